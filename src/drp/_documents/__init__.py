@@ -1,0 +1,29 @@
+"""Bytes to text with structure."""
+
+from drp._documents.markdown import read_markdown
+from drp._documents.plain import decode, read_plain
+from drp._records import Document
+
+__all__ = ["SUFFIXES", "decode", "read_document", "read_markdown"]
+
+SUFFIXES = frozenset({".md", ".markdown", ".txt", ".html", ".htm", ".pdf", ".docx"})
+
+
+def read_document(content: bytes, suffix: str) -> Document:
+    """Raises UnreadableError with the reason. The heavier readers are imported only for their own files."""
+    match suffix.lower():
+        case ".pdf":
+            from drp._documents.pdf import read_pdf
+
+            return read_pdf(content)
+        case ".docx":
+            from drp._documents.docx import read_docx
+
+            return read_docx(content)
+        case ".html" | ".htm":
+            from drp._documents.html import read_html
+
+            return read_html(decode(content))
+        case ".txt":
+            return read_plain(decode(content))
+    return read_markdown(decode(content))

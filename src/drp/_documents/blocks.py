@@ -1,0 +1,164 @@
+"""The structure that every format is read into, and its division into quotable sentences."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import takewhile
+from typing import Literal
+
+from drp._records import Document, Metadata, Sentence
+from drp._text.sentences import ends_sentence, sentence_spans
+from drp._text.words import flat, word_count
+
+UNPRINTABLE = "\ufffc"  # stands for what has no plain-text form, such as a formula
+
+_LONGEST_WHOLE_LIST = 90  # words
+REFERENCES = re.compile(r"[\d. ]*(references|bibliography|works cited|literature cited)", re.IGNORECASE)
+_LOOKS_CITED = re.compile(r"\b(19|20)\d\d\b|https?:|doi")
+_NOT_PROSE = re.compile(rf"{UNPRINTABLE}|\{{\{{|<%|^[\w -]+:: |https?://|www\.")
+_LITTER = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ufffe]| ?\([ ,;]*\)| (?=[,.;](?: |$))")
+
+
+@dataclass
+class Prose:
+    """Clean text that knows where in the stored text each piece of it came from."""
+
+    text: str = ""
+    _at: list[int] = field(default_factory=list)
+    _pieces: list[tuple[int, int, bool]] = field(default_factory=list)  # start, end, copied letter for letter
+    _links: list[tuple[int, int]] = field(default_factory=list)
+
+    @classmethod
+    def verbatim(cls, text: str, start: int) -> "Prose":
+        return cls(text, [0], [(start, start + len(text), True)])
+
+    def add(self, text: str, start: int, end: int, link: bool = False) -> None:
+        self._at.append(len(self.text))
+        self._pieces.append((start, end, len(text) == end - start))
+        if link:
+            self._links.append((len(self.text), len(self.text) + len(text)))
+        self.text += text
+
+    def origin(self, start: int, end: int) -> tuple[int, int]:
+        """The stored span behind text[start:end], with the markup that touches it."""
+        first = min(bisect_left(self._at, start), bisect_right(self._at, start) - 1)
+        opening, _, copied = self._pieces[first]
+        last = bisect_right(self._at, end) - 1
+        if self._at[last] == end and (last + 1 < len(self._at) or end < len(self.text)):
+            last -= 1
+        begun, closing, copied_last = self._pieces[last]
+        return (
+            opening + (start - self._at[first] if copied else 0),
+            begun + end - self._at[last] if copied_last else closing,
+        )
+
+    def linked_share(self, start: int, end: int) -> float:
+        return sum(max(0, min(end, b) - max(start, a)) for a, b in self._links) / (end - start)
+
+
+@dataclass
+class Block:
+    kind: Literal["heading", "paragraph", "item", "row", "break"]  # break: code, a rule, a figure
+    prose: Prose = field(default_factory=Prose)
+    depth: int = 0  # of a list item, from 1
+    page: int | None = None
+
+
+class PlainText:
+    """Lays out the text of a format that has none of its own, a block to a paragraph."""
+
+    def __init__(self) -> None:
+        self._parts: list[str] = []
+        self._length = 0
+        self._blocks: list[Block] = []
+
+    def add(self, block: Block, text: str, reading: str = "") -> None:
+        """`reading` is how the block reads, where that differs from how it is written."""
+        if text.strip():
+            block.prose.add(reading or text, self._length, self._length + len(text))
+            self._blocks.append(block)
+            self._parts.append(text)
+            self._length += len(text) + 2
+
+    def add_table(self, rows: list[list[str]]) -> None:
+        for number, row in enumerate(rows):
+            self.add(Block("row" if number else "break"), " ".join(row), read_row(rows[0], row))
+
+    def document(self, metadata: Metadata) -> Document:
+        return Document(text="\n\n".join(self._parts), sentences=sentences_of(self._blocks), metadata=metadata)
+
+
+def read_row(header: Sequence[str], cells: Sequence[str]) -> str:
+    """A table row as a line of prose, each cell under its column's name."""
+    named = zip([*header, *[""] * len(cells)], cells, strict=False)
+    return "; ".join(f"{name}: {cell}" if name else cell for name, cell in named if cell)
+
+
+def sentences_of(blocks: Sequence[Block]) -> list[Sentence]:
+    found: list[Sentence] = []
+    heading, number = "", 0
+    while number < len(blocks):
+        block = blocks[number]
+        if block.kind == "heading":
+            heading = tidy(block.prose.text)
+        elif block.kind != "break" and not _is_reference(block, heading):
+            own = list(_sentences(block, number, heading))
+            items = _nested_items(blocks, number)
+            if own and (whole := _whole_list(own[-1], block, items)):
+                own[-1] = whole
+                number += len(items)
+            found += own
+        number += 1
+    return found
+
+
+def tidy(text: str) -> str:
+    return flat(_LITTER.sub("", flat(text)))
+
+
+def _nested_items(blocks: Sequence[Block], number: int) -> list[Block]:
+    following = (blocks[i] for i in range(number + 1, len(blocks)))
+    return list(takewhile(lambda block: block.kind == "item" and block.depth > blocks[number].depth, following))
+
+
+def _is_reference(block: Block, heading: str) -> bool:
+    # A note on references in C++ has the same heading, so the text has to look the part too.
+    return bool(REFERENCES.fullmatch(heading) and _LOOKS_CITED.search(block.prose.text))
+
+
+def _sentences(block: Block, number: int, heading: str) -> Iterator[Sentence]:
+    prose = block.prose
+    for start, end in [(0, len(prose.text))] if block.kind == "row" else sentence_spans(prose.text):
+        if text := tidy(prose.text[start:end]):
+            debris = _NOT_PROSE.search(text) or prose.linked_share(start, end) > 0.8
+            first, last = prose.origin(start, end)
+            form = "debris" if debris else {"item": "item", "row": "row"}.get(block.kind, "prose")
+            yield Sentence(start=first, end=last, text=text, block=number, heading=heading, page=block.page, form=form)
+
+
+def _whole_list(lead_in: Sentence, block: Block, items: list[Block]) -> Sentence | None:
+    """A lead-in and its list as one statement, since neither half makes sense alone."""
+    introduces = lead_in.text.endswith(":") or (block.kind == "paragraph" and not ends_sentence(lead_in.text))
+    items = [item for item in items if item.prose.text.strip()]
+    if not (items and introduces) or lead_in.form == "debris":
+        return None
+    text = f"{lead_in.text.rstrip(':')}: {_run_in(items)}"
+    if word_count(text) > _LONGEST_WHOLE_LIST or _NOT_PROSE.search(text):
+        return None
+    only_links = all(item.prose.linked_share(0, len(item.prose.text)) > 0.8 for item in items)
+    _, end = items[-1].prose.origin(0, len(items[-1].prose.text.rstrip()))
+    return lead_in.but(end=end, text=text, form="debris" if only_links and word_count(lead_in.text) < 5 else "list")
+
+
+def _run_in(items: list[Block]) -> str:
+    """List items on one line, with nested ones in brackets after their parent."""
+    parts: list[str] = []
+    number = 0
+    while number < len(items):
+        item = items[number]
+        nested = _nested_items(items, number)
+        text = tidy(item.prose.text).removesuffix("; and").rstrip(".;,:")
+        parts.append(f"{text} ({_run_in(nested)})" if nested else text)
+        number += 1 + len(nested)
+    return (". " if any(". " in part for part in parts) else "; ").join(parts)

@@ -1,0 +1,85 @@
+"""YAML frontmatter. However broken it is, it costs a note its metadata at most."""
+
+import contextlib
+import datetime
+import re
+from typing import Any
+
+import yaml
+
+from drp._records import Metadata
+from drp._text.words import flat
+
+_FRONTMATTER = re.compile(r"\A\s*?---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE)
+_KEY = re.compile(r"^(?=[\w\"'][^:\n]{0,60}:(?:\s|$))", re.MULTILINE)
+_UNCLOSED = re.compile(r"\A---[^\n]*\n((?:[\w -]{1,40}:(?: [^\n]*)?\n|[ \t]*- [^\n]*\n)+)(?:---[ \t]*\n)?")
+_LONGEST = 50_000  # characters
+
+
+def split_frontmatter(text: str) -> tuple[Metadata, int]:
+    """A note's metadata, and the offset at which its body starts."""
+    match = _FRONTMATTER.match(text)
+    if not (match and _looks_like_yaml(match[1])):
+        match = _UNCLOSED.match(text)
+    if not match:
+        return Metadata(), 0
+    return _metadata(_fields(match[1][:_LONGEST].expandtabs(2))), match.end()
+
+
+def _looks_like_yaml(block: str) -> bool:
+    """Two horizontal rules with prose between them are not frontmatter."""
+    lines = [line for line in block.splitlines() if line.strip()]
+    prose = [line for line in lines if len(line.split()) > 5 and not (_KEY.match(line) or line[0] in " \t-#")]
+    return not prose or (bool(_KEY.match(lines[0])) and "\n\n" not in block.strip())
+
+
+def _fields(block: str) -> dict[str, Any]:
+    """Read a key at a time, so that one bad line does not hide `tags: [archived]` on another."""
+    fields: dict[str, Any] = {}
+    for entry in _KEY.split(block):
+        try:
+            # BaseLoader builds strings, lists and dicts only: "no" stays a word, and a bad date cannot raise.
+            value = yaml.load(entry, yaml.BaseLoader)
+        except (yaml.YAMLError, RecursionError):
+            key, _, rest = entry.partition("\n")[0].partition(":")
+            value = {key: rest.strip(" []\"'")} if "{{" not in rest else None
+        if isinstance(value, dict):
+            fields |= {key.strip().lower(): item for key, item in value.items()}
+    return fields
+
+
+def _metadata(fields: dict[str, Any]) -> Metadata:
+    def values(*keys: str) -> list[str]:
+        return [value for key in keys for value in _strings(fields.get(key))]
+
+    def first(*keys: str) -> str:
+        return next(iter(values(*keys)), "")
+
+    return Metadata(
+        title=first("title"),
+        type=first("type").lower(),
+        tags=[tag.lstrip("#").lower() for v in values("tags", "tag") for tag in re.findall(r"[^,\s]+", v)],
+        aliases=[alias.strip() for v in values("aliases", "alias") for alias in v.split(",") if alias.strip()],
+        nexus=values("nexus"),
+        author=", ".join(values("author", "authors")),
+        date=next(filter(None, map(parse_date, values("published", "date", "date created", "created"))), None),
+        url=next((v for v in values("source", "url", "link") if re.fullmatch(r"https?://\S+", v)), ""),
+        citekey=first("citekey", "citationkey", "citation-key"),
+        drp_run=first("drp_run"),
+    )
+
+
+def _strings(value: Any) -> list[str]:
+    items = value if isinstance(value, list) else [value]
+    # An unquoted [[wikilink]] parses as a list in a list.
+    items = [item[0] if isinstance(item, list) and item else item for item in items]
+    unlinked = (re.sub(r"\[\[(?:[^|\]]*\|)?([^\]]*)\]\]", r"\1", item) for item in items if isinstance(item, str))
+    return [flat(item) for item in unlinked if item.strip() and "{{" not in item and item not in ("null", "~")]
+
+
+def parse_date(text: str) -> datetime.date | None:
+    """A date that starts with its year. 01/02/2024 is two dates, so it is none."""
+    if match := re.match(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?(?![\d/])", text):
+        with contextlib.suppress(ValueError):
+            return datetime.date(*(int(part or 1) for part in match.groups()))
+    return None

@@ -1,0 +1,64 @@
+"""The main text of a web page."""
+
+import warnings
+from typing import Any
+
+from lxml import etree
+
+from drp._documents.blocks import Block, PlainText
+from drp._documents.frontmatter import parse_date
+from drp._errors import UnreadableError
+from drp._records import Document, Metadata
+from drp._text.words import flat
+
+with warnings.catch_warnings():
+    warnings.filterwarnings("ignore", "SOCKS support")  # about its downloader, which is never used
+    import trafilatura
+
+_HIDDEN = "//body//*[@hidden or contains(translate(@style, ' ', ''), 'display:none')]"
+
+
+def read_html(text: str) -> Document:
+    page: Any = trafilatura.bare_extraction(
+        text if "<html" in text[:5000].lower() else f"<html><body>{text}</body></html>",
+        fast=True,
+        with_metadata=True,
+        include_comments=False,
+        prune_xpath=_HIDDEN,
+        # Without this it takes any year on the page, a copyright line's included, for the date.
+        date_extraction_params={"extensive_search": False, "original_date": True},
+    )
+    if page is None:
+        raise UnreadableError("the page has no main text")
+    layout = PlainText()
+    _lay_out(page.body, layout, depth=0)
+    about = {"title": page.title, "author": page.author, "url": page.url}
+    return layout.document(Metadata(**{k: flat(v) for k, v in about.items() if v}, date=parse_date(page.date or "")))
+
+
+def _lay_out(parent: Any, layout: PlainText, depth: int) -> None:
+    for element in parent:
+        if element.tag == "head":
+            layout.add(Block("heading"), _text(element))
+        elif element.tag == "table":
+            layout.add_table([[_text(cell) for cell in row] for row in element.iter("row")])
+        elif element.tag == "list":
+            _lay_out(element, layout, depth + 1)
+        elif element.tag == "item":
+            nested = element.findall("list")
+            for sublist in nested:
+                element.remove(sublist)
+            layout.add(Block("item", depth=depth), _text(element))
+            _lay_out(nested, layout, depth)
+        elif element.find("p") is not None:
+            _lay_out(element, layout, depth)
+        else:
+            layout.add(Block("break" if element.tag == "code" else "paragraph"), _text(element))
+        if element.tail:
+            layout.add(Block("paragraph"), flat(element.tail))
+
+
+def _text(element: Any) -> str:
+    for line_break in element.iter("lb"):
+        line_break.text = " "
+    return flat(etree.tostring(element, method="text", encoding="unicode", with_tail=False))

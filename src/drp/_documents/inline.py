@@ -1,0 +1,98 @@
+"""Strips inline Markdown, Obsidian's included, keeping track of where each word stood.
+
+markdown-it reports no positions inside a line, and a quote needs them.
+"""
+
+import html
+import re
+
+from drp._documents.blocks import UNPRINTABLE, Prose
+from drp._documents.maths import plain_maths
+
+LINK_TARGET = r"\((?:<[^<>\n]*+>|(?:[^()\n]|\([^()\n]*+\))*+)\)"
+LINK_LABEL = r"(?:[^\[\]]|\[[^\[\]]*+\](?:\([^()\n]*+\))?){0,1000}+"
+
+_HTML_TAGS = "a|abbr|b|big|center|cite|code|del|details|div|em|font|h[1-6]|i|iframe|img|kbd|li|mark|ol|p|s|small|span|strong|sub|summary|sup|u|ul"  # noqa: E501
+_MARKUP = re.compile(
+    rf"""(?=[\\`$!~^\[<&*_=\#])(?:
+      \\(?P<escaped>[!-/:-@\[-`{{-~])
+    | (?P<ticks>`++)(?P<code>[^`].{{0,500}}?)(?P=ticks)
+    | \$\$(?P<display>.{{1,2000}}?)\$\$
+    | \$(?P<maths>[^\s$](?:[^$\n]{{0,300}}[^\s$])?)\$(?!\d)
+    | (?P<dropped>!\[\[[^\[\]]*+\]\] | !\[{LINK_LABEL}\]{LINK_TARGET} | ~~[^~]{{1,2000}}+~~
+        | \[\^[^\[\]\s]++\]:? | \^\[{LINK_LABEL}\] | (?<=\s)\^[\w-]++\s*$ | (?<=\s)(?:\#[^\W\d][\w/-]*+\s*+)++$
+        | </?(?:{_HTML_TAGS})(?:\s[^<>]*+)?/?> | \\(?=\n))
+    | (?P<space><br\s*/?>)
+    | \[\[(?P<wikilink>[^\[\]\n]++)\]\]
+    | \[(?P<link>{LINK_LABEL})\](?:{LINK_TARGET}|(?<!\d\])\[[\w -]*+\])
+    | <(?P<autolink>https?://[^<>\s]++)>
+    | (?<!\S)\#(?P<tag>[^\W\d][\w/-]*+)
+    | (?P<entity>&\#?\w{{2,8}};)
+    | (?P<emphasis>\*{{1,3}}|_{{1,3}}|==)
+    )""",
+    re.VERBOSE | re.DOTALL,
+)
+_ASIDE = re.compile(r"\(?(?:#?\d{1,3}|source|link|ref|via)\)?", re.IGNORECASE)
+
+
+def strip_inline(raw: str, offset: int = 0) -> Prose:
+    """`raw` as prose; it stands at `offset` in the stored text."""
+    prose, position = Prose(), 0
+    open_marks: list[str] = []
+    for match in _MARKUP.finditer(raw):
+        if match["emphasis"] and not _is_emphasis(match, open_marks):
+            continue
+        if match.start() > position:
+            prose.add(raw[position : match.start()], offset + position, offset + match.start())
+        is_link = match.lastgroup in ("wikilink", "link", "autolink")
+        prose.add(_reading(match), offset + match.start(), offset + match.end(), is_link)
+        position = match.end()
+    if position < len(raw) or not raw:
+        prose.add(raw[position:], offset + position, offset + len(raw))
+    return prose
+
+
+def _is_emphasis(match: re.Match[str], open_marks: list[str]) -> bool:
+    """Tells emphasis from a star or underscore that means itself, as in "A* search" and snake_case."""
+    raw, mark = match.string, match[0][0]
+    before, after = raw[match.start() - 1 : match.start()] or " ", raw[match.end() : match.end() + 1] or " "
+    if before.isalnum() and after.isalnum() and match[0] != "**" and (mark != "*" or mark not in open_marks):
+        return False
+    size = len(match[0])
+    if not before.isspace() and open_marks.count(mark) >= size:
+        for _ in range(size):
+            open_marks.remove(mark)
+        return True
+    if not after.isspace() and mark in raw[match.end() : match.end() + 2000]:
+        open_marks += [mark] * size
+        return True
+    return False
+
+
+def _reading(match: re.Match[str]) -> str:
+    kind = match.lastgroup or ""
+    content = match[kind]
+    match kind:
+        case "dropped" | "emphasis":
+            return ""
+        case "space":
+            return " "
+        case "maths":
+            return plain_maths(content)
+        case "display":
+            return plain_maths(content) if "\n" not in content else UNPRINTABLE
+        case "wikilink":
+            return _wikilink_reading(content)
+        case "link":  # "[(3)](url)" and a closing "[Source](url)" are citations, not words of the sentence
+            ends = not match.string[match.end() : match.end() + 40].strip(" .")[:1].isalpha()
+            starts = content[:1] in "(#" or not match.string[: match.start()][-3:].strip()[-1:].isalnum()
+            return "" if _ASIDE.fullmatch(content) and starts and ends else strip_inline(content).text
+        case "entity":
+            return html.unescape(content)
+    return content
+
+
+def _wikilink_reading(content: str) -> str:
+    target, _, alias = content.partition("|")
+    note, _, heading = target.rstrip("\\").partition("#")
+    return strip_inline(alias).text or note.rsplit("/", 1)[-1].removesuffix(".md") or heading

@@ -1,0 +1,42 @@
+"""Short TeX formulas as plain text, so that a sentence with one in it can still be quoted."""
+
+import re
+import unicodedata
+
+from drp._documents.blocks import UNPRINTABLE
+
+_SYMBOLS = dict(
+    pair.split(":")
+    for pair in """leq:≤ le:≤ geq:≥ ge:≥ neq:≠ ne:≠ approx:≈ sim:∼ equiv:≡ propto:∝ times:× cdot:· pm:± div:÷
+    infty:∞ in:∈ notin:∉ subset:⊂ subseteq:⊆ cup:∪ cap:∩ sqcup:⊔ sqcap:⊓ emptyset:∅ varnothing:∅ forall:∀
+    exists:∃ neg:¬ lnot:¬ land:∧ wedge:∧ lor:∨ vee:∨ to:→ rightarrow:→ leftarrow:← Rightarrow:⇒ implies:⇒ iff:⇔
+    partial:∂ nabla:∇ dots:… ldots:… cdots:… circ:∘ lambda:λ Lambda:Λ log:log ln:ln exp:exp min:min max:max
+    sin:sin cos:cos left: right:""".split()
+)
+_STYLED = re.compile(r"\\(?:math(?:cal|bb|bf|rm|it)|text(?:rm|bf|it|tt)?|operatorname)\s*\{([^{}]*)\}")
+_FRACTION = re.compile(r"\\frac\s*(?:\{(\w+)\}|(\w))\s*(?:\{(\w+)\}|(\w))")
+_SCRIPT = re.compile(r"([_^])(?:\{([^{}]+)\}|(\w))")
+_SCRIPTS = {"^": ("0123456789+-nik", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱᵏ"), "_": ("0123456789+-ijknt", "₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₙₜ")}
+
+
+def plain_maths(tex: str) -> str:
+    """The formula in Unicode, or UNPRINTABLE where that would garble it."""
+    text = _FRACTION.sub(lambda m: f"{m[1] or m[2]}/{m[3] or m[4]}", _STYLED.sub(r"\1", tex))
+    text = _SCRIPT.sub(_script, re.sub(r"\\([A-Za-z]+)", _symbol, text.replace("\\%", "%")))
+    return UNPRINTABLE if re.search(r"[\\{}]", text) else text
+
+
+def _symbol(command: re.Match[str]) -> str:
+    name = command[1]
+    if name in _SYMBOLS:
+        return _SYMBOLS[name]
+    try:
+        return unicodedata.lookup(f"GREEK {'CAPITAL' if name[0].isupper() else 'SMALL'} LETTER {name.upper()}")
+    except KeyError:
+        return command[0]
+
+
+def _script(match: re.Match[str]) -> str:
+    plain, raised = _SCRIPTS[match[1]]
+    content = match[2] or match[3]
+    return content.translate(str.maketrans(plain, raised)) if set(content) <= set(plain) else match[0]

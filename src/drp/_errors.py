@@ -1,0 +1,25 @@
+"""The failures that a user can act on. Each message names the cause and the fix."""
+
+
+class DrpError(Exception):
+    """Base of every error that drp raises on purpose."""
+
+
+class UsageError(DrpError, ValueError):
+    """A question, flag, setting or path cannot be used."""
+
+
+class ModelUnavailableError(DrpError):
+    """A local model could not be downloaded, converted or loaded."""
+
+
+class UnreadableError(DrpError):
+    """A file holds no text that drp can read."""
+
+
+class SourceError(DrpError):
+    """A source could not be consulted, which is not the same as finding nothing there."""
+
+
+class CancelledError(DrpError):
+    """The caller stopped the run. It can be resumed."""

@@ -1,0 +1,64 @@
+"""Finds a model's files in a local folder or the Hugging Face cache, downloading what is missing."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from drp._errors import ModelUnavailableError
+from drp._records import Progress
+
+_PATIENCE_SECONDS = 10
+
+
+def cached_file(model: str, name: str) -> Path | None:
+    if Path(model).is_dir():
+        return Path(model, name) if Path(model, name).is_file() else None
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read at import
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        found = try_to_load_from_cache(model, name)
+    except ValueError:  # neither a folder nor a name that the hub allows; `fetch_file` says so
+        return None
+    return Path(found) if isinstance(found, str) else None
+
+
+def fetch_file(model: str, name: str, progress: Progress) -> Path:
+    if found := cached_file(model, name):
+        return found
+    if Path(model).is_dir():
+        raise ModelUnavailableError(f"the folder {model} has no {name}")
+    import httpx2
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+
+    try:
+        # Asked first because it fails at once, where a download retries for half a minute.
+        size = get_hf_file_metadata(hf_hub_url(model, name), token=False, timeout=_PATIENCE_SECONDS).size
+        label = f"Downloading {model}: {name}" + (f" ({size / 1e6:.1f} MB)" if size else "")
+        progress(label, 0, size)
+        return Path(hf_hub_download(model, name, token=False, tqdm_class=_reporting_bar(label, progress)))
+    except (OSError, ValueError, httpx2.HTTPError) as error:
+        raise ModelUnavailableError(f"it could not be downloaded: {_cause(error)}") from error
+
+
+def _cause(error: Exception) -> str:
+    status = getattr(getattr(error, "response", None), "status_code", None)
+    if status:
+        return f"the model hub answered {status}"
+    if isinstance(error, ValueError):
+        return "that is neither a folder nor a model's name"
+    return getattr(error, "strerror", None) or "the model hub is out of reach"
+
+
+def _reporting_bar(label: str, progress: Progress) -> Any:
+    from huggingface_hub.utils.tqdm import tqdm
+
+    class Bar(tqdm):
+        def __init__(self, *args: Any, **options: Any) -> None:
+            super().__init__(*args, **{**options, "disable": True})  # type: ignore[no-untyped-call]
+
+        def update(self, n: float = 1) -> None:
+            self.n += n
+            progress(label, int(self.n), self.total)
+
+    return Bar

@@ -1,0 +1,70 @@
+"""The local models of one run: loaded when first needed, and missed with a reason when they cannot be."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal, cast
+
+from drp._errors import CancelledError, ModelUnavailableError
+from drp._inference.classifier import Classifier
+from drp._inference.embedder import Embedder
+from drp._inference.hub import cached_file, fetch_file
+from drp._records import Progress
+from drp._settings import Settings
+
+Role = Literal["embedder", "reranker", "checker"]
+
+_CLASSIFIER_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_FILES: dict[Role, tuple[str, ...]] = {
+    "embedder": ("tokenizer.json", "onnx/model_quantized.onnx"),
+    "reranker": _CLASSIFIER_FILES,
+    "checker": _CLASSIFIER_FILES,
+}
+_loaded: dict[tuple[Path, ...], Any] = {}  # shared by the runs of one process
+_loading = threading.Lock()
+
+
+class Models:
+    def __init__(self, settings: Settings, progress: Progress) -> None:
+        self.names: dict[Role, str] = {role: getattr(settings, role) for role in _FILES}
+        self.missing: dict[Role, str] = {}
+        self._progress = progress
+        self._ready: dict[Role, Any] = {}
+
+    @property
+    def embedder(self) -> Embedder | None:
+        return cast(Embedder | None, self._get("embedder", Embedder))
+
+    @property
+    def reranker(self) -> Classifier | None:
+        return cast(Classifier | None, self._get("reranker", self._classifier))
+
+    @property
+    def checker(self) -> Classifier | None:
+        return cast(Classifier | None, self._get("checker", self._classifier))
+
+    def is_downloaded(self, role: Role) -> bool:
+        return all(cached_file(self.names[role], name) for name in _FILES[role])
+
+    def _classifier(self, config: Path, tokenizer: Path, weights: Path) -> Classifier:
+        return Classifier(config, tokenizer, weights, self._progress)
+
+    def _get(self, role: Role, build: Callable[..., Any]) -> Any:
+        with _loading:
+            if role not in self._ready and role not in self.missing:
+                try:
+                    self._ready[role] = self._load(role, build)
+                except ModelUnavailableError as error:
+                    self.missing[role] = f"the {role} {self.names[role]} is unavailable ({error})"
+            return self._ready.get(role)
+
+    def _load(self, role: Role, build: Callable[..., Any]) -> Any:
+        files = tuple(fetch_file(self.names[role], name, self._progress) for name in _FILES[role])
+        if files not in _loaded:
+            try:
+                _loaded[files] = build(*files)
+            except CancelledError:
+                raise
+            except Exception as error:  # ONNX Runtime's errors share no base class but this one
+                raise ModelUnavailableError(f"it could not be loaded: {error}") from error
+        return _loaded[files]

@@ -1,0 +1,63 @@
+"""Evidence as it is gathered, and the statements made from it."""
+
+from typing import Literal
+
+from drp._records.base import Record
+from drp._records.source import Quote, Source, SourceClass
+
+Coverage = Literal["COMPLETE", "PARTIAL", "UNCOVERED"]
+Verdict = Literal["CONVERGED", "ITERATE", "CONVERGED_WITH_GAPS", "BLOCKED"]
+Check = Literal["supported", "partial", "unsupported", "contradicted", "unchecked"]
+Confidence = Literal["HIGH", "MEDIUM", "LOW"]
+
+
+class Finding(Record):
+    """A condensed piece of evidence for one sub-query."""
+
+    sub_query: str
+    text: str
+    quote: Quote
+    source: Source
+    relevance: float  # on the one scale of _evidence.relevance
+    context: str = ""  # what the text is about, where it does not say so itself
+
+    @property
+    def place(self) -> tuple[str, int]:
+        return self.source.id, self.quote.start
+
+
+class Gap(Record):
+    """A sub-query's line in the gap map."""
+
+    sub_query: str
+    coverage: Coverage
+    missing: list[str] = []  # dimensions
+    independent_sources: int = 0
+    follow_ups: int = 0
+
+
+class Claim(Record):
+    """A statement in the report."""
+
+    id: str
+    sub_query: str | None  # None in the synthesis
+    text: str
+    source_class: SourceClass
+    check: Check = "unchecked"
+    confidence: Confidence = "LOW"
+    citations: list[Quote] = []
+    relevance: float = 0.0
+    context: str = ""
+    basis: list[str] = []  # for an inference: the claims it rests on
+    reasoning: str = ""
+
+
+class Conflict(Record):
+    claims: list[str]
+    note: str
+
+
+class Correction(Record):
+    statement: str
+    action: str
+    reason: str

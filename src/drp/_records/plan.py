@@ -1,0 +1,80 @@
+"""The question, and the plan made for it."""
+
+import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from drp._records.base import Record
+from drp._records.source import SourceName
+
+Caller = Literal["user", "project-agent", "tmf"]
+
+
+class Request(Record):
+    """The protocol's inputs, fixed when a run starts."""
+
+    question: str
+    caller: Caller = "user"
+    sources: list[SourceName] = ["vault"]
+    vault: str | None = None
+    depth_cap: int = 3
+    subagent_cap: int = 5
+    nexus: str | None = None
+    persist: bool = True
+    report_folder: str = "."
+    site: list[str] = []
+    since: datetime.date | None = None
+    until: datetime.date | None = None
+    max_words: int = 1500
+    review_plan: bool = False
+    yes: bool = False
+
+
+class Clarification(Record):
+    """What to ask about a vague question, and what is assumed without an answer."""
+
+    question: str
+    assumption: str
+
+
+class Question(Record):
+    """The question after intake."""
+
+    text: str
+    clarity: Literal["DETAILED", "VAGUE"] = "DETAILED"
+    status: Literal["SKIPPED", "COMPLETED", "BLOCKED_ON_USER"] = "SKIPPED"
+    answers: list[str] = []
+    assumptions: list[str] = []
+    since: datetime.date | None = None
+    until: datetime.date | None = None
+
+
+class Dimension(Record):
+    """One thing a sub-query has to cover. Evidence covers it by using one of the cues, if it has any."""
+
+    name: str
+    cues: list[str] = []
+
+
+class SubQuery(Record):
+    """One part of a plan. Only `text` has to be given."""
+
+    text: str
+    id: str = ""
+    label: str = ""  # a few words that name it in running text
+    topic: str = ""
+    origin: Literal["question", "vault", "facet"] = "question"
+    dimensions: list[Dimension] = []
+    sources_needed: int = Field(default=1, ge=1)
+    source_hints: list[SourceName] = ["vault"]
+
+
+class Plan(Record):
+    """What a run sets out to find."""
+
+    sub_queries: list[SubQuery]
+    topic: str = ""
+    reasons: list[str] = []
+    stopping_criteria: list[str] = []
+    ai_routes: dict[str, str] = {}  # sub-query id to the outside AI that gets it

@@ -1,0 +1,151 @@
+"""The report as data, and what a run hands back."""
+
+import datetime
+from typing import Any, Literal
+
+from drp._records.base import Record
+from drp._records.evidence import Claim, Conflict, Correction, Coverage, Verdict
+from drp._records.plan import Plan
+from drp._records.source import Source
+
+
+class Section(Record):
+    sub_query: str
+    paragraphs: list[list[str]] = []  # claim ids
+    takeaway: list[str] = []
+
+    @property
+    def claims(self) -> list[str]:
+        return [claim for paragraph in [*self.paragraphs, self.takeaway] for claim in paragraph]
+
+
+class Draft(Record):
+    """Parts 2 to 4 of a report. Every statement in them is one of `claims`."""
+
+    claims: list[Claim] = []
+    summary: list[str] = []
+    sections: list[Section] = []
+    synthesis: list[str] = []
+    conflicts: list[Conflict] = []
+    corrections: list[Correction] = []
+
+    @property
+    def findings(self) -> list[Claim]:
+        return [claim for claim in self.claims if claim.source_class != "INFERRED"]
+
+    def findings_for(self, sub_query: str) -> list[Claim]:
+        return [claim for claim in self.findings if claim.sub_query == sub_query]
+
+    def without(self, corrections: dict[str, Correction]) -> "Draft":
+        """The draft less the claims with these ids, and less whatever rested on them."""
+        claims = [c for c in self.claims if not corrections.keys() & {c.id, *c.basis}]
+        left = {claim.id for claim in claims}
+
+        def keep(ids: list[str]) -> list[str]:
+            return [claim for claim in ids if claim in left]
+
+        sections = [
+            s.but(paragraphs=list(filter(None, map(keep, s.paragraphs))), takeaway=keep(s.takeaway))
+            for s in self.sections
+        ]
+        return Draft(
+            claims=claims,
+            summary=keep(self.summary),
+            sections=sections,
+            synthesis=keep(self.synthesis),
+            conflicts=[conflict for conflict in self.conflicts if left.issuperset(conflict.claims)],
+            corrections=[*self.corrections, *corrections.values()],
+        )
+
+
+class Caveat(Record):
+    kind: Literal["gap", "failure", "limit", "thin", "bias", "scope", "inference", "assumption", "checkpoint"]
+    text: str
+
+
+class Score(Record):
+    score: int
+    counts: str
+
+
+class SubQueryOutcome(Record):
+    id: str
+    text: str
+    coverage: Coverage
+    missing: list[str] = []
+
+
+class Report(Record):
+    run_id: str
+    question: str
+    topic: str
+    date: datetime.date
+    nexus: list[str]
+    verdict: Verdict
+    depth: int
+    depth_cap: int
+    answered: bool
+    sub_queries: list[SubQueryOutcome]
+    draft: Draft
+    sources: list[Source]
+    caveats: list[Caveat]
+    open_questions: list[str]
+    evaluation: dict[str, Score] = {}
+
+
+class Diagnostics(Record):
+    asked: int = 0
+    found: int = 0
+    failed: int = 0
+    errors: list[str] = []
+
+
+class Usage(Record):
+    seconds: float = 0.0
+    steps: int = 0
+    replayed_steps: int = 0
+    model_calls: int = 0  # to language models
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float = 0.0
+
+
+class Result(Record):
+    """The outcome of a run: what `drp run --json` prints.
+
+    While `status` is "waiting" there is no report; `questions` or `plan` holds what needs a reply.
+    """
+
+    schema_version: int = 1
+    run_id: str
+    status: Literal["finished", "waiting"] = "finished"
+    question: str
+    waiting_for: Literal["answers", "plan_review"] | None = None
+    questions: list[str] = []
+    plan: Plan | None = None
+    verdict: Verdict | None = None
+    answered: bool = False
+    report: str = ""
+    path: str | None = None
+    usage: Usage = Usage()
+    assumptions: list[str] = []
+    open_questions: list[str] = []
+    caveats: list[str] = []
+    evaluation: dict[str, int] = {}
+    diagnostics: dict[str, Diagnostics] = {}
+    sub_queries: list[SubQueryOutcome] = []
+    claims: list[Claim] = []
+    summary: list[str] = []
+    conflicts: list[Conflict] = []
+    sources: list[Source] = []
+
+
+class Event(Record):
+    """Something that happened in a run. `message` is for people, `kind` and `data` for programs."""
+
+    run_id: str
+    time: datetime.datetime
+    kind: str
+    layer: int
+    message: str
+    data: dict[str, Any] = {}

@@ -1,0 +1,101 @@
+"""Sources, their text as it was read, and quotes from it."""
+
+import datetime
+import zlib
+from typing import Literal
+
+from drp._records.base import Record
+
+SourceName = Literal["vault", "web", "scholar", "api_ai", "browser_ai"]
+SourceClass = Literal["VAULT", "WEB", "BROWSER_AI", "API_AI", "INFERRED"]
+
+
+class Sentence(Record):
+    """The smallest thing that can be quoted: a sentence, a list with its lead-in, or a table row."""
+
+    start: int
+    end: int
+    text: str  # clean prose; Document.text[start:end] is the same words with their markup
+    block: int = 0  # sentences of one paragraph share it
+    heading: str = ""
+    page: int | None = None
+    form: Literal["prose", "item", "list", "row", "debris"] = "prose"  # debris: searchable, never quoted
+
+
+class Metadata(Record):
+    title: str = ""
+    type: str = ""
+    tags: list[str] = []
+    aliases: list[str] = []
+    nexus: list[str] = []
+    author: str = ""
+    date: datetime.date | None = None
+    url: str = ""
+    citekey: str = ""
+    drp_run: str = ""
+
+
+class Document(Record):
+    text: str
+    sentences: list[Sentence]
+    metadata: Metadata = Metadata()
+
+    def packed(self) -> bytes:
+        return zlib.compress(self.model_dump_json(exclude_defaults=True).encode(), 1)
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> "Document":
+        return cls.model_validate_json(zlib.decompress(packed))
+
+
+class Source(Record):
+    """A work that a report can cite. `location` is a URL, or a path relative to the vault."""
+
+    id: str
+    source_class: SourceClass
+    location: str
+    title: str
+    digest: str  # names the stored Document
+    aliases: list[str] = []
+    author: str = ""
+    date: datetime.date | None = None
+    url: str = ""  # where a clipping or paper came from
+    citekey: str = ""
+    type: str = ""  # a note's frontmatter type
+    weight: float = 1.0  # provenance, where 1 is an ordinary note or page
+    own: bool = False  # the user's own writing rather than someone's published work
+
+
+class Quote(Record):
+    """Offsets into a stored source. `quote` is exactly the text between them."""
+
+    source: str
+    quote: str
+    start: int
+    end: int
+    text: str  # the same words without markup
+    heading: str = ""
+    page: int | None = None
+
+
+class Query(Record):
+    text: str
+    topic: str = ""  # what a hit has to be about, where `text` alone would let it drift
+    cues: list[str] = []  # words that mark the wanted aspect of the topic; any one will do
+    since: datetime.date | None = None
+    until: datetime.date | None = None
+
+
+class Hit(Record):
+    """A passage that a search found: sentences `first` up to `end` of a source."""
+
+    source: Source
+    first: int
+    end: int
+
+
+class Hits(Record):
+    """The answer to one query, best first."""
+
+    hits: list[Hit] = []
+    rarity: dict[str, float] = {}  # for each term of the query, from 0 (everywhere) to 1 (nowhere)

@@ -1,0 +1,1 @@
+"""Words and sentences: plain functions over strings."""

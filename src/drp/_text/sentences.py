@@ -1,0 +1,75 @@
+"""Where sentences begin and end in a paragraph of plain text."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+import sentencex
+
+from drp._text.lexicon import CONJUNCTIONS, DETERMINERS, PREPOSITIONS
+
+Span = tuple[int, int]
+
+_ENDS_SENTENCE = re.compile(r"""[.!?…。！？]["'”’)\]」]*$""")
+_BRACKETS = str.maketrans(dict.fromkeys("\"“”‘’'()[]«»", " "))
+_RUNS_ON = DETERMINERS | PREPOSITIONS | CONJUNCTIONS
+_LONG = 450  # characters; past this a "sentence" is usually several inside one quotation
+_CHUNK = 20_000  # the splitter slows down sharply on longer input
+
+
+def ends_sentence(text: str) -> bool:
+    return bool(_ENDS_SENTENCE.search(text[-8:]))
+
+
+def sentence_spans(text: str) -> list[Span]:
+    return [
+        _trimmed(text, span)
+        for run in _runs_of_lines(text)
+        for span in _split(text, run)
+        if text[span[0] : span[1]].strip()
+    ]
+
+
+def _runs_of_lines(text: str) -> Iterator[Span]:
+    """Lines that belong together. A line break is soft in wrapped text, and hard after a sub-heading."""
+    lines = text.split("\n")
+    longest = max(len(line.strip()) for line in lines)
+    wrapped = 45 <= longest <= 130
+    start = position = 0
+    for line, following in pairwise(lines):
+        position += len(line) + 1
+        line = line.strip()
+        runs_on = line.endswith((",", ";", "-")) or line.rsplit(" ", 1)[-1] in _RUNS_ON
+        if not (runs_on or following.lstrip()[:1].islower() or (wrapped and len(line) > 0.7 * longest)):
+            yield start, position
+            start = position
+    yield start, len(text)
+
+
+def _split(text: str, run: Span) -> Iterator[Span]:
+    start, end = run
+    while start < end:
+        spans = _boundaries(text[start : min(end, start + _CHUNK)].replace("\n", " "), start)
+        if start + _CHUNK < end and len(spans) > 1:
+            spans.pop()  # cut off by the chunk's end; the next chunk starts with it
+        for first, last in spans:
+            yield from _split_quotation(text, first, last) if last - first > _LONG else [(first, last)]
+        start = spans[-1][1]
+
+
+def _split_quotation(text: str, start: int, end: int) -> list[Span]:
+    spans = _boundaries(text[start:end].replace("\n", " ").translate(_BRACKETS), start)
+    # Blanked brackets count as space, so an opening one has to be handed back to its sentence.
+    cuts = [start + max(text.rfind(" ", start, a) + 1 - start, 0) or a for a, _ in spans[1:]]
+    return list(pairwise([start, *sorted({cut for cut in cuts if start < cut < end}), end]))
+
+
+def _boundaries(text: str, offset: int) -> list[Span]:
+    ends = {found["end_index"] for found in sentencex.get_sentence_boundaries("en", text)}
+    cuts = sorted({0, len(text)} | {end for end in ends if end < len(text)})
+    return [(offset + a, offset + b) for a, b in pairwise(cuts)]
+
+
+def _trimmed(text: str, span: Span) -> Span:
+    piece = text[span[0] : span[1]]
+    return span[0] + len(piece) - len(piece.lstrip()), span[0] + len(piece.rstrip())

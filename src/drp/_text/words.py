@@ -1,0 +1,94 @@
+"""Words, and the terms that search and comparison reduce them to."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
+
+from drp._text.lexicon import ASKING_WORDS, STOP_WORDS
+
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese
+_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+_WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*")
+# The stemmer leaves the plural on an acronym: "CRDTs", "APIs".
+_ACRONYM_PLURAL = re.compile(r"\b([A-Z]{2,}|[b-df-hj-np-tv-xz]{3,})s\b")
+_ANALYZER = (
+    TextAnalyzerBuilder(Tokenizer.simple())
+    .filter(Filter.remove_long(60))
+    .filter(Filter.lowercase())
+    .filter(Filter.custom_stopword(sorted(STOP_WORDS)))
+    .filter(Filter.ascii_fold())
+    .filter(Filter.stemmer("english"))
+    .build()
+)
+
+
+def flat(text: str) -> str:
+    return " ".join(text.split())
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text)
+
+
+def word_count(text: str) -> int:
+    """Words between spaces; in a script without spaces, two characters count as a word."""
+    return len(text.split()) + (0 if text.isascii() else sum(map(len, _UNSPACED_RUN.findall(text))) // 2)
+
+
+def terms(text: str) -> list[str]:
+    """The stems of the words that carry meaning, in order."""
+    if not text.isascii():
+        text = _UNSPACED_RUN.sub(_character_pairs, unicodedata.normalize("NFKC", text))
+    return _ANALYZER.analyze(_ACRONYM_PLURAL.sub(r"\1", text))
+
+
+def _character_pairs(run: re.Match[str]) -> str:
+    return f" {' '.join(run[0][i : i + 2] for i in range(max(1, len(run[0]) - 1)))} "
+
+
+@lru_cache(maxsize=20_000)
+def term_set(text: str) -> frozenset[str]:
+    return frozenset(terms(text))
+
+
+@lru_cache(maxsize=2_000)
+def subject_terms(question: str) -> frozenset[str]:
+    """The terms that say what a question is about, without those that only do the asking."""
+    return term_set(_WORD.sub(lambda word: "" if word[0].lower() in ASKING_WORDS else word[0], question))
+
+
+def uses_cue(text: str, cues: Iterable[str]) -> bool:
+    """Whether the text holds one of the cues: a word in any of its forms, or a phrase as it stands."""
+    stems, phrase = term_set(text), _phrase(text)
+    return any(_phrase(c) in phrase if " " in c or not term_set(c) else term_set(c) <= stems for c in cues)
+
+
+@lru_cache(maxsize=20_000)
+def _phrase(text: str) -> str:
+    return f" {' '.join(words(text.lower().replace('’', chr(39))))} "
+
+
+def overlap(a: frozenset[str], b: frozenset[str]) -> float:
+    """The share of all their terms that two texts have in common."""
+    return len(a & b) / len(a | b) if a or b else 0.0
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(items: Sequence[str], conjunction: str = "and") -> str:
+    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def capitalised(text: str) -> str:
+    """With a capital first letter, unless the first word has a spelling of its own, like "iPhone"."""
+    first = text.split(" ", 1)[0]
+    return text[:1].upper() + text[1:] if first.islower() and first[0].isascii() else text
+
+
+def shortened(text: str, characters: int) -> str:
+    return text if len(text) <= characters else text[:characters].rsplit(" ", 1)[0].rstrip(",;:") + "…"
