@@ -9,6 +9,10 @@ class UsageError(DrpError, ValueError):
     """A question, flag, setting or path cannot be used."""
 
 
+class EmptyVaultError(UsageError):
+    """The vault holds nothing that can be read."""
+
+
 class ModelUnavailableError(DrpError):
     """A local model could not be downloaded, converted or loaded."""
 

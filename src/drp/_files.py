@@ -43,5 +43,6 @@ def create_file(path: Path, content: bytes) -> None:
 
 def is_read_only(folder: Path) -> bool:
     """Whether a folder refuses writes, or is marked so (root could write there regardless)."""
+    folder = next(parent for parent in (folder, *folder.parents) if parent.exists())
     marked_writable = folder.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)
     return not (marked_writable and os.access(folder, os.W_OK))

@@ -79,7 +79,7 @@ class _Note:
         contents = inline.content.split("\n")
         while first + len(contents) < inline.map[1] and contents[0].strip() not in self._lines[first]:
             first += 1  # the parser strips leading lines of non-breaking space
-        for line, content in zip(self._lines[first:first + len(contents)], contents, strict=False):
+        for line, content in zip(self._lines[first : first + len(contents)], contents, strict=False):
             content = content.strip()
             lines.append((" " * max(line.rfind(content), 0) + content).ljust(len(line)))
         raw = "\n".join(lines)

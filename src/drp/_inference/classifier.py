@@ -20,9 +20,15 @@ Pair = tuple[str, str]
 _GRAPH_VERSION = 1
 _TOLERATED_DRIFT = 0.35  # mean change of a logit, from float to int8
 _CALIBRATION: list[Pair] = [
-    ("The bridge opened in 1932 and carries 160,000 cars a day. It was not built for trains.", "It has trains."),
+    (
+        "The bridge opened in 1932 and carries 160,000 cars a day. It was not built for trains.",
+        "It has trains.",
+    ),
     ("how do bees find flowers?", "Honey bees (Apis mellifera) go by colour and scent, and share the way."),
-    ("In 412 patients the drug may have helped (p < 0.05); Dr. Okafor called it “promising”.", "It might help."),
+    (
+        "In 412 patients the drug may have helped (p < 0.05); Dr. Okafor called it “promising”.",
+        "It might help.",
+    ),
 ]
 _TRIAL: list[Pair] = [
     ("The library closes at six on weekdays and stays shut on Sundays.", "The library is open on Sundays."),

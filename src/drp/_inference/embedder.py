@@ -23,7 +23,11 @@ class Embedder:
 
     def _embed_one(self, text: str) -> Array:
         tokens = self._tokenizer.encode(text, truncation=_LONGEST)
-        known = {"input_ids": tokens.ids, "attention_mask": tokens.attention_mask, "token_type_ids": tokens.type_ids}
+        known = {
+            "input_ids": tokens.ids,
+            "attention_mask": tokens.attention_mask,
+            "token_type_ids": tokens.type_ids,
+        }
         feed = {name: np.array([known[name]], np.int64) for name in self._inputs}
         mean = self._session.run(None, feed)[0][0].mean(axis=0)
         return np.asarray(mean / np.linalg.norm(mean))

@@ -43,6 +43,11 @@ class Models:
     def checker(self) -> Classifier | None:
         return cast(Classifier | None, self._get("checker", self._classifier))
 
+    def prepare(self) -> None:
+        """Download and convert every model now, so that no run has to."""
+        for role in self.names:
+            getattr(self, role)
+
     def is_downloaded(self, role: Role) -> bool:
         return all(cached_file(self.names[role], name) for name in _FILES[role])
 

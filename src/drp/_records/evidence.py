@@ -19,11 +19,20 @@ class Finding(Record):
     quote: Quote
     source: Source
     relevance: float  # on the one scale of _evidence.relevance
+    rank: float = 0.0  # orders findings: relevance, provenance and how well the text reads alone
     context: str = ""  # what the text is about, where it does not say so itself
 
     @property
     def place(self) -> tuple[str, int]:
         return self.source.id, self.quote.start
+
+
+class Condensed(Record):
+    """What a worker brings back from one query."""
+
+    findings: list[Finding] = []
+    rarity: dict[str, float] = {}
+    failed: bool = False
 
 
 class Gap(Record):

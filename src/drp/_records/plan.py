@@ -49,6 +49,10 @@ class Question(Record):
     since: datetime.date | None = None
     until: datetime.date | None = None
 
+    @property
+    def in_full(self) -> str:
+        return " ".join([self.text, *self.answers])
+
 
 class Dimension(Record):
     """One thing a sub-query has to cover. Evidence covers it by using one of the cues, if it has any."""
@@ -63,7 +67,8 @@ class SubQuery(Record):
     text: str
     id: str = ""
     label: str = ""  # a few words that name it in running text
-    topic: str = ""
+    topic: str = ""  # what its evidence has to be about
+    cues: list[str] = []  # where it asks for one aspect of the topic, the words that mark that aspect
     origin: Literal["question", "vault", "facet"] = "question"
     dimensions: list[Dimension] = []
     sources_needed: int = Field(default=1, ge=1)

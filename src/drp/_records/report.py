@@ -61,11 +61,16 @@ class Draft(Record):
 class Caveat(Record):
     kind: Literal["gap", "failure", "limit", "thin", "bias", "scope", "inference", "assumption", "checkpoint"]
     text: str
+    brief: str = ""  # for the summary, where the caveat is a large one
 
 
 class Score(Record):
     score: int
     counts: str
+
+    @property
+    def is_deficient(self) -> bool:
+        return self.score < 3
 
 
 class SubQueryOutcome(Record):
@@ -84,13 +89,16 @@ class Report(Record):
     verdict: Verdict
     depth: int
     depth_cap: int
-    answered: bool
     sub_queries: list[SubQueryOutcome]
-    draft: Draft
-    sources: list[Source]
-    caveats: list[Caveat]
-    open_questions: list[str]
+    draft: Draft = Draft()
+    sources: list[Source] = []
+    caveats: list[Caveat] = []
+    open_questions: list[str] = []
     evaluation: dict[str, Score] = {}
+
+    @property
+    def answered(self) -> bool:
+        return bool(self.draft.findings)
 
 
 class Diagnostics(Record):

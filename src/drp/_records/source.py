@@ -80,6 +80,7 @@ class Quote(Record):
 
 class Query(Record):
     text: str
+    context: str = ""  # the whole question, which tips the balance between otherwise equal hits
     topic: str = ""  # what a hit has to be about, where `text` alone would let it drift
     cues: list[str] = []  # words that mark the wanted aspect of the topic; any one will do
     since: datetime.date | None = None
@@ -99,3 +100,11 @@ class Hits(Record):
 
     hits: list[Hit] = []
     rarity: dict[str, float] = {}  # for each term of the query, from 0 (everywhere) to 1 (nowhere)
+
+
+class Reading(Record):
+    """The hits of one query together with their sources' text, by digest."""
+
+    query: Query
+    hits: Hits
+    documents: dict[str, Document]

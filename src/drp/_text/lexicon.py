@@ -42,6 +42,16 @@ ASKING_WORDS = wordset(
     concerning considering based main key specifically respectively"""
 )
 
+# Too general to be the subject of anything.
+PLAIN_WORDS = wordset(
+    """one two three first second last new old good bad best better worst big small large few several different
+    similar important possible likely able often always never still even well now way ways kind kinds type types
+    lot lots part parts example examples case cases fact facts idea ideas people person time times year years
+    etc e.g i.e instead however rather quite really actually simple easy hard less least enough already
+    given made done taken seen together various certain particular specific general current recent
+    individual entity entities name difference differences true again especially recently currently"""
+)
+
 _REGULAR_VERBS = wordset(
     """accept achieve acquire act adapt add address adopt affect agree aim allow alter announce appear apply
     argue arrive ask assume attempt attract avoid behave believe belong benefit boost call care carry cause
@@ -68,14 +78,14 @@ _IRREGULAR_VERBS = """arise:arose become:became begin:began break:broke bring:br
 _PASTS = dict(pair.split(":") for pair in _IRREGULAR_VERBS.split())
 
 
-def _third_person(verb: str) -> str:
+def third_person(verb: str) -> str:
     if verb[-1] == "y" and verb[-2] not in "aeiou":
         return verb[:-1] + "ies"
     return verb + ("es" if verb.endswith(("s", "sh", "ch", "x", "o")) else "s")
 
 
 BASE_VERBS = _REGULAR_VERBS.union(_PASTS)
-THIRD_PERSON_VERBS = frozenset(map(_third_person, BASE_VERBS))
+THIRD_PERSON_VERBS = frozenset(map(third_person, BASE_VERBS))
 _IRREGULAR_PASTS = frozenset(_PASTS.values())
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from filelock import FileLock
 
 from drp._documents import SUFFIXES
-from drp._errors import UnreadableError, UsageError
+from drp._errors import EmptyVaultError, UnreadableError
 from drp._inference import Array, Models
 from drp._records import Progress, digest
 from drp._settings import Settings, home
@@ -19,6 +19,7 @@ from drp._sources.vault.catalogue import Catalogue, File
 from drp._sources.vault.keywords import Keywords
 from drp._sources.vault.notes import LeftOut, Note, Originals, Passage, read_notes
 from drp._sources.vault.scan import Scan
+from drp._text.words import counted
 
 # Raise it whenever files would be read or cut differently. An index is derived, so it is rebuilt, not migrated.
 _FORMAT = 1
@@ -37,6 +38,16 @@ class Update:
     rebuilt: bool = False  # the old index was damaged
     skipped: dict[str, str] = field(default_factory=dict)
     unreadable: list[str] = field(default_factory=list)  # those of `skipped` that should have been read
+
+    def __str__(self) -> str:
+        kinds = {"new": self.added, "changed": self.changed, "renamed": self.renamed, "removed": self.removed}
+        changes = ", ".join(f"{number:,} {kind}" for kind, number in kinds.items() if number) or "nothing changed"
+        repair = "; the index was damaged and has been rebuilt" if self.rebuilt else ""
+        return f"{counted(self.notes, 'note')}, {counted(self.passages, 'passage')} ({changes}{repair})"
+
+
+def _stale(scan: Scan, known: dict[str, File]) -> list[str]:
+    return [path for path, stamp in scan.stamps.items() if not (stamp and path in known and known[path].stamp == stamp)]
 
 
 class Index:
@@ -71,17 +82,27 @@ class Index:
         """Read what is new or changed, and forget what is gone. Embeds nothing."""
         with self._lock:
             scan, before = Scan(self.vault, self._ignore), self.catalogue.files()
-            stale = [p for p, stamp in scan.stamps.items() if not (stamp and p in before and before[p].stamp == stamp)]
+            stale = _stale(scan, before)
             self._commit(dict.fromkeys(before.keys() - scan.stamps.keys()))
             for start in range(0, len(stale), _FILES_PER_COMMIT):
                 self._refresh(stale, start, scan.stamps, before, originals)
             update = self._summarise(scan, before)
         if not update.notes:
-            raise UsageError(self._why_empty(update))
+            raise EmptyVaultError(self._why_empty(update))
         return update
 
+    def status(self) -> tuple[int, int]:
+        """How many files the vault has, and how many of them an update would read."""
+        scan = Scan(self.vault, self._ignore)
+        return len(scan.stamps), len(_stale(scan, self.catalogue.files()))
+
     def _refresh(
-        self, stale: list[str], start: int, stamps: dict[str, str], known: dict[str, File], originals: Originals
+        self,
+        stale: list[str],
+        start: int,
+        stamps: dict[str, str],
+        known: dict[str, File],
+        originals: Originals,
     ) -> None:
         files: dict[str, File | None] = {}
         touched = {}

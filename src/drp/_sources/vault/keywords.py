@@ -13,6 +13,7 @@ from drp._text.words import subject_terms, term_set, terms
 
 _TITLE_BOOST = 0.5
 _CUE_BOOST = 0.6
+_CONTEXT_BOOST = 0.25
 _LEAST_PASSAGES = 1000  # in a handful of notes, a word that two of them use is not thereby common
 
 
@@ -44,16 +45,18 @@ class Keywords:
         writer.wait_merging_threads()
         self._index.reload()
 
-    def search(self, query: Query, limit: int) -> list[tuple[str, float]]:
-        """The keys of the best passages, with their scores."""
+    def search(self, query: Query, limit: int) -> list[str]:
+        """The keys of the best passages."""
         clauses = [(Occur.Should, self._any_of(subject_terms(query.text)))]
+        if context := subject_terms(query.context) - subject_terms(query.text):
+            clauses.append((Occur.Should, tantivy.Query.boost_query(self._any_of(context), _CONTEXT_BOOST)))
         if topic := subject_terms(query.topic):
             clauses.append((Occur.Must, tantivy.Query.const_score_query(self._any_of(topic), 0.0)))
         if cues := term_set(" ".join(query.cues)):
             clauses.append((Occur.Should, tantivy.Query.boost_query(self._best_of(cues), _CUE_BOOST)))
         searcher = self._index.searcher()
         hits = searcher.search(tantivy.Query.boolean_query(clauses), limit, count=False).hits
-        return [(searcher.doc(address)["key"][0], score) for score, address in hits]
+        return [searcher.doc(address)["key"][0] for _, address in hits]
 
     def rarity(self, wanted: Iterable[str]) -> dict[str, float]:
         searcher = self._index.searcher()

@@ -45,9 +45,7 @@ class Note:
     @cached_property
     def passages(self) -> list[Passage]:
         sentences = self.document.sentences
-        return [
-            Passage(a, b, sentences[a].heading, " ".join(s.text for s in sentences[a:b])) for a, b in self._cuts()
-        ]
+        return [Passage(a, b, sentences[a].heading, " ".join(s.text for s in sentences[a:b])) for a, b in self._cuts()]
 
     def _cuts(self) -> Iterator[tuple[int, int]]:
         sentences, first, size = self.document.sentences, 0, 0

@@ -31,10 +31,10 @@ class Vault:
 
     def search(self, query: Query) -> Hits:
         try:
-            by_keyword = [key for key, _ in self._index.keywords.search(query, _CANDIDATES)]
+            by_keyword = self._index.keywords.search(query, _CANDIDATES)
             scores = _fuse({1.0: by_keyword, _DENSE_SHARE: self._by_meaning(query, by_keyword)})
             weighted = sorted(self._hits(scores, query), key=lambda pair: -pair[0])
-            rarity = self._index.keywords.rarity(subject_terms(f"{query.text} {query.topic}"))
+            rarity = self._index.keywords.rarity(subject_terms(f"{query.text} {query.topic} {query.context}"))
         except (ValueError, sqlite3.Error) as error:
             raise SourceError(f"its index could not be read ({error})") from error
         return Hits(hits=_varied([hit for _, hit in weighted]), rarity=rarity)

@@ -1,0 +1,94 @@
+"""What is set up, and what is wrong."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Literal
+
+from drp._errors import DrpError
+from drp._files import is_read_only
+from drp._inference import Models
+from drp._runs import Store
+from drp._settings import Settings, home, load_settings, misspelt_variables, settings_file
+from drp._sources.vault import Index, check_vault
+from drp._text.words import counted
+
+Line = tuple[Literal["ok", "note", "problem"], str, str]
+
+
+def examine(vault: str | None) -> Iterator[Line]:
+    try:
+        settings = load_settings({"vault": vault})
+        yield (
+            "ok",
+            "settings",
+            str(settings_file()) if settings_file().exists() else "defaults; `drp init` writes a file",
+        )
+    except DrpError as error:
+        settings = Settings()
+        yield "problem", "settings", str(error)
+    yield from (("problem", "settings", warning) for warning in misspelt_variables())
+    models = Models(settings, lambda *_: None)
+    for subject, lines in (
+        ("runs", _store()),
+        ("vault", _vault(settings, models)),
+        ("models", _models(models)),
+    ):
+        try:
+            yield from lines
+        except (DrpError, OSError) as error:
+            yield "problem", subject, str(error)
+
+
+def _store() -> Iterator[Line]:
+    with Store() as store:
+        rows = store.runs()
+    yield "ok", "runs", f"{counted(len(rows), 'run')} in {home()}"
+    if unfinished := [row for row in rows if row.status in ("interrupted", "waiting")]:
+        yield (
+            "note",
+            "runs",
+            f"{len(unfinished)} unfinished; the latest continues with `drp resume {unfinished[0].run_id}`",
+        )
+
+
+def _vault(settings: Settings, models: Models) -> Iterator[Line]:
+    if not settings.vault:
+        yield "note", "vault", "none is set; run `drp init`, or pass --vault to each command"
+        return
+    vault = check_vault(settings.vault)
+    with closing(Index(vault, settings, models, lambda *_: None)) as index:
+        files, stale = index.status()
+        unembedded = len(index.unembedded())
+    yield (
+        ("ok", "vault", f"{counted(files, 'file')} in {vault}")
+        if files
+        else ("problem", "vault", f"{vault} holds no notes")
+    )
+    if stale or unembedded:
+        yield (
+            "note",
+            "index",
+            f"{counted(stale, 'file')} to read and {counted(unembedded, 'passage')} to embed; `drp index` does it",
+        )
+    else:
+        yield "ok", "index", "up to date"
+    folder = Path(vault, settings.report_folder or "")
+    if folder.is_file() or is_read_only(folder):
+        yield (
+            "problem",
+            "reports",
+            f"{folder} cannot be written to, so reports stay in the run store; set report_folder",
+        )
+    else:
+        yield "ok", "reports", f"saved in {folder}"
+
+
+def _models(models: Models) -> Iterator[Line]:
+    for role, name in models.names.items():
+        if not models.is_downloaded(role):
+            yield "note", role, f"{name} is not downloaded yet; its first use or `drp index` fetches it"
+        elif getattr(models, role):
+            yield "ok", role, name
+        else:
+            yield "problem", role, models.missing[role]

@@ -1,0 +1,88 @@
+"""Turns a caller's options into a request, or says what is wrong with them."""
+
+import datetime
+import re
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TypedDict, get_args
+
+from drp._errors import UsageError
+from drp._records import Caller, Request
+from drp._settings import Settings, load_settings
+from drp._sources.vault import check_vault
+from drp._text.words import flat, listed
+
+_LONGEST_QUESTION = 4000  # characters
+_SETTINGS = ("vault", "sources", "model", "depth_cap", "subagent_cap", "max_words")
+
+
+class Options(TypedDict, total=False):
+    """The flags of `drp run`. One that is missing or None falls back on the settings."""
+
+    vault: str | PathLike[str] | None
+    sources: str | Sequence[str] | None
+    model: str | None
+    caller: str
+    depth_cap: int | None
+    subagent_cap: int | None
+    nexus: str | None
+    site: str | Sequence[str] | None
+    since: str | datetime.date | None
+    until: str | datetime.date | None
+    max_words: int | None
+    persist: bool
+    review_plan: bool
+    yes: bool
+
+
+def make_request(question: str, options: Options) -> tuple[Request, Settings]:
+    if unknown := sorted(options.keys() - Options.__annotations__.keys()):
+        raise UsageError(f"Unknown option {unknown[0]}. The options are: {', '.join(Options.__annotations__)}.")
+    text = _question(question)
+    settings = load_settings({name: options.get(name) for name in _SETTINGS})
+    caller, site = options.get("caller", "user"), options.get("site") or []
+    if caller not in get_args(Caller):
+        raise UsageError(f"--caller is {caller!r}, but it must be {listed(get_args(Caller), 'or')}.")
+    since, until = _date("since", options.get("since")), _date("until", options.get("until"))
+    if since and until and since > until:
+        raise UsageError(f"--since {since} is later than --until {until}. Swap them.")
+    if outside := [name for name in settings.sources or [] if name != "vault"]:
+        raise UsageError(f"This version cannot consult {listed(outside, 'or')}. Use --sources vault.")
+    vault = check_vault(settings.vault)
+    request = Request(
+        question=text,
+        caller=caller,
+        vault=str(vault),
+        report_folder=str(Path(vault, settings.report_folder or "")),
+        nexus=flat(options.get("nexus") or "") or None,
+        site=[site] if isinstance(site, str) else list(site),
+        since=since,
+        until=until,
+        **settings.model_dump(include={"depth_cap", "subagent_cap", "max_words"}),
+        **{name: options.get(name) for name in ("persist", "review_plan", "yes") if options.get(name) is not None},
+    )
+    return request, settings
+
+
+def _question(question: str) -> str:
+    text = flat(re.sub(r"[\0-\x1f\x7f]", " ", question.encode("utf-8", "replace").decode()))
+    if not re.search(r"[^\W_]", text):
+        raise UsageError('The question is empty. Ask one in quotes, as in: drp run "Why do bees swarm?"')
+    if len(text) > _LONGEST_QUESTION:
+        raise UsageError(f"The question has {len(text):,} characters. Shorten it to {_LONGEST_QUESTION:,} or fewer.")
+    return text
+
+
+def _date(flag: str, value: str | datetime.date | None) -> datetime.date | None:
+    """A year or a month stands for its first day in `since`, and for its last in `until`."""
+    if value is None:
+        return None
+    text = value.isoformat()[:10] if isinstance(value, datetime.date) else str(value).strip()
+    ends = ["", "-01", "-01-01"] if flag == "since" else ["", "-31", "-30", "-29", "-28", "-12-31"]
+    for end in ends:
+        try:
+            return datetime.date.fromisoformat(text + end)
+        except ValueError:
+            continue
+    raise UsageError(f"--{flag} is {value!r}, but it must be a date such as 2024, 2024-03 or 2024-03-31.")

@@ -1,0 +1,138 @@
+"""Starts and resumes runs."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from drp._api.request import Options, make_request
+from drp._errors import EmptyVaultError, UsageError
+from drp._inference import Models
+from drp._protocol.pipeline import run_protocol
+from drp._protocol.planning import as_plan
+from drp._protocol.run import AskUser, Parked, ReviewPlan, Run
+from drp._reasoners.extractive import ExtractiveReasoner
+from drp._records import Caveat, Event, Plan, Request, Result, Usage
+from drp._runs import EventLog, RunRow, Store
+from drp._settings import Settings, load_settings
+from drp._sources.vault import Index, Update, Vault, check_vault
+from drp._text.words import counted, listed
+
+
+@dataclass
+class Callbacks:
+    on_event: Callable[[Event], object] | None = None
+    on_questions: AskUser | None = None
+    on_plan: ReviewPlan | None = None
+    stop: threading.Event = field(default_factory=threading.Event)
+
+
+def start(question: str, options: Options, callbacks: Callbacks) -> Result:
+    request, settings = make_request(question, options)
+    with Store() as store:
+        row = store.create(request)
+        with store.holding(row.run_id):
+            try:
+                return _execute(store, row, settings, callbacks, "Run {} started")
+            except EmptyVaultError:
+                store.discard(row.run_id)  # refused before any work, so there is nothing to resume
+                raise
+
+
+def resume(
+    run: str, answers: Sequence[str], approve: bool, plan: Plan | Sequence[str] | None, callbacks: Callbacks
+) -> Result:
+    settings = load_settings()
+    with Store() as store:
+        row = store.find(run)
+        stored = store.get(row.run_id, "result")
+        last = Result.model_validate(stored) if stored and row.status in ("waiting", "finished") else None
+        replies = _replies(row, last, answers, approve, plan)
+        if last and last.status == "finished" and last.verdict != "BLOCKED":
+            return last
+        with store.holding(row.run_id):
+            for name, value in replies.items():
+                store.put(row.run_id, name, value)
+            return _execute(store, row, settings, callbacks, "Run {} resumed")
+
+
+def _replies(
+    row: RunRow, last: Result | None, answers: Sequence[str], approve: bool, plan: Plan | Sequence[str] | None
+) -> dict[str, object]:
+    waiting_for = last.waiting_for if last else None
+    state = {"answers": "waiting for --answer", "plan_review": "waiting for --approve or --plan"}.get(
+        waiting_for or "", row.status
+    )
+    if answers and waiting_for != "answers":
+        raise UsageError(f"Run {row.run_id} has no question to answer: it is {state}. Resume it without --answer.")
+    if (approve or plan is not None) and waiting_for != "plan_review":
+        raise UsageError(
+            f"Run {row.run_id} has no plan to review: it is {state}. Resume it without --approve or --plan."
+        )
+    if plan is not None:
+        return {"edited_plan": as_plan(plan), "approved": True}
+    return {"answers": list(answers)} if answers else {"approved": True} if approve else {}
+
+
+def _execute(store: Store, row: RunRow, settings: Settings, callbacks: Callbacks, opening: str) -> Result:
+    began = time.monotonic()
+    log = EventLog(store, row.run_id, callbacks.on_event, callbacks.stop)
+    log.emit("started", opening.format(row.run_id))
+    with _prepared(store, row, settings, log) as run:
+        run.ask_user, run.review_plan = callbacks.on_questions, callbacks.on_plan
+        try:
+            result = run_protocol(run)
+        except Parked as parked:
+            result = Result(
+                run_id=run.id,
+                question=row.question,
+                status="waiting",
+                waiting_for=parked.waiting_for,
+                **parked.details,
+            )
+    kinds = [event.kind for event in log.history()]
+    usage = Usage(
+        seconds=round(time.monotonic() - began, 2),
+        steps=kinds.count("step"),
+        replayed_steps=kinds.count("replay"),
+    )
+    result = result.but(usage=usage)
+    store.conclude(result)
+    log.emit(result.status, f"Run {row.run_id} is {result.status}", verdict=result.verdict, path=result.path)
+    return result
+
+
+@contextmanager
+def _prepared(store: Store, row: RunRow, settings: Settings, log: EventLog) -> Iterator[Run]:
+    request = Request.model_validate(store.get(row.run_id, "request"))
+    models = Models(settings, log.progress)
+    vault = check_vault(Path(request.vault) if request.vault else None)
+    with closing(Index(vault, settings, models, log.progress)) as index:
+        update = index.update(store.cited)
+        log.emit("index", f"Vault: {update}", notes=update.notes, skipped=len(update.skipped))
+        yield Run(
+            id=row.run_id,
+            date=row.created.astimezone().date(),
+            request=request,
+            store=store,
+            log=log,
+            models=models,
+            reasoner=ExtractiveReasoner(models),
+            sources={"vault": Vault(index, settings.weights)},
+            caveats=_unread(update),
+        )
+
+
+def _unread(update: Update) -> list[Caveat]:
+    if not update.unreadable:
+        return []
+    files = counted(len(update.unreadable), "file")
+    named = listed([*update.unreadable[:3], *["others"] * (len(update.unreadable) > 3)])
+    return [
+        Caveat(
+            kind="limit",
+            text=f"{files} in the vault could not be read ({named}); drp index gives the reasons.",
+        )
+    ]

@@ -1,0 +1,45 @@
+"""The `drp` command. Results go to standard output, progress to standard error."""
+
+import os
+import sys
+
+import typer
+
+from drp._cli import indexing, inspecting, researching, setup
+from drp._errors import DrpError, UsageError
+
+app = typer.Typer(
+    help="Deep research in which every statement is checked against the words of its source.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    researching.run,
+    researching.resume,
+    indexing.index,
+    inspecting.runs,
+    inspecting.show,
+    setup.init,
+    setup.doctor,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="drp")
+    except DrpError as error:
+        _fail(str(error), 2 if isinstance(error, UsageError) else 1)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        _fail(f"{error.filename or 'A file'} could not be used: {error.strerror or error}.", 1)
+
+
+def _fail(message: str, status: int) -> None:
+    print(f"drp: {message}", file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,114 @@
+"""Progress on standard error: a live panel at a terminal, plain lines otherwise."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Self
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+from rich.text import Text
+
+from drp._records import Event
+from drp._settings import misspelt_variables
+
+_ALWAYS_SHOWN = {"assumption", "warning", "failure"}
+_SHOWN_WHEN_PIPED = {"started", "index", "verdict"}
+_COLOURS = {"COMPLETE": "green", "PARTIAL": "yellow", "UNCOVERED": "red", "…": "dim"}
+_SECONDS_BETWEEN_LINES = 3
+
+
+class Display:
+    def __init__(self, heading: str = "Starting") -> None:
+        self.run_id = ""
+        self._console = Console(stderr=True, highlight=False, markup=False, emoji=False, soft_wrap=False)
+        self._began = self._last_line = time.monotonic()
+        self._layer = heading
+        self._task: tuple[str, int, int | None] | None = None
+        self._sub_queries: dict[str, str] = {}
+        self._coverage: dict[str, str] = {}
+        is_live = sys.stderr.isatty() and not self._console.is_dumb_terminal
+        self._live = (
+            Live(console=self._console, get_renderable=self._panel, transient=True, redirect_stdout=False)
+            if is_live
+            else None
+        )
+
+    def __enter__(self) -> Self:
+        for warning in misspelt_variables():
+            self._line(warning)
+        if self._live:
+            self._live.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._live:
+            self._live.stop()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        self.__exit__()
+        yield
+        if self._live:
+            self._live.start()
+
+    def progress(self, label: str, done: int, total: int | None) -> None:
+        is_new = not self._task or self._task[0] != label
+        self._task = label, done, total
+        is_due = done == total or time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES
+        if not self._live and (is_new or is_due):
+            self._line(f"{label}: {_amount(done, total)}" if done and total else label)
+
+    def show(self, event: Event) -> None:
+        self.run_id = event.run_id
+        if event.kind == "progress":
+            self.progress(event.message, event.data["done"], event.data["total"])
+            return
+        self._task = None
+        lines = self._follow(event)
+        if event.kind in _ALWAYS_SHOWN:
+            self._line(event.message)
+        elif not self._live:
+            for line in lines:
+                self._line(line)
+
+    def _follow(self, event: Event) -> list[str]:
+        """Takes the event in, and returns the plain lines that tell what it changed."""
+        if event.kind == "layer":
+            self._layer = f"Layer {event.layer} of 8: {event.message}"
+            return [self._layer]
+        if event.kind == "plan":
+            self._sub_queries = event.data["sub_queries"]
+            return [f"  {sub} {text}" for sub, text in self._sub_queries.items()]
+        if event.kind == "coverage" and event.data["coverage"] != self._coverage:
+            self._coverage = event.data["coverage"]
+            return [f"  {event.message}"]
+        return [event.message] if event.kind in _SHOWN_WHEN_PIPED else []
+
+    def _line(self, text: str) -> None:
+        self._last_line = time.monotonic()
+        if self._live:
+            self._console.print(text)
+        else:
+            print(f"[{self._last_line - self._began:5.1f}s] {text}", file=sys.stderr, flush=True)
+
+    def _panel(self) -> Group:
+        rows = Table.grid(padding=(0, 2))
+        rows.add_column(width=9)
+        for sub, text in self._sub_queries.items():
+            coverage = self._coverage.get(sub, "…")
+            rows.add_row(Text(coverage, _COLOURS[coverage]), Text(text, no_wrap=True, overflow="ellipsis"))
+        heading = Text.assemble((self._layer, "bold"), (f"  {time.monotonic() - self._began:.0f} s", "dim"))
+        if not (task := self._task):
+            return Group(heading, rows)
+        label, done, total = task
+        return Group(heading, rows, Text(f"{label}  {_amount(done, total)}"), ProgressBar(total, done, width=40))
+
+
+def _amount(done: int, total: int | None) -> str:
+    if not total:
+        return ""
+    return f"{done / total:.0%}" if total > 500_000 else f"{done:,} of {total:,}"

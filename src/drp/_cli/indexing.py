@@ -1,0 +1,44 @@
+"""`drp index`."""
+
+from contextlib import closing
+
+from drp._cli.options import Vault
+
+_LISTED_BY_NAME = 10  # files that were left out for one harmless reason; the rest are counted
+
+
+def index(vault: Vault = None) -> None:
+    """Build or update the vault's index, embeddings included, and fetch the models."""
+    from drp._cli.display import Display
+    from drp._cli.output import say
+    from drp._inference import Models
+    from drp._runs import Store
+    from drp._settings import load_settings
+    from drp._sources.vault import Index, check_vault
+
+    settings = load_settings({"vault": vault})
+    folder = check_vault(settings.vault)
+    with Store() as store, Display("Indexing") as display:
+        models = Models(settings, display.progress)
+        with closing(Index(folder, settings, models, display.progress)) as opened:
+            update = opened.update(store.cited)
+            models.prepare()
+            opened.embed(opened.unembedded())
+            opened.catalogue.drop_unused_vectors()
+    print(f"Indexed {folder}: {update}.")
+    for line in _skipped(update.skipped, set(update.unreadable)):
+        print(line)
+    for reason in models.missing.values():
+        say(f"Warning: {reason}. Runs go on without it; `drp index` tries again.")
+
+
+def _skipped(skipped: dict[str, str], unreadable: set[str]) -> list[str]:
+    by_reason: dict[str, list[str]] = {}
+    for path in sorted(skipped, key=lambda path: path not in unreadable):
+        by_reason.setdefault(skipped[path], []).append(path)
+    lines = [f"Skipped {len(skipped):,}:"] if skipped else []
+    for reason, paths in by_reason.items():
+        shown = paths if paths[0] in unreadable else paths[:_LISTED_BY_NAME]
+        lines += [f"  {path}: {reason}" for path in shown]
+        lines += [f"  and {len(paths) - len(shown):,} more: {reason}"] * (len(paths) > len(shown))
+    return lines

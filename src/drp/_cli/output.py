@@ -1,0 +1,45 @@
+"""What the commands print."""
+
+import json
+import sys
+
+from pydantic_core import to_jsonable_python
+
+from drp._records import Result
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(to_jsonable_python(value), indent=2, ensure_ascii=False))
+
+
+def print_result(result: Result, as_json: bool) -> None:
+    if as_json:
+        print_json(result)
+    elif result.status == "finished":
+        print(result.report, end="")
+    else:
+        print(_what_is_awaited(result))
+    sys.stdout.flush()
+    if result.status == "finished":
+        say(
+            f"Saved: {result.path}"
+            if result.path
+            else f"Not saved to a file. To read it again: drp show {result.run_id}"
+        )
+
+
+def _what_is_awaited(result: Result) -> str:
+    if result.plan:
+        items, reply = (
+            [sub.text for sub in result.plan.sub_queries],
+            "--approve   (or --plan FILE, a sub-query a line)",
+        )
+    else:
+        items, reply = result.questions, '--answer "..."   (or --answer "just go")'
+    opening = f"Run {result.run_id} is waiting for {'a review of its plan' if result.plan else 'answers'}:"
+    numbered = [f"  {number}. {item}" for number, item in enumerate(items, 1)]
+    return "\n".join([opening, *numbered, f"To continue: drp resume {result.run_id} {reply}"])

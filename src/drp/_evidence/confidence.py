@@ -1,0 +1,20 @@
+"""How far a statement can be trusted, given who makes it."""
+
+from collections.abc import Mapping
+
+from drp._evidence.independence import Voices
+from drp._records import Claim, Confidence, Draft, Source
+
+_WEAK = 0.8  # provenance weight
+
+
+def confidence_of(claim: Claim, draft: Draft, sources: Mapping[str, Source], voices: Voices) -> Confidence:
+    """HIGH when independent sources agree, MEDIUM for one sound source with context, else LOW."""
+    if claim.source_class not in ("VAULT", "WEB") or claim.check != "supported":
+        return "LOW"
+    is_disputed = any(claim.id in conflict.claims for conflict in draft.conflicts)
+    if voices.count(quote.source for quote in claim.citations) > 1:
+        return "MEDIUM" if is_disputed else "HIGH"
+    has_context = len(draft.findings_for(claim.sub_query or "")) > 1
+    is_sound = sources[claim.citations[0].source].weight >= _WEAK
+    return "MEDIUM" if is_sound and has_context and not is_disputed else "LOW"

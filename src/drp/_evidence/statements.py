@@ -1,0 +1,173 @@
+"""Which sentences of a source can stand alone in a report."""
+
+import re
+from dataclasses import dataclass
+
+from drp._records import Document, Quote, Sentence
+from drp._text.lexicon import (
+    AUXILIARIES,
+    DETERMINERS,
+    PREPOSITIONS,
+    STOP_WORDS,
+    THIRD_PERSON_VERBS,
+    is_verb,
+    wordset,
+)
+from drp._text.phrases import tokens
+from drp._text.sentences import ends_sentence
+from drp._text.words import capitalised, word_count
+
+_FEWEST_WORDS, _MOST_WORDS = 5, 95
+_MOST_SENTENCES = 3
+
+# Openers that only tie a sentence to the one before. Without them it says the same.
+_CONNECTIVE = re.compile(
+    r"^(?:(?:however|thus|therefore|hence|so|also|moreover|furthermore|additionally|in addition|meanwhile|still"
+    r"|yet|finally|lastly|secondly|second|thirdly|third|firstly|first|similarly|likewise|indeed|in fact"
+    r"|of course|basically|nevertheless|nonetheless|consequently|as a result|in other words|that said|now"
+    r"|well|again|plus|besides|in contrast|by contrast|on the other hand|conversely|overall|importantly"
+    r"|unfortunately|fortunately|interestingly|as such|in short|in summary|in conclusion|ultimately), "
+    r"|(?:but|and|yet|thus|therefore|however(?! (?:much|many|you|we)\b)) |(?:note|nb|tl;?dr): "
+    r"|(?:it is important to |it's important to )?note that )+",
+    re.IGNORECASE,
+)
+_NAVIGATION = re.compile(
+    r"^(?:see|read more|more (?:on|in|info)|click|subscribe|sign up|follow us|share|related|source|sources|image"
+    r"|photo|credit|watch|check out|todo|from|via|(?:figure|fig\.|table) \d+[:.])(?:\b|\s)(?!\w+ (?:is|are)\b)"
+    r"|\b(?:click here|see also|our newsletter|all rights reserved|privacy policy|affiliate links?)\b"
+    r"|\b(?:this|the next|the previous) (?:blog ?post|post|page|section|chapter|note|essay)\b"
+    r"|\b(?:the|see|shown|described|mentioned|as|diagram|figure|table|example|code|image) (?:above|below)\b"
+    r"|^(?:above|below) (?:is|are)\b|\bas follows\b[^:]*$|\b(?:of|are|is|do|have) the following\b[^:]*$|\bhere\W*$",
+    re.IGNORECASE,
+)
+_LEANS_ON_PREVIOUS = re.compile(
+    r"^\W*(?:that|those|such|here|both(?= \w+ (?!and))|neither|another|then|instead|otherwise|or|so|also|which"
+    r"|for (?:example|instance)|e\.g|i\.e|in (?:that|which|either|both) cases?|each of|all of (?:them|which)"
+    r"|the (?:latter|former|other|same|second|third|rest|result|reason|idea|answer)(?! (?:of|for|that|behind))"
+    r"|doing so|at (?:that|the same) (?:point|time)|because of (?:that|it)|to do (?:so|that)|if (?:so|not),"
+    r"|one (?:such|of (?:them|those))|others?|there,|yes|no,)\b",
+    re.IGNORECASE,
+)
+_EMPTY_IT = re.compile(
+    r"\bit(?:['’]s| is| was| (?:can|may|would|will) be| has been| turns| seems| takes| becomes)"
+    r"(?: [\w-]+){0,4} (?:to|that|whether|how|why)\b",
+    re.IGNORECASE,
+)
+_PERSONS = wordset("he she him his her hers")
+_THINGS = wordset("it its they their them")
+_TIMES = wordset("year month week weekend morning season summer winter spring autumn fall century decade days")
+_ITSELF = wordset("paper study work review article report")
+
+
+@dataclass(frozen=True)
+class Statement:
+    """One sentence, or a few where the last needs those before it."""
+
+    sentences: tuple[Sentence, ...]
+    needs_subject: bool = False  # it continues its note's title or heading: "Provides causal consistency."
+
+    @property
+    def text(self) -> str:
+        return as_prose([sentence.text for sentence in self.sentences])
+
+    def quote(self, source: str, document: Document) -> Quote:
+        first, last = self.sentences[0], self.sentences[-1]
+        return Quote(
+            source=source,
+            quote=document.text[first.start : last.end],
+            start=first.start,
+            end=last.end,
+            text=" ".join(sentence.text for sentence in self.sentences),
+            heading=first.heading,
+            page=first.page,
+        )
+
+
+def as_prose(sentences: list[str]) -> str:
+    """Sentences as a report prints them: no leading connective, a capital, and a full stop each."""
+    closed = (
+        s if ends_sentence(s) else s.rstrip(",;:") + "." for s in [without_connective(sentences[0]), *sentences[1:]]
+    )
+    return " ".join(map(capitalised, closed))
+
+
+def without_connective(text: str) -> str:
+    return _CONNECTIVE.sub("", text) or text
+
+
+def statement_at(document: Document, number: int) -> Statement | None:
+    """The shortest statement that ends with this sentence and makes sense alone, if there is one."""
+    sentences = document.sentences
+    for first in range(number, max(-1, number - _MOST_SENTENCES), -1):
+        span = tuple(sentences[first : number + 1])
+        opening, length = span[0], sum(word_count(sentence.text) for sentence in span)
+        adjacent = len(span) == 1 or (span[1].block - opening.block <= 1 and span[1].heading == opening.heading)
+        if not (adjacent and _is_quotable(opening)) or length > _MOST_WORDS:
+            return None
+        if _dangles(without_connective(opening.text)):
+            continue
+        if length < _FEWEST_WORDS:
+            return None
+        if opening.form == "row" or not _is_fragment(opening):
+            return Statement(span)
+        opens_section = first == 0 or sentences[first - 1].heading != opening.heading
+        return Statement(span, needs_subject=True) if opens_section and opening.form != "item" else None
+    return None
+
+
+def _is_quotable(sentence: Sentence) -> bool:
+    text = sentence.text
+    if sentence.form == "debris" or text.rstrip('"”’)').endswith(("?", ":", ",", "？")):
+        return False
+    letters = sum(c.isalpha() or c == " " for c in text)
+    balanced = text.count("(") == text.count(")")
+    return balanced and letters > 0.6 * len(text) and not _NAVIGATION.search(without_connective(text))
+
+
+def _is_fragment(sentence: Sentence) -> bool:
+    parts = tokens(without_connective(sentence.text))
+    first, second = parts[0].lower(), parts[1].lower() if len(parts) > 1 else "."
+    if not parts[0][0].isalnum() and parts[0] not in "\"“‘'$€£¿¡「":
+        return True
+    noun_follows = not (is_verb(second) or second in PREPOSITIONS or second in ("and", "that", "which", "or", ","))
+    if (first in AUXILIARIES and not second[0].isdigit() and not parts[1][:1].isupper()) or (
+        first in THIRD_PERSON_VERBS and noun_follows
+    ):
+        return True
+    if sentence.form == "list" or (not sentence.text.isascii() and not any(p.lower() in STOP_WORDS for p in parts)):
+        return False
+    if ends_sentence(sentence.text) and not (parts[0].islower() and parts[0].isalpha()):
+        return False
+    return not _has_subject_and_verb(parts)
+
+
+def _has_subject_and_verb(parts: list[str]) -> bool:
+    """Whether a verb turns up in the main clause, after something that could be its subject."""
+    if is_verb(parts[0].lower()) and parts[1:2] and parts[1] not in AUXILIARIES:
+        return False
+    for before, word in zip(parts, parts[1:], strict=False):
+        if word in ("that", "which", "who", "where", "(", "to"):
+            return False
+        is_contraction = word.endswith(("n't", "n’t", "'re", "’re"))
+        if (is_verb(word) or is_contraction) and before.lower() not in DETERMINERS | PREPOSITIONS:
+            return not word.endswith("ed") or before.lower() not in ("also", "often", "sometimes", "usually")
+    return False
+
+
+def _dangles(text: str) -> bool:
+    """Whether the sentence points at something that only an earlier one names."""
+    if _LEANS_ON_PREVIOUS.match(text):
+        return True
+    parts = tokens(_EMPTY_IT.sub("", text))
+    named = nouns = 0
+    for i, token in enumerate(parts):
+        word = re.sub(r"['’](s|re|ll|d|ve)$", "", token.lower())
+        following = parts[i + 1].lower() if i + 1 < len(parts) else "."
+        is_speaker = i > 0 and parts[i - 1] in '"”'  # a name inside the quotation is not who said it
+        if (word in _PERSONS and (is_speaker or not named)) or (word in _THINGS and not nouns):
+            return True
+        if word in ("this", "these") and following not in _TIMES | _ITSELF and (nouns < 6 or not following.isalpha()):
+            return True
+        nouns += word.isalpha() and word not in STOP_WORDS and not is_verb(word) and not word.endswith("ly")
+        named += token[0].isupper() and word not in STOP_WORDS
+    return False

@@ -1,0 +1,118 @@
+"""Everything that a reader should know before trusting the report, the weightiest first."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from drp._evidence.independence import publisher
+from drp._protocol.evidence import Evidence
+from drp._protocol.run import Run
+from drp._records import Caveat, Report, Source
+from drp._text.language import is_english
+from drp._text.words import capitalised, counted, listed, shortened
+
+_ORDER = ["failure", "gap", "checkpoint", "limit", "thin", "scope", "bias", "assumption", "inference"]
+_SKEWED = 0.6  # share of statements
+_ENOUGH_TO_SKEW = 4
+_OLD_YEARS = 3
+
+
+def caveats_for(run: Run, evidence: Evidence, report: Report) -> list[Caveat]:
+    found = [
+        *run.caveats,
+        *_failures(run),
+        *_gaps(run, report),
+        *_thin(run, report),
+        *_scope(run, evidence),
+        *_bias(report),
+        *(
+            Caveat(kind="assumption", text=f"Assumed: {a}", brief="some assumptions were made")
+            for a in evidence.question.assumptions
+        ),
+    ]
+    if report.draft.synthesis:
+        text = "The synthesis is inferred: it is drp's own reading of the findings, and no source states it."
+        found.append(Caveat(kind="inference", text=text))
+    return sorted(found, key=lambda caveat: _ORDER.index(caveat.kind))
+
+
+def open_questions(report: Report) -> list[str]:
+    return [sub.text for sub in report.sub_queries if sub.coverage != "COMPLETE"]
+
+
+def _failures(run: Run) -> Iterator[Caveat]:
+    for name, record in run.diagnostics.items():
+        if record.failed:
+            text = (
+                f"The source {name} failed on {record.failed} of {counted(record.asked, 'request')} "
+                f"({'; '.join(record.errors[:2])}), so what it holds is unknown, not absent."
+            )
+            yield Caveat(kind="failure", text=text, brief=f"the source {name} failed")
+    missing = run.models.missing
+    if reasons := [missing[role] for role in ("embedder", "reranker") if role in missing]:
+        brief = f"search ran {'by keyword alone' if len(reasons) == 2 else 'without one of its two models'}"
+        text = f"{capitalised(brief)}, so relevant passages may have been missed: {listed(reasons)}."
+        yield Caveat(kind="failure", text=text, brief=brief)
+
+
+def _gaps(run: Run, report: Report) -> Iterator[Caveat]:
+    # With a source down, an empty result is not a finding.
+    nothing = (
+        "nothing could be established" if any(d.failed for d in run.diagnostics.values()) else "no evidence was found"
+    )
+    for number, sub in enumerate(report.sub_queries if report.answered else [], 1):
+        if sub.coverage == "UNCOVERED":
+            yield Caveat(
+                kind="gap",
+                text=f"{capitalised(nothing)} for “{sub.text}”",
+                brief=f"{nothing} for section {number}",
+            )
+        elif sub.missing:
+            brief = f"the evidence in section {number} does not mention {listed([f'“{m}”' for m in sub.missing], 'or')}"
+            yield Caveat(kind="gap", text=f"{capitalised(brief)}.", brief=brief)
+
+
+def _thin(run: Run, report: Report) -> Iterator[Caveat]:
+    voices = run.voices(report.sources)
+    counts = {
+        str(number): voices.count(q.source for claim in report.draft.findings_for(sub.id) for q in claim.citations)
+        for number, sub in enumerate(report.sub_queries, 1)
+    }
+    if lone := [number for number, count in counts.items() if count == 1]:
+        subject = f"sections {listed(lone)} each rest" if len(lone) > 1 else f"section {lone[0]} rests"
+        text = f"The evidence is thin: {subject} on a single independent source."
+        yield Caveat(kind="thin", text=text, brief=f"{subject} on one source")
+
+
+def _scope(run: Run, evidence: Evidence) -> Iterator[Caveat]:
+    if run.is_vault_only:
+        text = "This is a vault-only report: no outside source was consulted, so it is only as complete and as right as the notes."
+        yield Caveat(kind="scope", text=text, brief="only the vault was searched")
+        if run.request.site:
+            yield Caveat(kind="scope", text="The site filter applies to outside sources, so it had no effect.")
+    since, until = evidence.question.since, evidence.question.until
+    if since or until:
+        bounds = [f"before {since}"] * bool(since) + [f"after {until}"] * bool(until)
+        yield Caveat(kind="scope", text=f"Sources dated {listed(bounds, 'or')} were left out; undated ones were kept.")
+
+
+def _bias(report: Report) -> Iterator[Caveat]:
+    sources = {source.id: source for source in report.sources}
+    cited = [sources[q.source] for claim in report.draft.findings for q in claim.citations[:1] if q.source in sources]
+    if len(cited) < _ENOUGH_TO_SKEW:
+        return
+    origin, count = Counter(map(_origin, cited)).most_common(1)[0]
+    if count >= _SKEWED * len(cited):
+        text = f"The sources are skewed: {count} of {len(cited)} statements come from {origin}."
+        yield Caveat(kind="bias", text=text, brief="most statements have one origin")
+    years = [source.date.year for source in cited if source.date]
+    if len(years) >= _SKEWED * len(cited) and max(years) <= report.date.year - _OLD_YEARS:
+        period = f"{min(years)} to {max(years)}" if len(set(years)) > 1 else years[0]
+        text = f"The dated sources are all from {period}, so later developments may be missing."
+        yield Caveat(kind="bias", text=text, brief=f"no dated source is newer than {max(years)}")
+    languages = Counter(is_english(claim.text) for claim in report.draft.findings)
+    if languages[not is_english(report.question)] == len(report.draft.findings):
+        yield Caveat(kind="bias", text="All the evidence is in another language than the question.")
+
+
+def _origin(source: Source) -> str:
+    return publisher(source) or source.author or f"“{shortened(source.title, 60)}”"

@@ -1,0 +1,135 @@
+"""Layer 7: nine scores from 1 to 5, each from counts."""
+
+from collections.abc import Callable
+
+from drp._evidence.relevance import RELEVANT
+from drp._protocol.evidence import Evidence
+from drp._protocol.repairs import REPAIRS
+from drp._protocol.run import Run
+from drp._protocol.synthesis import with_draft
+from drp._records import Report, Score
+from drp._text.words import counted
+
+
+def evaluate(run: Run, evidence: Evidence, report: Report) -> Report:
+    """A score under 3 gets one repair, where rearranging the draft can mend it."""
+    first = _scores(run, evidence, report)
+    for name, score in first.items():
+        if score.is_deficient:
+            run.log.emit("repair", f"{name} scored {score.score}; trying a repair", criterion=name)
+            if repair := REPAIRS.get(name):
+                report = with_draft(run, evidence, report, repair(evidence, report.draft))
+    return report.but(evaluation=_scores(run, evidence, report))
+
+
+def _scores(run: Run, evidence: Evidence, report: Report) -> dict[str, Score]:
+    return {name: criterion(run, evidence, report) for name, criterion in _CRITERIA.items()}
+
+
+def _by_share(good: int, total: int, what: str) -> Score:
+    share = good / total if total else 1.0
+    score = 5 if share == 1 else 4 if share >= 0.95 else 3 if share >= 0.9 else 2 if share >= 0.7 else 1
+    return Score(score=score, counts=f"{good} of {total} {what}")
+
+
+def _coverage(run: Run, evidence: Evidence, report: Report) -> Score:
+    def rated(sub_query: str) -> tuple[int, int, int]:
+        claims = report.draft.findings_for(sub_query)
+        classes = len({claim.source_class for claim in claims})
+        nothing = 2 if report.answered else 1
+        return (
+            (5 if len(claims) >= 3 and classes >= 2 else [nothing, 3, 4][min(len(claims), 2)]),
+            len(claims),
+            classes,
+        )
+
+    score, claims, classes = min(map(rated, evidence.sub_queries))
+    return Score(
+        score=score,
+        counts=f"weakest sub-query: {counted(claims, 'claim')}, {counted(classes, 'source class', 'source classes')}",
+    )
+
+
+def _provenance(run: Run, evidence: Evidence, report: Report) -> Score:
+    claims, known = report.draft.claims, {source.id for source in report.sources}
+    traceable = sum(bool(c.basis) or (bool(c.citations) and known >= {q.source for q in c.citations}) for c in claims)
+    return _by_share(traceable, len(claims), "claims tagged and traceable")
+
+
+def _vault_first(run: Run, evidence: Evidence, report: Report) -> Score:
+    if "vault" not in run.sources:
+        return Score(score=5, counts="no vault to consult")
+    searches = [event.data for event in run.log.history() if event.kind == "search"]
+    first_outside = next((n for n, search in enumerate(searches) if search["source"] != "vault"), len(searches))
+    early = {search["sub_query"] for search in searches[:first_outside]} & evidence.sub_queries.keys()
+    had = report.answered and any(
+        f.source.source_class == "VAULT" for s in evidence.sub_queries for f in evidence.relevant(s)
+    )
+    cited = sum(claim.source_class == "VAULT" for claim in report.draft.claims)
+    score = 1 if len(early) < len(evidence.sub_queries) else 2 if had and not cited else 5
+    return Score(
+        score=score,
+        counts=f"{len(early)} of {len(evidence.sub_queries)} sub-queries went to the vault first; {counted(cited, 'claim')} from it",
+    )
+
+
+def _contradictions(run: Run, evidence: Evidence, report: Report) -> Score:
+    conflicts = report.draft.conflicts
+    weighed = sum(len(conflict.claims) > 1 and bool(conflict.note) for conflict in conflicts)
+    return _by_share(weighed, len(conflicts), "conflicts shown with both sides and weighed")
+
+
+def _confabulation(run: Run, evidence: Evidence, report: Report) -> Score:
+    claims = report.draft.claims
+    sound = sum(
+        bool(c.basis and c.reasoning) if c.source_class == "INFERRED" else c.check == "supported" for c in claims
+    )
+    return _by_share(sound, len(claims), "claims supported, or inferred with their reasoning")
+
+
+def _structure(run: Run, evidence: Evidence, report: Report) -> Score:
+    """A part that says why it is empty counts as filled; one that has evidence and does not show it does not."""
+    draft = report.draft
+    written = {section.sub_query for section in draft.sections if section.takeaway or not section.claims}
+    filled = [bool(draft.summary) or not report.answered, *(sub in written for sub in evidence.sub_queries)]
+    return Score(score=max(1, 5 - 2 * filled.count(False)), counts=f"{sum(filled)} of {len(filled)} sections filled")
+
+
+def _scope(run: Run, evidence: Evidence, report: Report) -> Score:
+    claims = report.draft.findings
+    return _by_share(
+        sum(c.relevance >= RELEVANT for c in claims), len(claims), "statements relevant to their sub-query"
+    )
+
+
+def _calibration(run: Run, evidence: Evidence, report: Report) -> Score:
+    levels = [claim.confidence for claim in report.draft.findings]
+    thin = [sub for sub in evidence.sub_queries if len(report.draft.findings_for(sub)) == 1]
+    flagged = any(caveat.kind == "thin" for caveat in report.caveats)
+    tally = ", ".join(f"{levels.count(level)} {level}" for level in ("HIGH", "MEDIUM", "LOW"))
+    return Score(
+        score=5 if flagged or not thin else 3,
+        counts=f"confidence {tally}; thin evidence {'flagged' if flagged else 'in ' + counted(len(thin), 'section')}",
+    )
+
+
+def _actionability(run: Run, evidence: Evidence, report: Report) -> Score:
+    if not report.answered:
+        return Score(score=3, counts="the summary says that there is no answer")
+    asked = {sub.id for sub in evidence.plan.sub_queries if sub.origin == "question"}
+    met = asked & {claim.sub_query for claim in report.draft.claims if claim.id in report.draft.summary}
+    score = 5 if met == asked else 4 if 2 * len(met) > len(asked) else 3 if met else 2
+    return Score(score=score, counts=f"the summary answers {len(met)} of {counted(len(asked), 'part')} of the question")
+
+
+_CRITERIA: dict[str, Callable[[Run, Evidence, Report], Score]] = {
+    "Coverage Completeness": _coverage,
+    "Source Provenance Integrity": _provenance,
+    "Vault-First Adherence": _vault_first,
+    "Contradiction Handling": _contradictions,
+    "Anti-Confabulation Compliance": _confabulation,
+    "Structural Fidelity": _structure,
+    "Scope Discipline": _scope,
+    "Epistemic Calibration": _calibration,
+    "Actionability for Caller": _actionability,
+}

@@ -1,0 +1,73 @@
+"""The evidence that a run has gathered, and how far it covers the plan."""
+
+from collections import defaultdict
+
+from drp._evidence.relevance import RELEVANT, addresses_question
+from drp._protocol.run import Run
+from drp._records import Condensed, Coverage, Finding, Gap, Plan, Query, Question, Source, SubQuery
+from drp._text.words import uses_cue
+
+
+class Evidence:
+    def __init__(self, run: Run, question: Question, plan: Plan) -> None:
+        self.question, self.plan = question, plan
+        self.sub_queries = {sub.id: sub for sub in plan.sub_queries}
+        self.follow_ups: dict[str, list[Query]] = defaultdict(list)
+        self.rarity: dict[str, float] = {}
+        self._run = run
+        self._found: dict[str, dict[tuple[str, int], Finding]] = {sub: {} for sub in self.sub_queries}
+
+    def add(self, sub_query: str, condensed: Condensed) -> int:
+        """Merge a worker's findings. Returns how many are both new and relevant."""
+        before = len(self.relevant(sub_query))
+        self.rarity = condensed.rarity | self.rarity
+        for finding in condensed.findings:
+            known = self._found[sub_query].get(finding.place)
+            if not known or finding.rank > known.rank:
+                self._found[sub_query][finding.place] = finding
+        return len(self.relevant(sub_query)) - before
+
+    def leads(self, sub_query: str) -> list[Finding]:
+        """Every finding, the weak ones too, best first."""
+        return sorted(self._found[sub_query].values(), key=lambda finding: (-finding.rank, finding.place))
+
+    def relevant(self, sub_query: str) -> list[Finding]:
+        return [finding for finding in self.leads(sub_query) if finding.relevance >= RELEVANT]
+
+    @property
+    def sources(self) -> dict[str, Source]:
+        return {f.source.id: f.source for sub in self.sub_queries for f in self.leads(sub)}
+
+    @property
+    def answered(self) -> bool:
+        """Background on the topic is no answer: the question's own parts need evidence."""
+        asked = [self.relevant(sub.id) for sub in self.plan.sub_queries if sub.origin == "question"]
+        return addresses_question(self.question.in_full, asked, self.rarity)
+
+    def gap_map(self) -> list[Gap]:
+        answered = self.answered
+        return [self._gap(sub, self.relevant(sub.id) if answered else []) for sub in self.plan.sub_queries]
+
+    def _gap(self, sub: SubQuery, findings: list[Finding]) -> Gap:
+        said = [f"{f.source.title}. {f.quote.heading}. {f.text}" for f in findings]
+        missing = [d.name for d in sub.dimensions if not any(not d.cues or uses_cue(text, d.cues) for text in said)]
+        sources = [finding.source for finding in findings]
+        voices = self._run.voices(sources).count(source.id for source in sources)
+        is_met = not missing and voices >= sub.sources_needed
+        coverage: Coverage = "UNCOVERED" if not findings else "COMPLETE" if is_met else "PARTIAL"
+        return Gap(
+            sub_query=sub.id,
+            coverage=coverage,
+            missing=missing,
+            independent_sources=voices,
+            follow_ups=len(self.follow_ups[sub.id]),
+        )
+
+    def publish(self) -> list[Gap]:
+        """The gap map, stored and announced."""
+        gaps = self.gap_map()
+        self._run.keep("gap_map", gaps)
+        self._run.keep("evidence", [finding for sub in self.sub_queries for finding in self.leads(sub)])
+        line = ", ".join(f"{gap.sub_query} {gap.coverage}" for gap in gaps)
+        self._run.log.emit("coverage", f"Coverage: {line}", coverage={g.sub_query: g.coverage for g in gaps})
+        return gaps

@@ -1,0 +1,74 @@
+"""Layer 1: is the question clear enough, and if not, who can be asked?"""
+
+import datetime
+import re
+from collections.abc import Sequence
+
+from drp._protocol.run import Parked, Run
+from drp._records import Clarification, Question
+from drp._text.words import flat
+
+_MOST_QUESTIONS = 3
+_JUST_GO = re.compile(r"\b(?:just go(?: ahead)?)[.!]*$", re.IGNORECASE)
+_YEAR = r"((?:19|20)\d\d)"
+_RANGE = re.compile(rf"\b(?:between {_YEAR} and|{_YEAR} ?(?:to|until|through|[-–])) ?{_YEAR}\b", re.IGNORECASE)
+_SINCE = re.compile(rf"\bsince {_YEAR}\b", re.IGNORECASE)
+_ABOUT_WRITINGS = re.compile(r"\b(?:publish|writ|wrote|papers?|notes?|articles?|research|studies|literature)", re.I)
+
+
+def take_in(run: Run) -> Question:
+    asked = run.request.question
+    text = _JUST_GO.sub("", asked).rstrip(" ,;-–—") or asked
+    question = _with_window(run, Question(text=text))
+    open_points = run.reason("clarify", text, text, list[Clarification], lambda: run.reasoner.clarify(text))
+    if open_points := open_points[:_MOST_QUESTIONS]:
+        answers = _answers(run, question, [point.question for point in open_points])
+        question = _clarified(question, open_points, answers)
+    for assumption in question.assumptions:
+        run.log.emit("assumption", f"Assuming: {assumption}")
+    run.keep("question", question)
+    return question
+
+
+def _answers(run: Run, question: Question, questions: list[str]) -> Sequence[str]:
+    request = run.request
+    if (given := run.store.get(run.id, "answers")) is not None:
+        return list(given)
+    if request.caller == "tmf" or request.yes or _JUST_GO.search(request.question):
+        return []
+    if request.caller == "project-agent":
+        run.keep("question", question.but(clarity="VAGUE", status="BLOCKED_ON_USER"))
+        raise Parked("answers", questions=questions)
+    reply = run.ask_user(questions) if run.ask_user else None
+    answers = [reply] if isinstance(reply, str) else list(reply or [])
+    run.keep("answers", answers)
+    return answers
+
+
+def _clarified(question: Question, points: list[Clarification], replies: Sequence[str]) -> Question:
+    answers = [flat(_JUST_GO.sub("", reply)) for reply in replies]
+    # One answer to several questions is taken to speak to them all.
+    answered = [bool(answers[0])] * len(points) if len(answers) == 1 else [*map(bool, answers), *[False] * len(points)]
+    assumed = [point.assumption for point, done in zip(points, answered, strict=False) if not done]
+    return question.but(
+        clarity="VAGUE",
+        status="COMPLETED" if any(answers) else "SKIPPED",
+        answers=list(filter(None, answers)),
+        assumptions=[*question.assumptions, *assumed],
+    )
+
+
+def _with_window(run: Run, question: Question) -> Question:
+    if run.request.since or run.request.until:
+        return question.but(since=run.request.since, until=run.request.until)
+    if not (match := _RANGE.search(question.text) or _SINCE.search(question.text)):
+        return question
+    first, *last = sorted(int(year) for year in match.groups() if year)
+    if first > run.date.year:
+        return question  # a forecast: every source is older
+    # A source written after a period can describe it, unless the question is about what was written then.
+    ends = last and _ABOUT_WRITINGS.search(question.text)
+    until = datetime.date(last[0], 12, 31) if ends else None
+    span = f"{first} to {last[0]}" if ends else f"{first} or later"
+    assumption = f"“{match[0]}” is read as a time window: dated sources have to be from {span}."
+    return question.but(since=datetime.date(first, 1, 1), until=until, assumptions=[assumption])

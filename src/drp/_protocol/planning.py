@@ -1,0 +1,132 @@
+"""Layer 2: the plan, its checkpoint and its review."""
+
+from collections.abc import Sequence
+
+from drp._errors import UsageError
+from drp._protocol.run import Parked, Run
+from drp._protocol.worker import consult
+from drp._records import Finding, Plan, Question, SubQuery
+from drp._text.lexicon import PLAIN_WORDS
+from drp._text.words import flat, subject_terms, term_set
+
+MOST_SUB_QUERIES = 7
+_COVERED_SHARE = 0.5  # of the question's terms; the rest may be scene-setting or attribution
+
+
+def make_plan(run: Run, question: Question) -> Plan:
+    if edit := run.store.get(run.id, "edited_plan"):
+        plan = _adopt(run, question, Plan.model_validate(edit))
+    else:
+        plan = _propose(run, question)
+    plan = _reviewed(run, question, plan)
+    run.log.emit(
+        "plan",
+        f"Planned {len(plan.sub_queries)} sub-queries",
+        sub_queries={s.id: s.text for s in plan.sub_queries},
+    )
+    return plan
+
+
+def as_plan(edit: Plan | Sequence[str]) -> Plan:
+    """A user's edit as a plan, or a UsageError."""
+    if not isinstance(edit, Plan):
+        lines = edit.splitlines() if isinstance(edit, str) else edit
+        edit = Plan(sub_queries=[SubQuery(text=text) for text in lines])
+    kept = [sub.but(text=flat(sub.text)) for sub in edit.sub_queries if sub.text.strip()]
+    if not 0 < len(kept) <= MOST_SUB_QUERIES:
+        raise UsageError(f"The edited plan has {len(kept)} sub-queries. Give it 1 to {MOST_SUB_QUERIES}.")
+    return edit.but(sub_queries=kept)
+
+
+def _propose(run: Run, question: Question) -> Plan:
+    survey = _survey(run, question)
+    plan = run.reason("plan", question.text, [question, survey], Plan, lambda: run.reasoner.plan(question, survey))
+    plan = run.checkpoint(
+        "the plan fits the question",
+        plan,
+        lambda p: _faults(question, p),
+        lambda p: _repair(run, question, p),
+    )
+    plan = _completed(run, plan)
+    run.keep("proposed_plan", plan)
+    return plan
+
+
+def _survey(run: Run, question: Question) -> list[Finding]:
+    """Sub-queries can leave the machine, so the planner sees the vault only when nothing else is asked."""
+    if not run.is_vault_only:
+        return []
+    whole = SubQuery(id="survey", text=question.in_full, origin="facet")
+    return consult(run, question, whole, "vault").findings
+
+
+def _adopt(run: Run, question: Question, edit: Plan) -> Plan:
+    """The user's word stands: an edited plan is tested, but not repaired."""
+    proposed = Plan.model_validate(run.store.get(run.id, "proposed_plan"))
+    known = {sub.text: sub for sub in proposed.sub_queries}
+
+    def filled(sub: SubQuery) -> SubQuery:
+        if sub.text in known:
+            return sub if sub.dimensions else known[sub.text]
+        return run.reasoner.sub_query(sub.text, question)  # any criterion that came with it was for other words
+
+    subs = [filled(sub) for sub in edit.sub_queries]
+    if not any(sub.origin == "question" for sub in subs):
+        subs = [sub.but(origin="question") for sub in subs]
+    plan = proposed.but(sub_queries=subs, reasons=["edited by the user"])
+    return _completed(run, plan)
+
+
+def _completed(run: Run, plan: Plan) -> Plan:
+    hints = sorted(run.sources, key=lambda name: name != "vault")
+    subs = [sub.but(id=f"q{n}", source_hints=hints) for n, sub in enumerate(plan.sub_queries, 1)]
+    stopping = [
+        "every sub-query meets its coverage criterion",
+        "a round of follow-ups makes no progress",
+        f"{run.request.depth_cap} rounds of follow-ups have run",
+    ]
+    return plan.but(sub_queries=subs, stopping_criteria=stopping)
+
+
+def _reviewed(run: Run, question: Question, plan: Plan) -> Plan:
+    request = run.request
+    is_due = request.review_plan or (request.caller == "user" and question.status == "COMPLETED" and not request.yes)
+    run.keep("plan", plan)
+    while is_due and not run.store.get(run.id, "approved"):
+        reply = run.review_plan(plan) if run.review_plan else False
+        if reply is False:
+            raise Parked("plan_review", plan=plan)
+        edited = plan if reply is True or reply is None or reply == plan else _adopt(run, question, as_plan(reply))
+        if edited.sub_queries == plan.sub_queries:
+            run.keep("approved", True)
+        else:
+            plan = edited
+            run.keep("edited_plan", plan)
+            run.keep("plan", plan)
+    return plan
+
+
+def _faults(question: Question, plan: Plan) -> list[str]:
+    faults = [
+        f"The sub-query “{sub.text}” goes beyond the question." for sub in plan.sub_queries if _widens(question, sub)
+    ]
+    if len(plan.sub_queries) > MOST_SUB_QUERIES:
+        faults.append(f"The plan has more than {MOST_SUB_QUERIES} sub-queries.")
+    return faults if _covers(question, plan.sub_queries) else [*faults, "The plan leaves out much of the question."]
+
+
+def _repair(run: Run, question: Question, plan: Plan) -> Plan:
+    subs = [sub for sub in plan.sub_queries if not _widens(question, sub)][:MOST_SUB_QUERIES]
+    if not _covers(question, subs):
+        subs = [run.reasoner.sub_query(question.in_full, question), *subs][:MOST_SUB_QUERIES]
+    return plan.but(sub_queries=subs)
+
+
+def _widens(question: Question, sub: SubQuery) -> bool:
+    asked = term_set(question.in_full)
+    return bool(asked) and not asked & term_set(sub.text)
+
+
+def _covers(question: Question, subs: Sequence[SubQuery]) -> bool:
+    asked = subject_terms(question.in_full) - term_set(" ".join(PLAIN_WORDS))
+    return bool(subs) and len(asked & term_set(" ".join(sub.text for sub in subs))) >= _COVERED_SHARE * len(asked)

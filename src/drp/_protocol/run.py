@@ -1,0 +1,98 @@
+"""What the layers of a run work with."""
+
+import datetime
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from typing import Any, Literal, TypeVar
+
+from drp._evidence.independence import Voices, shingles
+from drp._inference import Models
+from drp._reasoners import Reasoner
+from drp._records import Caveat, Diagnostics, Document, Plan, Request, Source, SourceName
+from drp._runs import EventLog, Journal, Store
+from drp._sources import Searchable
+
+T = TypeVar("T")
+
+# Given the questions, returns the answers; None or "just go" goes on without.
+AskUser = Callable[[list[str]], Sequence[str] | str | None]
+# Given the plan, returns True to approve it, an edited plan or list of sub-queries, or False to park the run.
+ReviewPlan = Callable[[Plan], Plan | Sequence[str] | bool | None]
+
+LAYERS = [
+    "Intake",
+    "Plan",
+    "Vault reconnaissance",
+    "Fan-out",
+    "Integration",
+    "Synthesis",
+    "Self-evaluation",
+    "Finalisation",
+]
+
+
+class Parked(Exception):
+    """The run cannot go on without the user."""
+
+    def __init__(self, waiting_for: Literal["answers", "plan_review"], **details: Any) -> None:
+        self.waiting_for, self.details = waiting_for, details
+
+
+@dataclass
+class Run:
+    id: str
+    date: datetime.date
+    request: Request
+    store: Store
+    log: EventLog
+    models: Models
+    reasoner: Reasoner
+    sources: Mapping[SourceName, Searchable]
+    ask_user: AskUser | None = None
+    review_plan: ReviewPlan | None = None
+    caveats: list[Caveat] = field(default_factory=list)  # those that arise on the way
+    diagnostics: dict[str, Diagnostics] = field(default_factory=dict)
+
+    @cached_property
+    def journal(self) -> Journal:
+        return Journal(self.store, self.log)
+
+    @property
+    def is_vault_only(self) -> bool:
+        return set(self.sources) == {"vault"}
+
+    def enter(self, layer: int) -> None:
+        self.log.layer = layer
+        self.log.emit("layer", LAYERS[layer - 1])
+
+    def reason(self, kind: str, about: str, inputs: object, returns: type[T], compute: Callable[[], T]) -> T:
+        """A step of the reasoner's."""
+        return self.journal.step(kind, about, [self.reasoner.identity, inputs], returns, compute)
+
+    def checkpoint(self, name: str, subject: T, faults: Callable[[T], list[str]], repair: Callable[[T], T]) -> T:
+        """A test in code. One that fails gets one repair, and what is left becomes a caveat."""
+        found = left = faults(subject)
+        if found:
+            subject = repair(subject)
+            left = faults(subject)
+        outcome = "failed" if left else "repaired" if found else "passed"
+        self.log.emit("checkpoint", f"Checkpoint, {name}: {outcome}", name=name, outcome=outcome, faults=found)
+        self.caveats += [Caveat(kind="checkpoint", text=fault) for fault in left]
+        return subject
+
+    def keep(self, name: str, value: object) -> None:
+        """State for `drp show`."""
+        self.store.put(self.id, name, value)
+
+    def document(self, source: Source) -> Document:
+        return self.store.document(source.digest)
+
+    def voices(self, sources: Sequence[Source]) -> Voices:
+        distinct = {source.id: source for source in sources}.values()
+        texts = [(source, self._shingles(source.digest)) for source in distinct]
+        return Voices(texts, own_notes_are_one=not self.is_vault_only)
+
+    @cached_property
+    def _shingles(self) -> Callable[[str], frozenset[int]]:
+        return cache(lambda digest: shingles(" ".join(s.text for s in self.store.document(digest).sentences)))

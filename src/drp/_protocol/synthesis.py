@@ -1,0 +1,88 @@
+"""Layer 6: a draft from the condensed evidence alone, passed through the gate."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from drp._evidence.confidence import confidence_of
+from drp._evidence.gate import Gate
+from drp._evidence.relevance import RELEVANT
+from drp._protocol.caveats import caveats_for, open_questions
+from drp._protocol.evidence import Evidence
+from drp._protocol.run import Run
+from drp._protocol.topic import report_topic
+from drp._records import Correction, Draft, Finding, Gap, Report, Section, SubQueryOutcome, Verdict
+from drp._text.words import word_count
+
+EVIDENCE_BUDGET = 4  # times the words that the findings may have
+
+
+def synthesise(run: Run, evidence: Evidence, gaps: Sequence[Gap], verdict: Verdict, depth: int) -> Report:
+    draft = Draft(sections=[Section(sub_query=sub) for sub in evidence.sub_queries])
+    if evidence.answered:
+        draft = _gated(run, evidence, _in_scope(_written(run, evidence)))
+    outcomes = [
+        SubQueryOutcome(
+            id=gap.sub_query,
+            text=evidence.sub_queries[gap.sub_query].text,
+            coverage=gap.coverage,
+            missing=gap.missing,
+        )
+        for gap in gaps
+    ]
+    report = Report(
+        run_id=run.id,
+        question=evidence.question.text,
+        topic=report_topic(evidence.question.text),
+        date=run.date,
+        nexus=[run.request.nexus] if run.request.nexus else [],
+        verdict=verdict,
+        depth=depth,
+        depth_cap=run.request.depth_cap,
+        sub_queries=outcomes,
+    )
+    return with_draft(run, evidence, report, draft)
+
+
+def with_draft(run: Run, evidence: Evidence, report: Report, draft: Draft) -> Report:
+    """The report around a draft: everything that has to change when the draft does."""
+    known = evidence.sources
+    cited = dict.fromkeys(quote.source for claim in draft.claims for quote in claim.citations)
+    report = report.but(draft=draft, sources=[known[source] for source in cited if source in known])
+    return report.but(caveats=caveats_for(run, evidence, report), open_questions=open_questions(report))
+
+
+def _written(run: Run, evidence: Evidence) -> Draft:
+    question, plan, max_words = evidence.question, evidence.plan, run.request.max_words
+    findings = _within_budget(evidence, EVIDENCE_BUDGET * max(max_words, 500))
+    inputs = [question, plan, findings, max_words]
+    return run.reason(
+        "write", question.text, inputs, Draft, lambda: run.reasoner.write(question, plan, findings, max_words)
+    )
+
+
+def _within_budget(evidence: Evidence, words: int) -> list[Finding]:
+    """The best findings of each sub-query in turn, until the budget is spent."""
+    kept = []
+    for turn in zip_longest(*map(evidence.relevant, evidence.sub_queries)):
+        for finding in filter(None, turn):
+            words -= word_count(finding.text)
+            if words < 0:
+                return kept
+            kept.append(finding)
+    return kept
+
+
+def _in_scope(draft: Draft) -> Draft:
+    strays = [claim for claim in draft.findings if claim.relevance < RELEVANT]
+    reason = "it does not serve its sub-query"
+    return draft.without({c.id: Correction(statement=c.text, action="dropped", reason=reason) for c in strays})
+
+
+def _gated(run: Run, evidence: Evidence, draft: Draft) -> Draft:
+    sources = evidence.sources
+    gate = Gate(sources, run.document)
+    draft = run.journal.step("check", "the draft's statements", draft, Draft, lambda: gate.admit(draft))
+    voices = run.voices([sources[quote.source] for claim in draft.claims for quote in claim.citations])
+    return draft.but(
+        claims=[claim.but(confidence=confidence_of(claim, draft, sources, voices)) for claim in draft.claims]
+    )

@@ -1,0 +1,28 @@
+"""The default reasoner: it needs no language model, and says only what a source says."""
+
+from collections.abc import Sequence
+
+from drp._evidence.relevance import Relevance
+from drp._inference import Models
+from drp._reasoners.extractive import clarifying, condensing, following_up, planning, writing
+from drp._records import Draft, Finding, Plan, Question, Reading, SubQuery
+
+
+class ExtractiveReasoner:
+    clarify = staticmethod(clarifying.clarify)
+    plan = staticmethod(planning.plan)
+    sub_query = staticmethod(planning.sub_query)
+    follow_up = staticmethod(following_up.follow_up)
+
+    def __init__(self, models: Models) -> None:
+        self._relevance = Relevance(models)
+
+    @property
+    def identity(self) -> str:
+        return f"extractive, by {self._relevance.method}"
+
+    def condense(self, question: Question, sub_query: SubQuery, reading: Reading) -> list[Finding]:
+        return condensing.condense(question, sub_query, reading, self._relevance)
+
+    def write(self, question: Question, plan: Plan, findings: Sequence[Finding], max_words: int) -> Draft:
+        return writing.write(question, plan, findings, max_words, self._relevance)

@@ -1,0 +1,88 @@
+"""Chooses which findings a report prints, and in which section."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from drp._records import Finding, Plan, SubQuery
+from drp._text.words import overlap, term_set, uses_cue, word_count
+
+_MOST_STATEMENTS = {"question": 8, "vault": 4, "facet": 3}
+_WIDEST_SPREAD = 2.6  # log odds below a section's best finding at which quoting stops
+_SAME_POINT = 0.7  # overlap of terms
+_MOST_ECHOES = 2
+
+
+@dataclass
+class Pick:
+    finding: Finding
+    echoes: list[Finding] = field(default_factory=list)  # other sources that say the same
+
+
+def select(plan: Plan, findings: Sequence[Finding], max_words: int) -> dict[str, list[Pick]]:
+    """Sections take turns, so a tight cap thins them all rather than emptying the last. Best first."""
+    selection = _Selection(plan, findings, max_words)
+    open_sections = sorted(plan.sub_queries, key=lambda sub: sub.origin != "question")
+    while open_sections:
+        open_sections = [sub for sub in open_sections if selection.take_next(sub)]
+    return selection.picks
+
+
+class _Selection:
+    def __init__(self, plan: Plan, findings: Sequence[Finding], max_words: int) -> None:
+        self.picks: dict[str, list[Pick]] = {sub.id: [] for sub in plan.sub_queries}
+        self._pools = {sub.id: [f for f in findings if f.sub_query == sub.id] for sub in plan.sub_queries}
+        self._best = {sub: max((f.rank for f in pool), default=0.0) for sub, pool in self._pools.items()}
+        self._words_left = max_words
+        self._homes = _homes(plan, findings)
+
+    def take_next(self, sub: SubQuery) -> bool:
+        pool, picked = self._pools[sub.id], self.picks[sub.id]
+        while pool and len(picked) < _MOST_STATEMENTS[sub.origin]:
+            finding = max(pool, key=lambda finding: self._appeal(finding, sub))
+            pool.remove(finding)
+            too_weak = picked and finding.rank < self._best[sub.id] - _WIDEST_SPREAD
+            if too_weak or _cost(finding) > self._words_left or self._is_said(finding):
+                continue
+            self._words_left -= _cost(finding)
+            picked.append(Pick(finding))
+            return True
+        return False
+
+    def _appeal(self, finding: Finding, sub: SubQuery) -> float:
+        picked = [pick.finding for pick in self.picks[sub.id]]
+        likeness = max((overlap(term_set(finding.text), term_set(p.text)) for p in picked), default=0.0)
+        same_source = sum(p.source.id == finding.source.id for p in picked)
+        adds_dimension = bool(picked) and any(
+            uses_cue(finding.text, d.cues) and not any(uses_cue(p.text, d.cues) for p in picked) for d in sub.dimensions
+        )
+        belongs_elsewhere = self._homes[finding.place] != sub.id and (bool(picked) or sub.origin != "question")
+        return finding.rank - 2 * likeness - 0.3 * same_source + adds_dimension - 1.5 * belongs_elsewhere
+
+    def _is_said(self, finding: Finding) -> bool:
+        """Whether the report has this already. Another source's word for it is kept as a second citation."""
+        for pick in (pick for picks in self.picks.values() for pick in picks):
+            said = [pick.finding, *pick.echoes]
+            if any(_share_text(finding, other) for other in said):
+                return True
+            if overlap(term_set(finding.text), term_set(pick.finding.text)) >= _SAME_POINT:
+                is_new_source = all(other.source.id != finding.source.id for other in said)
+                if is_new_source and len(pick.echoes) < _MOST_ECHOES:
+                    self._words_left -= _cost(finding)
+                    pick.echoes.append(finding)
+                return True
+        return False
+
+
+def _homes(plan: Plan, findings: Sequence[Finding]) -> dict[tuple[str, int], str]:
+    """The sub-query that each quote serves best. Meeting a narrow one says more than meeting a broad one."""
+    narrow = {sub.id for sub in plan.sub_queries if sub.origin == "vault" or (sub.cues and sub.origin == "question")}
+    by_fit = sorted(findings, key=lambda finding: finding.rank + (finding.sub_query in narrow))
+    return {finding.place: finding.sub_query for finding in by_fit}
+
+
+def _share_text(a: Finding, b: Finding) -> bool:
+    return a.source.id == b.source.id and a.quote.start < b.quote.end and b.quote.start < a.quote.end
+
+
+def _cost(finding: Finding) -> int:
+    return max(word_count(f"{finding.context} {finding.text}"), word_count(finding.quote.quote))

@@ -1,0 +1,41 @@
+"""The report's account of itself."""
+
+from collections.abc import Iterator
+
+from drp._records import Report, SubQueryOutcome
+from drp._render.links import escaped
+from drp._text.words import listed
+
+
+def appendices(report: Report) -> Iterator[str]:
+    yield "## Self-Evaluation"
+    rows = [
+        f"| {name} | {s.score} | {escaped(s.counts)}{'. UNRESOLVED DEFICIENCY' * s.is_deficient} |"
+        for name, s in report.evaluation.items()
+    ]
+    yield "\n".join(["| Criterion | Score | Counts |", "| --- | --- | --- |", *rows])
+    yield "## Corrections Log"
+    yield _corrections(report) or "No statement needed correcting."
+    yield "## Missing Information Declaration"
+    yield (
+        "\n".join(_missing(sub) for sub in report.sub_queries if sub.coverage != "COMPLETE")
+        or "Every sub-query met its coverage criterion."
+    )
+    if deficient := [name for name, score in report.evaluation.items() if score.is_deficient]:
+        yield "## Recovery Declaration"
+        yield (
+            f"{listed(deficient)} stayed under 3 after one repair. To recover, add sources on the open questions "
+            "above, or ask again in the words that your sources use."
+        )
+
+
+def _corrections(report: Report) -> str:
+    """A rejected statement is not printed: a reader who skims could take it for a finding."""
+    return "\n".join(f"- A statement was {c.action}: {escaped(c.reason)}." for c in report.draft.corrections)
+
+
+def _missing(sub: SubQueryOutcome) -> str:
+    if sub.coverage == "UNCOVERED":
+        return f"- {escaped(sub.text)} UNCOVERED."
+    lack = f"nothing on {escaped(listed(sub.missing, 'or'))}" if sub.missing else "too few independent sources"
+    return f"- {escaped(sub.text)} PARTIAL: {lack}."

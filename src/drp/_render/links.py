@@ -1,0 +1,55 @@
+"""Source text made inert for Markdown, and links that open at a passage."""
+
+import re
+from urllib.parse import quote as percent_encoded
+
+from drp._records import Quote, Source
+from drp._text.words import flat, shortened
+
+_ACTIVE = re.compile(r"[\\`*\[\]<$|~^]|(?<!\w)_|_(?!\w)|(?<!\S)#(?=\S)|=(?==)|%(?=%)|&(?=#?\w+;)|(?<=\w):(?=//)")
+_BLOCK_START = re.compile(r"^(\d+)([.)] )|^([-+>#])")
+_NOT_IN_WIKILINKS = re.compile(r"[\[\]|#^\\<>`$*]")
+
+
+def escaped(text: str) -> str:
+    """Text that stays text: it can open no link, tag, formula, comment or HTML."""
+    inert = _ACTIVE.sub(lambda match: "&lt;" if match[0] == "<" else "\\" + match[0], flat(text))
+    return _BLOCK_START.sub(lambda m: f"{m[1]}\\{m[2]}" if m[1] else f"\\{m[3]}", inert)
+
+
+def link(source: Source, quote: Quote | None = None) -> str:
+    """To the source; with a quote, to its heading, page or words."""
+    heading = quote.heading if quote and not quote.page and quote.heading != source.title else ""
+    place = f"p. {quote.page}" if quote and quote.page else shortened(heading, 60)
+    label = " › ".join(filter(None, [shortened(source.title, 100), place]))
+    if source.source_class != "VAULT":
+        return f"[{escaped(label)}](<{_address(source.location)}{_fragment(quote)}>)"
+    is_note = source.location.endswith(".md")
+    anchor = f"page={quote.page}" if quote and quote.page else flat(re.sub(r"[\[\]|#^\\:%]", " ", heading)) * is_note
+    if _NOT_IN_WIKILINKS.search(source.location + anchor) or "\n" in source.location:
+        return (
+            f"[{escaped(label)}]({percent_encoded(source.location)}{'#' * bool(anchor)}{percent_encoded(anchor, '=')})"
+        )
+    target = source.location.removesuffix(".md") + (f"#{anchor}" if anchor else "")
+    alias = flat(_NOT_IN_WIKILINKS.sub(" ", label).replace("%%", "%"))
+    return f"[[{target}]]" if alias in (target, "") else f"[[{target}|{alias}]]"
+
+
+def original(source: Source) -> str:
+    """Where a clipping or paper came from, if the vault's copy says."""
+    parts = [f"<{_address(source.url)}>"] * bool(source.url) + [f"@{escaped(source.citekey)}"] * bool(source.citekey)
+    return ", ".join(parts) if source.source_class == "VAULT" else ""
+
+
+def _address(url: str) -> str:
+    return re.sub(r"[<>\s]", lambda match: percent_encoded(match[0]), url)
+
+
+def _fragment(quote: Quote | None) -> str:
+    if not quote:
+        return ""
+    if quote.page:
+        return f"#page={quote.page}"
+    words = quote.text.split()
+    ends = [words] if len(words) <= 8 else [words[:4], words[-4:]]
+    return "#:~:text=" + ",".join(percent_encoded(" ".join(end), "").replace("-", "%2D") for end in ends)

@@ -1,0 +1,120 @@
+"""The report in Markdown, for Obsidian and GitHub."""
+
+import json
+from collections.abc import Iterator
+
+from drp._records import Report, Section, Source, SubQueryOutcome
+from drp._render.appendices import appendices
+from drp._render.links import escaped, link, original
+from drp._render.prose import Prose
+from drp._text.words import counted, word_count
+
+_SUMMARY_CAVEAT_WORDS = 50
+_CLASS_NAMES = {"VAULT": "Vault", "WEB": "Web", "BROWSER_AI": "Browser AI", "API_AI": "API AI"}
+
+
+def to_markdown(report: Report) -> str:
+    prose = Prose(report)
+    blocks = [
+        _frontmatter(report),
+        f"# {escaped(report.topic)}",
+        f"{report.date} · Verdict: {report.verdict} · Depth: {report.depth} of {report.depth_cap} follow-up rounds",
+        f"> {escaped(report.question)}",
+        *_summary(report, prose),
+        *_findings(report, prose),
+        "## Caveats",
+        _caveats(report),
+        *_bibliography(report),
+        *appendices(report),
+        "\n".join(prose.footnotes()),
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _frontmatter(report: Report) -> str:
+    lines = [
+        "type: resource",
+        f"nexus: {json.dumps(report.nexus, ensure_ascii=False)}",
+        "tags: [research, drp]",
+        f"date created: {report.date}",
+        f"date modified: {report.date}",
+        f"drp_run: {report.run_id}",
+    ]
+    return "\n".join(["---", *lines, "---"])
+
+
+def _summary(report: Report, prose: Prose) -> Iterator[str]:
+    yield "## Executive Summary"
+    if report.answered:
+        ids = report.draft.summary
+        cuts = [n for n in range(2, len(ids)) if prose.claims[ids[n]].sub_query != prose.claims[ids[n - 1]].sub_query][
+            :1
+        ]
+        yield from (prose.paragraph(ids[a:b]) for a, b in zip([0, *cuts], [*cuts, len(ids)], strict=True))
+    elif report.verdict == "BLOCKED":
+        yield "This question could not be answered, because the sources that it needs failed. That says nothing about whether evidence exists."
+    else:
+        yield "The sources consulted do not answer this question: no evidence that addresses it was found, so nothing is quoted."
+    yield _largest_caveats(report)
+
+
+def _largest_caveats(report: Report) -> str:
+    """In a few words each; the Caveats section has them in full."""
+    briefs = list(dict.fromkeys(caveat.brief for caveat in report.caveats if caveat.brief))
+    while len(briefs) > 1 and word_count(" ".join(briefs)) > _SUMMARY_CAVEAT_WORDS:
+        briefs.pop()
+    return f"**Keep in mind:** {escaped('; '.join(briefs))}." if briefs else ""
+
+
+def _findings(report: Report, prose: Prose) -> Iterator[str]:
+    if not report.answered:
+        return
+    sections = {section.sub_query: section for section in report.draft.sections}
+    for number, sub in enumerate(report.sub_queries, 1):
+        yield f"## {number}. {escaped(sub.text)}"
+        yield from _section(report, sub, sections.get(sub.id, Section(sub_query=sub.id)), prose)
+    yield "## Cross-Query Synthesis"
+    yield from (prose.paragraph([claim]) for claim in report.draft.synthesis)
+    if not report.draft.synthesis:
+        yield "The findings are too few, or too far apart, to draw a connection between the sections."
+
+
+def _section(report: Report, sub: SubQueryOutcome, section: Section, prose: Prose) -> Iterator[str]:
+    if not section.claims:
+        yield (
+            "Nothing was found on this."
+            if sub.coverage == "UNCOVERED"
+            else "What was found on this is quoted in another section, or did not fit the word limit."
+        )
+        return
+    yield from map(prose.paragraph, section.paragraphs)
+    for conflict in report.draft.conflicts:
+        if conflict.claims[0] in section.claims:
+            marks = "".join(prose.marks(prose.claims[claim]) for claim in conflict.claims)
+            yield f"> [!WARNING]\n> **Sources disagree.** {escaped(conflict.note)}{marks}"
+    if section.takeaway:
+        yield f"**Takeaway:** {prose.paragraph(section.takeaway)}"
+
+
+def _caveats(report: Report) -> str:
+    lines = [escaped(caveat.text) for caveat in report.caveats]
+    if report.answered and report.open_questions:
+        lines.append(
+            f"{counted(len(report.open_questions), 'question')} left open: see the Missing Information Declaration."
+        )
+    return "\n".join(f"- {line}" for line in lines) or "None."
+
+
+def _bibliography(report: Report) -> Iterator[str]:
+    yield "## Bibliography"
+    for source_class, name in _CLASS_NAMES.items():
+        if sources := [source for source in report.sources if source.source_class == source_class]:
+            yield f"### {name}"
+            yield "\n".join(map(_entry, sorted(sources, key=lambda source: source.title.lower())))
+    if not report.sources:
+        yield "No source is cited."
+
+
+def _entry(source: Source) -> str:
+    details = [link(source), escaped(source.author), str(source.date or ""), original(source)]
+    return f"- {', '.join(filter(None, details))}"

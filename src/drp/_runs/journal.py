@@ -1,0 +1,34 @@
+"""Finished steps, keyed by a hash of their inputs. Resuming a run is running it again over its journal."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
+from pydantic_core import to_json
+
+from drp._records import digest
+from drp._runs.events import EventLog
+from drp._runs.store import Store
+
+T = TypeVar("T")
+
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+
+
+class Journal:
+    def __init__(self, store: Store, log: EventLog) -> None:
+        self._store, self._log = store, log
+
+    def step(self, kind: str, about: str, inputs: object, returns: type[T], compute: Callable[[], T]) -> T:
+        """The recorded output if there is one, else `compute`'s. A step that raises is not recorded."""
+        run_id, key = self._log.run_id, digest(to_json([kind, inputs]))
+        output: T
+        if recorded := self._store.step(run_id, key):
+            output = _adapter(returns).validate_python(recorded[0])
+            self._log.emit("replay", f"{kind}: {about} (already done)", step=kind, key=key)
+        else:
+            output = compute()
+            save = partial(self._store.add_step, run_id, key, kind, _adapter(returns).dump_python(output, mode="json"))
+            self._log.emit("step", f"{kind}: {about}", save, step=kind, key=key)
+        return output

@@ -1,0 +1,179 @@
+"""The run store."""
+
+import datetime
+import secrets
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any, Literal, Self
+
+import sqlalchemy as sa
+from filelock import FileLock, Timeout
+from pydantic_core import to_jsonable_python
+from sqlalchemy.dialects.sqlite import insert
+
+from drp._errors import DrpError, UsageError
+from drp._records import Document, Event, Record, Request, Result, Source
+from drp._runs import tables
+from drp._runs.database import open_database
+from drp._settings import home
+
+Status = Literal["running", "interrupted", "waiting", "finished"]
+
+
+class RunRow(Record):
+    run_id: str
+    created: datetime.datetime
+    question: str
+    status: Status
+    verdict: str | None
+    path: str | None
+
+
+class Store:
+    def __init__(self) -> None:
+        self._folder = home()
+        self._engine = open_database(self._folder / "runs.sqlite")
+        self._writing = threading.Lock()  # cheaper than workers waiting on SQLite's own lock
+        self.document = lru_cache(maxsize=512)(self._document)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._engine.dispose()
+
+    def create(self, request: Request) -> RunRow:
+        now = datetime.datetime.now(datetime.UTC)
+        run_id = f"{now.astimezone():%Y%m%d}-{secrets.token_hex(3)}"
+        self._write(
+            tables.runs.insert().values(
+                id=run_id, created=now.isoformat(), question=request.question, status="running"
+            ),
+            tables.state.insert().values(run_id=run_id, name="request", value=to_jsonable_python(request)),
+        )
+        return self.find(run_id)
+
+    def discard(self, run_id: str) -> None:
+        parts = [table.delete().filter_by(run_id=run_id) for table in (tables.state, tables.steps, tables.events)]
+        self._write(*parts, tables.runs.delete().filter_by(id=run_id))
+
+    def runs(self) -> list[RunRow]:
+        """Newest first."""
+        return self._runs(sa.true())
+
+    def find(self, name: str) -> RunRow:
+        """A run by its id, or by any part of its id that no other has."""
+        matches = self._runs(tables.runs.c.id.contains(name, autoescape=True)) if name else []
+        if len(matches) != 1:
+            problem = f"{len(matches)} runs match" if matches else "There is no run"
+            raise UsageError(f"{problem} {name!r}. `drp runs` lists their ids.")
+        return matches[0]
+
+    def _runs(self, condition: sa.ColumnElement[bool]) -> list[RunRow]:
+        rows = self._read(tables.runs.select().where(condition).order_by(tables.runs.c.created.desc()))
+        found = [RunRow(run_id=row.id, **row._asdict()) for row in rows]
+        return [
+            r.but(status="interrupted") if r.status == "running" and not self._is_held(r.run_id) else r for r in found
+        ]
+
+    @contextmanager
+    def holding(self, run_id: str) -> Iterator[None]:
+        """Marks the run as in progress. The system lets go of the lock when the process dies."""
+        lock = self._lock(run_id)
+        try:
+            lock.acquire(timeout=1)
+        except Timeout:
+            raise UsageError(f"Run {run_id} is still going in another process. Wait for it, or stop it.") from None
+        try:
+            self._write(tables.runs.update().where(tables.runs.c.id == run_id).values(status="running"))
+            yield
+        finally:
+            lock.release()
+
+    def _lock(self, run_id: str) -> FileLock:
+        (self._folder / "locks").mkdir(exist_ok=True)
+        return FileLock(self._folder / "locks" / run_id)
+
+    def _is_held(self, run_id: str) -> bool:
+        try:
+            with self._lock(run_id).acquire(blocking=False):
+                return False
+        except Timeout:
+            return True
+
+    def conclude(self, result: Result) -> None:
+        outcome = result.model_dump(include={"status", "verdict", "path"})
+        self._write(
+            _put(result.run_id, "result", result),
+            tables.runs.update().where(tables.runs.c.id == result.run_id).values(outcome),
+        )
+
+    def put(self, run_id: str, name: str, value: Any) -> None:
+        self._write(_put(run_id, name, value))
+
+    def get(self, run_id: str, name: str) -> Any:
+        """A piece of state as JSON data, or None."""
+        rows = self._read(sa.select(tables.state.c.value).filter_by(run_id=run_id, name=name))
+        return rows[0].value if rows else None
+
+    def add_step(self, run_id: str, key: str, kind: str, output: Any, event: Event) -> None:
+        """Together with its event, so that the log never disagrees with the journal."""
+        step = insert(tables.steps).values(run_id=run_id, key=key, kind=kind, output=output)
+        self._write(step.on_conflict_do_nothing(), _log(event))
+
+    def step(self, run_id: str, key: str) -> list[Any]:
+        """The step's output as the one item of a list, which is empty if the step has not finished."""
+        return [row.output for row in self._read(sa.select(tables.steps.c.output).filter_by(run_id=run_id, key=key))]
+
+    def add_event(self, event: Event) -> None:
+        self._write(_log(event))
+
+    def events(self, run_id: str) -> list[Event]:
+        rows = self._read(sa.select(tables.events.c.event).filter_by(run_id=run_id).order_by(tables.events.c.id))
+        return [Event.model_validate(row.event) for row in rows]
+
+    def keep_documents(self, sources: list[Source], read: Callable[[Source], Document]) -> None:
+        wanted = {source.digest: source for source in sources}
+        digest = tables.documents.c.digest
+        for row in self._read(sa.select(digest).where(digest.in_(wanted))):
+            del wanted[row.digest]
+        if rows := [{"digest": name, "document": read(source).packed()} for name, source in wanted.items()]:
+            self._write(insert(tables.documents).values(rows).on_conflict_do_nothing())
+
+    def _document(self, digest: str) -> Document:
+        return Document.unpack(self._read(sa.select(tables.documents.c.document).filter_by(digest=digest))[0].document)
+
+    def cited(self, run_id: str) -> list[tuple[Source, Document]]:
+        """The sources that a run's report cites, as they were read; none for a run of another store."""
+        sources = map(Source.model_validate, (self.get(run_id, "result") or {}).get("sources", []))
+        return [(source, self.document(source.digest)) for source in sources]
+
+    def _read(self, query: sa.Executable) -> list[Any]:
+        with self._transaction() as connection:
+            return list(connection.execute(query))
+
+    def _write(self, *statements: sa.Executable) -> None:
+        with self._writing, self._transaction() as connection:
+            for statement in statements:
+                connection.execute(statement)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sa.Connection]:
+        try:
+            with self._engine.begin() as connection:
+                yield connection
+        except sa.exc.OperationalError as error:
+            raise DrpError(
+                f"The run store in {self._folder} failed: {error.orig}. Check that folder and its disk."
+            ) from error
+
+
+def _put(run_id: str, name: str, value: Any) -> sa.Executable:
+    row = insert(tables.state).values(run_id=run_id, name=name, value=to_jsonable_python(value))
+    return row.on_conflict_do_update(index_elements=["run_id", "name"], set_={"value": row.excluded.value})
+
+
+def _log(event: Event) -> sa.Executable:
+    return tables.events.insert().values(run_id=event.run_id, event=event.model_dump(mode="json"))
