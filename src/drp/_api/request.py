@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TypedDict, get_args
+from typing import TypedDict, cast, get_args
 
 from drp._errors import UsageError
 from drp._records import Caller, Request
@@ -52,15 +52,19 @@ def make_request(question: str, options: Options) -> tuple[Request, Settings]:
     vault = check_vault(settings.vault)
     request = Request(
         question=text,
-        caller=caller,
+        caller=cast(Caller, caller),
         vault=str(vault),
         report_folder=str(Path(vault, settings.report_folder or "")),
         nexus=flat(options.get("nexus") or "") or None,
         site=[site] if isinstance(site, str) else list(site),
         since=since,
         until=until,
-        **settings.model_dump(include={"depth_cap", "subagent_cap", "max_words"}),
-        **{name: options.get(name) for name in ("persist", "review_plan", "yes") if options.get(name) is not None},
+        depth_cap=settings.depth_cap,
+        subagent_cap=settings.subagent_cap,
+        max_words=settings.max_words,
+        persist=options.get("persist", True),
+        review_plan=options.get("review_plan", False),
+        yes=options.get("yes", False),
     )
     return request, settings
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Literal
 
-from drp._records import Document, Metadata, Sentence
+from drp._records import Document, Form, Metadata, Sentence
 from drp._text.sentences import ends_sentence, sentence_spans
 from drp._text.words import flat, word_count
 
@@ -133,7 +133,7 @@ def _sentences(block: Block, number: int, heading: str) -> Iterator[Sentence]:
         if text := tidy(prose.text[start:end]):
             debris = _NOT_PROSE.search(text) or prose.linked_share(start, end) > 0.8
             first, last = prose.origin(start, end)
-            form = "debris" if debris else {"item": "item", "row": "row"}.get(block.kind, "prose")
+            form: Form = "debris" if debris else "item" if block.depth else "row" if block.kind == "row" else "prose"
             yield Sentence(start=first, end=last, text=text, block=number, heading=heading, page=block.page, form=form)
 
 

@@ -32,8 +32,8 @@ def read_html(text: str) -> Document:
         raise UnreadableError("the page has no main text")
     layout = PlainText()
     _lay_out(page.body, layout, depth=0)
-    about = {"title": page.title, "author": page.author, "url": page.url}
-    return layout.document(Metadata(**{k: flat(v) for k, v in about.items() if v}, date=parse_date(page.date or "")))
+    title, author, url = (flat(value or "") for value in (page.title, page.author, page.url))
+    return layout.document(Metadata(title=title, author=author, url=url, date=parse_date(page.date or "")))
 
 
 def _lay_out(parent: Any, layout: PlainText, depth: int) -> None:

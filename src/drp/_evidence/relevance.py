@@ -4,6 +4,7 @@ benchmarks/calibrate_relevance.py fits the weights.
 """
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -13,16 +14,25 @@ from drp._text.words import subject_terms, term_set
 
 RELEVANT = 0.5
 
-# Weights of: a constant, the reranker's score, the share of the query's terms that the text holds,
-# and the share of the whole question's terms that its surroundings hold.
+# Weights of a constant and of what `Relevance.features` returns.
 _WITH_RERANKER = (-1.5, 0.35, 2.0, 1.5)
 _BY_KEYWORD = (-4.0, 0.0, 6.0, 1.5)
+# Weights of a constant and of what `answer_features` returns.
+_ANSWERED = (1.0, 0.0, 0.0, 0.0)
+
+_FRAME = re.compile(r"^(?:what is known about|is it true that) ", re.IGNORECASE)
+_TOP_FINDINGS = 4
 
 
 @dataclass(frozen=True)
 class Candidate:
-    text: str  # with its title and heading in front
-    surroundings: frozenset[str]  # the terms of its passage
+    text: str
+    context: str = ""  # the title or heading that a reader would be given with it
+    surroundings: frozenset[str] = frozenset()  # the terms of its passage, title and heading
+
+    @property
+    def in_context(self) -> str:
+        return f"{self.context}: {self.text}" if self.context else self.text
 
 
 def share_found(wanted: frozenset[str], present: frozenset[str], rarity: Mapping[str, float]) -> float:
@@ -58,26 +68,41 @@ class Relevance:
     def features(
         self, query: str, question: str, candidates: Sequence[Candidate], rarity: Mapping[str, float]
     ) -> list[tuple[float, ...]]:
-        reranked = self.rerank(query, [candidate.text for candidate in candidates])
+        """The reranker's score, and the shares of the query's terms in the text and the question's around it."""
+        # Scored with its title alone, every sentence of a note on the right topic would look like an answer.
+        alone = self.rerank(query, [candidate.text for candidate in candidates])
+        titled = self.rerank(query, [candidate.in_context for candidate in candidates])
         return [
             (
                 1.0,
-                score,
-                share_found(subject_terms(query), term_set(candidate.text), rarity),
+                (a + b) / 2,
+                share_found(subject_terms(query), term_set(candidate.in_context), rarity),
                 share_found(subject_terms(question), candidate.surroundings, rarity),
             )
-            for score, candidate in zip(reranked, candidates, strict=True)
+            for a, b, candidate in zip(alone, titled, candidates, strict=True)
         ]
 
     def rerank(self, query: str, texts: Sequence[str]) -> list[float]:
         """The reranker's own scores, about -11 to 11; all zero without one."""
         if not (reranker := self._models.reranker):
             return [0.0] * len(texts)
+        query = _FRAME.sub("", query)
         new = [(query, text) for text in dict.fromkeys(texts) if (query, text) not in self._reranked]
         self._reranked |= dict(zip(new, reranker.logits(new)[:, -1].tolist(), strict=True))
         return [self._reranked[query, text] for text in texts]
 
 
 def addresses_question(question: str, parts: Sequence[Sequence[Finding]], rarity: Mapping[str, float]) -> bool:
-    """Whether the relevant findings for a question's own parts, best first, amount to an answer."""
-    return any(parts)
+    """Whether the findings for a question's own parts, best first, amount to an answer."""
+    has_any = any(finding.relevance >= RELEVANT for part in parts for finding in part)
+    return has_any and probability(_ANSWERED, answer_features(question, parts, rarity)) >= 0.5
+
+
+def answer_features(
+    question: str, parts: Sequence[Sequence[Finding]], rarity: Mapping[str, float]
+) -> tuple[float, ...]:
+    """The best relevance of any part and of the average part, and how much of the question the best findings name."""
+    best = [max((finding.relevance for finding in part), default=0.0) for part in parts]
+    top = [finding for part in parts for finding in part[:_TOP_FINDINGS]]
+    named = term_set(" ".join(f"{f.source.title} {' '.join(f.source.aliases)} {f.quote.heading} {f.text}" for f in top))
+    return 1.0, log_odds(max(*best, 0.01)), sum(best) / len(best), share_found(subject_terms(question), named, rarity)

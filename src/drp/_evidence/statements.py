@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from drp._records import Document, Quote, Sentence
 from drp._text.lexicon import (
@@ -37,7 +38,8 @@ _NAVIGATION = re.compile(
     r"|\b(?:click here|see also|our newsletter|all rights reserved|privacy policy|affiliate links?)\b"
     r"|\b(?:this|the next|the previous) (?:blog ?post|post|page|section|chapter|note|essay)\b"
     r"|\b(?:the|see|shown|described|mentioned|as|diagram|figure|table|example|code|image) (?:above|below)\b"
-    r"|^(?:above|below) (?:is|are)\b|\bas follows\b[^:]*$|\b(?:of|are|is|do|have) the following\b[^:]*$|\bhere\W*$",
+    r"|^(?:above|below) (?:is|are)\b|\bas follows\b[^:]*$|\b(?:of|are|is|do|have) the following\b[^:]*$|\bhere\W*$"
+    r"|\b(?:we|i)(?:['’]ll| will) (?:talk|see|discuss|cover|get to|come back|look|explore)\b|^let['’]s\b",
     re.IGNORECASE,
 )
 _LEANS_ON_PREVIOUS = re.compile(
@@ -145,7 +147,7 @@ def _has_subject_and_verb(parts: list[str]) -> bool:
     """Whether a verb turns up in the main clause, after something that could be its subject."""
     if is_verb(parts[0].lower()) and parts[1:2] and parts[1] not in AUXILIARIES:
         return False
-    for before, word in zip(parts, parts[1:], strict=False):
+    for before, word in pairwise(parts):
         if word in ("that", "which", "who", "where", "(", "to"):
             return False
         is_contraction = word.endswith(("n't", "n’t", "'re", "’re"))
@@ -165,6 +167,8 @@ def _dangles(text: str) -> bool:
         following = parts[i + 1].lower() if i + 1 < len(parts) else "."
         is_speaker = i > 0 and parts[i - 1] in '"”'  # a name inside the quotation is not who said it
         if (word in _PERSONS and (is_speaker or not named)) or (word in _THINGS and not nouns):
+            return True
+        if word == "here" and following == "," or word == "respectively" and parts.count("and") < 2:
             return True
         if word in ("this", "these") and following not in _TIMES | _ITSELF and (nouns < 6 or not following.isalpha()):
             return True

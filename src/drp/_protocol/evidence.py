@@ -41,7 +41,7 @@ class Evidence:
     @property
     def answered(self) -> bool:
         """Background on the topic is no answer: the question's own parts need evidence."""
-        asked = [self.relevant(sub.id) for sub in self.plan.sub_queries if sub.origin == "question"]
+        asked = [self.leads(sub.id) for sub in self.plan.sub_queries if sub.origin == "question"]
         return addresses_question(self.question.in_full, asked, self.rarity)
 
     def gap_map(self) -> list[Gap]:

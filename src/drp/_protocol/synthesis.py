@@ -62,7 +62,7 @@ def _written(run: Run, evidence: Evidence) -> Draft:
 
 def _within_budget(evidence: Evidence, words: int) -> list[Finding]:
     """The best findings of each sub-query in turn, until the budget is spent."""
-    kept = []
+    kept: list[Finding] = []
     for turn in zip_longest(*map(evidence.relevant, evidence.sub_queries)):
         for finding in filter(None, turn):
             words -= word_count(finding.text)

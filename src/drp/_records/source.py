@@ -8,6 +8,7 @@ from drp._records.base import Record
 
 SourceName = Literal["vault", "web", "scholar", "api_ai", "browser_ai"]
 SourceClass = Literal["VAULT", "WEB", "BROWSER_AI", "API_AI", "INFERRED"]
+Form = Literal["prose", "item", "list", "row", "debris"]  # debris is searchable, but never quoted
 
 
 class Sentence(Record):
@@ -19,7 +20,7 @@ class Sentence(Record):
     block: int = 0  # sentences of one paragraph share it
     heading: str = ""
     page: int | None = None
-    form: Literal["prose", "item", "list", "row", "debris"] = "prose"  # debris: searchable, never quoted
+    form: Form = "prose"
 
 
 class Metadata(Record):

@@ -100,7 +100,8 @@ def _in_window(source: Source, query: Query) -> bool:
 def _varied(hits: list[Hit]) -> list[Hit]:
     """The best hits, with one long note kept from crowding out the rest."""
     seen: Counter[str] = Counter()
-    first, overflow = [], []
+    first: list[Hit] = []
+    overflow: list[Hit] = []
     for hit in hits:
         seen[hit.source.id] += 1
         (first if seen[hit.source.id] <= _HITS_PER_SOURCE else overflow).append(hit)

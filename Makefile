@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+EXAMPLE := DRP_HOME=.demo $(BIN)/drp
+
+.PHONY: demo test
+
+demo: .venv/installed
+	@$(EXAMPLE) run "How does a heat pump heat a house in winter, and what are its limits?" \
+		--vault examples/vault --sources vault --no-persist
+
+# The tests may open no outside socket, so `drp index` fetches the models first.
+test: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(EXAMPLE) index --vault examples/vault
+	$(BIN)/pytest
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "drp needs Python 3.11 or newer: make PYTHON=python3.12")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -c constraints.txt -e .
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev]'
+	@touch $@

@@ -1,0 +1,134 @@
+import json
+import os
+import pty
+import subprocess
+import sys
+
+import pytest
+from support import DRP, QUESTION, drp
+
+from drp._settings import load_settings
+
+
+def test_run_then_runs_then_show(vault):
+    done = drp("run", QUESTION, "--vault", vault, "--sources", "vault", "--json")
+    result = json.loads(done.stdout)
+    assert done.returncode == 0
+    assert "Layer 8 of 8" in done.stderr
+    assert "q1 COMPLETE" in done.stderr
+    assert "\x1b" not in done.stderr
+    assert result.keys() >= {
+        *"schema_version run_id verdict report path usage assumptions open_questions evaluation".split(),
+        *"diagnostics answered sub_queries claims summary conflicts sources".split(),
+    }
+    assert result["claims"][0].keys() >= {"id", "sub_query", "text", "source_class", "check", "confidence", "citations"}
+    assert result["diagnostics"]["vault"].keys() >= {"asked", "found", "failed"}
+    run = result["run_id"]
+    assert [row["run_id"] for row in json.loads(drp("runs", "--json").stdout)] == [run]
+    assert drp("show", run).stdout == result["report"]
+    for part, word in {"plan": "sub_queries", "gap-map": "missing", "evidence": "relevance", "citations": "location"}.items():
+        assert word in json.dumps(json.loads(drp("show", run, part).stdout))
+    times = [event["time"] for event in json.loads(drp("show", run, "events", "--json").stdout)]
+    assert times == sorted(times)
+
+
+def test_a_parked_run_exits_3_and_takes_an_edited_plan(vault, tmp_path):
+    parked = drp("run", QUESTION, "--vault", vault, "--review-plan", "--json")
+    assert parked.returncode == 3
+    run = json.loads(parked.stdout)["run_id"]
+    plan = json.loads(drp("show", run, "plan").stdout)
+    plan["sub_queries"][1]["text"] = "Why does frost form on a heat pump?"
+    (tmp_path / "plan.json").write_text(json.dumps(plan), encoding="utf-16")
+    result = json.loads(drp("resume", run, "--plan", tmp_path / "plan.json", "--json").stdout)
+    assert any("Frost" in claim["text"] for claim in result["claims"] if claim["sub_query"] == "q2")
+
+
+def test_at_a_terminal_it_asks_and_shows_a_live_display(vault):
+    ours, theirs = pty.openpty()
+    command, env = [*DRP, "run", "sourdough", "--vault", vault], os.environ | {"TERM": "xterm"}
+    with subprocess.Popen(command, stdin=theirs, stderr=theirs, stdout=subprocess.PIPE, env=env) as process:
+        os.close(theirs)
+        os.write(ours, b"its taste\njust go\n2\nWhy does sourdough rise slowly?\n\n")
+        screen = b""
+        with pytest.raises(OSError):  # the way that a terminal says it has closed
+            while chunk := os.read(ours, 65536):
+                screen += chunk
+            raise OSError
+        report = process.stdout.read().decode()
+    os.close(ours)
+    assert b"What do you want to find out about sourdough" in screen
+    assert screen.count(b"The plan:") == 2
+    assert b"\x1b[" in screen
+    assert "## 2. Why does sourdough rise slowly?" in report
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["run", "  ", "--vault", "{vault}"], "question is empty"),
+        (["run", "Why?"], "No vault is set"),
+        (["run", "Why?", "--vault", "{vault}/nowhere"], "does not exist"),
+        (["run", "Why?", "--vault", "{vault}/Sourdough.md"], "is a file"),
+        (["run", "Why?", "--vault", "{empty}"], "is empty"),
+        (["run", "Why?", "--vault", "{vault}", "--depth-cap", "11"], "--depth-cap is 11, but it must be a whole number from 1 to 10"),
+        (["run", "Why?", "--vault", "{vault}", "--subagent-cap", "0"], "--subagent-cap is 0"),
+        (["run", "Why?", "--vault", "{vault}", "--caller", "boss"], "user, project-agent or tmf"),
+        (["run", "Why?", "--vault", "{vault}", "--sources", "vault,moon"], "--sources is 'vault,moon'"),
+        (["run", "Why?", "--vault", "{vault}", "--model", "oracle"], "--model is 'oracle'"),
+        (["run", "Why?", "--vault", "{vault}", "--since", "soon"], "must be a date"),
+        (["run", "Why?", "--vault", "{vault}", "--since", "2025", "--until", "2024-02"], "later than --until 2024-02-29"),
+        (["resume", "nothing"], "There is no run 'nothing'"),
+        (["show", "x", "entrails"], "Choose from"),
+    ],
+)
+def test_bad_input_gets_one_clear_message(vault, tmp_path, arguments, message):
+    (tmp_path / "empty").mkdir()
+    done = drp(*(argument.format(vault=vault, empty=tmp_path / "empty") for argument in arguments))
+    assert (done.returncode, done.stdout) == (2, "")
+    assert message in done.stderr.splitlines()[-1]
+    assert "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("depht_cap = 2", "Did you mean depth_cap?"), ("depth_cap = [", "TOML"), ("[weights]\nraw = -1", "a weight above 0")],
+)
+def test_a_bad_settings_file_is_named(vault, home, content, message):
+    home.mkdir()
+    (home / "settings.toml").write_text(content)
+    for done in (drp("run", QUESTION, "--vault", vault), drp("doctor")):
+        assert done.returncode == 2
+        assert message in done.stderr + done.stdout
+        assert "settings.toml" in done.stderr + done.stdout
+
+
+def test_flags_beat_variables_which_beat_the_file(home, monkeypatch):
+    home.mkdir()
+    (home / "settings.toml").write_text("depth_cap = 1\nsubagent_cap = 1\nmax_words = 100\n[weights]\nraw = 0.1")
+    monkeypatch.setenv("DRP_DEPTH_CAP", "2")
+    monkeypatch.setenv("DRP_SUBAGENT_CAP", "2")
+    settings = load_settings({"depth_cap": 3})
+    assert (settings.depth_cap, settings.subagent_cap, settings.max_words) == (3, 2, 100)
+    assert (settings.weights["raw"], settings.weights["working"]) == (0.1, 1)
+
+
+def test_init_then_doctor_then_index(vault, home):
+    home.mkdir()
+    (home / "settings.toml").write_text("# mine\ndepth_cap = 2\n")
+    (vault / "torn.pdf").write_bytes(b"%PDF")
+    assert drp("init", stdin=f"{vault}\nReports\n").returncode == 0
+    assert (load_settings().vault, str(load_settings().report_folder)) == (vault, "Reports")
+    assert "# mine\ndepth_cap = 2" in (home / "settings.toml").read_text()
+    assert "`drp index` does it" in drp("doctor").stdout
+    indexed = drp("index")
+    assert "torn.pdf: the PDF is damaged" in indexed.stdout
+    assert "Reading notes" in indexed.stderr
+    doctor = drp("doctor")
+    assert doctor.returncode == 0
+    assert "problem" not in doctor.stdout
+
+
+def test_help_imports_no_heavy_library():
+    heavy = "{'numpy', 'pydantic', 'sqlalchemy', 'onnxruntime', 'tantivy'}"
+    script = f"import sys, drp._cli; print({heavy} & sys.modules.keys())"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"

@@ -1,0 +1,97 @@
+import signal
+import sqlite3
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from support import DRP, QUESTION, events_of
+
+import drp
+from drp._runs import Store, tables
+from drp._runs.database import open_database
+
+
+def only_run():
+    with Store() as store:
+        return store.runs()[0]
+
+
+def assert_resumes_without_repeating(vault):
+    row = only_run()
+    assert row.status == "interrupted"
+    finished = {event.data["key"] for event in events_of(row.run_id, "step")}
+    result = drp.resume(row.run_id)
+    assert set(Counter(event.data["key"] for event in events_of(row.run_id, "step")).values()) == {1}
+    assert {event.data["key"] for event in events_of(row.run_id, "replay")} >= finished != set()
+    assert list(vault.glob("Reference*")) == [Path(result.path)]
+    undisturbed = drp.research(QUESTION, vault=vault, persist=False)
+    assert result.report.replace(result.run_id, undisturbed.run_id) == undisturbed.report
+
+
+@pytest.mark.parametrize("steps", [1, 4, 7, 11])
+def test_ctrl_c_after_any_step(vault, steps):
+    seen = []
+
+    def interrupt(event):
+        seen.extend([event] * (event.kind == "step"))
+        if len(seen) == steps and event.kind == "step":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        drp.research(QUESTION, vault=vault, on_event=interrupt)
+    assert_resumes_without_repeating(vault)
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_a_real_signal(vault, how):
+    command = [*DRP, "run", QUESTION, "--vault", vault]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stderr if "Layer 3" in line)
+        process.send_signal(how)
+        rest = process.stderr.read()
+    if how == signal.SIGINT:
+        assert process.returncode == 130
+        assert rest.endswith(f"drp resume {only_run().run_id}\n")
+    assert_resumes_without_repeating(vault)
+
+
+def test_a_crash_between_saving_the_report_and_recording_it_leaves_one_file(vault, monkeypatch):
+    add_step = Store.add_step
+
+    def crash(self, run_id, key, kind, *rest):
+        if kind == "save":
+            raise KeyboardInterrupt
+        add_step(self, run_id, key, kind, *rest)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Store, "add_step", crash)
+        drp.research(QUESTION, vault=vault)
+    assert_resumes_without_repeating(vault)
+
+
+def test_a_finished_run_resumes_to_its_result_and_a_live_one_is_refused(vault):
+    def meddle(event):
+        if event.kind == "plan":
+            assert only_run().status == "running"
+            with pytest.raises(drp.UsageError, match="still going"):
+                drp.resume(event.run_id)
+
+    result = drp.research(QUESTION, vault=vault, on_event=meddle)
+    assert drp.resume(result.run_id[-6:]) == result
+
+
+def test_the_migrations_build_the_tables(home):
+    engine = open_database(home / "runs.sqlite")
+    with engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
+    engine.dispose()
+
+
+def test_a_store_from_a_newer_version_is_refused(home):
+    with Store(), sqlite3.connect(home / "runs.sqlite") as database:
+        database.execute("UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(drp.UsageError, match="newer drp"):
+        Store()

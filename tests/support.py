@@ -1,0 +1,120 @@
+"""Helpers that several test modules share."""
+
+import io
+import subprocess
+import sys
+import threading
+import time
+
+import docx
+
+from drp._api import running
+from drp._documents import read_markdown
+from drp._errors import SourceError
+from drp._records import Hit, Hits, Source, digest
+from drp._runs import Store
+from drp._text.words import subject_terms, term_set
+
+QUESTION = "How does a heat pump heat a house in winter, and what are its limits?"
+DRP = [sys.executable, "-c", "from drp._cli import main; main()"]
+
+
+def drp(*arguments, stdin=""):
+    return subprocess.run([*DRP, *map(str, arguments)], input=stdin, capture_output=True, encoding="utf-8")
+
+
+def events_of(run_id, kind=None):
+    with Store() as store:
+        return [event for event in store.events(run_id) if kind in (None, event.kind)]
+
+
+def findings(result):
+    return [claim for claim in result.claims if claim.source_class != "INFERRED"]
+
+
+def locations(result):
+    return {source.location for source in result.sources}
+
+
+def alter_runs(monkeypatch, change):
+    """Lets a test swap a part of each run just before the real protocol runs it."""
+    protocol = running.run_protocol
+
+    def altered(run):
+        change(run)
+        return protocol(run)
+
+    monkeypatch.setattr(running, "run_protocol", altered)
+
+
+def alter_drafts(monkeypatch, change):
+    """Stands in for a reasoner that writes badly."""
+
+    def install(run):
+        write = run.reasoner.write
+        run.reasoner.write = lambda *arguments: change(write(*arguments))
+
+    alter_runs(monkeypatch, install)
+
+
+class Pages:
+    """An outside source that holds a few pages, and remembers what it was asked."""
+
+    def __init__(self, pages, failing=False, delay=0.0):
+        self.documents = {url: read_markdown(text) for url, text in pages.items()}
+        self.failing, self.delay = failing, delay
+        self.queries, self.busy, self.most_busy = [], 0, 0
+        self._lock = threading.Lock()
+
+    def join(self, monkeypatch):
+        alter_runs(monkeypatch, lambda run: setattr(run, "sources", {**run.sources, "web": self}))
+        return self
+
+    def search(self, query):
+        with self._lock:
+            self.queries.append(query)
+            self.busy += 1
+            self.most_busy = max(self.most_busy, self.busy)
+        time.sleep(self.delay)
+        with self._lock:
+            self.busy -= 1
+        if self.failing:
+            raise SourceError("it answered 503")
+        return Hits(
+            hits=[
+                Hit(source=self._source(url), first=0, end=len(document.sentences))
+                for url, document in self.documents.items()
+                if subject_terms(query.text) & term_set(document.text)
+            ]
+        )
+
+    def read(self, source):
+        return self.documents[source.location]
+
+    def _source(self, url):
+        text = self.documents[url].text
+        return Source(id=digest(url)[:10], source_class="WEB", location=url, title="A page", digest=digest(text))
+
+
+def pdf(pages):
+    """A PDF with these lines on each page."""
+    objects = ["<< /Type /Catalog /Pages 2 0 R >>", None, "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>"]
+    for lines in pages:
+        stream = "BT /F1 10 Tf 14 TL 40 760 Td " + " ".join(f"({line}) Tj T*" for line in lines) + " ET"
+        objects.append(f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream")
+        page = "/Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Resources << /Font << /F1 3 0 R >> >>"
+        objects.append(f"<< {page} /Contents {len(objects)} 0 R >>")
+    kids = " ".join(f"{number} 0 R" for number in range(5, len(objects) + 1, 2))
+    objects[1] = f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>"
+    body, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
+    for number, content in enumerate(objects, 1):
+        table += f"{len(body):010} 00000 n \n"
+        body += f"{number} 0 obj\n{content}\nendobj\n"
+    return f"{body}{table}trailer\n<< /Size {len(objects) + 1} /Root 1 0 R >>\nstartxref\n{len(body)}\n%%EOF".encode()
+
+
+def word_file(build):
+    document, buffer = docx.Document(), io.BytesIO()
+    build(document)
+    document.save(buffer)
+    return buffer.getvalue()
