@@ -23,4 +23,4 @@ def as_vault(research_set: Path, scratch: Path) -> Path:
 
 
 def document_id(location: str) -> str:
-    return location.rpartition("(")[2].removesuffix(").md")
+    return location.rpartition("(")[2].removesuffix(").md") if location.endswith(").md") else Path(location).stem

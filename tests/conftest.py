@@ -10,7 +10,9 @@ os.environ["HF_HUB_OFFLINE"] = "1"  # for subprocesses too, which pytest-socket 
 from drp._inference import Models
 from drp._settings import Settings
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
 settings.load_profile("seeded")
 
 

@@ -17,7 +17,9 @@ def test_callbacks_may_be_coroutines_and_run_on_the_callers_loop(vault):
     def note(event):
         threads.add(threading.current_thread())
 
-    result = asyncio.run(drp.aresearch("sourdough", vault=vault, on_event=note, on_questions=answer, on_plan=plans.append))
+    result = asyncio.run(
+        drp.aresearch("sourdough", vault=vault, on_event=note, on_questions=answer, on_plan=plans.append)
+    )
     assert result.answered
     assert plans == [result.plan]
     assert threads == {threading.current_thread()}
@@ -33,7 +35,9 @@ def test_a_cancelled_run_stops_and_can_be_resumed(vault):
             reached.set()
             await asyncio.Event().wait()
 
-        task = asyncio.create_task(drp.aresearch(QUESTION, vault=vault, review_plan=True, on_plan=dither, on_event=events.append))
+        task = asyncio.create_task(
+            drp.aresearch(QUESTION, vault=vault, review_plan=True, on_plan=dither, on_event=events.append)
+        )
         await reached.wait()
         task.cancel()
         with pytest.raises(asyncio.CancelledError):

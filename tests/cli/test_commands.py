@@ -26,7 +26,12 @@ def test_run_then_runs_then_show(vault):
     run = result["run_id"]
     assert [row["run_id"] for row in json.loads(drp("runs", "--json").stdout)] == [run]
     assert drp("show", run).stdout == result["report"]
-    for part, word in {"plan": "sub_queries", "gap-map": "missing", "evidence": "relevance", "citations": "location"}.items():
+    for part, word in {
+        "plan": "sub_queries",
+        "gap-map": "missing",
+        "evidence": "relevance",
+        "citations": "location",
+    }.items():
         assert word in json.dumps(json.loads(drp("show", run, part).stdout))
     times = [event["time"] for event in json.loads(drp("show", run, "events", "--json").stdout)]
     assert times == sorted(times)
@@ -70,13 +75,19 @@ def test_at_a_terminal_it_asks_and_shows_a_live_display(vault):
         (["run", "Why?", "--vault", "{vault}/nowhere"], "does not exist"),
         (["run", "Why?", "--vault", "{vault}/Sourdough.md"], "is a file"),
         (["run", "Why?", "--vault", "{empty}"], "is empty"),
-        (["run", "Why?", "--vault", "{vault}", "--depth-cap", "11"], "--depth-cap is 11, but it must be a whole number from 1 to 10"),
+        (
+            ["run", "Why?", "--vault", "{vault}", "--depth-cap", "11"],
+            "--depth-cap is 11, but it must be a whole number from 1 to 10",
+        ),
         (["run", "Why?", "--vault", "{vault}", "--subagent-cap", "0"], "--subagent-cap is 0"),
         (["run", "Why?", "--vault", "{vault}", "--caller", "boss"], "user, project-agent or tmf"),
         (["run", "Why?", "--vault", "{vault}", "--sources", "vault,moon"], "--sources is 'vault,moon'"),
         (["run", "Why?", "--vault", "{vault}", "--model", "oracle"], "--model is 'oracle'"),
         (["run", "Why?", "--vault", "{vault}", "--since", "soon"], "must be a date"),
-        (["run", "Why?", "--vault", "{vault}", "--since", "2025", "--until", "2024-02"], "later than --until 2024-02-29"),
+        (
+            ["run", "Why?", "--vault", "{vault}", "--since", "2025", "--until", "2024-02"],
+            "later than --until 2024-02-29",
+        ),
         (["resume", "nothing"], "There is no run 'nothing'"),
         (["show", "x", "entrails"], "Choose from"),
     ],
@@ -91,7 +102,11 @@ def test_bad_input_gets_one_clear_message(vault, tmp_path, arguments, message):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("depht_cap = 2", "Did you mean depth_cap?"), ("depth_cap = [", "TOML"), ("[weights]\nraw = -1", "a weight above 0")],
+    [
+        ("depht_cap = 2", "Did you mean depth_cap?"),
+        ("depth_cap = [", "TOML"),
+        ("[weights]\nraw = -1", "a weight above 0"),
+    ],
 )
 def test_a_bad_settings_file_is_named(vault, home, content, message):
     home.mkdir()

@@ -122,7 +122,19 @@ def test_prose_between_two_rules_is_not_frontmatter():
     assert texts("---\nBees swarm in May when the hive is full.\n\n---\nEnd.")[0].startswith("Bees swarm")
 
 
-PIECES = [*"*_`$[]()<>!#|\\%^~=-:.\n\t \"é中\xa0\0", "\n\n", "[[", "]]", "](", "- ", "> ", "---\n", "```", "Bee ", "wax. "]
+PIECES = [
+    *'*_`$[]()<>!#|\\%^~=-:.\n\t "é中\xa0\0',
+    "\n\n",
+    "[[",
+    "]]",
+    "](",
+    "- ",
+    "> ",
+    "---\n",
+    "```",
+    "Bee ",
+    "wax. ",
+]
 
 
 @settings(max_examples=600)

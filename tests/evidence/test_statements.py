@@ -25,7 +25,10 @@ def last_statement(markdown):
 )
 def test_a_dangling_sentence_is_quoted_only_with_the_one_before(sentence):
     assert last_statement(sentence) is None
-    assert last_statement(f"Frames hold the comb in place. {sentence}").text == f"Frames hold the comb in place. {sentence}"
+    assert (
+        last_statement(f"Frames hold the comb in place. {sentence}").text
+        == f"Frames hold the comb in place. {sentence}"
+    )
 
 
 @pytest.mark.parametrize(

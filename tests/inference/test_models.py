@@ -47,7 +47,9 @@ def test_a_text_past_the_models_length_is_cut(models):
 def test_float_is_kept_where_int8_drifts(models, monkeypatch, tmp_path):
     monkeypatch.setattr(classifier, "_TOLERATED_DRIFT", 0.0)
     monkeypatch.setattr(classifier, "user_cache_path", lambda _: tmp_path)
-    files = [cached_file(models.names["reranker"], name) for name in ("config.json", "tokenizer.json", "model.safetensors")]
+    files = [
+        cached_file(models.names["reranker"], name) for name in ("config.json", "tokenizer.json", "model.safetensors")
+    ]
     model = classifier.Classifier(*files, lambda *_: None)
     np.testing.assert_allclose(model.logits(PAIRS), REFERENCE["reranker"], atol=0.01)
 
@@ -79,7 +81,9 @@ def test_a_download_shows_its_size_and_progress_and_sends_no_token(tmp_path):
         threading.Thread(target=server.serve_forever).start()
         hub = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HOME": str(tmp_path), "HF_TOKEN": "dummy"}
         env = os.environ | hub | {"HF_HUB_OFFLINE": "0", "HF_HUB_CACHE": str(tmp_path / "hub"), "no_proxy": "127.0.0.1"}
-        lines = subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, text=True).stdout.splitlines()
+        lines = subprocess.run(
+            [sys.executable, "-c", script], env=env, capture_output=True, text=True
+        ).stdout.splitlines()
         server.shutdown()
     assert lines[0] == "Downloading a/b: f.bin (2.5 MB) 0 2500000"
     assert lines[-2:] == ["Downloading a/b: f.bin (2.5 MB) 2500000 2500000", "2500000"]

@@ -78,7 +78,11 @@ def test_a_plan_that_widens_or_misses_the_question_is_repaired(vault, monkeypatc
     alter_runs(monkeypatch, lambda run: setattr(run.reasoner, "plan", lambda *_: stray))
     result = drp.research(QUESTION, vault=vault)
     assert [sub.text for sub in result.sub_queries] == [QUESTION]
-    assert [event.data["outcome"] for event in events_of(result.run_id, "checkpoint")] == ["repaired", "passed", "passed"]
+    assert [event.data["outcome"] for event in events_of(result.run_id, "checkpoint")] == [
+        "repaired",
+        "passed",
+        "passed",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -108,7 +108,9 @@ def test_context_dilution(make_vault, monkeypatch):
 
 def test_source_bias_transfer(vault):
     for note in vault.glob("*.md"):
-        note.write_text(note.read_text().replace("tags:", "source: https://pumps.example/a\ntags:").replace("2026-", "2011-"))
+        note.write_text(
+            note.read_text().replace("tags:", "source: https://pumps.example/a\ntags:").replace("2026-", "2011-")
+        )
     caveats = " ".join(drp.research(QUESTION, vault=vault).caveats)
     assert "skewed" in caveats
     assert "pumps.example" in caveats

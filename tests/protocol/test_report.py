@@ -97,7 +97,9 @@ def test_a_low_score_gets_a_repair(vault, monkeypatch):
 def test_citations_open_at_the_passage_and_name_the_original(make_vault):
     clipping = f"---\nsource: https://sea.example/tides\ncitekey: sea2020\n---\n## The cause\n\n{MOON}"
     page = "Tides make the sea rise and fall twice a day because the Earth turns under two bulges."
-    folder = make_vault({"clips/Tides.md": clipping, "book.pdf": pdf([["A preface about nothing much."], [page]]), "bad.pdf": b""})
+    folder = make_vault(
+        {"clips/Tides.md": clipping, "book.pdf": pdf([["A preface about nothing much."], [page]]), "bad.pdf": b""}
+    )
     report = drp.research(TIDES, vault=folder).report
     assert "[[clips/Tides#The cause|Tides › The cause]], <https://sea.example/tides>, @sea2020" in report
     assert "[[book.pdf#page=2|book › p. 2]]" in report
@@ -134,7 +136,9 @@ def test_a_setting_picks_the_report_folder(vault, monkeypatch):
     assert Path(drp.research(QUESTION, vault=vault).path).parent == vault / "Reports" / "New"
 
 
-@given(st.text(min_size=1) | st.lists(st.sampled_from("how do I why the A/B x:y bees ? and what".split())).map(" ".join))
+@given(
+    st.text(min_size=1) | st.lists(st.sampled_from("how do I why the A/B x:y bees ? and what".split())).map(" ".join)
+)
 def test_any_question_makes_a_safe_topic_of_three_to_eight_words(question):
     topic = report_topic(question)
     assert 3 <= len(topic.split()) <= 8

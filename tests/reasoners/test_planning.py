@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 import drp
 from drp._reasoners.extractive.clarifying import clarify
 from drp._reasoners.extractive.planning import plan
-from drp._records import Question
+from drp._records import Question, Survey
 
 
 def planned(question, **fields):
-    return [sub.text for sub in plan(Question(text=question, **fields), []).sub_queries]
+    return [sub.text for sub in plan(Question(text=question, **fields), Survey()).sub_queries]
 
 
 @pytest.mark.parametrize(

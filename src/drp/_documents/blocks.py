@@ -92,7 +92,8 @@ class PlainText:
 def read_row(header: Sequence[str], cells: Sequence[str]) -> str:
     """A table row as a line of prose, each cell under its column's name."""
     named = zip([*header, *[""] * len(cells)], cells, strict=False)
-    return "; ".join(f"{name}: {cell}" if name else cell for name, cell in named if cell)
+    reading = "; ".join(f"{name}: {cell}" if name else cell for name, cell in named if cell)
+    return reading if header and header[0] else reading.replace("; ", " — ", 1)
 
 
 def sentences_of(blocks: Sequence[Block]) -> list[Sentence]:
@@ -108,6 +109,8 @@ def sentences_of(blocks: Sequence[Block]) -> list[Sentence]:
             if own and (whole := _whole_list(own[-1], block, items)):
                 own[-1] = whole
                 number += len(items)
+            elif own and items and block.kind == "paragraph" and not ends_sentence(own[-1].text):
+                own[-1] = own[-1].but(form="debris")  # the lead-in of a list too long to quote whole
             found += own
         number += 1
     return found
@@ -146,9 +149,10 @@ def _whole_list(lead_in: Sentence, block: Block, items: list[Block]) -> Sentence
     text = f"{lead_in.text.rstrip(':')}: {_run_in(items)}"
     if word_count(text) > _LONGEST_WHOLE_LIST or _NOT_PROSE.search(text):
         return None
-    only_links = all(item.prose.linked_share(0, len(item.prose.text)) > 0.8 for item in items)
+    linked = sum(item.prose.linked_share(0, len(item.prose.text)) for item in items) / len(items)
     _, end = items[-1].prose.origin(0, len(items[-1].prose.text.rstrip()))
-    return lead_in.but(end=end, text=text, form="debris" if only_links and word_count(lead_in.text) < 5 else "list")
+    is_reading_list = linked > 0.5 and word_count(lead_in.text) < 5
+    return lead_in.but(end=end, text=text, form="debris" if is_reading_list else "list")
 
 
 def _run_in(items: list[Block]) -> str:

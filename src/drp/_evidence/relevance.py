@@ -15,13 +15,17 @@ from drp._text.words import subject_terms, term_set
 RELEVANT = 0.5
 
 # Weights of a constant and of what `Relevance.features` returns.
-_WITH_RERANKER = (-1.5, 0.35, 2.0, 1.5)
-_BY_KEYWORD = (-4.0, 0.0, 6.0, 1.5)
+_WITH_RERANKER = (0.47, 0.39, 3.96, -0.02)
+_BY_KEYWORD = (-5.52, 0.0, 10.91, 0.99)
 # Weights of a constant and of what `answer_features` returns.
-_ANSWERED = (1.0, 0.0, 0.0, 0.0)
+_ANSWERED = (-3.57, 0.5, 3.76, 1.04, -0.71)
+# A short question's near misses ("How do neural networks predict earthquakes?") score higher than a long one's.
+_SURE_ENOUGH, _SURE_ENOUGH_IF_SHORT = 0.5, 0.77
 
 _FRAME = re.compile(r"^(?:what is known about|is it true that) ", re.IGNORECASE)
-_TOP_FINDINGS = 4
+_TOP_FINDINGS = 2
+_SHORT = 8  # terms
+_FEWEST_TERMS, _MOST_TERMS = 3, 20  # the range of question lengths that the weights were fitted on
 
 
 @dataclass(frozen=True)
@@ -68,19 +72,31 @@ class Relevance:
     def features(
         self, query: str, question: str, candidates: Sequence[Candidate], rarity: Mapping[str, float]
     ) -> list[tuple[float, ...]]:
-        """The reranker's score, and the shares of the query's terms in the text and the question's around it."""
+        """The reranker's score; the share of the query's terms in the text and the question's around it;
+        and the question's length, since a long one gets less of both from an equally good text."""
         # Scored with its title alone, every sentence of a note on the right topic would look like an answer.
         alone = self.rerank(query, [candidate.text for candidate in candidates])
         titled = self.rerank(query, [candidate.in_context for candidate in candidates])
         return [
             (
                 1.0,
-                (a + b) / 2,
-                share_found(subject_terms(query), term_set(candidate.in_context), rarity),
-                share_found(subject_terms(question), candidate.surroundings, rarity),
+                (a + 2 * b) / 3,
+                (
+                    share_found(subject_terms(query), term_set(candidate.in_context), rarity)
+                    + share_found(subject_terms(question), candidate.surroundings, rarity)
+                )
+                / 2,
+                _length(question),
             )
             for a, b, candidate in zip(alone, titled, candidates, strict=True)
         ]
+
+    def centrality(self, query: str, texts: Sequence[str]) -> list[float]:
+        """How close each text is in meaning to the query and to the texts as a whole; all zero without an embedder."""
+        if not (texts and (embedder := self._models.embedder)):
+            return [0.0] * len(texts)
+        vectors = embedder.embed([_FRAME.sub("", query), *texts])
+        return list(map(float, vectors[1:] @ (vectors[0] + vectors[1:].mean(axis=0)) / 2))
 
     def rerank(self, query: str, texts: Sequence[str]) -> list[float]:
         """The reranker's own scores, about -11 to 11; all zero without one."""
@@ -95,14 +111,30 @@ class Relevance:
 def addresses_question(question: str, parts: Sequence[Sequence[Finding]], rarity: Mapping[str, float]) -> bool:
     """Whether the findings for a question's own parts, best first, amount to an answer."""
     has_any = any(finding.relevance >= RELEVANT for part in parts for finding in part)
-    return has_any and probability(_ANSWERED, answer_features(question, parts, rarity)) >= 0.5
+    bar = _SURE_ENOUGH_IF_SHORT if is_short(question) else _SURE_ENOUGH
+    return has_any and probability(_ANSWERED, answer_features(question, parts, rarity)) >= bar
 
 
 def answer_features(
     question: str, parts: Sequence[Sequence[Finding]], rarity: Mapping[str, float]
 ) -> tuple[float, ...]:
-    """The best relevance of any part and of the average part, and how much of the question the best findings name."""
+    """The best relevance of any part, and of the average part; the share of the question's terms that the best
+    findings name; and whether they miss the rarest term of a short question, which is usually its point."""
     best = [max((finding.relevance for finding in part), default=0.0) for part in parts]
     top = [finding for part in parts for finding in part[:_TOP_FINDINGS]]
-    named = term_set(" ".join(f"{f.source.title} {' '.join(f.source.aliases)} {f.quote.heading} {f.text}" for f in top))
-    return 1.0, log_odds(max(*best, 0.01)), sum(best) / len(best), share_found(subject_terms(question), named, rarity)
+    named = term_set(" ".join(" ".join([*f.source.names, f.quote.heading, f.text]) for f in top))
+    asked = subject_terms(question)
+    misses_point = is_short(question) and rarest_term(question, rarity) not in named
+    return 1.0, log_odds(max(*best, 0.01)), sum(best) / len(best), share_found(asked, named, rarity), misses_point
+
+
+def rarest_term(question: str, rarity: Mapping[str, float]) -> str:
+    return max(sorted(subject_terms(question)), key=lambda term: rarity.get(term, 0.0), default="")
+
+
+def is_short(question: str) -> bool:
+    return len(subject_terms(question)) <= _SHORT
+
+
+def _length(question: str) -> float:
+    return math.log(min(max(len(subject_terms(question)), _FEWEST_TERMS), _MOST_TERMS))

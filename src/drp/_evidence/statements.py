@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from drp._records import Document, Quote, Sentence
+from drp._text.language import is_english
 from drp._text.lexicon import (
     AUXILIARIES,
+    BASE_VERBS,
     DETERMINERS,
     PREPOSITIONS,
     STOP_WORDS,
     THIRD_PERSON_VERBS,
+    is_past,
     is_verb,
     wordset,
 )
@@ -28,18 +31,18 @@ _CONNECTIVE = re.compile(
     r"|of course|basically|nevertheless|nonetheless|consequently|as a result|in other words|that said|now"
     r"|well|again|plus|besides|in contrast|by contrast|on the other hand|conversely|overall|importantly"
     r"|unfortunately|fortunately|interestingly|as such|in short|in summary|in conclusion|ultimately), "
-    r"|(?:but|and|yet|thus|therefore|however(?! (?:much|many|you|we)\b)) |(?:note|nb|tl;?dr): "
+    r"|(?:but|and|yet|thus|therefore|however(?! (?:much|many|you|we)\b)) |(?:note|nb|tl;?dr)[:;] "
     r"|(?:it is important to |it's important to )?note that )+",
     re.IGNORECASE,
 )
 _NAVIGATION = re.compile(
-    r"^(?:see|read more|more (?:on|in|info)|click|subscribe|sign up|follow us|share|related|source|sources|image"
+    r"^(?:see|read more|more (?:on|in|info|discussion|details)|click|subscribe|sign up|follow us|share|related|source|sources|image"
     r"|photo|credit|watch|check out|todo|from|via|(?:figure|fig\.|table) \d+[:.])(?:\b|\s)(?!\w+ (?:is|are)\b)"
     r"|\b(?:click here|see also|our newsletter|all rights reserved|privacy policy|affiliate links?)\b"
     r"|\b(?:this|the next|the previous) (?:blog ?post|post|page|section|chapter|note|essay)\b"
     r"|\b(?:the|see|shown|described|mentioned|as|diagram|figure|table|example|code|image) (?:above|below)\b"
     r"|^(?:above|below) (?:is|are)\b|\bas follows\b[^:]*$|\b(?:of|are|is|do|have) the following\b[^:]*$|\bhere\W*$"
-    r"|\b(?:we|i)(?:['’]ll| will) (?:talk|see|discuss|cover|get to|come back|look|explore)\b|^let['’]s\b",
+    r"|\b(?:we|i)(?:['’]ll| will) (?:talk|see|discuss|cover|get to|come back|look|explore)\b|^let['’]s\b|^for [^,]+, see\b|^inspired by\b|^(?:they|these)\b.*\brespectively\b",
     re.IGNORECASE,
 )
 _LEANS_ON_PREVIOUS = re.compile(
@@ -47,12 +50,12 @@ _LEANS_ON_PREVIOUS = re.compile(
     r"|for (?:example|instance)|e\.g|i\.e|in (?:that|which|either|both) cases?|each of|all of (?:them|which)"
     r"|the (?:latter|former|other|same|second|third|rest|result|reason|idea|answer)(?! (?:of|for|that|behind))"
     r"|doing so|at (?:that|the same) (?:point|time)|because of (?:that|it)|to do (?:so|that)|if (?:so|not),"
-    r"|one (?:such|of (?:them|those))|others?|there,|yes|no,)\b",
+    r"|one (?:such|of (?:them|those))|others?|there,|yes|no,|earlier,)(?:\b|(?<=,))",
     re.IGNORECASE,
 )
 _EMPTY_IT = re.compile(
     r"\bit(?:['’]s| is| was| (?:can|may|would|will) be| has been| turns| seems| takes| becomes)"
-    r"(?: [\w-]+){0,4} (?:to|that|whether|how|why)\b",
+    r"(?! (?:the|an?) (?:\w+ ){1,2}that\b)(?: [\w-]+){0,4} (?:to|that|whether|how|why)\b",
     re.IGNORECASE,
 )
 _PERSONS = wordset("he she him his her hers")
@@ -90,7 +93,20 @@ def as_prose(sentences: list[str]) -> str:
     closed = (
         s if ends_sentence(s) else s.rstrip(",;:") + "." for s in [without_connective(sentences[0]), *sentences[1:]]
     )
-    return " ".join(map(capitalised, closed))
+    return _with_paired_quotes(" ".join(map(capitalised, closed)))
+
+
+def _with_paired_quotes(text: str) -> str:
+    """A sentence from the start or end of a longer quotation has only one of its marks."""
+    opened = len(re.findall(r'“|(?<![^\s(])"(?=\S)', text)) - len(re.findall(r'”|(?<=[^\s(])"', text))
+    straight = '"' in text
+    return (
+        text + '”"'[straight]
+        if opened == 1
+        else '“"'[straight] + text
+        if opened == -1 and not re.search(r'\d"', text)
+        else text
+    )
 
 
 def without_connective(text: str) -> str:
@@ -110,9 +126,9 @@ def statement_at(document: Document, number: int) -> Statement | None:
             continue
         if length < _FEWEST_WORDS:
             return None
-        if opening.form == "row" or not _is_fragment(opening):
-            return Statement(span)
         opens_section = first == 0 or sentences[first - 1].heading != opening.heading
+        if opening.form == "row" or not _is_fragment(opening, opens_section):
+            return Statement(span)
         return Statement(span, needs_subject=True) if opens_section and opening.form != "item" else None
     return None
 
@@ -126,7 +142,7 @@ def _is_quotable(sentence: Sentence) -> bool:
     return balanced and letters > 0.6 * len(text) and not _NAVIGATION.search(without_connective(text))
 
 
-def _is_fragment(sentence: Sentence) -> bool:
+def _is_fragment(sentence: Sentence, opens_section: bool) -> bool:
     parts = tokens(without_connective(sentence.text))
     first, second = parts[0].lower(), parts[1].lower() if len(parts) > 1 else "."
     if not parts[0][0].isalnum() and parts[0] not in "\"“‘'$€£¿¡「":
@@ -138,9 +154,30 @@ def _is_fragment(sentence: Sentence) -> bool:
         return True
     if sentence.form == "list" or (not sentence.text.isascii() and not any(p.lower() in STOP_WORDS for p in parts)):
         return False
+    if opens_section and is_english(sentence.text) and _is_gloss(parts):
+        return True
     if ends_sentence(sentence.text) and not (parts[0].islower() and parts[0].isalpha()):
         return False
     return not _has_subject_and_verb(parts)
+
+
+def _is_gloss(parts: list[str]) -> bool:
+    """ "A faster variant of X." and "X which runs anywhere." describe the note's title, not X."""
+    if parts[0].lower() in ("similar", "like", "related", "based", "sometimes", "also", "often", "short"):
+        return "," not in parts
+    return (parts[0] in ("A", "An") or parts[1:2] in (["which"], ["that"])) and not has_main_verb(" ".join(parts))
+
+
+def has_main_verb(text: str) -> bool:
+    """A guess, which errs towards no where the verb is an uncommon one."""
+    parts = tokens(text)
+    verbs = [n for n, word in enumerate(parts) if n and is_verb(word) and parts[n - 1].lower() not in DETERMINERS]
+    relative = next((n for n, word in enumerate(parts) if word in ("that", "which", "where", "who")), len(parts))
+    finite = [n for n in verbs if not (is_past(parts[n]) and parts[n + 1 : n + 2] in (["by"], ["for"], ["as"]))]
+    if parts[:1] in (["A"], ["An"]):  # "A state machine" has no verb: after a singular it would be "states"
+        finite = [n for n in finite if parts[n] not in BASE_VERBS]
+    # Past a relative clause, only a second auxiliary is sure to be the main verb.
+    return any(n < relative or (parts[n] in AUXILIARIES and n > relative + 1) for n in finite) or not is_english(text)
 
 
 def _has_subject_and_verb(parts: list[str]) -> bool:
@@ -168,7 +205,11 @@ def _dangles(text: str) -> bool:
         is_speaker = i > 0 and parts[i - 1] in '"”'  # a name inside the quotation is not who said it
         if (word in _PERSONS and (is_speaker or not named)) or (word in _THINGS and not nouns):
             return True
-        if word == "here" and following == "," or word == "respectively" and parts.count("and") < 2:
+        if (word == "here" and following == ",") or (word == "respectively" and parts.count("and") < 2):
+            return True
+        if word in ("first", "second", "other", "latter", "former") and following == "one":
+            return True
+        if word == "such" and following != "as" and following != "that" and nouns < 6:
             return True
         if word in ("this", "these") and following not in _TIMES | _ITSELF and (nouns < 6 or not following.isalpha()):
             return True

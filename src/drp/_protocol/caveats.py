@@ -59,12 +59,13 @@ def _gaps(run: Run, report: Report) -> Iterator[Caveat]:
     nothing = (
         "nothing could be established" if any(d.failed for d in run.diagnostics.values()) else "no evidence was found"
     )
+    empty = [str(number) for number, sub in enumerate(report.sub_queries, 1) if sub.coverage == "UNCOVERED"]
     for number, sub in enumerate(report.sub_queries if report.answered else [], 1):
         if sub.coverage == "UNCOVERED":
             yield Caveat(
                 kind="gap",
                 text=f"{capitalised(nothing)} for “{sub.text}”",
-                brief=f"{nothing} for section {number}",
+                brief=f"{nothing} for section{'s' * (len(empty) > 1)} {listed(empty)}",
             )
         elif sub.missing:
             brief = f"the evidence in section {number} does not mention {listed([f'“{m}”' for m in sub.missing], 'or')}"

@@ -2,10 +2,15 @@
 
 from collections import defaultdict
 
-from drp._evidence.relevance import RELEVANT, addresses_question
+from drp._evidence.relevance import RELEVANT, addresses_question, is_short
 from drp._protocol.run import Run
 from drp._records import Condensed, Coverage, Finding, Gap, Plan, Query, Question, Source, SubQuery
 from drp._text.words import uses_cue
+
+
+def _asked(sub: SubQuery) -> str:
+    """Evidence on "the limits of X" has shown its aspect by a cue, and need not use the word "limits"."""
+    return sub.topic if sub.cues else sub.text
 
 
 class Evidence:
@@ -32,7 +37,13 @@ class Evidence:
         return sorted(self._found[sub_query].values(), key=lambda finding: (-finding.rank, finding.place))
 
     def relevant(self, sub_query: str) -> list[Finding]:
-        return [finding for finding in self.leads(sub_query) if finding.relevance >= RELEVANT]
+        """Nothing, if even the best findings are only near the point. A long question's clauses are too
+        fragmentary to be judged one by one, so those are judged together, by `answered`."""
+        leads, sub = self.leads(sub_query), self.sub_queries[sub_query]
+        is_whole = sub.origin != "question" or is_short(self.question.in_full)
+        if is_whole and not addresses_question(_asked(sub), [leads], self.rarity):
+            return []
+        return [finding for finding in leads if finding.relevance >= RELEVANT]
 
     @property
     def sources(self) -> dict[str, Source]:
@@ -41,8 +52,11 @@ class Evidence:
     @property
     def answered(self) -> bool:
         """Background on the topic is no answer: the question's own parts need evidence."""
-        asked = [self.leads(sub.id) for sub in self.plan.sub_queries if sub.origin == "question"]
-        return addresses_question(self.question.in_full, asked, self.rarity)
+        asked = [sub.id for sub in self.plan.sub_queries if sub.origin == "question"]
+        if not any(map(self.relevant, asked)):
+            return False
+        question = self.question.in_full
+        return is_short(question) or addresses_question(question, list(map(self.leads, asked)), self.rarity)
 
     def gap_map(self) -> list[Gap]:
         answered = self.answered

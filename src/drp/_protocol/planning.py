@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from drp._errors import UsageError
 from drp._protocol.run import Parked, Run
 from drp._protocol.worker import consult
-from drp._records import Finding, Plan, Question, SubQuery
+from drp._records import Plan, Question, SubQuery, Survey
 from drp._text.lexicon import PLAIN_WORDS
 from drp._text.words import flat, subject_terms, term_set
 
@@ -40,7 +40,9 @@ def as_plan(edit: Plan | Sequence[str]) -> Plan:
 
 def _propose(run: Run, question: Question) -> Plan:
     survey = _survey(run, question)
-    plan = run.reason("plan", question.text, [question, survey], Plan, lambda: run.reasoner.plan(question, survey))
+    plan = run.reason(
+        "plan", question.text, [question, survey.findings], Plan, lambda: run.reasoner.plan(question, survey)
+    )
     plan = run.checkpoint(
         "the plan fits the question",
         plan,
@@ -52,12 +54,13 @@ def _propose(run: Run, question: Question) -> Plan:
     return plan
 
 
-def _survey(run: Run, question: Question) -> list[Finding]:
+def _survey(run: Run, question: Question) -> Survey:
     """Sub-queries can leave the machine, so the planner sees the vault only when nothing else is asked."""
     if not run.is_vault_only:
-        return []
-    whole = SubQuery(id="survey", text=question.in_full, origin="facet")
-    return consult(run, question, whole, "vault").findings
+        return Survey()
+    whole = SubQuery(id="survey", text=question.in_full)
+    findings = consult(run, question, whole, "vault").findings
+    return Survey(findings=findings, documents={f.source.digest: run.document(f.source) for f in findings})
 
 
 def _adopt(run: Run, question: Question, edit: Plan) -> Plan:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from drp._records import Clarification, Draft, Finding, Gap, Plan, Query, Question, Reading, SubQuery
+from drp._records import Clarification, Draft, Finding, Gap, Plan, Query, Question, Reading, SubQuery, Survey
 
 
 class Reasoner(Protocol):
@@ -14,8 +14,8 @@ class Reasoner(Protocol):
     def clarify(self, question: str) -> list[Clarification]:
         """What to ask about a vague question; nothing for a detailed one."""
 
-    def plan(self, question: Question, survey: Sequence[Finding]) -> Plan:
-        """`survey` is what the vault holds on the question, and is empty when outside sources are on."""
+    def plan(self, question: Question, survey: Survey) -> Plan:
+        """`survey` is empty when outside sources are on."""
 
     def sub_query(self, text: str, question: Question) -> SubQuery:
         """A sub-query that was given as bare text, with its coverage criterion."""

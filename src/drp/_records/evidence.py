@@ -3,7 +3,7 @@
 from typing import Literal
 
 from drp._records.base import Record
-from drp._records.source import Quote, Source, SourceClass
+from drp._records.source import Document, Quote, Source, SourceClass
 
 Coverage = Literal["COMPLETE", "PARTIAL", "UNCOVERED"]
 Verdict = Literal["CONVERGED", "ITERATE", "CONVERGED_WITH_GAPS", "BLOCKED"]
@@ -33,6 +33,13 @@ class Condensed(Record):
     findings: list[Finding] = []
     rarity: dict[str, float] = {}
     failed: bool = False
+
+
+class Survey(Record):
+    """What the vault holds on the whole question: findings, and their sources' text by digest."""
+
+    findings: list[Finding] = []
+    documents: dict[str, Document] = {}
 
 
 class Gap(Record):

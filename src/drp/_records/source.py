@@ -2,6 +2,7 @@
 
 import datetime
 import zlib
+from pathlib import PurePosixPath
 from typing import Literal
 
 from drp._records.base import Record
@@ -65,6 +66,11 @@ class Source(Record):
     type: str = ""  # a note's frontmatter type
     weight: float = 1.0  # provenance, where 1 is an ordinary note or page
     own: bool = False  # the user's own writing rather than someone's published work
+
+    @property
+    def names(self) -> list[str]:
+        """What it goes by: its title, a note's file name, and any aliases."""
+        return [self.title, *[PurePosixPath(self.location).stem] * (self.source_class == "VAULT"), *self.aliases]
 
 
 class Quote(Record):

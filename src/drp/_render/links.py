@@ -6,7 +6,9 @@ from urllib.parse import quote as percent_encoded
 from drp._records import Quote, Source
 from drp._text.words import flat, shortened
 
-_ACTIVE = re.compile(r"[\\`*\[\]<$|~^]|(?<!\w)_|_(?!\w)|(?<!\S)#(?=\S)|=(?==)|%(?=%)|&(?=#?\w+;)|(?<=\w):(?=//)")
+_ACTIVE = re.compile(
+    r"[\\`*\[\]<$|~^]|(?<!\w)_|_(?!\w)|(?<!\S)#(?=\S)|=(?==)|%(?=%)|(?<=%)%|&(?=#?\w+;)|(?<=\w):(?=//)"
+)
 _BLOCK_START = re.compile(r"^(\d+)([.)] )|^([-+>#])")
 _NOT_IN_WIKILINKS = re.compile(r"[\[\]|#^\\<>`$*]")
 

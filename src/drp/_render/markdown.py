@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Iterator
+from itertools import pairwise
 
-from drp._records import Report, Section, Source, SubQueryOutcome
+from drp._records import Claim, Report, Section, Source, SubQueryOutcome
 from drp._render.appendices import appendices
 from drp._render.links import escaped, link, original
 from drp._render.prose import Prose
@@ -46,16 +47,27 @@ def _frontmatter(report: Report) -> str:
 def _summary(report: Report, prose: Prose) -> Iterator[str]:
     yield "## Executive Summary"
     if report.answered:
-        ids = report.draft.summary
-        cuts = [n for n in range(2, len(ids)) if prose.claims[ids[n]].sub_query != prose.claims[ids[n - 1]].sub_query][
-            :1
-        ]
-        yield from (prose.paragraph(ids[a:b]) for a, b in zip([0, *cuts], [*cuts, len(ids)], strict=True))
+        yield from map(prose.paragraph, _summary_paragraphs([prose.claims[claim] for claim in report.draft.summary]))
     elif report.verdict == "BLOCKED":
         yield "This question could not be answered, because the sources that it needs failed. That says nothing about whether evidence exists."
     else:
         yield "The sources consulted do not answer this question: no evidence that addresses it was found, so nothing is quoted."
     yield _largest_caveats(report)
+
+
+def _summary_paragraphs(claims: list[Claim]) -> Iterator[list[str]]:
+    """A break between parts of the question, and where a title would seem to cover the next statement."""
+    paragraph = claims[:1]
+    for previous, claim in pairwise(claims):
+        turns = claim.sub_query != previous.sub_query and len(paragraph) > 1
+        leaves_title = (
+            previous.context and not claim.context and claim.citations[0].source != previous.citations[0].source
+        )
+        if turns or leaves_title:
+            yield [each.id for each in paragraph]
+            paragraph = []
+        paragraph.append(claim)
+    yield [each.id for each in paragraph]
 
 
 def _largest_caveats(report: Report) -> str:

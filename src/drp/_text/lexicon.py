@@ -47,7 +47,7 @@ PLAIN_WORDS = wordset(
     """one two three first second last new old good bad best better worst big small large few several different
     similar important possible likely able often always never still even well now way ways kind kinds type types
     lot lots part parts example examples case cases fact facts idea ideas people person time times year years
-    etc e.g i.e instead however rather quite really actually simple easy hard less least enough already
+    thus later etc e.g i.e instead however rather quite really actually simple easy hard less least enough already
     given made done taken seen together various certain particular specific general current recent
     individual entity entities name difference differences true again especially recently currently"""
 )
@@ -60,7 +60,7 @@ _REGULAR_VERBS = wordset(
     define deliver deny depend describe detect determine develop die differ discover drop earn elect emerge
     employ enable encode encourage end enhance ensure establish evaluate evolve exist expect explain express
     extend face fail favour favor fix focus follow force form function gain generate guarantee handle happen harm
-    help identify imply improve include increase indicate induce influence inhibit introduce invent involve join
+    help identify implement imply improve include increase indicate induce influence inhibit introduce invent involve join
     kill lack last launch learn like limit live look lower maintain manage matter measure merge mitigate modify
     move need obtain occur offer open operate own pass perform pick plan play predict prefer present preserve
     prevent produce promote propose protect prove provide publish pull push raise reach receive recover reduce
@@ -79,7 +79,9 @@ _PASTS = dict(pair.split(":") for pair in _IRREGULAR_VERBS.split())
 
 
 def third_person(verb: str) -> str:
-    if verb[-1] == "y" and verb[-2] not in "aeiou":
+    if verb == "have":
+        return "has"
+    if verb[-1] == "y" and verb[-2:-1] not in "aeiou":
         return verb[:-1] + "ies"
     return verb + ("es" if verb.endswith(("s", "sh", "ch", "x", "o")) else "s")
 

@@ -71,6 +71,11 @@ def _phrase(text: str) -> str:
     return f" {' '.join(words(text.lower().replace('’', chr(39))))} "
 
 
+def holds_phrase(text: str, phrase: str) -> bool:
+    """Whether the phrase's terms stand in the text together and in order."""
+    return f" {' '.join(terms(phrase))} " in f" {' '.join(terms(text))} "
+
+
 def overlap(a: frozenset[str], b: frozenset[str]) -> float:
     """The share of all their terms that two texts have in common."""
     return len(a & b) / len(a | b) if a or b else 0.0

@@ -99,7 +99,13 @@ def _as_question(piece: str, asker: str) -> str:
         return piece + "?"
     piece = re.sub(r" (?:and|or|with|in|to|as|from|by|of)$", "", _OPENERS.sub("", piece)) or piece
     first, *rest = piece.split()
-    if first in AUXILIARIES or first in THIRD_PERSON_VERBS or is_past(first) or (asker and first in BASE_VERBS):
+    takes_object = first.endswith("s") and first not in PREPOSITIONS and bool(rest) and rest[0] in DETERMINERS
+    if (
+        first in AUXILIARIES
+        or first in THIRD_PERSON_VERBS
+        or is_past(first)
+        or (asker and (first in BASE_VERBS or takes_object))
+    ):
         if asker:
             return f"{asker} {piece}?"
         if first in AUXILIARIES:

@@ -1,130 +1,130 @@
-"""Picks the statements of some passages that speak to a sub-query."""
+"""Turns the statements that speak to a sub-query into findings, and ranks them."""
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
-from drp._evidence.relevance import RELEVANT, Candidate, Relevance, log_odds, share_found
-from drp._evidence.statements import Statement, statement_at
-from drp._reasoners.extractive.aspects import DEFINITION
-from drp._records import Document, Finding, Question, Reading, Source, SubQuery
-from drp._text.words import shortened, subject_terms, term_set, uses_cue, word_count
+from drp._evidence.relevance import RELEVANT, Relevance, log_odds, rarest_term
+from drp._evidence.statements import has_main_verb
+from drp._reasoners.extractive.aspects import CAUSES, WORKINGS
+from drp._reasoners.extractive.options import Option, shortlist
+from drp._reasoners.extractive.parsing import parse
+from drp._reasoners.extractive.topics import is_filed_under, topic_terms
+from drp._records import Finding, Question, Reading, SubQuery
+from drp._text.words import term_set, uses_cue, word_count
 
-_RERANKED = {"question": 56, "vault": 28, "facet": 28}
-_KEPT = 20
-_WORTH_KEEPING = 0.2  # below RELEVANT, but its names can still lead a follow-up somewhere
-_LONGEST_LABEL = 5  # words
-_COPULA = re.compile(r" (?:is|are|refers? to|means|describes|denotes|consists? of) ")
-_PERSONAL = re.compile(r"\b(?:I|I['’](?:m|ve|d|ll)|[Mm]y|me|[Ll]et['’]s)\b|!")
-
-
-@dataclass(frozen=True)
-class _Option:
-    source: Source
-    document: Document
-    statement: Statement
-    candidate: Candidate
-    hit_rank: int
-
-    @property
-    def in_place(self) -> str:
-        """The statement with everything that it is filed under."""
-        return " ".join([self.source.title, *self.source.aliases, self.statement.sentences[0].heading, self.candidate.text])
-
-    def finding(self, sub_query: SubQuery, relevance: float) -> Finding:
-        return Finding(
-            sub_query=sub_query.id,
-            text=self.candidate.text,
-            quote=self.statement.quote(self.source.id, self.document),
-            source=self.source,
-            relevance=round(relevance, 4),
-            rank=round(log_odds(relevance) + 2 * math.log(self.source.weight) - _awkwardness(self), 4),
-            context=self.candidate.context,
-        )
+_KEPT = 24
+_WORTH_KEEPING = 0.1  # below RELEVANT, but its names can still lead a follow-up somewhere
+_PASSAGES_RERANKED = 10
+_PERSONAL = re.compile(r"\b(?:I|I['’](?:m|ve|d|ll)|[Mm]y|me)\b|!")
+_VARIABLE = re.compile(r"(?<![\w'’./-])[b-zα-ω](?![\w'’./-])")
+_ONLY_NAMES = re.compile(r"(?:sometimes |often )?(?:also )?(?:called|known as|referred to as)\b", re.IGNORECASE)
+_DAY = re.compile(r"[A-Z][a-z]+ \d\d?(?:st|nd|rd|th)(?:,? \d{4})?|\d{4}-\d\d-\d\d")
+_EXPLAINS = {"mechanism": WORKINGS.cues, "cause": CAUSES.cues, "effect": CAUSES.cues}
 
 
 def condense(question: Question, sub_query: SubQuery, reading: Reading, relevance: Relevance) -> list[Finding]:
-    rarity = reading.hits.rarity
     options = shortlist(sub_query, reading)
-    scores = relevance.score(sub_query.text, question.in_full, [option.candidate for option in options], rarity)
+    scores = relevance.score(sub_query.text, question.in_full, [o.candidate for o in options], reading.hits.rarity)
+    scored = sorted(_without_idle_tails(list(zip(scores, options, strict=True))), key=lambda pair: -pair[0])
+    scored = [(score, option) for score, option in scored[:_KEPT] if score >= _WORTH_KEEPING]
+    setting = _setting(sub_query, [option for score, option in scored if score >= RELEVANT], relevance)
+    wanted = _Wanted.of(question, sub_query, reading.hits.rarity)
     findings = [
-        option.finding(sub_query, score)
-        for option, score in zip(options, scores, strict=True)
-        if score >= _WORTH_KEEPING
+        as_finding(option, sub_query, score, bonus + wanted.aptness(option) - _awkwardness(option))
+        for (score, option), bonus in zip(scored, setting + [-1.0] * len(scored), strict=False)
     ]
-    return sorted(findings, key=lambda finding: (finding.relevance < RELEVANT, -finding.rank))[:_KEPT]
+    return sorted(findings, key=lambda finding: -finding.rank)
 
 
-def shortlist(sub_query: SubQuery, reading: Reading) -> list[_Option]:
-    """The statements worth the reranker's time, by their words and their passage's rank."""
-    wanted, rarity = subject_terms(f"{sub_query.text} {reading.query.text}"), reading.hits.rarity
-
-    def promise(option: _Option) -> float:
-        own = share_found(wanted, term_set(option.statement.sentences[-1].text), rarity)
-        return own + 0.5 * share_found(wanted, term_set(option.in_place), rarity) + 1.2 / (4 + option.hit_rank)
-
-    options = [option for option in _options(reading, sub_query) if _is_on_point(option, sub_query)]
-    return sorted(options, key=promise, reverse=True)[: _RERANKED[sub_query.origin]]
-
-
-def _options(reading: Reading, sub_query: SubQuery) -> Iterator[_Option]:
-    for rank, hit in enumerate(reading.hits.hits):
-        source, document = hit.source, reading.documents[hit.source.digest]
-        sentences = document.sentences[hit.first : hit.end]
-        around = [source.title, *source.aliases, sentences[0].heading, *(sentence.text for sentence in sentences)]
-        for number in range(hit.first, hit.end):
-            if statement := statement_at(document, number):
-                context = _context(statement, source, subject_terms(sub_query.text))
-                candidate = Candidate(statement.text, context, term_set(" ".join(around)))
-                yield _Option(source, document, statement, candidate, rank)
+def _without_idle_tails(scored: list[tuple[float, Option]]) -> list[tuple[float, Option]]:
+    """Drops a statement of several sentences where its first sentence does nearly as well alone."""
+    alone = {(o.source.id, o.statement.sentences[0].start): s for s, o in scored if len(o.statement.sentences) == 1}
+    return [
+        (score, o)
+        for score, o in scored
+        if len(o.statement.sentences) == 1
+        or log_odds(score) > log_odds(alone.get((o.source.id, o.statement.sentences[0].start), 0)) + 0.7
+    ]
 
 
-def _context(statement: Statement, source: Source, asked: frozenset[str]) -> str:
-    """The title or heading that a reader needs in front of the statement, if any."""
-    name, heading, said = _short_name(source), statement.sentences[0].heading, term_set(statement.text)
-    heading = "" if heading == source.title or word_count(heading) > _LONGEST_LABEL else heading
-    if statement.needs_subject or statement.sentences[0].form == "row":
-        return ", ".join(filter(None, [shortened(name, 60), heading]))
-    # "Each term begins with an election" is about Raft only because of where it stands.
-    supplies = [part for part in (name, heading) if word_count(part) <= _LONGEST_LABEL and term_set(part) & asked]
-    return next((part for part in supplies if not term_set(part) & asked & said), "")
+def as_finding(option: Option, sub_query: SubQuery, relevance: float, merit: float = 0.0) -> Finding:
+    """`merit`, like the rank that it adds to, is in log odds."""
+    return Finding(
+        sub_query=sub_query.id,
+        text=option.candidate.text,
+        quote=option.statement.quote(option.source.id, option.document),
+        source=option.source,
+        relevance=round(relevance, 4),
+        rank=round(log_odds(relevance) + 2 * math.log(option.source.weight) + merit, 4),
+        context=option.candidate.context,
+    )
 
 
-def _short_name(source: Source) -> str:
-    """The title, or the acronym or file name by which the title is known."""
-    stem = PurePosixPath(source.location).stem
-    return min((n for n in [stem, *source.aliases, source.title] if n in source.title), key=len)
+def _setting(sub_query: SubQuery, options: list[Option], relevance: Relevance) -> list[float]:
+    """A sentence can echo a question in passing. One that answers it usually stands in a passage on the
+    same point, and is close in meaning to the other answers."""
+    passages = list(dict.fromkeys(option.passage for option in options))[:_PASSAGES_RERANKED]
+    fit = dict(zip(passages, relevance.rerank(sub_query.text, passages), strict=True))
+    best, worst = max(fit.values(), default=0.0), min(fit.values(), default=0.0)
+    centrality = relevance.centrality(sub_query.text, [option.candidate.in_context for option in options])
+    return [
+        0.1 * (fit.get(option.passage, worst) - best) + 4 * (central - max(centrality))
+        for option, central in zip(options, centrality, strict=True)
+    ]
 
 
-def _is_on_point(option: _Option, sub_query: SubQuery) -> bool:
-    """The reranker likes anything that names the topic, so an aspect of it has to show in the words."""
-    topic = subject_terms(sub_query.topic)
-    if 2 * len(topic & term_set(option.in_place)) < len(topic):
-        return False
-    last = option.statement.sentences[-1]
-    opens_with_topic = option.statement.needs_subject and bool(topic & term_set(option.candidate.context))
-    if sub_query.label == DEFINITION.label:
-        return opens_with_topic or _defines(last.text, topic)
-    return not sub_query.cues or uses_cue(f"{last.heading}. {last.text}", sub_query.cues)
+@dataclass(frozen=True)
+class _Wanted:
+    """The kind of answer that a sub-query asks for."""
+
+    topics: list[str]
+    home: str  # the question's topic, after which the best note for it would be named
+    key_term: str
+    cues: list[str]  # for the heading of a section on the wanted aspect
+    explanation: list[str]  # for a sentence that says how or why
+
+    @classmethod
+    def of(cls, question: Question, sub_query: SubQuery, rarity: Mapping[str, float]) -> "_Wanted":
+        asked = parse(sub_query.text)
+        topics = asked.rivals or [sub_query.topic or asked.topic]
+        home = parse(question.text).topic if sub_query.origin == "vault" else topics[0]
+        explanation = [] if sub_query.cues else _EXPLAINS.get(asked.kind, [])
+        return cls(topics, home, rarest_term(sub_query.topic or sub_query.text, rarity), sub_query.cues, explanation)
+
+    def aptness(self, option: Option) -> float:
+        source, first = option.source, option.statement.sentences[0]
+        is_at_home = any(is_filed_under(source, topic) for topic in self.topics)
+        is_on_key_term = self.key_term in term_set(" ".join([*source.names, first.heading]))
+        has_heading = term_set(first.heading) == topic_terms(self.topics[0]) or uses_cue(first.heading, self.cues)
+        is_namesake = topic_terms(self.home) in map(term_set, source.names)
+        return (
+            0.7 * is_at_home
+            + 0.7 * is_on_key_term
+            + 1.5 * (has_heading and is_namesake)
+            + 0.9 * (is_at_home and first.block <= option.document.sentences[0].block + 1)
+            + 0.5 * uses_cue(option.candidate.text, self.explanation)
+            - 0.8 * any(not topic_terms(topic) & option.in_place for topic in self.topics)
+            # "Solana: PBFT with a clock" mentions PBFT, but describes Solana.
+            - 1.5 * (option.statement.needs_subject and not (is_at_home or is_on_key_term))
+            - 0.6 * bool(_DAY.fullmatch(first.heading))
+        )
 
 
-def _defines(sentence: str, topic: frozenset[str]) -> bool:
-    subject, *predicate = _COPULA.split(sentence, maxsplit=1)
-    return bool(predicate) and topic <= term_set(subject) and len(term_set(subject)) <= len(topic) + 4
-
-
-def _awkwardness(option: _Option) -> float:
-    """How much worse than a plain, self-contained sentence this reads, in log odds."""
-    text, form = option.statement.text, option.statement.sentences[0].form
+def _awkwardness(option: Option) -> float:
+    """How much worse than a plain, self-contained sentence this reads."""
+    statement, text = option.statement, option.candidate.text
     length = word_count(text)
     return (
-        0.5 * bool(_PERSONAL.search(text))
-        + 0.3 * bool(option.candidate.context and not option.statement.needs_subject)
-        + 0.35 * (len(option.statement.sentences) - 1)
-        + 0.3 * (text[0] in '"“')
-        + 0.3 * (form in ("item", "row"))
-        + 0.4 * (length < 10)
-        + 0.01 * max(0, length - 45)
+        0.6 * bool(_PERSONAL.search(text))
+        + 0.4 * bool(option.candidate.context and not statement.needs_subject)
+        + 0.5 * min(3, len(_VARIABLE.findall(text)))
+        + 0.4 * (len(statement.sentences) - 1)
+        + 0.8 * (not statement.needs_subject and not has_main_verb(text))
+        + 1.2 * bool(_ONLY_NAMES.match(text))
+        + 0.4 * (text[0] in '"“')
+        + 0.4 * (statement.sentences[0].form in ("item", "row"))
+        + 0.15 * max(0, 12 - length)
+        + 0.015 * max(0, length - 45)
     )

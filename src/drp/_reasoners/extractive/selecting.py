@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from heapq import nlargest
+from statistics import fmean
 
 from drp._records import Finding, Plan, SubQuery
 from drp._text.words import overlap, term_set, uses_cue, word_count
 
 _MOST_STATEMENTS = {"question": 8, "vault": 4, "facet": 3}
-_WIDEST_SPREAD = 2.6  # log odds below a section's best finding at which quoting stops
-_SAME_POINT = 0.7  # overlap of terms
+_WIDEST_SPREAD = 2.4  # log odds below the mean of a section's best three findings at which quoting stops
+_SAME_POINT = 0.6  # overlap of terms
 _MOST_ECHOES = 2
 
 
@@ -31,7 +33,7 @@ class _Selection:
     def __init__(self, plan: Plan, findings: Sequence[Finding], max_words: int) -> None:
         self.picks: dict[str, list[Pick]] = {sub.id: [] for sub in plan.sub_queries}
         self._pools = {sub.id: [f for f in findings if f.sub_query == sub.id] for sub in plan.sub_queries}
-        self._best = {sub: max((f.rank for f in pool), default=0.0) for sub, pool in self._pools.items()}
+        self._best = {sub: fmean(nlargest(3, [f.rank for f in pool]) or [0.0]) for sub, pool in self._pools.items()}
         self._words_left = max_words
         self._homes = _homes(plan, findings)
 
@@ -64,7 +66,7 @@ class _Selection:
             said = [pick.finding, *pick.echoes]
             if any(_share_text(finding, other) for other in said):
                 return True
-            if overlap(term_set(finding.text), term_set(pick.finding.text)) >= _SAME_POINT:
+            if _make_one_point(finding.text, pick.finding.text):
                 is_new_source = all(other.source.id != finding.source.id for other in said)
                 if is_new_source and len(pick.echoes) < _MOST_ECHOES:
                     self._words_left -= _cost(finding)
@@ -78,6 +80,11 @@ def _homes(plan: Plan, findings: Sequence[Finding]) -> dict[tuple[str, int], str
     narrow = {sub.id for sub in plan.sub_queries if sub.origin == "vault" or (sub.cues and sub.origin == "question")}
     by_fit = sorted(findings, key=lambda finding: finding.rank + (finding.sub_query in narrow))
     return {finding.place: finding.sub_query for finding in by_fit}
+
+
+def _make_one_point(new: str, old: str) -> bool:
+    a, b = term_set(new), term_set(old)
+    return overlap(a, b) >= _SAME_POINT or len(a & b) >= 0.9 * len(a)
 
 
 def _share_text(a: Finding, b: Finding) -> bool:

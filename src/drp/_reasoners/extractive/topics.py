@@ -3,6 +3,7 @@
 import re
 
 from drp._reasoners.extractive.aspects import ASPECT_NOUN
+from drp._records import Source
 from drp._text.lexicon import (
     AUXILIARIES,
     BASE_VERBS,
@@ -17,7 +18,7 @@ from drp._text.lexicon import (
     wordset,
 )
 from drp._text.phrases import names, noun_phrases
-from drp._text.words import subject_terms
+from drp._text.words import subject_terms, term_set
 
 WH = "|".join(sorted(QUESTION_WORDS))
 AUX = "|".join(sorted(AUXILIARIES))
@@ -35,6 +36,8 @@ _PREDICATES = PLAIN_WORDS | wordset(
     """so too not more just only safe false real worth necessary useful harmful effective slow fast popular
     difficult dangerous secure reliable healthy expensive cheap right wrong"""
 )
+_PLAIN_TERMS = term_set(" ".join(PLAIN_WORDS))
+_LINKING = wordset("is are was were has have had")
 _NOT_IN_A_SUBJECT = (PREPOSITIONS - {"of"}) | QUESTION_WORDS | AUXILIARIES | wordset("be been ever or if")
 
 
@@ -61,7 +64,7 @@ def proposition_of(text: str) -> str:
     verb, *rest = words[len(subject.split()) :] or [""]
     if not verb or not (_is_noun_phrase(subject) or subject.lower() in ("we", "i", "you", "people", "there")):
         return ""
-    if auxiliary in ("do", "does") and verb in BASE_VERBS:
+    if auxiliary in ("do", "does") and not verb.endswith("ly") and verb not in ("ever", "not"):
         return " ".join([subject, third_person(verb) if auxiliary == "does" else verb, *rest])
     return " ".join([subject, auxiliary, verb, *rest])
 
@@ -79,6 +82,17 @@ def key_phrases(text: str) -> list[str]:
             article = re.search(rf"\b(the|an?) (?:\w+ )?{re.escape(phrase)}(?!['’]s)", text, re.IGNORECASE)
             kept.append(uncapitalised(article[0]) if article and _is_noun_phrase(article[0]) else phrase)
     return kept
+
+
+def topic_terms(topic: str) -> frozenset[str]:
+    """Without the likes of "good" in "a good hackathon"."""
+    return subject_terms(topic) - _PLAIN_TERMS or subject_terms(topic)
+
+
+def is_filed_under(source: Source, topic: str) -> bool:
+    """Whether a source is about the topic, rather than one that mentions it."""
+    wanted = topic_terms(topic)
+    return bool(wanted) and any(wanted <= t and len(t) <= len(wanted) + 5 for t in map(term_set, source.names))
 
 
 def is_plural(phrase: str) -> bool:
@@ -109,13 +123,19 @@ def _subject(words: list[str], auxiliary: str) -> str:
         kept.append(word.rstrip(",:;"))
         if word != kept[-1]:
             break
+    # A verb has to follow "do" or "can". If none is known, it is the word after a plural, or else the last.
+    rest = words[len(kept) :]
+    if auxiliary not in _LINKING and len(kept) > 1 and rest and rest[0] not in BASE_VERBS and rest[0] != "be":
+        plurals = [n for n, word in enumerate(kept[:-1], 1) if is_plural(word) and kept[n] not in ("of", "and")]
+        if plurals or rest[0] in PREPOSITIONS:
+            del kept[plurals[0] if plurals else -1 :]
     return " ".join(kept)
 
 
 def _starts_predicate(word: str, following: str, auxiliary: str) -> bool:
     if word in _NOT_IN_A_SUBJECT | DETERMINERS or (word.endswith("ly") and following):
         return True
-    if auxiliary in ("is", "are", "was", "were", "has", "have", "had"):
+    if auxiliary in _LINKING:
         return word in _PREDICATES or is_past(word) or (is_verb(word) and following in DETERMINERS | {"to"})
     # In "how does climate change affect ...", the verb is the last of the words that could be one.
     return (word in BASE_VERBS and following not in BASE_VERBS) or following in DETERMINERS or not following

@@ -83,9 +83,11 @@ def passage_key(note: Note, number: int) -> str:
 
 def _entries(path: str, note: Note) -> Iterable[tantivy.Document]:
     source = note.source
-    names = [source.title, Path(source.location).stem, *source.aliases, *note.document.metadata.tags]
+    names = [*source.names, *note.document.metadata.tags]
     title = " ".join(dict.fromkeys(terms(" ".join(names))))
     for number, passage in enumerate(note.passages):
         heading = "" if passage.heading == source.title else passage.heading
         body = " ".join(terms(f"{heading} {passage.text}"))
-        yield tantivy.Document(path=path, key=passage_key(note, number), title=title, body=body)
+        yield tantivy.Document(
+            path=path, key=passage_key(note, number), title=f"{title} {' '.join(terms(heading))}", body=body
+        )

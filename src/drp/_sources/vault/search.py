@@ -8,10 +8,12 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from drp._errors import SourceError
+from drp._evidence.relevance import rarest_term
 from drp._inference import Array
 from drp._records import Document, Hit, Hits, Query, Source
 from drp._sources.vault.index import Index
-from drp._text.words import subject_terms
+from drp._sources.vault.keywords import passage_key
+from drp._text.words import subject_terms, term_set
 
 _CANDIDATES = 40
 _HITS = 24
@@ -33,8 +35,8 @@ class Vault:
         try:
             by_keyword = self._index.keywords.search(query, _CANDIDATES)
             scores = _fuse({1.0: by_keyword, _DENSE_SHARE: self._by_meaning(query, by_keyword)})
-            weighted = sorted(self._hits(scores, query), key=lambda pair: -pair[0])
             rarity = self._index.keywords.rarity(subject_terms(f"{query.text} {query.topic} {query.context}"))
+            weighted = sorted(self._hits(self._with_openings(scores, query, rarity), query), key=lambda pair: -pair[0])
         except (ValueError, sqlite3.Error) as error:
             raise SourceError(f"its index could not be read ({error})") from error
         return Hits(hits=_varied([hit for _, hit in weighted]), rarity=rarity)
@@ -43,6 +45,19 @@ class Vault:
         if note := self._index.note(source.id, source.digest):
             return note.document
         raise SourceError(f"{source.location} changed while it was being read")
+
+    def _with_openings(self, scores: dict[str, float], query: Query, rarity: Mapping[str, float]) -> dict[str, float]:
+        """A note named after what is asked opens with its gist, which no ranking by passage can know."""
+        asked, rarest = subject_terms(query.text), rarest_term(query.topic or query.text, rarity)
+        scores = dict(scores)
+        for key in sorted(scores, key=lambda key: -scores[key])[:_HITS]:
+            note, _ = self._index.passage(key) or (None, None)
+            if note and any(
+                (name and name <= asked) or (rarest in name and len(name) <= 5)
+                for name in map(term_set, note.source.names)
+            ):
+                scores[passage_key(note, 0)] = max(scores[key], scores.get(passage_key(note, 0), 0))
+        return scores
 
     def _hits(self, scores: dict[str, float], query: Query) -> Iterator[tuple[float, Hit]]:
         for key, score in scores.items():

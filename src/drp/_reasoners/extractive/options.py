@@ -1,0 +1,95 @@
+"""The statements in a query's hits that could serve a sub-query."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from drp._evidence.relevance import Candidate, share_found
+from drp._evidence.statements import Statement, statement_at
+from drp._reasoners.extractive.aspects import DEFINITION
+from drp._reasoners.extractive.topics import topic_terms
+from drp._records import Document, Reading, Source, SubQuery
+from drp._text.words import holds_phrase, shortened, subject_terms, term_set, uses_cue
+
+_SHORTLISTED = {"question": 56, "vault": 28, "facet": 28}
+_COPULA = re.compile(r" (?:is|are|refers? to|means|describes|denotes|consists? of) ")
+
+
+@dataclass(frozen=True)
+class Option:
+    source: Source
+    document: Document
+    statement: Statement
+    candidate: Candidate
+    passage: str
+    hit_rank: int
+
+    @cached_property
+    def in_place(self) -> frozenset[str]:
+        """The terms of the statement and of everything that it is filed under."""
+        heading = self.statement.sentences[0].heading
+        return term_set(" ".join([*self.source.names, heading, self.candidate.text]))
+
+
+def shortlist(sub_query: SubQuery, reading: Reading) -> list[Option]:
+    """The statements worth the reranker's time, by their words and their passage's rank."""
+    wanted, rarity = subject_terms(f"{sub_query.text} {reading.query.text}"), reading.hits.rarity
+
+    def promise(option: Option) -> float:
+        own = share_found(wanted, term_set(option.statement.sentences[-1].text), rarity)
+        return own + 0.5 * share_found(wanted, option.in_place, rarity) + 1.2 / (4 + option.hit_rank)
+
+    options = [option for option in _options(reading, sub_query) if _is_on_point(option, sub_query)]
+    return sorted(options, key=promise, reverse=True)[: _SHORTLISTED[sub_query.origin]]
+
+
+def _options(reading: Reading, sub_query: SubQuery) -> Iterator[Option]:
+    for rank, hit in enumerate(reading.hits.hits):
+        source, document = hit.source, reading.documents[hit.source.digest]
+        sentences = document.sentences[hit.first : hit.end]
+        labels = dict.fromkeys(filter(None, [source.title, sentences[0].heading]))
+        passage = ". ".join([*labels, " ".join(sentence.text for sentence in sentences)])
+        surroundings = term_set(" ".join([*source.names, passage]))
+        for number in range(hit.first, hit.end):
+            if statement := statement_at(document, number):
+                context = _context(statement, source, subject_terms(sub_query.text))
+                yield Option(
+                    source, document, statement, Candidate(statement.text, context, surroundings), passage, rank
+                )
+
+
+def _context(statement: Statement, source: Source, asked: frozenset[str]) -> str:
+    """The title or heading that a reader needs in front of the statement, if any."""
+    name, heading, said = _short_name(source), statement.sentences[0].heading, term_set(statement.text)
+    heading = "" if heading == source.title else heading
+    is_subject = bool(term_set(heading)) and term_set(heading) <= asked and not holds_phrase(statement.text, heading)
+    if statement.needs_subject or statement.sentences[0].form == "row" or is_subject:
+        return " › ".join(shortened(part, 60) for part in (name, heading) if part)
+    # "Each term begins with an election" is about Raft only because of where it stands.
+    supplies = [part for part in (name, heading) if 0 < len(term_set(part)) <= 3 * len(term_set(part) & asked)]
+    return next((part for part in supplies if not term_set(part) & asked & said), "")
+
+
+def _short_name(source: Source) -> str:
+    """The title, or the acronym or file name by which the title is known."""
+    return min((name for name in source.names if name in source.title), key=len)
+
+
+def _is_on_point(option: Option, sub_query: SubQuery) -> bool:
+    """The reranker likes anything that names the topic, so an aspect of it has to show in the words."""
+    topic = topic_terms(sub_query.topic)
+    if len(topic & option.in_place) < (len(topic) if len(topic) < 3 else len(topic) / 2):
+        return False
+    last = option.statement.sentences[-1]
+    if sub_query.origin == "vault":
+        return any(holds_phrase(text, sub_query.topic) for text in [*option.source.names, last.heading, last.text])
+    if sub_query.label == DEFINITION.label:
+        opens_note = last is option.document.sentences[0] and topic == term_set(_short_name(option.source))
+        return opens_note or _defines(last.text, topic)
+    return not sub_query.cues or uses_cue(f"{last.heading}. {last.text}", sub_query.cues)
+
+
+def _defines(sentence: str, topic: frozenset[str]) -> bool:
+    subject, *predicate = _COPULA.split(sentence, maxsplit=1)
+    return bool(predicate) and topic <= term_set(subject) and len(term_set(subject)) <= len(topic) + 2
