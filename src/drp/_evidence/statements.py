@@ -36,13 +36,15 @@ _CONNECTIVE = re.compile(
     re.IGNORECASE,
 )
 _NAVIGATION = re.compile(
-    r"^(?:see|read more|more (?:on|in|info|discussion|details)|click|subscribe|sign up|follow us|share|related|source|sources|image"
+    r"^(?:see|read more|more (?:on|in|info|discussion|details)|click|subscribe|sign up|follow us"
+    r"|share|related|source|sources|image"
     r"|photo|credit|watch|check out|todo|from|via|(?:figure|fig\.|table) \d+[:.])(?:\b|\s)(?!\w+ (?:is|are)\b)"
     r"|\b(?:click here|see also|our newsletter|all rights reserved|privacy policy|affiliate links?)\b"
     r"|\b(?:this|the next|the previous) (?:blog ?post|post|page|section|chapter|note|essay)\b"
     r"|\b(?:the|see|shown|described|mentioned|as|diagram|figure|table|example|code|image) (?:above|below)\b"
     r"|^(?:above|below) (?:is|are)\b|\bas follows\b[^:]*$|\b(?:of|are|is|do|have) the following\b[^:]*$|\bhere\W*$"
-    r"|\b(?:we|i)(?:['’]ll| will) (?:talk|see|discuss|cover|get to|come back|look|explore)\b|^let['’]s\b|^for [^,]+, see\b|^inspired by\b|^(?:they|these)\b.*\brespectively\b",
+    r"|\b(?:we|i)(?:['’]ll| will) (?:talk|see|discuss|cover|get to|come back|look|explore)\b|^let['’]s\b"
+    r"|^for [^,]+, see\b|^inspired by\b|^(?:they|these)\b.*\brespectively\b",
     re.IGNORECASE,
 )
 _LEANS_ON_PREVIOUS = re.compile(

@@ -86,7 +86,10 @@ def _thin(run: Run, report: Report) -> Iterator[Caveat]:
 
 def _scope(run: Run, evidence: Evidence) -> Iterator[Caveat]:
     if run.is_vault_only:
-        text = "This is a vault-only report: no outside source was consulted, so it is only as complete and as right as the notes."
+        text = (
+            "This is a vault-only report: no outside source was consulted, "
+            "so it is only as complete and as right as the notes."
+        )
         yield Caveat(kind="scope", text=text, brief="only the vault was searched")
         if run.request.site:
             yield Caveat(kind="scope", text="The site filter applies to outside sources, so it had no effect.")

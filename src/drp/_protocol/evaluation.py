@@ -69,7 +69,8 @@ def _vault_first(run: Run, evidence: Evidence, report: Report) -> Score:
     score = 1 if len(early) < len(evidence.sub_queries) else 2 if had and not cited else 5
     return Score(
         score=score,
-        counts=f"{len(early)} of {len(evidence.sub_queries)} sub-queries went to the vault first; {counted(cited, 'claim')} from it",
+        counts=f"{len(early)} of {len(evidence.sub_queries)} sub-queries went to the vault first; "
+        f"{counted(cited, 'claim')} from it",
     )
 
 

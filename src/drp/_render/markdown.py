@@ -49,9 +49,12 @@ def _summary(report: Report, prose: Prose) -> Iterator[str]:
     if report.answered:
         yield from map(prose.paragraph, _summary_paragraphs([prose.claims[claim] for claim in report.draft.summary]))
     elif report.verdict == "BLOCKED":
-        yield "This question could not be answered, because the sources that it needs failed. That says nothing about whether evidence exists."
+        yield (
+            "This question could not be answered, because the sources that it needs failed. "
+            "That says nothing about whether evidence exists."
+        )
     else:
-        yield "The sources consulted do not answer this question: no evidence that addresses it was found, so nothing is quoted."
+        yield "The sources consulted do not answer this question: no evidence was found that addresses it."
     yield _largest_caveats(report)
 
 

@@ -60,7 +60,8 @@ _REGULAR_VERBS = wordset(
     define deliver deny depend describe detect determine develop die differ discover drop earn elect emerge
     employ enable encode encourage end enhance ensure establish evaluate evolve exist expect explain express
     extend face fail favour favor fix focus follow force form function gain generate guarantee handle happen harm
-    help identify implement imply improve include increase indicate induce influence inhibit introduce invent involve join
+    help identify
+    implement imply improve include increase indicate induce influence inhibit introduce invent involve join
     kill lack last launch learn like limit live look lower maintain manage matter measure merge mitigate modify
     move need obtain occur offer open operate own pass perform pick plan play predict prefer present preserve
     prevent produce promote propose protect prove provide publish pull push raise reach receive recover reduce

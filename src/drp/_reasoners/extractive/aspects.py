@@ -27,7 +27,8 @@ WORKINGS = Aspect(
     "how it works",
     "How {does} {topic} work?",
     "",
-    """works by, work by, by using, by first, guarantee, without, mechanism, through, relies on, rely on, based on, uses, using, ensure,
+    """works by, work by, by using, by first, guarantee, without, mechanism, through,
+    relies on, rely on, based on, uses, using, ensure,
     algorithm, process, step, consists of, in order to, so that, requires""",
 )
 LIMITS = Aspect(
@@ -38,7 +39,8 @@ LIMITS = Aspect(
     """limitation, limited, drawback, downside, disadvantage, weakness, problem, problematic, risk, challenge,
     cannot, can't, can not, unable, impossible, fail, difficult, hard to, inefficient, overhead, expensive,
     costly, slow, unsolved, no guarantee, not guarantee, does not, do not, doesn't, don't, lack, suffer,
-    vulnerable, danger, flaw, case against, critique, criticism, objection, tradeoff, trade offs, trade-off, trade-offs, worse""",
+    vulnerable, danger, flaw,
+    case against, critique, criticism, objection, tradeoff, trade offs, trade-off, trade-offs, worse""",
 )
 BENEFITS = Aspect(
     "the benefits",
@@ -79,6 +81,12 @@ OPEN = Aspect(
     "open questions|open problems|controversies",
     """unclear, unknown, uncertain, unsolved, unresolved, open question, open problem, debate, controversial,
     disputed, disagree, not known, remains, critics, argue, sceptic, skeptic""",
+)
+IN_FAVOUR = Aspect(
+    "the case for",
+    "What speaks for {the_view}?",
+    "",
+    f"{EVIDENCE.cue_text}, {BENEFITS.cue_text}, because, should, need, argue, believe, support",
 )
 AGAINST = Aspect(
     "the case against",

@@ -32,7 +32,7 @@ def clarify(question: str) -> list[Clarification]:
     wanted = [
         (
             not is_concrete,
-            f"What do you want to find out about {topic}: how it works, how it compares, its limits, or something else?",
+            f"What do you want to find out about {topic}: how it works, its limits, or something else?",
             f"A general overview of {topic} is wanted.",
         ),
         (

@@ -22,14 +22,17 @@ _NAME = r"""(?:the )?['"‘“]?[A-Z][\w.&]*(?: (?:[-|&] |of )?[A-Z][\w.&]*)*['"
 _NAMES = rf"{_NAME}(?:(?:,? and|,) (?:by |from )?{_NAME})*"
 _DATE = r"(?:[A-Z][a-z]+ \d\d?(?:st|nd|rd|th)?,? \d{4}|\d\d? [A-Z][a-z]+ \d{4}|\d{4}-\d\d-\d\d)"
 _WORK = r"(?:articles?|reports?|papers?|stor(?:y|ies)|pieces?|posts?|coverage|reporting)"
-_SAYS = r"(?:recommend|confirm|explain|argu|attribut|reveal|identif|emphasi|suggest|indicat|discuss|mention|claim|report|describ|detail|stat|say|impl|highlight|focus|cover|show)"
+_SAYS = (
+    r"(?:recommend|confirm|explain|argu|attribut|reveal|identif|emphasi|suggest|indicat|discuss|mention|claim"
+    r"|report|describ|detail|stat|say|impl|highlight|focus|cover|show)"
+)
+_CITED = rf"(?:(?:an? |the )?{_WORK} (?:by|from) )?{_NAMES}(?: {_WORK})?"
 # Where something was said and when is not what was said, and a passage seldom names its own publisher.
 _ATTRIBUTIONS = re.compile(
-    rf"""\b(?:as\ )?(?:\w+ly\ )?(?:reported|discussed|mentioned|covered|described|detailed|featured|noted|highlighted)
-        \ (?:on\ )?(?:by|in)\ (?:both\ )?(?:(?:an?\ |the\ )?{_WORK}\ (?:by|from)\ )?{_NAMES.replace(" ", "[ ]")}(?:\ {_WORK})?
-    | \baccording\ to\ (?:(?:an?\ |the\ )?{_WORK}\ (?:by|from)\ )?{_NAMES.replace(" ", "[ ]")}(?:\ {_WORK})?
-    | (?:\b(?:published|dated)\ )?(?:\b(?:on|from|before|after)\ )?{_DATE.replace(" ", "[ ]")},?""",
-    re.VERBOSE,
+    r"\b(?:as )?(?:\w+ly )?(?:reported|discussed|mentioned|covered|described|detailed|featured|noted|highlighted)"
+    rf" (?:on )?(?:by|in) (?:both )?{_CITED}"
+    rf"|\baccording to {_CITED}"
+    rf"|(?:\b(?:published|dated) )?(?:\b(?:on|from|before|after) )?{_DATE},?"
 )
 _WORK_SAYS = re.compile(
     rf"\b(?:(?:the|an?|another|both|its|their) )(?:(?:other|same|earlier|later|subsequent) )?(?:{_NAME} )?{_WORK}"
@@ -42,8 +45,9 @@ _BREAK = re.compile(
 _JOINT = re.compile(r" (?:and|before|after|between) ")
 _SLIGHT = subject_terms(" ".join(PLAIN_WORDS))
 _OPENERS = re.compile(
-    r"^(?:(?:and|or|but|also|while|with|between|after|before|considering|based on|given|both|respectively|which|who|that"
-    rf"|the other|one|another|specifically|especially|as|despite|being|for|regardless of|{_SAYS}[a-z]*ing(?: on)?)\b ?)+",
+    r"^(?:(?:and|or|but|also|while|with|between|after|before|considering|based on|given|both|respectively|which"
+    r"|who|that|the other|one|another|specifically|especially|as|despite|being|for|regardless of"
+    rf"|{_SAYS}[a-z]*ing(?: on)?)\b ?)+",
     re.IGNORECASE,
 )
 _ASKER = re.compile(r"^(?:who(?= )|(?:which|what) (?:[\w-]+ ){0,2}?[\w-]+(?=,| that | (?:is|was|has|\w+ed) ))", re.I)

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import groupby
 
 from drp._evidence.relevance import RELEVANT, Relevance, log_odds, rarest_term
 from drp._evidence.statements import has_main_verb
@@ -112,6 +113,14 @@ class _Wanted:
         )
 
 
+def _is_under_ambiguous_heading(option: Option) -> bool:
+    """A heading that recurs in its note, like "Example", depends on a higher one that the reader is not given."""
+    heading = option.statement.sentences[0].heading
+    if not heading or heading not in option.candidate.context:
+        return False
+    return [name for name, _ in groupby(s.heading for s in option.document.sentences)].count(heading) > 1
+
+
 def _awkwardness(option: Option) -> float:
     """How much worse than a plain, self-contained sentence this reads."""
     statement, text = option.statement, option.candidate.text
@@ -119,10 +128,11 @@ def _awkwardness(option: Option) -> float:
     return (
         0.6 * bool(_PERSONAL.search(text))
         + 0.4 * bool(option.candidate.context and not statement.needs_subject)
+        + 1.5 * _is_under_ambiguous_heading(option)
         + 0.5 * min(3, len(_VARIABLE.findall(text)))
         + 0.4 * (len(statement.sentences) - 1)
         + 0.8 * (not statement.needs_subject and not has_main_verb(text))
-        + 1.2 * bool(_ONLY_NAMES.match(text))
+        + 2.5 * bool(_ONLY_NAMES.match(text))
         + 0.4 * (text[0] in '"“')
         + 0.4 * (statement.sentences[0].form in ("item", "row"))
         + 0.15 * max(0, 12 - length)

@@ -10,7 +10,8 @@ from drp._evidence.statements import Statement, statement_at
 from drp._reasoners.extractive.aspects import DEFINITION
 from drp._reasoners.extractive.topics import topic_terms
 from drp._records import Document, Reading, Source, SubQuery
-from drp._text.words import holds_phrase, shortened, subject_terms, term_set, uses_cue
+from drp._text.lexicon import PREPOSITIONS
+from drp._text.words import holds_phrase, shortened, subject_terms, term_set, uses_cue, words
 
 _SHORTLISTED = {"question": 56, "vault": 28, "facet": 28}
 _COPULA = re.compile(r" (?:is|are|refers? to|means|describes|denotes|consists? of) ")
@@ -68,7 +69,7 @@ def _context(statement: Statement, source: Source, asked: frozenset[str]) -> str
         return " › ".join(shortened(part, 60) for part in (name, heading) if part)
     # "Each term begins with an election" is about Raft only because of where it stands.
     supplies = [part for part in (name, heading) if 0 < len(term_set(part)) <= 3 * len(term_set(part) & asked)]
-    return next((part for part in supplies if not term_set(part) & asked & said), "")
+    return next((part for part in supplies if len(words(part)) <= 4 and not term_set(part) & asked & said), "")
 
 
 def _short_name(source: Source) -> str:
@@ -85,11 +86,14 @@ def _is_on_point(option: Option, sub_query: SubQuery) -> bool:
     if sub_query.origin == "vault":
         return any(holds_phrase(text, sub_query.topic) for text in [*option.source.names, last.heading, last.text])
     if sub_query.label == DEFINITION.label:
-        opens_note = last is option.document.sentences[0] and topic == term_set(_short_name(option.source))
-        return opens_note or _defines(last.text, topic)
+        opens_note = last is option.document.sentences[0] and topic in map(term_set, option.source.names)
+        return opens_note or _defines(last.text, sub_query.topic)
     return not sub_query.cues or uses_cue(f"{last.heading}. {last.text}", sub_query.cues)
 
 
-def _defines(sentence: str, topic: frozenset[str]) -> bool:
-    subject, *predicate = _COPULA.split(sentence, maxsplit=1)
-    return bool(predicate) and topic <= term_set(subject) and len(term_set(subject)) <= len(topic) + 2
+def _defines(sentence: str, topic: str) -> bool:
+    """Whether the topic itself is the subject. By its letters, since "transformative" stems like "transformer"."""
+    subject, *predicate = _COPULA.split(re.sub(r" \(.*?\)", "", sentence), maxsplit=1)
+    said, wanted = ([word.lower().removesuffix("s") for word in words(text)] for text in (subject, topic))
+    extra = [word for word in said if word not in wanted]
+    return bool(predicate) and said[-1:] == wanted[-1:] and len(extra) <= 2 and not PREPOSITIONS.intersection(extra)

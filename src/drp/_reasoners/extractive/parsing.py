@@ -21,7 +21,8 @@ from drp._text.words import capitalised, flat, subject_terms
 Kind = Literal["comparison", "cause", "effect", "debate", "how-to", "mechanism", "definition", "fact", "survey"]
 
 _POLITENESS = re.compile(
-    r"^(?:(?:please|(?:i )?would appreciate it if (?:any|some)one (?:can|could)|can you|could you|would you|i(?:'d| would) like to|i want to|i need to|help me)\s+)*"
+    r"^(?:(?:please|(?:i )?would appreciate it if (?:any|some)one (?:can|could)"
+    r"|can you|could you|would you|i(?:'d| would) like to|i want to|i need to|help me)\s+)*"
     r"(?:(?:tell me|explain(?: to me)?|describe|summari[sz]e|research|find out|know|understand|learn"
     r"|give me an overview)(?: (?:more )?(?:about|of|on))?\s+"
     r"|what (?:do|does) (?:i|we|(?:my|the) \w+) (?:know|say) about\s+|what(?: is known)? about\s+)?",

@@ -23,7 +23,7 @@ _FACETS: dict[Kind, list[Aspect]] = {
     "comparison": [aspects.TRADE_OFFS],
     "cause": [aspects.EVIDENCE, aspects.EFFECTS],
     "effect": [aspects.EVIDENCE],
-    "debate": [aspects.AGAINST, aspects.EVIDENCE],
+    "debate": [aspects.AGAINST, aspects.IN_FAVOUR],
     "how-to": [aspects.NEEDS, aspects.MISTAKES],
     "mechanism": [aspects.DEFINITION, aspects.EXAMPLES, aspects.LIMITS],
     "definition": [aspects.WORKINGS, aspects.EXAMPLES, aspects.LIMITS],
