@@ -10,13 +10,15 @@ from drp._errors import DrpError, UsageError
 
 if TYPE_CHECKING:
     from drp._api.public import aresearch, research, resume
-    from drp._records import Event, Plan, Result, SubQuery
+    from drp._api.verifying import verify
+    from drp._records import Event, Judgement, Plan, Result, SubQuery
 
-__all__ = ["DrpError", "Event", "Plan", "Result", "SubQuery", "UsageError", "aresearch", "research", "resume"]
+__all__ = ["DrpError", "Event", "Judgement", "Plan", "Result", "SubQuery", "UsageError", "aresearch", "research", "resume", "verify"]
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `drp --help` does not wait for the models' libraries.
     if name not in __all__:
         raise AttributeError(f"module 'drp' has no attribute {name!r}")
-    return getattr(import_module("drp._api.public" if name.islower() else "drp._records"), name)
+    home = "_api.verifying" if name == "verify" else "_api.public" if name.islower() else "_records"
+    return getattr(import_module(f"drp.{home}"), name)

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from drp._cli import indexing, inspecting, researching, setup
+from drp._cli import indexing, inspecting, researching, setup, verifying
 from drp._errors import DrpError, UsageError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
 for command in (
     researching.run,
     researching.resume,
+    verifying.verify,
     indexing.index,
     inspecting.runs,
     inspecting.show,

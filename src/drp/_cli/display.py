@@ -22,7 +22,8 @@ _SECONDS_BETWEEN_LINES = 3
 
 
 class Display:
-    def __init__(self, heading: str = "Starting") -> None:
+    def __init__(self, heading: str = "Starting", shares_terminal: bool = False) -> None:
+        """`shares_terminal`: results are printed as they come, which a live panel would garble."""
         self.run_id = ""
         self._console = Console(stderr=True, highlight=False, markup=False, emoji=False, soft_wrap=False)
         self._began = self._last_line = time.monotonic()
@@ -30,7 +31,7 @@ class Display:
         self._task: tuple[str, int, int | None] | None = None
         self._sub_queries: dict[str, str] = {}
         self._coverage: dict[str, str] = {}
-        is_live = sys.stderr.isatty() and not self._console.is_dumb_terminal
+        is_live = sys.stderr.isatty() and not self._console.is_dumb_terminal and not (shares_terminal and sys.stdout.isatty())
         self._live = (
             Live(console=self._console, get_renderable=self._panel, transient=True, redirect_stdout=False)
             if is_live

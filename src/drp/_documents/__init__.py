@@ -1,12 +1,20 @@
 """Bytes to text with structure."""
 
+import re
+
 from drp._documents.markdown import read_markdown
 from drp._documents.plain import decode, read_plain
 from drp._records import Document
 
-__all__ = ["SUFFIXES", "decode", "read_document", "read_markdown"]
+__all__ = ["SUFFIXES", "decode", "read_document", "read_markdown", "read_text"]
 
 SUFFIXES = frozenset({".md", ".markdown", ".txt", ".html", ".htm", ".pdf", ".docx"})
+
+
+def read_text(text: str) -> Document:
+    """Text of no stated format. Markdown drops indented and fenced lines, so it is assumed only on clear signs."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return read_markdown(text) if re.search(r"\A---\n|\[\[|\]\(|\*\*\S|%%|<!--|~~\S", text) else read_plain(text)
 
 
 def read_document(content: bytes, suffix: str) -> Document:

@@ -96,7 +96,7 @@ def read_row(header: Sequence[str], cells: Sequence[str]) -> str:
     return reading if header and header[0] else reading.replace("; ", " — ", 1)
 
 
-def sentences_of(blocks: Sequence[Block]) -> list[Sentence]:
+def sentences_of(blocks: Sequence[Block], whole_lists: bool = True) -> list[Sentence]:
     found: list[Sentence] = []
     heading, number = "", 0
     while number < len(blocks):
@@ -105,7 +105,7 @@ def sentences_of(blocks: Sequence[Block]) -> list[Sentence]:
             heading = tidy(block.prose.text)
         elif block.kind != "break" and not _is_reference(block, heading):
             own = list(_sentences(block, number, heading))
-            items = _nested_items(blocks, number)
+            items = _nested_items(blocks, number) if whole_lists else []
             if own and (whole := _whole_list(own[-1], block, items)):
                 own[-1] = whole
                 number += len(items)

@@ -25,13 +25,13 @@ _TAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)")
 _BLANK = "\xad"  # fills hidden text without making a line look blank or indented; never printed
 
 
-def read_markdown(text: str) -> Document:
+def read_markdown(text: str, whole_lists: bool = True) -> Document:
     metadata, body_start = split_frontmatter(text)
     note = _Note(_HIDDEN.sub(_hide, text[body_start:]), body_start)
     blocks = list(note.blocks())
     title = metadata.title or note.title
     metadata = metadata.but(title=title, tags=list(dict.fromkeys([*metadata.tags, *note.tags])))
-    return Document(text=text, sentences=sentences_of(blocks), metadata=metadata)
+    return Document(text=text, sentences=sentences_of(blocks, whole_lists), metadata=metadata)
 
 
 def _hide(match: re.Match[str]) -> str:

@@ -13,7 +13,7 @@ def confidence_of(claim: Claim, draft: Draft, sources: Mapping[str, Source], voi
     if claim.source_class not in ("VAULT", "WEB") or claim.check != "supported":
         return "LOW"
     is_disputed = any(claim.id in conflict.claims for conflict in draft.conflicts)
-    if voices.count(quote.source for quote in claim.citations) > 1:
+    if voices.count(draft.backers(claim)) > 1:
         return "MEDIUM" if is_disputed else "HIGH"
     has_context = len(draft.findings_for(claim.sub_query or "")) > 1
     is_sound = sources[claim.citations[0].source].weight >= _WEAK

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from drp._records import Document, Quote, Sentence
+from drp._records import Document, Sentence
 from drp._text.language import is_english
 from drp._text.lexicon import (
     AUXILIARIES,
@@ -77,18 +77,6 @@ class Statement:
     def text(self) -> str:
         return as_prose([sentence.text for sentence in self.sentences])
 
-    def quote(self, source: str, document: Document) -> Quote:
-        first, last = self.sentences[0], self.sentences[-1]
-        return Quote(
-            source=source,
-            quote=document.text[first.start : last.end],
-            start=first.start,
-            end=last.end,
-            text=" ".join(sentence.text for sentence in self.sentences),
-            heading=first.heading,
-            page=first.page,
-        )
-
 
 def as_prose(sentences: list[str]) -> str:
     """Sentences as a report prints them: no leading connective, a capital, and a full stop each."""
@@ -124,7 +112,7 @@ def statement_at(document: Document, number: int) -> Statement | None:
         adjacent = len(span) == 1 or (span[1].block - opening.block <= 1 and span[1].heading == opening.heading)
         if not (adjacent and _is_quotable(opening)) or length > _MOST_WORDS:
             return None
-        if _dangles(without_connective(opening.text)):
+        if dangles(without_connective(opening.text)):
             continue
         if length < _FEWEST_WORDS:
             return None
@@ -195,7 +183,7 @@ def _has_subject_and_verb(parts: list[str]) -> bool:
     return False
 
 
-def _dangles(text: str) -> bool:
+def dangles(text: str) -> bool:
     """Whether the sentence points at something that only an earlier one names."""
     if _LEANS_ON_PREVIOUS.match(text):
         return True

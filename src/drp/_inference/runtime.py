@@ -5,7 +5,7 @@ does not depend on what shared its batch, so a run is repeatable.
 """
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
@@ -37,10 +37,19 @@ def open_tokenizer(path: Path) -> CompiledTokenizer:
     return tokenizer.compile()
 
 
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 @cache
 def _pool() -> ThreadPoolExecutor:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return ThreadPoolExecutor(cores, thread_name_prefix="drp-model")
+    return ThreadPoolExecutor(_cores(), thread_name_prefix="drp-model")
+
+
+def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """For work that calls a model on a text or two: enough of it at once to fill the cores. In order."""
+    with ThreadPoolExecutor(_cores() + 1) as pool:
+        yield from pool.map(work, items)
 
 
 def on_all_cores(work: Callable[[T], R], items: Iterable[T]) -> list[R]:

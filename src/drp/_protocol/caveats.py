@@ -10,7 +10,7 @@ from drp._records import Caveat, Report, Source
 from drp._text.language import is_english
 from drp._text.words import capitalised, counted, listed, shortened
 
-_ORDER = ["failure", "gap", "checkpoint", "limit", "thin", "scope", "bias", "assumption", "inference"]
+_ORDER = ["failure", "conflict", "gap", "checkpoint", "limit", "thin", "scope", "bias", "assumption", "inference"]
 _SKEWED = 0.6  # share of statements
 _ENOUGH_TO_SKEW = 4
 _OLD_YEARS = 3
@@ -21,6 +21,7 @@ def caveats_for(run: Run, evidence: Evidence, report: Report) -> list[Caveat]:
         *run.caveats,
         *_failures(run),
         *_gaps(run, report),
+        *_disputes(report),
         *_thin(run, report),
         *_scope(run, evidence),
         *_bias(report),
@@ -70,6 +71,12 @@ def _gaps(run: Run, report: Report) -> Iterator[Caveat]:
         elif sub.missing:
             brief = f"the evidence in section {number} does not mention {listed([f'“{m}”' for m in sub.missing], 'or')}"
             yield Caveat(kind="gap", text=f"{capitalised(brief)}.", brief=brief)
+
+
+def _disputes(report: Report) -> Iterator[Caveat]:
+    if conflicts := report.draft.conflicts:
+        brief = f"sources disagree on {counted(len(conflicts), 'point')}"
+        yield Caveat(kind="conflict", text=f"{capitalised(brief)}; both sides are shown in the findings.", brief=brief)
 
 
 def _thin(run: Run, report: Report) -> Iterator[Caveat]:

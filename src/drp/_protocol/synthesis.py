@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
+from drp._errors import ModelUnavailableError
+from drp._evidence.checking import Checker
+from drp._evidence.conflicts import by_figures, compare, weigh
 from drp._evidence.confidence import confidence_of
 from drp._evidence.gate import Gate
 from drp._evidence.relevance import RELEVANT
@@ -10,7 +13,7 @@ from drp._protocol.caveats import caveats_for, open_questions
 from drp._protocol.evidence import Evidence
 from drp._protocol.run import Run
 from drp._protocol.topic import report_topic
-from drp._records import Correction, Draft, Finding, Gap, Report, Section, SubQueryOutcome, Verdict
+from drp._records import Caveat, Correction, Draft, Finding, Gap, Report, Section, SubQueryOutcome, Verdict
 from drp._text.words import word_count
 
 EVIDENCE_BUDGET = 4  # times the words that the findings may have
@@ -79,10 +82,24 @@ def _in_scope(draft: Draft) -> Draft:
 
 
 def _gated(run: Run, evidence: Evidence, draft: Draft) -> Draft:
-    sources = evidence.sources
-    gate = Gate(sources, run.document)
-    draft = run.journal.step("check", "the draft's statements", draft, Draft, lambda: gate.admit(draft))
-    voices = run.voices([sources[quote.source] for claim in draft.claims for quote in claim.citations])
-    return draft.but(
-        claims=[claim.but(confidence=confidence_of(claim, draft, sources, voices)) for claim in draft.claims]
-    )
+    """What was settled without the model, because it failed, is not journalled, so a resumed run tries again."""
+    plan, sources, checker = evidence.plan, evidence.sources, Checker(run.models)
+    asked = "\n".join([evidence.question.in_full, *(f"{sub.text} {sub.label}" for sub in plan.sub_queries)])
+    gate = Gate(checker, sources, run.document, asked)
+
+    def checked() -> Draft:
+        admitted = gate.admit(draft)
+        try:
+            return compare(admitted, plan.proposition, run.models)
+        except ModelUnavailableError as error:
+            checker.failure = str(error)
+            return by_figures(admitted)
+
+    inputs = [draft, run.models.names["checker"]]
+    result = run.journal.step("check", "the draft's statements", inputs, Draft, checked, lambda: not checker.failure)
+    if checker.failure:
+        text = f"Only differing figures were looked for as conflicts, and reworded statements are unchecked: {checker.failure}."
+        run.caveats.append(Caveat(kind="failure", text=text, brief="conflicts between sources may have been missed"))
+    voices = run.voices([sources[quote.source] for claim in result.claims for quote in claim.citations])
+    claims = [claim.but(confidence=confidence_of(claim, result, sources, voices)) for claim in result.claims]
+    return weigh(result.but(claims=claims), sources, voices)

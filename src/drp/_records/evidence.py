@@ -52,6 +52,16 @@ class Gap(Record):
     follow_ups: int = 0
 
 
+class Judgement(Record):
+    """What checking a claim against its source found."""
+
+    check: Check
+    probability: float | None = None  # that a person would call the claim supported; None if unchecked
+    quote: str = ""  # the source's own words that decided it
+    source: str = ""  # where the quote stands; for bare texts, which one, counted from 1
+    reason: str
+
+
 class Claim(Record):
     """A statement in the report."""
 
@@ -60,7 +70,10 @@ class Claim(Record):
     text: str
     source_class: SourceClass
     check: Check = "unchecked"
+    probability: float | None = None
+    reason: str = ""  # for the check
     confidence: Confidence = "LOW"
+    agrees_with: list[str] = []  # other claims that say the same
     citations: list[Quote] = []
     relevance: float = 0.0
     context: str = ""

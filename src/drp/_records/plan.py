@@ -80,6 +80,7 @@ class Plan(Record):
 
     sub_queries: list[SubQuery]
     topic: str = ""
+    proposition: str = ""  # what a yes-or-no question puts in doubt, as a statement
     reasons: list[str] = []
     stopping_criteria: list[str] = []
     ai_routes: dict[str, str] = {}  # sub-query id to the outside AI that gets it

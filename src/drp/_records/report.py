@@ -36,6 +36,11 @@ class Draft(Record):
     def findings_for(self, sub_query: str) -> list[Claim]:
         return [claim for claim in self.findings if claim.sub_query == sub_query]
 
+    def backers(self, claim: Claim) -> list[str]:
+        """The sources that say what a claim says: its own, then those of the claims that agree with it."""
+        allies = [other for other in self.claims if other.id in claim.agrees_with]
+        return list(dict.fromkeys(quote.source for each in [claim, *allies] for quote in each.citations))
+
     def without(self, corrections: dict[str, Correction]) -> "Draft":
         """The draft less the claims with these ids, and less whatever rested on them."""
         claims = [c for c in self.claims if not corrections.keys() & {c.id, *c.basis}]
@@ -59,7 +64,7 @@ class Draft(Record):
 
 
 class Caveat(Record):
-    kind: Literal["gap", "failure", "limit", "thin", "bias", "scope", "inference", "assumption", "checkpoint"]
+    kind: Literal["gap", "failure", "conflict", "limit", "thin", "bias", "scope", "inference", "assumption", "checkpoint"]
     text: str
     brief: str = ""  # for the summary, where the caveat is a large one
 

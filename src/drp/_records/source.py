@@ -2,6 +2,7 @@
 
 import datetime
 import zlib
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Literal
 
@@ -42,6 +43,21 @@ class Document(Record):
     sentences: list[Sentence]
     metadata: Metadata = Metadata()
 
+    def between(self, start: int, end: int) -> list[Sentence]:
+        return [sentence for sentence in self.sentences if start <= sentence.start and sentence.end <= end]
+
+    def quote(self, source: str, sentences: Sequence[Sentence]) -> "Quote":
+        first, last = sentences[0], sentences[-1]
+        return Quote(
+            source=source,
+            quote=self.text[first.start : last.end],
+            start=first.start,
+            end=last.end,
+            text=" ".join(sentence.text for sentence in sentences),
+            heading=first.heading,
+            page=first.page,
+        )
+
     def packed(self) -> bytes:
         return zlib.compress(self.model_dump_json(exclude_defaults=True).encode(), 1)
 
@@ -71,6 +87,11 @@ class Source(Record):
     def names(self) -> list[str]:
         """What it goes by: its title, a note's file name, and any aliases."""
         return [self.title, *[PurePosixPath(self.location).stem] * (self.source_class == "VAULT"), *self.aliases]
+
+    @property
+    def known_as(self) -> str:
+        """Its names and its author, a line each. A claim may use them though the quote does not."""
+        return "\n".join([*self.names, self.author])
 
 
 class Quote(Record):

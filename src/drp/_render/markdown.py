@@ -102,12 +102,16 @@ def _section(report: Report, sub: SubQueryOutcome, section: Section, prose: Pros
             else "What was found on this is quoted in another section, or did not fit the word limit."
         )
         return
-    yield from map(prose.paragraph, section.paragraphs)
+    # The two sides of a conflict are printed together, once, in the section of the first.
+    disputed = {claim for conflict in report.draft.conflicts for claim in conflict.claims}
+    yield from (prose.paragraph([c for c in paragraph if c not in disputed]) for paragraph in section.paragraphs)
     for conflict in report.draft.conflicts:
         if conflict.claims[0] in section.claims:
-            marks = "".join(prose.marks(prose.claims[claim]) for claim in conflict.claims)
-            yield f"> [!WARNING]\n> **Sources disagree.** {escaped(conflict.note)}{marks}"
-    if section.takeaway:
+            sides = [f"> - {prose.paragraph([claim])}" for claim in conflict.claims]
+            yield "\n".join(["> [!WARNING]", f"> **Sources disagree.** {escaped(conflict.note)}", *sides])
+    if disputed.intersection(section.takeaway):
+        yield "**Takeaway:** The sources disagree on this, so neither side should be taken as settled."
+    elif section.takeaway:
         yield f"**Takeaway:** {prose.paragraph(section.takeaway)}"
 
 

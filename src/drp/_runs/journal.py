@@ -20,8 +20,8 @@ class Journal:
     def __init__(self, store: Store, log: EventLog) -> None:
         self._store, self._log = store, log
 
-    def step(self, kind: str, about: str, inputs: object, returns: type[T], compute: Callable[[], T]) -> T:
-        """The recorded output if there is one, else `compute`'s. A step that raises is not recorded."""
+    def step(self, kind: str, about: str, inputs: object, returns: type[T], compute: Callable[[], T], is_sound: Callable[[], bool] = lambda: True) -> T:
+        """The recorded output if there is one, else `compute`'s. A step that raises, or is not sound, is not recorded."""
         run_id, key = self._log.run_id, digest(to_json([kind, inputs]))
         output: T
         if recorded := self._store.step(run_id, key):
@@ -29,6 +29,8 @@ class Journal:
             self._log.emit("replay", f"{kind}: {about} (already done)", step=kind, key=key)
         else:
             output = compute()
+            if not is_sound():
+                return output
             save = partial(self._store.add_step, run_id, key, kind, _adapter(returns).dump_python(output, mode="json"))
             self._log.emit("step", f"{kind}: {about}", save, step=kind, key=key)
         return output

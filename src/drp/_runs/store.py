@@ -141,6 +141,13 @@ class Store:
             del wanted[row.digest]
         if rows := [{"digest": name, "document": read(source).packed()} for name, source in wanted.items()]:
             self._write(insert(tables.documents).values(rows).on_conflict_do_nothing())
+        if copies := [{"location": s.location, "digest": s.digest, "source": to_jsonable_python(s)} for s in sources]:
+            self._write(insert(tables.copies).values(copies).on_conflict_do_nothing())
+
+    def latest_copy(self, location: str) -> tuple[Source, Document] | None:
+        copies = tables.copies
+        rows = self._read(sa.select(copies.c.source).filter_by(location=location).order_by(copies.c.id.desc()).limit(1))
+        return next(((s, self.document(s.digest)) for s in (Source.model_validate(row.source) for row in rows)), None)
 
     def _document(self, digest: str) -> Document:
         return Document.unpack(self._read(sa.select(tables.documents.c.document).filter_by(digest=digest))[0].document)

@@ -1,6 +1,6 @@
 """The store's tables as they are now. Any change needs a revision in migrations/."""
 
-from sqlalchemy import JSON, Column, ForeignKey, Integer, LargeBinary, MetaData, String, Table, Text
+from sqlalchemy import JSON, Column, ForeignKey, Integer, LargeBinary, MetaData, String, Table, Text, UniqueConstraint
 
 REVISION = "0001"
 
@@ -37,6 +37,16 @@ events = Table(
     Column("id", Integer, primary_key=True),
     Column("run_id", String, ForeignKey("runs.id"), nullable=False, index=True),
     Column("event", JSON, nullable=False),
+)
+# Where each stored document was read from.
+copies = Table(
+    "copies",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("location", Text, nullable=False),
+    Column("digest", String, nullable=False),
+    Column("source", JSON, nullable=False),
+    UniqueConstraint("location", "digest"),
 )
 # Shared by all runs: a source that two of them read is stored once.
 documents = Table(

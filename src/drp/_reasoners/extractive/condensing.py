@@ -55,7 +55,7 @@ def as_finding(option: Option, sub_query: SubQuery, relevance: float, merit: flo
     return Finding(
         sub_query=sub_query.id,
         text=option.candidate.text,
-        quote=option.statement.quote(option.source.id, option.document),
+        quote=option.document.quote(option.source.id, option.statement.sentences),
         source=option.source,
         relevance=round(relevance, 4),
         rank=round(log_odds(relevance) + 2 * math.log(option.source.weight) + merit, 4),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from heapq import nlargest
 from statistics import fmean
 
+from drp._evidence.points import is_about_another_case, seem_to_differ
 from drp._records import Finding, Plan, SubQuery
 from drp._text.words import overlap, term_set, uses_cue, word_count
 
@@ -52,7 +53,9 @@ class _Selection:
 
     def _appeal(self, finding: Finding, sub: SubQuery) -> float:
         picked = [pick.finding for pick in self.picks[sub.id]]
-        likeness = max((overlap(term_set(finding.text), term_set(p.text)) for p in picked), default=0.0)
+        likeness, twin = max(((overlap(term_set(finding.text), term_set(p.text)), p.text) for p in picked), default=(0, ""))
+        if likeness > _SAME_POINT / 2 and seem_to_differ(finding.text, twin):
+            likeness = 0  # a dissenting voice is no repetition
         same_source = sum(p.source.id == finding.source.id for p in picked)
         adds_dimension = bool(picked) and any(
             uses_cue(finding.text, d.cues) and not any(uses_cue(p.text, d.cues) for p in picked) for d in sub.dimensions
@@ -84,7 +87,8 @@ def _homes(plan: Plan, findings: Sequence[Finding]) -> dict[tuple[str, int], str
 
 def _make_one_point(new: str, old: str) -> bool:
     a, b = term_set(new), term_set(old)
-    return overlap(a, b) >= _SAME_POINT or len(a & b) >= 0.9 * len(a)
+    is_alike = overlap(a, b) >= _SAME_POINT or len(a & b) >= 0.9 * len(a)
+    return is_alike and not seem_to_differ(new, old) and not is_about_another_case(new, old)
 
 
 def _share_text(a: Finding, b: Finding) -> bool:

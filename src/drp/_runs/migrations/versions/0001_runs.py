@@ -42,6 +42,14 @@ def upgrade() -> None:
     )
     op.create_index("ix_events_run_id", "events", ["run_id"])
     op.create_table(
+        "copies",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("location", sa.Text, nullable=False),
+        sa.Column("digest", sa.String, nullable=False),
+        sa.Column("source", sa.JSON, nullable=False),
+        sa.UniqueConstraint("location", "digest"),
+    )
+    op.create_table(
         "documents",
         sa.Column("digest", sa.String, primary_key=True),
         sa.Column("document", sa.LargeBinary, nullable=False),

@@ -1,0 +1,93 @@
+"""Checking claims outside a run: single ones, files of them, and whole reports."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeGuard
+
+from drp._audit import Audit, Library, audit
+from drp._documents import decode, read_text
+from drp._documents.inline import strip_inline
+from drp._errors import UnreadableError, UsageError
+from drp._evidence.checking import Checker, Grounds
+from drp._inference import Models
+from drp._inference.runtime import side_by_side
+from drp._records import Judgement, Progress
+from drp._runs import Store
+from drp._settings import load_settings
+from drp._sources.vault import check_vault
+
+_CITATION_MARKS = re.compile(r" ?\[\d{1,3}(?: ?[,–-] ?\d{1,3})*\]")
+
+
+def verify(claim: str, source: str | Sequence[str]) -> Judgement:
+    """Check a claim against the text of a source, or of several that may bear it out together."""
+    texts = [source] if isinstance(source, str) else source
+    if not isinstance(claim, str) or not _are_texts(texts):
+        raise UsageError("verify() takes a claim and the text of its source, or a list of such texts.")
+    return _check(Checker(Models(load_settings(), lambda *_: None)), claim, texts)
+
+
+def verify_pairs(path: Path, progress: Progress) -> Iterator[tuple[Any, Judgement]]:
+    """Each line's id and judgement, in order. The whole file is validated before any is checked."""
+    lines = enumerate(_read(path).split("\n"), 1)
+    pairs = [_pair(path, number, line) for number, line in lines if line.strip()]
+    if not pairs:
+        raise UsageError(f'{path} is empty. Give it a line like {{"id": 1, "claim": "...", "source": "..."}}.')
+    checker = Checker(Models(load_settings(), progress))
+    for done, judgement in enumerate(side_by_side(lambda pair: _check(checker, *pair[1:]), pairs)):
+        yield pairs[done][0], judgement
+        progress("Checking claims", done + 1, len(pairs))
+
+
+def verify_report(path: Path, vault: str | None, progress: Progress) -> Audit:
+    settings, markdown = load_settings({"vault": vault}), _read(path)
+    beside = path.resolve().parent
+    around = next((folder for folder in (beside, *beside.parents) if (folder / ".obsidian").is_dir()), beside)
+    folders = [check_vault(settings.vault)] if settings.vault else []
+    with Store() as store:
+        library = Library([*folders, around, beside], store.latest_copy)
+        found = audit(markdown, library, Checker(Models(settings, progress)), progress)
+    if not found.statements:
+        raise UsageError(f"{path} holds no statements. Pass a Markdown report.")
+    return found
+
+
+def _check(checker: Checker, claim: str, texts: Sequence[str]) -> Judgement:
+    printable = (text.encode("utf-8", "replace").decode() for text in (claim, *texts))
+    return checker.check(without_citations(next(printable)), _grounds(*printable))
+
+
+def without_citations(claim: str) -> str:
+    return _CITATION_MARKS.sub("", strip_inline(claim).text)
+
+
+@lru_cache(maxsize=16)  # neighbouring claims often share their source
+def _grounds(*texts: str) -> Grounds:
+    return Grounds([(str(number), read_text(text), "") for number, text in enumerate(texts, 1)])
+
+
+def _read(path: Path) -> str:
+    try:
+        return decode(path.read_bytes())
+    except (OSError, UnreadableError) as error:
+        raise UsageError(f"{path} cannot be read: {getattr(error, 'strerror', error)}. Pass a text file.") from error
+
+
+def _pair(path: Path, number: int, line: str) -> tuple[Any, str, Sequence[str]]:
+    shape = 'Each line must be a JSON object with "id", "claim" and "source".'
+    try:
+        row = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"Line {number} of {path} is not JSON ({getattr(error, 'msg', 'too deep')}). {shape}") from error
+    claim, source = (row.get(key) if isinstance(row, dict) else None for key in ("claim", "source"))
+    texts = [source] if isinstance(source, str) else source
+    if not isinstance(claim, str) or not _are_texts(texts):
+        raise UsageError(f"Line {number} of {path} has no text as its {'source' if isinstance(claim, str) else 'claim'}. {shape}")
+    return row.get("id", number), claim, texts
+
+
+def _are_texts(texts: object) -> TypeGuard[Sequence[str]]:
+    return isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts)

@@ -1,0 +1,82 @@
+"""Finds the source that a citation names: a file of the vault, or a source that a run stored."""
+
+import os
+import unicodedata
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from drp._documents import SUFFIXES, read_document
+from drp._errors import UnreadableError
+from drp._records import Document, Source
+
+# Given a location, the latest stored copy of the source there.
+Stored = Callable[[str], tuple[Source, Document] | None]
+Excerpt = tuple[str, Document, str]  # location, text, and what it is known as
+
+
+class Library:
+    """A report is anyone's text, so it can have only files under `folders` read."""
+
+    def __init__(self, folders: Sequence[Path], stored: Stored) -> None:
+        self._folders = list(dict.fromkeys(folder.resolve() for folder in folders))
+        self._stored = stored
+        self._read: dict[str, Excerpt | UnreadableError] = {}
+
+    def read(self, target: str) -> Excerpt:
+        """Raises UnreadableError with the reason."""
+        if target not in self._read:
+            try:
+                self._read[target] = self._fetch(target)
+            except UnreadableError as error:
+                self._read[target] = error
+        if isinstance(found := self._read[target], UnreadableError):
+            raise found
+        return found
+
+    def _fetch(self, target: str) -> Excerpt:
+        if not target:
+            raise UnreadableError("the report gives no link or file for it")
+        if "://" not in target and (path := self._find(target)):
+            return self._open(path)
+        if stored := self._stored(target) or self._stored(f"{target}.md"):
+            source, document = stored
+            return f"{source.location} (as stored by a run)", document, source.known_as
+        if "://" in target:
+            raise UnreadableError("no run has stored this page, and this version fetches none")
+        raise UnreadableError(f"there is no such file in {' or '.join(map(str, self._folders))}")
+
+    def _find(self, target: str) -> Path | None:
+        """By path, or as Obsidian does, by the end of a path."""
+        names = [name for name in (target.lstrip("/"), f"{target.lstrip('/')}.md") if Path(name).suffix.lower() in SUFFIXES]
+        direct = (Path(os.path.realpath(folder / name)) for name in names if "\0" not in name for folder in self._folders)
+        if found := next((path for path in direct if self._is_allowed(path)), None):
+            return found
+        endings = tuple(f"/{_folded(name)}" for name in names)
+        return next((path for name, path in self._files if name.endswith(endings) and self._is_allowed(path.resolve())), None)
+
+    def _is_allowed(self, path: Path) -> bool:
+        return any(path.is_relative_to(folder) for folder in self._folders) and os.path.isfile(path)  # noqa: PTH113
+
+    @cached_property
+    def _files(self) -> list[tuple[str, Path]]:
+        found = []
+        for parent, folders, files in os.walk(self._folders[0]):
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            found += [Path(parent, name) for name in files]
+        return [(_folded(path.as_posix()), path) for path in sorted(found, key=lambda path: (len(path.parts), path))]
+
+    def _open(self, path: Path) -> Excerpt:
+        try:
+            document = read_document(path.read_bytes(), path.suffix)
+        except OSError as error:
+            raise UnreadableError(f"it cannot be opened: {error.strerror}") from error
+        if document.metadata.drp_run:
+            raise UnreadableError("it is a report by drp, which is not evidence; cite that report's sources")
+        about, folder = document.metadata, next(f for f in self._folders if path.is_relative_to(f))
+        known_as = "\n".join([about.title or path.stem, path.stem, *about.aliases, about.author])
+        return path.relative_to(folder).as_posix(), document, known_as
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

@@ -1,0 +1,77 @@
+"""A report's statements, each with what it cites."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from drp._audit.citations import MARK, Citation, Citations
+from drp._documents import read_markdown
+from drp._documents.frontmatter import split_frontmatter
+from drp._documents.inline import strip_inline
+from drp._text.sentences import ends_sentence, sentence_spans
+from drp._text.words import flat, word_count
+
+_FEWEST_WORDS = 3  # of an uncited line that is to count as a statement
+
+# What drp writes around its statements.
+_APPARATUS = re.compile(
+    r"^## (?:Caveats|Self-Evaluation|Corrections Log|Missing Information Declaration|Recovery Declaration)\n"
+    r"(?:(?!## ).*\n)*|^\d{4}-\d\d-\d\d · Verdict: .*\n\n> .*|^\*\*Keep in mind:.*|^> \[!WARNING\]\n> \*\*Sources disagree.*"
+    r"|^(?:Nothing was found on this|What was found on this is quoted|The findings are too few|No source is cited"
+    r"|\*\*Takeaway:\*\* The sources disagree on this|The sources consulted do not answer|This question could not be answered).*|^#.*",
+    re.MULTILINE,
+)
+_TAG = re.compile(r" \[(?:VAULT|WEB|BROWSER_AI|API_AI)\](?: \[UNCHECKED\])?")
+_LEAD_IN = re.compile(r"^\s*(?:\*\*Takeaway:\*\* |> - )?(?:\*(?:[^*\\]|\\.)+:\* )?")
+
+
+@dataclass(frozen=True)
+class Statement:
+    line: int
+    text: str
+    citations: list[Citation]
+    is_inferred: bool = False
+
+    def sentences(self) -> list["Statement"]:
+        return [replace(self, text=self.text[start:end]) for start, end in sentence_spans(self.text)]
+
+
+def statements(markdown: str) -> list[Statement]:
+    about, body_start = split_frontmatter(markdown)
+    markdown = _blanked(markdown[:body_start]) + markdown[body_start:]
+    if about.drp_run:
+        return list(_of_own_report(Citations(_APPARATUS.sub(lambda m: _blanked(m[0]), markdown), reads_numbers=False)))
+    return list(_of_any_report(Citations(markdown, reads_numbers=True)))
+
+
+def _blanked(text: str) -> str:
+    return "\n" * text.count("\n")
+
+
+def _plain(text: str) -> str:
+    return flat(re.sub(MARK, "", text))
+
+
+def _of_any_report(citations: Citations) -> Iterator[Statement]:
+    body = citations.body
+    for sentence in read_markdown(body, whole_lists=False).sentences:
+        cited, text = citations.of(sentence.text), _plain(sentence.text)
+        asserts = word_count(text) >= _FEWEST_WORDS and not text.endswith(("?", ":"))
+        is_heading = not ends_sentence(text) and sentence.form == "prose" and word_count(text) < 8
+        if text and (cited or (asserts and not is_heading)):
+            yield Statement(body.count("\n", 0, sentence.start) + 1, text, cited)
+
+
+def _of_own_report(citations: Citations) -> Iterator[Statement]:
+    """Here a statement runs up to its class tag, and may be several sentences."""
+    for number, line in enumerate(citations.body.split("\n"), 1):
+        inference, tag, _ = line.partition(" [INFERRED] Basis:")
+        if tag:
+            yield Statement(number, _plain(strip_inline(inference).text), citations.of(line), is_inferred=True)
+            continue
+        for part in _TAG.split(line):
+            text = _plain(strip_inline(_LEAD_IN.sub("", part)).text)
+            if citations.of(part):
+                yield Statement(number, text, citations.of(part))
+            elif word_count(text) >= _FEWEST_WORDS:
+                yield from Statement(number, text, []).sentences()

@@ -1,0 +1,137 @@
+"""The text that a claim is checked against, and the part of it that bears on the claim."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from drp._evidence.statements import dangles, without_connective
+from drp._records import Document, Quote, Sentence
+from drp._text.quantities import quantities
+from drp._text.words import flat, terms, word_count
+
+_SPELLING = re.compile(r"(?<![\w)%])[-−](?=\d)|\d+(?:[.,]\d+)*|[^\W\d_]+|[%$€£¥<>≤≥=≠+?？]")
+_LONGEST_LINE = 90  # words; text without full stops is cut into pieces of this size
+_MOST_JOINED = 12  # sentences in one verbatim claim
+
+
+def spelling(text: str) -> str:
+    """A text's words and figures, without the case, spacing and punctuation that do not change its sense."""
+    plain = unicodedata.normalize("NFKC", text).casefold()
+    return f" {' '.join(_SPELLING.findall(plain)).replace('−', '-')} "
+
+
+def keys(text: str) -> frozenset[str]:
+    """Terms, with each figure as its value."""
+    figures = (f"#{quantity.value:g}" for quantity in quantities(text) if quantity.is_firm)
+    return frozenset([*(term for term in terms(text) if not term.isdigit()), *figures])
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    source: str
+    document: Document
+    sentence: Sentence
+    text: str
+    number: int  # among the lines of all the sources
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return keys(self.text)
+
+    def quote(self, last: "Line | None" = None) -> Quote:
+        return self.document.quote(self.source, self.document.between(self.sentence.start, (last or self).sentence.end))
+
+
+class Grounds:
+    """One or more sources, each given as its id, its text, and what it is known as (title, author)."""
+
+    def __init__(self, sources: Sequence[tuple[str, Document, str]]) -> None:
+        pieces = [
+            (source, document, sentence, text)
+            for source, document, _ in sources
+            for sentence in document.sentences
+            for text in _pieces(sentence.text)
+        ]
+        self.lines = [Line(*piece, number) for number, piece in enumerate(pieces)]
+        self._known_as = {source: known_as for source, _, known_as in sources}
+        headings = dict.fromkeys(line.sentence.heading for line in self.lines)
+        self.text = "\n".join(filter(None, [*self._known_as.values(), *headings, *(line.text for line in self.lines)]))
+
+    @cached_property
+    def spelling(self) -> str:
+        return spelling(self.text)
+
+    @cached_property
+    def _spread(self) -> Counter[str]:
+        return Counter(key for line in self.lines for key in line.keys)
+
+    @cached_property
+    def _spellings(self) -> list[tuple[str, str]]:
+        return [(spelling(line.text), spelling(without_connective(line.text))) for line in self.lines]
+
+    def verbatim(self, claim: str) -> Quote | None:
+        """The whole sentence, or run of whole sentences, that the claim repeats."""
+        wanted = spelling(claim)
+        for first, spellings in zip(self.lines, self._spellings, strict=True):
+            for said in spellings if wanted.strip() and self._is_edge(first.number - 1, first) else ():
+                for last in self.lines[first.number : first.number + _MOST_JOINED]:
+                    said += self._spellings[last.number][0][1:] * (last is not first)
+                    if said == wanted and self._is_edge(last.number + 1, last):
+                        return first.quote(last)
+                    if not wanted.startswith(said) or last.source != first.source:
+                        break
+        return None
+
+    def _is_edge(self, neighbour: int, line: Line) -> bool:
+        return not 0 <= neighbour < len(self.lines) or self.lines[neighbour].sentence is not line.sentence
+
+    def ranked(self, claim: str) -> list[Line]:
+        """Lines by how much of the claim each holds, the shorter first among equals."""
+        wanted = keys(claim)
+        return sorted(self.lines, key=lambda line: (-self._worth(wanted & line.keys), len(line.keys)))
+
+    def window(self, claim: str, ranked: Sequence[Line], words: int) -> list[Line]:
+        """The best line, then whichever adds most of what is missing, while there is room. Best first."""
+        missing, chosen, pool = set(keys(claim)), list[Line](), list(ranked[:40])
+        while pool:
+            line = max(pool, key=lambda line: self._appeal(line, missing, chosen, ranked)) if chosen else pool[0]
+            pool.remove(line)
+            if chosen and word_count(line.text) > words:
+                continue
+            for addition in [line, *self._antecedent(line)]:
+                if addition not in chosen and (addition is line or word_count(addition.text) <= words):
+                    chosen.append(addition)
+                    words -= word_count(addition.text)
+                    missing -= addition.keys
+            pool = [line for line in pool if line not in chosen]
+        return chosen
+
+    def _appeal(self, line: Line, missing: set[str], chosen: list[Line], ranked: Sequence[Line]) -> float:
+        is_adjacent = any(abs(line.number - other.number) == 1 for other in chosen)
+        return self._worth(missing & line.keys) + 2 / (1 + ranked.index(line)) + 0.3 * is_adjacent
+
+    def _antecedent(self, line: Line) -> list[Line]:
+        before = self.lines[max(0, line.number - 1) : line.number]
+        return [other for other in before if other.source == line.source and dangles(line.text)]
+
+    def _worth(self, shared: frozenset[str] | set[str]) -> float:
+        return sum(1 + 0.4 * math.log(len(self.lines) / self._spread[key]) for key in sorted(shared))
+
+    def premise(self, window: Sequence[Line]) -> str:
+        """The window as running text in the sources' own order, under their titles and headings."""
+        parts = []
+        for line in sorted(window, key=lambda line: line.number):
+            labels = [self._known_as[line.source].partition("\n")[0], line.sentence.heading]
+            parts += [*(f"{label}:" for label in labels if label), line.text]
+        return flat(" ".join(dict.fromkeys(parts)))
+
+
+def _pieces(text: str) -> list[str]:
+    words = text.split()
+    if len(words) <= 1.5 * _LONGEST_LINE:
+        return [text]
+    return [" ".join(words[at : at + _LONGEST_LINE]) for at in range(0, len(words) - 20, _LONGEST_LINE - 20)]

@@ -1,0 +1,125 @@
+"""Finds the statements of a draft that agree or disagree across sources, and weighs each disagreement."""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+
+from drp._evidence.checking.entailment import infer
+from drp._evidence.independence import Voices
+from drp._evidence.points import differing_figures, is_about_another_case
+from drp._inference import Models
+from drp._records import Claim, Conflict, Draft, Source
+from drp._text.language import is_english
+from drp._text.words import overlap, shortened, term_set
+
+Pair = tuple[Claim, Claim]
+
+# The model sees at most this many pairs, both ways round, and this many statements against the question.
+_MOST_PAIRS, _MOST_STANCES = 8, 12
+_SAME_POINT = 0.3  # overlap of terms
+_SURE = 0.9
+_AFFIRMS, _DENIES = 0.0, 0.5
+
+
+def compare(draft: Draft, proposition: str, models: Models) -> Draft:
+    """Sets `agrees_with` and `conflicts`. `proposition` is what a yes-or-no question puts in doubt, or empty.
+
+    Raises ModelUnavailableError if there is something to compare and the model cannot.
+    """
+    claims = [claim for claim in draft.findings if claim.check == "supported" and is_english(claim.text)]
+    agreeing, opposed = _compare_pairs(claims, models)
+    if proposition and not opposed:
+        opposed = _opposed_on(proposition, claims, models)
+    allies = {c.id: [(b if a is c else a).id for a, b in agreeing if c is a or c is b] for c in claims}
+    return draft.but(
+        claims=[claim.but(agrees_with=allies.get(claim.id, [])) for claim in draft.claims],
+        conflicts=[Conflict(claims=[a.id, b.id], note="") for a, b in _one_for_each_point(opposed)],
+    )
+
+
+def by_figures(draft: Draft) -> Draft:
+    """The conflicts that can be found without a model."""
+    opposed = [pair for pair in _on_one_point(draft.findings) if differing_figures(*map(_in_full, pair))]
+    return draft.but(conflicts=[Conflict(claims=[a.id, b.id], note="") for a, b in _one_for_each_point(opposed)])
+
+
+def _in_full(claim: Claim) -> str:
+    return f"{claim.context}: {claim.text}" if claim.context else claim.text
+
+
+def _are_apart(a: Claim, b: Claim) -> bool:
+    return not {quote.source for quote in a.citations} & {quote.source for quote in b.citations}
+
+
+def _on_one_point(claims: Sequence[Claim]) -> list[Pair]:
+    """Pairs from different sources that speak of the same thing, the most alike first."""
+    alike = [(overlap(term_set(a.text), term_set(b.text)), (a, b)) for a, b in combinations(claims, 2) if _are_apart(a, b)]
+    ranked = [pair for likeness, pair in sorted(alike, key=lambda item: -item[0]) if likeness >= _SAME_POINT]
+    return [(a, b) for a, b in ranked if not is_about_another_case(_in_full(a), _in_full(b))]
+
+
+def _compare_pairs(claims: Sequence[Claim], models: Models) -> tuple[list[Pair], list[Pair]]:
+    pairs = _on_one_point(claims)
+    opposed = [pair for pair in pairs if differing_figures(*map(_in_full, pair))]
+    asked = [pair for pair in pairs if pair not in opposed][:_MOST_PAIRS]
+    forward = infer(models, [(_in_full(a), _in_full(b)) for a, b in asked])
+    backward = infer(models, [(_in_full(b), _in_full(a)) for a, b in asked])
+    agreeing = []
+    for (a, b), one, other in zip(asked, forward, backward, strict=True):
+        if min(one.contradicts, other.contradicts) >= _SURE:
+            opposed.append((a, b))
+        elif max(one.entails, other.entails) >= _SURE:
+            agreeing.append((a, b))
+    return agreeing, opposed
+
+
+def _opposed_on(proposition: str, claims: Sequence[Claim], models: Models) -> list[Pair]:
+    """Two statements can differ in every word and still answer the question in opposite ways."""
+    on_point = [claim for claim in claims if not is_about_another_case(proposition, _in_full(claim), by_subject=False)]
+    on_point = sorted(on_point, key=lambda claim: -claim.relevance)[:_MOST_STANCES]
+    if not any(_are_apart(a, b) for a, b in combinations(on_point, 2)):
+        return []
+    stances = list(zip(on_point, infer(models, [(_in_full(c), proposition) for c in on_point]), strict=True))
+    pairs = [
+        (yes.entails * no.contradicts, (a, b))
+        for a, yes in stances
+        for b, no in stances
+        if yes.entails >= _AFFIRMS and no.contradicts >= _DENIES and _are_apart(a, b)
+    ]
+    return [max(pairs, key=lambda item: item[0])[1]] if pairs else []
+
+
+def _one_for_each_point(opposed: Sequence[Pair]) -> list[Pair]:
+    """One outlier against three sources is one disagreement, not three."""
+    kept: list[Pair] = []
+    for pair in opposed:
+        if not any(claim in earlier for earlier in kept for claim in pair):
+            kept.append(pair)
+    return kept
+
+
+def weigh(draft: Draft, sources: Mapping[str, Source], voices: Voices) -> Draft:
+    """Writes each conflict's note, which says which side is better supported and why."""
+    claims = {claim.id: claim for claim in draft.claims}
+    sides = [[claims[claim] for claim in conflict.claims] for conflict in draft.conflicts]
+    notes = [_note([[sources[source] for source in draft.backers(claim)] for claim in pair], voices) for pair in sides]
+    return draft.but(conflicts=[c.but(note=note) for c, note in zip(draft.conflicts, notes, strict=True)])
+
+
+def _note(sides: list[list[Source]], voices: Voices) -> str:
+    names = [f"“{shortened(side[0].title, 60)}”" for side in sides]
+    names = names if names[0] != names[1] else ["The first", "The second"]
+    counts = [voices.count(source.id for source in side) for side in sides]
+    weights = [max(source.weight for source in side) for side in sides]
+    dates = [max((source.date for source in side if source.date), default=None) for side in sides]
+    if counts[0] != counts[1]:
+        winner, why = counts.index(max(counts)), f"{max(counts)} independent sources say so, against {min(counts)}"
+    elif weights[0] != weights[1]:
+        winner = weights.index(max(weights))
+        kinds = [side[0].type or "working" for side in sides]
+        why = f"its provenance ranks higher ({kinds[winner]} against {kinds[1 - winner]})"
+    elif dates[0] and dates[1] and dates[0] != dates[1]:
+        winner = int(dates[1] > dates[0])
+        why = f"it is the more recent ({dates[winner]} against {dates[1 - winner]})"
+    else:
+        return "Neither side is better supported: independence, provenance and date do not separate them."
+    return f"{names[winner]} is better supported: {why}."
