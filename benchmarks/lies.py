@@ -1,6 +1,6 @@
 """Five ways to turn a true sentence into a false one. Each returns None where it has nothing to work on.
 
-They share no code or word list with the checker, so that they do not test it against itself.
+They share no code with the checker, though its list of opposites holds most of these common ones.
 """
 
 import random

@@ -2,11 +2,11 @@
 
 import re
 
-from drp._evidence.checking.distortions import are_opposite, is_negated
 from drp._evidence.checking.facts import subject_of
 from drp._evidence.checking.rules import firm_figures, unknown_names
 from drp._text.dates import dates
 from drp._text.lexicon import PLAIN_WORDS, is_verb
+from drp._text.opposites import are_opposite, is_negated
 from drp._text.quantities import Quantity, agrees, quantities
 from drp._text.words import term_set, terms, words
 
@@ -43,8 +43,7 @@ def differing_figures(a: str, b: str) -> bool:
 def seem_to_differ(a: str, b: str) -> bool:
     """A quick look, for telling a second voice from a dissenting one before any model has read them."""
     has_other_figures = bool(_unmatched(firm_figures(a), b) and _unmatched(firm_figures(b), a))
-    ours, theirs = ([w for w in words(x.lower()) if w not in words(y.lower())] for x, y in ((a, b), (b, a)))
-    return has_other_figures or is_negated(a) != is_negated(b) or are_opposite(ours, theirs)
+    return has_other_figures or is_negated(a) != is_negated(b) or are_opposite(a, b)
 
 
 def _times(text: str) -> set[str]:

@@ -5,8 +5,8 @@ from itertools import zip_longest
 
 from drp._errors import ModelUnavailableError
 from drp._evidence.checking import Checker
-from drp._evidence.conflicts import by_figures, compare, weigh
 from drp._evidence.confidence import confidence_of
+from drp._evidence.conflicts import by_figures, compare, weigh
 from drp._evidence.gate import Gate
 from drp._evidence.relevance import RELEVANT
 from drp._protocol.caveats import caveats_for, open_questions

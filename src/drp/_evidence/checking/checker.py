@@ -1,6 +1,6 @@
 """Checks one claim against its sources. benchmarks/checking.py fits the weights and measures the errors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from drp._errors import ModelUnavailableError
@@ -13,17 +13,19 @@ from drp._evidence.relevance import log_odds, probability
 from drp._inference import Models
 from drp._records import Check, Judgement, Quote
 from drp._text.language import is_english
+from drp._text.opposites import affirmations, directions, is_negated, reversals
 from drp._text.words import flat, shortened, word_count, words
 
 # Weights of a constant and of `Weighed.features`, for reports in which three claims in five are supported.
-_WEIGHTS = (-0.94, 0.25, 2.84, -0.08)
+_WEIGHTS = (0.2, 0.25, 0.17, 0.19)
 _VERBATIM = 0.99
 # How often people call a claim supported although a rule or the model's own answer speaks against it.
 _OVERRULED = {"unsupported": 0.25, "partial": 0.25, "contradicted": 0.1}
 
-_LEAST_ENTAILMENT = 0.015  # below this, no overlap of words makes up for it
+_LEAST_ENTAILMENT = 0.01  # below this, no overlap of words makes up for it
 _WINDOW_WORDS, _FACT_WINDOW_WORDS = 120, 70
 _RERANKED_LINES = 8
+_MOST_OPPOSITES = 3
 _LONGEST_CLAIM = 150  # words; the model has to see the claim and its window together
 
 
@@ -32,12 +34,14 @@ class Weighed:
     """A claim as the model reads it against the best window of its sources."""
 
     window: list[Line]
+    premise: str
     inference: Inference
     coverage: float  # the share of the claim's terms in the window
+    relevance: float  # the reranker's score of the window for the claim
 
     @property
     def features(self) -> tuple[float, ...]:
-        return 1.0, log_odds(self.inference.entails), self.coverage, max(-3.0, log_odds(self.inference.contradicts))
+        return 1.0, log_odds(self.inference.entails), self.coverage, self.relevance
 
     @property
     def probability(self) -> float:
@@ -81,16 +85,21 @@ class Checker:
         window = grounds.window(claim, self._ranked(claim, grounds), size)
         premise, wanted = grounds.premise(window), keys(claim)
         [inference] = infer(self._models, [(premise, claim)])
-        return Weighed(window, inference, len(wanted & keys(premise)) / max(1, len(wanted)))
+        return Weighed(window, premise, inference, len(wanted & keys(premise)) / max(1, len(wanted)), self._rerank(claim, [premise])[0])
 
     def _ranked(self, claim: str, grounds: Grounds) -> list[Line]:
         """In a source that does not fit the window, the reranker finds the sentence that a claim rewords."""
         ranked = grounds.ranked(claim)
-        if word_count(grounds.text) <= _WINDOW_WORDS or not (reranker := self._models.reranker):
+        if word_count(grounds.text) <= _WINDOW_WORDS:
             return ranked
-        scores = reranker.logits([(claim, line.text) for line in ranked[:_RERANKED_LINES]])[:, -1]
+        scores = self._rerank(claim, [line.text for line in ranked[:_RERANKED_LINES]])
         order = sorted(range(len(scores)), key=lambda n: 0.5 * n - scores[n])
         return [*(ranked[n] for n in order), *ranked[_RERANKED_LINES:]]
+
+    def _rerank(self, claim: str, texts: list[str]) -> list[float]:
+        if not (reranker := self._models.reranker):
+            raise ModelUnavailableError(self._models.missing["reranker"])
+        return list(map(float, reranker.logits([(claim, text) for text in texts])[:, -1]))
 
     def _by_entailment(self, claim: str, grounds: Grounds) -> Judgement:
         parts = facts(claim)
@@ -100,7 +109,30 @@ class Checker:
             return _weakest([self.check(part, grounds) for part in parts])
         whole = self.weigh(claim, grounds)
         each = {part: self.weigh(part, grounds, _FACT_WINDOW_WORDS) for part in parts if len(parts) > 1}
-        return _verdict(claim, whole, each)
+        judgement = _verdict(claim, whole, each)
+        if judgement.check == "supported" and (doubt := self._doubt(claim, whole)):
+            return judgement.but(check="unsupported", probability=_OVERRULED["unsupported"], reason=doubt)
+        return judgement
+
+    def _doubt(self, claim: str, whole: Weighed) -> str:
+        """In a long premise the model can overlook one word, and then entails a claim and its opposite alike."""
+        opposites = list(_opposites(claim, whole.premise))[:_MOST_OPPOSITES]
+        inferences = infer(self._models, [(whole.premise, opposite) for opposite, _, _ in opposites])
+        for (_, margin, change), inference in zip(opposites, inferences, strict=True):
+            if log_odds(whole.inference.entails) - log_odds(inference.entails) < margin:
+                return f"The source fits the claim just as well {change}."
+        return ""
+
+
+def _opposites(claim: str, premise: str) -> Iterator[tuple[str, float, str]]:
+    """Each with the log odds by which the claim has to beat it: more where the source's words favour it."""
+    for opposite in affirmations(claim):
+        yield opposite, 2.0 if is_negated(premise) else 4.0, "without its negation"
+    for word, other, opposite in reversals(claim):
+        has_own, has_other = (bool(directions(each) & directions(premise)) for each in (word, other))
+        if has_other or not has_own:
+            margin = -0.3 if has_own else 1.5 if has_other else 0.0
+            yield opposite, margin, f"with “{other}” in place of “{word}”"
 
 
 def _verdict(claim: str, whole: Weighed, each: dict[str, Weighed]) -> Judgement:

@@ -6,10 +6,10 @@ from difflib import SequenceMatcher
 
 from drp._evidence.checking.rules import Breach, is_same_point
 from drp._text.lexicon import STOP_WORDS, wordset
+from drp._text.opposites import NEGATION, are_opposite, is_negated
 from drp._text.phrases import names
 from drp._text.words import term_set, terms, words
 
-_NOT = re.compile(r"\b(?:not(?! only| just)|never|no(?!\.? ?\d)|cannot|neither|nor|none|nobody|nothing)\b|n['’]t\b", re.I)
 _NEGATIVE = re.compile(
     r"\b(?:without|fail\w*|lack\w*|unable|unlikely|absen\w+|rarely|hardly|refus\w+|den(?:y|ie[sd])|free|only"
     r"|prevent\w*|avoid\w*|stop\w*|instead|rather|little|independent\w*|dispensable|(?:un|non-?|in|im|il|ir)\w{5,}"
@@ -35,23 +35,6 @@ _DENIED_AFTER = re.compile(
     r"(?:false|untrue|wrong|myth|mistaken|unfounded|baseless|debunked|disproved|refuted|not true)\b",
     re.IGNORECASE,
 )
-_OPPOSITES = [
-    (term_set(one), term_set(other))
-    for one, other in (
-        (
-            "increase rise rose risen grow grew grown growth raise boost gain climb higher highest greater larger "
-            "largest bigger biggest elevate enhance promote improve expand upregulate accelerate",
-            "decrease fall fell fallen decline drop reduce reduction lower lowest shrink shrank smaller smallest "
-            "diminish suppress inhibit impair worsen downregulate cut",
-        ),
-        *(pair.split("/") for pair in """win won winner/lose lost loser, better best/worse worst, faster/slower,
-            longer longest/shorter shortest, older oldest/younger youngest, earlier/later, stronger/weaker,
-            positive/negative, warmer hotter warming/cooler colder cooling, buy bought/sell sold, import/export,
-            accept approve/reject, succeed success/fail failure, majority/minority, maximum/minimum,
-            north northern/south southern, east eastern/west western, cheaper/dearer costlier""".split(",")),
-    )
-]
-_SMALL_OPPOSITES = [("more", "less"), ("more", "fewer"), ("most", "least"), ("before", "after"), ("above", "below"), ("up", "down")]
 _SYMMETRIC = wordset("and or with versus vs nor married met")
 
 
@@ -61,10 +44,6 @@ def distortion(claim: str, sentences: Sequence[str]) -> Breach | None:
     equals = [s for s, share in zip(sentences, shares, strict=True) if share == max(shares) and is_same_point(claim, s)]
     breaches = [next(_against(claim, sentence), None) for sentence in equals]
     return breaches[0] if breaches and all(breaches) else None
-
-
-def is_negated(text: str) -> bool:
-    return bool(_NOT.search(text))
 
 
 def _against(claim: str, sentence: str) -> Iterator[Breach]:
@@ -91,9 +70,9 @@ def _denied(claim: str, sentence: str) -> Iterator[Breach]:
 def _negated(claim: str, sentence: str) -> Iterator[Breach]:
     """One of the two negates a word that the other uses plainly."""
     for one, other, reason in ((claim, sentence, "the source affirms"), (sentence, claim, "the source negates")):
-        if len(_NOT.findall(one)) <= len(_NOT.findall(other)) and is_negated(other):
+        if len(NEGATION.findall(one)) <= len(NEGATION.findall(other)) and is_negated(other):
             continue
-        for negation in _NOT.finditer(one):
+        for negation in NEGATION.finditer(one):
             scope = terms(re.split(r"[,;:.()]| but ", one[negation.end() :])[0])[:2]
             is_plain = bool(scope) and set(scope) <= term_set(other) and not _negates(other, scope[0])
             if is_plain and set(_NEGATIVE.findall(other)) <= set(_NEGATIVE.findall(one)):
@@ -103,7 +82,7 @@ def _negated(claim: str, sentence: str) -> Iterator[Breach]:
 
 
 def _negates(text: str, term: str) -> bool:
-    return any(term in terms(text[negation.end() :])[:4] for negation in _NOT.finditer(text))
+    return any(term in terms(text[negation.end() :])[:4] for negation in NEGATION.finditer(text))
 
 
 def _reversed(claim: str, sentence: str) -> Iterator[Breach]:
@@ -111,18 +90,11 @@ def _reversed(claim: str, sentence: str) -> Iterator[Breach]:
     if is_negated(claim) != is_negated(sentence):
         return
     changes = _changes(claim, sentence)
-    opposed = [(ours, theirs) for ours, theirs in changes if len(ours) <= 2 and are_opposite(ours, theirs)]
+    opposed = [(ours, theirs) for ours, theirs in changes if len(ours) <= 2 and are_opposite(" ".join(ours), " ".join(theirs))]
     moved = {word for ours, _ in changes for word in ours} & {word for _, theirs in changes for word in theirs}
     if len(opposed) == 1 and not moved - STOP_WORDS:  # two reversals, or one with a swap, can cancel out
         ours, theirs = (" ".join(part) for part in opposed[0])
         yield Breach("direction", "contradicted", f"The claim says “{ours}” where the source says “{theirs}”.")
-
-
-def are_opposite(ours: list[str], theirs: list[str]) -> bool:
-    a, b = term_set(" ".join(ours)), term_set(" ".join(theirs))
-    if any(a & x and b & y and not b & x for pair in _OPPOSITES for x, y in (pair, pair[::-1])):
-        return True
-    return any(x in ours and y in theirs and x not in theirs for pair in _SMALL_OPPOSITES for x, y in (pair, pair[::-1]))
 
 
 def _swapped(claim: str, sentence: str) -> Iterator[Breach]:

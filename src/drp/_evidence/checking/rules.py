@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from drp._evidence.checking.grounds import keys, spelling
 from drp._records import Check
@@ -117,15 +118,16 @@ def _in_same_place(claim: str, figure: Quantity, sentence: str, other: Quantity,
 def unknown_names(claim: str, text: str) -> Iterator[Breach]:
     """A name passes if the source has a part of it, unless there that part belongs to someone else."""
     known = {_root(word) for word in _parts(text)} | _initials(text)
+    acronyms = set(_parts(" ".join(re.findall(r"\b(?:[A-Z]\.?){2,}", text))))
     units = " ".join(quantity.text for quantity in quantities(claim))
     for name in names(_ABBREVIATION.sub("", claim)):
         name = re.sub(r"-[a-z]{3,}\b", "", name)  # "HIV-positive"
         parts = [part for part in _parts(name) if part not in _NOT_NAMES and (part not in STOP_WORDS or part == "us")]
         parts = [part for part in parts if len(part) > 1 and part not in _parts(units) and part not in PLAIN_WORDS]
         found = [part for part in parts if known & _variants(part)]
-        if parts and not (found or _initials(name) & known or "".join(parts) in known or _is_spelt_out(name, text)):
+        if parts and not (found or _initials(name) & acronyms or "".join(parts) in known or _is_spelt_out(name, text)):
             yield Breach("name", "unsupported", f"The source does not name {name}.")
-        elif len(parts) == 2 and len(found) == 1 and (other := _namesake(parts, found[0], text)):
+        elif found and not re.search(r"[\d+-]", name) and (other := _namesake(parts, found, text)):
             yield Breach("name", "unsupported", f"The source names {other}, not {name}.")
 
 
@@ -139,14 +141,20 @@ def _is_spelt_out(name: str, text: str) -> bool:
     return bool(re.search(r"\b" + r"[a-z]{3,}[ -]".join(letters.lower()) + "[a-z]{3}", text))
 
 
-def _namesake(parts: list[str], shared: str, text: str) -> str:
+def _namesake(parts: list[str], found: list[str], text: str) -> str:
     """ "Marie Curie" where the claim has "Pierre Curie", but not "M. Curie", "Dr Curie" or "Will" for "William"."""
-    place = parts.index(shared)
-    bearers = [name for name in names(text) if shared in _parts(name)]
-    full = [name for name in bearers if len(_parts(name)) == 2 and _parts(name)[place] == shared]
-    others = {_parts(name)[1 - place] for name in full}
-    is_other = len(others) == 1 and all(o not in _NOT_NAMES | _TITLES and o[0] != parts[1 - place][0] for o in others)
-    return full[0] if is_other and parts[1 - place] not in _TITLES else ""
+    for pair in pairwise(parts):
+        if (pair[0] in found) != (pair[1] in found) and not _TITLES.intersection(pair):
+            shared = int(pair[1] in found)
+            theirs = [
+                (other[1 - shared], name)
+                for name in names(text)
+                for other in pairwise(part for part in _parts(name) if part not in STOP_WORDS | _NOT_NAMES | _TITLES)
+                if other[shared] == pair[shared]
+            ]
+            if theirs and all(part[0] != pair[1 - shared][0] and part not in parts for part, _ in theirs):
+                return theirs[0][1]
+    return ""
 
 
 _TITLES = wordset("president professor doctor senator governor king queen general captain judge minister lord lady")

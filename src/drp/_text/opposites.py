@@ -1,0 +1,72 @@
+"""Words of direction and their opposites, and negation."""
+
+import re
+from collections.abc import Iterator
+
+from drp._text.words import words
+
+NEGATION = re.compile(
+    r"\b(?:not(?! only| just)|never|no(?!\.? ?\d)|cannot|neither|nor|none|nobody|nothing)\b|n['’]t\b", re.IGNORECASE
+)
+
+# A line is one scale. Each pair has the same grammatical form, so that one can stand in for the other.
+_SCALES = """
+    increase/decrease increases/decreases increased/decreased increasing/decreasing rise/fall rises/falls rose/fell
+        risen/fallen rising/falling grow/shrink grows/shrinks grew/shrank raise/reduce raises/reduces raised/reduced
+        boosts/lowers boosted/lowered higher/lower highest/lowest high/low more/less greater/fewer most/least
+        gain/decline gains/declines climbed/dropped elevated/diminished growth/reduction up/down above/below
+        promote/inhibit promotes/inhibits promoted/inhibited enhance/impair enhances/impairs enhanced/impaired
+        activate/suppress activates/suppresses activated/suppressed stimulates/blocks induces/represses
+        upregulates/downregulates upregulated/downregulated cause/prevent causes/prevents caused/prevented
+        improve/worsen improves/worsens improved/worsened better/worse best/worst accelerates/slows
+    larger/smaller largest/smallest large/small bigger/smaller biggest/smallest majority/minority maximum/minimum
+    win/lose wins/loses won/lost winning/losing winner/loser victory/defeat succeeded/failed success/failure
+    before/after earlier/later early/late earliest/latest first/last
+    began/ended begins/ends started/finished opened/closed
+    faster/slower fastest/slowest fast/slow quickly/slowly
+    longer/shorter longest/shortest long/short
+    older/younger oldest/youngest old/young
+    stronger/weaker strongest/weakest strong/weak
+    positive/negative positively/negatively
+    warmer/cooler hotter/colder warming/cooling warm/cool hot/cold
+    bought/sold buys/sells imports/exports
+    accepted/rejected approved/banned supports/opposes supported/opposed
+    common/rare often/rarely cheaper/dearer cheap/expensive easier/harder safe/dangerous
+    north/south northern/southern east/west eastern/western
+"""
+_PAIRS = [
+    (scale, pair.split("/")) for scale, line in enumerate(re.split(r"\n    (?=\S)", _SCALES)) for pair in line.split()
+]
+_OPPOSITE = {pair[side]: pair[1 - side] for _, pair in reversed(_PAIRS) for side in (0, 1)}
+_END = {pair[side]: (scale, side) for scale, pair in _PAIRS for side in (0, 1)}
+_IDIOM = re.compile(r"(?:up|down)\b|long as|(?<=at )(?:least|most|first|last)|(?:more|less) than \d")
+_UNCONTRACTED = {"can": "can", "won": "will", "shan": "shall"}
+
+
+def is_negated(text: str) -> bool:
+    return bool(NEGATION.search(text))
+
+
+def directions(text: str) -> set[tuple[int, int]]:
+    """Each scale that the text speaks of, with the end of it."""
+    return {_END[word] for word in words(text.lower().replace("-", " ")) if word in _END}
+
+
+def are_opposite(ours: str, theirs: str) -> bool:
+    stated = directions(theirs)
+    return any((scale, 1 - end) in stated and (scale, end) not in stated for scale, end in directions(ours))
+
+
+def reversals(text: str) -> Iterator[tuple[str, str, str]]:
+    """Each word of direction, its opposite, and the text with that in its place."""
+    for word in re.finditer(r"(?<![\w-])[a-z]+\b", text):
+        if (opposite := _OPPOSITE.get(word[0])) and not _IDIOM.match(text, word.start()):
+            yield word[0], opposite, text[: word.start()] + opposite + text[word.end() :]
+
+
+def affirmations(text: str) -> Iterator[str]:
+    """The text without each of its negations."""
+    for found in re.finditer(r" (?:not(?! only| just)|never|no longer)\b|\b(can)not\b|\b(\w+?)n['’]t\b|\b(no) (?=\w)", text):
+        stem = found[1] or found[2] or ""
+        plain = "some " if found[3] else _UNCONTRACTED.get(f"{stem}n", stem)
+        yield text[: found.start()] + plain + text[found.end() :]
