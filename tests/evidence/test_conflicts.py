@@ -54,7 +54,7 @@ def test_another_year_subject_or_rounding_is_no_conflict(make_vault, question, a
 @pytest.mark.parametrize(
     ("notes", "note"),
     [
-        ([TALL, TALLER, "At its centre, the Harwick dam is 61 metres high."], "2 independent sources say so, against 1"),
+        ([TALL, TALLER, "The centre of the Harwick dam is 61 metres high."], "2 independent sources say so, against 1"),
         ([f"---\ntype: engram\n---\n{TALL}", f"---\ntype: raw\n---\n{TALLER}"], "“note a” is better supported: its provenance"),
         ([f"---\ndate: 2001-01-01\n---\n{TALL}", f"---\ndate: 2024-01-01\n---\n{TALLER}"], "“note b” is better supported: it is the more recent"),
         ([TALL, TALLER], "Neither side"),
@@ -69,6 +69,6 @@ def test_differing_figures_are_found_without_any_model(make_vault, no_models):
 
 
 def test_confidence_is_high_for_independent_agreement_but_not_for_copies(make_vault):
-    assert findings(research(make_vault, HEIGHT, TALL, "At its centre, the Harwick dam is 48 metres high."))[0].confidence == "HIGH"
+    assert findings(research(make_vault, HEIGHT, TALL, "The centre of the Harwick dam is 48 metres high."))[0].confidence == "HIGH"
     copies = make_vault({"note a.md": TALL, "note b.md": TALL})
     assert findings(drp.research(HEIGHT, vault=copies))[0].confidence == "LOW"

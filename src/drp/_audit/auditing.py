@@ -79,7 +79,7 @@ class _Auditor:
         readable = [citation for citation in statement.citations if str(citation) not in self.unreadable]
         if not readable:
             return Judgement(check="unchecked", reason="Its source could not be read.")
-        if misquoted := next((c for c in readable if spelling(c.quoted) not in self._grounds(c.target).spelling), None):
+        if misquoted := next((c for c in readable if c.quoted and spelling(c.quoted) not in self._grounds(c.target).spelling), None):
             reason = f"The source does not hold the words in footnote {misquoted.label}: “{shortened(misquoted.quoted, 80)}”"
             return Judgement(check="unsupported", probability=0.0, reason=reason)
         grounds = self._grounds(*dict.fromkeys(citation.target for citation in readable))

@@ -24,7 +24,7 @@ _DEFINITION = re.compile(r" {0,3}(?:[-*] )?(?:\*\*)?\\?\[(?P<label>\^[^\]\s]+|\d
 _LISTED = re.compile(r"\s*(?P<label>\d{1,3})\\?[.)] (?P<rest>.*)")
 _CITATION = re.compile(
     rf"""(?P<code>`[^`\n]+`) | (?P<image>!\[\[[^\]]*\]\]|!\[{LINK_LABEL}\]{LINK_TARGET})
-    | \[(?P<footnote>\^[^\]\s]+)\] | \^\[(?P<inline>{LINK_LABEL})\]
+    | \[(?P<footnote>\^[^\]\s]+)\] | \^\[(?P<inline>(?:\[\[[^\[\]]*\]\]|\[[^\[\]]*\]|[^\[\]])*+)\]
     | (?<!\\)\[(?P<label>{LINK_LABEL})\](?P<target>{LINK_TARGET})
     | \[\[(?P<wikilink>[^\[\]\n]+)\]\]
     | (?<!\\)\[(?!\d)(?P<text>[^\[\]]+)\]\[(?P<reference>[^\[\]^]*)\]
@@ -63,7 +63,8 @@ class Citations:
         entries: dict[str, str] = {}
         for number, line in enumerate(lines):
             if line.startswith("#") or _REFERENCE_HEADING.fullmatch(line):
-                in_list, label = bool(_REFERENCE_HEADING.fullmatch(line)), ""
+                is_subheading = in_list and line.startswith("###")
+                in_list, label = is_subheading or bool(_REFERENCE_HEADING.fullmatch(line)), ""
                 lines[number] = "" if in_list else line
             elif entry := _DEFINITION.fullmatch(line) or (in_list and _LISTED.fullmatch(line)):
                 label = entry["label"].lower()
@@ -91,7 +92,7 @@ class Citations:
         if match["inline"]:
             return "", _cited_in(match["inline"], "an inline footnote")
         if match["url"]:
-            return "", [Citation(match["url"])]
+            return "", [Citation(match["url"].partition("#")[0])]
         if match["target"] or match["wikilink"]:
             cited = _cited_in(match[0], match[0])
             if not cited[0].target:  # "[3](#ref-3)" leads to the reference list

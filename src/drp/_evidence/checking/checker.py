@@ -8,7 +8,7 @@ from drp._evidence.checking.distortions import distortion
 from drp._evidence.checking.entailment import Inference, infer
 from drp._evidence.checking.facts import facts
 from drp._evidence.checking.grounds import Grounds, Line, keys
-from drp._evidence.checking.rules import hard_breach
+from drp._evidence.checking.rules import hard_breach, is_same_point, with_figures_of
 from drp._evidence.relevance import log_odds, probability
 from drp._inference import Models
 from drp._records import Check, Judgement, Quote
@@ -22,8 +22,8 @@ _VERBATIM = 0.99
 # How often people call a claim supported although a rule or the model's own answer speaks against it.
 _OVERRULED = {"unsupported": 0.25, "partial": 0.25, "contradicted": 0.1}
 
-_LEAST_ENTAILMENT = 0.01  # below this, no overlap of words makes up for it
-_WINDOW_WORDS, _FACT_WINDOW_WORDS = 120, 70
+_LEAST_ENTAILMENT = 0.004  # below this, no overlap of words makes up for it
+_WINDOW_WORDS, _FACT_WINDOW_WORDS, _CLOSE_WINDOW_WORDS = 120, 70, 40
 _RERANKED_LINES = 8
 _MOST_OPPOSITES = 3
 _LONGEST_CLAIM = 150  # words; the model has to see the claim and its window together
@@ -33,6 +33,7 @@ _LONGEST_CLAIM = 150  # words; the model has to see the claim and its window tog
 class Weighed:
     """A claim as the model reads it against the best window of its sources."""
 
+    claim: str  # with its figures spelt as the window spells them
     window: list[Line]
     premise: str
     inference: Inference
@@ -72,6 +73,8 @@ class Checker:
         ranked = grounds.ranked(claim)
         if not (is_english(claim) and is_english(" ".join(line.text for line in ranked[:3]))):
             return Judgement(check="unchecked", reason="The checker reads only English, and this is not verbatim.")
+        if all(_only_asks(claim, line, grounds) for line in ranked):
+            return _judgement("unsupported", _OVERRULED["unsupported"], ranked[0].quote(), "The source only asks this.")
         nearest = [line.text for line in ranked[:4]]
         if breach := hard_breach(claim, grounds.text, nearest[0]) or distortion(claim, nearest):
             return _judgement(breach.check, _OVERRULED[breach.check], ranked[0].quote(), breach.reason)
@@ -82,15 +85,17 @@ class Checker:
             return Judgement(check="unchecked", reason=f"The check could not run: {error}.")
 
     def weigh(self, claim: str, grounds: Grounds, size: int = _WINDOW_WORDS) -> Weighed:
-        window = grounds.window(claim, self._ranked(claim, grounds), size)
-        premise, wanted = grounds.premise(window), keys(claim)
+        window = grounds.window(claim, self._ranked(claim, grounds, size) or grounds.lines, size)
+        premise = grounds.premise(window)
+        claim = with_figures_of(premise, claim)
+        wanted = keys(claim)
         [inference] = infer(self._models, [(premise, claim)])
-        return Weighed(window, premise, inference, len(wanted & keys(premise)) / max(1, len(wanted)), self._rerank(claim, [premise])[0])
+        return Weighed(claim, window, premise, inference, len(wanted & keys(premise)) / max(1, len(wanted)), self._rerank(claim, [premise])[0])
 
-    def _ranked(self, claim: str, grounds: Grounds) -> list[Line]:
+    def _ranked(self, claim: str, grounds: Grounds, size: int) -> list[Line]:
         """In a source that does not fit the window, the reranker finds the sentence that a claim rewords."""
-        ranked = grounds.ranked(claim)
-        if word_count(grounds.text) <= _WINDOW_WORDS:
+        ranked = [line for line in grounds.ranked(claim) if not _only_asks(claim, line, grounds)]
+        if word_count(grounds.text) <= size:
             return ranked
         scores = self._rerank(claim, [line.text for line in ranked[:_RERANKED_LINES]])
         order = sorted(range(len(scores)), key=lambda n: 0.5 * n - scores[n])
@@ -107,21 +112,34 @@ class Checker:
             return Judgement(check="unchecked", reason=f"It has a sentence of more than {_LONGEST_CLAIM} words.")
         if word_count(claim) > _LONGEST_CLAIM:
             return _weakest([self.check(part, grounds) for part in parts])
-        whole = self.weigh(claim, grounds)
         each = {part: self.weigh(part, grounds, _FACT_WINDOW_WORDS) for part in parts if len(parts) > 1}
+        whole = self.weigh(claim, grounds)
+        doubt = self._doubt(whole) if whole.is_supported else ""
+        if doubt or (whole.probability >= 0.35 and not whole.is_supported):
+            # Other sentences of the window can distract the model, so it gets a second look at the best alone.
+            close = self.weigh(claim, grounds, _CLOSE_WINDOW_WORDS)
+            if close.inference.entails >= 0.7 and close.is_supported and not self._doubt(close):
+                whole, doubt = close, ""
         judgement = _verdict(claim, whole, each)
-        if judgement.check == "supported" and (doubt := self._doubt(claim, whole)):
+        if judgement.check == "supported" and doubt:
             return judgement.but(check="unsupported", probability=_OVERRULED["unsupported"], reason=doubt)
         return judgement
 
-    def _doubt(self, claim: str, whole: Weighed) -> str:
-        """In a long premise the model can overlook one word, and then entails a claim and its opposite alike."""
-        opposites = list(_opposites(claim, whole.premise))[:_MOST_OPPOSITES]
-        inferences = infer(self._models, [(whole.premise, opposite) for opposite, _, _ in opposites])
+    def _doubt(self, weighed: Weighed) -> str:
+        """The model can overlook one word, and then entails a claim and its opposite alike."""
+        opposites = list(_opposites(weighed.claim, weighed.premise))[:_MOST_OPPOSITES]
+        inferences = infer(self._models, [(weighed.premise, opposite) for opposite, _, _ in opposites])
         for (_, margin, change), inference in zip(opposites, inferences, strict=True):
-            if log_odds(whole.inference.entails) - log_odds(inference.entails) < margin:
+            if log_odds(weighed.inference.entails) - log_odds(inference.entails) < margin:
                 return f"The source fits the claim just as well {change}."
         return ""
+
+
+def _only_asks(claim: str, line: Line, grounds: Grounds) -> bool:
+    """A question with the claim's words, which the model would take for an assertion."""
+    if not (line.text.endswith("?") and is_same_point(claim, line.text)):
+        return False
+    return not any(reply.text.startswith(("Yes", "No")) for reply in grounds.lines[line.number + 1 : line.number + 2])
 
 
 def _opposites(claim: str, premise: str) -> Iterator[tuple[str, float, str]]:
@@ -131,7 +149,7 @@ def _opposites(claim: str, premise: str) -> Iterator[tuple[str, float, str]]:
     for word, other, opposite in reversals(claim):
         has_own, has_other = (bool(directions(each) & directions(premise)) for each in (word, other))
         if has_other or not has_own:
-            margin = -0.3 if has_own else 1.5 if has_other else 0.0
+            margin = 1.5 if has_other and not has_own else -0.3
             yield opposite, margin, f"with “{other}” in place of “{word}”"
 
 

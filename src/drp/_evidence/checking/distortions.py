@@ -134,7 +134,8 @@ def _exchanged(ours: list[str], theirs: list[str]) -> tuple[str, str] | None:
 
 
 def _unhedged(claim: str, sentence: str) -> Iterator[Breach]:
-    if _ANY_HEDGE.search(claim):
+    unhedged = {word.lower() for word in _ANY_HEDGE.findall(_HEDGE.sub("", sentence))}
+    if _HEDGE.search(claim) or {word.lower() for word in _ANY_HEDGE.findall(claim)} - unhedged:
         return
     for hedge in _HEDGE.finditer(sentence):
         scope, subject = terms(re.split(r"[,;:]", sentence[hedge.end() :])[0])[:2], sentence[: hedge.start()]

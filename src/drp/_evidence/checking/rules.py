@@ -86,6 +86,15 @@ def _figures(claim: str, text: str, closest: str) -> Iterator[Breach]:
             yield Breach("figure", "unsupported", f"The source does not give the figure {figure.text}.")
 
 
+def with_figures_of(text: str, claim: str) -> str:
+    """The claim with each figure as the text gives it. A model takes 49 for a contradiction of 48.7."""
+    for figure in reversed(firm_figures(claim)):
+        same = [stated for stated in firm_figures(text) if agrees(figure, stated) and stated.kind == figure.kind]
+        if same and not figure.is_year and all(stated.text != figure.text for stated in same) and figure.bound in ("exactly", "about"):
+            claim = claim[: figure.start] + same[0].text + claim[figure.end :]
+    return claim
+
+
 def firm_figures(text: str) -> list[Quantity]:
     """Without a date's day and month, or the number in a name: those have rules of their own."""
     spans = [range(date.start, date.end) for date in dates(text)]
