@@ -49,7 +49,11 @@ def fit(sets: dict[str, list[Case]]) -> None:
         nearest = [line.text for line in grounds.ranked(claim)[:4]]
         if not nearest or grounds.verbatim(claim) or hard_breach(claim, grounds.text, nearest[0]):
             return None
-        return None if distortion(claim, nearest) else (checker.weigh(claim, grounds).features, case["label"] == "supported")
+        return (
+            None
+            if distortion(claim, nearest)
+            else (checker.weigh(claim, grounds).features, case["label"] == "supported")
+        )
 
     cases = [case for some in sets.values() for case in some]
     x, y = map(np.array, zip(*filter(None, side_by_side(example, cases)), strict=True))
@@ -71,11 +75,15 @@ def errors(sets: dict[str, list[Case]]) -> None:
         passed = np.array([judgement.check == "supported" for judgement in judgements])
         accuracies.append(balanced_accuracy(truth, passed))
         pooled += [(j.probability, t, p) for j, t, p in zip(judgements, truth, passed, strict=True)]
-        rates = f"{(~passed[truth]).mean():.1%} of {truth.sum()} true refused, {passed[~truth].mean():.1%} of {(~truth).sum()} false passed"
+        rates = f"{(~passed[truth]).mean():.1%} of {truth.sum()} true refused"
+        rates += f", {passed[~truth].mean():.1%} of {(~truth).sum()} false passed"
         print(f"{name}: balanced accuracy {accuracies[-1]:.3f}; {rates}")
     chance, truth, passed = (np.array(column) for column in zip(*pooled, strict=True))
     print(f"mean {np.mean(accuracies):.3f}; {(~passed[truth]).mean():.1%} refused, {passed[~truth].mean():.1%} passed")
-    chance, weight = chance.astype(float), np.where(truth, SUPPORTED_SHARE / truth.mean(), (1 - SUPPORTED_SHARE) / (~truth).mean())
+    chance, weight = (
+        chance.astype(float),
+        np.where(truth, SUPPORTED_SHARE / truth.mean(), (1 - SUPPORTED_SHARE) / (~truth).mean()),
+    )
     for low in (0.0, 0.2, 0.4, 0.6, 0.8):
         band = (low <= chance) & (chance < low + 0.2)
         observed = np.average(truth[band], weights=weight[band])
@@ -91,7 +99,10 @@ def own_sentences(cases: list[Case], draw: random.Random) -> Iterator[tuple[str,
 
 def lies(sets: dict[str, list[Case]]) -> None:
     draw, cases = random.Random(0), [case for some in sets.values() for case in some if case["label"] == "supported"]
-    bases = {"own sentences": list(own_sentences(cases, draw)), "rewordings": [(c["claim"], c["source"]) for c in cases]}
+    bases = {
+        "own sentences": list(own_sentences(cases, draw)),
+        "rewordings": [(c["claim"], c["source"]) for c in cases],
+    }
     for name, pairs in bases.items():
         print(f"{name}: {np.mean([j.check == 'supported' for j in judged(pairs)]):.1%} of {len(pairs)} pass unchanged")
         told, stopped = Counter[str](), Counter[str]()

@@ -13,7 +13,19 @@ if TYPE_CHECKING:
     from drp._api.verifying import verify
     from drp._records import Event, Judgement, Plan, Result, SubQuery
 
-__all__ = ["DrpError", "Event", "Judgement", "Plan", "Result", "SubQuery", "UsageError", "aresearch", "research", "resume", "verify"]
+__all__ = [
+    "DrpError",
+    "Event",
+    "Judgement",
+    "Plan",
+    "Result",
+    "SubQuery",
+    "UsageError",
+    "aresearch",
+    "research",
+    "resume",
+    "verify",
+]
 
 
 def __getattr__(name: str) -> Any:

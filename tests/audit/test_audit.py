@@ -39,7 +39,9 @@ def audited(vault, markdown):
     ],
 )
 def test_every_style_of_citation(vault, cite, references):
-    audit = audited(vault, f"# Title\n\n{cite.format(TRUE)} Nobody cites this one. {cite.format(FALSE)}\n\n{references}\n")
+    audit = audited(
+        vault, f"# Title\n\n{cite.format(TRUE)} Nobody cites this one. {cite.format(FALSE)}\n\n{references}\n"
+    )
     assert [(v.line, v.text, v.kind, v.check) for v in audit.statements] == [
         (3, f"{TRUE}.", "cited", "supported"),
         (3, "Nobody cites this one.", "uncited", "unchecked"),
@@ -49,8 +51,14 @@ def test_every_style_of_citation(vault, cite, references):
 
 
 def test_a_link_within_a_sentence_keeps_its_words_and_list_items_stand_alone(vault):
-    audit = audited(vault, "Two facts:\n\n- [Propane](Refrigerant.md) boils at -42 °C.\n- A [[Sourdough|sourdough]] starter is fed with flour.")
-    assert [(v.text, v.check) for v in audit.statements] == [(f"{TRUE}.", "supported"), ("A sourdough starter is fed with flour.", "supported")]
+    audit = audited(
+        vault,
+        "Facts:\n\n- [Propane](Refrigerant.md) boils at -42 °C.\n- A [[sourdough]] starter is fed with flour.",
+    )
+    assert [(v.text, v.check) for v in audit.statements] == [
+        (f"{TRUE}.", "supported"),
+        ("A sourdough starter is fed with flour.", "supported"),
+    ]
 
 
 def test_a_source_that_cannot_be_read_is_listed_and_refutes_nothing(vault, tmp_path_factory):
@@ -69,13 +77,17 @@ def test_our_own_report_passes_until_it_is_tampered_with(vault):
     assert (audit.supported_share, audit.unreadable_sources) == (1, {})
     assert {verdict.text for verdict in audit.statements} == {claim.text for claim in result.claims}
     lie = result.report.replace("that is colder than", "that is hotter than", 1)
-    assert [v.check for v in audited(vault, lie).statements if "is hotter than the outdoor" in v.text] == ["contradicted"]
+    assert [v.check for v in audited(vault, lie).statements if "is hotter than the outdoor" in v.text] == [
+        "contradicted"
+    ]
     misquoted = result.report.replace("]: “", "]: “Experts agree: ", 1)
     assert any("footnote [^1]" in verdict.reason for verdict in audited(vault, misquoted).statements)
 
 
 def test_a_page_that_a_run_stored_can_be_cited(vault, monkeypatch):
-    Pages({"https://sea.example/": "The sea rises and falls with the tides because the Moon pulls on it."}).join(monkeypatch)
+    Pages({"https://sea.example/": "The sea rises and falls with the tides because the Moon pulls on it."}).join(
+        monkeypatch
+    )
     research("Why does the sea rise and fall with the tides?", vault=vault, persist=False)
     [verdict] = audited(vault, "The Moon's pull makes the sea rise and fall (https://sea.example/#top).").statements
     assert (verdict.check, "stored" in verdict.source) == ("supported", True)
@@ -83,17 +95,25 @@ def test_a_page_that_a_run_stored_can_be_cited(vault, monkeypatch):
 
 def test_the_command_prints_a_summary_and_can_fail_a_build(vault):
     report = vault / "report.md"
-    report.write_text(f"{TRUE} ([[Refrigerant]]). {FALSE} ([[Refrigerant]]).\r\n\r\nNobody cites this one. It is lost ([[Gone]]).", encoding="utf-16")
+    report.write_text(
+        f"{TRUE} ([[Refrigerant]]). {FALSE} ([[Refrigerant]]).\r\n\r\nNobody cites this one. It is lost ([[Gone]]).",
+        encoding="utf-16",
+    )
     done = drp("verify", report)
     assert done.returncode == 0
-    assert all(part in done.stdout for part in ("CONTRADICTED, line 1", "line 3: Nobody cites", "Gone: there is no such file"))
+    assert all(
+        part in done.stdout for part in ("CONTRADICTED, line 1", "line 3: Nobody cites", "Gone: there is no such file")
+    )
     assert done.stdout.endswith("4 statements: 1 supported, 1 contradicted, 1 unchecked, 1 uncited. 25% supported.\n")
     failed = drp("verify", report, "--json", "--min-supported", "0.3")
     assert (failed.returncode, json.loads(failed.stdout)["supported_share"]) == (1, 0.25)
 
 
 def test_pairs(tmp_path):
-    rows = [{"id": "a", "claim": f"{TRUE}.", "source": f"{TRUE}."}, {"id": 7, "claim": f"{FALSE}.", "source": [f"{TRUE}."]}]
+    rows = [
+        {"id": "a", "claim": f"{TRUE}.", "source": f"{TRUE}."},
+        {"id": 7, "claim": f"{FALSE}.", "source": [f"{TRUE}."]},
+    ]
     path = tmp_path / "pairs.jsonl"
     path.write_text("\n\n".join(map(json.dumps, rows)), encoding="utf-8-sig")
     printed = [json.loads(line) for line in drp("verify", "--pairs", path).stdout.splitlines()]
@@ -119,10 +139,24 @@ def test_bad_input(tmp_path, content, arguments, message):
     assert message in done.stderr
 
 
-PIECES = [*"[]()^:.-1 \n#*", "[[", "]]", "](", "[^1]", "[2]", "http://a.example", "a.md", "Bees swarm often", "\n\n", "Sources\n"]
+PIECES = [
+    *"[]()^:.-1 \n#*",
+    "[[",
+    "]]",
+    "](",
+    "[^1]",
+    "[2]",
+    "http://a.example",
+    "a.md",
+    "Bees swarm often",
+    "\n\n",
+    "Sources\n",
+]
 
 
 @given(st.sampled_from(["", "---\ndrp_run: x\n---\n"]), st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
 def test_any_text_gives_statements_on_its_own_lines(frontmatter, body):
     markdown = frontmatter + body
-    assert all(1 <= found.line <= markdown.count("\n") + 1 and found.text.isprintable() for found in statements(markdown))
+    assert all(
+        1 <= found.line <= markdown.count("\n") + 1 and found.text.isprintable() for found in statements(markdown)
+    )

@@ -6,7 +6,8 @@ from drp._evidence.checking.facts import facts
 SOURCE = """Harwick Water bought Tollgate Utilities on 5 March 2021 for $1,234,000. The deal was signed in Leeds.
 The new reservoir holds 48.7 million litres and supplies 12,000 homes. It was designed by the firm Marsh Engineering.
 Water bills fell after the takeover. Chlorine may cause the odd taste that some customers notice.
-The regulator called the merger "a sensible step for the region". It is not true that the reservoir leaks into the river.
+The regulator called the merger "a sensible step for the region".
+It is not true that the reservoir leaks into the river.
 The company does not meter gardens. Copper pipes last longer than plastic pipes."""
 
 
@@ -80,7 +81,10 @@ def test_words_lifted_from_a_sentence_that_does_not_assert_them(source):
 
 
 def test_a_claim_may_need_two_sources():
-    claim, both = "The dam was built in 1931 and is owned by the county.", ["The dam was built in 1931.", "The county owns the dam."]
+    claim, both = (
+        "The dam was built in 1931 and is owned by the county.",
+        ["The dam was built in 1931.", "The county owns the dam."],
+    )
     assert check(claim, both) == "supported"
     assert "supported" not in {check(claim, source) for source in both}
 
@@ -92,10 +96,15 @@ def test_the_evidence_is_found_deep_in_a_long_source():
 
 
 def test_a_quote_is_the_sources_text_with_its_markup():
-    assert drp.verify("Bees like clover.", "Intro.\n\n**Bees** like [[Clover|clover]].").quote == "**Bees** like [[Clover|clover]]."
+    assert (
+        drp.verify("Bees like clover.", "Intro.\n\n**Bees** like [[Clover|clover]].").quote
+        == "**Bees** like [[Clover|clover]]."
+    )
 
 
-@pytest.mark.parametrize("claim", ["Der Damm wurde im Jahr 1950 gebaut.", "Man baute den Damm im Jahr 1931.", "The dam dates from 1931."])
+@pytest.mark.parametrize(
+    "claim", ["Der Damm wurde im Jahr 1950 gebaut.", "Man baute den Damm im Jahr 1931.", "The dam dates from 1931."]
+)
 def test_another_language_is_unchecked_unless_verbatim(claim):
     source = "Der Damm wurde im Jahr 1931 gebaut. Er ist nicht sehr hoch."
     assert (drp.verify(claim, source).check, drp.verify(claim, source).probability) == ("unchecked", None)
@@ -104,7 +113,10 @@ def test_another_language_is_unchecked_unless_verbatim(claim):
 
 def test_without_the_model_only_verbatim_claims_pass_and_nothing_else_is_guessed(no_models):
     assert check("The deal was signed in Leeds.") == "supported"
-    assert check("Water bills fell after the takeover. Chlorine may cause the odd taste that some customers notice.") == "supported"
+    assert (
+        check("Water bills fell after the takeover. Chlorine may cause the odd taste that some customers notice.")
+        == "supported"
+    )
     judgement = drp.verify("Leeds is where they signed the deal.", SOURCE)
     assert judgement.check == "unchecked"
     assert "nobody/not-in-the-cache" in judgement.reason
@@ -123,7 +135,10 @@ def test_nothing_to_check_is_unchecked(claim, source):
 @pytest.mark.parametrize(
     ("claim", "expected"),
     [
-        ("The dam was built in 1931 and is owned by the county.", ["The dam was built in 1931.", "The dam is owned by the county."]),
+        (
+            "The dam was built in 1931 and is owned by the county.",
+            ["The dam was built in 1931.", "The dam is owned by the county."],
+        ),
         ("The dam holds water and silt.", ["The dam holds water and silt."]),
         ("She denied that it leaks and is unsafe.", ["She denied that it leaks and is unsafe."]),
     ],

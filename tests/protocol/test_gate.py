@@ -4,7 +4,10 @@ from support import QUESTION, alter_drafts, findings
 import drp
 from drp._records import Claim
 
-OUTPUT = "The main drawback of a heat pump is that its output falls on the coldest days, exactly when the house needs the most heat."
+OUTPUT = (
+    "The main drawback of a heat pump is that its output falls on the coldest days, "
+    "exactly when the house needs the most heat."
+)
 
 
 def reworded(vault, monkeypatch, **changes):

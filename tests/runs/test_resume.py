@@ -50,7 +50,9 @@ def test_ctrl_c_after_any_step(vault, steps):
 def test_a_real_signal(vault, how):
     command = [*DRP, "run", QUESTION, "--vault", vault]
     heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell ignores it in background jobs
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
+    with subprocess.Popen(
+        command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, preexec_fn=heed
+    ) as process:
         next(line for line in process.stderr if "Layer 3" in line)
         process.send_signal(how)
         rest = process.stderr.read()

@@ -70,12 +70,18 @@ def test_a_number_agrees_with_itself_and_not_with_a_quarter_more(number):
     assert not passes(f"{number + number // 4 + 1:,}", str(number))
 
 
-@given(st.lists(st.sampled_from([*"0123456789,.-–/$% ", "million ", "one ", "half ", "May ", "km", " to ", "ſix "])).map("".join))
+@given(
+    st.lists(st.sampled_from([*"0123456789,.-–/$% ", "million ", "one ", "half ", "May ", "km", " to ", "ſix "])).map(
+        "".join
+    )
+)
 def test_any_text_gives_spans_of_itself(text):
     assert all(text[found.start : found.end].startswith(found.text) for found in (*quantities(text), *dates(text)))
 
 
-@pytest.mark.parametrize("spelt", ["5 March 2021", "March 5th, 2021", "Mar. 5, 2021", "2021-03-05", "the 5th of March 2021"])
+@pytest.mark.parametrize(
+    "spelt", ["5 March 2021", "March 5th, 2021", "Mar. 5, 2021", "2021-03-05", "the 5th of March 2021"]
+)
 def test_one_date_however_spelt(spelt):
     assert [(date.year, date.month, date.day) for date in dates(spelt)] == [(2021, 3, 5)]
 

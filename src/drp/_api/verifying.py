@@ -81,11 +81,15 @@ def _pair(path: Path, number: int, line: str) -> tuple[Any, str, Sequence[str]]:
     try:
         row = json.loads(line)
     except (ValueError, RecursionError) as error:
-        raise UsageError(f"Line {number} of {path} is not JSON ({getattr(error, 'msg', 'too deep')}). {shape}") from error
+        raise UsageError(
+            f"Line {number} of {path} is not JSON ({getattr(error, 'msg', 'too deep')}). {shape}"
+        ) from error
     claim, source = (row.get(key) if isinstance(row, dict) else None for key in ("claim", "source"))
     texts = [source] if isinstance(source, str) else source
     if not isinstance(claim, str) or not _are_texts(texts):
-        raise UsageError(f"Line {number} of {path} has no text as its {'source' if isinstance(claim, str) else 'claim'}. {shape}")
+        raise UsageError(
+            f"Line {number} of {path} has no text as its {'source' if isinstance(claim, str) else 'claim'}. {shape}"
+        )
     return row.get("id", number), claim, texts
 
 

@@ -38,7 +38,7 @@ def audit(markdown: str, library: Library, checker: Checker, progress: Progress)
     for done, some in enumerate(side_by_side(auditor.verdicts, found), 1):
         verdicts += some
         progress("Checking statements", done, len(found))
-    tally = Counter(v.kind if v.kind != "cited" and v.check == "unchecked" else v.check for v in verdicts)
+    tally = Counter[str](v.kind if v.kind != "cited" and v.check == "unchecked" else v.check for v in verdicts)
     return Audit(
         statements=verdicts,
         unreadable_sources=auditor.unreadable,
@@ -79,14 +79,23 @@ class _Auditor:
         readable = [citation for citation in statement.citations if str(citation) not in self.unreadable]
         if not readable:
             return Judgement(check="unchecked", reason="Its source could not be read.")
-        if misquoted := next((c for c in readable if c.quoted and spelling(c.quoted) not in self._grounds(c.target).spelling), None):
-            reason = f"The source does not hold the words in footnote {misquoted.label}: “{shortened(misquoted.quoted, 80)}”"
+        if misquoted := next(
+            (c for c in readable if c.quoted and spelling(c.quoted) not in self._grounds(c.target).spelling), None
+        ):
+            reason = (
+                f"The source does not hold the words in footnote {misquoted.label}: “{shortened(misquoted.quoted, 80)}”"
+            )
             return Judgement(check="unsupported", probability=0.0, reason=reason)
         grounds = self._grounds(*dict.fromkeys(citation.target for citation in readable))
         if statement.is_inferred:
             fault = unfounded(statement.text, grounds.text)
-            return Judgement(check="unsupported" if fault else "unchecked", reason=f"{fault.capitalize() or 'It is marked as an inference'}.")
+            return Judgement(
+                check="unsupported" if fault else "unchecked",
+                reason=f"{fault.capitalize() or 'It is marked as an inference'}.",
+            )
         judgement = self._checker.check(statement.text, grounds)
         if judgement.check in ("partial", "unsupported") and len(readable) < len(statement.citations):
-            return Judgement(check="unchecked", reason="One of its sources could not be read, and the others do not suffice.")
+            return Judgement(
+                check="unchecked", reason="One of its sources could not be read, and the others do not suffice."
+            )
         return judgement

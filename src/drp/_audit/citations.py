@@ -20,7 +20,11 @@ _REFERENCE_HEADING = re.compile(
     r"(?:#+ |\*\*)?[\d. ]*(?:references|sources|bibliography|works cited|citations|footnotes|notes|endnotes)\W*",
     re.IGNORECASE,
 )
-_DEFINITION = re.compile(r" {0,3}(?:[-*] )?(?:\*\*)?\\?\[(?P<label>\^[^\]\s]+|\d{1,3}(?=\\?\])(?!\]\()|[^\[\]]+(?=\]:))\\?\](?:\*\*)?:?(?P<rest>.*)")
+_DEFINITION = re.compile(
+    r" {0,3}(?:[-*] )?(?:\*\*)?\\?"
+    r"\[(?P<label>\^[^\]\s]+|\d{1,3}(?=\\?\])(?!\]\()|[^\[\]]+(?=\]:))\\?\](?:\*\*)?:?(?P<rest>.*)"
+)
+_RAISED_BRACKETS = re.compile(r"<sup>(\\?\[.*?)</sup>")
 _LISTED = re.compile(r"\s*(?P<label>\d{1,3})\\?[.)] (?P<rest>.*)")
 _CITATION = re.compile(
     rf"""(?P<code>`[^`\n]+`) | (?P<image>!\[\[[^\]]*\]\]|!\[{LINK_LABEL}\]{LINK_TARGET})
@@ -28,7 +32,7 @@ _CITATION = re.compile(
     | (?<!\\)\[(?P<label>{LINK_LABEL})\](?P<target>{LINK_TARGET})
     | \[\[(?P<wikilink>[^\[\]\n]+)\]\]
     | (?<!\\)\[(?!\d)(?P<text>[^\[\]]+)\]\[(?P<reference>[^\[\]^]*)\]
-    | (?:<sup>)?\\?[\[【](?P<numbers>{_NUMBERS})(?:†[^】\]]*)?\\?[\]】](?:</sup>)? | <sup>(?P<raised>{_NUMBERS})</sup>
+    | \\?[\[【](?P<numbers>{_NUMBERS})(?:†[^】\]]*)?\\?[\]】] | <sup>(?P<raised>{_NUMBERS})</sup>
     | (?<=[.,])(?P<superscript>[⁰¹²³⁴⁵⁶⁷⁸⁹]+) | <?(?P<url>{_URL})>?""",
     re.VERBOSE,
 )
@@ -51,7 +55,7 @@ class Citations:
         self._marked: list[list[Citation]] = []
         self._reads_numbers = reads_numbers
         self._references: dict[str, list[Citation]] = {}
-        text = self._without_references(re.sub(MARK, " ", markdown))
+        text = self._without_references(_RAISED_BRACKETS.sub(r"\1", re.sub(MARK, " ", markdown)))
         self.body = _with_marks_inside_sentences(_CITATION.sub(self._mark, text))
 
     def of(self, text: str) -> list[Citation]:
@@ -83,7 +87,11 @@ class Citations:
         if not cited:
             return words
         self._marked.append(cited)
-        return words + chr(FIRST_MARK + (len(self._marked) - 1) % 0xFFFE) + "\n" * (match[0].count("\n") - words.count("\n"))
+        return (
+            words
+            + chr(FIRST_MARK + (len(self._marked) - 1) % 0xFFFE)
+            + "\n" * (match[0].count("\n") - words.count("\n"))
+        )
 
     def _read(self, match: re.Match[str]) -> tuple[str, list[Citation]]:
         """The words that a citation leaves in its sentence, and what it cites."""
@@ -135,7 +143,9 @@ def _is_only_a_pointer(match: re.Match[str]) -> bool:
     if re.fullmatch(r"\^?\d+|source:?(?: \d+)?|link|ref|https?://\S+", label, re.IGNORECASE):
         return True
     is_bracketed = re.search(r"\((?:see |sources?: )?$|[)\]][,;] $", before, re.IGNORECASE) and after[:1] in ",;)"
-    return bool(is_bracketed or (re.search(r"[.!?][\"”]? ?$|[\])] ?$", before) and not re.match(r"'s|’s|,| [a-z]", after)))
+    return bool(
+        is_bracketed or (re.search(r"[.!?][\"”]? ?$|[\])] ?$", before) and not re.match(r"'s|’s|,| [a-z]", after))
+    )
 
 
 def _expanded(numbers: str) -> list[str]:

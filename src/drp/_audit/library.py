@@ -48,12 +48,18 @@ class Library:
 
     def _find(self, target: str) -> Path | None:
         """By path, or as Obsidian does, by the end of a path."""
-        names = [name for name in (target.lstrip("/"), f"{target.lstrip('/')}.md") if Path(name).suffix.lower() in SUFFIXES]
-        direct = (Path(os.path.realpath(folder / name)) for name in names if "\0" not in name for folder in self._folders)
+        names = [
+            name for name in (target.lstrip("/"), f"{target.lstrip('/')}.md") if Path(name).suffix.lower() in SUFFIXES
+        ]
+        direct = (
+            Path(os.path.realpath(folder / name)) for name in names if "\0" not in name for folder in self._folders
+        )
         if found := next((path for path in direct if self._is_allowed(path)), None):
             return found
         endings = tuple(f"/{_folded(name)}" for name in names)
-        return next((path for name, path in self._files if name.endswith(endings) and self._is_allowed(path.resolve())), None)
+        return next(
+            (path for name, path in self._files if name.endswith(endings) and self._is_allowed(path.resolve())), None
+        )
 
     def _is_allowed(self, path: Path) -> bool:
         return any(path.is_relative_to(folder) for folder in self._folders) and os.path.isfile(path)  # noqa: PTH113

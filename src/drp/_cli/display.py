@@ -31,7 +31,9 @@ class Display:
         self._task: tuple[str, int, int | None] | None = None
         self._sub_queries: dict[str, str] = {}
         self._coverage: dict[str, str] = {}
-        is_live = sys.stderr.isatty() and not self._console.is_dumb_terminal and not (shares_terminal and sys.stdout.isatty())
+        is_live = (
+            sys.stderr.isatty() and not self._console.is_dumb_terminal and not (shares_terminal and sys.stdout.isatty())
+        )
         self._live = (
             Live(console=self._console, get_renderable=self._panel, transient=True, redirect_stdout=False)
             if is_live

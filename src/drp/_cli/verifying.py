@@ -17,7 +17,9 @@ BELOW_SHARE = 1
 
 def verify(
     report: Annotated[Path | None, Argument(metavar="[REPORT]", help="A cited Markdown report, from any tool.")] = None,
-    pairs: Annotated[Path | None, Option(metavar="FILE", help="Check JSON Lines of {id, claim, source} instead.")] = None,
+    pairs: Annotated[
+        Path | None, Option(metavar="FILE", help="Check JSON Lines of {id, claim, source} instead.")
+    ] = None,
     vault: Vault = None,
     min_supported: Annotated[
         float | None, Option(metavar="SHARE", help="Exit 1 if a smaller share (0 to 1) of the statements is supported.")
@@ -76,7 +78,9 @@ def _paragraphs(audit: "Audit") -> list[str]:
     if unread := [f"  {source}: {reason}" for source, reason in audit.unreadable_sources.items()]:
         paragraphs.append("\n".join(["Sources that could not be read:", *unread]))
     tally = ", ".join(f"{count} {name}" for name, count in audit.counts.items() if count)
-    share = f"{int(audit.supported_share * 100 + 1e-9)}% supported" + ", inferences aside" * bool(audit.counts["inferred"])
+    share = f"{int(audit.supported_share * 100 + 1e-9)}% supported" + ", inferences aside" * bool(
+        audit.counts["inferred"]
+    )
     return [*paragraphs, f"{counted(len(audit.statements), 'statement')}: {tally}. {share}."]
 
 

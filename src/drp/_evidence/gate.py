@@ -73,7 +73,9 @@ class Gate:
         for quote in quotes:
             source = self._sources[quote.source]
             document = self._read(source)
-            excerpts.append((source.id, document.but(sentences=document.between(quote.start, quote.end)), source.known_as))
+            excerpts.append(
+                (source.id, document.but(sentences=document.between(quote.start, quote.end)), source.known_as)
+            )
         return Grounds(excerpts)
 
     def _fault_in_inference(self, claim: Claim, draft: Draft) -> str:
@@ -93,7 +95,9 @@ def unfounded(inference: str, premises: str) -> str:
 
 
 def _judged(claim: Claim, judgement: Judgement, quotes: list[Quote]) -> Claim:
-    return claim.but(check=judgement.check, probability=judgement.probability, reason=judgement.reason, citations=quotes)
+    return claim.but(
+        check=judgement.check, probability=judgement.probability, reason=judgement.reason, citations=quotes
+    )
 
 
 def _put(draft: Draft, claim: Claim, *corrections: Correction) -> Draft:

@@ -10,9 +10,16 @@ from drp._text.opposites import are_opposite, is_negated
 from drp._text.quantities import Quantity, agrees, quantities
 from drp._text.words import term_set, terms, words
 
-_FRAME = re.compile(r"^(?:.{0,80}? (?:found|shows?|showed|says?|said|reports?|reported|suggests?|\w+ed) that |according to [^,]+, )", re.I)
-_SETTING = re.compile(r"\b(?:in|among|for|at|during|on|with|under|per) (?:the |an? )?([^\W\d][\w-]*(?: [^\W\d][\w-]*)?)")
-_VAGUE = term_set(" ".join(PLAIN_WORDS) + " about around roughly nearly almost approximately average total typical usually")
+_FRAME = re.compile(
+    r"^(?:.{0,80}? (?:found|shows?|showed|says?|said|reports?|reported|suggests?|\w+ed) that |according to [^,]+, )",
+    re.I,
+)
+_SETTING = re.compile(
+    r"\b(?:in|among|for|at|during|on|with|under|per) (?:the |an? )?([^\W\d][\w-]*(?: [^\W\d][\w-]*)?)"
+)
+_VAGUE = term_set(
+    " ".join(PLAIN_WORDS) + " about around roughly nearly almost approximately average total typical usually"
+)
 
 
 def is_about_another_case(a: str, b: str, by_subject: bool = True) -> bool:
@@ -37,7 +44,9 @@ def differing_figures(a: str, b: str) -> bool:
     if _amounts(a) or _amounts(b):
         ours, theirs = _unmatched(_amounts(a), b), _unmatched(_amounts(b), a)
         return any(_measure_one_thing(a, x, b, y) for x in ours for y in theirs)
-    return _each_has_its_own(_times(a), _times(b)) and not _each_says_more(a, b) and _happens_once(a) and _happens_once(b)
+    return (
+        _each_has_its_own(_times(a), _times(b)) and not _each_says_more(a, b) and _happens_once(a) and _happens_once(b)
+    )
 
 
 def seem_to_differ(a: str, b: str) -> bool:
@@ -66,13 +75,15 @@ def _each_says_more(a: str, b: str) -> bool:
 
 
 def _happens_once(text: str) -> bool:
-    once = "founded|established|born|died|built|opened|completed|invented|discovered|signed|published|released|began|ended"
+    once = (
+        "founded|established|born|died|built|opened|completed|invented|discovered|signed|published|released|began|ended"
+    )
     return bool(re.search(rf"\b(?:{once}|launched|created|introduced|finished|closed|first)\b", text))
 
 
 def _without_figures(text: str) -> str:
-    for span in sorted([*quantities(text), *dates(text)], key=lambda span: -span.start):
-        text = text[: span.start] + " " * (span.end - span.start) + text[span.end :]
+    for start, end in [(q.start, q.end) for q in quantities(text)] + [(d.start, d.end) for d in dates(text)]:
+        text = text[:start] + " " * (end - start) + text[end:]
     return text
 
 

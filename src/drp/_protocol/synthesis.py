@@ -98,7 +98,7 @@ def _gated(run: Run, evidence: Evidence, draft: Draft) -> Draft:
     inputs = [draft, run.models.names["checker"]]
     result = run.journal.step("check", "the draft's statements", inputs, Draft, checked, lambda: not checker.failure)
     if checker.failure:
-        text = f"Only differing figures were looked for as conflicts, and reworded statements are unchecked: {checker.failure}."
+        text = f"Any reworded statement is unchecked, and only conflicting figures were sought: {checker.failure}."
         run.caveats.append(Caveat(kind="failure", text=text, brief="conflicts between sources may have been missed"))
     voices = run.voices([sources[quote.source] for claim in result.claims for quote in claim.citations])
     claims = [claim.but(confidence=confidence_of(claim, result, sources, voices)) for claim in result.claims]

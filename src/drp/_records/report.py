@@ -64,7 +64,9 @@ class Draft(Record):
 
 
 class Caveat(Record):
-    kind: Literal["gap", "failure", "conflict", "limit", "thin", "bias", "scope", "inference", "assumption", "checkpoint"]
+    kind: Literal[
+        "gap", "failure", "conflict", "limit", "thin", "bias", "scope", "inference", "assumption", "checkpoint"
+    ]
     text: str
     brief: str = ""  # for the summary, where the caveat is a large one
 

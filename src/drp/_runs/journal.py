@@ -20,8 +20,16 @@ class Journal:
     def __init__(self, store: Store, log: EventLog) -> None:
         self._store, self._log = store, log
 
-    def step(self, kind: str, about: str, inputs: object, returns: type[T], compute: Callable[[], T], is_sound: Callable[[], bool] = lambda: True) -> T:
-        """The recorded output if there is one, else `compute`'s. A step that raises, or is not sound, is not recorded."""
+    def step(
+        self,
+        kind: str,
+        about: str,
+        inputs: object,
+        returns: type[T],
+        compute: Callable[[], T],
+        is_sound: Callable[[], bool] = lambda: True,
+    ) -> T:
+        """The recorded output, or else `compute`'s. A step that raises, or is not sound, is not recorded."""
         run_id, key = self._log.run_id, digest(to_json([kind, inputs]))
         output: T
         if recorded := self._store.step(run_id, key):

@@ -37,16 +37,20 @@ class Date:
 def dates(text: str) -> tuple[Date, ...]:
     """03/04/2020 comes back twice, once for each way of reading it."""
     found = []
+    readings: list[tuple[int, int | None, int | None]]
     for match in _DATE.finditer(text):
         n = {name: int(value) for name, value in match.groupdict().items() if value and name != "month"}
         if "iso_year" in n:
             readings = [(n["iso_month"], n.get("iso_day"), n.get("iso_year"))]
         elif "a" in n:
             readings = [(n[month], n[day], n["short_year"]) for month, day in ("ab", "ba") if n[month] <= 12]
-        elif n or (match["month"] in MONTHS and re.search(r"\b(?:in|of|since|until|by|last) $", text[: match.start()][-7:], re.I)):
+        elif n or (
+            match["month"] in MONTHS
+            and re.search(r"\b(?:in|of|since|until|by|last) $", text[: match.start()][-7:], re.I)
+        ):
             month = [name[:3] for name in MONTHS].index(match["month"][:3].title()) + 1
             readings = [(month, n.get("day", n.get("day_first")), n.get("year"))]
         else:
             continue  # "May", "March" and "Jan" are other words too
-        found += [Date(match[0].rstrip("."), *match.span(), *reading) for reading in readings]
+        found += [Date(match[0].rstrip("."), match.start(), match.end(), *reading) for reading in readings]
     return tuple(found)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from drp._text.words import words
+from drp._text.words import terms, words
 
 NEGATION = re.compile(
     r"\b(?:not(?! only| just)|never|no(?!\.? ?\d)|cannot|neither|nor|none|nobody|nothing)\b|n['’]t\b", re.IGNORECASE
@@ -47,6 +47,15 @@ def is_negated(text: str) -> bool:
     return bool(NEGATION.search(text))
 
 
+def negated_terms(text: str) -> list[str]:
+    """The first terms after each negation."""
+    return [term for negation in NEGATION.finditer(text) for term in terms(text[negation.end() :])[:2]]
+
+
+def negates(text: str, term: str) -> bool:
+    return any(term in terms(text[negation.end() :])[:4] for negation in NEGATION.finditer(text))
+
+
 def directions(text: str) -> set[tuple[int, int]]:
     """Each scale that the text speaks of, with the end of it."""
     return {_END[word] for word in words(text.lower().replace("-", " ")) if word in _END}
@@ -66,7 +75,9 @@ def reversals(text: str) -> Iterator[tuple[str, str, str]]:
 
 def affirmations(text: str) -> Iterator[str]:
     """The text without each of its negations."""
-    for found in re.finditer(r" (?:not(?! only| just)|never|no longer)\b|\b(can)not\b|\b(\w+?)n['’]t\b|\b(no) (?=\w)", text):
+    for found in re.finditer(
+        r" (?:not(?! only| just)|never|no longer)\b|\b(can)not\b|\b(\w+?)n['’]t\b|\b(no) (?=\w)", text
+    ):
         stem = found[1] or found[2] or ""
         plain = "some " if found[3] else _UNCONTRACTED.get(f"{stem}n", stem)
         yield text[: found.start()] + plain + text[found.end() :]

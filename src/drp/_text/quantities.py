@@ -25,7 +25,7 @@ _LOOSE = {word: float(n) for n, word in enumerate(_ORDINALS, 1)} | {
 _FRACTIONS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 
 # Each kind of quantity, with the size of each of its units.
-_UNIT_TABLE = {
+_UNIT_TABLE: dict[str, dict[str, float]] = {
     "percent": {"%|percent|per cent|pct": 1},
     "points": {"percentage points?": 1},
     "length": {
@@ -58,7 +58,8 @@ _UNIT = re.compile(r"[ -]?(?:" + "|".join(f"({pattern})" for _, _, pattern in _U
 _CARDINAL, _SCALE = "|".join(_CARDINALS), "|".join(_SCALES)
 _NUMBER = re.compile(
     rf"""(?P<currency>[$€£¥]\ ?)?(?:
-      (?<![\d])(?P<minus>(?<![\w%)])[-−])?(?P<digits>\d{{1,3}}(?:,\ ?\d{{3}})+(?!\d)(?:\.\d+)?|\d+(?:[.·]\d+)?|(?<!\w)\.\d+)
+      (?<![\d])(?P<minus>(?<![\w%)])[-−])?
+      (?P<digits>\d{{1,3}}(?:,\ ?\d{{3}})+(?!\d)(?:\.\d+)?|\d+(?:[.·]\d+)?|(?<!\w)\.\d+)
       (?P<scale>(?:[ -]?(?:{_SCALE})\b)+|\ ?(?:mn|mln|bn|tn)\b|[kmb]\b)?
     | \b(?P<fraction>(?:(?:an?|{_CARDINAL})[ -])(?:{"|".join(_FRACTIONS)})s?(?=\ of\b)|half(?!\ an?\b))\b
     | \b(?P<spelt>(?:(?:half\ )?an?\ (?={_SCALE})|(?={_CARDINAL}|{_SCALE}))(?:{_CARDINAL}|{_SCALE})\b
@@ -66,14 +67,15 @@ _NUMBER = re.compile(
     | \b(?P<loose>{"|".join(_LOOSE)})\b)""",
     re.VERBOSE | re.IGNORECASE,
 )
-_BOUNDS: list[tuple[Bound, re.Pattern[str]]] = [
-    (bound, re.compile(rf"(?:\b(?:{words})|{signs}) ?(?:US)?$", re.IGNORECASE))
-    for bound, words, signs in (
-        ("about", "about|around|roughly|approximately|nearly|almost|some|close to|estimated|circa", "[~≈]"),
-        ("under", "under|below|less than|fewer than|up to|at most|no more than", "[<≤]"),
-        ("over", "over|above|more than|at least|exceed(?:s|ed|ing)?|upwards of|greater than", "[>≥]"),
-    )
-]
+_BOUND_WORDS: dict[Bound, tuple[str, str]] = {
+    "about": ("about|around|roughly|approximately|nearly|almost|some|close to|estimated|circa", "[~≈]"),
+    "under": ("under|below|less than|fewer than|up to|at most|no more than", "[<≤]"),
+    "over": ("over|above|more than|at least|exceed(?:s|ed|ing)?|upwards of|greater than", "[>≥]"),
+}
+_BOUNDS = {
+    bound: re.compile(rf"(?:\b(?:{words})|{signs}) ?(?:US)?$", re.IGNORECASE)
+    for bound, (words, signs) in _BOUND_WORDS.items()
+}
 _RANGE_JOINT = re.compile(r" ?(?:[-–—]|to|and|or) ?")
 
 
@@ -110,9 +112,16 @@ def _quantity(match: re.Match[str]) -> Quantity:
         kind = "percent"
     elif not match["loose"] and (unit := _UNIT.match(text, end)) and not kind:
         (kind, size, _), end = _UNITS[(unit.lastindex or 1) - 1], unit.end()
-    bound = next((bound for bound, before in _BOUNDS if before.search(text[max(0, start - 16) : start])), "exactly")
+    bound: Bound = "about" if match["fraction"] else _bound(text[max(0, start - 16) : start])
     is_firm = not (match["loose"] or match[0].lower() in ("one", "zero", "half"))
-    return Quantity(text[start:end], start, end, value, step, kind, size, "about" if match["fraction"] else bound, is_firm)
+    return Quantity(text[start:end], start, end, value, step, kind, size, bound, is_firm)
+
+
+def _bound(before: str) -> Bound:
+    for bound, pattern in _BOUNDS.items():
+        if pattern.search(before):
+            return bound
+    return "exactly"
 
 
 def _value(match: re.Match[str], scale: str) -> tuple[float, float]:
@@ -166,8 +175,14 @@ def agrees(claimed: Quantity, stated: Quantity) -> bool:
     error = (claimed.value - value) / abs(value)
     if claimed.bound in ("over", "under"):
         is_inside = -0.25 <= error < 0 if claimed.bound == "over" else 0 < error <= 0.25
-        return is_inside and stated.bound in ("exactly", "about") and claimed.step > stated.step * stated.size / claimed.size
-    is_converted = claimed.size != stated.size or "fahrenheit" in (claimed.kind, stated.kind) and claimed.kind != stated.kind
+        return (
+            is_inside
+            and stated.bound in ("exactly", "about")
+            and claimed.step > stated.step * stated.size / claimed.size
+        )
+    is_converted = claimed.size != stated.size or (
+        "fahrenheit" in (claimed.kind, stated.kind) and claimed.kind != stated.kind
+    )
     if abs(claimed.value - value) > claimed.step / 2 * 1.0001 or not (is_converted or claimed.step >= stated.step):
         return False
     # Unannounced, 48.7 may become 49 and 1,230,000 become 1.2 million, but 29 may not become 30.

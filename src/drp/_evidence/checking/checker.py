@@ -13,7 +13,7 @@ from drp._evidence.relevance import log_odds, probability
 from drp._inference import Models
 from drp._records import Check, Judgement, Quote
 from drp._text.language import is_english
-from drp._text.opposites import affirmations, directions, is_negated, reversals
+from drp._text.opposites import affirmations, directions, is_negated, negated_terms, negates, reversals
 from drp._text.words import flat, shortened, word_count, words
 
 # Weights of a constant and of `Weighed.features`, for reports in which three claims in five are supported.
@@ -90,7 +90,14 @@ class Checker:
         claim = with_figures_of(premise, claim)
         wanted = keys(claim)
         [inference] = infer(self._models, [(premise, claim)])
-        return Weighed(claim, window, premise, inference, len(wanted & keys(premise)) / max(1, len(wanted)), self._rerank(claim, [premise])[0])
+        return Weighed(
+            claim,
+            window,
+            premise,
+            inference,
+            len(wanted & keys(premise)) / max(1, len(wanted)),
+            self._rerank(claim, [premise])[0],
+        )
 
     def _ranked(self, claim: str, grounds: Grounds, size: int) -> list[Line]:
         """In a source that does not fit the window, the reranker finds the sentence that a claim rewords."""
@@ -144,32 +151,43 @@ def _only_asks(claim: str, line: Line, grounds: Grounds) -> bool:
 
 def _opposites(claim: str, premise: str) -> Iterator[tuple[str, float, str]]:
     """Each with the log odds by which the claim has to beat it: more where the source's words favour it."""
+    is_echoed = any(negates(premise, term) for term in negated_terms(claim))
     for opposite in affirmations(claim):
-        yield opposite, 2.0 if is_negated(premise) else 4.0, "without its negation"
+        yield opposite, -0.5 if is_echoed else 3.0 if is_negated(premise) else 6.0, "without its negation"
     for word, other, opposite in reversals(claim):
         has_own, has_other = (bool(directions(each) & directions(premise)) for each in (word, other))
         if has_other or not has_own:
-            margin = 1.5 if has_other and not has_own else -0.3
+            margin = 1.0 if has_other and not has_own else -1.0
             yield opposite, margin, f"with “{other}” in place of “{word}”"
 
 
 def _verdict(claim: str, whole: Weighed, each: dict[str, Weighed]) -> Judgement:
     quote, chance = _deciding_quote(claim, whole.window), whole.probability
     # The splitting is rough, so one fact outweighs the whole only where it clearly fails.
-    failed = [fact for fact, w in each.items() if not w.is_supported and (w.coverage <= 0.6 or w.is_contradicted)]
+    failed = [
+        fact for fact, w in each.items() if not w.is_supported and (w.coverage <= 0.5 or w.inference.contradicts > 0.95)
+    ]
     if whole.is_supported and not failed:
         return _judgement("supported", chance, quote, "The source says this in other words.")
     if each and all(w.inference.entails >= 0.8 and w.is_supported for w in each.values()) and not whole.is_contradicted:
-        return _judgement("supported", min(w.probability for w in each.values()), quote, "The source bears out each part.")
+        return _judgement(
+            "supported", min(w.probability for w in each.values()), quote, "The source bears out each part."
+        )
     if whole.is_contradicted and whole.coverage >= 0.5 and whole.inference.contradicts >= 0.8:
         return _judgement("contradicted", min(chance, _OVERRULED["contradicted"]), quote, "The source says otherwise.")
     chance = chance if chance < 0.5 else _OVERRULED["partial"]
     lacking = failed or [fact for fact, weighed in each.items() if not weighed.is_supported]
     if lacking and any(weighed.is_supported for weighed in each.values()):
-        return _judgement("partial", chance, quote, f"The source bears out part of it, but not: “{shortened(lacking[0], 120)}”")
+        return _judgement(
+            "partial", chance, quote, f"The source bears out part of it, but not: “{shortened(lacking[0], 120)}”"
+        )
     if whole.coverage >= 0.65 and not whole.is_contradicted:
-        return _judgement("partial", chance, quote, "The source speaks of this, but the claim goes beyond what it says.")
-    return _judgement("unsupported", chance, quote, "The source does not say this; the quote is the nearest that it comes.")
+        return _judgement(
+            "partial", chance, quote, "The source speaks of this, but the claim goes beyond what it says."
+        )
+    return _judgement(
+        "unsupported", chance, quote, "The source does not say this; the quote is the nearest that it comes."
+    )
 
 
 def _deciding_quote(claim: str, window: Sequence[Line]) -> Quote:

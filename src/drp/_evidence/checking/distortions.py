@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from drp._evidence.checking.rules import Breach, is_same_point
 from drp._text.lexicon import STOP_WORDS, wordset
-from drp._text.opposites import NEGATION, are_opposite, is_negated
+from drp._text.opposites import NEGATION, are_opposite, is_negated, negates
 from drp._text.phrases import names
 from drp._text.words import term_set, terms, words
 
@@ -74,15 +74,11 @@ def _negated(claim: str, sentence: str) -> Iterator[Breach]:
             continue
         for negation in NEGATION.finditer(one):
             scope = terms(re.split(r"[,;:.()]| but ", one[negation.end() :])[0])[:2]
-            is_plain = bool(scope) and set(scope) <= term_set(other) and not _negates(other, scope[0])
+            is_plain = bool(scope) and set(scope) <= term_set(other) and not negates(other, scope[0])
             if is_plain and set(_NEGATIVE.findall(other)) <= set(_NEGATIVE.findall(one)):
                 shown = " ".join(one[one.rfind(" ", 0, negation.start()) + 1 :].split()[:4]).rstrip(".,;")
                 stance = "denies what" if one is claim else "affirms what"
                 yield Breach("negation", "contradicted", f"The claim {stance} {reason} (“{shown}”).")
-
-
-def _negates(text: str, term: str) -> bool:
-    return any(term in terms(text[negation.end() :])[:4] for negation in NEGATION.finditer(text))
 
 
 def _reversed(claim: str, sentence: str) -> Iterator[Breach]:
@@ -90,7 +86,9 @@ def _reversed(claim: str, sentence: str) -> Iterator[Breach]:
     if is_negated(claim) != is_negated(sentence):
         return
     changes = _changes(claim, sentence)
-    opposed = [(ours, theirs) for ours, theirs in changes if len(ours) <= 2 and are_opposite(" ".join(ours), " ".join(theirs))]
+    opposed = [
+        (ours, theirs) for ours, theirs in changes if len(ours) <= 2 and are_opposite(" ".join(ours), " ".join(theirs))
+    ]
     moved = {word for ours, _ in changes for word in ours} & {word for _, theirs in changes for word in theirs}
     if len(opposed) == 1 and not moved - STOP_WORDS:  # two reversals, or one with a swap, can cancel out
         ours, theirs = (" ".join(part) for part in opposed[0])
@@ -100,11 +98,15 @@ def _reversed(claim: str, sentence: str) -> Iterator[Breach]:
 def _swapped(claim: str, sentence: str) -> Iterator[Breach]:
     ours, theirs = _lowered(claim), _lowered(sentence)
     if exchanged := _exchanged(ours, theirs):
-        yield Breach("roles", "contradicted", f"The source has “{exchanged[0]}” and “{exchanged[1]}” the other way round.")
+        yield Breach(
+            "roles", "contradicted", f"The source has “{exchanged[0]}” and “{exchanged[1]}” the other way round."
+        )
     changes = [change for change in _changes(claim, sentence) if change[0]]
     if len(changes) == 1 and changes[0][1] and len(ours) >= 5:
         new, old = (" ".join(part) for part in changes[0])
-        named = [next((n for n in _names(text) if part in n.lower()), "") for part, text in ((new, claim), (old, sentence))]
+        named = [
+            next((n for n in _names(text) if part in n.lower()), "") for part, text in ((new, claim), (old, sentence))
+        ]
         if all(named) and not term_set(named[0]) & term_set(named[1]) and new[0] != old[0]:
             yield Breach("name", "contradicted", f"The source says this of {named[1]}, not of {named[0]}.")
 
@@ -152,7 +154,14 @@ def _changes(claim: str, sentence: str) -> list[tuple[list[str], list[str]]]:
     edits = SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()
     # At either end, the source may run on past the claim: only the words beside the match are its counterpart.
     return [
-        (ours[a:b], theirs[max(c, d - (b - a)) : d] if a == 0 else theirs[c : min(d, c + (b - a))] if b == len(ours) else theirs[c:d])
+        (
+            ours[a:b],
+            theirs[max(c, d - (b - a)) : d]
+            if a == 0
+            else theirs[c : min(d, c + (b - a))]
+            if b == len(ours)
+            else theirs[c:d],
+        )
         for kind, a, b, c, d in edits
         if kind != "equal"
     ]

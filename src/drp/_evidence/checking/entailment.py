@@ -29,4 +29,7 @@ def infer(models: Models, pairs: Sequence[tuple[str, str]]) -> list[Inference]:
         raise ModelUnavailableError(f"the checker {models.names['checker']} gave no usable score")
     shares = np.exp(logits - logits.max(axis=1, keepdims=True))
     shares /= shares.sum(axis=1, keepdims=True)
-    return [Inference(float(row[labels["entail"]]), float(row[labels["contra"]]) if "contra" in labels else 0.0) for row in shares]
+    return [
+        Inference(float(row[labels["entail"]]), float(row[labels["contra"]]) if "contra" in labels else 0.0)
+        for row in shares
+    ]

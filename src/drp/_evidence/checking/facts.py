@@ -24,7 +24,11 @@ def _split(sentence: str) -> list[str]:
         # What follows "said that" or "if" is not asserted on its own.
         if right and subject and not is_enclosed and not re.search(r"\b(?:that|if|whether|either|neither|not)\b", left):
             is_whole = len(left.partition(subject)[2].split()) > 1  # not "White recorded" of "recorded and produced"
-            if is_whole and (second := _as_sentence(right, subject, left, joint[0])) and min(map(len, map(term_set, (left, right)))) >= _FEWEST_TERMS:
+            if (
+                is_whole
+                and (second := _as_sentence(right, subject, left, joint[0]))
+                and min(map(len, map(term_set, (left, right)))) >= _FEWEST_TERMS
+            ):
                 return [left, *_split(second)]
     return [sentence]
 
@@ -38,9 +42,15 @@ def _as_sentence(clause: str, subject: str, before: str, joint: str) -> str:
         return f"{subject} {rest}"
     if _is_finite(first) or (first in ("also", "later", "then") and _is_finite(rest.partition(" ")[0])):
         is_passive = is_past(first) and re.search(r"\b(was|were|is|are) \w+(?:ed|en|rn)\b", before)
-        return f"{subject} {is_passive[1]} {clause}" if is_passive and re.match(r"(?:by|in|on|at|to) ", rest) else f"{subject} {clause}"
+        return (
+            f"{subject} {is_passive[1]} {clause}"
+            if is_passive and re.match(r"(?:by|in|on|at|to) ", rest)
+            else f"{subject} {clause}"
+        )
     # A bare "and", or one that closes a list, more often joins nouns than clauses.
-    joins_clauses = "and" not in joint or first in DETERMINERS or first[0].isupper() or ("," in joint and "," not in before)
+    joins_clauses = (
+        "and" not in joint or first in DETERMINERS or first[0].isupper() or ("," in joint and "," not in before)
+    )
     return clause if joins_clauses and subject_of(clause) and first not in PREPOSITIONS else ""
 
 

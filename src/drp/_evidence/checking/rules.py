@@ -41,7 +41,13 @@ class Breach:
 
 def hard_breach(claim: str, text: str, closest: str = "") -> Breach | None:
     """`text` is the whole source, and `closest` its sentence nearest to the claim."""
-    rules = (_quotations(claim, text), _dates(claim, text, closest), _figures(claim, text, closest), _identifiers(claim, text), unknown_names(claim, text))
+    rules = (
+        _quotations(claim, text),
+        _dates(claim, text, closest),
+        _figures(claim, text, closest),
+        _identifiers(claim, text),
+        unknown_names(claim, text),
+    )
     return next((breach for rule in rules for breach in rule), None)
 
 
@@ -56,9 +62,13 @@ def _quotations(claim: str, text: str) -> Iterator[Breach]:
         said = _unaccented(spelling(text)).replace(" ?", "")
         for part in _OMISSION.split(quoted):
             wanted = _unaccented(spelling(part)).replace(" ?", "")
-            is_term = len(wanted.split()) <= 2 and term_set(part) <= term_set(text)  # a word in scare quotes may be inflected
+            is_term = len(wanted.split()) <= 2 and term_set(part) <= term_set(
+                text
+            )  # a word in scare quotes may be inflected
             if wanted.strip() and wanted not in said and not is_term:
-                yield Breach("quotation", "unsupported", f"The source does not hold the quoted words “{shortened(quoted, 80)}”.")
+                yield Breach(
+                    "quotation", "unsupported", f"The source does not hold the quoted words “{shortened(quoted, 80)}”."
+                )
 
 
 def _dates(claim: str, text: str, closest: str) -> Iterator[Breach]:
@@ -81,7 +91,9 @@ def _figures(claim: str, text: str, closest: str) -> Iterator[Breach]:
         unclaimed = [q for q in firm_figures(closest) if not any(agrees(own, q) for own in quantities(claim))]
         rivals = [q for q in unclaimed if _in_same_place(claim, figure, closest, q, strictly=anywhere)]
         if rivals and is_same_point(claim, closest):
-            yield Breach("figure", "contradicted", f"The claim says {figure.text}, but the source says {rivals[0].text}.")
+            yield Breach(
+                "figure", "contradicted", f"The claim says {figure.text}, but the source says {rivals[0].text}."
+            )
         elif not anywhere:
             yield Breach("figure", "unsupported", f"The source does not give the figure {figure.text}.")
 
@@ -90,7 +102,12 @@ def with_figures_of(text: str, claim: str) -> str:
     """The claim with each figure as the text gives it. A model takes 49 for a contradiction of 48.7."""
     for figure in reversed(firm_figures(claim)):
         same = [stated for stated in firm_figures(text) if agrees(figure, stated) and stated.kind == figure.kind]
-        if same and not figure.is_year and all(stated.text != figure.text for stated in same) and figure.bound in ("exactly", "about"):
+        if (
+            same
+            and not figure.is_year
+            and all(stated.text != figure.text for stated in same)
+            and figure.bound in ("exactly", "about")
+        ):
             claim = claim[: figure.start] + same[0].text + claim[figure.end :]
     return claim
 
@@ -98,7 +115,9 @@ def with_figures_of(text: str, claim: str) -> str:
 def firm_figures(text: str) -> list[Quantity]:
     """Without a date's day and month, or the number in a name: those have rules of their own."""
     spans = [range(date.start, date.end) for date in dates(text)]
-    spans += [range(*match.span()) for match in _IDENTIFIER.finditer(text) if len(match[2]) < 4 and not _is_prefix(match[1])]
+    spans += [
+        range(*match.span()) for match in _IDENTIFIER.finditer(text) if len(match[2]) < 4 and not _is_prefix(match[1])
+    ]
     return [q for q in quantities(text) if q.is_firm and (q.is_year or not any(q.start in span for span in spans))]
 
 
@@ -191,4 +210,8 @@ def _root(word: str) -> str:
 
 
 def _unaccented(text: str) -> str:
-    return text if text.isascii() else "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    return (
+        text
+        if text.isascii()
+        else "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    )

@@ -43,7 +43,12 @@ def plan(question: Question, survey: Survey) -> Plan:
     # However full the plan, a mechanism needs its definition and a debate its other side.
     size = max(_FEWEST, min(_ROOMY, len(chosen) + (parsed.kind in ("mechanism", "debate") and own < _FEWEST)))
     chosen = _extended(chosen, _facets(parsed, survey), size)
-    return Plan(sub_queries=chosen, topic=parsed.topic, proposition=parsed.proposition * (parsed.kind == "debate"), reasons=_reasons(chosen, parsed.kind))
+    return Plan(
+        sub_queries=chosen,
+        topic=parsed.topic,
+        proposition=parsed.proposition * (parsed.kind == "debate"),
+        reasons=_reasons(chosen, parsed.kind),
+    )
 
 
 def sub_query(text: str, question: Question) -> SubQuery:

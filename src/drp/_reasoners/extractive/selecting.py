@@ -53,7 +53,9 @@ class _Selection:
 
     def _appeal(self, finding: Finding, sub: SubQuery) -> float:
         picked = [pick.finding for pick in self.picks[sub.id]]
-        likeness, twin = max(((overlap(term_set(finding.text), term_set(p.text)), p.text) for p in picked), default=(0, ""))
+        likeness, twin = max(
+            ((overlap(term_set(finding.text), term_set(p.text)), p.text) for p in picked), default=(0, "")
+        )
         if likeness > _SAME_POINT / 2 and seem_to_differ(finding.text, twin):
             likeness = 0  # a dissenting voice is no repetition
         same_source = sum(p.source.id == finding.source.id for p in picked)
