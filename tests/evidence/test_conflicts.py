@@ -94,6 +94,14 @@ def test_the_note_says_which_side_is_better_supported(make_vault, notes, note):
     assert note in research(make_vault, HEIGHT, *notes).conflicts[0].note
 
 
+def test_sources_that_all_say_no_are_no_conflict(make_vault):
+    notes = [
+        "Coffee raises blood pressure in adults.",
+        "A large trial found that drinking coffee increases blood pressure.",
+    ]
+    assert research(make_vault, "Does coffee lower blood pressure?", *notes).conflicts == []
+
+
 def test_differing_figures_are_found_without_any_model(make_vault, no_models):
     assert research(make_vault, HEIGHT, TALL, TALLER).conflicts
 

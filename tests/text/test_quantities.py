@@ -32,6 +32,7 @@ def passes(claimed, stated):
         ("more than 200", "212"),
         ("3 million", "3 to 5 million"),
         ("2012", "2010–12"),
+        ("−0.02 °C", "a trend of –0.02 °C"),
     ],
 )
 def test_one_figure_however_spelt_or_honestly_rounded(claimed, stated):

@@ -17,8 +17,8 @@ _FEWEST_WORDS = 3  # of an uncited line that is to count as a statement
 _APPARATUS = re.compile(
     r"^## (?:Caveats|Self-Evaluation|Corrections Log|Missing Information Declaration|Recovery Declaration)\n"
     r"(?:(?!## |\[\^).*\n)*"
-    r"|^\d{4}-\d\d-\d\d · Verdict: .*\n\n> .*|^> \[!WARNING\]\n> \*\*Sources disagree.*|^#(?!# Bibliography).*"
-    r"|^(?:\*\*Keep in mind:|\*\*Takeaway:\*\* The sources disagree on this|Nothing was found on this"
+    r"|^\d{4}-\d\d-\d\d · Verdict: .*\n\n> .*|^> \[!WARNING\]\n> \*\*.*|^#(?!# Bibliography).*"
+    r"|^(?:\*\*Keep in mind:|\*\*Takeaway:\*\* The sources differ on this|Nothing was found on this"
     r"|What was found on this is quoted|The findings are too few|No source is cited"
     r"|The sources consulted do not answer|This question could not be answered).*",
     re.MULTILINE,

@@ -12,7 +12,7 @@ def confidence_of(claim: Claim, draft: Draft, sources: Mapping[str, Source], voi
     """HIGH when independent sources agree, MEDIUM for one sound source with context, else LOW."""
     if claim.source_class not in ("VAULT", "WEB") or claim.check != "supported":
         return "LOW"
-    is_disputed = any(claim.id in conflict.claims for conflict in draft.conflicts)
+    is_disputed = any(conflict.is_firm and claim.id in conflict.claims for conflict in draft.conflicts)
     if voices.count(draft.backers(claim)) > 1:
         return "MEDIUM" if is_disputed else "HIGH"
     has_context = len(draft.findings_for(claim.sub_query or "")) > 1

@@ -14,10 +14,11 @@ from drp._text.words import overlap, shortened, term_set
 Pair = tuple[Claim, Claim]
 
 # The model sees at most this many pairs, both ways round, and this many statements against the question.
-_MOST_PAIRS, _MOST_STANCES = 8, 12
+_MOST_PAIRS, _MOST_STANCES = 8, 20
 _SAME_POINT = 0.3  # overlap of terms
 _SURE = 0.9
-_AFFIRMS, _DENIES = 0.0, 0.5
+_MIXED = "The second statement seems to speak against what was asked; the first does not, but may not settle it."
+_AFFIRMS, _DENIES, _DOES_NOT_DENY = 0.5, 0.3, 0.2
 
 
 def compare(draft: Draft, proposition: str, models: Models) -> Draft:
@@ -27,19 +28,18 @@ def compare(draft: Draft, proposition: str, models: Models) -> Draft:
     """
     claims = [claim for claim in draft.findings if claim.check == "supported" and is_english(claim.text)]
     agreeing, opposed = _compare_pairs(claims, models)
-    if proposition and not opposed:
-        opposed = _opposed_on(proposition, claims, models)
+    conflicts = _one_for_each_point(opposed) or (_opposed_on(proposition, claims, models) if proposition else [])
     allies = {c.id: [(b if a is c else a).id for a, b in agreeing if c is a or c is b] for c in claims}
     return draft.but(
         claims=[claim.but(agrees_with=allies.get(claim.id, [])) for claim in draft.claims],
-        conflicts=[Conflict(claims=[a.id, b.id], note="") for a, b in _one_for_each_point(opposed)],
+        conflicts=conflicts,
     )
 
 
 def by_figures(draft: Draft) -> Draft:
     """The conflicts that can be found without a model."""
     opposed = [pair for pair in _on_one_point(draft.findings) if differing_figures(*map(_in_full, pair))]
-    return draft.but(conflicts=[Conflict(claims=[a.id, b.id], note="") for a, b in _one_for_each_point(opposed)])
+    return draft.but(conflicts=_one_for_each_point(opposed))
 
 
 def _in_full(claim: Claim) -> str:
@@ -74,28 +74,37 @@ def _compare_pairs(claims: Sequence[Claim], models: Models) -> tuple[list[Pair],
     return agreeing, opposed
 
 
-def _opposed_on(proposition: str, claims: Sequence[Claim], models: Models) -> list[Pair]:
+def _opposed_on(proposition: str, claims: Sequence[Claim], models: Models) -> list[Conflict]:
     """Two statements can differ in every word and still answer the question in opposite ways."""
     on_point = [claim for claim in claims if not is_about_another_case(proposition, _in_full(claim), by_subject=False)]
+    asked = term_set(proposition)
     on_point = sorted(on_point, key=lambda claim: -claim.relevance)[:_MOST_STANCES]
     if not any(_are_apart(a, b) for a, b in combinations(on_point, 2)):
         return []
     stances = list(zip(on_point, infer(models, [(_in_full(c), proposition) for c in on_point]), strict=True))
     pairs = [
-        (yes.entails * no.contradicts, (a, b))
+        (
+            yes.entails * no.contradicts,
+            Conflict(claims=[a.id, b.id], is_firm=min(yes.entails, no.contradicts) >= _AFFIRMS),
+        )
         for a, yes in stances
+        if yes.contradicts < _DOES_NOT_DENY
         for b, no in stances
-        if yes.entails >= _AFFIRMS and no.contradicts >= _DENIES and _are_apart(a, b)
+        if len(asked & term_set(_in_full(b))) >= min(2, len(asked))
+        # A statement that takes no side counts only if it is as much to the point as the one that denies.
+        if no.contradicts >= _DENIES
+        and _are_apart(a, b)
+        and (yes.entails >= yes.contradicts or a.relevance >= b.relevance)
     ]
     return [max(pairs, key=lambda item: item[0])[1]] if pairs else []
 
 
-def _one_for_each_point(opposed: Sequence[Pair]) -> list[Pair]:
+def _one_for_each_point(opposed: Sequence[Pair]) -> list[Conflict]:
     """One outlier against three sources is one disagreement, not three."""
-    kept: list[Pair] = []
-    for pair in opposed:
-        if not any(claim in earlier for earlier in kept for claim in pair):
-            kept.append(pair)
+    kept: list[Conflict] = []
+    for a, b in opposed:
+        if not any({a.id, b.id}.intersection(earlier.claims) for earlier in kept):
+            kept.append(Conflict(claims=[a.id, b.id]))
     return kept
 
 
@@ -104,7 +113,12 @@ def weigh(draft: Draft, sources: Mapping[str, Source], voices: Voices) -> Draft:
     claims = {claim.id: claim for claim in draft.claims}
     sides = [[claims[claim] for claim in conflict.claims] for conflict in draft.conflicts]
     notes = [_note([[sources[source] for source in draft.backers(claim)] for claim in pair], voices) for pair in sides]
-    return draft.but(conflicts=[c.but(note=note) for c, note in zip(draft.conflicts, notes, strict=True)])
+    return draft.but(
+        conflicts=[
+            c.but(note=note if c.is_firm else f"{_MIXED} {note}")
+            for c, note in zip(draft.conflicts, notes, strict=True)
+        ]
+    )
 
 
 def _note(sides: list[list[Source]], voices: Voices) -> str:

@@ -75,7 +75,7 @@ def _gaps(run: Run, report: Report) -> Iterator[Caveat]:
 
 def _disputes(report: Report) -> Iterator[Caveat]:
     if conflicts := report.draft.conflicts:
-        brief = f"sources disagree on {counted(len(conflicts), 'point')}"
+        brief = f"the sources differ on {counted(len(conflicts), 'point')}"
         yield Caveat(kind="conflict", text=f"{capitalised(brief)}; both sides are shown in the findings.", brief=brief)
 
 

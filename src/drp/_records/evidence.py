@@ -83,7 +83,8 @@ class Claim(Record):
 
 class Conflict(Record):
     claims: list[str]
-    note: str
+    note: str = ""
+    is_firm: bool = True  # false where one side speaks against the question's claim, and the other only does not
 
 
 class Correction(Record):

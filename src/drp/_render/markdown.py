@@ -107,10 +107,11 @@ def _section(report: Report, sub: SubQueryOutcome, section: Section, prose: Pros
     yield from (prose.paragraph([c for c in paragraph if c not in disputed]) for paragraph in section.paragraphs)
     for conflict in report.draft.conflicts:
         if conflict.claims[0] in section.claims:
+            heading = "Sources disagree" if conflict.is_firm else "The evidence is mixed"
             sides = [f"> - {prose.paragraph([claim])}" for claim in conflict.claims]
-            yield "\n".join(["> [!WARNING]", f"> **Sources disagree.** {escaped(conflict.note)}", *sides])
+            yield "\n".join(["> [!WARNING]", f"> **{heading}.** {escaped(conflict.note)}", *sides])
     if disputed.intersection(section.takeaway):
-        yield "**Takeaway:** The sources disagree on this, so neither side should be taken as settled."
+        yield "**Takeaway:** The sources differ on this, as shown above, so it should not be taken as settled."
     elif section.takeaway:
         yield f"**Takeaway:** {prose.paragraph(section.takeaway)}"
 

@@ -58,7 +58,7 @@ _UNIT = re.compile(r"[ -]?(?:" + "|".join(f"({pattern})" for _, _, pattern in _U
 _CARDINAL, _SCALE = "|".join(_CARDINALS), "|".join(_SCALES)
 _NUMBER = re.compile(
     rf"""(?P<currency>[$€£¥]\ ?)?(?:
-      (?<![\d])(?P<minus>(?<![\w%)])[-−])?
+      (?<![\d])(?P<minus>(?<![\w%)])[-−]|(?<=[a-z(]\ )–)?
       (?P<digits>\d{{1,3}}(?:,\ ?\d{{3}})+(?!\d)(?:\.\d+)?|\d+(?:[.·]\d+)?|(?<!\w)\.\d+)
       (?P<scale>(?:[ -]?(?:{_SCALE})\b)+|\ ?(?:mn|mln|bn|tn)\b|[kmb]\b)?
     | \b(?P<fraction>(?:(?:an?|{_CARDINAL})[ -])(?:{"|".join(_FRACTIONS)})s?(?=\ of\b)|half(?!\ an?\b))\b

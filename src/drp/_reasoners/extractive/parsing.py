@@ -97,7 +97,7 @@ def _parts(question: str) -> list[str]:
     text = flat(question)
     lead_in, colon, rest = text.partition(": ")
     if colon and not subject_terms(lead_in) and subject_terms(rest):
-        text = rest
+        text = rest if rest.endswith(("?", ".")) or len(rest.split()) < 5 else f"{rest}."
     sentences = [text[start:end] for start, end in sentence_spans(text)]
     # Sentences that only set the scene are not asked, but still steer the search as part of the question.
     asked = [sentence for sentence in sentences if is_question(sentence)] or sentences
@@ -118,6 +118,14 @@ def _as_comparison(part: str, rivals: list[str]) -> str:
 def _as_question(part: str) -> str:
     bare = part.rstrip("?？.! ")
     first, *others = bare.split() or [""]
+    if (
+        first.lower() in ("when", "where")
+        and "," in bare
+        and others
+        and part.endswith(".")
+        and others[0] not in AUXILIARIES
+    ):
+        return f"Is it true that {first.lower()} {' '.join(others)}?"
     if first.lower() in QUESTION_WORDS | AUXILIARIES:
         return capitalised(bare) + "?"
     if is_question(part) and not re.search(r"\b(?:the|of|and|or|on|in)\b", bare, re.IGNORECASE) and len(bare) > 20:
