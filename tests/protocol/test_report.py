@@ -111,6 +111,7 @@ def test_a_saved_report_overwrites_nothing_and_is_never_its_own_evidence(vault):
     assert Path(second.path).name == Path(first.path).name.replace(".md", " 2.md")
     assert Path(first.path).read_text() == first.report
     assert locations(second) == locations(first)
+    assert Path(first.path).name == "Reference — How a Heat Pump Heats a House.md"
     assert not list(vault.glob(".drp*"))
 
 

@@ -23,6 +23,7 @@ from drp._text.words import capitalised, word_count
 
 _FEWEST_WORDS, _MOST_WORDS = 5, 95
 _MOST_SENTENCES = 3
+_EXPLANATION_WORDS = 70
 
 # Openers that only tie a sentence to the one before. Without them it says the same.
 _CONNECTIVE = re.compile(
@@ -60,6 +61,7 @@ _EMPTY_IT = re.compile(
     r"(?! (?:the|an?) (?:\w+ ){1,2}that\b)(?: [\w-]+){0,4} (?:to|that|whether|how|why)\b",
     re.IGNORECASE,
 )
+_SYMBOL = re.compile(r"[=∪∩⊂⊆→⇔⇒∈]")
 _PERSONS = wordset("he she him his her hers")
 _THINGS = wordset("it its they their them")
 _TIMES = wordset("year month week weekend morning season summer winter spring autumn fall century decade days")
@@ -76,6 +78,18 @@ class Statement:
     @property
     def text(self) -> str:
         return as_prose([sentence.text for sentence in self.sentences])
+
+
+def continued(statement: Statement, document: Document) -> Statement:
+    """The statement with the rest of its paragraph, or as much of that as makes one short explanation."""
+    span = list(statement.sentences)
+    for sentence in document.between(span[-1].end, len(document.text))[: _MOST_SENTENCES - len(span)]:
+        length = sum(word_count(each.text) for each in [*span, sentence])
+        is_next = sentence.block == span[-1].block and sentence.form == "prose" and _is_quotable(sentence)
+        if not is_next or length > _EXPLANATION_WORDS:
+            break
+        span.append(sentence)
+    return Statement(tuple(span), statement.needs_subject)
 
 
 def as_prose(sentences: list[str]) -> str:
@@ -128,6 +142,8 @@ def _is_quotable(sentence: Sentence) -> bool:
     if sentence.form == "debris" or text.rstrip('"”’)').endswith(("?", ":", ",", "？")):
         return False
     letters = sum(c.isalpha() or c == " " for c in text)
+    if sentence.form != "list" and len(_SYMBOL.findall(text)) > 3:
+        return False  # more formula than sentence
     balanced = text.count("(") == text.count(")")
     return balanced and letters > 0.6 * len(text) and not _NAVIGATION.search(without_connective(text))
 
@@ -162,12 +178,20 @@ def has_main_verb(text: str) -> bool:
     """A guess, which errs towards no where the verb is an uncommon one."""
     parts = tokens(text)
     verbs = [n for n, word in enumerate(parts) if n and is_verb(word) and parts[n - 1].lower() not in DETERMINERS]
+    # An unlisted verb gives itself away before an article: "heats a house".
+    verbs += [
+        n for n, word in enumerate(parts[2:-1], 2) if _may_take_object(word) and parts[n + 1] in ("a", "an", "the")
+    ]
     relative = next((n for n, word in enumerate(parts) if word in ("that", "which", "where", "who")), len(parts))
     finite = [n for n in verbs if not (is_past(parts[n]) and parts[n + 1 : n + 2] in (["by"], ["for"], ["as"]))]
     if parts[:1] in (["A"], ["An"]):  # "A state machine" has no verb: after a singular it would be "states"
         finite = [n for n in finite if parts[n] not in BASE_VERBS]
     # Past a relative clause, only a second auxiliary is sure to be the main verb.
     return any(n < relative or (parts[n] in AUXILIARIES and n > relative + 1) for n in finite) or not is_english(text)
+
+
+def _may_take_object(word: str) -> bool:
+    return word.islower() and word.endswith("s") and word not in STOP_WORDS
 
 
 def _has_subject_and_verb(parts: list[str]) -> bool:

@@ -34,11 +34,15 @@ def fetch_file(model: str, name: str, progress: Progress) -> Path:
     try:
         # Asked first because it fails at once, where a download retries for half a minute.
         size = get_hf_file_metadata(hf_hub_url(model, name), token=False, timeout=_PATIENCE_SECONDS).size
-        label = f"Downloading {model}: {name}" + (f" ({size / 1e6:.1f} MB)" if size else "")
+        label = f"Downloading {model}: {name}" + (f" ({_in_units(size)})" if size else "")
         progress(label, 0, size)
         return Path(hf_hub_download(model, name, token=False, tqdm_class=_reporting_bar(label, progress)))
     except (OSError, ValueError, httpx2.HTTPError) as error:
         raise ModelUnavailableError(f"it could not be downloaded: {_cause(error)}") from error
+
+
+def _in_units(size: int) -> str:
+    return f"{size / 1e6:.1f} MB" if size >= 1e5 else f"{size / 1e3:.1f} kB"
 
 
 def _cause(error: Exception) -> str:

@@ -35,7 +35,7 @@ def synthesise(run: Run, evidence: Evidence, gaps: Sequence[Gap], verdict: Verdi
     report = Report(
         run_id=run.id,
         question=evidence.question.text,
-        topic=report_topic(evidence.question.text),
+        topic=report_topic(evidence.plan.title or evidence.question.text),
         date=run.date,
         nexus=[run.request.nexus] if run.request.nexus else [],
         verdict=verdict,

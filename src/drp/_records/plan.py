@@ -80,6 +80,7 @@ class Plan(Record):
 
     sub_queries: list[SubQuery]
     topic: str = ""
+    title: str = ""  # for the report; the question serves where there is none
     proposition: str = ""  # what a yes-or-no question puts in doubt, as a statement
     reasons: list[str] = []
     stopping_criteria: list[str] = []

@@ -4,11 +4,10 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import groupby
 
 from drp._evidence.relevance import RELEVANT, Relevance, log_odds, rarest_term
-from drp._evidence.statements import has_main_verb
-from drp._reasoners.extractive.aspects import CAUSES, WORKINGS
+from drp._evidence.statements import continued, has_main_verb
+from drp._reasoners.extractive.aspects import CAUSES, LIMITS, WORKINGS
 from drp._reasoners.extractive.options import Option, shortlist
 from drp._reasoners.extractive.parsing import parse
 from drp._reasoners.extractive.topics import is_filed_under, topic_terms
@@ -20,23 +19,41 @@ _WORTH_KEEPING = 0.1  # below RELEVANT, but its names can still lead a follow-up
 _PASSAGES_RERANKED = 10
 _PERSONAL = re.compile(r"\b(?:I|I['’](?:m|ve|d|ll)|[Mm]y|me)\b|!")
 _VARIABLE = re.compile(r"(?<![\w'’./-])[b-zα-ω](?![\w'’./-])")
-_ONLY_NAMES = re.compile(r"(?:sometimes |often )?(?:also )?(?:called|known as|referred to as)\b", re.IGNORECASE)
 _DAY = re.compile(r"[A-Z][a-z]+ \d\d?(?:st|nd|rd|th)(?:,? \d{4})?|\d{4}-\d\d-\d\d")
 _EXPLAINS = {"mechanism": WORKINGS.cues, "cause": CAUSES.cues, "effect": CAUSES.cues}
 
 
 def condense(question: Question, sub_query: SubQuery, reading: Reading, relevance: Relevance) -> list[Finding]:
     options = shortlist(sub_query, reading)
-    scores = relevance.score(sub_query.text, question.in_full, [o.candidate for o in options], reading.hits.rarity)
+    candidates = [option.candidate for option in options]
+    by_wording = [
+        relevance.score(text, question.in_full, candidates, reading.hits.rarity) for text in _wordings(sub_query)
+    ]
+    scores = list(map(max, zip(*by_wording, strict=True)))
     scored = sorted(_without_idle_tails(list(zip(scores, options, strict=True))), key=lambda pair: -pair[0])
     scored = [(score, option) for score, option in scored[:_KEPT] if score >= _WORTH_KEEPING]
     setting = _setting(sub_query, [option for score, option in scored if score >= RELEVANT], relevance)
     wanted = _Wanted.of(question, sub_query, reading.hits.rarity)
-    findings = [
-        as_finding(option, sub_query, score, bonus + wanted.aptness(option) - _awkwardness(option))
-        for (score, option), bonus in zip(scored, setting + [-1.0] * len(scored), strict=False)
+    merits = [
+        bonus + wanted.aptness(option) - _awkwardness(option)
+        for (_, option), bonus in zip(scored, setting + [-1.0] * len(scored), strict=False)
     ]
-    return sorted(findings, key=lambda finding: -finding.rank)
+    ranked = [(as_finding(o, sub_query, score, merit), o) for (score, o), merit in zip(scored, merits, strict=True)]
+    ranked.sort(key=lambda pair: -pair[0].rank)
+    # One sentence seldom says how or why, so the best brings its paragraph along.
+    explained = [_explained(*pair) for pair in ranked[: bool(wanted.explanation)]]
+    return [*explained, *(finding for finding, _ in ranked[len(explained) :])]
+
+
+def _wordings(sub_query: SubQuery) -> list[str]:
+    """A text seldom calls a limit a "limit", and the reranker knows few synonyms."""
+    others = [f"What problems or drawbacks come with {sub_query.topic}?"] * (sub_query.label == LIMITS.label)
+    return [sub_query.text, *others]
+
+
+def _explained(finding: Finding, option: Option) -> Finding:
+    statement = continued(option.statement, option.document)
+    return finding.but(text=statement.text, quote=option.document.quote(option.source.id, statement.sentences))
 
 
 def _without_idle_tails(scored: list[tuple[float, Option]]) -> list[tuple[float, Option]]:
@@ -106,19 +123,11 @@ class _Wanted:
             + 1.5 * (has_heading and is_namesake)
             + 0.9 * (is_at_home and first.block <= option.document.sentences[0].block + 1)
             + 0.5 * uses_cue(option.candidate.text, self.explanation)
-            - 0.8 * any(not topic_terms(topic) & option.in_place for topic in self.topics)
+            - 1.5 * any(not topic_terms(topic) & option.in_place for topic in self.topics)
             # "Solana: PBFT with a clock" mentions PBFT, but describes Solana.
             - 1.5 * (option.statement.needs_subject and not (is_at_home or is_on_key_term))
             - 0.6 * bool(_DAY.fullmatch(first.heading))
         )
-
-
-def _is_under_ambiguous_heading(option: Option) -> bool:
-    """A heading that recurs in its note, like "Example", depends on a higher one that the reader is not given."""
-    heading = option.statement.sentences[0].heading
-    if not heading or heading not in option.candidate.context:
-        return False
-    return [name for name, _ in groupby(s.heading for s in option.document.sentences)].count(heading) > 1
 
 
 def _awkwardness(option: Option) -> float:
@@ -128,11 +137,9 @@ def _awkwardness(option: Option) -> float:
     return (
         0.6 * bool(_PERSONAL.search(text))
         + 0.4 * bool(option.candidate.context and not statement.needs_subject)
-        + 1.5 * _is_under_ambiguous_heading(option)
         + 0.5 * min(3, len(_VARIABLE.findall(text)))
         + 0.4 * (len(statement.sentences) - 1)
         + 0.8 * (not statement.needs_subject and not has_main_verb(text))
-        + 2.5 * bool(_ONLY_NAMES.match(text))
         + 0.4 * (text[0] in '"“')
         + 0.4 * (statement.sentences[0].form in ("item", "row"))
         + 0.15 * max(0, 12 - length)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 from drp._evidence.relevance import Candidate, share_found
 from drp._evidence.statements import Statement, statement_at
@@ -15,6 +16,10 @@ from drp._text.words import holds_phrase, shortened, subject_terms, term_set, us
 
 _SHORTLISTED = {"question": 56, "vault": 28, "facet": 28}
 _COPULA = re.compile(r" (?:is|are|refers? to|means|describes|denotes|consists? of) ")
+_ONLY_NAMES = re.compile(r"(?:sometimes |often )?also (?:called|known as|referred to as)\b", re.IGNORECASE)
+_NO_KIND = re.compile(
+    r"(?:\w+(?:er|ed|ly|ive|ble|ful)|more|less|not|very|so|too|also|at|in|on|good|hard|easy) (?!of\b)"
+)
 
 
 @dataclass(frozen=True)
@@ -54,7 +59,9 @@ def _options(reading: Reading, sub_query: SubQuery) -> Iterator[Option]:
         surroundings = term_set(" ".join([*source.names, passage]))
         for number in range(hit.first, hit.end):
             if statement := statement_at(document, number):
-                context = _context(statement, source, subject_terms(sub_query.text))
+                context = _context(
+                    statement, source, subject_terms(sub_query.topic if sub_query.cues else sub_query.text)
+                )
                 yield Option(
                     source, document, statement, Candidate(statement.text, context, surroundings), passage, rank
                 )
@@ -83,6 +90,8 @@ def _is_on_point(option: Option, sub_query: SubQuery) -> bool:
     if len(topic & option.in_place) < (len(topic) if len(topic) < 3 else len(topic) / 2):
         return False
     last = option.statement.sentences[-1]
+    if _is_under_ambiguous_heading(option) or (_ONLY_NAMES.match(last.text) and "call" not in sub_query.text):
+        return False
     if sub_query.origin == "vault":
         return any(holds_phrase(text, sub_query.topic) for text in [*option.source.names, last.heading, last.text])
     if sub_query.label == DEFINITION.label:
@@ -91,9 +100,23 @@ def _is_on_point(option: Option, sub_query: SubQuery) -> bool:
     return not sub_query.cues or uses_cue(f"{last.heading}. {last.text}", sub_query.cues)
 
 
+def _is_under_ambiguous_heading(option: Option) -> bool:
+    """A heading that recurs in its note, like "Example", depends on a higher one that the reader is not given."""
+    heading = option.statement.sentences[0].heading
+    if not heading or heading not in option.candidate.context:
+        return False
+    return [name for name, _ in groupby(s.heading for s in option.document.sentences)].count(heading) > 1
+
+
 def _defines(sentence: str, topic: str) -> bool:
     """Whether the topic itself is the subject. By its letters, since "transformative" stems like "transformer"."""
     subject, *predicate = _COPULA.split(re.sub(r" \(.*?\)", "", sentence), maxsplit=1)
     said, wanted = ([word.lower().removesuffix("s") for word in words(text)] for text in (subject, topic))
     extra = [word for word in said if word not in wanted]
-    return bool(predicate) and said[-1:] == wanted[-1:] and len(extra) <= 2 and not PREPOSITIONS.intersection(extra)
+    return (
+        bool(predicate)
+        and not _NO_KIND.match(predicate[0])
+        and said[-1:] == wanted[-1:]
+        and len(extra) <= 2
+        and not PREPOSITIONS.intersection(extra)
+    )

@@ -46,6 +46,7 @@ def plan(question: Question, survey: Survey) -> Plan:
     return Plan(
         sub_queries=chosen,
         topic=parsed.topic,
+        title=_title(parsed),
         proposition=parsed.proposition * (parsed.kind == "debate"),
         reasons=_reasons(chosen, parsed.kind),
     )
@@ -164,6 +165,16 @@ def _themes(parsed: Parsed, question: Question, survey: Survey) -> Iterator[SubQ
             text = f"How {'do' if is_plural(theme) else 'does'} {theme} relate to {parsed.topic}?"
         new_words = [word for word in words(theme) if term_set(word) - asked]
         yield _about(theme, text, " ".join(new_words)).but(origin="vault")
+
+
+def _title(parsed: Parsed) -> str:
+    """ "How does a heat pump work?" as "How a heat pump works"."""
+    opening = parsed.parts[0].split()[0]
+    if opening in ("How", "Why") and parsed.proposition and not parsed.action:
+        return f"{opening} {parsed.proposition}"
+    return re.sub(
+        r"^What (?:is|are) (?:the )?(?=\S+ \S+ \S+)|^Is it true that |^What is known about ", "", parsed.parts[0]
+    )
 
 
 def _reasons(chosen: Sequence[SubQuery], kind: Kind) -> list[str]:

@@ -6,11 +6,14 @@ from heapq import nlargest
 from statistics import fmean
 
 from drp._evidence.points import is_about_another_case, seem_to_differ
+from drp._evidence.relevance import log_odds
 from drp._records import Finding, Plan, SubQuery
-from drp._text.words import overlap, term_set, uses_cue, word_count
+from drp._text.sentences import sentence_spans
+from drp._text.words import holds_phrase, overlap, term_set, uses_cue, word_count
 
 _MOST_STATEMENTS = {"question": 8, "vault": 4, "facet": 3}
 _WIDEST_SPREAD = 2.4  # log odds below the mean of a section's best three findings at which quoting stops
+_NEW_SOURCE_ALLOWANCE, _CLEARLY_RELEVANT = 1.5, 0.85
 _SAME_POINT = 0.6  # overlap of terms
 _MOST_ECHOES = 2
 
@@ -35,6 +38,7 @@ class _Selection:
         self.picks: dict[str, list[Pick]] = {sub.id: [] for sub in plan.sub_queries}
         self._pools = {sub.id: [f for f in findings if f.sub_query == sub.id] for sub in plan.sub_queries}
         self._best = {sub: fmean(nlargest(3, [f.rank for f in pool]) or [0.0]) for sub, pool in self._pools.items()}
+        self._aspects = {sub.id for sub in plan.sub_queries if sub.cues and sub.origin == "question"}
         self._words_left = max_words
         self._homes = _homes(plan, findings)
 
@@ -43,13 +47,28 @@ class _Selection:
         while pool and len(picked) < _MOST_STATEMENTS[sub.origin]:
             finding = max(pool, key=lambda finding: self._appeal(finding, sub))
             pool.remove(finding)
-            too_weak = picked and finding.rank < self._best[sub.id] - _WIDEST_SPREAD
+            too_weak = picked and (self._is_outclassed(finding, sub) or self._is_wanted_elsewhere(finding))
             if too_weak or _cost(finding) > self._words_left or self._is_said(finding):
                 continue
             self._words_left -= _cost(finding)
             picked.append(Pick(finding))
             return True
         return False
+
+    def _is_outclassed(self, finding: Finding, sub: SubQuery) -> bool:
+        """A source that the section has not heard from yet gets more room to fall short. Where the question
+        asks for an aspect, such as limits, each such source may well name another, so it needs only be relevant."""
+        is_new_source = all(pick.finding.source.id != finding.source.id for pick in self.picks[sub.id])
+        if is_new_source and sub.id in self._aspects and finding.relevance >= _CLEARLY_RELEVANT:
+            return False
+        allowance = _NEW_SOURCE_ALLOWANCE * (is_new_source and finding.relevance >= _CLEARLY_RELEVANT)
+        return finding.rank + allowance < self._best[sub.id] - _WIDEST_SPREAD
+
+    def _is_wanted_elsewhere(self, finding: Finding) -> bool:
+        """Whether it serves better a section that asks for an aspect, and which has yet to consider it."""
+        home = self._homes[finding.place]
+        is_awaited = any(other.place == finding.place for other in self._pools[home])
+        return home != finding.sub_query and home in self._aspects and is_awaited
 
     def _appeal(self, finding: Finding, sub: SubQuery) -> float:
         picked = [pick.finding for pick in self.picks[sub.id]]
@@ -69,7 +88,7 @@ class _Selection:
         """Whether the report has this already. Another source's word for it is kept as a second citation."""
         for pick in (pick for picks in self.picks.values() for pick in picks):
             said = [pick.finding, *pick.echoes]
-            if any(_share_text(finding, other) for other in said):
+            if any(_share_text(finding, other) or _encloses(finding, other) for other in said):
                 return True
             if _make_one_point(finding.text, pick.finding.text):
                 is_new_source = all(other.source.id != finding.source.id for other in said)
@@ -83,7 +102,7 @@ class _Selection:
 def _homes(plan: Plan, findings: Sequence[Finding]) -> dict[tuple[str, int], str]:
     """The sub-query that each quote serves best. Meeting a narrow one says more than meeting a broad one."""
     narrow = {sub.id for sub in plan.sub_queries if sub.origin == "vault" or (sub.cues and sub.origin == "question")}
-    by_fit = sorted(findings, key=lambda finding: finding.rank + (finding.sub_query in narrow))
+    by_fit = sorted(findings, key=lambda finding: log_odds(finding.relevance) + (finding.sub_query in narrow))
     return {finding.place: finding.sub_query for finding in by_fit}
 
 
@@ -95,6 +114,11 @@ def _make_one_point(new: str, old: str) -> bool:
 
 def _share_text(a: Finding, b: Finding) -> bool:
     return a.source.id == b.source.id and a.quote.start < b.quote.end and b.quote.start < a.quote.end
+
+
+def _encloses(new: Finding, old: Finding) -> bool:
+    """Whether one note quotes, among other sentences, what the report has from another."""
+    return len(sentence_spans(new.text)) > len(sentence_spans(old.text)) and holds_phrase(new.text, old.text)
 
 
 def _cost(finding: Finding) -> int:
