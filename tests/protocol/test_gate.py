@@ -41,6 +41,14 @@ def test_what_the_checker_could_not_check_is_marked(vault, monkeypatch):
     assert any("unchecked" in caveat for caveat in result.caveats)
 
 
+def test_evidence_that_all_fails_is_not_reported_as_no_evidence(vault, monkeypatch):
+    alter_drafts(monkeypatch, lambda d: d.but(claims=[claim.but(citations=[]) for claim in d.claims]))
+    result = drp.research(QUESTION, vault=vault)
+    assert (result.answered, result.verdict, result.claims) == (False, "CONVERGED_WITH_GAPS", [])
+    assert "evidence was found, but none" in result.report
+    assert "A statement in section 2 was dropped" in result.report
+
+
 def test_a_label_that_is_not_the_sources_is_removed(vault, monkeypatch):
     result, _ = reworded(vault, monkeypatch, context="Proved by NASA")
     assert "NASA" not in result.report

@@ -54,7 +54,7 @@ class Gate:
             return _drop(draft, claim, f"{reason}, and its quote is in the report already")
         replaced = _judged(claim.but(text=text), self._checker.check(text, grounds), [quote])
         resting = [c for c in draft.claims if claim.id in c.basis]
-        draft = _put(draft, replaced, Correction(statement=claim.text, action="replaced by its quote", reason=reason))
+        draft = _put(draft, replaced, Correction.of(claim, "replaced by its quote", reason))
         for inference in resting:
             draft = _drop(draft, inference, "it rested on a statement that failed the check")
         return draft
@@ -106,4 +106,4 @@ def _put(draft: Draft, claim: Claim, *corrections: Correction) -> Draft:
 
 
 def _drop(draft: Draft, claim: Claim, reason: str) -> Draft:
-    return draft.without({claim.id: Correction(statement=claim.text, action="dropped", reason=reason)})
+    return draft.without({claim.id: Correction.of(claim, "dropped", reason)})

@@ -168,7 +168,7 @@ def _is_fragment(sentence: Sentence, opens_section: bool) -> bool:
 
 
 def _is_gloss(parts: list[str]) -> bool:
-    """ "A faster variant of X." and "X which runs anywhere." describe the note's title, not X."""
+    """Openings like "A faster variant of X." and "X which runs anywhere." describe the note's title, not X."""
     if parts[0].lower() in ("similar", "like", "related", "based", "sometimes", "also", "often", "short"):
         return "," not in parts
     return (parts[0] in ("A", "An") or parts[1:2] in (["which"], ["that"])) and not has_main_verb(" ".join(parts))

@@ -12,7 +12,7 @@ def lead_with_answer(evidence: Evidence, draft: Draft) -> Draft:
     if not answers:
         return draft
     lead = max(answers, key=lambda claim: claim.relevance)
-    moved = Correction(statement=lead.text, action="moved", reason="the summary has to open with the answer")
+    moved = Correction.of(lead, "moved", "the summary has to open with the answer")
     return draft.but(summary=list(dict.fromkeys([lead.id, *draft.summary])), corrections=[*draft.corrections, moved])
 
 
@@ -24,7 +24,7 @@ def drop_untraceable(evidence: Evidence, draft: Draft) -> Draft:
     known = evidence.sources.keys()
     lost = [c for c in draft.findings if not c.citations or not known >= {q.source for q in c.citations}]
     reason = "it cites no source that this run read"
-    return draft.without({c.id: Correction(statement=c.text, action="dropped", reason=reason) for c in lost})
+    return draft.without({c.id: Correction.of(c, "dropped", reason) for c in lost})
 
 
 def close_sections(evidence: Evidence, draft: Draft) -> Draft:
@@ -64,7 +64,7 @@ def _moved(draft: Draft, claim: Claim) -> Draft:
     ]
     # An inference that compared sections by this statement no longer holds.
     claims = [claim if c.id == claim.id else c for c in draft.claims if claim.id not in c.basis]
-    moved = Correction(statement=claim.text, action="moved", reason="it serves a section that had nothing")
+    moved = Correction.of(claim, "moved", "it serves a section that had nothing")
     return draft.but(claims=claims, sections=sections, corrections=[*draft.corrections, moved]).without({})
 
 

@@ -38,7 +38,7 @@ def synthesise(run: Run, evidence: Evidence, gaps: Sequence[Gap], verdict: Verdi
         topic=report_topic(evidence.plan.title or evidence.question.text),
         date=run.date,
         nexus=[run.request.nexus] if run.request.nexus else [],
-        verdict=verdict,
+        verdict="CONVERGED_WITH_GAPS" if verdict == "CONVERGED" and not draft.findings else verdict,
         depth=depth,
         depth_cap=run.request.depth_cap,
         sub_queries=outcomes,
@@ -78,7 +78,7 @@ def _within_budget(evidence: Evidence, words: int) -> list[Finding]:
 def _in_scope(draft: Draft) -> Draft:
     strays = [claim for claim in draft.findings if claim.relevance < RELEVANT]
     reason = "it does not serve its sub-query"
-    return draft.without({c.id: Correction(statement=c.text, action="dropped", reason=reason) for c in strays})
+    return draft.without({c.id: Correction.of(c, "dropped", reason) for c in strays})
 
 
 def _gated(run: Run, evidence: Evidence, draft: Draft) -> Draft:

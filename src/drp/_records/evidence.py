@@ -88,6 +88,11 @@ class Conflict(Record):
 
 
 class Correction(Record):
-    statement: str
+    sub_query: str | None
     action: str
     reason: str
+
+    @classmethod
+    def of(cls, claim: Claim, action: str, reason: str) -> "Correction":
+        """Without the claim's words: a reader who skims could take a rejected statement for a finding."""
+        return cls(sub_query=claim.sub_query, action=action, reason=reason)

@@ -30,8 +30,11 @@ def appendices(report: Report) -> Iterator[str]:
 
 
 def _corrections(report: Report) -> str:
-    """A rejected statement is not printed: a reader who skims could take it for a finding."""
-    return "\n".join(f"- A statement was {c.action}: {escaped(c.reason)}." for c in report.draft.corrections)
+    places = {sub.id: f"section {number}" for number, sub in enumerate(report.sub_queries, 1)}
+    return "\n".join(
+        f"- A statement in {places.get(c.sub_query or '', 'the synthesis')} was {c.action}: {escaped(c.reason)}."
+        for c in report.draft.corrections
+    )
 
 
 def _missing(sub: SubQueryOutcome) -> str:

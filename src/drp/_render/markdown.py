@@ -53,6 +53,8 @@ def _summary(report: Report, prose: Prose) -> Iterator[str]:
             "This question could not be answered, because the sources that it needs failed. "
             "That says nothing about whether evidence exists."
         )
+    elif any(sub.coverage != "UNCOVERED" for sub in report.sub_queries):
+        yield "This question could not be answered: evidence was found, but none fit the cap and passed the check."
     else:
         yield "The sources consulted do not answer this question: no evidence was found that addresses it."
     yield _largest_caveats(report)
@@ -99,7 +101,7 @@ def _section(report: Report, sub: SubQueryOutcome, section: Section, prose: Pros
         yield (
             "Nothing was found on this."
             if sub.coverage == "UNCOVERED"
-            else "What was found on this is quoted in another section, or did not fit the word limit."
+            else "What was found on this is quoted in another section, did not fit the word limit, or failed the check."
         )
         return
     # The two sides of a conflict are printed together, once, in the section of the first.

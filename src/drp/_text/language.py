@@ -31,8 +31,4 @@ def is_english(text: str) -> bool:
 
 
 def _inside_name(found: list[str], n: int) -> bool:
-    return (
-        found[n] in ("de", "van", "von", "la", "del", "di", "du")
-        and found[n + 1 : n + 2] > ["A"]
-        and found[n + 1][0].isupper()
-    )
+    return found[n] in ("de", "van", "von", "la", "del", "di", "du") and "".join(found[n + 1 : n + 2])[:1].isupper()

@@ -35,6 +35,11 @@ _DENIED_AFTER = re.compile(
     r"(?:false|untrue|wrong|myth|mistaken|unfounded|baseless|debunked|disproved|refuted|not true)\b",
     re.IGNORECASE,
 )
+_ABSOLUTE = re.compile(r"(?<!not )\b(?:only|solely|exclusively|always)\b(?! (?:about |an? )?\d)")
+_LIMITING = re.compile(
+    r"\b(?:only|sole\w*|exclusive\w*|always|just|alone|unique\w*|single|all|every|except|limited|restricted|must)\b",
+    re.IGNORECASE,
+)
 _SYMMETRIC = wordset("and or with versus vs nor married met")
 
 
@@ -47,7 +52,7 @@ def distortion(claim: str, sentences: Sequence[str]) -> Breach | None:
 
 
 def _against(claim: str, sentence: str) -> Iterator[Breach]:
-    for rule in (_denied, _negated, _reversed, _swapped, _unhedged):
+    for rule in (_denied, _negated, _reversed, _swapped, _unhedged, _overstated):
         yield from rule(claim, sentence)
 
 
@@ -143,6 +148,11 @@ def _unhedged(claim: str, sentence: str) -> Iterator[Breach]:
         scope, subject = terms(re.split(r"[,;:]", sentence[hedge.end() :])[0])[:2], sentence[: hedge.start()]
         if scope and set(scope) <= term_set(claim) and not set(scope) <= term_set(subject):
             yield Breach("hedge", "partial", f"The source says only “{hedge[0]}”, and the claim drops that.")
+
+
+def _overstated(claim: str, sentence: str) -> Iterator[Breach]:
+    if (absolute := _ABSOLUTE.search(claim)) and not (_LIMITING.search(sentence) or is_negated(sentence)):
+        yield Breach("absolute", "partial", f"The claim adds “{absolute[0]}”, which the source does not say.")
 
 
 def _lowered(text: str) -> list[str]:

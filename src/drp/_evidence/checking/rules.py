@@ -9,7 +9,7 @@ from itertools import pairwise
 from drp._evidence.checking.grounds import keys, spelling
 from drp._records import Check
 from drp._text.dates import MONTHS, dates
-from drp._text.lexicon import PLAIN_WORDS, STOP_WORDS, wordset
+from drp._text.lexicon import PLAIN_WORDS, STOP_WORDS, is_verb, wordset
 from drp._text.phrases import names
 from drp._text.quantities import Quantity, agrees, quantities
 from drp._text.words import shortened, term_set, terms, words
@@ -46,6 +46,7 @@ def hard_breach(claim: str, text: str, closest: str = "") -> Breach | None:
         _dates(claim, text, closest),
         _figures(claim, text, closest),
         _identifiers(claim, text),
+        _opening_name(claim, text, closest),
         unknown_names(claim, text),
     )
     return next((breach for rule in rules for breach in rule), None)
@@ -143,6 +144,26 @@ def _in_same_place(claim: str, figure: Quantity, sentence: str, other: Quantity,
     return before and after if strictly else before or after or is_like
 
 
+def _opening_name(claim: str, text: str, closest: str) -> Iterator[Breach]:
+    """A first word has a capital whatever it is. It counts as a name where it stands in for one of the source's."""
+    opening = re.match(r"([A-Z][a-z]{2,})(?:['’]s \w+|,? (\w+))", claim)
+    if (
+        not opening
+        or not (opening[2] is None or is_verb(opening[2]))
+        or not is_same_point(claim, f"{opening[1]} {closest}")
+    ):
+        return
+    word = opening[1].lower()
+    is_ordinary = (
+        word in STOP_WORDS | PLAIN_WORDS or is_verb(word) or word.endswith(("ly", "ing", "tion", "ers", "ists"))
+    )
+    if not is_ordinary and not term_set(word) & term_set(text) and any(unknown_names(f"of {word.title()}", text)):
+        unclaimed = [name for name in names(f"of {closest}") if not term_set(name) & term_set(claim)]
+        # The source's own first word is as doubtful, so it has to have a capital elsewhere too, or be two words.
+        if any(" " in name or name in names(text) for name in unclaimed):
+            yield Breach("name", "unsupported", f"The source does not name {opening[1]}.")
+
+
 def unknown_names(claim: str, text: str) -> Iterator[Breach]:
     """A name passes if the source has a part of it, unless there that part belongs to someone else."""
     known = {_root(word) for word in _parts(text)} | _initials(text)
@@ -160,7 +181,7 @@ def unknown_names(claim: str, text: str) -> Iterator[Breach]:
 
 
 def _is_spelt_out(name: str, text: str) -> bool:
-    """ "EVs" for "extracellular vesicles", and "siRNA" for a kind of "RNA"."""
+    """As with "EVs" for "extracellular vesicles", and "siRNA" for a kind of "RNA"."""
     if kind := re.fullmatch(r"[a-z]{1,3}([A-Z]{3,})s?", name):
         return kind[1] in text
     letters = name.removesuffix("s")
@@ -170,7 +191,7 @@ def _is_spelt_out(name: str, text: str) -> bool:
 
 
 def _namesake(parts: list[str], found: list[str], text: str) -> str:
-    """ "Marie Curie" where the claim has "Pierre Curie", but not "M. Curie", "Dr Curie" or "Will" for "William"."""
+    """Finds "Marie Curie" where the claim has "Pierre Curie", but not "P. Curie" or "Dr Curie"."""
     for pair in pairwise(parts):
         if (pair[0] in found) != (pair[1] in found) and not _TITLES.intersection(pair):
             shared = int(pair[1] in found)

@@ -68,7 +68,7 @@ def without_attributions(question: str) -> str:
 
 
 def _asker(question: str) -> str:
-    """ "Which company", to put in front of each clause that lacks a subject."""
+    """The likes of "Which company", to put in front of each clause that lacks a subject."""
     if described := re.match(
         r"what (?:is|are) the (?:name of the )?((?:[\w-]+ ){0,2}?[\w-]+?)(?:,| that| which| \w+ed )",
         question,

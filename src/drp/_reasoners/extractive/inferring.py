@@ -102,7 +102,7 @@ def _common_source(claims: Sequence[Claim], names: dict[str, str], titles: dict[
 
 
 def _each(sections: list[str]) -> str:
-    """ "The first section and the sections on cost and risk all"."""
+    """A subject such as "The first section and the sections on cost and risk all"."""
     labels = [name.removeprefix("the section on ") for name in sections if name.startswith("the section on ")]
     ordinals = [name.split()[1] for name in sections if not name.startswith("the section on ")]
     parts = [f"the {listed(ordinals)} section{'s' * (len(ordinals) > 1)}"] * bool(ordinals)

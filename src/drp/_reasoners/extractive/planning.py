@@ -168,7 +168,7 @@ def _themes(parsed: Parsed, question: Question, survey: Survey) -> Iterator[SubQ
 
 
 def _title(parsed: Parsed) -> str:
-    """ "How does a heat pump work?" as "How a heat pump works"."""
+    """Turns "How does a heat pump work?" into "How a heat pump works"."""
     opening = parsed.parts[0].split()[0]
     if opening in ("How", "Why") and parsed.proposition and not parsed.action:
         return f"{opening} {parsed.proposition}"

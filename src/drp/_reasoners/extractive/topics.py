@@ -54,7 +54,7 @@ def topic_of(text: str) -> str:
 
 
 def proposition_of(text: str) -> str:
-    """ "Why does ice float?" presumes, and "Does ice float?" doubts, that "ice floats". Empty if unsure."""
+    """Turns "Why does ice float?" and "Does ice float?" into "ice floats". Empty if unsure."""
     if claim := re.match(r"is it true that (.+)", text, re.IGNORECASE):
         return claim[1]
     if not (inverted := _INVERTED.match(text)):
