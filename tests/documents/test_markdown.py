@@ -32,6 +32,7 @@ def quotes(markdown):
         ("It needs $n \\geq 3f_1 + \\alpha^2$ nodes.", "It needs n ≥ 3f₁ + α² nodes."),
         ("It costs $5 here and $10 there.", "It costs $5 here and $10 there."),
         ("> [!note]- Remember\n> Bees swarm\n> in May.", "Bees swarm in May."),
+        ("##\xa0Bees\n\n-\xa0Bees swarm in\xa0May.", "Bees swarm in May."),
         ("- [x] Bees swarm in May.", "Bees swarm in May."),
         ("Bees swarm in May. [Source](https://x.example)", "Bees swarm in May."),
     ],

@@ -43,6 +43,19 @@ def test_a_long_question_is_split_into_its_clauses_without_attributions():
     ]
 
 
+@pytest.mark.parametrize(
+    ("question", "proposition"),
+    [
+        ("Does coffee raise blood pressure?", "coffee raises blood pressure"),
+        ("Why does coffee raise blood pressure?", ""),
+        ("Given the price of beans, which roaster is cheapest?", ""),
+        ("Does the council's plan favour " + "the old harbour and " * 5 + "the new one?", ""),
+    ],
+)
+def test_only_a_plain_yes_or_no_question_has_a_claim_to_take_sides_on(question, proposition):
+    assert plan(Question(text=question), Survey()).proposition == proposition
+
+
 def test_answers_become_sub_queries():
     assert planned("bees", answers=["swarming"])[0] == "What is known about bees with regard to swarming?"
 

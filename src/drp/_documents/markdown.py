@@ -21,13 +21,14 @@ _HIDDEN = re.compile(
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 _OPENING_MARK = re.compile(r"\[![\w-]+\][+-]?[^\n]*|\[[ xX/-]\] ")  # a callout's title line; a task's box
+_PASTED_SPACE = re.compile(r"^([ \t]*+(?:#++|[-*+]|\d++[.)]))\xa0", re.MULTILINE)
 _TAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)")
 _BLANK = "\xad"  # fills hidden text without making a line look blank or indented; never printed
 
 
 def read_markdown(text: str, whole_lists: bool = True) -> Document:
     metadata, body_start = split_frontmatter(text)
-    note = _Note(_HIDDEN.sub(_hide, text[body_start:]), body_start)
+    note = _Note(_HIDDEN.sub(_hide, _PASTED_SPACE.sub(r"\1 ", text[body_start:])), body_start)
     blocks = list(note.blocks())
     title = metadata.title or note.title
     metadata = metadata.but(title=title, tags=list(dict.fromkeys([*metadata.tags, *note.tags])))

@@ -130,6 +130,8 @@ def _as_question(part: str) -> str:
         return capitalised(bare) + "?"
     if is_question(part) and not re.search(r"\b(?:the|of|and|or|on|in)\b", bare, re.IGNORECASE) and len(bare) > 20:
         return part  # not English, or not in a shape that is known here
+    if part.endswith("?") and re.search(rf", (?:{WH}|{AUX}) ", bare):
+        return capitalised(part)  # "Given all that, which ...?"
     if first.lower() in BASE_VERBS and len(others) > 2 and not is_verb(others[0]):
         return capitalised(bare) + "."
     is_claim = len(others) >= 2 and (any(map(is_verb, others[:-1])) or (part.endswith(".") and len(others) > 3))

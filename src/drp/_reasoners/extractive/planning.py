@@ -17,6 +17,7 @@ from drp._text.words import counted, overlap, subject_terms, term_set, uses_cue,
 _FEWEST, _ROOMY, _MOST = 3, 5, 7
 _MOST_DIMENSIONS = 3
 _MOST_THEMES = 2
+_LONGEST_CLAIM = 18  # words
 _PRAISE = re.compile(r"\b(?:good|best|great|successful) (?=[^aeiou])")
 
 _FACETS: dict[Kind, list[Aspect]] = {
@@ -47,7 +48,7 @@ def plan(question: Question, survey: Survey) -> Plan:
         sub_queries=chosen,
         topic=parsed.topic,
         title=_title(parsed),
-        proposition=parsed.proposition * (parsed.kind == "debate"),
+        proposition=_in_doubt(parsed),
         reasons=_reasons(chosen, parsed.kind),
     )
 
@@ -140,10 +141,11 @@ def _rivals(parsed: Parsed) -> Iterator[SubQuery]:
 
 def _facets(parsed: Parsed, survey: Survey) -> Iterator[SubQuery]:
     """The facets of its kind; then, or where it has no one topic, background on what it names."""
-    if len(clauses(parsed.parts[0])) == 1:
-        fitting, said = _FACETS[parsed.kind], " ".join(finding.text for finding in survey.findings)
-        attested_first = sorted(fitting[1:], key=lambda aspect: not uses_cue(said, aspect.cues))
-        yield from (_facet(aspect, parsed) for aspect in [*fitting[:1], *attested_first])
+    fitting = _FACETS[parsed.kind] if len(clauses(parsed.parts[0])) == 1 else []
+    # A facet of a cause that the vault shows no sign of would only make an empty section.
+    if survey.findings and parsed.kind in ("cause", "effect"):
+        fitting = [a for a in fitting if sum(uses_cue(finding.text, a.cues) for finding in survey.findings) > 1]
+    yield from (_facet(aspect, parsed) for aspect in fitting)
     for phrase in key_phrases(without_attributions(parsed.parts[0])):
         yield _about(phrase, f"What is known about {phrase}?")
     yield from (_facet(aspect, parsed) for aspect in (aspects.EVIDENCE, aspects.OPEN, aspects.EXAMPLES))
@@ -165,6 +167,12 @@ def _themes(parsed: Parsed, question: Question, survey: Survey) -> Iterator[SubQ
             text = f"How {'do' if is_plural(theme) else 'does'} {theme} relate to {parsed.topic}?"
         new_words = [word for word in words(theme) if term_set(word) - asked]
         yield _about(theme, text, " ".join(new_words)).but(origin="vault")
+
+
+def _in_doubt(parsed: Parsed) -> str:
+    """A long yes-or-no question asks several things, and no one sentence can affirm or deny them all."""
+    is_one_claim = parsed.parts[0].startswith("Is it true that") or len(parsed.proposition.split()) <= _LONGEST_CLAIM
+    return parsed.proposition if parsed.kind == "debate" and is_one_claim else ""
 
 
 def _title(parsed: Parsed) -> str:
