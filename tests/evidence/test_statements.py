@@ -1,6 +1,9 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from drp._documents import read_markdown
+from drp._evidence.checking import Grounds
 from drp._evidence.statements import statement_at
 
 
@@ -61,6 +64,29 @@ def test_navigation_questions_and_fragments_are_never_quoted(markdown):
 )
 def test_a_sentence_that_stands_alone_is_printed_as_prose(sentence, printed):
     assert last_statement(sentence).text == printed
+
+
+PIECES = [
+    "However, ",
+    "Bees swarm in May",
+    "They fly 3 km",
+    "note: ",
+    "hives are warm",
+    ". ",
+    '"',
+    ":\n- ",
+    "\n- ",
+    "\n\n",
+    " ",
+    "ß",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+def test_whatever_is_printed_is_verbatim_to_the_checker(markdown):
+    document = read_markdown(markdown)
+    for statement in filter(None, (statement_at(document, n) for n in range(len(document.sentences)))):
+        assert Grounds([("s", document, "")]).verbatim(statement.text)
 
 
 def test_a_notes_opening_may_borrow_its_subject_from_the_title():

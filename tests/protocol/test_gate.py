@@ -59,6 +59,7 @@ def test_a_label_that_is_not_the_sources_is_removed(vault, monkeypatch):
     [
         ("Cold weather matters to every section.", ["c1"], True),
         ("So 87 of them fail each winter.", ["c1"], False),
+        ("Siemens makes the best ones.", ["c1"], False),
         ("So the ones made by Siemens are best.", ["c1"], False),
         ("Cold weather matters to every section.", [], False),
         ("Cold weather matters to every section.", ["c99"], False),

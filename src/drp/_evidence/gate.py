@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from drp._evidence.checking import Checker, Grounds
-from drp._evidence.checking.rules import firm_figures, unknown_names
+from drp._evidence.checking.rules import firm_figures, unknown_names, unknown_opener
 from drp._evidence.statements import as_prose
 from drp._records import Claim, Correction, Document, Draft, Judgement, Quote, Source
 from drp._text.quantities import agrees, quantities
@@ -91,7 +91,8 @@ def unfounded(inference: str, premises: str) -> str:
     """What an inference brings that its premises lack, if anything."""
     if any(not any(agrees(figure, given) for given in quantities(premises)) for figure in firm_figures(inference)):
         return "it is an inference with a number that its premises lack"
-    return "it is an inference with a name that its premises lack" if any(unknown_names(inference, premises)) else ""
+    has_new_name = any(unknown_names(inference, premises)) or unknown_opener(inference, premises)
+    return "it is an inference with a name that its premises lack" if has_new_name else ""
 
 
 def _judged(claim: Claim, judgement: Judgement, quotes: list[Quote]) -> Claim:

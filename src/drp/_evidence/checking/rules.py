@@ -144,24 +144,24 @@ def _in_same_place(claim: str, figure: Quantity, sentence: str, other: Quantity,
     return before and after if strictly else before or after or is_like
 
 
-def _opening_name(claim: str, text: str, closest: str) -> Iterator[Breach]:
-    """A first word has a capital whatever it is. It counts as a name where it stands in for one of the source's."""
+def unknown_opener(claim: str, text: str) -> str:
+    """A first word has a capital whatever it is. This is one that could be a name, and that the text lacks."""
     opening = re.match(r"([A-Z][a-z]{2,})(?:['’]s \w+|,? (\w+))", claim)
-    if (
-        not opening
-        or not (opening[2] is None or is_verb(opening[2]))
-        or not is_same_point(claim, f"{opening[1]} {closest}")
-    ):
-        return
+    if not opening or not (opening[2] is None or is_verb(opening[2])):
+        return ""
     word = opening[1].lower()
-    is_ordinary = (
-        word in STOP_WORDS | PLAIN_WORDS or is_verb(word) or word.endswith(("ly", "ing", "tion", "ers", "ists"))
-    )
-    if not is_ordinary and not term_set(word) & term_set(text) and any(unknown_names(f"of {word.title()}", text)):
+    if word in STOP_WORDS | PLAIN_WORDS or is_verb(word) or word.endswith(("ly", "ing", "tion", "ers", "ists")):
+        return ""
+    return opening[1] if not term_set(word) & term_set(text) and any(unknown_names(f"of {opening[1]}", text)) else ""
+
+
+def _opening_name(claim: str, text: str, closest: str) -> Iterator[Breach]:
+    """Such a word counts as a name where it stands in for one of the source's."""
+    if (opener := unknown_opener(claim, text)) and is_same_point(claim, f"{opener} {closest}"):
         unclaimed = [name for name in names(f"of {closest}") if not term_set(name) & term_set(claim)]
         # The source's own first word is as doubtful, so it has to have a capital elsewhere too, or be two words.
         if any(" " in name or name in names(text) for name in unclaimed):
-            yield Breach("name", "unsupported", f"The source does not name {opening[1]}.")
+            yield Breach("name", "unsupported", f"The source does not name {opener}.")
 
 
 def unknown_names(claim: str, text: str) -> Iterator[Breach]:
