@@ -96,8 +96,8 @@ def test_bad_input_gets_one_clear_message(vault, tmp_path, arguments, message):
     (tmp_path / "empty").mkdir()
     done = drp(*(argument.format(vault=vault, empty=tmp_path / "empty") for argument in arguments))
     assert (done.returncode, done.stdout) == (2, "")
-    assert message in done.stderr.splitlines()[-1]
-    assert "Traceback" not in done.stderr
+    [line] = done.stderr.splitlines()
+    assert message in line
 
 
 @pytest.mark.parametrize(

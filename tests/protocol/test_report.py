@@ -132,6 +132,10 @@ def test_a_read_only_vault_leaves_the_report_in_the_store(vault):
     assert "read-only" in events_of(result.run_id, "warning")[0].message
 
 
+def test_a_bare_topic_gets_a_title(vault):
+    assert Path(drp.research("sourdough", vault=vault).path).name == "Reference — Notes on Sourdough.md"
+
+
 def test_a_setting_picks_the_report_folder(vault, monkeypatch):
     monkeypatch.setenv("DRP_REPORT_FOLDER", "Reports/New")
     assert Path(drp.research(QUESTION, vault=vault).path).parent == vault / "Reports" / "New"

@@ -56,8 +56,19 @@ def test_only_a_plain_yes_or_no_question_has_a_claim_to_take_sides_on(question, 
     assert plan(Question(text=question), Survey()).proposition == proposition
 
 
-def test_answers_become_sub_queries():
-    assert planned("bees", answers=["swarming"])[0] == "What is known about bees with regard to swarming?"
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        ("swarming", "What is known about beehives with regard to swarming?"),
+        ("its limits", "What are the limits of beehives?"),
+        ("how they work", "How do beehives work?"),
+        ("Who invented beehives?", "Who invented beehives?"),
+    ],
+)
+def test_an_answer_takes_the_place_of_a_bare_topic(answer, expected):
+    texts = planned("beehives", answers=[answer])
+    assert texts[0] == expected
+    assert "What is known about beehives?" not in texts
 
 
 def test_a_vault_only_plan_takes_up_the_vaults_themes(make_vault):

@@ -35,7 +35,7 @@ def start(question: str, options: Options, callbacks: Callbacks) -> Result:
         row = store.create(request)
         with store.holding(row.run_id):
             try:
-                return _execute(store, row, settings, callbacks, "Run {} started")
+                return _execute(store, row, settings, callbacks, "started")
             except EmptyVaultError:
                 store.discard(row.run_id)  # refused before any work, so there is nothing to resume
                 raise
@@ -55,7 +55,7 @@ def resume(
         with store.holding(row.run_id):
             for name, value in replies.items():
                 store.put(row.run_id, name, value)
-            return _execute(store, row, settings, callbacks, "Run {} resumed")
+            return _execute(store, row, settings, callbacks, "resumed")
 
 
 def _replies(
@@ -76,11 +76,11 @@ def _replies(
     return {"answers": list(answers)} if answers else {"approved": True} if approve else {}
 
 
-def _execute(store: Store, row: RunRow, settings: Settings, callbacks: Callbacks, opening: str) -> Result:
+def _execute(store: Store, row: RunRow, settings: Settings, callbacks: Callbacks, verb: str) -> Result:
     began = time.monotonic()
     log = EventLog(store, row.run_id, callbacks.on_event, callbacks.stop)
-    log.emit("started", opening.format(row.run_id))
     with _prepared(store, row, settings, log) as run:
+        log.emit("started", f"Run {row.run_id} {verb}")  # only now, since an empty vault is refused above
         run.ask_user, run.review_plan = callbacks.on_questions, callbacks.on_plan
         try:
             result = run_protocol(run)

@@ -34,7 +34,7 @@ def synthesise(run: Run, evidence: Evidence, gaps: Sequence[Gap], verdict: Verdi
     ]
     report = Report(
         run_id=run.id,
-        question=evidence.question.text,
+        question=" — ".join([evidence.question.text, *evidence.question.answers]),
         topic=report_topic(evidence.plan.title or evidence.question.text),
         date=run.date,
         nexus=[run.request.nexus] if run.request.nexus else [],

@@ -39,7 +39,7 @@ ASKING_WORDS = wordset(
     known say says said mention mentioned mentions mentioning suggest suggests suggested suggesting indicate
     indicates indicated indicating according reported reporting reports report article articles note notes
     source sources evidence claim information thing things stuff anything something everything topic regarding
-    concerning considering based main key specifically respectively"""
+    regard concerning considering based main key specifically respectively"""
 )
 
 # Too general to be the subject of anything.

@@ -7,7 +7,7 @@ from dataclasses import replace
 from drp._reasoners.extractive import aspects
 from drp._reasoners.extractive.aspects import Aspect, aspects_named
 from drp._reasoners.extractive.clauses import clauses, without_attributions
-from drp._reasoners.extractive.parsing import Kind, Parsed, is_question, parse
+from drp._reasoners.extractive.parsing import Kind, Parsed, parse
 from drp._reasoners.extractive.themes import themes
 from drp._reasoners.extractive.topics import is_plural, key_phrases, topic_terms
 from drp._records import Dimension, Plan, Question, SubQuery, Survey
@@ -17,6 +17,7 @@ from drp._text.words import counted, overlap, subject_terms, term_set, uses_cue,
 _FEWEST, _ROOMY, _MOST = 3, 5, 7
 _MOST_DIMENSIONS = 3
 _MOST_THEMES = 2
+_HOW_IT_WORKS = re.compile(r"\bhow (?:does |do )?(?:it|they) works?\b", re.IGNORECASE)
 _LONGEST_CLAIM = 18  # words
 _PRAISE = re.compile(r"\b(?:good|best|great|successful) (?=[^aeiou])")
 
@@ -73,17 +74,25 @@ def _needed(parsed: Parsed) -> int:
 
 
 def _asked(question: Question, parsed: Parsed) -> Iterator[str]:
-    for answer in question.answers:
-        if is_question(answer) and subject_terms(answer) & subject_terms(parsed.topic):
-            yield from parse(answer).parts
-        elif subject_terms(answer):
-            yield f"What is known about {parsed.topic} with regard to {answer.rstrip('?.! ')}?"
-    for part in parsed.parts:
+    narrowed = [text for answer in question.answers for text in _from_answer(answer, parsed)]
+    yield from narrowed
+    # A bare topic that the user has narrowed is not asked in general as well.
+    for part in [] if narrowed and parsed.parts[0].startswith("What is known about") else parsed.parts:
         named = aspects_named(part.replace(parsed.topic, ""))
         if len(named) > 1 and sub_query(part, question).cues and parsed.kind != "how-to":
             yield from (_facet(aspect, parsed).text for aspect in named)  # "the pros and cons of ..."
         else:
             yield from clauses(part)
+
+
+def _from_answer(answer: str, parsed: Parsed) -> list[str]:
+    bare = answer.rstrip("?.! ")
+    named = aspects_named(bare) + [aspects.WORKINGS] * bool(_HOW_IT_WORKS.search(bare))
+    if named and len(subject_terms(bare) - subject_terms(parsed.topic)) <= len(named):
+        return [_facet(aspect, parsed).text for aspect in named]
+    if answer.endswith("?") and subject_terms(answer) & subject_terms(parsed.topic):
+        return parse(answer).parts
+    return [f"What is known about {parsed.topic} with regard to {bare}?"] if subject_terms(bare) else []
 
 
 def _extended(chosen: list[SubQuery], offered: Iterator[SubQuery], size: int) -> list[SubQuery]:
@@ -181,7 +190,7 @@ def _title(parsed: Parsed) -> str:
     if opening in ("How", "Why") and parsed.proposition and not parsed.action:
         return f"{opening} {parsed.proposition}"
     return re.sub(
-        r"^What (?:is|are) (?:the )?(?=\S+ \S+ \S+)|^Is it true that |^What is known about ", "", parsed.parts[0]
+        r"^What is known about |^Is it true that |^What (?:is|are) (?:the )?(?=\S+ \S+ \S+)", "", parsed.parts[0]
     )
 
 
