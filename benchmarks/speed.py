@@ -30,6 +30,9 @@ if __name__ == "__main__":
     vault, questions, number = sys.argv[1:]
     measure("index", "--vault", vault)
     chosen = random.Random(0).sample(rows(Path(questions)), int(number))
-    runs = [measure("run", row["question"], "--vault", vault, "--yes", "--no-persist") for row in chosen]
+    runs = [
+        measure("run", row["question"], "--vault", vault, "--sources", "vault", "--yes", "--no-persist")
+        for row in chosen
+    ]
     seconds, megabytes = zip(*runs, strict=True)
     print(f"median {statistics.median(seconds):.1f} s, slowest {max(seconds):.1f} s, peak {max(megabytes):.0f} MB")

@@ -1,5 +1,6 @@
 import os
 import shutil
+import socket
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,10 @@ from hypothesis import HealthCheck, settings
 
 os.environ["HF_HUB_OFFLINE"] = "1"  # for subprocesses too, which pytest-socket cannot see
 
+from loopback import Server
+
 from drp._inference import Models
+from drp._net import client, pacing
 from drp._settings import Settings
 
 settings.register_profile(
@@ -21,7 +25,45 @@ def home(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.startswith("DRP_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("DRP_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("DRP_SOURCES", "vault")
     return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def dead_end():
+    """The address of a port of ours on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.fixture(autouse=True)
+def no_network(monkeypatch, dead_end):
+    """pytest-socket sees neither name lookups, nor subprocesses, nor the transport of ddgs.
+
+    Names ending in .test lead to loopback and no other resolves. Subprocesses and ddgs get a proxy that is dead.
+    """
+    look_up = socket.getaddrinfo
+
+    def only_loopback(host, *arguments, **options):
+        if host in ("127.0.0.1", "localhost") or str(host).endswith(".test"):
+            return look_up("127.0.0.1", *arguments, **options)
+        raise socket.gaierror(socket.EAI_NONAME, "the tests resolve no outside name")
+
+    monkeypatch.setattr(socket, "getaddrinfo", only_loopback)
+    for name in [name for name in os.environ if name.lower().endswith("_proxy") or name.endswith("_API_KEY")]:
+        monkeypatch.delenv(name)
+    for name in ("HTTP_PROXY", "HTTPS_PROXY", "DDGS_PROXY"):
+        monkeypatch.setenv(name, dead_end)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost,.test")
+    monkeypatch.setattr(pacing, "_paces", {})
+    monkeypatch.setattr(client, "BACKOFF", (0.01, 0.01))
+
+
+@pytest.fixture
+def server():
+    with Server() as running:
+        yield running
 
 
 @pytest.fixture(scope="session")

@@ -24,6 +24,10 @@ class UnreadableError(DrpError):
 class SourceError(DrpError):
     """A source could not be consulted, which is not the same as finding nothing there."""
 
+    def __init__(self, *reasons: str) -> None:
+        super().__init__("; ".join(reasons))
+        self.reasons = list(reasons)
+
 
 class CancelledError(DrpError):
     """The caller stopped the run. It can be resumed."""

@@ -2,13 +2,15 @@
 
 import difflib
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
+from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
 from pydantic_core import ErrorDetails
 
 from drp._errors import UsageError
@@ -20,16 +22,42 @@ def _split_commas(value: Any) -> Any:
     return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
 
 
-def _parse_weights(value: Any) -> Any:
+def _split_pairs(value: Any) -> Any:
     if isinstance(value, str):
-        value = {k.strip(): v for k, _, v in (pair.partition("=") for pair in _split_commas(value))}
+        return {k.strip(): v.strip() for k, _, v in (pair.partition("=") for pair in _split_commas(value))}
+    return value
+
+
+def _parse_weights(value: Any) -> Any:
+    value = _split_pairs(value)
     return {**_WEIGHTS, **{k.lower(): v for k, v in value.items()}} if isinstance(value, dict) else value
+
+
+def bare_host(site: str) -> str:
+    """The host of "https://www.example.org/a", "*.example.org" or "example.org". Raises ValueError."""
+    host = (urlsplit(site if "://" in site else f"//{site}").hostname or "").lstrip("*").strip(".")
+    if not re.fullmatch(r"[\w.:-]+", host):
+        raise ValueError("not a host")
+    return host.removeprefix("www.").encode("idna").decode()
 
 
 _WEIGHTS = {"engram": 1.3, "working": 1.0, "resource": 0.85, "raw": 0.7}
 _Commas = BeforeValidator(_split_commas)
 _Folder = Annotated[Path, AfterValidator(Path.expanduser)]
 _Cap = Annotated[int, Field(ge=1, le=10)]
+_Url = Annotated[str, Field(pattern=r"^https?://[^\s/]+(/\S*)?$")]
+_Hosts = Annotated[list[Annotated[str, AfterValidator(bare_host)]], _Commas]
+_Names = Annotated[list[Annotated[str, AfterValidator(str.lower)]], _Commas]
+ScholarName = Literal["arxiv", "crossref", "semanticscholar", "openalex", "pubmed"]
+
+
+def _check_key(key: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"[!-~]+", key.get_secret_value().strip()):
+        raise ValueError("not a key")
+    return SecretStr(key.get_secret_value().strip())
+
+
+_Key = Annotated[Annotated[SecretStr, AfterValidator(_check_key)] | None, Field(description="a key, with no spaces")]
 
 
 class Settings(BaseModel):
@@ -53,6 +81,27 @@ class Settings(BaseModel):
     embedder: str = Field("Xenova/all-MiniLM-L6-v2", description="a model's name or folder")
     reranker: str = Field("cross-encoder/ms-marco-MiniLM-L6-v2", description="a model's name or folder")
     checker: str = Field("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", description="a model's name or folder")
+
+    search: Annotated[_Names, Field(min_length=1)] | None = Field(None, description="a list of web back ends")
+    scholar: Annotated[list[ScholarName], _Commas] = Field(
+        list(get_args(ScholarName)), min_length=1, description=f"one or more of {', '.join(get_args(ScholarName))}"
+    )
+    api_ai: _Names = Field([], description="a list of outside AIs")
+    searxng_url: _Url | None = Field(None, description="an http(s) URL, such as http://127.0.0.1:8888")
+    service_urls: Annotated[dict[str, _Url], BeforeValidator(_split_pairs)] = Field(
+        {}, description="an http(s) URL for each service, such as arxiv=https://mirror.example/api/query"
+    )
+    tavily_api_key: _Key = None
+    tavily_credits: int | None = Field(None, ge=0, description="a whole number from 0")
+    semanticscholar_api_key: _Key = None
+    openalex_api_key: _Key = None
+    pubmed_api_key: _Key = None
+    contact_email: str | None = Field(None, pattern=r"^[!-~]+@[!-~]+$", description="an e-mail address")
+    allow_hosts: _Names = Field([], description="a list of hosts, addresses or networks")
+    trust_domains: _Hosts = Field([], description="a list of domains, such as example.org")
+    block_domains: _Hosts = Field([], description="a list of domains, such as example.org")
+    cache_days: float = Field(7, ge=0, le=3650, description="a number of days from 0 to 3650")
+    share_vault: bool = Field(False, description="true or false")
 
 
 def home() -> Path:
@@ -87,14 +136,18 @@ def misspelt_variables() -> list[str]:
     return [f"{name} is not a setting and has no effect. Did you mean {n[0]}?" for name, n in nearest.items() if n]
 
 
-def save_settings(changes: Mapping[str, str]) -> Path:
-    """Change some keys of the settings file, keeping its other keys and its comments."""
+def save_settings(changes: Mapping[str, Any]) -> Path:
+    """Change some keys of the settings file, keeping its other keys and its comments. None removes a key."""
     import tomlkit
 
     path = settings_file()
     _read_file()  # refuses, with the reason, to rewrite a file that cannot be parsed
     document = tomlkit.parse(path.read_text(encoding="utf-8-sig") if path.exists() else "")
-    document.update(changes)
+    for name, value in changes.items():
+        if value is None:
+            document.pop(name, None)
+        else:
+            document[name] = value
     replace_file(path, tomlkit.dumps(document).encode())
     return path
 
@@ -110,7 +163,8 @@ def _read_file() -> dict[str, Any]:
 def _explain(problem: ErrorDetails, value: Any, origin: str) -> str:
     name = str(problem["loc"][0])
     if name in Settings.model_fields:
-        return f"{origin} is {value!r}, but it must be {Settings.model_fields[name].description}."
+        shown = "not valid" if name.endswith("_key") or re.search(r"://\S*@", str(value)) else repr(value)
+        return f"{origin} is {shown}, but it must be {Settings.model_fields[name].description}."
     nearest = difflib.get_close_matches(name, Settings.model_fields, 1)
     fix = f"Did you mean {nearest[0]}?" if nearest else f"The settings are: {', '.join(Settings.model_fields)}."
     return f"Unknown setting {origin}. {fix}"

@@ -11,6 +11,7 @@ from drp._inference import Models
 from drp._runs import Store
 from drp._settings import Settings, home, load_settings, misspelt_variables, settings_file
 from drp._sources.vault import Index, check_vault
+from drp._sources.web.backends import chosen_backends
 from drp._text.words import counted
 
 Line = tuple[Literal["ok", "note", "problem"], str, str]
@@ -33,6 +34,7 @@ def examine(vault: str | None) -> Iterator[Line]:
         ("runs", _store()),
         ("vault", _vault(settings, models)),
         ("models", _models(models)),
+        ("web", _outside(settings)),
     ):
         try:
             yield from lines
@@ -82,6 +84,13 @@ def _vault(settings: Settings, models: Models) -> Iterator[Line]:
         )
     else:
         yield "ok", "reports", f"saved in {folder}"
+
+
+def _outside(settings: Settings) -> Iterator[Line]:
+    yield "ok", "web", f"{', '.join(chosen_backends(settings))} (none was contacted)"
+    yield "ok", "scholar", ", ".join(settings.scholar)
+    if not settings.contact_email:
+        yield "note", "web", "no contact_email is set; Wikipedia and Crossref allow more requests with one"
 
 
 def _models(models: Models) -> Iterator[Line]:

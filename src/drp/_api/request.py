@@ -7,10 +7,11 @@ from os import PathLike
 from pathlib import Path
 from typing import TypedDict, cast, get_args
 
+from drp._api.sourcing import check_sources
 from drp._errors import UsageError
-from drp._records import Caller, Request
-from drp._settings import Settings, load_settings
-from drp._sources.vault import check_vault
+from drp._evidence.quality import standing
+from drp._records import Caller, Request, SourceName
+from drp._settings import Settings, bare_host, load_settings
 from drp._text.words import flat, listed
 
 _LONGEST_QUESTION = 4000  # characters
@@ -41,22 +42,24 @@ def make_request(question: str, options: Options) -> tuple[Request, Settings]:
         raise UsageError(f"Unknown option {unknown[0]}. The options are: {', '.join(Options.__annotations__)}.")
     text = _question(question)
     settings = load_settings({name: options.get(name) for name in _SETTINGS})
-    caller, site = options.get("caller", "user"), options.get("site") or []
+    caller = options.get("caller", "user")
     if caller not in get_args(Caller):
         raise UsageError(f"--caller is {caller!r}, but it must be {listed(get_args(Caller), 'or')}.")
     since, until = _date("since", options.get("since")), _date("until", options.get("until"))
     if since and until and since > until:
         raise UsageError(f"--since {since} is later than --until {until}. Swap them.")
-    if outside := [name for name in settings.sources or [] if name != "vault"]:
-        raise UsageError(f"This version cannot consult {listed(outside, 'or')}. Use --sources vault.")
-    vault = check_vault(settings.vault)
+    sites = _sites(options.get("site") or [])
+    sources = list(dict.fromkeys(settings.sources or _default_sources(settings, sites)))
+    check_sources(sources, settings)
+    vault = settings.vault.resolve() if settings.vault else None
     request = Request(
         question=text,
         caller=cast(Caller, caller),
-        vault=str(vault),
-        report_folder=str(Path(vault, settings.report_folder or "")),
+        sources=sources,
+        vault=vault and str(vault),
+        report_folder=str(Path(vault or Path.cwd(), settings.report_folder or "")),
         nexus=flat(options.get("nexus") or "") or None,
-        site=[site] if isinstance(site, str) else list(site),
+        site=sites,
         since=since,
         until=until,
         depth_cap=settings.depth_cap,
@@ -65,8 +68,30 @@ def make_request(question: str, options: Options) -> tuple[Request, Settings]:
         persist=options.get("persist", True),
         review_plan=options.get("review_plan", False),
         yes=options.get("yes", False),
+        share_vault=settings.share_vault,
     )
     return request, settings
+
+
+def _default_sources(settings: Settings, sites: Sequence[str]) -> list[SourceName]:
+    """All that can run as configured."""
+    can_run: dict[SourceName, object] = {
+        "vault": settings.vault,
+        "web": True,
+        "scholar": not sites or any(standing(f"//{site}", "", [])[0] == "scholarly" for site in sites),
+        "api_ai": settings.api_ai,
+    }
+    return [name for name, can in can_run.items() if can]
+
+
+def _sites(given: str | Sequence[str]) -> list[str]:
+    hosts = []
+    for site in filter(None, map(str.strip, (given if isinstance(given, str) else ",".join(given)).split(","))):
+        try:
+            hosts.append(bare_host(site))
+        except ValueError:
+            raise UsageError(f"--site is {site!r}, but it must be a host, such as example.org.") from None
+    return list(dict.fromkeys(hosts))
 
 
 def _question(question: str) -> str:

@@ -3,22 +3,20 @@
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from drp._api.request import Options, make_request
+from drp._api.sourcing import opened_sources
 from drp._errors import EmptyVaultError, UsageError
 from drp._inference import Models
 from drp._protocol.pipeline import run_protocol
 from drp._protocol.planning import as_plan
 from drp._protocol.run import AskUser, Parked, ReviewPlan, Run
 from drp._reasoners.extractive import ExtractiveReasoner
-from drp._records import Caveat, Event, Plan, Request, Result, Usage
+from drp._records import Event, Plan, Request, Result, Usage
 from drp._runs import EventLog, RunRow, Store
 from drp._settings import Settings, load_settings
-from drp._sources.vault import Index, Update, Vault, check_vault
-from drp._text.words import counted, listed
 
 
 @dataclass
@@ -97,6 +95,8 @@ def _execute(store: Store, row: RunRow, settings: Settings, callbacks: Callbacks
         seconds=round(time.monotonic() - began, 2),
         steps=kinds.count("step"),
         replayed_steps=kinds.count("replay"),
+        requests=kinds.count("request"),
+        tavily_credits=store.get(row.run_id, "tavily_credits") or 0,
     )
     result = result.but(usage=usage)
     store.conclude(result)
@@ -106,33 +106,14 @@ def _execute(store: Store, row: RunRow, settings: Settings, callbacks: Callbacks
 
 @contextmanager
 def _prepared(store: Store, row: RunRow, settings: Settings, log: EventLog) -> Iterator[Run]:
-    request = Request.model_validate(store.get(row.run_id, "request"))
-    models = Models(settings, log.progress)
-    vault = check_vault(Path(request.vault) if request.vault else None)
-    with closing(Index(vault, settings, models, log.progress)) as index:
-        update = index.update(store.cited)
-        log.emit("index", f"Vault: {update}", notes=update.notes, skipped=len(update.skipped))
-        yield Run(
-            id=row.run_id,
-            date=row.created.astimezone().date(),
-            request=request,
-            store=store,
-            log=log,
-            models=models,
-            reasoner=ExtractiveReasoner(models),
-            sources={"vault": Vault(index, settings.weights)},
-            caveats=_unread(update),
-        )
-
-
-def _unread(update: Update) -> list[Caveat]:
-    if not update.unreadable:
-        return []
-    files = counted(len(update.unreadable), "file")
-    named = listed([*update.unreadable[:3], *["others"] * (len(update.unreadable) > 3)])
-    return [
-        Caveat(
-            kind="limit",
-            text=f"{files} in the vault could not be read ({named}); drp index gives the reasons.",
-        )
-    ]
+    run = Run(
+        id=row.run_id,
+        date=row.created.astimezone().date(),
+        request=Request.model_validate(store.get(row.run_id, "request")),
+        store=store,
+        log=log,
+        models=(models := Models(settings, log.progress)),
+        reasoner=ExtractiveReasoner(models),
+    )
+    with opened_sources(run, settings) as run.sources:
+        yield run

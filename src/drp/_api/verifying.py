@@ -2,21 +2,25 @@
 
 import json
 import re
+import threading
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeGuard
 
+from drp._api.sourcing import outing_with_reader
 from drp._audit import Audit, Library, audit
+from drp._audit.library import AT_ONCE, Fetch
 from drp._documents import decode, read_text
 from drp._documents.inline import strip_inline
-from drp._errors import UnreadableError, UsageError
+from drp._errors import SourceError, UnreadableError, UsageError
 from drp._evidence.checking import Checker, Grounds
 from drp._inference import Models
 from drp._inference.runtime import side_by_side
-from drp._records import Judgement, Progress
-from drp._runs import Store
-from drp._settings import load_settings
+from drp._records import Document, Judgement, Progress, Source
+from drp._runs import Memory, Store
+from drp._settings import Settings, load_settings
 from drp._sources.vault import check_vault
 
 _CITATION_MARKS = re.compile(r" ?\[\d{1,3}(?: ?[,–-] ?\d{1,3})*\]")
@@ -42,17 +46,36 @@ def verify_pairs(path: Path, progress: Progress) -> Iterator[tuple[Any, Judgemen
         progress("Checking claims", done + 1, len(pairs))
 
 
-def verify_report(path: Path, vault: str | None, progress: Progress) -> Audit:
+def verify_report(path: Path, vault: str | None, offline: bool, progress: Progress) -> Audit:
     settings, markdown = load_settings({"vault": vault}), _read(path)
     beside = path.resolve().parent
     around = next((folder for folder in (beside, *beside.parents) if (folder / ".obsidian").is_dir()), beside)
     folders = [check_vault(settings.vault)] if settings.vault else []
-    with Store() as store:
-        library = Library([*folders, around, beside], store.latest_copy)
-        found = audit(markdown, library, Checker(Models(settings, progress)), progress)
+    models = Models(settings, progress)
+    with Store() as store, _fetching(settings, store, models, offline) as fetch:
+        found = audit(
+            markdown, Library([*folders, around, beside], store.latest_copy, fetch), Checker(models), progress
+        )
     if not found.statements:
         raise UsageError(f"{path} holds no statements. Pass a Markdown report.")
     return found
+
+
+@contextmanager
+def _fetching(settings: Settings, store: Store, models: Models, offline: bool) -> Iterator[Fetch]:
+    trip = outing_with_reader(settings, Memory(store, None), models, lambda *_: None, threading.Event(), AT_ONCE)
+    with trip as (_, reader):
+
+        def fetch(url: str) -> tuple[Source, Document]:
+            if offline:
+                raise UnreadableError("no run has stored this page, and --offline fetches none")
+            try:
+                work = reader.read(url)
+            except SourceError as error:
+                raise UnreadableError(str(error)) from error
+            return work.source, work.document
+
+        yield fetch
 
 
 def _check(checker: Checker, claim: str, texts: Sequence[str]) -> Judgement:

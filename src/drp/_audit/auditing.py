@@ -7,7 +7,6 @@ from typing import Literal, get_args
 from drp._audit.citations import Citation
 from drp._audit.library import Library
 from drp._audit.statements import Statement, statements
-from drp._errors import UnreadableError
 from drp._evidence.checking import Checker, Grounds
 from drp._evidence.checking.grounds import spelling
 from drp._evidence.gate import unfounded
@@ -49,14 +48,10 @@ def audit(markdown: str, library: Library, checker: Checker, progress: Progress)
 
 class _Auditor:
     def __init__(self, library: Library, checker: Checker, citations: list[Citation]) -> None:
-        self._library, self._checker = library, checker
+        self._checker = checker
         self._grounds = cache(lambda *targets: Grounds([library.read(target) for target in targets]))
-        self.unreadable: dict[str, str] = {}
-        for citation in citations:
-            try:
-                library.read(citation.target)
-            except UnreadableError as error:
-                self.unreadable[str(citation)] = str(error)
+        reasons = library.unreadable(citation.target for citation in citations)
+        self.unreadable = {str(c): reasons[c.target] for c in citations if c.target in reasons}
 
     def verdicts(self, statement: Statement) -> list[Verdict]:
         """A statement of several sentences that fails as a whole is judged a sentence at a time."""

@@ -1,49 +1,70 @@
-"""Finds the source that a citation names: a file of the vault, or a source that a run stored."""
+"""Finds the source that a citation names: a file of the vault, a source that a run stored, or a page."""
 
 import os
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
 from drp._documents import SUFFIXES, read_document
 from drp._errors import UnreadableError
 from drp._records import Document, Source
+from drp._threads import Once
+
+AT_ONCE = 8
 
 # Given a location, the latest stored copy of the source there.
 Stored = Callable[[str], tuple[Source, Document] | None]
+# Given a URL, the page there. Raises UnreadableError with the reason.
+Fetch = Callable[[str], tuple[Source, Document]]
 Excerpt = tuple[str, Document, str]  # location, text, and what it is known as
 
 
 class Library:
     """A report is anyone's text, so it can have only files under `folders` read."""
 
-    def __init__(self, folders: Sequence[Path], stored: Stored) -> None:
+    def __init__(self, folders: Sequence[Path], stored: Stored, fetch: Fetch) -> None:
         self._folders = list(dict.fromkeys(folder.resolve() for folder in folders))
-        self._stored = stored
-        self._read: dict[str, Excerpt | UnreadableError] = {}
+        self._stored, self._fetch = stored, fetch
+        self._once = Once()
 
     def read(self, target: str) -> Excerpt:
         """Raises UnreadableError with the reason."""
-        if target not in self._read:
-            try:
-                self._read[target] = self._fetch(target)
-            except UnreadableError as error:
-                self._read[target] = error
-        if isinstance(found := self._read[target], UnreadableError):
-            raise found
-        return found
+        return self._once(target, lambda: self._look_up(target))
 
-    def _fetch(self, target: str) -> Excerpt:
+    def unreadable(self, targets: Iterable[str]) -> dict[str, str]:
+        """Reads them all, several at a time, and gives the reason for each that fails."""
+
+        def reason(target: str) -> str:
+            try:
+                self.read(target)
+            except UnreadableError as error:
+                return str(error)
+            return ""
+
+        distinct = list(dict.fromkeys(targets))
+        with ThreadPoolExecutor(AT_ONCE) as pool:
+            return {target: why for target, why in zip(distinct, pool.map(reason, distinct), strict=True) if why}
+
+    def _look_up(self, target: str) -> Excerpt:
         if not target:
             raise UnreadableError("the report gives no link or file for it")
         if "://" not in target and (path := self._find(target)):
             return self._open(path)
-        if stored := self._stored(target) or self._stored(f"{target}.md"):
+        stored = self._stored(target) or self._stored(f"{target}.md")
+        # A run's copy is what its report quoted, whatever the page says now. A snippet is no copy.
+        if "://" in target and not (stored and stored[0].extent != "snippet"):
+            try:
+                source, document = self._fetch(target)
+                return source.location, document, source.known_as
+            except UnreadableError:
+                if not stored:
+                    raise
+        if stored:
             source, document = stored
-            return f"{source.location} (as stored by a run)", document, source.known_as
-        if "://" in target:
-            raise UnreadableError("no run has stored this page, and this version fetches none")
+            part = "as" if source.extent in ("full", "record") else f"its {source.extent}, as"
+            return f"{source.location} ({part} stored by a run)", document, source.known_as
         raise UnreadableError(f"there is no such file in {' or '.join(map(str, self._folders))}")
 
     def _find(self, target: str) -> Path | None:

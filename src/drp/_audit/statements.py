@@ -23,7 +23,7 @@ _APPARATUS = re.compile(
     r"|The sources consulted do not answer|This question could not be answered).*",
     re.MULTILINE,
 )
-_TAG = re.compile(r" \[(?:VAULT|WEB|BROWSER_AI|API_AI)\](?: \[UNCHECKED\])?")
+_TAG = re.compile(r" \[(?:VAULT|WEB|BROWSER_AI|API_AI)\](?: \[(?:UNCHECKED|SNIPPET)\])*")
 _LEAD_IN = re.compile(r"^\s*(?:\*\*Takeaway:\*\* |> - )?(?:\*(?:[^*\\]|\\.)+:\* )?")
 
 

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from drp._cli import indexing, inspecting, researching, setup, verifying
+from drp._cli import indexing, inspecting, researching, searxng, setup, verifying
 from drp._errors import DrpError, UsageError
 
 app = typer.Typer(
@@ -24,6 +24,7 @@ for command in (
     inspecting.show,
     setup.init,
     setup.doctor,
+    searxng.searxng,
 ):
     app.command()(command)
 

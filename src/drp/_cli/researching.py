@@ -18,7 +18,10 @@ WAITING, NO_SOURCE, INTERRUPTED = 3, 4, 130
 def run(
     question: Annotated[str, Argument(help="What you want to know, in quotes.")],
     vault: Vault = None,
-    sources: Annotated[str | None, Option(metavar="A,B", help="Where to look. This version has: vault.")] = None,
+    sources: Annotated[
+        str | None,
+        Option(metavar="A,B", help="Any of vault, web, scholar, api_ai, browser_ai.  [default: all that can run]"),
+    ] = None,
     model: Annotated[str | None, Option(metavar="SPEC", help="The reasoner. This version has: extractive.")] = None,
     caller: Annotated[str, Option(metavar="WHO", help="user, project-agent or tmf.")] = "user",
     depth_cap: Annotated[int | None, Option(metavar="N", help="Follow-up rounds, 1 to 10.  [default: 3]")] = None,
@@ -95,5 +98,6 @@ def _attend(work: Callable[["Callbacks"], "Result"], as_json: bool) -> None:
     if result.status == "waiting":
         raise Exit(WAITING)
     if all(record.failed == record.asked for record in result.diagnostics.values()):
-        say("No source could be consulted; the report's caveats say why.")
+        reasons = "; ".join(error for record in result.diagnostics.values() for error in record.errors)
+        say(f"No source could be consulted ({reasons}). Once that is mended: drp resume {result.run_id}")
         raise Exit(NO_SOURCE)

@@ -24,6 +24,7 @@ def verify(
     min_supported: Annotated[
         float | None, Option(metavar="SHARE", help="Exit 1 if a smaller share (0 to 1) of the statements is supported.")
     ] = None,
+    offline: Annotated[bool, Option("--offline", help="Fetch no page; use only files and stored copies.")] = False,
     json: Json = False,
 ) -> None:
     """Check each statement of a report against the source that it cites."""
@@ -32,7 +33,7 @@ def verify(
     if min_supported is not None and not 0 <= min_supported <= 1:
         raise UsageError(f"--min-supported is {min_supported:g}, but it must be a share from 0 to 1, such as 0.9.")
     if report and not pairs:
-        share = _verify_report(report, vault, json)
+        share = _verify_report(report, vault, offline, json)
     elif pairs and not report:
         share = _verify_pairs(pairs)
     else:
@@ -55,13 +56,13 @@ def _verify_pairs(path: Path) -> float:
     return checks.count("supported") / len(checks)
 
 
-def _verify_report(path: Path, vault: str | None, as_json: bool) -> float:
+def _verify_report(path: Path, vault: str | None, offline: bool, as_json: bool) -> float:
     from drp._api.verifying import verify_report
     from drp._cli.display import Display
     from drp._cli.output import print_json
 
     with Display("Verifying") as display:
-        audit = verify_report(path, vault, display.progress)
+        audit = verify_report(path, vault, offline, display.progress)
     if as_json:
         print_json(audit)
     else:

@@ -7,24 +7,29 @@ from lxml import etree
 
 from drp._documents.blocks import Block, PlainText
 from drp._documents.frontmatter import parse_date
+from drp._documents.hidden import INVISIBLE, drop_hidden
 from drp._errors import UnreadableError
 from drp._records import Document, Metadata
+from drp._text.urls import doi_in
 from drp._text.words import flat
 
 with warnings.catch_warnings():
     warnings.filterwarnings("ignore", "SOCKS support")  # about its downloader, which is never used
     import trafilatura
 
-_HIDDEN = "//body//*[@hidden or contains(translate(@style, ' ', ''), 'display:none')]"
-
 
 def read_html(text: str) -> Document:
+    text = INVISIBLE.sub("", text)
+    tree = trafilatura.load_html(text if "<html" in text[:5000].lower() else f"<html><body>{text}</body></html>")
+    if tree is None:
+        raise UnreadableError("the page has no main text")
+    paper = _paper_details(tree)
+    drop_hidden(tree)
     page: Any = trafilatura.bare_extraction(
-        text if "<html" in text[:5000].lower() else f"<html><body>{text}</body></html>",
+        tree,
         fast=True,
         with_metadata=True,
         include_comments=False,
-        prune_xpath=_HIDDEN,
         # Without this it takes any year on the page, a copyright line's included, for the date.
         date_extraction_params={"extensive_search": False, "original_date": True},
     )
@@ -33,7 +38,25 @@ def read_html(text: str) -> Document:
     layout = PlainText()
     _lay_out(page.body, layout, depth=0)
     title, author, url = (flat(value or "") for value in (page.title, page.author, page.url))
-    return layout.document(Metadata(title=title, author=author, url=url, date=parse_date(page.date or "")))
+    about = Metadata(title=title, author=author, url=url, date=parse_date(page.date or ""))
+    return layout.document(about.but(**paper))
+
+
+def _paper_details(tree: Any) -> dict[str, Any]:
+    """Publishers and repositories describe a paper in the tags that Google Scholar reads."""
+
+    def tagged(name: str) -> list[str]:
+        return list(map(flat, tree.xpath("//meta[@name=$name]/@content", name=f"citation_{name}")))
+
+    arxiv = [f"arxiv.org/abs/{number}" for number in tagged("arxiv_id")]
+    details = {
+        "doi": doi_in(" ".join(tagged("doi") or arxiv)),
+        "title": "".join(tagged("title")[:1]),
+        "authors": [" ".join(reversed(name.split(", ", 1))) for name in tagged("author")],
+        "venue": "".join([*tagged("journal_title"), *tagged("conference_title")][:1]),
+        "pdf_url": "".join(tagged("pdf_url")[:1]),
+    }
+    return {name: value for name, value in details.items() if value} if details["doi"] else {}
 
 
 def _lay_out(parent: Any, layout: PlainText, depth: int) -> None:

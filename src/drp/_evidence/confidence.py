@@ -16,5 +16,6 @@ def confidence_of(claim: Claim, draft: Draft, sources: Mapping[str, Source], voi
     if voices.count(draft.backers(claim)) > 1:
         return "MEDIUM" if is_disputed else "HIGH"
     has_context = len(draft.findings_for(claim.sub_query or "")) > 1
-    is_sound = sources[claim.citations[0].source].weight >= _WEAK
+    source = sources[claim.citations[0].source]
+    is_sound = source.weight >= _WEAK and not source.is_hearsay
     return "MEDIUM" if is_sound and has_context and not is_disputed else "LOW"

@@ -121,6 +121,12 @@ def weigh(draft: Draft, sources: Mapping[str, Source], voices: Voices) -> Draft:
     )
 
 
+def _outnumbers(more: int, fewer: int) -> str:
+    if not fewer:
+        return "the other side is only an AI's word or a search snippet"
+    return f"{more} independent sources say so, against {fewer}"
+
+
 def _note(sides: list[list[Source]], voices: Voices) -> str:
     names = [f"“{shortened(side[0].title, 60)}”" for side in sides]
     names = names if names[0] != names[1] else ["The first", "The second"]
@@ -128,7 +134,7 @@ def _note(sides: list[list[Source]], voices: Voices) -> str:
     weights = [max(source.weight for source in side) for side in sides]
     dates = [max((source.date for source in side if source.date), default=None) for side in sides]
     if counts[0] != counts[1]:
-        winner, why = counts.index(max(counts)), f"{max(counts)} independent sources say so, against {min(counts)}"
+        winner, why = counts.index(max(counts)), _outnumbers(max(counts), min(counts))
     elif weights[0] != weights[1]:
         winner = weights.index(max(weights))
         kinds = [side[0].type or "working" for side in sides]

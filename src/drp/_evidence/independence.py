@@ -1,24 +1,21 @@
 """Who is speaking. Copies of one text, or one author or outlet repeating itself, are one voice."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import combinations
-from urllib.parse import urlsplit
 
 from drp._records import Source
+from drp._text.urls import doi_in, host_of, is_within, site_of
 from drp._text.words import words
 
 # These host other people's work, so sharing one says nothing about sharing an author.
-_REPOSITORIES = ("arxiv.org", "doi.org", "biorxiv.org", "medrxiv.org", "ssrn.com", "nih.gov", "github.com")
+_REPOSITORIES = ("arxiv.org", "doi.org", "biorxiv.org", "medrxiv.org", "ssrn.com", "ncbi.nlm.nih.gov", "github.com")
 _SHINGLE = 6
 _COPIED_SHARE = 0.6
 
 
 def publisher(source: Source) -> str:
-    url = source.url or (source.location if source.source_class != "VAULT" else "")
-    try:
-        return (urlsplit(url).hostname or "").removeprefix("www.")
-    except ValueError:
-        return ""
+    """Of a paper, its journal: its address may be that of any index or repository."""
+    return source.venue if source.doi else host_of(source.url or source.location * (source.source_class == "WEB"))
 
 
 def shingles(text: str) -> frozenset[int]:
@@ -29,8 +26,9 @@ def shingles(text: str) -> frozenset[int]:
 class Voices:
     """Groups sources, given each with the shingles of its text, into independent voices."""
 
-    def __init__(self, sources: Iterable[tuple[Source, frozenset[int]]], own_notes_are_one: bool) -> None:
-        known = {source.id: (_marks(source, own_notes_are_one), text) for source, text in sources}
+    def __init__(self, sources: Sequence[tuple[Source, frozenset[int]]], own_notes_are_one: bool) -> None:
+        self._hearsay = {source.id for source, _ in sources if source.is_hearsay}
+        known = {s.id: (_marks(s, own_notes_are_one), text) for s, text in sources if not s.is_hearsay}
         self._voice = {source: source for source in known}
         for a, b in combinations(known, 2):
             (marks_a, text_a), (marks_b, text_b) = known[a], known[b]
@@ -39,16 +37,18 @@ class Voices:
                 self._voice = {source: into if v == joined else v for source, v in self._voice.items()}
 
     def count(self, source_ids: Iterable[str]) -> int:
-        return len({self._voice.get(source, source) for source in source_ids})
+        """An AI's word, or a snippet of a page that was not read, is no voice."""
+        return len({self._voice.get(source, source) for source in source_ids if source not in self._hearsay})
 
 
 def _marks(source: Source, own_notes_are_one: bool) -> set[tuple[str, str]]:
-    host = publisher(source)
+    host = "" if source.doi or source.authors else publisher(source)  # two papers in one journal are two works
     marks = {
-        ("author", source.author.lower()),
+        ("author", (source.authors or [source.author])[0].lower()),
+        ("work", source.doi or doi_in(source.url)),
         ("work", source.citekey),
         ("address", source.url),
-        ("outlet", "" if host.endswith(_REPOSITORIES) else host),
+        ("outlet", "" if is_within(host, _REPOSITORIES) else site_of(host)),
         ("own", "notes" if source.own and own_notes_are_one else ""),
     }
     return {mark for mark in marks if mark[1]}

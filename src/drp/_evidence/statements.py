@@ -19,7 +19,7 @@ from drp._text.lexicon import (
 )
 from drp._text.phrases import tokens
 from drp._text.sentences import ends_sentence
-from drp._text.words import capitalised, word_count
+from drp._text.words import capitalised, term_set, word_count
 
 _FEWEST_WORDS, _MOST_WORDS = 5, 95
 _MOST_SENTENCES = 3
@@ -86,10 +86,17 @@ def continued(statement: Statement, document: Document) -> Statement:
     for sentence in document.between(span[-1].end, len(document.text))[: _MOST_SENTENCES - len(span)]:
         length = sum(word_count(each.text) for each in [*span, sentence])
         is_next = sentence.block == span[-1].block and sentence.form == "prose" and _is_quotable(sentence)
-        if not is_next or length > _EXPLANATION_WORDS:
+        if not (is_next and _carries_on(sentence.text, span)) or length > _EXPLANATION_WORDS:
             break
         span.append(sentence)
     return Statement(tuple(span), statement.needs_subject)
+
+
+def _carries_on(text: str, before: list[Sentence]) -> bool:
+    """Whether a sentence stays with the matter of those before it: by a word that they share, or by pointing back."""
+    points_back = _CONNECTIVE.match(text) or _LEANS_ON_PREVIOUS.match(text)
+    has_pronoun = not (_THINGS | {"this", "these"}).isdisjoint(tokens(text.lower())[:4])
+    return bool(points_back or has_pronoun or any(term_set(text) & term_set(earlier.text) for earlier in before))
 
 
 def as_prose(sentences: list[str]) -> str:

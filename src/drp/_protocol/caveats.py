@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from drp._evidence.independence import publisher
 from drp._protocol.evidence import Evidence
 from drp._protocol.run import Run
+from drp._protocol.source_caveats import source_caveats
 from drp._records import Caveat, Report, Source
 from drp._text.language import is_english
 from drp._text.words import capitalised, counted, listed, shortened
@@ -19,11 +20,11 @@ _OLD_YEARS = 3
 def caveats_for(run: Run, evidence: Evidence, report: Report) -> list[Caveat]:
     found = [
         *run.caveats,
-        *_failures(run),
+        *source_caveats(run, evidence, report),
+        *_missing_models(run),
         *_gaps(run, report),
         *_disputes(report),
         *_thin(run, report),
-        *_scope(run, evidence),
         *_bias(report),
         *(
             Caveat(kind="assumption", text=f"Assumed: {a}", brief="some assumptions were made")
@@ -40,14 +41,7 @@ def open_questions(report: Report) -> list[str]:
     return [sub.text for sub in report.sub_queries if sub.coverage != "COMPLETE"]
 
 
-def _failures(run: Run) -> Iterator[Caveat]:
-    for name, record in run.diagnostics.items():
-        if record.failed:
-            text = (
-                f"The source {name} failed on {record.failed} of {counted(record.asked, 'request')} "
-                f"({'; '.join(record.errors[:2])}), so what it holds is unknown, not absent."
-            )
-            yield Caveat(kind="failure", text=text, brief=f"the source {name} failed")
+def _missing_models(run: Run) -> Iterator[Caveat]:
     missing = run.models.missing
     if reasons := [missing[role] for role in ("embedder", "reranker") if role in missing]:
         brief = f"search ran {'by keyword alone' if len(reasons) == 2 else 'without one of its two models'}"
@@ -91,21 +85,6 @@ def _thin(run: Run, report: Report) -> Iterator[Caveat]:
         yield Caveat(kind="thin", text=text, brief=f"{subject} on one source")
 
 
-def _scope(run: Run, evidence: Evidence) -> Iterator[Caveat]:
-    if run.is_vault_only:
-        text = (
-            "This is a vault-only report: no outside source was consulted, "
-            "so it is only as complete and as right as the notes."
-        )
-        yield Caveat(kind="scope", text=text, brief="only the vault was searched")
-        if run.request.site:
-            yield Caveat(kind="scope", text="The site filter applies to outside sources, so it had no effect.")
-    since, until = evidence.question.since, evidence.question.until
-    if since or until:
-        bounds = [f"before {since}"] * bool(since) + [f"after {until}"] * bool(until)
-        yield Caveat(kind="scope", text=f"Sources dated {listed(bounds, 'or')} were left out; undated ones were kept.")
-
-
 def _bias(report: Report) -> Iterator[Caveat]:
     sources = {source.id: source for source in report.sources}
     cited = [sources[q.source] for claim in report.draft.findings for q in claim.citations[:1] if q.source in sources]
@@ -115,7 +94,7 @@ def _bias(report: Report) -> Iterator[Caveat]:
     if count >= _SKEWED * len(cited):
         text = f"The sources are skewed: {count} of {len(cited)} statements come from {origin}."
         yield Caveat(kind="bias", text=text, brief="most statements have one origin")
-    years = [source.date.year for source in cited if source.date]
+    years = [year for source in cited if (year := source.date.year if source.date else source.year)]
     if len(years) >= _SKEWED * len(cited) and max(years) <= report.date.year - _OLD_YEARS:
         period = f"{min(years)} to {max(years)}" if len(set(years)) > 1 else years[0]
         text = f"The dated sources are all from {period}, so later developments may be missing."

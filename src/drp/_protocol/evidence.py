@@ -1,11 +1,17 @@
 """The evidence that a run has gathered, and how far it covers the plan."""
 
+import re
 from collections import defaultdict
 
 from drp._evidence.relevance import RELEVANT, addresses_question, is_short
 from drp._protocol.run import Run
 from drp._records import Condensed, Coverage, Finding, Gap, Plan, Query, Question, Source, SubQuery
+from drp._text.urls import doi_in
 from drp._text.words import uses_cue
+
+_ABOUT_ONESELF = re.compile(
+    r"\b(?:[Mm]y|[Oo]ur) (?:own )?(?:notes?|vault|journal|project|plans?)\b|\b(?:did|have) (?:I|we)\b"
+)
 
 
 def _asked(sub: SubQuery) -> str:
@@ -17,7 +23,9 @@ class Evidence:
     def __init__(self, run: Run, question: Question, plan: Plan) -> None:
         self.question, self.plan = question, plan
         self.sub_queries = {sub.id: sub for sub in plan.sub_queries}
-        self.follow_ups: dict[str, list[Query]] = defaultdict(list)
+        self.follow_ups = dict.fromkeys(self.sub_queries, 0)  # rounds
+        self.tried: dict[tuple[str, str], list[Query]] = defaultdict(list)  # by sub-query and audience
+        self.retracted: dict[str, Source] = {}  # by DOI, or else by title
         self.rarity: dict[str, float] = {}
         self._run = run
         self._found: dict[str, dict[tuple[str, int], Finding]] = {sub: {} for sub in self.sub_queries}
@@ -26,6 +34,7 @@ class Evidence:
         """Merge a worker's findings. Returns how many are both new and relevant."""
         before = len(self.relevant(sub_query))
         self.rarity = condensed.rarity | self.rarity
+        self.retracted |= {paper.doi or paper.title: paper for paper in condensed.retracted}
         for finding in condensed.findings:
             known = self._found[sub_query].get(finding.place)
             if not known or finding.rank > known.rank:
@@ -34,7 +43,12 @@ class Evidence:
 
     def leads(self, sub_query: str) -> list[Finding]:
         """Every finding, the weak ones too, best first."""
-        return sorted(self._found[sub_query].values(), key=lambda finding: (-finding.rank, finding.place))
+        standing = [finding for finding in self._found[sub_query].values() if not self._is_retracted(finding.source)]
+        return sorted(standing, key=lambda finding: (-finding.rank, finding.place))
+
+    def _is_retracted(self, source: Source) -> bool:
+        """One service may know of a retraction that another, or a clipping in the vault, does not."""
+        return (source.doi or doi_in(source.url) or source.title) in self.retracted
 
     def relevant(self, sub_query: str) -> list[Finding]:
         """Nothing, if even the best findings are only near the point. A long question's clauses are too
@@ -43,7 +57,8 @@ class Evidence:
         is_whole = sub.origin != "question" or is_short(self.question.in_full)
         if is_whole and not addresses_question(_asked(sub), [leads], self.rarity):
             return []
-        return [finding for finding in leads if finding.relevance >= RELEVANT]
+        relevant = [finding for finding in leads if finding.relevance >= RELEVANT]
+        return [finding for finding in relevant if finding.source.extent != "snippet"] or relevant  # a last resort
 
     @property
     def sources(self) -> dict[str, Source]:
@@ -67,14 +82,16 @@ class Evidence:
         missing = [d.name for d in sub.dimensions if not any(not d.cues or uses_cue(text, d.cues) for text in said)]
         sources = [finding.source for finding in findings]
         voices = self._run.voices(sources).count(source.id for source in sources)
-        is_met = not missing and voices >= sub.sources_needed
+        is_about_world = not self._run.is_vault_only and not _ABOUT_ONESELF.search(self.question.in_full)
+        has_only_notes = all(source.own or source.is_hearsay for source in sources)
+        is_met = not missing and voices >= sub.sources_needed and not (is_about_world and has_only_notes)
         coverage: Coverage = "UNCOVERED" if not findings else "COMPLETE" if is_met else "PARTIAL"
         return Gap(
             sub_query=sub.id,
             coverage=coverage,
             missing=missing,
             independent_sources=voices,
-            follow_ups=len(self.follow_ups[sub.id]),
+            follow_ups=self.follow_ups[sub.id],
         )
 
     def publish(self) -> list[Gap]:

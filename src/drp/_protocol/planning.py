@@ -1,11 +1,13 @@
 """Layer 2: the plan, its checkpoint and its review."""
 
 from collections.abc import Sequence
+from typing import get_args
 
 from drp._errors import UsageError
 from drp._protocol.run import Parked, Run
 from drp._protocol.worker import consult
-from drp._records import Plan, Question, SubQuery, Survey
+from drp._records import Plan, Question, SourceName, SubQuery, Survey
+from drp._settings import ScholarName
 from drp._text.lexicon import PLAIN_WORDS
 from drp._text.words import flat, subject_terms, term_set
 
@@ -56,7 +58,7 @@ def _propose(run: Run, question: Question) -> Plan:
 
 def _survey(run: Run, question: Question) -> Survey:
     """Sub-queries can leave the machine, so the planner sees the vault only when nothing else is asked."""
-    if not run.is_vault_only:
+    if not (run.is_vault_only or (run.request.share_vault and "vault" in run.sources)):
         return Survey()
     whole = SubQuery(id="survey", text=question.in_full)
     findings = consult(run, question, whole, "vault").findings
@@ -81,14 +83,23 @@ def _adopt(run: Run, question: Question, edit: Plan) -> Plan:
 
 
 def _completed(run: Run, plan: Plan) -> Plan:
-    hints = sorted(run.sources, key=lambda name: name != "vault")
-    subs = [sub.but(id=f"q{n}", source_hints=hints) for n, sub in enumerate(plan.sub_queries, 1)]
+    subs = [sub.but(id=f"q{n}", source_hints=_hints(run, sub)) for n, sub in enumerate(plan.sub_queries, 1)]
     stopping = [
         "every sub-query meets its coverage criterion",
         "a round of follow-ups makes no progress",
         f"{run.request.depth_cap} rounds of follow-ups have run",
     ]
     return plan.but(sub_queries=subs, stopping_criteria=stopping)
+
+
+def _hints(run: Run, sub: SubQuery) -> list[str]:
+    """The vault first, then what the planner ranked, as far as the run has it; failing that, all that it has."""
+    off = {"vault", *(name for name in get_args(SourceName) if name not in run.sources)}
+    off |= set(get_args(ScholarName)) if "scholar" in off else set()
+    ranked = [hint for hint in sub.source_hints if hint not in off]
+    is_placed = "web" in ranked or "scholar" in ranked
+    rest = [name for name in run.sources if not is_placed or name not in ("web", "scholar")]
+    return list(dict.fromkeys([*["vault"] * ("vault" in run.sources), *ranked, *rest]))
 
 
 def _reviewed(run: Run, question: Question, plan: Plan) -> Plan:

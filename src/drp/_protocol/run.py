@@ -48,7 +48,7 @@ class Run:
     log: EventLog
     models: Models
     reasoner: Reasoner
-    sources: Mapping[SourceName, Searchable]
+    sources: Mapping[SourceName, Searchable] = field(default_factory=dict)
     ask_user: AskUser | None = None
     review_plan: ReviewPlan | None = None
     caveats: list[Caveat] = field(default_factory=list)  # those that arise on the way

@@ -96,7 +96,7 @@ def _gated(run: Run, evidence: Evidence, draft: Draft) -> Draft:
             return by_figures(admitted)
 
     inputs = [draft, run.models.names["checker"]]
-    result = run.journal.step("check", "the draft's statements", inputs, Draft, checked, lambda: not checker.failure)
+    result = run.journal.step("check", "the draft's statements", inputs, Draft, checked, lambda _: not checker.failure)
     if checker.failure:
         text = f"Any reworded statement is unchecked, and only conflicting figures were sought: {checker.failure}."
         run.caveats.append(Caveat(kind="failure", text=text, brief="conflicts between sources may have been missed"))

@@ -14,22 +14,25 @@ def consult(
 ) -> Condensed:
     """Without a `query`, the sub-query is asked as it stands. A failure is counted, and finds nothing."""
     query = query or Query(text=sub_query.text, topic=sub_query.topic, cues=sub_query.cues, context=question.in_full)
-    query = query.but(since=question.since, until=question.until)
+    hints = [hint for hint in sub_query.source_hints if hint not in run.sources and source != "vault"]
+    query = query.but(since=question.since, until=question.until, hints=hints)
     run.log.emit("search", f"Searching {source}: {query.text}", source=source, query=query.text, sub_query=sub_query.id)
     try:
-        hits = run.journal.step("search", query.text, [source, query], Hits, lambda: _search(run, source, query))
+        # An answer that some service was missing from is not recorded, so a resumed run asks that one again.
+        hits = run.journal.step(
+            "search", query.text, [source, query], Hits, lambda: _search(run, source, query), lambda h: not h.failures
+        )
     except SourceError as error:
-        run.log.emit("failure", f"{source} failed: {error}", source=source, sub_query=sub_query.id)
-        _count(run, source, error=str(error))
+        _count(run, source, sub_query, Hits(failures=error.reasons), failed=True)
         return Condensed(failed=True)
-    _count(run, source, found=len(hits.hits))
+    _count(run, source, sub_query, hits)
 
     def condense() -> list[Finding]:
         documents = {hit.source.digest: run.document(hit.source) for hit in hits.hits}
         return run.reasoner.condense(question, sub_query, Reading(query=query, hits=hits, documents=documents))
 
-    inputs = [question, sub_query, query, hits]
-    return Condensed(findings=run.reason("condense", query.text, inputs, list[Finding], condense), rarity=hits.rarity)
+    findings = run.reason("condense", query.text, [question, sub_query, query, hits.hits], list[Finding], condense)
+    return Condensed(findings=[f.but(origin=source) for f in findings], rarity=hits.rarity, retracted=hits.retracted)
 
 
 def _search(run: Run, name: SourceName, query: Query) -> Hits:
@@ -39,12 +42,16 @@ def _search(run: Run, name: SourceName, query: Query) -> Hits:
     return hits
 
 
-def _count(run: Run, source: str, found: int = 0, error: str = "") -> None:
+def _count(run: Run, source: str, sub_query: SubQuery, hits: Hits, failed: bool = False) -> None:
     with _counting:
         so_far = run.diagnostics.get(source, Diagnostics())
         run.diagnostics[source] = Diagnostics(
             asked=so_far.asked + 1,
-            found=so_far.found + found,
-            failed=so_far.failed + bool(error),
-            errors=sorted({*so_far.errors, error} - {""}),
+            found=so_far.found + len(hits.hits),
+            failed=so_far.failed + failed,
+            errors=sorted({*so_far.errors, *hits.failures}),
+            unread=dict(sorted((so_far.unread | hits.unread).items())),
         )
+    for reason in hits.failures:
+        if reason not in so_far.errors:
+            run.log.emit("failure", f"Failed in {source}: {reason}", source=source, sub_query=sub_query.id)

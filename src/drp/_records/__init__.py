@@ -30,6 +30,7 @@ from drp._records.report import (
 )
 from drp._records.source import (
     Document,
+    Extent,
     Form,
     Hit,
     Hits,
@@ -59,6 +60,7 @@ __all__ = [
     "Document",
     "Draft",
     "Event",
+    "Extent",
     "Finding",
     "Form",
     "Gap",

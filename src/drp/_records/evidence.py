@@ -3,7 +3,7 @@
 from typing import Literal
 
 from drp._records.base import Record
-from drp._records.source import Document, Quote, Source, SourceClass
+from drp._records.source import Document, Quote, Source, SourceClass, SourceName
 
 Coverage = Literal["COMPLETE", "PARTIAL", "UNCOVERED"]
 Verdict = Literal["CONVERGED", "ITERATE", "CONVERGED_WITH_GAPS", "BLOCKED"]
@@ -21,6 +21,7 @@ class Finding(Record):
     relevance: float  # on the one scale of _evidence.relevance
     rank: float = 0.0  # orders findings: relevance, provenance and how well the text reads alone
     context: str = ""  # what the text is about, where it does not say so itself
+    origin: SourceName = "vault"  # what came from the vault stays out of every outside query
 
     @property
     def place(self) -> tuple[str, int]:
@@ -32,6 +33,7 @@ class Condensed(Record):
 
     findings: list[Finding] = []
     rarity: dict[str, float] = {}
+    retracted: list[Source] = []
     failed: bool = False
 
 

@@ -29,6 +29,7 @@ class Request(Record):
     max_words: int = 1500
     review_plan: bool = False
     yes: bool = False
+    share_vault: bool = False  # whether what the vault holds may shape queries that leave the machine
 
 
 class Clarification(Record):
@@ -72,7 +73,7 @@ class SubQuery(Record):
     origin: Literal["question", "vault", "facet"] = "question"
     dimensions: list[Dimension] = []
     sources_needed: int = Field(default=1, ge=1)
-    source_hints: list[SourceName] = ["vault"]
+    source_hints: list[str] = ["vault"]  # sources, best first, and any of the services behind them
 
 
 class Plan(Record):

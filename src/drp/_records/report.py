@@ -112,7 +112,8 @@ class Diagnostics(Record):
     asked: int = 0
     found: int = 0
     failed: int = 0
-    errors: list[str] = []
+    errors: list[str] = []  # also of single services, where others answered for the source
+    unread: dict[str, str] = {}  # pages, with the reason
 
 
 class Usage(Record):
@@ -123,6 +124,8 @@ class Usage(Record):
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float = 0.0
+    requests: int = 0  # to outside services and sites
+    tavily_credits: int = 0
 
 
 class Result(Record):

@@ -10,6 +10,8 @@ from drp._records.base import Record
 
 SourceName = Literal["vault", "web", "scholar", "api_ai", "browser_ai"]
 SourceClass = Literal["VAULT", "WEB", "BROWSER_AI", "API_AI", "INFERRED"]
+# How much of a work was read. A record is a database's entry, which drp put into words.
+Extent = Literal["full", "abstract", "snippet", "record"]
 Form = Literal["prose", "item", "list", "row", "debris"]  # debris is searchable, but never quoted
 
 
@@ -36,6 +38,10 @@ class Metadata(Record):
     url: str = ""
     citekey: str = ""
     drp_run: str = ""
+    authors: list[str] = []  # this and the rest: from the page of a paper
+    doi: str = ""
+    venue: str = ""
+    pdf_url: str = ""
 
 
 class Document(Record):
@@ -77,11 +83,20 @@ class Source(Record):
     aliases: list[str] = []
     author: str = ""
     date: datetime.date | None = None
-    url: str = ""  # where a clipping or paper came from
+    year: int | None = None  # of a paper, whose day is often unknown
+    url: str = ""  # where a clipping, a paper or an archived page came from
     citekey: str = ""
-    type: str = ""  # a note's frontmatter type
+    authors: list[str] = []  # of a paper
+    venue: str = ""
+    doi: str = ""
+    extent: Extent = "full"
+    type: str = ""  # a note's frontmatter type, or the kind of site
     weight: float = 1.0  # provenance, where 1 is an ordinary note or page
     own: bool = False  # the user's own writing rather than someone's published work
+
+    @property
+    def is_hearsay(self) -> bool:
+        return self.source_class in ("API_AI", "BROWSER_AI") or self.extent == "snippet"
 
     @property
     def names(self) -> list[str]:
@@ -113,6 +128,13 @@ class Query(Record):
     cues: list[str] = []  # words that mark the wanted aspect of the topic; any one will do
     since: datetime.date | None = None
     until: datetime.date | None = None
+    hints: list[str] = []  # the services or outside AIs to ask, where a source has several
+    papers: list[str] = []  # DOIs of papers whose references and citations are worth following
+
+    def admits(self, date: datetime.date | None, year: int | None = None) -> bool:
+        """Whether a source falls in the time window. An undated one does: most notes and many pages are."""
+        since, until = self.since or datetime.date.min, self.until or datetime.date.max
+        return since <= date <= until if date else not year or since.year <= year <= until.year
 
 
 class Hit(Record):
@@ -128,6 +150,9 @@ class Hits(Record):
 
     hits: list[Hit] = []
     rarity: dict[str, float] = {}  # for each term of the query, from 0 (everywhere) to 1 (nowhere)
+    failures: list[str] = []  # of the services behind a source, where others answered
+    unread: dict[str, str] = {}  # pages that could not be read, with the reason
+    retracted: list[Source] = []
 
 
 class Reading(Record):

@@ -23,10 +23,12 @@ def appendices(report: Report) -> Iterator[str]:
     )
     if deficient := [name for name, score in report.evaluation.items() if score.is_deficient]:
         yield "## Recovery Declaration"
-        yield (
-            f"{listed(deficient)} stayed under 3 after one repair. To recover, add sources on the open questions "
-            "above, or ask again in the words that your sources use."
+        remedy = (
+            f"resume run {report.run_id} once the sources that failed can be reached"
+            if report.verdict == "BLOCKED"
+            else "add sources on the open questions above, or ask again in the words that your sources use"
         )
+        yield f"{listed(deficient)} stayed under 3 after one repair. To recover, {remedy}."
 
 
 def _corrections(report: Report) -> str:

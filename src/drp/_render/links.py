@@ -8,14 +8,17 @@ from drp._text.words import flat, shortened
 
 _ACTIVE = re.compile(
     r"[\\`*\[\]<$|~^]|(?<!\w)_|_(?!\w)|(?<!\S)#(?=\S)|=(?==)|%(?=%)|(?<=%)%|&(?=#?\w+;)|(?<=\w):(?=//)"
+    r"|(?<=[wW]{3})\."
 )
 _BLOCK_START = re.compile(r"^(\d+)([.)] )|^([-+>#])")
+_EXTENTS = {"abstract": "abstract only", "snippet": "search snippet only", "record": "worded from a database record"}
 _NOT_IN_WIKILINKS = re.compile(r"[\[\]|#^\\<>`$*]")
 
 
 def escaped(text: str) -> str:
     """Text that stays text: it can open no link, tag, formula, comment or HTML."""
     inert = _ACTIVE.sub(lambda match: "&lt;" if match[0] == "<" else "\\" + match[0], flat(text))
+    inert = re.sub(r"(?<=\w)@(?=[\w-]+\.\w)", "\u2060@", inert)  # GitHub links an e-mail address even when escaped
     return _BLOCK_START.sub(lambda m: f"{m[1]}\\{m[2]}" if m[1] else f"\\{m[3]}", inert)
 
 
@@ -25,7 +28,7 @@ def link(source: Source, quote: Quote | None = None) -> str:
     place = f"p. {quote.page}" if quote and quote.page else shortened(heading, 60)
     label = " › ".join(filter(None, [shortened(source.title, 100), place]))
     if source.source_class != "VAULT":
-        return f"[{escaped(label)}](<{_address(source.location)}{_fragment(quote)}>)"
+        return f"[{escaped(label)}](<{_address(source.location)}{_fragment(quote) * _shows_quote(source)}>)"
     is_note = source.location.endswith(".md")
     anchor = f"page={quote.page}" if quote and quote.page else flat(re.sub(r"[\[\]|#^\\:%]", " ", heading)) * is_note
     if _NOT_IN_WIKILINKS.search(source.location + anchor) or "\n" in source.location:
@@ -37,6 +40,16 @@ def link(source: Source, quote: Quote | None = None) -> str:
     return f"[[{target}]]" if alias in (target, "") else f"[[{target}|{alias}]]"
 
 
+def _shows_quote(source: Source) -> bool:
+    return source.source_class == "WEB" and source.extent != "record"
+
+
+def remark(source: Source) -> str:
+    """How the source was read, where that is not whole and live."""
+    archived = ["archived copy"] * bool(source.source_class == "WEB" and source.url)
+    return ", ".join(filter(None, [_EXTENTS.get(source.extent), *archived]))
+
+
 def original(source: Source) -> str:
     """Where a clipping or paper came from, if the vault's copy says."""
     parts = [f"<{_address(source.url)}>"] * bool(source.url) + [f"@{escaped(source.citekey)}"] * bool(source.citekey)
@@ -44,7 +57,7 @@ def original(source: Source) -> str:
 
 
 def _address(url: str) -> str:
-    return re.sub(r"[<>\s]", lambda match: percent_encoded(match[0]), url)
+    return re.sub(r"[<>\s\\]", lambda match: percent_encoded(match[0]), url)
 
 
 def _fragment(quote: Quote | None) -> str:

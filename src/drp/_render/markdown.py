@@ -6,8 +6,9 @@ from itertools import pairwise
 
 from drp._records import Claim, Report, Section, Source, SubQueryOutcome
 from drp._render.appendices import appendices
-from drp._render.links import escaped, link, original
+from drp._render.links import escaped, link, original, remark
 from drp._render.prose import Prose
+from drp._text.urls import host_of
 from drp._text.words import counted, word_count
 
 _SUMMARY_CAVEAT_WORDS = 50
@@ -138,5 +139,10 @@ def _bibliography(report: Report) -> Iterator[str]:
 
 
 def _entry(source: Source) -> str:
-    details = [link(source), escaped(source.author), str(source.date or ""), original(source)]
-    return f"- {', '.join(filter(None, details))}"
+    is_page = source.source_class == "WEB"
+    where = source.venue or host_of(source.url or source.location) * is_page
+    when = source.year or source.date or ""
+    facts = [source.author, where, str(when), source.doi and f"DOI {source.doi}"]
+    notes = ", ".join(filter(None, [source.type * (is_page and source.type != "site"), remark(source)]))
+    details = [link(source), *map(escaped, facts), original(source)]
+    return f"- {', '.join(filter(None, details))}{f' ({notes})' * bool(notes)}"

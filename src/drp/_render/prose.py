@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from drp._records import Claim, Quote, Report
-from drp._render.links import escaped, link, original
+from drp._render.links import escaped, link, original, remark
 
 
 class Prose:
@@ -28,7 +28,8 @@ class Prose:
             return f"{escaped(claim.text)} [INFERRED] Basis: {escaped(claim.reasoning)}.{basis}"
         # The space matters: "[^1][VAULT]" would be read as a reference link.
         doubt = "" if claim.check == "supported" else f" [{claim.check.upper()}]"
-        return f"{escaped(claim.text)}{self.marks(claim)} [{claim.source_class}]{doubt}"
+        is_snippet = all(self._sources[quote.source].extent == "snippet" for quote in claim.citations)
+        return f"{escaped(claim.text)}{self.marks(claim)} [{claim.source_class}]{doubt}{' [SNIPPET]' * is_snippet}"
 
     def marks(self, claim: Claim) -> str:
         numbers = (self._notes.setdefault(quote, (len(self._notes) + 1, claim))[0] for quote in claim.citations)
@@ -39,5 +40,5 @@ class Prose:
 
     def _footnote(self, number: int, quote: Quote, claim: Claim) -> str:
         source = self._sources[quote.source]
-        where = ", ".join(filter(None, [link(source, quote), original(source)]))
+        where = ", ".join(filter(None, [link(source, quote), original(source), remark(source)]))
         return f"[^{number}]: “{escaped(quote.text)}” — {where} ({claim.confidence} confidence)"

@@ -2,6 +2,7 @@
 
 from drp._runs.events import EventLog
 from drp._runs.journal import Journal
+from drp._runs.memory import Memory
 from drp._runs.store import RunRow, Store
 
-__all__ = ["EventLog", "Journal", "RunRow", "Store"]
+__all__ = ["EventLog", "Journal", "Memory", "RunRow", "Store"]

@@ -13,12 +13,13 @@ from drp._runs.store import Store
 
 T = TypeVar("T")
 
-_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class Journal:
     def __init__(self, store: Store, log: EventLog) -> None:
         self._store, self._log = store, log
+        self.run_id = log.run_id
 
     def step(
         self,
@@ -27,18 +28,18 @@ class Journal:
         inputs: object,
         returns: type[T],
         compute: Callable[[], T],
-        is_sound: Callable[[], bool] = lambda: True,
+        is_sound: Callable[[T], bool] = lambda _: True,
     ) -> T:
         """The recorded output, or else `compute`'s. A step that raises, or is not sound, is not recorded."""
-        run_id, key = self._log.run_id, digest(to_json([kind, inputs]))
+        run_id, key = self.run_id, digest(to_json([kind, inputs]))
         output: T
         if recorded := self._store.step(run_id, key):
-            output = _adapter(returns).validate_python(recorded[0])
+            output = adapter(returns).validate_python(recorded[0])
             self._log.emit("replay", f"{kind}: {about} (already done)", step=kind, key=key)
         else:
             output = compute()
-            if not is_sound():
+            if not is_sound(output):
                 return output
-            save = partial(self._store.add_step, run_id, key, kind, _adapter(returns).dump_python(output, mode="json"))
+            save = partial(self._store.add_step, run_id, key, kind, adapter(returns).dump_python(output, mode="json"))
             self._log.emit("step", f"{kind}: {about}", save, step=kind, key=key)
         return output

@@ -3,6 +3,7 @@
 import datetime
 import secrets
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -14,7 +15,7 @@ from pydantic_core import to_jsonable_python
 from sqlalchemy.dialects.sqlite import insert
 
 from drp._errors import DrpError, UsageError
-from drp._records import Document, Event, Record, Request, Result, Source
+from drp._records import Document, Event, Record, Request, Result, Source, digest
 from drp._runs import tables
 from drp._runs.database import open_database
 from drp._settings import home
@@ -136,13 +137,28 @@ class Store:
 
     def keep_documents(self, sources: list[Source], read: Callable[[Source], Document]) -> None:
         wanted = {source.digest: source for source in sources}
-        digest = tables.documents.c.digest
-        for row in self._read(sa.select(digest).where(digest.in_(wanted))):
+        column = tables.documents.c.digest
+        for row in self._read(sa.select(column).where(column.in_(wanted))):
             del wanted[row.digest]
         if rows := [{"digest": name, "document": read(source).packed()} for name, source in wanted.items()]:
             self._write(insert(tables.documents).values(rows).on_conflict_do_nothing())
         if copies := [{"location": s.location, "digest": s.digest, "source": to_jsonable_python(s)} for s in sources]:
             self._write(insert(tables.copies).values(copies).on_conflict_do_nothing())
+
+    def keep_document(self, document: Document) -> str:
+        """Returns the digest that names it."""
+        name = digest(document.model_dump_json(exclude_defaults=True))
+        self._write(insert(tables.documents).values(digest=name, document=document.packed()).on_conflict_do_nothing())
+        return name
+
+    def cached(self, key: str, seconds: float) -> list[Any]:
+        """The value as the one item of a list, which is empty unless it was stored within so many seconds."""
+        fresh = sa.select(tables.cache.c.value).filter_by(key=key).where(tables.cache.c.stored > time.time() - seconds)
+        return [row.value for row in self._read(fresh)]
+
+    def cache(self, key: str, value: Any) -> None:
+        entry = {"stored": time.time(), "value": value}
+        self._write(insert(tables.cache).values(key=key, **entry).on_conflict_do_update(["key"], set_=entry))
 
     def latest_copy(self, location: str) -> tuple[Source, Document] | None:
         copies = tables.copies

@@ -1,8 +1,20 @@
 """The store's tables as they are now. Any change needs a revision in migrations/."""
 
-from sqlalchemy import JSON, Column, ForeignKey, Integer, LargeBinary, MetaData, String, Table, Text, UniqueConstraint
+from sqlalchemy import (
+    JSON,
+    Column,
+    Float,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+    UniqueConstraint,
+)
 
-REVISION = "0001"
+REVISION = "0002"
 
 metadata = MetaData()
 
@@ -47,6 +59,14 @@ copies = Table(
     Column("digest", String, nullable=False),
     Column("source", JSON, nullable=False),
     UniqueConstraint("location", "digest"),
+)
+# What outside services and sites answered, for other runs to use until it is too old.
+cache = Table(
+    "cache",
+    metadata,
+    Column("key", String, primary_key=True),
+    Column("stored", Float, nullable=False),  # Unix time
+    Column("value", JSON, nullable=False),
 )
 # Shared by all runs: a source that two of them read is stored once.
 documents = Table(

@@ -1,5 +1,6 @@
 """Calendar dates in running text."""
 
+import datetime
 import re
 from dataclasses import dataclass
 from functools import lru_cache
@@ -16,6 +17,19 @@ _DATE = re.compile(
       (?(day_first)|(?:\ (?:the\ )?(?P<day>{_DAY})(?:st|nd|rd|th)?)?)(?:(?:\ ?,|\ of)?\ (?P<year>\d{{4}})(?!\d))?""",
     re.VERBOSE,
 )
+
+
+_NOW = re.compile(
+    r"\b(?:latest|newest|recent(?:ly)?|currently|today|yesterday|nowadays|news|upcoming|so far|right now|these days"
+    r"|the current (?!(?:in|through|flow\w*)\b)\w+|(?:this|last|past) (?:week|month|quarter|year)|state of the art)\b",
+    re.IGNORECASE,
+)
+
+
+def asks_about_now(question: str) -> bool:
+    """Whether a question is about recent events, which notes may be too old to know."""
+    years = map(int, re.findall(r"\b20\d\d\b", question))
+    return bool(_NOW.search(question)) or any(year >= datetime.date.today().year - 1 for year in years)
 
 
 @dataclass(frozen=True)

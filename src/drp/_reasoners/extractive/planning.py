@@ -7,6 +7,7 @@ from dataclasses import replace
 from drp._reasoners.extractive import aspects
 from drp._reasoners.extractive.aspects import Aspect, aspects_named
 from drp._reasoners.extractive.clauses import clauses, without_attributions
+from drp._reasoners.extractive.hints import source_hints
 from drp._reasoners.extractive.parsing import Kind, Parsed, parse
 from drp._reasoners.extractive.themes import themes
 from drp._reasoners.extractive.topics import is_plural, key_phrases, topic_terms
@@ -46,7 +47,7 @@ def plan(question: Question, survey: Survey) -> Plan:
     size = max(_FEWEST, min(_ROOMY, len(chosen) + (parsed.kind in ("mechanism", "debate") and own < _FEWEST)))
     chosen = _extended(chosen, _facets(parsed, survey), size)
     return Plan(
-        sub_queries=chosen,
+        sub_queries=[sub.but(source_hints=source_hints(question.in_full)) for sub in chosen],
         topic=parsed.topic,
         title=_title(parsed),
         proposition=_in_doubt(parsed),

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from drp._records import Document, Source, digest
-from drp._sources.vault.keywords import passage_key
-from drp._sources.vault.notes import Note
+from drp._sources.work import Work
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -30,7 +29,7 @@ class File:
     stamp: str
     content: str  # a digest
     skipped: str = ""
-    notes: list[Note] = field(default_factory=list)
+    notes: list[Work] = field(default_factory=list)
 
 
 class Catalogue:
@@ -62,15 +61,15 @@ class Catalogue:
             source = note.source
             row = (path, source.id, source.digest, source.model_dump_json(), note.document.packed())
             self._db.execute("INSERT INTO notes VALUES (?, ?, ?, ?, ?)", row)
-            rows = [(path, passage_key(note, n), digest(note.in_context(p))) for n, p in enumerate(note.passages)]
+            rows = [(path, note.key(n), digest(note.in_context(p))) for n, p in enumerate(note.passages)]
             self._db.executemany("INSERT INTO passages VALUES (?, ?, ?)", rows)
 
     def restamp(self, stamps: Mapping[str, str]) -> None:
         self._write("UPDATE files SET stamp = ? WHERE path = ?", [(stamp, path) for path, stamp in stamps.items()])
 
-    def note(self, source_id: str, source_digest: str) -> Note | None:
+    def note(self, source_id: str, source_digest: str) -> Work | None:
         rows = self._rows("SELECT source, document FROM notes WHERE id = ? AND digest = ?", source_id, source_digest)
-        return Note(Source.model_validate_json(rows[0][0]), Document.unpack(rows[0][1])) if rows else None
+        return Work(Source.model_validate_json(rows[0][0]), Document.unpack(rows[0][1])) if rows else None
 
     def count(self, table: str) -> int:
         return int(self._rows(f"SELECT count(*) FROM {table}")[0][0])

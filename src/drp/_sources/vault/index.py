@@ -15,14 +15,15 @@ from drp._errors import EmptyVaultError, UnreadableError
 from drp._inference import Array, Models
 from drp._records import Progress, digest
 from drp._settings import Settings, home
+from drp._sources.keywords import Keywords
 from drp._sources.vault.catalogue import Catalogue, File
-from drp._sources.vault.keywords import Keywords
-from drp._sources.vault.notes import LeftOut, Note, Originals, Passage, read_notes
+from drp._sources.vault.notes import LeftOut, Originals, read_notes
 from drp._sources.vault.scan import Scan
+from drp._sources.work import Passage, Work
 from drp._text.words import counted
 
 # Raise it whenever files would be read or cut differently. An index is derived, so it is rebuilt, not migrated.
-_FORMAT = 1
+_FORMAT = 2
 _FILES_PER_COMMIT = 300
 _PASSAGES_PER_COMMIT = 64
 
@@ -166,7 +167,7 @@ class Index:
             "or pass --vault with another folder."
         )
 
-    def passage(self, key: str) -> tuple[Note, Passage] | None:
+    def passage(self, key: str) -> tuple[Work, Passage] | None:
         source_id, source_digest, number = key.split()
         note = self.note(source_id, source_digest)
         return (note, note.passages[int(number)]) if note else None

@@ -1,20 +1,17 @@
-"""What a file contributes to the index: usually itself, cut into passages."""
+"""What a file contributes to the index: usually itself."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
 from enum import StrEnum
-from functools import cached_property
 from pathlib import PurePosixPath
 
 from drp._documents import read_document
 from drp._errors import UnreadableError
 from drp._records import Document, Source, digest
-from drp._text.words import flat, word_count
+from drp._sources.work import Work
+from drp._text.words import flat
 
 # Given a run's id, the sources that its report cites, as they were read.
 Originals = Callable[[str], list[tuple[Source, Document]]]
-
-_PASSAGE_WORDS = 110
 
 
 class LeftOut(StrEnum):
@@ -29,41 +26,7 @@ class LeftOut(StrEnum):
     EMPTY = "it has no text"
 
 
-@dataclass(frozen=True)
-class Passage:
-    first: int
-    end: int
-    heading: str
-    text: str
-
-
-@dataclass(frozen=True)
-class Note:
-    source: Source
-    document: Document
-
-    @cached_property
-    def passages(self) -> list[Passage]:
-        sentences = self.document.sentences
-        return [Passage(a, b, sentences[a].heading, " ".join(s.text for s in sentences[a:b])) for a, b in self._cuts()]
-
-    def _cuts(self) -> Iterator[tuple[int, int]]:
-        sentences, first, size = self.document.sentences, 0, 0
-        for number, sentence in enumerate(sentences):
-            length = word_count(sentence.text)
-            if size and (sentence.heading != sentences[first].heading or size + length > _PASSAGE_WORDS):
-                yield first, number
-                first, size = number, 0
-            size += length
-        if sentences:
-            yield first, len(sentences)
-
-    def in_context(self, passage: Passage) -> str:
-        """The text that is embedded: a passage seldom repeats what its note is about."""
-        return ". ".join(dict.fromkeys(filter(None, [self.source.title, passage.heading, passage.text])))
-
-
-def read_notes(path: str, content: bytes, originals: Originals) -> list[Note]:
+def read_notes(path: str, content: bytes, originals: Originals) -> list[Work]:
     """Raises UnreadableError with the reason where the file contributes nothing."""
     name = PurePosixPath(path)
     document = read_document(content, name.suffix)
@@ -72,7 +35,7 @@ def read_notes(path: str, content: bytes, originals: Originals) -> list[Note]:
         raise UnreadableError(LeftOut.ARCHIVED)
     if about.drp_run:
         # The notes that it cites are indexed in their own right, and only as long as they exist.
-        outside = [Note(*pair) for pair in originals(about.drp_run) if pair[0].source_class != "VAULT"]
+        outside = [Work(*pair) for pair in originals(about.drp_run) if pair[0].source_class != "VAULT"]
         if not outside:
             raise UnreadableError(LeftOut.REPORT)
         return outside
@@ -87,4 +50,4 @@ def read_notes(path: str, content: bytes, originals: Originals) -> list[Note]:
         own=not (about.url or about.citekey or name.suffix.lower() in (".pdf", ".html", ".htm")),
         **about.model_dump(include={"aliases", "author", "date", "url", "citekey", "type"}),
     )
-    return [Note(source, document)]
+    return [Work(source, document)]

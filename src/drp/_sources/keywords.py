@@ -8,7 +8,7 @@ import tantivy
 from tantivy import Occur
 
 from drp._records import Query
-from drp._sources.vault.notes import Note
+from drp._sources.work import Work
 from drp._text.words import subject_terms, term_set, terms
 
 _TITLE_BOOST = 0.5
@@ -18,28 +18,30 @@ _LEAST_PASSAGES = 1000  # in a handful of notes, a word that two of them use is 
 
 
 class Keywords:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path | None) -> None:
+        """Without a folder it is kept in memory."""
         builder = tantivy.SchemaBuilder()
         builder.add_text_field("path", tokenizer_name="raw")
         builder.add_text_field("key", stored=True, tokenizer_name="raw")
         for field in ("title", "body"):  # already reduced to terms, the way that questions are
             builder.add_text_field(field, tokenizer_name="whitespace", index_option="freq")
         self._schema = builder.build()
-        folder.mkdir(parents=True, exist_ok=True)
-        self._index = tantivy.Index(self._schema, str(folder))
+        if folder:
+            folder.mkdir(parents=True, exist_ok=True)
+        self._index = tantivy.Index(self._schema, str(folder) if folder else None)
         self._index.config_reader("manual")
 
     @property
     def size(self) -> int:
         return self._index.searcher().num_docs
 
-    def replace(self, files: Mapping[str, Sequence[Note]]) -> None:
-        """Make these notes the whole content of each path."""
+    def replace(self, files: Mapping[str, Sequence[Work]]) -> None:
+        """Make these works the whole content of each path."""
         writer = self._index.writer(heap_size=50_000_000, num_threads=1)
-        for path, notes in files.items():
+        for path, works in files.items():
             writer.delete_documents_by_term("path", path)
-            for note in notes:
-                for entry in _entries(path, note):
+            for work in works:
+                for entry in _entries(path, work):
                     writer.add_document(entry)
         writer.commit()
         writer.wait_merging_threads()
@@ -77,17 +79,11 @@ class Keywords:
         return tantivy.Query.boost_query(tantivy.Query.term_query(self._schema, field, term, "freq"), boost)
 
 
-def passage_key(note: Note, number: int) -> str:
-    return f"{note.source.id} {note.source.digest} {number}"
-
-
-def _entries(path: str, note: Note) -> Iterable[tantivy.Document]:
-    source = note.source
-    names = [*source.names, *note.document.metadata.tags]
+def _entries(path: str, work: Work) -> Iterable[tantivy.Document]:
+    source = work.source
+    names = [*source.names, *work.document.metadata.tags]
     title = " ".join(dict.fromkeys(terms(" ".join(names))))
-    for number, passage in enumerate(note.passages):
+    for number, passage in enumerate(work.passages):
         heading = "" if passage.heading == source.title else passage.heading
         body = " ".join(terms(f"{heading} {passage.text}"))
-        yield tantivy.Document(
-            path=path, key=passage_key(note, number), title=f"{title} {' '.join(terms(heading))}", body=body
-        )
+        yield tantivy.Document(path=path, key=work.key(number), title=f"{title} {' '.join(terms(heading))}", body=body)

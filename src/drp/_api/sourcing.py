@@ -1,0 +1,122 @@
+"""Opens the sources of a run."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from drp._errors import UsageError
+from drp._inference import Models
+from drp._protocol.run import Run
+from drp._records import Caveat, SourceName
+from drp._runs import Memory
+from drp._settings import Settings
+from drp._sources import Searchable
+from drp._sources.vault import Index, Update, Vault, check_vault
+from drp._text.words import counted, listed
+
+if TYPE_CHECKING:
+    from drp._net.client import Announce
+    from drp._sources.outing import Outing
+    from drp._sources.pages import Reader
+
+_PAGES_PER_WORKER = 2  # fetched at once
+
+
+def check_sources(names: Sequence[SourceName], settings: Settings) -> None:
+    """Raises UsageError for a source that is not set up, before any work is done."""
+    if "vault" in names or settings.vault:
+        check_vault(settings.vault)
+    if "web" in names:
+        from drp._sources.web.backends import chosen_backends
+
+        chosen_backends(settings)
+    if "api_ai" in names:
+        from drp._sources.ai.vendors import check_vendors
+
+        check_vendors(settings)
+    if "browser_ai" in names:
+        raise UsageError("This version cannot consult browser_ai.")
+
+
+@contextmanager
+def opened_sources(run: Run, settings: Settings) -> Iterator[dict[SourceName, Searchable]]:
+    """The outside sources' libraries are imported only for a run that has any."""
+    sources: dict[SourceName, Searchable] = {}
+    with ExitStack() as stack:
+        if "vault" in run.request.sources:
+            sources["vault"] = stack.enter_context(_vault(run, settings))
+        if set(run.request.sources) - {"vault"}:
+            sources |= stack.enter_context(_outside(run, settings))
+        yield sources
+
+
+@contextmanager
+def _vault(run: Run, settings: Settings) -> Iterator[Vault]:
+    folder = check_vault(Path(run.request.vault) if run.request.vault else None)
+    with closing(Index(folder, settings, run.models, run.log.progress)) as index:
+        update = index.update(run.store.cited)
+        run.log.emit("index", f"Vault: {update}", notes=update.notes, skipped=len(update.skipped))
+        run.caveats += _unread(update)
+        yield Vault(index, settings.weights)
+
+
+@contextmanager
+def _outside(run: Run, settings: Settings) -> Iterator[dict[SourceName, Searchable]]:
+    from drp._sources.ai import OutsideAI
+    from drp._sources.ai.vendors import consultants
+    from drp._sources.scholar import Papers, Scholar
+    from drp._sources.web import Web
+    from drp._sources.web.backends import chosen_backends
+    from drp._sources.web.following import Follower
+
+    def announce(service: str, url: str, query: str) -> None:
+        run.log.emit("request", f"{service}: {query or url}", service=service, url=url, query=query)
+
+    request, memory = run.request, Memory(run.store, run.journal)
+    at_once = _PAGES_PER_WORKER * request.subagent_cap
+    trip = outing_with_reader(
+        settings, memory, run.models, announce, run.log.stop, at_once, request.question, request.site
+    )
+    with trip as (outing, reader):
+        papers = Papers(outing, reader)
+        backends = chosen_backends(settings) if "web" in request.sources else {}
+        follower = Follower(outing, reader, papers, can_extract="tavily" in backends)
+        sources: dict[SourceName, Searchable] = {
+            "web": Web(outing, follower, backends),
+            "scholar": Scholar(outing, papers),
+            "api_ai": OutsideAI(outing, follower, "API_AI", consultants(outing)),
+        }
+        yield {name: source for name, source in sources.items() if name in request.sources}
+
+
+@contextmanager
+def outing_with_reader(
+    settings: Settings,
+    memory: Memory,
+    models: Models,
+    announce: "Announce",
+    stop: threading.Event,
+    at_once: int,
+    question: str = "",
+    sites: Sequence[str] = (),
+) -> Iterator[tuple["Outing", "Reader"]]:
+    from drp._net import Client
+    from drp._sources.outing import Outing
+    from drp._sources.pages import Reader
+
+    with closing(Client(settings, announce, stop)) as client:
+        outing = Outing(settings, client, memory, models, question, sites)
+        with closing(Reader(outing, at_once)) as reader:
+            yield outing, reader
+
+
+def _unread(update: Update) -> list[Caveat]:
+    if not update.unreadable:
+        return []
+    files = counted(len(update.unreadable), "file")
+    named = listed([*update.unreadable[:3], *["others"] * (len(update.unreadable) > 3)])
+    return [
+        Caveat(kind="limit", text=f"{files} in the vault could not be read ({named}); drp index gives the reasons.")
+    ]

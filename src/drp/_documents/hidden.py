@@ -1,0 +1,77 @@
+"""Removes what a page holds but does not show, which is where instructions for machines get planted."""
+
+import re
+from typing import Any
+
+_HIDING = re.compile(
+    r"(?:^|;)(?:display:none|visibility:(?:hidden|collapse)|opacity:0(?:\.0\d*)?%?|color:transparent"
+    r"|font-size:(?:0(?:\.0\d*)?[a-z%]*|[0-2](?:\.\d+)?p[xt])|(?:left|top|text-indent|margin-left):-\d{3,}[a-z]*"
+    r"|transform:scale\(0\)|clip:rect\([01px,]+\)|clip-path:inset\((?:50|100)%\))(?=;|$)"
+)
+_NO_ROOM = re.compile(r"(?:^|;)(?:max-)?(?:height|width):[01](?:px)?(?=;|$)")
+_COLOUR = re.compile(r"(?:^|;)color:([^;]+)")
+_BACKGROUND = re.compile(r"(?:^|;)background(?:-color)?:([^;]+)")
+_SAME_COLOUR = {"white": "#fff", "#ffffff": "#fff", "rgb(255,255,255)": "#fff", "black": "#000", "#000000": "#000"}
+_HIDING_CLASSES = {"sr-only", "visually-hidden", "screen-reader-text"}
+_SIMPLE_SELECTOR = re.compile(r"(?:[a-z]+\d?)?[.#][\w-]+")
+# Zero-width and direction marks, and the tag characters that can spell out a whole invisible text.
+INVISIBLE = re.compile("[\u200b\u2060-\u2064\u202a-\u202e\u2066-\u2069\ufeff\U000e0000-\U000e007f]")
+
+
+def drop_hidden(tree: Any) -> None:
+    selectors, is_dark = _hiding_selectors(tree), _may_be_dark(tree)
+    for element in tree.xpath("//body//*"):
+        if _is_hidden(element, selectors, is_dark):
+            element.drop_tree()
+
+
+def _is_hidden(element: Any, selectors: set[str], is_dark: bool) -> bool:
+    if element.tag in ("template", "noscript") or element.get("hidden") not in (None, "until-found"):
+        return True
+    names = [f".{name}" for name in element.get("class", "").split()] + [f"#{element.get('id')}"]
+    if any(name in selectors or f"{element.tag}{name}" in selectors for name in names):
+        return True
+    # A whole page is often marked so while a dialog covers it.
+    if element.get("aria-hidden") == "true" and len(element.findall(".//p")) < 3:
+        return True
+    style = _style(element)
+    return bool(style) and (_hides(style) or _blends_in(element, style, is_dark))
+
+
+def _style(element: Any) -> str:
+    return _compact(element.get("style", ""))
+
+
+def _compact(css: str) -> str:
+    return re.sub(r"\s|!important", "", css.lower())
+
+
+def _hides(style: str) -> bool:
+    return bool(_HIDING.search(style) or ("overflow:hidden" in style and _NO_ROOM.search(style)))
+
+
+def _blends_in(element: Any, style: str, is_dark: bool) -> bool:
+    if not (colour := _COLOUR.search(style)):
+        return False
+    grounds = (_BACKGROUND.search(_style(each)) for each in (element, *element.iterancestors()))
+    ground = next((match[1] for match in grounds if match), "" if is_dark else "white")
+    return _SAME_COLOUR.get(colour[1], colour[1]) == _SAME_COLOUR.get(ground, ground)
+
+
+def _may_be_dark(tree: Any) -> bool:
+    return bool(re.search(r"\bbody\s*\{[^{}]{0,500}background(?:-color)?:\s*(?!\s|#f|white)", _sheets(tree), re.I))
+
+
+def _sheets(tree: Any) -> str:
+    return "\n".join(tree.xpath("//style[not(@media='print')][not(ancestor::noscript)]/text()"))
+
+
+def _hiding_selectors(tree: Any) -> set[str]:
+    """From the page's own style sheets. Rules under @media depend on the screen, so they do not count."""
+    found, depth, before = {f".{name}" for name in _HIDING_CLASSES}, 0, ""
+    for text, brace in re.findall(r"([^{}]*+)([{}]|\Z)", _sheets(tree)):
+        if brace == "}" and depth == 1 and _hides(_compact(text)):
+            selectors = before.rpartition("*/")[2].split(",")
+            found |= set(filter(_SIMPLE_SELECTOR.fullmatch, map(str.strip, selectors)))
+        depth, before = max(0, depth + (1 if brace == "{" else -1)), text
+    return found

@@ -1,0 +1,7 @@
+"""The one HTTP client: address guard, robots.txt, pacing, retries, a breaker, and limits on time and size."""
+
+from drp._net.client import Client, Service
+from drp._net.failures import NetError
+from drp._net.wire import Reply
+
+__all__ = ["Client", "NetError", "Reply", "Service"]

@@ -1,0 +1,210 @@
+"""Requests to services and fetches of pages."""
+
+import datetime
+import json
+import math
+import re
+import threading
+from base64 import b64encode
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from email.utils import parsedate_to_datetime
+from http import HTTPStatus
+from importlib.metadata import version
+from typing import Any
+
+from httpx2 import URL, InvalidURL
+
+from drp._errors import CancelledError
+from drp._net.addresses import Guard
+from drp._net.failures import NetError
+from drp._net.pacing import Breaker, Pace, pace_of
+from drp._net.robots import AGENT, Robots
+from drp._net.wire import Limits, Reply, Wire, port_of
+from drp._settings import Settings
+
+PAGE_LIMITS = Limits(seconds=12, megabytes=25)
+ROBOTS_LIMITS = Limits(seconds=5, megabytes=0.5)
+BACKOFF = (0.4, 1.2)  # seconds before each retry
+_PATIENCE = 20  # seconds that a request waits for its turn, or for a Retry-After
+_MOST_REDIRECTS = 6
+_HOST_GAP, _HOST_AT_ONCE, _OWN_HOST_AT_ONCE = 0.5, 2, 32
+_PASSING = {408, 429, 500, 502, 503, 504}
+_LASTING = {401: "its key was refused", 402: "its quota is spent", 403: "it refused access"}
+
+# Told who is about to be asked, for which address, and with what words.
+Announce = Callable[[str, str, str], None]
+
+
+@dataclass(frozen=True)
+class Service:
+    """An API. The setting `service_urls` can give another address under its name."""
+
+    name: str
+    url: str
+    gap: float = 0.0  # seconds between the starts of two requests
+    at_once: int = 10
+    seconds: float = 10
+    refusals: Mapping[int, str] = field(default_factory=dict)  # statuses that no retry can mend, with the reason
+
+
+class Client:
+    def __init__(self, settings: Settings, announce: Announce, stop: threading.Event, guard: Guard | None = None):
+        self._urls, self._announce, self._stop = settings.service_urls, announce, stop
+        self._guard = guard or Guard(settings.allow_hosts)
+        self._wire = Wire(self._guard)
+        self._robots = Robots(lambda file: self._follow(file, lambda url: self._get(url, ROBOTS_LIMITS, 0)))
+        self._breakers: dict[str, Breaker] = {}
+        contact = f"; mailto:{settings.contact_email}" if settings.contact_email else ""
+        self._headers = {"User-Agent": f"{AGENT}/{version('drp')} (research tool run by its user{contact})"}
+
+    def close(self) -> None:
+        self._wire.close()
+
+    def sleep(self, seconds: float) -> None:
+        if self._stop.wait(seconds):
+            raise CancelledError("The run was stopped. `drp resume` continues it.")
+
+    def url_of(self, service: Service) -> str:
+        return self._urls.get(service.name, service.url).rstrip("/")
+
+    def ask(
+        self,
+        service: Service,
+        path: str = "",
+        params: Mapping[str, Any] | None = None,
+        body: Any = None,
+        headers: Mapping[str, str] | None = None,
+        about: str = "",
+    ) -> Reply:
+        """A GET, or with a JSON `body` a POST. `about` is the query, for the log. Raises NetError."""
+        address = _parsed(self.url_of(service) + path)
+        first = address.copy_merge_params({k: v for k, v in (params or {}).items() if v not in (None, "")})
+        own = {**self._headers, **(headers or {})} | ({} if body is None else {"Content-Type": "application/json"})
+        content = None if body is None else json.dumps(body).encode()
+        limits, breaker = Limits(service.seconds, PAGE_LIMITS.megabytes), self._breaker(service.name, 3)
+        pace = pace_of(f"{service.name} {address.netloc!r}", service.at_once)
+
+        def hop(url: URL) -> Reply:
+            # Trust and keys are for the service's own host, not for wherever it points.
+            is_own = url.host == first.host and (url.port, url.scheme) in ((first.port, first.scheme), (None, "https"))
+            with pace.turn(service.gap, _PATIENCE, self.sleep):
+                breaker.check()
+                self._announce(service.name, str(url.copy_with(query=None, userinfo=b"")), about)
+                sent = (own | _basic(url), content) if is_own else (self._headers, None)
+                reply = self._wire.exchange(url, *sent, limits, trusted=is_own)
+            if reason := _lasting(service, reply):
+                breaker.trip(reason, math.inf)
+                raise NetError("status", reason, reply.status)
+            return reply
+
+        with breaker.watching():
+            return self._follow(first, lambda url: self._retried(lambda: hop(url), pace))
+
+    @contextmanager
+    def calling(self, service: Service, about: str) -> Iterator[None]:
+        """The pace, the breaker and the log, for a library that brings its own transport."""
+        breaker = self._breaker(service.name, 3)
+        with breaker.watching(), pace_of(service.name, service.at_once).turn(service.gap, _PATIENCE, self.sleep):
+            breaker.check()
+            self._announce(service.name, service.url, about)
+            yield
+
+    def fetch(self, url: str, is_wanted: Callable[[str], bool] = lambda _: True) -> Reply:
+        """A page, from a public address whose robots.txt allows it. Every redirect is held to the same rules."""
+
+        def hop(address: URL) -> Reply:
+            if not is_wanted(str(address)):
+                raise NetError("barred", "it leads to a site that is blocked or outside --site")
+            return self._get(address, PAGE_LIMITS, self._robots.delay_for(address))
+
+        return self._follow(_parsed(url), hop)
+
+    def _get(self, url: URL, limits: Limits, delay: float) -> Reply:
+        is_own = self._guard.allows(url.host, port_of(url))  # the user's own server needs no sparing
+        site = f"{url.host}:{port_of(url)}"
+        pace = pace_of(site, _OWN_HOST_AT_ONCE if is_own else _HOST_AT_ONCE)
+        gap = 0 if limits is ROBOTS_LIMITS else max(delay, 0 if is_own else _HOST_GAP)
+
+        def send() -> Reply:
+            with pace.turn(gap, _PATIENCE, self.sleep):
+                self._announce("page", str(url.copy_with(userinfo=b"")), "")
+                accept = {"Accept": "text/html,application/xhtml+xml,application/pdf;q=0.9,*/*;q=0.5"}
+                return self._wire.exchange(url, self._headers | accept, None, limits)
+
+        with self._breaker(site, 5).watching():
+            return self._retried(send, pace)
+
+    def _breaker(self, name: str, tolerance: int) -> Breaker:
+        return self._breakers.setdefault(name, Breaker(tolerance))
+
+    def _follow(self, url: URL, hop: Callable[[URL], Reply]) -> Reply:
+        for _ in range(_MOST_REDIRECTS + 1):
+            reply = hop(url)
+            if reply.status < 300:
+                return reply
+            if "location" not in reply.headers:
+                raise _refusal(reply)
+            url = _parsed(reply.headers["location"], url)
+        raise NetError("status", "it redirects too often", reply.status)
+
+    def _retried(self, send: Callable[[], Reply], pace: Pace) -> Reply:
+        """A timeout is not retried: it has cost its whole allowance already."""
+        for pause in BACKOFF:
+            try:
+                reply = send()
+            except NetError as error:
+                if error.kind != "broken":
+                    raise
+            else:
+                if reply.status not in _PASSING:
+                    return _accepted(reply)
+                pace.hold(asked := _retry_after(reply))
+                if asked > _PATIENCE:
+                    raise _refusal(reply)
+            self.sleep(pause)
+        return _accepted(send())
+
+
+def _parsed(address: str, base: URL | None = None) -> URL:
+    with suppress(InvalidURL, ValueError):
+        url = (base.join(address) if base else URL(address)).copy_with(fragment=None)
+        if url.scheme in ("http", "https") and url.host and 0 < port_of(url) < 65536:
+            return url
+    raise NetError("barred", "it is not an http(s) address")
+
+
+def _basic(url: URL) -> dict[str, str]:
+    """A private SearXNG often sits behind a password, given in its URL."""
+    secret = b64encode(f"{url.username}:{url.password}".encode()).decode()
+    return {"Authorization": f"Basic {secret}"} if url.userinfo else {}
+
+
+def _accepted(reply: Reply) -> Reply:
+    if reply.status >= 400:
+        raise _refusal(reply)
+    return reply
+
+
+def _refusal(reply: Reply) -> NetError:
+    phrase = next((f" {status.phrase}" for status in HTTPStatus if status == reply.status), "")
+    return NetError("status", f"it answered {reply.status}{phrase}", reply.status)
+
+
+def _lasting(service: Service, reply: Reply) -> str:
+    reset = reply.headers.get("x-ratelimit-reset", "")
+    is_spent = re.fullmatch(r"0(\.0*)?", reply.headers.get("x-ratelimit-remaining", ""))
+    if reply.status == 429 and is_spent and not (reset.isdecimal() and int(reset) <= _PATIENCE):
+        return _LASTING[402]
+    return {**_LASTING, **service.refusals}.get(reply.status, "")
+
+
+def _retry_after(reply: Reply) -> float:
+    """In seconds, and an hour at most, since the pace outlives the run."""
+    value = reply.headers.get("retry-after", "").strip()
+    with suppress(ValueError, TypeError):
+        if re.fullmatch(r"[\d.]+", value):
+            return min(float(value), 3600)
+        return min((parsedate_to_datetime(value) - datetime.datetime.now(datetime.UTC)).total_seconds(), 3600)
+    return 0.0

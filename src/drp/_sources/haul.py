@@ -1,0 +1,38 @@
+"""What asking some services brought: works, and an account of what went wrong."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from drp._errors import SourceError
+from drp._inference import Models
+from drp._records import Hits, Query, Source
+from drp._sources.ranking import rank
+from drp._sources.work import Work
+
+
+@dataclass
+class Haul:
+    works: list[Work] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+    unread: dict[str, str] = field(default_factory=dict)
+    retracted: list[Source] = field(default_factory=list)
+    was_answered: bool = False  # if so, an empty haul means that there is nothing to find
+
+    @classmethod
+    def of(cls, hauls: Iterable["Haul"]) -> "Haul":
+        whole = cls()
+        for haul in hauls:
+            whole.works += haul.works
+            whole.failures += haul.failures
+            whole.unread |= haul.unread
+            whole.retracted += haul.retracted
+            whole.was_answered |= haul.was_answered
+        return whole
+
+    def hits(self, query: Query, models: Models) -> Hits:
+        """Raises SourceError if it is empty because of failures."""
+        failures = list(dict.fromkeys(self.failures))
+        if not (self.works or self.retracted or self.was_answered):
+            pages = [f"none of the pages found could be read ({reason})" for reason in self.unread.values()]
+            raise SourceError(*failures, *pages[:1])
+        return rank(self.works, query, models).but(failures=failures, unread=self.unread, retracted=self.retracted)

@@ -1,0 +1,116 @@
+"""From an address to a stored text."""
+
+import codecs
+import re
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+from drp._documents import decode, read_document
+from drp._errors import SourceError, UnreadableError
+from drp._net import NetError, Reply
+from drp._records import Document, Record
+from drp._sources.outing import Outing
+from drp._sources.pages.walls import PageError, document_from_text, refuse_walls, without_notices
+from drp._sources.pages.wayback import archived
+from drp._sources.work import Work
+from drp._text.urls import page_key
+
+_LARGEST_HTML = 5_000_000  # bytes
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
+_WORD_FILE = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+
+
+class _Page(Record):
+    location: str  # what was really retrieved: the end of any redirects, or an archived copy
+    document: str
+    original: str = ""  # the address of which that is an archived copy
+
+
+class Reader:
+    def __init__(self, outing: Outing, at_once: int) -> None:
+        self._outing = outing
+        self._pool = ThreadPoolExecutor(at_once, thread_name_prefix="drp-page")
+        self._pages: dict[str, Future[_Page]] = {}
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+    def start(self, url: str) -> Future[_Page]:
+        """Begins to fetch a page, unless that has been begun."""
+        key = page_key(url)
+        if key not in self._pages:
+            fetch = self._pool.submit(self._outing.fetched, url, key, _Page, lambda: self._fetch(url))
+            self._pages.setdefault(key, fetch)
+        return self._pages[key]
+
+    def read(self, url: str, **details: Any) -> Work:
+        """Raises PageError with the reason."""
+        page = self.start(url).result()
+        if not self._outing.wants(page.original or page.location):  # the cache knows nothing of this run's filters
+            raise PageError("barred", "it leads to a site that is blocked or outside --site")
+        return self._outing.work(page.location, page.document, url=page.original, **details)
+
+    def _fetch(self, url: str) -> _Page:
+        try:
+            reply = self._outing.client.fetch(url, self._outing.wants)
+            if _is_front_page(reply.url) and not _is_front_page(url) and _host(url) == _host(reply.url):
+                raise PageError("gone", "it redirects to the site's front page")
+            return self._kept(reply)
+        except NetError as error:
+            is_gone = error.status in (404, 410) or error.kind == "unreachable"
+            failure = PageError("gone" if is_gone else "barred" if error.kind == "barred" else "closed", str(error))
+        except PageError as error:
+            failure = error
+        if failure.state != "gone":
+            raise failure
+        try:
+            return self._kept(archived(self._outing.client, url)).but(original=url)
+        except SourceError as error:
+            raise PageError("gone", f"{failure} (Wayback Machine: {error})") from None
+
+    def _kept(self, reply: Reply) -> _Page:
+        try:
+            document, markup = _parsed(reply)
+        except UnreadableError as error:
+            raise PageError("closed", str(error)) from error
+        except Exception as error:  # whatever a parser makes of one page, the others are read
+            raise PageError("closed", f"it could not be parsed ({type(error).__name__})") from error
+        refuse_walls(document, markup)
+        return _Page(location=reply.url, document=self._outing.memory.keep_document(without_notices(document)))
+
+
+def _parsed(reply: Reply) -> tuple[Document, str]:
+    """The text, and for HTML the markup too. Servers often mislabel a PDF, so its first bytes count most."""
+    kind = reply.headers.get("content-type", "").partition(";")[0].strip().lower()
+    if reply.content[:1024].lstrip().startswith(b"%PDF-") or kind == _WORD_FILE:
+        return read_document(reply.content, ".docx" if kind == _WORD_FILE else ".pdf"), ""
+    if kind not in ("text/html", "application/xhtml+xml", "text/plain", "text/markdown", ""):
+        raise UnreadableError("it is not a page, a PDF or a Word file")
+    if len(reply.content) > _LARGEST_HTML:
+        raise UnreadableError(f"its text is larger than {_LARGEST_HTML / 1e6:g} MB")
+    text = _decoded(reply)
+    if kind in ("text/plain", "text/markdown"):
+        return document_from_text(text), ""
+    from drp._documents.html import read_html
+
+    return read_html(text), text
+
+
+def _decoded(reply: Reply) -> str:
+    declared = _CHARSET.search(f"{reply.headers.get('content-type', '')} {reply.content[:2048].decode('latin-1')}")
+    with suppress(LookupError, UnicodeError):
+        # Pages that claim Latin-1 are mostly Windows-1252 or UTF-8, which `decode` tells apart.
+        if declared and codecs.lookup(declared[1]).name not in ("iso8859-1", "ascii", "utf-8"):
+            return reply.content.decode(declared[1])
+    return decode(reply.content)
+
+
+def _is_front_page(url: str) -> bool:
+    parts = urlsplit(url)
+    return not parts.query and bool(re.fullmatch(r"/?(?:(?:index|default|home)(?:\.\w+)?)?", parts.path))
+
+
+def _host(url: str) -> str:
+    return page_key(url).partition("/")[0].partition("?")[0]

@@ -1,0 +1,102 @@
+"""From a query to the best passages: keyword and embedding ranks fused, then weighted by provenance."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from drp._evidence.relevance import rarest_term
+from drp._inference import Array, Models
+from drp._records import Hit, Hits, Query, Source
+from drp._sources.keywords import Keywords
+from drp._sources.work import Passage, Work
+from drp._text.words import subject_terms, term_set
+
+_CANDIDATES = 40
+_HITS = 24
+_HITS_PER_SOURCE = 6
+_EMBED_ON_DEMAND = 16  # of each query's candidates, where not every passage has its vector
+_FUSION_OFFSET = 10
+_DENSE_SHARE = 0.6
+
+
+@dataclass(frozen=True)
+class Ranking:
+    keywords: Keywords
+    models: Models
+    passage: Callable[[str], tuple[Work, Passage] | None]
+    # Given the best passages by keyword, the keys and vectors of those to search by meaning.
+    vectors: Callable[[list[str]], tuple[list[str], Array]]
+    weighted: Callable[[Source], Source] = lambda source: source
+
+    def hits(self, query: Query) -> Hits:
+        by_keyword = self.keywords.search(query, _CANDIDATES)
+        scores = _fuse({1.0: by_keyword, _DENSE_SHARE: self._by_meaning(query, by_keyword)})
+        rarity = self.keywords.rarity(subject_terms(f"{query.text} {query.topic} {query.context}"))
+        weighted = sorted(self._hits(self._with_openings(scores, query, rarity), query), key=lambda pair: -pair[0])
+        return Hits(hits=_varied([hit for _, hit in weighted]), rarity=rarity)
+
+    def _by_meaning(self, query: Query, candidates: list[str]) -> list[str]:
+        if not (embedder := self.models.embedder):
+            return []
+        keys, matrix = self.vectors(candidates[:_EMBED_ON_DEMAND])
+        if not keys:
+            return []
+        similarity = matrix @ embedder.embed([query.text])[0]
+        return [keys[i] for i in np.argsort(-similarity, kind="stable")[:_CANDIDATES]]
+
+    def _with_openings(self, scores: dict[str, float], query: Query, rarity: Mapping[str, float]) -> dict[str, float]:
+        """A work named after what is asked opens with its gist, which no ranking by passage can know."""
+        asked, rarest = subject_terms(query.text), rarest_term(query.topic or query.text, rarity)
+        scores = dict(scores)
+        for key in sorted(scores, key=lambda key: -scores[key])[:_HITS]:
+            work, _ = self.passage(key) or (None, None)
+            if work and any(
+                (name and name <= asked) or (rarest in name and len(name) <= 5)
+                for name in map(term_set, work.source.names)
+            ):
+                scores[work.key(0)] = max(scores[key], scores.get(work.key(0), 0))
+        return scores
+
+    def _hits(self, scores: dict[str, float], query: Query) -> Iterator[tuple[float, Hit]]:
+        for key, score in scores.items():
+            if (found := self.passage(key)) and query.admits(found[0].source.date, found[0].source.year):
+                source, passage = self.weighted(found[0].source), found[1]
+                yield score * source.weight, Hit(source=source, first=passage.first, end=passage.end)
+
+
+def rank(works: Sequence[Work], query: Query, models: Models) -> Hits:
+    """The best passages of works that were just fetched, ranked the way the vault's are."""
+    distinct = {work.source.id: work for work in works}
+    passages = {work.key(n): (work, passage) for work in distinct.values() for n, passage in enumerate(work.passages)}
+    if not passages:
+        return Hits()
+    keywords = Keywords(None)
+    keywords.replace({name: [work] for name, work in distinct.items()})
+
+    def vectors(keys: list[str]) -> tuple[list[str], Array]:
+        texts = [work.in_context(passage) for work, passage in map(passages.__getitem__, keys)]
+        return keys, models.embedder.embed(texts) if texts and models.embedder else np.empty(0)
+
+    return Ranking(keywords, models, passages.get, vectors).hits(query)
+
+
+def _fuse(rankings: dict[float, list[str]]) -> dict[str, float]:
+    """Reciprocal rank fusion; each ranking is keyed by its say."""
+    scores: dict[str, float] = {}
+    for share, ranking in rankings.items():
+        for place, key in enumerate(ranking):
+            scores[key] = scores.get(key, 0.0) + share / (_FUSION_OFFSET + place)
+    return scores
+
+
+def _varied(hits: list[Hit]) -> list[Hit]:
+    """The best hits, with one long work kept from crowding out the rest."""
+    seen: Counter[str] = Counter()
+    first: list[Hit] = []
+    overflow: list[Hit] = []
+    for hit in hits:
+        seen[hit.source.id] += 1
+        (first if seen[hit.source.id] <= _HITS_PER_SOURCE else overflow).append(hit)
+    return (first + overflow)[:_HITS]

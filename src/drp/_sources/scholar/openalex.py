@@ -1,0 +1,52 @@
+"""OpenAlex. Without a key it allows about a hundred searches a day."""
+
+from typing import Any
+
+from drp._documents.frontmatter import parse_date
+from drp._net import Service
+from drp._records import Query
+from drp._sources.outing import Outing, keywords
+from drp._sources.scholar.paper import LIMIT, Paper, plain
+from drp._text.urls import doi_in
+
+SERVICE = Service("openalex", "https://api.openalex.org", gap=0.1)
+_FIELDS = (
+    "id,doi,title,publication_date,authorships,primary_location,best_oa_location,open_access,is_retracted,"
+    "abstract_inverted_index"
+)
+
+
+def search(outing: Outing, query: Query) -> list[Paper]:
+    bounds = {"from_publication_date": query.since, "to_publication_date": query.until}
+    text, key = " ".join(keywords(query)[:5]), outing.settings.openalex_api_key
+    params = {
+        "search": text,
+        "per_page": LIMIT,
+        "select": _FIELDS,
+        "filter": ",".join(f"{name}:{value}" for name, value in bounds.items() if value),
+    }
+    headers = {"Authorization": f"Bearer {key.get_secret_value()}"} if key else {}
+    works = outing.client.ask(SERVICE, "/works", params, None, headers, text).json()["results"]
+    return [_paper(work) for work in works if work.get("title")]
+
+
+def _paper(work: Any) -> Paper:
+    home, best, access = (work.get(name) or {} for name in ("primary_location", "best_oa_location", "open_access"))
+    date = parse_date(work.get("publication_date") or "")
+    copies = [
+        url.replace("arxiv.org/abs/", "arxiv.org/pdf/") for url in (best.get("pdf_url"), access.get("oa_url")) if url
+    ]
+    names = [(authorship.get("author") or {}).get("display_name") for authorship in work.get("authorships") or []]
+    placed = sorted((at, word) for word, places in (work.get("abstract_inverted_index") or {}).items() for at in places)
+    return Paper(
+        title=plain(work["title"]),
+        dois=list(filter(None, [doi_in(work.get("doi") or "")])),
+        authors=list(filter(None, names)),
+        year=date and date.year,
+        date=None if date and (date.month, date.day) == (1, 1) else date,  # its stand-in for an unknown day
+        venue=(home.get("source") or {}).get("display_name") or "",
+        abstract=plain(" ".join(word for _, word in placed)).removeprefix("Abstract "),
+        url=work.get("doi") or home.get("landing_page_url") or work["id"],
+        full_texts=list(dict.fromkeys(copies)),
+        retracted=work.get("is_retracted"),
+    )

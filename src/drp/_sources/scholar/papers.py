@@ -1,0 +1,131 @@
+"""Reads papers: each one once however it was found, in full where it is open, and not at all if retracted."""
+
+import threading
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urljoin
+
+from drp._documents.plain import read_plain
+from drp._errors import SourceError
+from drp._evidence.quality import WEIGHTS
+from drp._records import Source, digest
+from drp._sources.haul import Haul
+from drp._sources.outing import Outing, reading_reply
+from drp._sources.pages import PageError, Reader
+from drp._sources.scholar import crossref
+from drp._sources.scholar.paper import Paper
+from drp._sources.work import Work
+from drp._text.urls import ARXIV_PREFIX, doi_in
+from drp._text.words import flat, listed, term_set, word_count
+from drp._threads import Once
+
+_COPIES_TRIED = 2
+_FULL_TEXT_WORDS = 400  # beyond the abstract; less is a landing page
+_TITLE_SHARE = 0.6  # of its terms that a text must hold to be that paper
+
+
+class Papers:
+    def __init__(self, outing: Outing, reader: Reader) -> None:
+        self._outing, self._reader = outing, reader
+        self._once, self._lock = Once(), threading.Lock()
+        self._keys: dict[str, str] = {}
+
+    def read(self, paper: Paper, page: Work | None = None) -> Haul:
+        """`page` is the paper's own page, where that is how it was found."""
+        if paper.is_retracted:
+            return _retracted(paper)
+        with self._lock:
+            key = next((self._keys[mark] for mark in sorted(paper.marks) if mark in self._keys), paper.url)
+            self._keys |= dict.fromkeys(paper.marks, key)
+        haul = self._once(key, lambda: self._read(paper, page))
+        # A service that lacked the abstract must not stand in the way of one that has it.
+        return haul if haul.works or haul.retracted else self._read(paper, page)
+
+    def recognise(self, page: Work) -> Haul:
+        """A page from the web as the paper that it is, if it is one."""
+        source, about = page.source, page.document.metadata
+        doi = about.doi or doi_in(source.url or source.location).removesuffix(".pdf")
+        if not doi or source.type in ("content farm", "forum"):  # anyone can copy a journal's tags
+            return Haul(works=[page])
+        paper = Paper(
+            title=source.title,
+            dois=[doi],
+            authors=about.authors,
+            year=source.date and source.date.year,
+            date=source.date,
+            venue=about.venue,
+            url=source.location,
+        )
+        if source.extent == "snippet":
+            return _retracted(paper) if self._checked(paper)[0].is_retracted else Haul(works=[page])
+        with suppress(ValueError):
+            paper = paper.but(full_texts=[urljoin(source.location, about.pdf_url)] * bool(about.pdf_url))
+        return self.read(paper, page)
+
+    def _read(self, paper: Paper, page: Work | None) -> Haul:
+        paper, failures = self._checked(paper)
+        if paper.is_retracted:
+            return _retracted(paper)
+        haul = Haul(failures=failures)
+        is_whole = page and _is_full_text(page, paper)
+        if work := page if is_whole else self._full_text(paper, haul):
+            haul.works = [_described(work, paper)]
+        elif work := page or self._abstract(paper):
+            haul.works = [_described(work, paper, extent="abstract")]
+        return haul
+
+    def _checked(self, paper: Paper) -> tuple[Paper, list[str]]:
+        """With Crossref's word on it, where no service has said whether it stands."""
+        outing, doi = self._outing, paper.doi
+        is_known = paper.retracted is not None or not doi or doi.startswith(ARXIV_PREFIX)
+        if is_known or "crossref" not in outing.settings.scholar:
+            return paper, []
+        try:
+            with reading_reply():
+                found = outing.searched(f"crossref: {doi}", doi, list[Paper], lambda: crossref.look_up(outing, doi))
+        except SourceError as error:
+            return paper, [f"crossref: {error}, so some papers were not checked for retraction"]
+        return (found[0].joined(paper) if found else paper), []
+
+    def _full_text(self, paper: Paper, haul: Haul) -> Work | None:
+        for url in list(filter(self._outing.wants, paper.full_texts))[:_COPIES_TRIED]:
+            try:
+                if _is_full_text(work := self._reader.read(url), paper):
+                    return work
+            except PageError as error:
+                haul.unread[url] = str(error)
+        return None
+
+    def _abstract(self, paper: Paper) -> Work | None:
+        if not (paper.abstract and self._outing.wants(paper.url)):
+            return None
+        return self._outing.work(paper.url, self._outing.memory.keep_document(read_plain(paper.abstract)))
+
+
+def _is_full_text(work: Work, paper: Paper) -> bool:
+    title, text = term_set(paper.title), work.document.text
+    is_that_paper = len(title & term_set(f"{work.source.title} {text[:20_000]}")) >= _TITLE_SHARE * len(title)
+    return is_that_paper and word_count(text) >= word_count(paper.abstract) + _FULL_TEXT_WORDS
+
+
+def _described(work: Work, paper: Paper, **changes: Any) -> Work:
+    source = work.source.but(**_details(paper), **changes)
+    return Work(
+        source if source.type == "trusted" else source.but(type="scholarly", weight=WEIGHTS["scholarly"]), work.document
+    )
+
+
+def _details(paper: Paper) -> dict[str, Any]:
+    authors = list(map(flat, paper.authors))
+    return {
+        "title": flat(paper.title),
+        "author": f"{authors[0]} et al." if len(authors) > 3 else listed(authors),
+        "authors": authors,
+        **paper.model_dump(include={"year", "date", "venue"}),
+        "doi": paper.doi,
+    }
+
+
+def _retracted(paper: Paper) -> Haul:
+    source = Source(id=digest(paper.url)[:10], source_class="WEB", location=paper.url, digest="", **_details(paper))
+    return Haul(retracted=[source])

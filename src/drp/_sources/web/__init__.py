@@ -1,0 +1,78 @@
+"""The open web: search engines in tiers, with Wikipedia and Wikidata beside them."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from drp._errors import SourceError
+from drp._evidence.relevance import RELEVANT, Candidate, Relevance
+from drp._records import Document, Hits, Query, Source
+from drp._sources.haul import Haul
+from drp._sources.outing import Outing, reading_reply
+from drp._sources.ranking import rank
+from drp._sources.web import tavily
+from drp._sources.web.backends import BESIDE
+from drp._sources.web.following import Follower
+from drp._sources.web.search import Backend, Lead, Search, is_wanted
+from drp._text.words import term_set
+from drp._threads import all_at_once
+
+_PASSAGES_JUDGED = 5
+
+
+class Web:
+    def __init__(self, outing: Outing, follower: Follower, backends: Mapping[str, Backend]) -> None:
+        self._outing, self._follower, self._backends = outing, follower, backends
+        self._tiers = [name for name in backends if name not in BESIDE]
+
+    def search(self, query: Query) -> Hits:
+        search = Search(self._outing, query)
+        jobs: list[Callable[[], Haul]] = [partial(self._through_tiers, search, query)]
+        jobs += [partial(self._ask, name, search) for name in self._backends if name in BESIDE]
+        jobs += [partial(self._crawl, site, search) for site in search.sites if "tavily" in self._backends]
+        hauls = all_at_once(lambda job: job(), jobs)
+        whole = Haul.of(hauls)
+        if self._tiers:  # that an encyclopedia has nothing does not show that the web has nothing
+            whole.was_answered = hauls[0].was_answered
+        return whole.hits(query, self._outing.models)
+
+    def read(self, source: Source) -> Document:
+        return self._outing.memory.document(source.digest)
+
+    def _through_tiers(self, search: Search, query: Query) -> Haul:
+        haul = Haul()
+        for name in self._tiers:
+            haul = Haul.of([haul, self._ask(name, search)])
+            if name == self._tiers[-1] or self._is_strong(haul, query):
+                break
+        return haul
+
+    def _is_strong(self, haul: Haul, query: Query) -> bool:
+        """By drp's own scale, on pages that were read. A back end's scores mean something else for each."""
+        works = {work.source.id: work for work in haul.works if work.source.extent != "snippet"}
+        found, passages = rank(list(works.values()), query, self._outing.models), []
+        for hit in found.hits[:_PASSAGES_JUDGED]:
+            text = " ".join(s.text for s in works[hit.source.id].document.sentences[hit.first : hit.end])
+            passages.append(Candidate(text, surroundings=term_set(f"{hit.source.title} {text}")))
+        scores = Relevance(self._outing.models).score(query.text, query.text, passages, found.rarity)
+        return any(score >= RELEVANT for score in scores)
+
+    def _ask(self, name: str, search: Search) -> Haul:
+        settings = self._outing.settings
+        asked = [search.text, search.keywords, search.since, search.until, search.sites]
+        inputs = [name, settings.searxng_url, settings.block_domains, *asked]
+        return self._followed(
+            name, search, inputs, lambda: list(map(Lead.model_validate, self._backends[name](search)))
+        )
+
+    def _crawl(self, site: str, search: Search) -> Haul:
+        inputs = ["crawl", site, self._outing.question]
+        return self._followed("tavily crawl", search, inputs, lambda: tavily.crawl(self._outing, site))
+
+    def _followed(self, name: str, search: Search, inputs: object, ask: Callable[[], list[Lead]]) -> Haul:
+        try:
+            with reading_reply():
+                leads = self._outing.searched(f"{name}: {search.text}", inputs, list[Lead], ask)
+        except SourceError as error:
+            return Haul(failures=[f"{name}: {error}"])
+        wanted = [lead for lead in leads if is_wanted(search, lead)]
+        return self._follower.follow(wanted, "record" if name == "wikidata" else "full")

@@ -1,0 +1,92 @@
+"""Follows search results to their pages."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from drp._errors import SourceError
+from drp._evidence.quality import standing
+from drp._records import Extent
+from drp._sources.haul import Haul
+from drp._sources.outing import Outing, reading_reply
+from drp._sources.pages import PageError, Reader, document_from_text
+from drp._sources.pages.walls import refuse_walls
+from drp._sources.scholar import Papers
+from drp._sources.web import tavily
+from drp._sources.web.search import Lead
+from drp._sources.work import Work
+from drp._text.urls import page_key
+from drp._text.words import word_count
+
+_PAGES = 8  # for one query to one back end
+_EXTRACTED = 5  # what one of Tavily's credits buys
+_RANK_OFFSET = 5
+_SNIPPET_WEIGHT = 0.6
+_SHORTEST_SNIPPET = 8  # words
+
+
+class Follower:
+    def __init__(self, outing: Outing, reader: Reader, papers: Papers, can_extract: bool) -> None:
+        self._outing, self._reader, self._papers, self._can_extract = outing, reader, papers, can_extract
+
+    def follow(self, leads: Sequence[Lead], extent: Extent = "full") -> Haul:
+        """`extent` is that of the text that leads bring along."""
+        chosen = self._best([lead for lead in leads if not lead.text])
+        for lead in chosen:
+            self._reader.start(lead.url)
+        haul, closed = Haul(was_answered=not leads), []
+        pages = self._with_text([lead for lead in leads if lead.text], extent)
+        for lead in chosen:
+            try:
+                pages.append(self._reader.read(lead.url, **_details(lead)))
+            except PageError as error:
+                haul.unread[lead.url] = str(error)
+                closed += [lead] * (error.state == "closed")
+        pages += self._extracted(closed[:_EXTRACTED], haul)
+        haul.works = [work for lead in closed if lead.url in haul.unread for work in self._snippet(lead)]
+        return Haul.of([*map(self._papers.recognise, pages), haul])
+
+    def _best(self, leads: Sequence[Lead]) -> list[Lead]:
+        """By the engine's order, weighted by what the address says of the site."""
+        distinct = list({page_key(lead.url): lead for lead in reversed(leads)}.values())[::-1]
+        trusted, question = self._outing.settings.trust_domains, self._outing.question
+        merit = {lead: standing(lead.url, question, trusted)[1] / (_RANK_OFFSET + n) for n, lead in enumerate(distinct)}
+        return sorted(distinct, key=lambda lead: -merit[lead])[:_PAGES]
+
+    def _with_text(self, leads: Sequence[Lead], extent: Extent = "full") -> list[Work]:
+        works = []
+        for lead in leads:
+            with suppress(PageError):
+                refuse_walls(document := document_from_text(lead.text, lead.title))
+                stored = self._outing.memory.keep_document(document)
+                works.append(self._outing.work(lead.url, stored, extent=extent, **_details(lead)))
+        return works
+
+    def _extracted(self, leads: Sequence[Lead], haul: Haul) -> list[Work]:
+        """Pages that drp could not read, from Tavily. Those that it gets leave `haul.unread`."""
+        if not (leads and self._can_extract):
+            return []
+        urls = [lead.url for lead in leads]
+        try:
+            with reading_reply():
+                found = self._outing.fetched(
+                    "tavily extract", urls, list[Lead], lambda: tavily.extract(self._outing, urls)
+                )
+        except SourceError as error:
+            haul.failures.append(f"tavily extract: {error}")
+            return []
+        texts = {page_key(page.url): page.text for page in found}
+        works = self._with_text([lead.but(text=texts.get(page_key(lead.url), "")) for lead in leads])
+        for work in works:
+            del haul.unread[work.source.location]
+        return works
+
+    def _snippet(self, lead: Lead) -> list[Work]:
+        if word_count(lead.snippet) < _SHORTEST_SNIPPET:
+            return []
+        works = self._with_text([lead.but(text=lead.snippet)], "snippet")
+        return [Work(work.source.but(weight=work.source.weight * _SNIPPET_WEIGHT), work.document) for work in works]
+
+
+def _details(lead: Lead) -> dict[str, Any]:
+    return {"title": lead.title, "date": lead.date}

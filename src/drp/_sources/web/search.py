@@ -1,0 +1,63 @@
+"""What a web back end is asked, and what it gives back. Both are public, for plug-ins."""
+
+import datetime
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+from drp._net import Service
+from drp._records import Query, Record
+from drp._sources.outing import Outing, keywords
+
+_SPANS = {"day": 1, "week": 7, "month": 30, "year": 365}
+
+
+class Lead(Record):
+    """A search result. drp reads the page at `url`, unless `text` is that page's whole text already."""
+
+    url: str
+    title: str = ""
+    snippet: str = ""
+    date: datetime.date | None = None
+    text: str = ""
+
+
+class Search:
+    """One query to a back end. drp filters the leads by site and date, so a back end may ignore those."""
+
+    limit = 10
+
+    def __init__(self, outing: Outing, query: Query) -> None:
+        self.text, self.keywords = query.text, keywords(query)
+        self.since, self.until, self.sites = query.since, query.until, list(outing.sites)
+        self._outing, self._query = outing, query
+
+    def request(
+        self,
+        url: str,
+        params: Mapping[str, Any] | None = None,
+        *,
+        json: Any = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> Any:
+        """The JSON reply to a GET, or with `json` to a POST, through drp's own client. Raises SourceError."""
+        service = Service(urlsplit(url).hostname or "", url, gap=0.2)
+        return self._outing.client.ask(service, "", params, json, headers, self.text).json()
+
+
+Backend = Callable[[Search], Iterable[Lead]]
+
+
+def is_wanted(search: Search, lead: Lead) -> bool:
+    return search._outing.wants(lead.url) and search._query.admits(lead.date)
+
+
+def with_sites(search: Search, text: str) -> str:
+    operators = " OR ".join(f"site:{site}" for site in search.sites)
+    return f"{text} ({operators})" if len(search.sites) > 1 else f"{text} {operators}".strip()
+
+
+def span_of(search: Search) -> str | None:
+    """For engines that know only "the last day, week, month or year": the shortest that holds the window."""
+    days = (datetime.date.today() - search.since).days if search.since else None
+    return next((name for name, length in _SPANS.items() if days is not None and days < length), None)

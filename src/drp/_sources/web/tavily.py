@@ -1,0 +1,113 @@
+"""Tavily: search, extract, crawl and research, under one budget of credits for the run."""
+
+import math
+import os
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from drp._documents.frontmatter import parse_date
+from drp._errors import SourceError
+from drp._net import NetError, Service
+from drp._settings import Settings
+from drp._sources.outing import Outing
+from drp._sources.web.search import Lead, Search
+
+ACCOUNT = "tavily_credits"
+SERVICE = Service(
+    "tavily",
+    "https://api.tavily.com",
+    gap=0.6,
+    seconds=15,
+    refusals={432: "the plan's credits are spent", 433: "the pay-as-you-go limit is reached"},
+)
+POLL_SECONDS = 3
+_BUDGET, _BUDGET_WITH_RESEARCH = 30, 250
+_CRAWLED_PAGES, _CRAWL_CREDITS = 20, 8  # a guided map costs 2 for ten pages, and extraction 1 for five
+_RESEARCH_CREDITS = 110  # the most that its smaller model can cost; the reply does not say what it did
+_RESEARCH_SECONDS = 600
+
+
+def key_of(settings: Settings) -> str:
+    """TAVILY_API_KEY counts only once the user has named Tavily: a key that merely exists is never used."""
+    if settings.tavily_api_key:
+        return settings.tavily_api_key.get_secret_value()
+    return os.environ.get("TAVILY_API_KEY", "").strip() * ("tavily" in [*(settings.search or []), *settings.api_ai])
+
+
+def search(search: Search) -> list[Lead]:
+    body = {
+        "query": search.text[:399],
+        "search_depth": "basic",
+        "max_results": search.limit,
+        "include_domains": search.sites,
+        "exclude_domains": search._outing.settings.block_domains,
+        "start_date": search.since and search.since.isoformat(),
+        "end_date": search.until and search.until.isoformat(),
+    }
+    reply = _post(search._outing, "/search", {name: value for name, value in body.items() if value}, 1, search.text)
+    return [
+        Lead(
+            url=result["url"],
+            title=result.get("title") or "",
+            snippet=result.get("content") or "",
+            date=parse_date(result.get("published_date") or ""),
+        )
+        for result in reply["results"]
+    ]
+
+
+def extract(outing: Outing, urls: Sequence[str]) -> list[Lead]:
+    body = {"urls": list(urls), "format": "markdown"}
+    return _pages(_post(outing, "/extract", body, math.ceil(len(urls) / 5), " ".join(urls), seconds=30))
+
+
+def crawl(outing: Outing, site: str) -> list[Lead]:
+    body = {"url": f"https://{site}", "limit": _CRAWLED_PAGES, "max_depth": 2, "allow_external": False}
+    guided = body | {"instructions": outing.question[:399]}
+    return _pages(_post(outing, "/crawl", guided, _CRAWL_CREDITS, f"{site}: {outing.question[:399]}", seconds=150))
+
+
+def research(outing: Outing, question: str) -> tuple[str, list[str]]:
+    """Its answer, and the addresses that it cites."""
+
+    def start() -> str:
+        body = {"input": question, "model": "mini"}
+        return str(_post(outing, "/research", body, _RESEARCH_CREDITS, question)["request_id"])
+
+    # A step of its own, so that a run that is killed while it waits does not pay for a second task.
+    task = outing.memory.once("query", f"tavily research: {question}", ["tavily", question], str, start, 0)
+    deadline = time.monotonic() + _RESEARCH_SECONDS
+    while time.monotonic() < deadline:
+        reply = outing.client.ask(SERVICE, f"/research/{task}", headers=_signed(outing)).json()
+        if reply["status"] == "completed":
+            return str(reply["content"]), [source["url"] for source in reply.get("sources") or []]
+        if reply["status"] == "failed":
+            raise SourceError("its research failed")
+        outing.client.sleep(POLL_SECONDS)
+    raise SourceError(f"its research took more than {_RESEARCH_SECONDS} seconds")
+
+
+def _pages(reply: Any) -> list[Lead]:
+    results = [result for result in reply["results"] if result.get("raw_content")]
+    return [Lead(url=each["url"], title=each.get("title") or "", text=each["raw_content"]) for each in results]
+
+
+def _post(outing: Outing, path: str, body: Any, credits: int, about: str, seconds: float = SERVICE.seconds) -> Any:
+    settings = outing.settings
+    default = _BUDGET_WITH_RESEARCH if "tavily" in settings.api_ai else _BUDGET
+    budget = default if settings.tavily_credits is None else settings.tavily_credits
+    if not outing.memory.spend(ACCOUNT, credits, budget):
+        raise SourceError(f"the run's budget of {budget} credits does not cover it; tavily_credits raises that")
+    try:
+        reply = outing.client.ask(replace(SERVICE, seconds=seconds), path, None, body, _signed(outing), about)
+    except NetError as error:
+        if error.kind not in ("timeout", "broken", "oversized"):  # those may have been served, and charged
+            outing.memory.spend(ACCOUNT, -credits, math.inf)
+        raise
+    return reply.json()
+
+
+def _signed(outing: Outing) -> dict[str, str]:
+    return {"Authorization": f"Bearer {key_of(outing.settings)}"}

@@ -1,0 +1,99 @@
+"""Wikidata: the statements about what a query names, put into sentences."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from drp._net import Service
+from drp._sources.outing import Outing
+from drp._sources.web.search import Lead, Search
+from drp._sources.web.wikipedia import call
+from drp._text.dates import MONTHS
+from drp._text.phrases import names
+from drp._text.words import listed
+
+SERVICE = Service("wikidata", "https://www.wikidata.org/w/api.php", gap=0.3, at_once=3)
+_IDS_PER_CALL, _MOST_IDS = 50, 150
+_MOST_VALUES = 4
+_READABLE = ("quantity", "time", "wikibase-item")  # in the order in which they get the room
+_POINT_IN_TIME, _END_TIME = "P585", "P582"
+
+Labels = dict[str, str]
+
+
+def search(search: Search) -> list[Lead]:
+    outing, named = search._outing, max(names(search.text), key=len, default="")
+    pages = outing.client.url_of(SERVICE).removesuffix("/w/api.php") + "/wiki/"
+    if not named or not outing.wants(pages):
+        return []
+
+    def look_up() -> list[Lead]:
+        found = call(outing, SERVICE, named, action="wbsearchentities", search=named, language="en", limit=1)
+        return [lead for match in found["search"][:1] for lead in _entity(outing, match["id"], pages)]
+
+    return outing.fetched(f"Wikidata: {named}", [pages, named], list[Lead], look_up)
+
+
+def _entity(outing: Outing, item: str, pages: str) -> Iterator[Lead]:
+    entity = _entities(outing, [item], "labels|descriptions|claims")[item]
+    if "missing" in entity or not (name := _english(entity, "labels")):
+        return
+    claims = {prop: kept for prop, stated in (entity.get("claims") or {}).items() if (kept := _current(stated))}
+    order = sorted(claims, key=lambda prop: _READABLE.index(claims[prop][0]["mainsnak"]["datatype"]))
+    labels = _labels(outing, [each for prop in order for each in (prop, *map(_refers_to, claims[prop]))])
+    lines = [f"Wikidata describes {name} as: {about}." for about in [_english(entity, "descriptions")] if about]
+    for prop in order:
+        if prop in labels and (values := list(filter(None, (_value(claim, labels) for claim in claims[prop])))):
+            lines.append(f"The “{labels[prop]}” of {name} is {listed(values)}.")
+    if lines:
+        yield Lead(url=pages + item, title=name, text="\n\n".join(lines))
+
+
+def _entities(outing: Outing, ids: Sequence[str], parts: str) -> Any:
+    joined = "|".join(ids)
+    params = {"ids": joined, "props": parts, "languages": "en", "languagefallback": 1}
+    return call(outing, SERVICE, joined, action="wbgetentities", **params)["entities"]
+
+
+def _english(entity: Any, part: str) -> str:
+    return str((entity.get(part) or {}).get("en", {}).get("value", ""))
+
+
+def _current(claims: list[Any]) -> list[Any]:
+    """The preferred statements, or else those that are neither deprecated nor over."""
+    usable = [c for c in claims if c["mainsnak"].get("datatype") in _READABLE and "datavalue" in c["mainsnak"]]
+    standing = [c for c in usable if c.get("rank") != "deprecated" and _END_TIME not in c.get("qualifiers", {})]
+    return ([c for c in usable if c.get("rank") == "preferred"] or standing)[:_MOST_VALUES]
+
+
+def _refers_to(claim: Any) -> str:
+    """The item, or a quantity's unit, whose label the statement needs."""
+    value = claim["mainsnak"]["datavalue"]["value"]
+    named = str(value.get("id") or value.get("unit", "").rpartition("/")[2])
+    return named if named.startswith("Q") else ""
+
+
+def _labels(outing: Outing, ids: list[str]) -> Labels:
+    wanted = list(dict.fromkeys(filter(None, ids)))[:_MOST_IDS]
+    batches = (wanted[start : start + _IDS_PER_CALL] for start in range(0, len(wanted), _IDS_PER_CALL))
+    found = {name: entity for batch in batches for name, entity in _entities(outing, batch, "labels").items()}
+    return {name: label for name, entity in found.items() if (label := _english(entity, "labels"))}
+
+
+def _value(claim: Any, labels: Labels) -> str:
+    value, named = claim["mainsnak"]["datavalue"]["value"], _refers_to(claim)
+    if named and named not in labels:
+        return ""
+    amount = value.get("amount", "").lstrip("+")
+    text = _time(value) if "time" in value else f"{amount} {labels.get(named, '')}".strip()
+    moments = [q["datavalue"]["value"] for q in claim.get("qualifiers", {}).get(_POINT_IN_TIME, []) if "datavalue" in q]
+    return f"{text} ({when})" if text and moments and (when := _time(moments[0])) else text
+
+
+def _time(value: Any) -> str:
+    """Precision 9 is a year, 10 a month and 11 a day. Anything coarser, or before year 1, is left out."""
+    with suppress(ValueError):
+        year, month, day = map(int, value["time"].partition("T")[0].split("-"))
+        parts = [str(day), MONTHS[month - 1], str(year)]
+        return " ".join(parts[max(0, 11 - value["precision"]) :])
+    return ""

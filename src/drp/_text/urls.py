@@ -1,0 +1,54 @@
+"""Hosts, sites and the identifiers in web addresses."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+
+_TRACKING = re.compile(r"utm_\w+|fbclid|gclid|mc_[ce]id|ref_src")
+_DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"?#]+")
+_ARXIV = re.compile(r"arxiv\.org/(?:abs|pdf|html)/(\d{4}\.\d{4,5}|[a-z.-]+/\d{7})", re.IGNORECASE)
+ARXIV_PREFIX = "10.48550/arxiv."
+
+
+def host_of(url: str) -> str:
+    """In lower case and without "www."; empty if there is none."""
+    try:
+        return (urlsplit(url).hostname or "").rstrip(".").removeprefix("www.").encode("idna").decode()
+    except ValueError:
+        return ""
+
+
+def is_within(host: str, domains: Iterable[str]) -> bool:
+    return any(host == domain or host.endswith(f".{domain}") for domain in domains)
+
+
+def site_of(host: str) -> str:
+    """What one owner registered: "bbc.co.uk" for "news.bbc.co.uk", and each blog of a hosting service apart."""
+    is_address = ":" in host or host.replace(".", "").isdecimal()
+    return host if is_address or not host else _suffixes().privatesuffix(host) or host
+
+
+@cache
+def _suffixes() -> Any:
+    from publicsuffixlist import PublicSuffixList  # reads the list that it ships with, and fetches none
+
+    return PublicSuffixList()
+
+
+def page_key(url: str) -> str:
+    """The same for addresses that differ only in scheme, "www.", fragment, a last slash or tracking."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return url
+    query = urlencode([pair for pair in parse_qsl(parts.query, True) if not _TRACKING.fullmatch(pair[0])])
+    return f"{parts.netloc.lower().removeprefix('www.')}{unquote(parts.path).rstrip('/')}?{query}"
+
+
+def doi_in(text: str) -> str:
+    """In lower case. An arXiv address gives the DOI that arXiv registers for every paper."""
+    if match := _ARXIV.search(text):
+        return f"{ARXIV_PREFIX}{match[1].lower()}"
+    return match[0].lower().rstrip(".,;") if (match := _DOI.search(unquote(text))) else ""

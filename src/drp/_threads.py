@@ -1,0 +1,45 @@
+"""Running things side by side, against the clock, or only once."""
+
+import threading
+from collections.abc import Callable, Hashable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def all_at_once(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    """For work that mostly waits. Results are in the items' order."""
+    if len(items) < 2:
+        return list(map(work, items))
+    with ThreadPoolExecutor(len(items)) as pool:
+        return list(pool.map(work, items))
+
+
+def within(seconds: float, work: Callable[[], R]) -> R:
+    """For a call that takes no time limit. Raises TimeoutError and leaves the call to end by itself."""
+    outcome: Future[R] = Future()
+    threading.Thread(target=_settle, args=(outcome, work), daemon=True).start()
+    return outcome.result(seconds)
+
+
+class Once:
+    """Does the work for each key once. Whoever asks meanwhile or later gets the same result, or the same error."""
+
+    def __init__(self) -> None:
+        self._outcomes: dict[Hashable, Future[Any]] = {}
+
+    def __call__(self, key: Hashable, work: Callable[[], R]) -> R:
+        mine: Future[R] = Future()
+        outcome: Future[R] = self._outcomes.setdefault(key, mine)
+        if outcome is mine:
+            _settle(mine, work)
+        return outcome.result()
+
+
+def _settle(outcome: Future[R], work: Callable[[], R]) -> None:
+    try:
+        outcome.set_result(work())
+    except BaseException as error:  # noqa: BLE001  it is raised again by whoever takes the result
+        outcome.set_exception(error)
