@@ -5,6 +5,7 @@ import json
 import random
 import re
 import sqlite3
+import ssl
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -44,12 +45,14 @@ class Server:
     """`routes` maps a path, or a prefix that ends in "*", to a reply: a body, a Response, a function of the
     request that gives one, or a tuple of these to give in turn, the last for ever."""
 
-    def __init__(self, delay: float = 0.0, fault_rate: float = 0.0, seed: int = 0) -> None:
+    def __init__(self, delay: float = 0.0, fault_rate: float = 0.0, tls: ssl.SSLContext | None = None) -> None:
         self.routes: dict[str, Any] = {}
         self.requests: list[Request] = []
-        self.delay, self.fault_rate, self._random = delay, fault_rate, random.Random(seed)
+        self.delay, self.fault_rate, self._random = delay, fault_rate, random.Random(0)
         self._closing = threading.Event()
         self._http = _Listener(("127.0.0.1", 0), _handler_for(self))
+        if tls:
+            self._http.socket = tls.wrap_socket(self._http.socket, server_side=True)
         self.port = self._http.server_address[1]
         self.url = f"http://127.0.0.1:{self.port}"
 

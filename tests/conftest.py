@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 os.environ["HF_HUB_OFFLINE"] = "1"  # for subprocesses too, which pytest-socket cannot see
 
 from loopback import Server
+from outside import Outside
 
 from drp._inference import Models
 from drp._net import client, pacing
@@ -96,3 +97,9 @@ def make_vault(tmp_path):
 def no_models(monkeypatch):
     for role in ("EMBEDDER", "RERANKER", "CHECKER"):
         monkeypatch.setenv(f"DRP_{role}", "nobody/not-in-the-cache")
+
+
+@pytest.fixture
+def outside(server, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)  # where a run with no vault saves its report
+    return Outside(server, monkeypatch)

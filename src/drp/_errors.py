@@ -29,5 +29,13 @@ class SourceError(DrpError):
         self.reasons = list(reasons)
 
 
+class ModelError(DrpError):
+    """A call to a language model failed in a way that may pass. A bad key or an unknown model is a UsageError."""
+
+
+class BudgetError(DrpError):
+    """The run's budget does not cover a call."""
+
+
 class CancelledError(DrpError):
     """The caller stopped the run. It can be resumed."""

@@ -70,7 +70,16 @@ class Settings(BaseModel):
     sources: Annotated[list[SourceName], _Commas, Field(min_length=1)] | None = Field(
         None, description="one or more of vault, web, scholar, api_ai, browser_ai"
     )
-    model: Literal["extractive"] = Field("extractive", description="extractive, the one reasoner of this version")
+    model: str = Field("extractive", description="extractive, or PROVIDER:MODEL")
+    plan_model: str | None = Field(None, description="extractive, or PROVIDER:MODEL")
+    read_model: str | None = Field(None, description="extractive, or PROVIDER:MODEL")
+    write_model: str | None = Field(None, description="extractive, or PROVIDER:MODEL")
+    model_url: _Url | None = Field(None, description="an http(s) URL, such as http://127.0.0.1:8080/v1")
+    model_api_key: _Key = None
+    context_tokens: int | None = Field(None, ge=2000, description="a whole number from 2000")
+    max_tokens: int | None = Field(None, ge=1, description="a whole number from 1")
+    max_cost: float | None = Field(None, gt=0, allow_inf_nan=False, description="an amount of US dollars above 0")
+    max_seconds: float | None = Field(None, gt=0, allow_inf_nan=False, description="a number of seconds above 0")
     depth_cap: _Cap = Field(3, description="a whole number from 1 to 10")
     subagent_cap: _Cap = Field(5, description="a whole number from 1 to 10")
     max_words: int = Field(1500, ge=50, le=100_000, description="a whole number from 50 to 100000")
@@ -87,6 +96,14 @@ class Settings(BaseModel):
         list(get_args(ScholarName)), min_length=1, description=f"one or more of {', '.join(get_args(ScholarName))}"
     )
     api_ai: _Names = Field([], description="a list of outside AIs")
+    ai_routes: Annotated[dict[Literal["technical", "recent", "code"], str], BeforeValidator(_split_pairs)] = Field(
+        {}, description="an outside AI for any of technical, recent and code, such as recent=gemini-cli"
+    )
+    ai_calls_at_once: _Cap = Field(2, description="a whole number from 1 to 10")
+    ai_seconds: float = Field(300, gt=0, le=3600, description="a number of seconds up to 3600")
+    browser_ai: Annotated[list[_Folder], _Commas] = Field([], description="a list of recipe files")
+    browser_profile: _Folder | None = Field(None, description="the path of a folder")
+    browser_path: _Folder | None = Field(None, description="the path of a Chromium or Chrome program")
     searxng_url: _Url | None = Field(None, description="an http(s) URL, such as http://127.0.0.1:8888")
     service_urls: Annotated[dict[str, _Url], BeforeValidator(_split_pairs)] = Field(
         {}, description="an http(s) URL for each service, such as arxiv=https://mirror.example/api/query"

@@ -80,6 +80,7 @@ def _default_sources(settings: Settings, sites: Sequence[str]) -> list[SourceNam
         "web": True,
         "scholar": not sites or any(standing(f"//{site}", "", [])[0] == "scholarly" for site in sites),
         "api_ai": settings.api_ai,
+        "browser_ai": settings.browser_ai,
     }
     return [name for name, can in can_run.items() if can]
 

@@ -10,7 +10,7 @@ from drp._errors import UsageError
 if TYPE_CHECKING:
     from drp._runs import RunRow, Store
 
-_PARTS = ("report", "question", "plan", "gap-map", "evidence", "citations", "events")
+_PARTS = ("report", "question", "plan", "gap-map", "evidence", "citations", "consultations", "events")
 
 
 def runs(json: Json = False) -> None:
@@ -48,6 +48,8 @@ def show(
             print_result(Result.model_validate(_state(store, row, "result", part)), json)
         elif part == "citations":
             print_json(_citations(_state(store, row, "result", part)))
+        elif part == "consultations":
+            print_json({s.location: text.text for s, text in store.cited(row.run_id) if s.location.startswith("drp:")})
         elif part != "events":
             print_json(_state(store, row, part.replace("-", "_"), part))
         elif json:

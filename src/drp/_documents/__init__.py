@@ -14,7 +14,11 @@ SUFFIXES = frozenset({".md", ".markdown", ".txt", ".html", ".htm", ".pdf", ".doc
 def read_text(text: str) -> Document:
     """Text of no stated format. Markdown drops indented and fenced lines, so it is assumed only on clear signs."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return read_markdown(text) if re.search(r"\A---\n|\[\[|\]\(|\*\*\S|%%|<!--|~~\S", text) else read_plain(text)
+    return (
+        read_markdown(text)
+        if re.search(r"\A---\n|\n#{1,6} \S.*\n\n|\[\[|\]\(|\*\*\S|%%|<!--|~~\S", text)
+        else read_plain(text)
+    )
 
 
 def read_document(content: bytes, suffix: str) -> Document:

@@ -89,7 +89,8 @@ def _completed(run: Run, plan: Plan) -> Plan:
         "a round of follow-ups makes no progress",
         f"{run.request.depth_cap} rounds of follow-ups have run",
     ]
-    return plan.but(sub_queries=subs, stopping_criteria=stopping)
+    routes = {sub.id: ", ".join(ais) for sub in subs if (ais := run.route(sub))}
+    return plan.but(sub_queries=subs, stopping_criteria=stopping, ai_routes=routes)
 
 
 def _hints(run: Run, sub: SubQuery) -> list[str]:
@@ -99,7 +100,7 @@ def _hints(run: Run, sub: SubQuery) -> list[str]:
     ranked = [hint for hint in sub.source_hints if hint not in off]
     is_placed = "web" in ranked or "scholar" in ranked
     rest = [name for name in run.sources if not is_placed or name not in ("web", "scholar")]
-    return list(dict.fromkeys([*["vault"] * ("vault" in run.sources), *ranked, *rest]))
+    return list(dict.fromkeys([*["vault"] * ("vault" in run.sources), *ranked, *rest, *run.route(sub)]))
 
 
 def _reviewed(run: Run, question: Question, plan: Plan) -> Plan:

@@ -8,8 +8,9 @@ from typing import Any, Literal, TypeVar
 
 from drp._evidence.independence import Voices, shingles
 from drp._inference import Models
+from drp._llm.budget import Budget, Spent
 from drp._reasoners import Reasoner
-from drp._records import Caveat, Diagnostics, Document, Plan, Request, Source, SourceName
+from drp._records import Caveat, Diagnostics, Document, Plan, Request, Source, SourceName, SubQuery
 from drp._runs import EventLog, Journal, Store
 from drp._sources import Searchable
 
@@ -49,6 +50,7 @@ class Run:
     models: Models
     reasoner: Reasoner
     sources: Mapping[SourceName, Searchable] = field(default_factory=dict)
+    route: Callable[[SubQuery], list[str]] = lambda _: []  # the outside AIs that get a sub-query
     ask_user: AskUser | None = None
     review_plan: ReviewPlan | None = None
     caveats: list[Caveat] = field(default_factory=list)  # those that arise on the way
@@ -57,6 +59,15 @@ class Run:
     @cached_property
     def journal(self) -> Journal:
         return Journal(self.store, self.log)
+
+    @cached_property
+    def budget(self) -> Budget:
+        def record(who: str, used: Spent, total: Spent) -> None:
+            line = f"{who}: {used.input_tokens:,} tokens in, {used.output_tokens:,} out"
+            self.log.emit("usage", line, model=who, used=used.model_dump(), total=total.model_dump())
+
+        earlier = [Spent(**event.data["used"]) for event in self.log.history() if event.kind == "usage"]
+        return Budget(self.request, earlier, record)
 
     @property
     def is_vault_only(self) -> bool:

@@ -29,6 +29,11 @@ class Request(Record):
     max_words: int = 1500
     review_plan: bool = False
     yes: bool = False
+    fact_check: bool = False
+    models: dict[str, str] = {}  # by role: plan, read, write; a role that is missing is the extractive reasoner's
+    max_tokens: int | None = None
+    max_cost: float | None = None
+    max_seconds: float | None = None
     share_vault: bool = False  # whether what the vault holds may shape queries that leave the machine
 
 

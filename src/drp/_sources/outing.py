@@ -70,18 +70,19 @@ class Outing:
         return Work(source.but(title=title, author=author), document)
 
 
-def keywords(query: Query) -> list[str]:
-    """For services that want every word to match, and so find nothing for a whole question. Most telling first."""
+def keywords(query: Query, most: int = _MOST_KEYWORDS) -> list[str]:
+    """For services that want every word to match, and so find nothing for a whole question."""
     text = query.topic if query.cues and query.topic else query.text
     found = [word for word in words(text) if word.lower() not in STOP_WORDS | ASKING_WORDS]
     distinct = list({term_set(word): word for word in reversed(found) if term_set(word)}.values())[::-1]
     telling = sorted(distinct, key=lambda word: (word.lower() in PLAIN_WORDS, word.islower(), -len(word)))
-    return telling[:_MOST_KEYWORDS] or words(text)[:_MOST_KEYWORDS]
+    return [word for word in distinct if word in telling[:most]] or words(text)[:most]
 
 
-def loosened(wanted: Sequence[str], search: Callable[[Sequence[str]], list[T]]) -> list[T]:
+def loosened(query: Query, search: Callable[[Sequence[str]], list[T]]) -> list[T]:
     """Asks again with the more telling half of the keywords, if all of them find nothing."""
-    return search(wanted) or (search(wanted[: (len(wanted) + 1) // 2]) if len(wanted) > 2 else [])
+    wanted = keywords(query)
+    return search(wanted) or (search(keywords(query, (len(wanted) + 1) // 2)) if len(wanted) > 2 else [])
 
 
 @contextmanager

@@ -39,7 +39,8 @@ class Scholar:
         in_turn = [paper for turn in zip_longest(*(papers for papers, _ in answers)) for paper in turn if paper]
         chosen = self._best([paper for paper in merged(in_turn) if self._is_wanted(paper, query)], query)
         hauls = [*(haul for _, haul in answers), *all_at_once(self._papers.read, chosen)]
-        return Haul.of(hauls).hits(query, self._outing.models)
+        # A paper that a citation led to need not use the names that led to the query.
+        return Haul.of(hauls).hits(query.but(topic="") if query.papers else query, self._outing.models)
 
     def read(self, source: Source) -> Document:
         return self._outing.memory.document(source.digest)

@@ -8,7 +8,7 @@ from drp._documents.frontmatter import parse_date
 from drp._errors import SourceError
 from drp._net import Service
 from drp._records import Query
-from drp._sources.outing import Outing, keywords, loosened
+from drp._sources.outing import Outing, loosened
 from drp._sources.scholar.paper import LIMIT, Paper, text_at, xml
 from drp._text.urls import doi_in
 
@@ -28,7 +28,7 @@ def search(outing: Outing, query: Query) -> list[Paper]:
             raise SourceError("it answered with an error")
         return list(map(_paper, feed.iterfind("{*}entry")))
 
-    return loosened(keywords(query), ask)
+    return loosened(query, ask)
 
 
 def _paper(entry: Any) -> Paper:

@@ -18,7 +18,7 @@ _FIELDS = (
 
 def search(outing: Outing, query: Query) -> list[Paper]:
     bounds = {"from_publication_date": query.since, "to_publication_date": query.until}
-    text, key = " ".join(keywords(query)[:5]), outing.settings.openalex_api_key
+    text, key = " ".join(keywords(query, 5)), outing.settings.openalex_api_key
     params = {
         "search": text,
         "per_page": LIMIT,

@@ -7,7 +7,7 @@ from typing import Any
 from drp._errors import SourceError
 from drp._net import Service
 from drp._records import Query
-from drp._sources.outing import Outing, keywords, loosened
+from drp._sources.outing import Outing, loosened
 from drp._sources.scholar.paper import LIMIT, Paper, text_at, xml
 from drp._text.words import flat
 
@@ -25,7 +25,7 @@ def search(outing: Outing, query: Query) -> list[Paper]:
             raise SourceError("it answered with an error")
         return [element.text for element in found.iterfind("IdList/Id")]
 
-    if not (wanted := ",".join(loosened(keywords(query), ids)[:LIMIT])):
+    if not (wanted := ",".join(loosened(query, ids)[:LIMIT])):
         return []
     return list(map(_paper, _get(outing, "efetch", wanted, id=wanted, retmode="xml").iterfind("PubmedArticle")))
 

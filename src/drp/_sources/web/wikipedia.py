@@ -30,7 +30,7 @@ def search(search: Search) -> list[Lead]:
 
     return [
         Lead(url=articles + quote(title.replace(" ", "_"), "/(),:'"), title=title, text=text)
-        for title in loosened(search.keywords, titles)
+        for title in loosened(search._query, titles)
         if (text := _article(outing, title))
     ]
 

@@ -1,0 +1,1 @@
+"""Calls to language models, through their vendors' APIs or command-line tools."""

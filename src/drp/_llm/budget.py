@@ -1,0 +1,95 @@
+"""A run's hard limits on tokens, money and time."""
+
+import math
+import threading
+import time
+from collections.abc import Callable, Iterable
+from typing import Literal
+
+from drp._errors import BudgetError
+from drp._llm.completion import Completion
+from drp._records import Record, Request
+
+# The share of each limit that a stage may reach. What research leaves is the reserve for writing.
+Stage = Literal["research", "writing"]
+_SHARES: dict[Stage, float] = {"research": 0.6, "writing": 1.0}
+_LAST_SECONDS = 0.15  # share of the time limit that is kept for checking and saving the report
+
+
+class Spent(Record):
+    """By one call, or by many."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float = 0.0
+    unpriced_calls: int = 0
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    @classmethod
+    def total(cls, parts: Iterable["Spent"]) -> "Spent":
+        rows = [part.model_dump() for part in parts]
+        return cls(**{name: sum(row[name] for row in rows) for name in cls.model_fields})
+
+
+class Budget:
+    def __init__(self, request: Request, earlier: Iterable[Spent], record: Callable[[str, Spent, Spent], None]) -> None:
+        """`earlier` is what the run spent before it was resumed; time counts from now.
+
+        `record` is told who spent what, and the new total.
+        """
+        self.max_tokens, self.max_cost = request.max_tokens or math.inf, request.max_cost or math.inf
+        self.spent, self.reached = Spent.total(earlier), set[str]()
+        self._seconds, self._began = request.max_seconds or math.inf, time.monotonic()
+        self._record, self._held = record, list[Spent]()
+        self._changed = threading.Condition()
+
+    def seconds_left(self, stage: Stage = "research") -> float:
+        return self._seconds * min(_SHARES[stage], 1 - _LAST_SECONDS) - (time.monotonic() - self._began)
+
+    def tokens_left(self, stage: Stage) -> float:
+        return self.max_tokens * _SHARES[stage] - self.spent.tokens
+
+    def cost_left(self, stage: Stage) -> float:
+        return self.max_cost * _SHARES[stage] - self.spent.cost
+
+    def check_time(self, stage: Stage = "research") -> None:
+        if self.seconds_left(stage) <= 0:
+            raise self._reach("time")
+
+    def spend(self, who: str, at_most: Spent, call: Callable[[], Completion], stage: Stage = "research") -> Completion:
+        """Makes the call if the most that it can cost fits. Raises BudgetError if it does not."""
+        self._hold(at_most, stage)
+        used = None
+        try:
+            done = call()
+            used = Spent(calls=1, cost=done.cost or 0.0, unpriced_calls=done.cost is None)
+            used = used.but(input_tokens=done.input_tokens, output_tokens=done.output_tokens)
+        finally:
+            with self._changed:
+                self._held.remove(at_most)
+                self.spent = total = Spent.total([self.spent, used or Spent()])
+                self._changed.notify_all()
+        self._record(who, used, total)
+        return done
+
+    def _hold(self, at_most: Spent, stage: Stage) -> None:
+        """Calls under way seldom use all that they hold, so one that does not fit beside them waits for them."""
+        with self._changed:
+            while True:
+                self.check_time(stage)
+                wanted = Spent.total([*self._held, at_most])
+                lacks_tokens = wanted.tokens > self.tokens_left(stage)
+                if not lacks_tokens and wanted.cost <= self.cost_left(stage):
+                    self._held.append(at_most)
+                    return
+                if not self._held:
+                    raise self._reach("token" if lacks_tokens else "cost")
+                self._changed.wait()
+
+    def _reach(self, limit: str) -> BudgetError:
+        self.reached.add(limit)
+        return BudgetError(f"the {limit} budget was reached")
