@@ -1,0 +1,71 @@
+"""The vendors' command-line tools as language models, for people with a subscription and no key."""
+
+import shutil
+import tempfile
+import threading
+from pathlib import Path
+
+from drp._errors import ModelError, UsageError
+from drp._llm.clis import claude_code, codex, gemini_cli
+from drp._llm.clis.environment import environment_for, without_secrets
+from drp._llm.clis.process import run_to_end
+from drp._llm.clis.tool import Call, Refusal, Tool
+from drp._llm.completion import Completion, Prompt
+from drp._llm.spec import Spec
+
+__all__ = ["ask_cli", "check_cli"]
+
+_TOOLS = {"claude-code": claude_code.TOOL, "gemini-cli": gemini_cli.TOOL, "codex": codex.TOOL}
+_LONGEST_REASON = 300  # characters
+# These tools attach the file that "@path" names and obey a leading "/command", whatever tools they are denied.
+# So every prompt opens with a fixed line, and its at signs travel as a look-alike that the reply gives back.
+_OPENING, _AT = "Your task follows.", "\N{FULLWIDTH COMMERCIAL AT}"
+
+
+def check_cli(spec: Spec) -> None:
+    """Raises UsageError if the program is not on PATH."""
+    _program(spec)
+
+
+def ask_cli(
+    spec: Spec, prompt: Prompt, *, search: bool, seconds: float, stop: threading.Event, max_cost: float | None = None
+) -> Completion:
+    """One call in an empty folder, with web search as the only tool or with none. Only Claude Code knows `max_cost`.
+
+    Raises UsageError for what the user has to mend, ModelError for what may pass, and CancelledError on `stop`.
+    """
+    tool, program = _TOOLS[spec.provider], _program(spec)
+    with tempfile.TemporaryDirectory(prefix="drp-", ignore_cleanup_errors=True) as scratch:
+        (empty := Path(scratch, "empty")).mkdir()
+        command = tool.command(Call(spec.model, prompt, search, max_cost, Path(scratch)))
+        text = f"{_OPENING}\n\n{command.text.replace('@', _AT)}"
+        variables = environment_for(tool.own_variables) | command.variables
+        try:
+            done = tool.read(run_to_end([program, *command.arguments], text, empty, variables, seconds, stop))
+        except Refusal as refusal:
+            raise _explained(spec, tool, refusal) from None
+        except (LookupError, TypeError, ValueError, AttributeError) as error:
+            raise ModelError(f"{spec}: its reply was not as documented ({type(error).__name__})") from None
+    if not done.text.strip():
+        raise ModelError(f"{spec}: its answer was empty")
+    return done.but(text=done.text.replace(_AT, "@"))
+
+
+def _program(spec: Spec) -> str:
+    tool = _TOOLS[spec.provider]
+    if not (found := shutil.which(tool.program)):
+        raise UsageError(
+            f"{spec.provider} needs the program `{tool.program}`, which is not on PATH. "
+            f"Install it with `npm install -g {tool.package}`, then {tool.login}."
+        )
+    return str(Path(found).absolute())
+
+
+def _explained(spec: Spec, tool: Tool, refusal: Refusal) -> ModelError | UsageError:
+    reason = " ".join(without_secrets(refusal.reason).split())[:_LONGEST_REASON].rstrip(".")
+    fixes = {
+        "login": f"is not logged in, or its key was refused ({reason}). Correct the key, or {tool.login}.",
+        "model": f"does not know the model ({reason}). Name another, or write {spec.provider} alone for its default.",
+        "version": f"does not take drp's options ({reason}). Update it with `npm install -g {tool.package}`.",
+    }
+    return UsageError(f"{spec} {fixes[refusal.cause]}") if refusal.cause else ModelError(f"{spec}: {reason}")

@@ -1,0 +1,63 @@
+"""Claude Code in print mode."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from drp._llm.clis.tool import Call, Command, Ended, Refusal, Tool
+from drp._llm.completion import Completion
+
+_ALWAYS = (
+    "-p --output-format stream-json --verbose --permission-mode dontAsk --strict-mcp-config --setting-sources= "
+    "--safe-mode --disable-slash-commands --no-session-persistence --max-turns 15"
+).split()
+_VARIABLES = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "CLAUDE_CODE_MAX_RETRIES": "2"}
+_INPUTS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
+
+
+def _command(call: Call) -> Command:
+    schema = call.prompt.reply_schema
+    options = {
+        "--system-prompt-file": call.file("instructions.txt", call.prompt.instructions),
+        "--allowedTools": "WebSearch" * call.search,  # this only spares the question; --tools is what restricts
+        "--model": call.model,
+        "--json-schema": schema and json.dumps(schema),
+        "--max-budget-usd": call.max_cost and f"{max(call.max_cost, 0.0001):.4f}",
+    }
+    chosen = [f"{name}={value}" for name, value in options.items() if value]
+    return Command([*_ALWAYS, "--tools", "WebSearch" * call.search, *chosen], call.prompt.text, _VARIABLES)
+
+
+def _read(ended: Ended) -> Completion:
+    events = ended.events
+    if not (result := next((event for event in events if event.get("type") == "result"), None)):
+        raise ended.refusal()
+    if result.get("is_error") or result["subtype"] != "success":  # a failure of the API has the subtype "success"
+        reason = result.get("result") or "; ".join(result.get("errors") or []) or result["subtype"]
+        raise Refusal(reason, result.get("api_error_status"))
+    structured, models = result.get("structured_output"), (result.get("modelUsage") or {}).values()
+    return Completion(
+        text=result["result"] if structured is None else json.dumps(structured, ensure_ascii=False),
+        urls=list(dict.fromkeys(_retrieved(events))),
+        input_tokens=sum(model.get(name, 0) for model in models for name in _INPUTS),
+        output_tokens=sum(model.get("outputTokens", 0) for model in models),
+        cost=result.get("total_cost_usd"),
+        is_cut_off=result.get("stop_reason") == "max_tokens",
+    )
+
+
+def _retrieved(events: Sequence[dict[str, Any]]) -> Iterator[str]:
+    for event in events:
+        if isinstance(outcome := event.get("tool_use_result"), dict):
+            lists = [result["content"] for result in outcome.get("results", []) if isinstance(result, dict)]
+            yield from (page["url"] for pages in lists for page in pages)
+
+
+TOOL = Tool(
+    program="claude",
+    package="@anthropic-ai/claude-code",
+    login="run `claude` once and log in",
+    own_variables=("ANTHROPIC_", "CLAUDE_"),
+    command=_command,
+    read=_read,
+)

@@ -1,0 +1,58 @@
+"""Gemini CLI in headless mode."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+from drp._llm.clis.tool import Call, Command, Ended, Refusal, Tool
+from drp._llm.completion import Completion
+
+_DENY_ALL = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 998\n'
+_ALLOW_SEARCH = '[[rule]]\ntoolName = "google_web_search"\ndecision = "allow"\npriority = 999\n'
+_ALWAYS = "--output-format json --skip-trust --extensions none --allowed-mcp-server-names none".split()
+_NOT_LOGGED_IN = 41  # exit status
+
+
+def _command(call: Call) -> Command:
+    """It has no option for a schema, so it is told the schema in words."""
+    schema = call.prompt.reply_schema
+    form = f"\n\nReply with one JSON object that follows this schema, and nothing else:\n{json.dumps(schema)}"
+    policy = call.file("policy.toml", _DENY_ALL + _ALLOW_SEARCH * call.search)
+    return Command(
+        [*_ALWAYS, "--policy", policy, *[f"--model={call.model}"] * bool(call.model), "--prompt", "Now answer."],
+        call.prompt.text,
+        {"GEMINI_SYSTEM_MD": call.file("system.md", call.prompt.instructions + form * bool(schema))},
+    )
+
+
+def _read(ended: Ended) -> Completion:
+    envelope = _envelope(ended.output) or _envelope(ended.errors)  # that of a fatal error goes to standard error
+    if error := envelope.get("error"):
+        raise Refusal(error["message"], 401 if ended.status == _NOT_LOGGED_IN else error.get("code"))
+    if "response" not in envelope:
+        raise ended.refusal()
+    counts = [model["tokens"] for model in envelope.get("stats", {}).get("models", {}).values()]
+    return Completion(
+        text=envelope["response"],
+        input_tokens=sum(tokens.get("prompt", 0) + tokens.get("tool", 0) for tokens in counts),
+        output_tokens=sum(tokens.get("candidates", 0) + tokens.get("thoughts", 0) for tokens in counts),
+    )
+
+
+def _envelope(printed: str) -> dict[str, Any]:
+    """The last JSON object that opens a line. Notices and stack traces can stand around it."""
+    for opening in reversed(list(re.finditer(r"^(?:\[ERROR\] )?(?=\{)", printed, re.MULTILINE))):
+        with suppress(ValueError):
+            return dict(json.JSONDecoder().raw_decode(printed, opening.end())[0])
+    return {}
+
+
+TOOL = Tool(
+    program="gemini",
+    package="@google/gemini-cli",
+    login="run `gemini` once and log in",
+    own_variables=("GEMINI_", "GOOGLE_"),
+    command=_command,
+    read=_read,
+)

@@ -1,0 +1,70 @@
+"""Runs a program within limits on time and output, and leaves nothing of it running."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+
+from drp._errors import CancelledError
+from drp._llm.clis.tool import Ended, Refusal
+
+MOST_BYTES = 20_000_000
+_POLL_SECONDS = 0.05
+
+
+def run_to_end(
+    command: Sequence[str], text: str, folder: Path, variables: Mapping[str, str], seconds: float, stop: threading.Event
+) -> Ended:
+    """Raises Refusal at a limit, and CancelledError on `stop`."""
+    # Files, since a pipe blocks when the program does not read it, or when a grandchild keeps it open.
+    with TemporaryFile() as given, TemporaryFile() as output, TemporaryFile() as errors:
+        given.write(text.encode(errors="replace"))
+        given.seek(0)
+        try:
+            process = subprocess.Popen(
+                command, stdin=given, stdout=output, stderr=errors, cwd=folder, env=variables, start_new_session=True
+            )
+        except OSError as error:
+            raise Refusal(f"it could not be started ({error.strerror})") from None
+        try:
+            _watch(process, [output, errors], seconds, stop)
+        finally:
+            _end_group(process)
+        return Ended(process.returncode, _text_of(output), _text_of(errors))
+
+
+def _watch(process: subprocess.Popen[bytes], files: Sequence[IO[bytes]], seconds: float, stop: threading.Event) -> None:
+    deadline = time.monotonic() + seconds
+    while True:
+        has_ended = process.poll() is not None
+        if sum(os.fstat(file.fileno()).st_size for file in files) > MOST_BYTES:
+            raise Refusal(f"it printed more than {MOST_BYTES / 1e6:g} MB")
+        if has_ended:
+            return
+        if time.monotonic() > deadline:
+            raise Refusal(f"it did not answer within {seconds:.0f} seconds")
+        if stop.wait(_POLL_SECONDS):
+            raise CancelledError("The run was stopped. `drp resume` continues it.")
+
+
+def _end_group(process: subprocess.Popen[bytes]) -> None:
+    """Also after a clean exit: the tools are launchers, whose children can outlive them."""
+    if sys.platform == "win32":
+        if process.poll() is None:
+            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
+    else:
+        with suppress(ProcessLookupError, PermissionError):  # macOS raises the latter for a group of zombies
+            os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+
+
+def _text_of(file: IO[bytes]) -> str:
+    file.seek(0)
+    return file.read(MOST_BYTES).decode(errors="replace")

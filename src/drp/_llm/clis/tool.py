@@ -1,0 +1,81 @@
+"""What the adapter of a command-line tool has to provide."""
+
+import json
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from drp._llm.completion import Completion, Prompt
+
+_CAUSES = {
+    "version": r"unknown (?:option|argument|feature)|unexpected argument",
+    "login": r"not logged in|/login|\b401\b|unauthori[sz]ed|(?:invalid|incorrect) (?:x-)?api.key|api key not valid"
+    r"|auth method|authentication|(?:log|sign) in again",
+    "model": r"model_not_found|ModelNotFound|\bmodels?\b.{0,80}\b(?:not (?:found|exist|supported)|may not exist)",
+}
+_STATUSES = {401: "login", 404: "model"}
+
+
+@dataclass(frozen=True)
+class Call:
+    model: str
+    prompt: Prompt
+    search: bool
+    max_cost: float | None
+    scratch: Path
+
+    def file(self, name: str, content: str) -> str:
+        """The path of a new file for the tool's options, outside the folder that it works in."""
+        (self.scratch / name).write_text(content, encoding="utf-8")
+        return str(self.scratch / name)
+
+
+@dataclass(frozen=True)
+class Command:
+    arguments: list[str]
+    text: str  # for standard input
+    variables: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Ended:
+    status: int
+    output: str
+    errors: str
+
+    @property
+    def events(self) -> list[dict[str, Any]]:
+        """The JSON lines of the output. Tools print notices between them."""
+        events = []
+        for line in self.output.split("\n"):
+            with suppress(ValueError):
+                events.append(json.loads(line))
+        return [event for event in events if isinstance(event, dict)]
+
+    def refusal(self) -> "Refusal":
+        """For a tool that ended without a reply."""
+        lines = [line for line in self.errors.splitlines() if line.strip()]
+        telling = [line for line in lines if Refusal(line).cause] or lines
+        return Refusal(telling[-1] if telling else f"it ended with status {self.status} and no answer")
+
+
+class Refusal(Exception):
+    """`cause` is "login", "model" or "version" where the user has to act, and empty where the failure may pass."""
+
+    def __init__(self, reason: str, status: object = None) -> None:
+        by_words = (cause for cause, pattern in _CAUSES.items() if re.search(pattern, reason, re.IGNORECASE))
+        by_status = (cause for known, cause in _STATUSES.items() if known == status)
+        self.reason, self.cause = reason, next(by_status, "") or next(by_words, "")
+
+
+@dataclass(frozen=True)
+class Tool:
+    program: str
+    package: str  # on npm
+    login: str  # how, as an instruction
+    own_variables: tuple[str, ...]  # prefixes of those that may hold its vendor's keys
+    command: Callable[[Call], Command]
+    read: Callable[[Ended], Completion]  # raises Refusal
