@@ -6,10 +6,18 @@ import os
 from drp._llm.clis.tool import Call, Command, Ended, Refusal, Tool
 from drp._llm.completion import Completion
 
+# No option takes away its tool for patching files, so the sandbox is what stops that one.
 _ALWAYS = "exec --json --sandbox read-only --ephemeral --skip-git-repo-check --ignore-user-config".split()
-# Each brings tools. They are set as configuration, since --disable fails on a name that a version does not know.
+# Most of these bring tools. The last would keep it waiting for a network that is down.
 _FEATURES_OFF = """shell_tool unified_exec view_image apps plugins hooks multi_agent goals image_generation sleep_tool
-browser_use computer_use tool_suggest shell_snapshot unbounded_connection_retries""".split()
+browser_use computer_use tool_suggest model_catalog_lookup shell_snapshot unbounded_connection_retries""".split()
+_SETTINGS_OFF = [
+    "agents.enabled",
+    "analytics.enabled",
+    "skills.include_instructions",
+    "tools.experimental_request_user_input.enabled",
+    "tools.update_plan.enabled",
+]
 
 
 def _command(call: Call) -> Command:
@@ -17,12 +25,12 @@ def _command(call: Call) -> Command:
         "web_search": "live" if call.search else "disabled",
         "approval_policy": "never",
         "model_instructions_file": call.file("instructions.txt", call.prompt.instructions),
-        "analytics.enabled": False,
-        **{f"features.{name}": False for name in _FEATURES_OFF},
+        **dict.fromkeys(_SETTINGS_OFF, False),
     }
     if address := os.environ.get("OPENAI_BASE_URL"):
         settings["openai_base_url"] = address
     options = [f"--config={name}={json.dumps(value, ensure_ascii=False)}" for name, value in settings.items()]
+    options += [f"--disable={name}" for name in _FEATURES_OFF]
     if call.model:
         options.append(f"--model={call.model}")
     if schema := call.prompt.reply_schema:

@@ -11,7 +11,7 @@ from typing import Any
 from drp._llm.completion import Completion, Prompt
 
 _CAUSES = {
-    "version": r"unknown (?:option|argument|feature)|unexpected argument",
+    "version": r"unknown (?:option|argument|feature|configuration)|unexpected argument",
     "login": r"not logged in|/login|\b401\b|unauthori[sz]ed|(?:invalid|incorrect) (?:x-)?api.key|api key not valid"
     r"|auth method|authentication|(?:log|sign) in again",
     "model": r"model_not_found|ModelNotFound|\bmodels?\b.{0,80}\b(?:not (?:found|exist|supported)|may not exist)",
