@@ -6,7 +6,6 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from drp._errors import UsageError
 from drp._inference import Models
 from drp._protocol.run import Run
 from drp._records import Caveat, SourceName
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
     from drp._net.client import Announce
     from drp._sources.outing import Outing
     from drp._sources.pages import Reader
+    from drp._sources.web.following import Follower
 
 _PAGES_PER_WORKER = 2  # fetched at once
 
@@ -32,12 +32,10 @@ def check_sources(names: Sequence[SourceName], settings: Settings) -> None:
         from drp._sources.web.backends import chosen_backends
 
         chosen_backends(settings)
-    if "api_ai" in names:
-        from drp._sources.ai.vendors import check_vendors
+    if "api_ai" in names or "browser_ai" in names:
+        from drp._sources.ai.roster import check_ais
 
-        check_vendors(settings)
-    if "browser_ai" in names:
-        raise UsageError("This version cannot consult browser_ai.")
+        check_ais(names, settings)
 
 
 @contextmanager
@@ -64,15 +62,14 @@ def _vault(run: Run, settings: Settings) -> Iterator[Vault]:
 
 @contextmanager
 def _outside(run: Run, settings: Settings) -> Iterator[dict[SourceName, Searchable]]:
-    from drp._sources.ai import OutsideAI
-    from drp._sources.ai.vendors import consultants
     from drp._sources.scholar import Papers, Scholar
     from drp._sources.web import Web
     from drp._sources.web.backends import chosen_backends
     from drp._sources.web.following import Follower
 
     def announce(service: str, url: str, query: str) -> None:
-        run.log.emit("request", f"{service}: {query or url}", service=service, url=url, query=query)
+        line = (query or url).partition("\n")[0]
+        run.log.emit("request", f"{service}: {line}", service=service, url=url, query=query)
 
     request, memory = run.request, Memory(run.store, run.journal)
     at_once = _PAGES_PER_WORKER * request.subagent_cap
@@ -80,15 +77,31 @@ def _outside(run: Run, settings: Settings) -> Iterator[dict[SourceName, Searchab
         settings, memory, run.models, announce, run.log.stop, at_once, request.question, request.site
     )
     with trip as (outing, reader):
+        outing.client.seconds_left = run.budget.seconds_left
         papers = Papers(outing, reader)
         backends = chosen_backends(settings) if "web" in request.sources else {}
         follower = Follower(outing, reader, papers, can_extract="tavily" in backends)
         sources: dict[SourceName, Searchable] = {
             "web": Web(outing, follower, backends),
             "scholar": Scholar(outing, papers),
-            "api_ai": OutsideAI(outing, follower, "API_AI", consultants(outing)),
+            **_ais(run, outing, follower),
         }
         yield {name: source for name, source in sources.items() if name in request.sources}
+
+
+def _ais(run: Run, outing: "Outing", follower: "Follower") -> dict[SourceName, Searchable]:
+    """Also tells the run which of them gets which sub-query."""
+    from drp._sources.ai import OutsideAI
+    from drp._sources.ai.panel import Panel
+    from drp._sources.ai.roster import roster
+
+    named = roster(run.request.sources, outing.settings)
+    panels = {source: Panel(consultants, outing, run.budget, run.log.stop) for source, consultants in named.items()}
+    run.route = lambda sub: [name for panel in panels.values() for name in panel.route(sub)]
+    return {
+        source: OutsideAI(outing, follower, "API_AI" if source == "api_ai" else "BROWSER_AI", panel)
+        for source, panel in panels.items()
+    }
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from drp._cli import indexing, inspecting, researching, searxng, setup, verifying
+from drp._cli import indexing, inspecting, login, researching, searxng, setup, verifying
 from drp._errors import DrpError, UsageError
 
 app = typer.Typer(
@@ -25,6 +25,7 @@ for command in (
     setup.init,
     setup.doctor,
     searxng.searxng,
+    login.login,
 ):
     app.command()(command)
 

@@ -1,5 +1,6 @@
 """Finds the statements of a draft that agree or disagree across sources, and weighs each disagreement."""
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 
@@ -19,6 +20,11 @@ _SAME_POINT = 0.3  # overlap of terms
 _SURE = 0.9
 _MIXED = "The second statement seems to speak against what was asked; the first does not, but may not settle it."
 _AFFIRMS, _DENIES, _DOES_NOT_DENY = 0.5, 0.3, 0.2
+# What comes before a name where only one name can be right, unlike "is used by".
+_ONE_ANSWER = re.compile(
+    r"(.+? (?:(?:designed|built|founded|invented|discovered|created|written|composed|painted|directed|won) by"
+    r"|(?:born|died|founded|located|headquartered|signed) (?:in|at)|named after)) (?:the )?([A-Z][^,;]*)"
+)
 
 
 def compare(draft: Draft, proposition: str, models: Models) -> Draft:
@@ -56,7 +62,15 @@ def _on_one_point(claims: Sequence[Claim]) -> list[Pair]:
         (overlap(term_set(a.text), term_set(b.text)), (a, b)) for a, b in combinations(claims, 2) if _are_apart(a, b)
     ]
     ranked = [pair for likeness, pair in sorted(alike, key=lambda item: -item[0]) if likeness >= _SAME_POINT]
-    return [(a, b) for a, b in ranked if not is_about_another_case(_in_full(a), _in_full(b))]
+    return [(a, b) for a, b in ranked if _name_rivals(a, b) or not is_about_another_case(_in_full(a), _in_full(b))]
+
+
+def _name_rivals(a: Claim, b: Claim) -> bool:
+    """Two names mostly mean two cases. But where an AI puts another name in the same place, it may have it wrong."""
+    one, other = _ONE_ANSWER.match(_in_full(a)), _ONE_ANSWER.match(_in_full(b))
+    if not (one and other and {a.source_class, b.source_class} & {"API_AI", "BROWSER_AI"}):
+        return False
+    return term_set(one[1]) == term_set(other[1]) and not term_set(one[2]) & term_set(other[2])
 
 
 def _compare_pairs(claims: Sequence[Claim], models: Models) -> tuple[list[Pair], list[Pair]]:

@@ -1,13 +1,40 @@
 """An outside AI that can be asked a question."""
 
+import threading
 from collections.abc import Callable
+from dataclasses import dataclass, field
 
-from drp._records import Record
-
-
-class Answer(Record):
-    text: str
-    urls: list[str] = []  # those that it cited or searched, beside any in the text
+from drp._llm.budget import Spent
+from drp._llm.completion import Completion, Prompt
+from drp._sources.outing import Outing
 
 
-Consultant = Callable[[str], Answer]  # raises SourceError
+@dataclass(frozen=True)
+class Errand:
+    outing: Outing
+    prompt: Prompt
+    seconds: float
+    max_cost: float
+    stop: threading.Event
+
+    @property
+    def message(self) -> str:
+        """The whole prompt, as one message and as it is logged."""
+        return f"{self.prompt.text}\n\n{self.prompt.instructions}"
+
+
+class Failure(Completion):
+    """A call that was charged for and brought no answer. It is returned, so that the budget counts it."""
+
+    text: str = ""
+    reason: str
+
+
+@dataclass(frozen=True)
+class Consultant:
+    name: str
+    check: Callable[[], object]  # raises UsageError if something that it needs is missing
+    ask: Callable[[Errand], Completion]  # logs its request; raises UsageError, SourceError or ModelError
+    # What to hold of the budget for one call, given the most that a call should cost.
+    at_most: Callable[[float], Spent] = lambda _: Spent()
+    identity: list[str] = field(default_factory=list)  # what decides its answers, beside its name

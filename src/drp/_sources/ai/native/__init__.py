@@ -1,0 +1,74 @@
+"""The web search that is built into the APIs of Anthropic, OpenAI and Gemini."""
+
+import os
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from drp._errors import UsageError
+from drp._llm.budget import Spent
+from drp._llm.completion import Completion
+from drp._llm.prices import price
+from drp._llm.spec import KEYS, Spec
+from drp._net import Service
+from drp._settings import Settings
+from drp._sources.ai.consultant import Errand, Failure
+from drp._sources.ai.native import anthropic, gemini, openai
+from drp._sources.ai.native.api import MOST_SEARCHES, Found, Inquiry, Post
+
+APIS = {"anthropic": anthropic.API, "openai": openai.API, "gemini": gemini.API}
+
+
+def key_for(spec: Spec) -> str:
+    for variable in KEYS[spec.provider]:
+        if key := os.environ.get(variable, "").strip():
+            if not (key.isascii() and key.isprintable()):
+                raise UsageError(f"{variable} holds characters that no key has. Set it to the key alone.")
+            return key
+    raise UsageError(f"The setting api_ai names {spec}, which has no key: set {KEYS[spec.provider][0]}.")
+
+
+def address_of(spec: Spec, settings: Settings) -> str:
+    api = APIS[spec.provider]
+    return settings.service_urls.get(spec.provider) or os.environ.get(api.url_variable) or api.url
+
+
+def most_cost(spec: Spec, tokens: Spent) -> float:
+    usage = Found(input_tokens=tokens.input_tokens, output_tokens=tokens.output_tokens, searches=MOST_SEARCHES)
+    return _cost(spec, usage) or 0.0
+
+
+def ask(spec: Spec, errand: Errand) -> Completion:
+    outing, prompt = errand.outing, errand.prompt
+    inquiry = Inquiry(
+        spec.model, key_for(spec), errand.message, prompt.max_output_tokens, list(outing.sites), _poster(spec, errand)
+    )
+    found = APIS[spec.provider].search(inquiry)
+    used: dict[str, Any] = {"input_tokens": found.input_tokens, "output_tokens": found.output_tokens}
+    if found.failure:
+        return Failure(reason=found.failure, cost=_cost(spec, found), **used)
+    urls = list(dict.fromkeys([*found.cited, *found.retrieved]))
+    return Completion(text=found.text, urls=urls, is_cut_off=found.is_cut_off, cost=_cost(spec, found), **used)
+
+
+def _poster(spec: Spec, errand: Errand) -> Post:
+    """All the requests of one consultation share its time limit."""
+    deadline, address = time.monotonic() + errand.seconds, address_of(spec, errand.outing.settings)
+    variable = KEYS[spec.provider][0]
+    refusals = {
+        400: f"it refused the request; check {variable}, the account's credit, and that the model can search the web",
+        401: f"its key was refused; check {variable}",
+        404: "it does not know that model; name another in the setting api_ai",
+    }
+
+    def post(path: str, body: Any, headers: Mapping[str, str]) -> Any:
+        seconds = max(0.1, round(deadline - time.monotonic(), 1))
+        service = Service(str(spec), address, seconds=seconds, refusals=refusals)
+        return errand.outing.client.ask(service, path, None, body, headers, errand.message).json()
+
+    return post
+
+
+def _cost(spec: Spec, found: Found) -> float | None:
+    for_tokens = price(spec, found.input_tokens, found.output_tokens)
+    return None if for_tokens is None else for_tokens + found.searches * APIS[spec.provider].search_fee
