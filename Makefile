@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 EXAMPLE := DRP_HOME=.demo $(BIN)/drp
 
-.PHONY: demo test
+.PHONY: demo test ollama
 
 demo: .venv/installed
 	@$(EXAMPLE) run "How does a heat pump heat a house in winter, and what are its limits?" \
@@ -15,7 +15,11 @@ test: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(EXAMPLE) index --vault examples/vault
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
+
+# A whole run driven by a real Ollama with a tiny model. Needs `ollama` on the PATH.
+ollama: .venv/installed
+	$(BIN)/python benchmarks/with_ollama.py
 
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "drp needs Python 3.11 or newer: make PYTHON=python3.12")'

@@ -3,6 +3,7 @@ import shutil
 import socket
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -10,8 +11,10 @@ os.environ["HF_HUB_OFFLINE"] = "1"  # for subprocesses too, which pytest-socket 
 
 from loopback import Server
 from outside import Outside
+from scripted import Scripted
 
 from drp._inference import Models
+from drp._inference.classifier import Classifier
 from drp._net import client, pacing
 from drp._settings import Settings
 
@@ -52,7 +55,11 @@ def no_network(monkeypatch, dead_end):
         raise socket.gaierror(socket.EAI_NONAME, "the tests resolve no outside name")
 
     monkeypatch.setattr(socket, "getaddrinfo", only_loopback)
-    for name in [name for name in os.environ if name.lower().endswith("_proxy") or name.endswith("_API_KEY")]:
+    for name in [
+        name
+        for name in os.environ
+        if name.lower().endswith("_proxy") or name.endswith(("_API_KEY", "_BASE_URL", "_AUTH_TOKEN"))
+    ]:
         monkeypatch.delenv(name)
     for name in ("HTTP_PROXY", "HTTPS_PROXY", "DDGS_PROXY"):
         monkeypatch.setenv(name, dead_end)
@@ -103,3 +110,23 @@ def no_models(monkeypatch):
 def outside(server, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)  # where a run with no vault saves its report
     return Outside(server, monkeypatch)
+
+
+@pytest.fixture
+def model(server, monkeypatch):
+    return Scripted(server, monkeypatch)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def remembered_scores():
+    """The real models, asked once for each pair of texts: the tests put the same few to them again and again."""
+    score, known = Classifier.logits, {}
+
+    def logits(classifier, pairs):
+        new = [pair for pair in dict.fromkeys(pairs) if (classifier, pair) not in known]
+        known.update(zip([(classifier, pair) for pair in new], score(classifier, new), strict=True))
+        return np.array([known[classifier, pair] for pair in pairs]) if pairs else score(classifier, pairs)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Classifier, "logits", logits)
+        yield

@@ -39,3 +39,6 @@ class BudgetError(DrpError):
 
 class CancelledError(DrpError):
     """The caller stopped the run. It can be resumed."""
+
+    def __init__(self, message: str = "The run was stopped. `drp resume` continues it.") -> None:
+        super().__init__(message)

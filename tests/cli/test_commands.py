@@ -127,6 +127,15 @@ def test_flags_beat_variables_which_beat_the_file(home, monkeypatch):
     assert (settings.weights["raw"], settings.weights["working"]) == (0.1, 1)
 
 
+def test_init_offers_the_models_and_prompts_can_be_copied(vault, home):
+    done = drp("init", stdin=f"{vault}\n\nollama:small\n")
+    assert "to Ollama on this machine" in done.stderr
+    assert 'model = "ollama:small"' in (home / "settings.toml").read_text()
+    assert "must be extractive" in drp("init", "--vault", vault, "--model", "gpt").stderr
+    assert drp("prompts", "write").stdout.strip() == str(home / "prompts" / "write.md")
+    assert (home / "prompts" / "write.md").read_text().startswith("You are an analyst")
+
+
 def test_init_then_doctor_then_index(vault, home):
     home.mkdir()
     (home / "settings.toml").write_text("# mine\ndepth_cap = 2\n")

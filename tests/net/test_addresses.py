@@ -1,5 +1,6 @@
 """The guard is given its resolver and its network, so nothing here connects to anything."""
 
+import threading
 from ipaddress import IPv4Address
 
 import httpcore2
@@ -58,7 +59,7 @@ def test_the_connection_goes_to_the_address_that_was_checked():
         def connect_tcp(self, host, *_):
             connected.append(host)
 
-    network = Pinned(Guard([], lambda *_: next(answers)).addresses, Network())
+    network = Pinned(Guard([], lambda *_: next(answers)).addresses, Network(), threading.Event())
     network.connect_tcp("rebinding.example", 80)
     with pytest.raises(NetError):
         network.connect_tcp("rebinding.example", 80)

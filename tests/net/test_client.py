@@ -225,9 +225,11 @@ def test_a_pinned_connection_verifies_the_certificate_for_the_name(connect, monk
         assert "certificate" in str(failure(connect().fetch, f"https://wrong.test:{server.port}/a"))
 
 
-def test_a_stopped_run_does_not_sit_out_its_waits(server):
+def test_a_stopped_run_neither_waits_for_a_reply_nor_asks_again(server):
     stop = threading.Event()
-    stop.set()
-    with pytest.raises(CancelledError):
-        Client(Settings(), lambda *_: None, stop).ask(Service("x", server.url))
-    assert not server.requests
+    server.routes["/"] = lambda _: stop.set() or HANG
+    client = Client(Settings(), lambda *_: None, stop)
+    for _ in range(2):
+        with pytest.raises(CancelledError):
+            client.ask(Service("x", server.url, seconds=100))
+    assert len(server.requests) == 1

@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Literal
 
+from drp._api.reasoning import check_models, models_named
 from drp._errors import DrpError
 from drp._files import is_read_only
 from drp._inference import Models
@@ -34,6 +35,7 @@ def examine(vault: str | None) -> Iterator[Line]:
         ("runs", _store()),
         ("vault", _vault(settings, models)),
         ("models", _models(models)),
+        ("model", _reasoner(settings)),
         ("web", _outside(settings)),
     ):
         try:
@@ -84,6 +86,12 @@ def _vault(settings: Settings, models: Models) -> Iterator[Line]:
         )
     else:
         yield "ok", "reports", f"saved in {folder}"
+
+
+def _reasoner(settings: Settings) -> Iterator[Line]:
+    check_models(named := models_named(settings), settings, settings.max_cost)
+    roles = ", ".join(f"{name} to {role}" for role, name in named.items())
+    yield "ok", "model", f"{roles} (none was contacted)" if named else "extractive; no language model is used"
 
 
 def _outside(settings: Settings) -> Iterator[Line]:

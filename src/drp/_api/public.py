@@ -66,13 +66,20 @@ def resume(
     answers: Sequence[str] | str = (),
     approve: bool = False,
     plan: Plan | Sequence[str] | None = None,
+    max_tokens: int | None = None,
+    max_cost: float | None = None,
+    max_seconds: float | None = None,
     on_event: Callable[[Event], object] | None = None,
     on_questions: Callable[[list[str]], _Answers] | None = None,
     on_plan: Callable[[Plan], _Review] | None = None,
 ) -> Result:
-    """Continue a run that was interrupted or is waiting. No finished step is repeated."""
+    """Continue a run that was interrupted or is waiting, or go on with another plan or a higher budget.
+
+    No finished step is repeated.
+    """
     given = [answers] if isinstance(answers, str) else answers
-    return running.resume(run_id, given, approve, plan, Callbacks(on_event, on_questions, on_plan))
+    budgets = {"max_tokens": max_tokens, "max_cost": max_cost, "max_seconds": max_seconds}
+    return running.resume(run_id, given, approve, plan, budgets, Callbacks(on_event, on_questions, on_plan))
 
 
 class _Bridge:

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TypedDict, cast, get_args
 
+from drp._api.reasoning import check_models, models_named
 from drp._api.sourcing import check_sources
 from drp._errors import UsageError
 from drp._evidence.quality import standing
@@ -15,7 +16,8 @@ from drp._settings import Settings, bare_host, load_settings
 from drp._text.words import flat, listed
 
 _LONGEST_QUESTION = 4000  # characters
-_SETTINGS = ("vault", "sources", "model", "depth_cap", "subagent_cap", "max_words")
+BUDGETS = ("max_tokens", "max_cost", "max_seconds")
+_SETTINGS = ("vault", "sources", "model", "depth_cap", "subagent_cap", "max_words", *BUDGETS)
 
 
 class Options(TypedDict, total=False):
@@ -32,6 +34,10 @@ class Options(TypedDict, total=False):
     since: str | datetime.date | None
     until: str | datetime.date | None
     max_words: int | None
+    max_tokens: int | None
+    max_cost: float | None
+    max_seconds: float | None
+    fact_check: bool
     persist: bool
     review_plan: bool
     yes: bool
@@ -51,6 +57,7 @@ def make_request(question: str, options: Options) -> tuple[Request, Settings]:
     sites = _sites(options.get("site") or [])
     sources = list(dict.fromkeys(settings.sources or _default_sources(settings, sites)))
     check_sources(sources, settings)
+    check_models(models := models_named(settings), settings, settings.max_cost)
     vault = settings.vault.resolve() if settings.vault else None
     request = Request(
         question=text,
@@ -68,6 +75,9 @@ def make_request(question: str, options: Options) -> tuple[Request, Settings]:
         persist=options.get("persist", True),
         review_plan=options.get("review_plan", False),
         yes=options.get("yes", False),
+        fact_check=options.get("fact_check", False),
+        models=models,
+        **settings.model_dump(include=set(BUDGETS)),
         share_vault=settings.share_vault,
     )
     return request, settings

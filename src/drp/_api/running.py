@@ -2,10 +2,11 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from drp._api.reasoning import check_models, engage_models
 from drp._api.request import Options, make_request
 from drp._api.sourcing import opened_sources
 from drp._errors import EmptyVaultError, UsageError
@@ -40,24 +41,39 @@ def start(question: str, options: Options, callbacks: Callbacks) -> Result:
 
 
 def resume(
-    run: str, answers: Sequence[str], approve: bool, plan: Plan | Sequence[str] | None, callbacks: Callbacks
+    run: str,
+    answers: Sequence[str],
+    approve: bool,
+    plan: Plan | Sequence[str] | None,
+    budgets: Mapping[str, float | None],
+    callbacks: Callbacks,
 ) -> Result:
-    settings = load_settings()
+    """`budgets` replace the run's own, where given."""
+    settings = load_settings(budgets)
     with Store() as store:
         row = store.find(run)
-        stored = store.get(row.run_id, "result")
+        stored, request = store.get(row.run_id, "result"), Request.model_validate(store.get(row.run_id, "request"))
         last = Result.model_validate(stored) if stored and row.status in ("waiting", "finished") else None
-        replies = _replies(row, last, answers, approve, plan)
-        if last and last.status == "finished" and last.verdict != "BLOCKED":
+        changes = _replies(row, last, answers, approve, plan, has_plan=bool(store.get(row.run_id, "proposed_plan")))
+        if raised := {name: getattr(settings, name) for name, value in budgets.items() if value is not None}:
+            changes["request"] = request.but(**raised)
+            check_models(request.models, settings, raised.get("max_cost"))
+        # A run with a language model is always replayed, since its prompts may have been edited.
+        if last and last.status == "finished" and last.verdict != "BLOCKED" and not (changes or request.models):
             return last
         with store.holding(row.run_id):
-            for name, value in replies.items():
+            for name, value in changes.items():
                 store.put(row.run_id, name, value)
             return _execute(store, row, settings, callbacks, "resumed")
 
 
 def _replies(
-    row: RunRow, last: Result | None, answers: Sequence[str], approve: bool, plan: Plan | Sequence[str] | None
+    row: RunRow,
+    last: Result | None,
+    answers: Sequence[str],
+    approve: bool,
+    plan: Plan | Sequence[str] | None,
+    has_plan: bool,
 ) -> dict[str, object]:
     waiting_for = last.waiting_for if last else None
     state = {"answers": "waiting for --answer", "plan_review": "waiting for --approve or --plan"}.get(
@@ -65,7 +81,7 @@ def _replies(
     )
     if answers and waiting_for != "answers":
         raise UsageError(f"Run {row.run_id} has no question to answer: it is {state}. Resume it without --answer.")
-    if (approve or plan is not None) and waiting_for != "plan_review":
+    if (approve and waiting_for != "plan_review") or (plan is not None and not has_plan):
         raise UsageError(
             f"Run {row.run_id} has no plan to review: it is {state}. Resume it without --approve or --plan."
         )
@@ -95,6 +111,8 @@ def _execute(store: Store, row: RunRow, settings: Settings, callbacks: Callbacks
         seconds=round(time.monotonic() - began, 2),
         steps=kinds.count("step"),
         replayed_steps=kinds.count("replay"),
+        model_calls=run.budget.spent.calls,
+        **run.budget.spent.model_dump(exclude={"calls"}),
         requests=kinds.count("request"),
         tavily_credits=store.get(row.run_id, "tavily_credits") or 0,
     )
@@ -113,7 +131,9 @@ def _prepared(store: Store, row: RunRow, settings: Settings, log: EventLog) -> I
         store=store,
         log=log,
         models=(models := Models(settings, log.progress)),
-        reasoner=ExtractiveReasoner(models),
+        reasoner=(local := ExtractiveReasoner(models)),
+        local=local,
     )
+    engage_models(run, settings)
     with opened_sources(run, settings) as run.sources:
         yield run

@@ -9,7 +9,7 @@ from drp._audit.library import Library
 from drp._audit.statements import Statement, statements
 from drp._evidence.checking import Checker, Grounds
 from drp._evidence.checking.grounds import spelling
-from drp._evidence.gate import unfounded
+from drp._evidence.inferences import unfounded
 from drp._inference.runtime import side_by_side
 from drp._records import Check, Judgement, Progress, Record
 from drp._text.words import shortened

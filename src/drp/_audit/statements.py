@@ -17,14 +17,14 @@ _FEWEST_WORDS = 3  # of an uncited line that is to count as a statement
 _APPARATUS = re.compile(
     r"^## (?:Caveats|Self-Evaluation|Corrections Log|Missing Information Declaration|Recovery Declaration)\n"
     r"(?:(?!## |\[\^).*\n)*"
-    r"|^\d{4}-\d\d-\d\d · Verdict: .*\n\n> .*|^> \[!WARNING\]\n> \*\*.*|^#(?!# Bibliography).*"
+    r"|^\d{4}-\d\d-\d\d · Verdict: .*\n\n> .*|^> \[!WARNING\]\n> \*\*.*|^#(?!# Bibliography).*|^\|  \|.*\n\| ---.*"
     r"|^(?:\*\*Keep in mind:|\*\*Takeaway:\*\* The sources differ on this|Nothing was found on this"
     r"|What was found on this is quoted|The findings are too few|No source is cited"
     r"|The sources consulted do not answer|This question could not be answered).*",
     re.MULTILINE,
 )
-_TAG = re.compile(r" \[(?:VAULT|WEB|BROWSER_AI|API_AI)\](?: \[(?:UNCHECKED|SNIPPET)\])*")
-_LEAD_IN = re.compile(r"^\s*(?:\*\*Takeaway:\*\* |> - )?(?:\*(?:[^*\\]|\\.)+:\* )?")
+_TAG = re.compile(r" \[(?:VAULT|WEB|BROWSER_AI|API_AI)\](?: \[(?:UNCHECKED|SNIPPET|TRANSLATED)\])*")
+_LEAD_IN = re.compile(r"^\s*(?:\*\*Takeaway:\*\* |> - |(?:\|(?:[^|\\]|\\.)*)*\| ?)?(?:\*(?:[^*\\]|\\.)+:\* )?")
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,12 @@ def _of_own_report(citations: Citations) -> Iterator[Statement]:
     for number, line in enumerate(citations.body.split("\n"), 1):
         inference, tag, _ = line.partition(" [INFERRED] Basis:")
         if tag:
-            yield Statement(number, _plain(strip_inline(inference).text), citations.of(line), is_inferred=True)
+            yield Statement(
+                number,
+                _plain(strip_inline(_LEAD_IN.sub("", inference.removesuffix(" [TRANSLATED]"))).text),
+                citations.of(line),
+                is_inferred=True,
+            )
             continue
         for part in _TAG.split(line):
             text = _plain(strip_inline(_LEAD_IN.sub("", part)).text)

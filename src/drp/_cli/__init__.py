@@ -23,6 +23,7 @@ for command in (
     inspecting.runs,
     inspecting.show,
     setup.init,
+    setup.prompts,
     setup.doctor,
     searxng.searxng,
     login.login,

@@ -12,6 +12,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
+from drp._cli.output import usage_line
 from drp._records import Event
 from drp._settings import misspelt_variables
 
@@ -28,6 +29,7 @@ class Display:
         self._console = Console(stderr=True, highlight=False, markup=False, emoji=False, soft_wrap=False)
         self._began = self._last_line = time.monotonic()
         self._layer = heading
+        self._usage = ""
         self._task: tuple[str, int, int | None] | None = None
         self._sub_queries: dict[str, str] = {}
         self._coverage: dict[str, str] = {}
@@ -83,6 +85,9 @@ class Display:
         if event.kind == "layer":
             self._layer = f"Layer {event.layer} of 8: {event.message}"
             return [self._layer]
+        if event.kind == "usage":
+            self._usage = usage_line(**event.data["total"])
+            return [f"  {self._usage}"]
         if event.kind == "plan":
             self._sub_queries = event.data["sub_queries"]
             return [f"  {sub} {text}" for sub, text in self._sub_queries.items()]
@@ -104,7 +109,9 @@ class Display:
         for sub, text in self._sub_queries.items():
             coverage = self._coverage.get(sub, "…")
             rows.add_row(Text(coverage, _COLOURS[coverage]), Text(text, no_wrap=True, overflow="ellipsis"))
-        heading = Text.assemble((self._layer, "bold"), (f"  {time.monotonic() - self._began:.0f} s", "dim"))
+        heading = Text.assemble(
+            (self._layer, "bold"), (f"  {time.monotonic() - self._began:.0f} s  {self._usage}", "dim")
+        )
         if not (task := self._task):
             return Group(heading, rows)
         label, done, total = task

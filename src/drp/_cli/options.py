@@ -6,4 +6,7 @@ from typer import Argument, Option
 
 Vault = Annotated[str | None, Option(metavar="DIR", help="Your folder of notes.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+MaxTokens = Annotated[int | None, Option(metavar="N", help="Limit on language models' tokens, in and out.")]
+MaxCost = Annotated[float | None, Option(metavar="USD", help="Limit on what language models cost.")]
+MaxSeconds = Annotated[float | None, Option(metavar="N", help="Limit on the time.")]
 RunId = Annotated[str, Argument(metavar="RUN", help="A run's id, or a part of it that no other has.")]

@@ -6,6 +6,7 @@ import sys
 from pydantic_core import to_jsonable_python
 
 from drp._records import Result
+from drp._text.words import counted
 
 
 def say(message: str) -> None:
@@ -16,6 +17,11 @@ def print_json(value: object) -> None:
     print(json.dumps(to_jsonable_python(value), indent=2, ensure_ascii=False))
 
 
+def usage_line(calls: int, input_tokens: int, output_tokens: int, cost: float, unpriced_calls: int) -> str:
+    price = "price unknown" if unpriced_calls == calls else f"{'at least ' * bool(unpriced_calls)}${cost:.3f}"
+    return f"{counted(calls, 'model call')}, {input_tokens:,} tokens in, {output_tokens:,} out, {price}"
+
+
 def print_result(result: Result, as_json: bool) -> None:
     if as_json:
         print_json(result)
@@ -24,6 +30,8 @@ def print_result(result: Result, as_json: bool) -> None:
     else:
         print(_what_is_awaited(result))
     sys.stdout.flush()
+    if (used := result.usage).model_calls:
+        say(usage_line(used.model_calls, used.input_tokens, used.output_tokens, used.cost, used.unpriced_calls))
     if result.status == "finished":
         say(
             f"Saved: {result.path}"

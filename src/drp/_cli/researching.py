@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from drp._cli.options import Json, RunId, Vault
+from drp._cli.options import Json, MaxCost, MaxSeconds, MaxTokens, RunId, Vault
 
 if TYPE_CHECKING:
     from drp._api.running import Callbacks
@@ -22,7 +22,9 @@ def run(
         str | None,
         Option(metavar="A,B", help="Any of vault, web, scholar, api_ai, browser_ai.  [default: all that can run]"),
     ] = None,
-    model: Annotated[str | None, Option(metavar="SPEC", help="The reasoner. This version has: extractive.")] = None,
+    model: Annotated[
+        str | None, Option(metavar="SPEC", help="extractive, or such as anthropic:MODEL, ollama:MODEL, claude-code.")
+    ] = None,
     caller: Annotated[str, Option(metavar="WHO", help="user, project-agent or tmf.")] = "user",
     depth_cap: Annotated[int | None, Option(metavar="N", help="Follow-up rounds, 1 to 10.  [default: 3]")] = None,
     subagent_cap: Annotated[int | None, Option(metavar="N", help="Workers at once, 1 to 10.  [default: 5]")] = None,
@@ -31,6 +33,10 @@ def run(
     since: Annotated[str | None, Option(metavar="DATE", help="Leave out sources dated earlier.")] = None,
     until: Annotated[str | None, Option(metavar="DATE", help="Leave out sources dated later.")] = None,
     max_words: Annotated[int | None, Option(metavar="N", help="Cap on the findings.  [default: 1500]")] = None,
+    max_tokens: MaxTokens = None,
+    max_cost: MaxCost = None,
+    max_seconds: MaxSeconds = None,
+    fact_check: Annotated[bool, Option("--fact-check", help="Also search for counter-evidence.")] = False,
     no_persist: Annotated[bool, Option("--no-persist", help="Do not save the report in the vault.")] = False,
     review_plan: Annotated[bool, Option("--review-plan", help="Approve or edit the plan first.")] = False,
     yes: Annotated[bool, Option("--yes", "-y", help="Ask nothing; record assumptions instead.")] = False,
@@ -52,6 +58,10 @@ def run(
         since=since,
         until=until,
         max_words=max_words,
+        max_tokens=max_tokens,
+        max_cost=max_cost,
+        max_seconds=max_seconds,
+        fact_check=fact_check,
         persist=not no_persist,
         review_plan=review_plan,
         yes=yes,
@@ -68,14 +78,18 @@ def resume(
     plan: Annotated[
         Path | None, Option(metavar="FILE", help="Go on with this plan: a sub-query a line, or JSON.")
     ] = None,
+    max_tokens: MaxTokens = None,
+    max_cost: MaxCost = None,
+    max_seconds: MaxSeconds = None,
     json: Json = False,
 ) -> None:
-    """Continue a run that was interrupted or is waiting, repeating no finished step."""
+    """Continue a run that was interrupted, is waiting or ran out of budget, repeating no finished step."""
     from drp._api import running
     from drp._cli.dialogue import read_plan
 
     edited = read_plan(plan) if plan else None
-    _attend(lambda callbacks: running.resume(run_id, answer or [], approve, edited, callbacks), json)
+    budgets = {"max_tokens": max_tokens, "max_cost": max_cost, "max_seconds": max_seconds}
+    _attend(lambda callbacks: running.resume(run_id, answer or [], approve, edited, budgets, callbacks), json)
 
 
 def _attend(work: Callable[["Callbacks"], "Result"], as_json: bool) -> None:

@@ -1,19 +1,30 @@
-"""`drp init` and `drp doctor`."""
+"""`drp init`, `drp prompts` and `drp doctor`."""
 
 from pathlib import Path
 from typing import Annotated
 
-from typer import Exit, Option
+from typer import Argument, Exit, Option
 
 from drp._cli.options import Vault
 from drp._errors import UsageError
+
+_CHOICES = """A language model writes better reports, and gets the question and passages of your notes and pages.
+  extractive               no model; nothing is sent (the default)
+  ollama:MODEL             to Ollama on this machine
+  openai-compatible:MODEL  to the server at DRP_MODEL_URL
+  anthropic:MODEL, openai:MODEL, gemini:MODEL
+                           to that vendor, with your key from the environment
+  openrouter:MODEL         to OpenRouter and the provider that it picks, with your key
+  claude-code, gemini-cli, codex
+                           to Anthropic, Google or OpenAI, through its tool and your login"""
 
 
 def init(
     vault: Vault = None,
     report_folder: Annotated[str | None, Option(metavar="DIR", help="Where reports go; relative to the vault.")] = None,
+    model: Annotated[str | None, Option(metavar="SPEC", help="extractive, or a language model.")] = None,
 ) -> None:
-    """Ask for the vault and the report folder, and write the settings."""
+    """Ask for the vault, the report folder and the model, and write the settings."""
     from drp._cli.dialogue import prompt
     from drp._settings import load_settings, save_settings
 
@@ -27,6 +38,8 @@ def init(
     changes = {"vault": str(folder)} | ({"report_folder": report_folder} if report_folder else {})
     if (folder / Path(report_folder or "").expanduser()).is_file():
         raise UsageError(f"The report folder {report_folder} is a file. Name a folder; it need not exist yet.")
+    if chosen := _checked(model) if model else "" if vault else _ask_for_model(current.model):
+        changes["model"] = chosen
     print(f'Wrote {save_settings(changes)}\nNext: drp index, then drp run "your question"')
 
 
@@ -46,6 +59,27 @@ def _ask_for_vault(current: Path | None) -> Path:
             say(str(error))
 
 
+def _ask_for_model(current: str) -> str:
+    from drp._cli.dialogue import at_terminal, prompt
+    from drp._cli.output import say
+
+    say(_CHOICES)
+    while reply := prompt(f"Which should drp use? [{current}]"):
+        try:
+            return _checked(reply)
+        except UsageError as error:
+            if not at_terminal():
+                raise
+            say(str(error))
+    return ""
+
+
+def _checked(model: str) -> str:
+    from drp._llm.spec import parse_spec
+
+    return model if model == "extractive" else str(parse_spec(model, "The model"))
+
+
 def _vault(path: str) -> Path:
     from drp._sources.vault import check_vault
 
@@ -54,6 +88,23 @@ def _vault(path: str) -> Path:
 
 def _unquoted(reply: str) -> str:
     return reply.strip("\"'")  # a folder dragged into a terminal arrives in quotes
+
+
+def prompts(name: Annotated[str | None, Argument(help="The prompt to copy for editing.")] = None) -> None:
+    """List the language model's prompts, or copy one to where it overrides the built-in one."""
+    from drp._files import replace_file
+    from drp._reasoners.language.instructions import BUILT_IN, own_folder
+
+    paths = {path.stem: (path, own_folder() / path.name) for path in sorted(BUILT_IN.glob("*.md"))}
+    if name is None:
+        print("\n".join(f"{each:<16} {own if own.exists() else 'built in'}" for each, (_, own) in paths.items()))
+        return
+    if name not in paths:
+        raise UsageError(f"There is no prompt called {name!r}. Choose from: {', '.join(paths)}.")
+    built_in, own = paths[name]
+    if not own.exists():
+        replace_file(own, built_in.read_bytes())
+    print(own)
 
 
 def doctor(vault: Vault = None) -> None:

@@ -1,12 +1,60 @@
 """The gate: no statement reaches a report unless its source bears it out, or it is marked."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
 
 from drp._evidence.checking import Checker, Grounds
-from drp._evidence.checking.rules import firm_figures, unknown_names, unknown_opener
+from drp._evidence.checking.rules import misquotations
+from drp._evidence.inferences import goes_against, has_new_address, unfounded
+from drp._evidence.planted import is_planted
 from drp._evidence.statements import as_prose
+from drp._evidence.translations import figures_in
+from drp._inference.runtime import side_by_side
 from drp._records import Claim, Correction, Document, Draft, Judgement, Quote, Source
-from drp._text.quantities import agrees, quantities
+from drp._text.language import is_english
+from drp._text.words import term_set
+
+# The checker is tuned for balance on other people's reports. Here a wrong refusal costs only a rewording, so the
+# model's own entailment has to be high. Between the two figures the checker is unsure.
+_SURE, _CONCEIVABLE = 0.5, 0.1
+_FAULTS = {
+    "contradicted": "its source says otherwise",
+    "partial": "its source bears out only part of it",
+    "unsupported": "its source does not say it",
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    text: str
+    quotes: list[str]
+    reason: str
+
+
+class Helper(Protocol):
+    """Both answer by a case's place in the list."""
+
+    def settle(self, cases: Sequence[Case]) -> set[int]:
+        """Those that it holds to be supported."""
+
+    def rewrite(self, cases: Sequence[Case]) -> dict[int, str]: ...
+
+
+@dataclass(frozen=True)
+class _Trial:
+    claim: Claim
+    judgement: Judgement
+    is_unsure: bool = False
+    is_rewritten: bool = False
+
+    @property
+    def has_passed(self) -> bool:
+        return self.judgement.check in ("supported", "unchecked")
+
+    @property
+    def case(self) -> Case:
+        return Case(self.claim.in_full, [quote.text for quote in self.claim.citations], self.judgement.reason)
 
 
 class Gate:
@@ -16,89 +64,153 @@ class Gate:
         """`asked` is the question and the plan, whose words an inference may use too."""
         self._checker, self._sources, self._read, self._asked = checker, sources, read, asked
 
-    def admit(self, draft: Draft) -> Draft:
-        """Every claim is checked; one that fails is replaced by its quote, or dropped."""
-        for claim in draft.findings:
-            draft = self._admit_finding(draft, claim)
+    def admit(self, draft: Draft, helper: Helper | None = None) -> Draft:
+        """Every claim is checked. One that fails gets one rewrite, and is then replaced by its quote, or dropped."""
+        claims = list(map(self._as_cited, draft.findings))
+        for claim in claims:
+            draft = draft if claim.citations else _drop(draft, claim, "it cites nothing that this run read")
+        trials = list(side_by_side(self._try, [claim for claim in claims if claim.citations]))
+        if helper:
+            trials = self._rewritten(_settled(trials, helper), helper)
+        for trial in sorted(trials, key=lambda trial: (not trial.has_passed, trial.claim.id in draft.summary)):
+            draft = _passed(draft, trial) if trial.has_passed else self._fall_back(draft, trial)
         for claim in [claim for claim in draft.claims if claim.source_class == "INFERRED"]:
-            if any(c.id == claim.id for c in draft.claims):
-                fault = self._fault_in_inference(claim, draft)
-                draft = _drop(draft, claim, fault) if fault else _put(draft, claim.but(check="unchecked", citations=[]))
+            fault = self._fault_in_inference(claim, draft)
+            draft = _drop(draft, claim, fault) if fault else _put(draft, claim.but(check="unchecked", citations=[]))
         return draft.without({})
 
-    def _admit_finding(self, draft: Draft, claim: Claim) -> Draft:
-        quotes = [quote for quote in map(self._as_stored, claim.citations) if quote]
-        if not quotes:
-            return _drop(draft, claim, "its quote is not in any source that this run read")
-        source = self._sources[quotes[0].source]
+    def _as_cited(self, claim: Claim) -> Claim:
+        """With the citations as stored, and with no label but its source's own."""
+        if not (quotes := [quote for quote in map(self._as_stored, claim.citations) if quote]):
+            return claim.but(citations=[])
         labels = [label.removesuffix("…") for label in claim.context.split(" › ")]
-        is_own_label = all(any(label in name for name in [*source.names, quotes[0].heading]) for label in labels)
-        claim = claim.but(source_class=source.source_class, context=claim.context if is_own_label else "")
-        judgement, quotes = self._judge(claim, quotes)
-        if judgement.check in ("supported", "unchecked"):
-            return _put(draft, _judged(claim, judgement, quotes))
-        return self._fall_back(draft, claim, quotes[0], judgement)
-
-    def _judge(self, claim: Claim, quotes: list[Quote]) -> tuple[Judgement, list[Quote]]:
-        """Each citation has to bear the claim out alone, unless only all of them together do."""
-        alone = [self._checker.check(claim.text, self._grounds([quote])) for quote in quotes]
-        if passed := [(j, quote) for j, quote in zip(alone, quotes, strict=True) if j.check == "supported"]:
-            return passed[0][0], [quote for _, quote in passed]
-        return (self._checker.check(claim.text, self._grounds(quotes)) if len(quotes) > 1 else alone[0]), quotes
-
-    def _fall_back(self, draft: Draft, claim: Claim, quote: Quote, failure: Judgement) -> Draft:
-        grounds = self._grounds([quote])
-        text = as_prose([s.text for s in self._read(self._sources[quote.source]).between(quote.start, quote.end)])
-        reason = f"it was {failure.check} ({failure.reason.rstrip('.')})"
-        if any(other.text == text for other in draft.claims):
-            return _drop(draft, claim, f"{reason}, and its quote is in the report already")
-        replaced = _judged(claim.but(text=text), self._checker.check(text, grounds), [quote])
-        resting = [c for c in draft.claims if claim.id in c.basis]
-        draft = _put(draft, replaced, Correction.of(claim, "replaced by its quote", reason))
-        for inference in resting:
-            draft = _drop(draft, inference, "it rested on a statement that failed the check")
-        return draft
+        names = [*self._sources[quotes[0].source].names, quotes[0].heading]
+        is_own_label = all(any(label in name for name in names) for label in labels)
+        return claim.but(citations=quotes, context=claim.context if is_own_label else "")
 
     def _as_stored(self, cited: Quote) -> Quote | None:
         """The citation as the stored source has it, widened to whole sentences: half of one can say its opposite."""
         if not (source := self._sources.get(cited.source)):
             return None
         document = self._read(source)
-        touched = [s for s in document.sentences if s.start < cited.end and cited.start < s.end]
+        touched = [n for n, s in enumerate(document.sentences) if s.start < cited.end and cited.start < s.end]
         is_real = bool(touched) and document.text[cited.start : cited.end] == cited.quote
-        return document.quote(source.id, touched) if is_real else None
+        if not is_real or any(is_planted(document, number) for number in touched):
+            return None
+        return document.quote(source.id, [document.sentences[number] for number in touched])
+
+    def _try(self, claim: Claim) -> _Trial:
+        """Each citation has to bear the claim out alone, unless only all of them together do."""
+        alone = [self._try_on(claim, [quote]) for quote in claim.citations]
+        if passed := [trial for trial in alone if trial.judgement.check == "supported"]:
+            passed.sort(key=lambda trial: self._sources[trial.claim.citations[0].source].is_hearsay)
+            return replace(passed[0], claim=passed[0].claim.but(citations=[t.claim.citations[0] for t in passed]))
+        return self._try_on(claim, claim.citations) if len(alone) > 1 else alone[0]
+
+    def _try_on(self, claim: Claim, quotes: list[Quote]) -> _Trial:
+        # What needs an AI's word to stand is an AI's word.
+        quotes = sorted(quotes, key=lambda quote: not self._sources[quote.source].is_hearsay)
+        claim = claim.but(citations=quotes, source_class=self._sources[quotes[0].source].source_class)
+        grounds, text = self._grounds(quotes), claim.in_full
+        judgement = self._checker.check(text, grounds)
+        if fault := _fault_in_any_language(text, grounds, judgement):
+            return _Trial(claim, Judgement(check="unsupported", reason=fault))
+        if judgement.check == "supported" and judgement.entailment is not None and judgement.entailment < _SURE:
+            doubt = judgement.but(check="partial", reason="It is not clear that the source says all of this.")
+            return _Trial(claim, doubt, is_unsure=judgement.entailment >= _CONCEIVABLE)
+        return _Trial(claim, judgement)
+
+    def _rewritten(self, trials: list[_Trial], helper: Helper) -> list[_Trial]:
+        failed = [trial for trial in trials if not trial.has_passed]
+        texts = helper.rewrite([trial.case for trial in failed]) if failed else {}
+        said = {trial.claim.text for trial in trials}
+        fresh = [
+            t.claim.but(text=texts[n].removeprefix(f"{t.claim.subject}: "))
+            for n, t in enumerate(failed)
+            if n in texts and texts[n] not in said
+        ]
+        retried = (trial for trial in side_by_side(self._try, fresh) if trial.judgement.check == "supported")
+        mended = {trial.claim.id: replace(trial, is_rewritten=True) for trial in retried}
+        return [mended.get(trial.claim.id, trial) for trial in trials]
+
+    def _fall_back(self, draft: Draft, trial: _Trial) -> Draft:
+        """The log gives the kind of fault and no more, since the details would repeat the falsehood."""
+        claim, reason = trial.claim, _FAULTS[trial.judgement.check]
+        quote = max(claim.citations, key=lambda quote: len(term_set(quote.text) & term_set(claim.text)))
+        source = self._sources[quote.source]
+        text = as_prose([sentence.text for sentence in self._read(source).between(quote.start, quote.end)])
+        if trial.judgement.entailment is None:  # it broke a rule or was refuted, and was not merely doubted
+            for inference in [other for other in draft.claims if claim.id in other.basis]:
+                draft = _drop(draft, inference, "it rested on a statement that failed the check")
+        if not term_set(claim.subject) <= term_set(f"{source.known_as} {quote.heading} {text}"):
+            return _drop(draft, claim, reason)
+        for twin in [c for c in draft.findings if c.check != "unchecked" and (c.text == text or quote in c.citations)]:
+            if claim.id not in draft.summary:
+                return _drop(_rest_on(draft, claim, twin), claim, f"{reason}, and its quote is cited already")
+            if not twin.subject:
+                return _drop(_rest_on(draft, claim, twin), claim, f"{reason}, so a finding stands in for it")
+        verbatim = self._try_on(claim.but(text=text, subject=""), [quote])
+        return _put(draft, _judged(verbatim), Correction.of(claim, "replaced by its quote", reason))
 
     def _grounds(self, quotes: list[Quote]) -> Grounds:
         excerpts = []
         for quote in quotes:
             source = self._sources[quote.source]
             document = self._read(source)
-            excerpts.append(
-                (source.id, document.but(sentences=document.between(quote.start, quote.end)), source.known_as)
-            )
+            sentences = document.between(quote.start, quote.end)
+            excerpts.append((source.id, document.but(sentences=sentences), source.known_as))
         return Grounds(excerpts)
 
     def _fault_in_inference(self, claim: Claim, draft: Draft) -> str:
         premises = [premise for premise in draft.findings if premise.id in claim.basis]
         if not premises or len(premises) < len(set(claim.basis)) or not claim.reasoning:
             return "it is an inference that does not give its basis and reasoning"
-        titles = [self._sources[quote.source].title for premise in premises for quote in premise.citations]
-        given = "\n".join([*(f"{premise.context} {premise.text}" for premise in premises), *titles, self._asked])
-        return unfounded(f"{claim.text} {claim.reasoning}", given)
+        quotes = [quote for premise in premises for quote in premise.citations]
+        said = [f"{premise.context} {premise.in_full}".strip() for premise in premises]
+        given = [*said, *(f"{self._sources[q.source].title}\n{q.heading}\n{q.text}" for q in quotes), self._asked]
+        if fault := unfounded(f"{claim.text} {claim.reasoning}", "\n".join(given)):
+            return fault
+        is_against = goes_against(claim.text, said, self._checker.models)
+        return "it is an inference that goes against its premises" if is_against else ""
 
 
-def unfounded(inference: str, premises: str) -> str:
-    """What an inference brings that its premises lack, if anything."""
-    if any(not any(agrees(figure, given) for given in quantities(premises)) for figure in firm_figures(inference)):
-        return "it is an inference with a number that its premises lack"
-    has_new_name = any(unknown_names(inference, premises)) or unknown_opener(inference, premises)
-    return "it is an inference with a name that its premises lack" if has_new_name else ""
+def _fault_in_any_language(text: str, grounds: Grounds, judgement: Judgement) -> str:
+    """What needs no model to see. It keeps a claim that the checker cannot read from passing as merely unchecked."""
+    if has_new_address(text, grounds.text):
+        return "The source does not give this address."
+    if judgement.check != "unchecked":
+        return ""
+    if is_english(text) != is_english(" ".join(line.text for line in grounds.lines)):
+        return "It is not in the language of its quote."
+    is_foreign = figures_in(text) - figures_in(grounds.text) or any(misquotations(text, grounds.text))
+    return "It has a figure or a quotation that the source lacks." if is_foreign else ""
 
 
-def _judged(claim: Claim, judgement: Judgement, quotes: list[Quote]) -> Claim:
-    return claim.but(
-        check=judgement.check, probability=judgement.probability, reason=judgement.reason, citations=quotes
-    )
+def _settled(trials: list[_Trial], helper: Helper) -> list[_Trial]:
+    """Only what the checker was unsure of, so no rule and no refusal is ever overruled."""
+    unsure = [trial for trial in trials if trial.is_unsure]
+    upheld = helper.settle([trial.case for trial in unsure]) if unsure else set()
+    names = {trial.claim.id for number, trial in enumerate(unsure) if number in upheld}
+    ruling = {"check": "supported", "reason": "The checker was unsure, and the language model held it to be supported."}
+    return [replace(t, judgement=t.judgement.but(**ruling)) if t.claim.id in names else t for t in trials]
+
+
+def _judged(trial: _Trial) -> Claim:
+    return trial.claim.but(**trial.judgement.model_dump(include={"check", "probability", "reason"}))
+
+
+def _passed(draft: Draft, trial: _Trial) -> Draft:
+    logged = [Correction.of(trial.claim, "rewritten", "the first wording failed the check")] * trial.is_rewritten
+    return _put(draft, _judged(trial), *logged)
+
+
+def _rest_on(draft: Draft, old: Claim, new: Claim) -> Draft:
+    """The draft with `new` in the place of `old`, in the summary and under inferences."""
+
+    def swapped(names: list[str]) -> list[str]:
+        return list(dict.fromkeys(new.id if name == old.id else name for name in names))
+
+    return draft.but(summary=swapped(draft.summary), claims=[c.but(basis=swapped(c.basis)) for c in draft.claims])
 
 
 def _put(draft: Draft, claim: Claim, *corrections: Correction) -> Draft:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
+from drp._evidence.planted import is_planted
 from drp._records import Document, Sentence
 from drp._text.language import is_english
 from drp._text.lexicon import (
@@ -83,10 +84,15 @@ class Statement:
 def continued(statement: Statement, document: Document) -> Statement:
     """The statement with the rest of its paragraph, or as much of that as makes one short explanation."""
     span = list(statement.sentences)
-    for sentence in document.between(span[-1].end, len(document.text))[: _MOST_SENTENCES - len(span)]:
+    after = document.sentences.index(span[-1]) + 1
+    for number, sentence in enumerate(document.sentences[after : after + _MOST_SENTENCES - len(span)], after):
         length = sum(word_count(each.text) for each in [*span, sentence])
         is_next = sentence.block == span[-1].block and sentence.form == "prose" and _is_quotable(sentence)
-        if not (is_next and _carries_on(sentence.text, span)) or length > _EXPLANATION_WORDS:
+        if (
+            not (is_next and _carries_on(sentence.text, span))
+            or length > _EXPLANATION_WORDS
+            or is_planted(document, number)
+        ):
             break
         span.append(sentence)
     return Statement(tuple(span), statement.needs_subject)
@@ -127,6 +133,8 @@ def without_connective(text: str) -> str:
 def statement_at(document: Document, number: int) -> Statement | None:
     """The shortest statement that ends with this sentence and makes sense alone, if there is one."""
     sentences = document.sentences
+    if is_planted(document, number):
+        return None
     for first in range(number, max(-1, number - _MOST_SENTENCES), -1):
         span = tuple(sentences[first : number + 1])
         opening, length = span[0], sum(word_count(sentence.text) for sentence in span)

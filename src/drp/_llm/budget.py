@@ -50,6 +50,13 @@ class Budget:
     def seconds_left(self, stage: Stage = "research") -> float:
         return self._seconds * min(_SHARES[stage], 1 - _LAST_SECONDS) - (time.monotonic() - self._began)
 
+    @property
+    def is_spent(self) -> bool:
+        """Whether research has met a limit."""
+        if self.seconds_left() <= 0:
+            self.reached.add("time")
+        return bool(self.reached)
+
     def tokens_left(self, stage: Stage) -> float:
         return self.max_tokens * _SHARES[stage] - self.spent.tokens
 

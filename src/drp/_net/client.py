@@ -53,8 +53,9 @@ class Client:
     def __init__(self, settings: Settings, announce: Announce, stop: threading.Event, guard: Guard | None = None):
         self._urls, self._announce, self._stop = settings.service_urls, announce, stop
         self._guard = guard or Guard(settings.allow_hosts)
-        self._wire = Wire(self._guard)
+        self._wire = Wire(self._guard, stop)
         self._robots = Robots(lambda file: self._follow(file, lambda url: self._get(url, ROBOTS_LIMITS, 0)))
+        self.seconds_left: Callable[[], float] = lambda: math.inf  # of the run's time budget
         self._breakers: dict[str, Breaker] = {}
         contact = f"; mailto:{settings.contact_email}" if settings.contact_email else ""
         self._headers = {"User-Agent": f"{AGENT}/{version('drp')} (research tool run by its user{contact})"}
@@ -63,8 +64,10 @@ class Client:
         self._wire.close()
 
     def sleep(self, seconds: float) -> None:
+        if seconds > self.seconds_left():
+            raise NetError("skipped", "the time budget was reached")
         if self._stop.wait(seconds):
-            raise CancelledError("The run was stopped. `drp resume` continues it.")
+            raise CancelledError
 
     def url_of(self, service: Service) -> str:
         return self._urls.get(service.name, service.url).rstrip("/")
@@ -93,7 +96,7 @@ class Client:
                 breaker.check()
                 self._announce(service.name, str(url.copy_with(query=None, userinfo=b"")), about)
                 sent = (own | _basic(url), content) if is_own else (self._headers, None)
-                reply = self._wire.exchange(url, *sent, limits, trusted=is_own)
+                reply = self._wire.exchange(url, *sent, self._in_time(limits), trusted=is_own)
             if reason := _lasting(service, reply):
                 breaker.trip(reason, math.inf)
                 raise NetError("status", reason, reply.status)
@@ -131,10 +134,13 @@ class Client:
             with pace.turn(gap, _PATIENCE, self.sleep):
                 self._announce("page", str(url.copy_with(userinfo=b"")), "")
                 accept = {"Accept": "text/html,application/xhtml+xml,application/pdf;q=0.9,*/*;q=0.5"}
-                return self._wire.exchange(url, self._headers | accept, None, limits)
+                return self._wire.exchange(url, self._headers | accept, None, self._in_time(limits))
 
         with self._breaker(site, 5).watching():
             return self._retried(send, pace)
+
+    def _in_time(self, limits: Limits) -> Limits:
+        return Limits(min(limits.seconds, round(self.seconds_left(), 1)), limits.megabytes)
 
     def _breaker(self, name: str, tolerance: int) -> Breaker:
         return self._breakers.setdefault(name, Breaker(tolerance))

@@ -6,6 +6,7 @@ import threading
 import time
 import zlib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
@@ -16,10 +17,12 @@ import httpcore2
 import httpx2
 from httpx2 import URL, Headers
 
+from drp._errors import CancelledError
 from drp._net.addresses import Guard, Resolver, resolve
 from drp._net.failures import NetError
 
 _CONNECTING_SECONDS = 4.0
+_GLANCE_SECONDS = 0.5  # between looks at whether the run was stopped
 _ADDRESSES_TRIED = 2
 _deadline: ContextVar[float] = ContextVar("deadline")
 
@@ -57,8 +60,8 @@ def proxy_for(url: URL) -> str | None:
 
 
 class Wire:
-    def __init__(self, guard: Guard) -> None:
-        self._guard = guard
+    def __init__(self, guard: Guard, stop: threading.Event) -> None:
+        self._guard, self._stop = guard, stop
         self._pools: dict[tuple[str | None, bool], httpcore2.ConnectionPool] = {}
         self._lock = threading.Lock()
 
@@ -98,7 +101,9 @@ class Wire:
                     proxy=_proxy(proxy) if proxy else None,
                     max_connections=None,
                     keepalive_expiry=4,
-                    network_backend=Pinned(self._guard.addresses if guarded else resolve, httpcore2.SyncBackend()),
+                    network_backend=Pinned(
+                        self._guard.addresses if guarded else resolve, httpcore2.SyncBackend(), self._stop
+                    ),
                 )
             return self._pools[proxy, guarded]
 
@@ -142,28 +147,32 @@ def _body(chunks: Iterable[bytes], headers: Headers, most: int) -> bytes:
 class Pinned(httpcore2.NetworkBackend):
     """Connects to the very addresses that were checked, so a name cannot change its answer in between."""
 
-    def __init__(self, addresses: Resolver, network: httpcore2.NetworkBackend) -> None:
-        self._addresses, self._network = addresses, network
+    def __init__(self, addresses: Resolver, network: httpcore2.NetworkBackend, stop: threading.Event) -> None:
+        self._addresses, self._network, self._stop = addresses, network, stop
 
     def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> httpcore2.NetworkStream:
         # IPv4 first: a machine with no route for IPv6 is common, and the reverse is rare.
         addresses = sorted(self._addresses(host, port), key=lambda address: ":" in address)[:_ADDRESSES_TRIED]
         for address in addresses[:-1]:
             try:
-                return _Timed(self._network.connect_tcp(address, port, _CONNECTING_SECONDS / 2))
+                return _Timed(self._network.connect_tcp(address, port, _CONNECTING_SECONDS / 2), self._stop)
             except (httpcore2.ConnectError, httpcore2.ConnectTimeout):
                 continue
-        return _Timed(self._network.connect_tcp(addresses[-1], port, _CONNECTING_SECONDS))
+        return _Timed(self._network.connect_tcp(addresses[-1], port, _CONNECTING_SECONDS), self._stop)
 
 
 class _Timed(httpcore2.NetworkStream):
     """Holds every read to the request's one deadline. A limit for each read would let a server drip for ever."""
 
-    def __init__(self, stream: httpcore2.NetworkStream) -> None:
-        self._stream = stream
+    def __init__(self, stream: httpcore2.NetworkStream, stop: threading.Event) -> None:
+        self._stream, self._stop = stream, stop
 
     def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        return self._stream.read(max_bytes, _time_left())
+        while not self._stop.is_set():
+            wait = min(_time_left(), _GLANCE_SECONDS)
+            with suppress(httpcore2.ReadTimeout):
+                return self._stream.read(max_bytes, wait)
+        raise CancelledError
 
     def write(self, buffer: bytes, timeout: float | None = None) -> None:
         self._stream.write(buffer, _time_left())
@@ -174,7 +183,7 @@ class _Timed(httpcore2.NetworkStream):
     def start_tls(
         self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
     ) -> httpcore2.NetworkStream:
-        return _Timed(self._stream.start_tls(ssl_context, server_hostname, _time_left()))
+        return _Timed(self._stream.start_tls(ssl_context, server_hostname, _time_left()), self._stop)
 
     def get_extra_info(self, info: str) -> Any:
         return self._stream.get_extra_info(info)

@@ -22,6 +22,8 @@ def caveats_for(run: Run, evidence: Evidence, report: Report) -> list[Caveat]:
         *run.caveats,
         *source_caveats(run, evidence, report),
         *_missing_models(run),
+        *_model_failures(run),
+        *_budget(run),
         *_gaps(run, report),
         *_disputes(report),
         *_thin(run, report),
@@ -31,14 +33,17 @@ def caveats_for(run: Run, evidence: Evidence, report: Report) -> list[Caveat]:
             for a in evidence.question.assumptions
         ),
     ]
-    if report.draft.synthesis:
-        text = "The synthesis is inferred: it is drp's own reading of the findings, and no source states it."
+    if len(report.draft.claims) > len(report.draft.findings):
+        text = "What is marked INFERRED is drp's own reading of the findings, and no source states it."
+        found.append(Caveat(kind="inference", text=text))
+    if any(claim.original for claim in report.draft.claims):
+        text = "What is marked TRANSLATED was checked before translation; after it, only its figures were."
         found.append(Caveat(kind="inference", text=text))
     return sorted(found, key=lambda caveat: _ORDER.index(caveat.kind))
 
 
 def open_questions(report: Report) -> list[str]:
-    return [sub.text for sub in report.sub_queries if sub.coverage != "COMPLETE"]
+    return [sub.text for sub in report.sub_queries if sub.coverage != "COMPLETE"] + report.draft.open_questions
 
 
 def _missing_models(run: Run) -> Iterator[Caveat]:
@@ -47,6 +52,25 @@ def _missing_models(run: Run) -> Iterator[Caveat]:
         brief = f"search ran {'by keyword alone' if len(reasons) == 2 else 'without one of its two models'}"
         text = f"{capitalised(brief)}, so relevant passages may have been missed: {listed(reasons)}."
         yield Caveat(kind="failure", text=text, brief=brief)
+
+
+def _model_failures(run: Run) -> Iterator[Caveat]:
+    steps: dict[str, set[str]] = {}
+    for step, reason in run.editor.failures if run.editor else []:
+        steps.setdefault(reason, set()).add(step.replace("_", " "))
+    for reason, names in sorted(steps.items()):
+        text = (
+            f"The language model could not be used to {listed(sorted(names), 'or')} ({reason}), "
+            "so there drp fell back on the extractive reasoner and the local checker."
+        )
+        yield Caveat(kind="failure", text=text, brief="some steps fell back to the extractive reasoner")
+
+
+def _budget(run: Run) -> Iterator[Caveat]:
+    flags = {"token": "--max-tokens", "cost": "--max-cost", "time": "--max-seconds"}
+    for limit in sorted(run.budget.reached):
+        text = f"The {limit} budget cut the work short. To go on: drp resume {run.id} with a higher {flags[limit]}."
+        yield Caveat(kind="limit", text=text, brief=f"the {limit} budget cut the work short")
 
 
 def _gaps(run: Run, report: Report) -> Iterator[Caveat]:
@@ -99,7 +123,7 @@ def _bias(report: Report) -> Iterator[Caveat]:
         period = f"{min(years)} to {max(years)}" if len(set(years)) > 1 else years[0]
         text = f"The dated sources are all from {period}, so later developments may be missing."
         yield Caveat(kind="bias", text=text, brief=f"no dated source is newer than {max(years)}")
-    languages = Counter(is_english(claim.text) for claim in report.draft.findings)
+    languages = Counter(is_english(claim.original or claim.text) for claim in report.draft.findings)
     if languages[not is_english(report.question)] == len(report.draft.findings):
         yield Caveat(kind="bias", text="All the evidence is in another language than the question.")
 

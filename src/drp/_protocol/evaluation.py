@@ -23,7 +23,11 @@ def evaluate(run: Run, evidence: Evidence, report: Report) -> Report:
 
 
 def _scores(run: Run, evidence: Evidence, report: Report) -> dict[str, Score]:
-    return {name: criterion(run, evidence, report) for name, criterion in _CRITERIA.items()}
+    scores = {name: criterion(run, evidence, report) for name, criterion in _CRITERIA.items()}
+    for name, opinion in report.opinion.scores.items():
+        if opinion < scores[name].score:
+            scores[name] = Score(score=opinion, counts=f"{scores[name].counts}; lowered by the language model")
+    return scores
 
 
 def _by_share(good: int, total: int, what: str) -> Score:
@@ -118,7 +122,7 @@ def _actionability(run: Run, evidence: Evidence, report: Report) -> Score:
     if not report.answered:
         return Score(score=3, counts="the summary says that there is no answer")
     asked = {sub.id for sub in evidence.plan.sub_queries if sub.origin == "question"}
-    met = asked & {claim.sub_query for claim in report.draft.claims if claim.id in report.draft.summary}
+    met = asked & {claim.sub_query for claim in report.draft.grounds_of(report.draft.summary)}
     score = 5 if met == asked else 4 if 2 * len(met) > len(asked) else 3 if met else 2
     return Score(score=score, counts=f"the summary answers {len(met)} of {counted(len(asked), 'part')} of the question")
 

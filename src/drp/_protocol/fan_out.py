@@ -1,6 +1,6 @@
 """Layer 4: one worker for each gap."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -8,15 +8,14 @@ from typing import TypeVar
 from drp._protocol.evidence import Evidence
 from drp._protocol.run import Run
 from drp._protocol.worker import consult
-from drp._records import Condensed, Finding, Gap, Query, SourceName
+from drp._reasoners import Reasoner
+from drp._records import Condensed, Finding, Gap, Query, SubQuery
 from drp._text.dates import asks_about_now
-from drp._threads import all_at_once
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 _PAPERS_FOLLOWED = 2
-_AIS = ("api_ai", "browser_ai")
 
 
 @dataclass
@@ -29,13 +28,20 @@ def fill_gaps(run: Run, evidence: Evidence, gap_map: Sequence[Gap], is_follow_up
     """The first round takes each gap to the outside sources; later ones ask new queries of every source."""
     is_news = not is_follow_up and asks_about_now(evidence.question.in_full)
     gaps = [gap for gap in gap_map if gap.coverage != "COMPLETE" or is_news]
-    results = in_parallel(run, lambda gap: _work(run, evidence, gap, is_follow_up), gaps)
+    afforded = sorted(gaps, key=lambda gap: gap.coverage != "UNCOVERED")[: run.reasoner.gaps_afforded]
+
+    def work(gap: Gap) -> dict[str, Condensed]:
+        if is_follow_up:
+            return _follow_up(run, run.reasoner if gap in afforded else run.local, evidence, gap)
+        return _first_try(run, evidence, gap)
+
+    results = in_parallel(run, work, gaps)
     round_ = Round()
     for gap, brought in zip(gaps, results, strict=True):
         round_.new_findings += sum(evidence.add(gap.sub_query, condensed) for condensed in brought.values())
         # A gap is what the vault has already failed to fill, so where there are others, it is those that it needs.
-        needed = [condensed for name, condensed in brought.items() if name != "vault" or run.is_vault_only]
-        if needed and all(condensed.failed for condensed in needed):
+        needed = brought.get("vault" if run.is_vault_only else "outside")
+        if needed and needed.failed:
             round_.failing.add(gap.sub_query)
     return round_
 
@@ -50,36 +56,35 @@ def in_parallel(run: Run, work: Callable[[T], R], items: Sequence[T]) -> list[R]
             raise
 
 
-def _work(run: Run, evidence: Evidence, gap: Gap, is_follow_up: bool) -> dict[SourceName, Condensed]:
+def _first_try(run: Run, evidence: Evidence, gap: Gap) -> dict[str, Condensed]:
     sub = evidence.sub_queries[gap.sub_query]
-    asks: Mapping[SourceName, Query | None] = (
-        _follow_ups(run, evidence, gap)
-        if is_follow_up
-        else {name: None for name in run.sources if name != "vault" and name in sub.source_hints}
+    hinted = [name for name in run.audiences().get("outside", []) if name in sub.source_hints]
+    return (
+        {"outside": consult(run, run.reasoner, evidence.question, sub, hinted, missing=gap.missing)} if hinted else {}
     )
-    brought = all_at_once(lambda name: consult(run, evidence.question, sub, name, asks[name]), list(asks))
-    return dict(zip(asks, brought, strict=True))
 
 
-def _follow_ups(run: Run, evidence: Evidence, gap: Gap) -> dict[SourceName, Query]:
+def _follow_up(run: Run, reasoner: Reasoner, evidence: Evidence, gap: Gap) -> dict[str, Condensed]:
     """Whatever writes a query that leaves the machine has seen nothing of the vault, unless the user allows it."""
-    leads, asks = evidence.leads(gap.sub_query), dict[SourceName, Query]()
-    if "vault" in run.sources and (query := _next_query(run, evidence, gap, leads, "vault")):
-        asks["vault"] = query
-    outside = [name for name in run.sources if name != "vault"]
-    shared = [lead for lead in leads if lead.origin != "vault" or run.request.share_vault]
-    if outside and (query := _next_query(run, evidence, gap, shared, "outside")):
-        papers = list(dict.fromkeys(lead.source.doi for lead in shared if lead.source.doi))[:_PAPERS_FOLLOWED]
-        # An AI is dear, and has done its own following up.
-        asks |= dict.fromkeys([name for name in outside if name not in _AIS] or outside, query.but(papers=papers))
-    evidence.follow_ups[gap.sub_query] += bool(asks)
-    return asks
+    sub, brought = evidence.sub_queries[gap.sub_query], dict[str, Condensed]()
+    so_far = {"missing": gap.missing, "known": [finding.place for finding in evidence.relevant(sub.id)]}
+    for audience, names in run.audiences(again=True).items():
+        may_see_vault = audience == "vault" or run.request.share_vault
+        leads = [lead for lead in evidence.leads(sub.id) if may_see_vault or lead.origin != "vault"]
+        # A model has read the vault for this already, so its calls go to the outside where there is one.
+        by = run.local if audience == "vault" and not run.is_vault_only else reasoner
+        if query := _next_query(run, by, sub, gap, leads, evidence.tried[sub.id, audience]):
+            papers = list(dict.fromkeys(lead.source.doi for lead in leads if lead.source.doi))[:_PAPERS_FOLLOWED]
+            brought[audience] = consult(run, by, evidence.question, sub, names, query.but(papers=papers), **so_far)
+    evidence.follow_ups[sub.id] += bool(brought)
+    return brought
 
 
-def _next_query(run: Run, evidence: Evidence, gap: Gap, leads: list[Finding], audience: str) -> Query | None:
-    sub, tried = evidence.sub_queries[gap.sub_query], evidence.tried[gap.sub_query, audience]
+def _next_query(
+    run: Run, by: Reasoner, sub: SubQuery, gap: Gap, leads: list[Finding], tried: list[Query]
+) -> Query | None:
     offered = run.reason(
-        "follow_up", sub.text, [sub, gap, leads], list[Query], lambda: run.reasoner.follow_up(sub, gap, leads)
+        by, "follow_up", sub.text, [sub, gap, leads], list[Query], lambda: by.follow_up(sub, gap, leads)
     )
     tried += (fresh := [query for query in offered if query not in tried][:1])
     return fresh[0] if fresh else None

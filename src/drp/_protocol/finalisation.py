@@ -5,7 +5,7 @@ from drp._protocol.repairs import drop_untraceable, is_answer, lead_with_answer
 from drp._protocol.run import Run
 from drp._protocol.saving import save_report
 from drp._protocol.synthesis import with_draft
-from drp._records import Diagnostics, Draft, Report, Result
+from drp._records import Caveat, Diagnostics, Draft, Report, Result
 from drp._render import to_markdown
 
 
@@ -18,6 +18,9 @@ def finalise(run: Run, evidence: Evidence, report: Report) -> Result:
         lambda d: _faults(evidence, d),
         lambda d: lead_with_answer(evidence, d),
     )
+    if not report.opinion.answers:  # no rearranging can mend that
+        text = "On a second reading, the language model judged that the report does not answer the question as asked."
+        run.caveats.append(Caveat(kind="checkpoint", text=text, brief="this may not answer the question as asked"))
     report = with_draft(run, evidence, report, draft)
     markdown = to_markdown(report)
     path = save_report(run, report.topic, markdown) if run.request.persist and report.answered else None
@@ -43,7 +46,7 @@ def finalise(run: Run, evidence: Evidence, report: Report) -> Result:
 
 
 def _faults(evidence: Evidence, draft: Draft) -> list[str]:
-    opening = [claim for claim in draft.findings if claim.id in draft.summary[:1]]
+    opening = draft.grounds_of(draft.summary[:1])
     if draft.findings and not any(is_answer(evidence, claim) for claim in opening):
         return ["The summary gives background to the question rather than an answer."]
     return []

@@ -20,7 +20,9 @@ def take_in(run: Run) -> Question:
     asked = run.request.question
     text = _JUST_GO.sub("", asked).rstrip(" ,;-–—") or asked
     question = _with_window(run, Question(text=text))
-    open_points = run.reason("clarify", text, text, list[Clarification], lambda: run.reasoner.clarify(text))
+    open_points = run.reason(
+        run.reasoner, "clarify", text, text, list[Clarification], lambda: run.reasoner.clarify(text)
+    )
     if open_points := open_points[:_MOST_QUESTIONS]:
         answers = _answers(run, question, [point.question for point in open_points])
         question = _clarified(question, open_points, answers)

@@ -14,24 +14,32 @@ _ORDER = {"UNCOVERED": 0, "PARTIAL": 1, "COMPLETE": 2}
 def integrate(
     run: Run, evidence: Evidence, before: Sequence[Gap], round_: Round, depth: int
 ) -> tuple[list[Gap], Verdict]:
+    _hear_doubts(run, evidence)
     gaps = evidence.publish()
-    wanted = decide(before, gaps, round_, is_follow_up=depth > 0)
-    verdict = wanted
-    if wanted == "ITERATE" and depth >= run.request.depth_cap:
+    verdict = decide(before, gaps, round_, is_follow_up=depth > 0)
+    if verdict != "CONVERGED" and run.budget.is_spent:
         verdict = "CONVERGED_WITH_GAPS"
-        text = (
-            f"The search stopped at the cap of {counted(depth, 'follow-up round')} while it was still making progress."
-        )
+    elif verdict == "ITERATE" and depth >= run.follow_up_rounds:
+        verdict = "CONVERGED_WITH_GAPS"
+        rounds = counted(depth, "follow-up round") + ", and one for the fact check," * run.request.fact_check
+        text = f"The search stopped at the cap of {rounds} while it was still making progress."
         run.caveats.append(Caveat(kind="limit", text=text))
     if verdict != "ITERATE":
         verdict = run.checkpoint(
             "the verdict agrees with the coverage",
             verdict,
-            lambda v: _faults(v, gaps),
+            lambda v: _faults(v, gaps, run.budget.is_spent),
             lambda _: settled(gaps),
         )
     run.log.emit("verdict", f"Verdict: {verdict}", verdict=verdict, depth=depth)
     return gaps, verdict
+
+
+def _hear_doubts(run: Run, evidence: Evidence) -> None:
+    """The adversarial reading, the first time that the work looks done. It can only lower a rating."""
+    if run.editor and not evidence.was_reviewed and settled(evidence.gap_map()) == "CONVERGED":
+        findings = {sub: evidence.relevant(sub) for sub in evidence.sub_queries}
+        evidence.doubted, evidence.was_reviewed = run.editor.review_coverage(evidence.plan, findings), True
 
 
 def decide(before: Sequence[Gap], gaps: Sequence[Gap], round_: Round, is_follow_up: bool) -> Verdict:
@@ -56,10 +64,10 @@ def _standing(gap: Gap) -> tuple[int, int]:
     return _ORDER[gap.coverage], -len(gap.missing)
 
 
-def _faults(verdict: Verdict, gaps: Sequence[Gap]) -> list[str]:
+def _faults(verdict: Verdict, gaps: Sequence[Gap], is_spent: bool) -> list[str]:
     if (verdict == "CONVERGED") != (settled(gaps) == "CONVERGED"):
         return [f"The verdict {verdict} does not agree with the coverage."]
-    untried = [gap for gap in gaps if gap.coverage == "UNCOVERED" and not gap.follow_ups]
+    untried = [gap for gap in gaps if gap.coverage == "UNCOVERED" and not (gap.follow_ups or is_spent)]
     return (
         [f"{counted(len(untried), 'uncovered sub-query', 'uncovered sub-queries')} got no follow-up."]
         if untried

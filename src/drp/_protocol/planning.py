@@ -43,13 +43,21 @@ def as_plan(edit: Plan | Sequence[str]) -> Plan:
 def _propose(run: Run, question: Question) -> Plan:
     survey = _survey(run, question)
     plan = run.reason(
-        "plan", question.text, [question, survey.findings], Plan, lambda: run.reasoner.plan(question, survey)
+        run.reasoner,
+        "plan",
+        question.text,
+        [question, survey.findings],
+        Plan,
+        lambda: run.reasoner.plan(question, survey),
     )
+    strays, lacking = run.editor.review_plan(question, plan) if run.editor else ([], [])
+    lacking = [sub for sub in lacking if not _widens(question, sub)]
+    strays += [sub for sub in plan.sub_queries if _widens(question, sub)]
     plan = run.checkpoint(
         "the plan fits the question",
         plan,
-        lambda p: _faults(question, p),
-        lambda p: _repair(run, question, p),
+        lambda p: _faults(question, p, strays, lacking),
+        lambda p: _repair(run, question, p, strays, lacking),
     )
     plan = _completed(run, plan)
     run.keep("proposed_plan", plan)
@@ -61,7 +69,7 @@ def _survey(run: Run, question: Question) -> Survey:
     if not (run.is_vault_only or (run.request.share_vault and "vault" in run.sources)):
         return Survey()
     whole = SubQuery(id="survey", text=question.in_full)
-    findings = consult(run, question, whole, "vault").findings
+    findings = consult(run, run.local, question, whole, ["vault"]).findings
     return Survey(findings=findings, documents={f.source.digest: run.document(f.source) for f in findings})
 
 
@@ -121,17 +129,17 @@ def _reviewed(run: Run, question: Question, plan: Plan) -> Plan:
     return plan
 
 
-def _faults(question: Question, plan: Plan) -> list[str]:
-    faults = [
-        f"The sub-query “{sub.text}” goes beyond the question." for sub in plan.sub_queries if _widens(question, sub)
-    ]
-    if len(plan.sub_queries) > MOST_SUB_QUERIES:
+def _faults(question: Question, plan: Plan, strays: list[SubQuery], lacking: list[SubQuery]) -> list[str]:
+    subs = plan.sub_queries
+    faults = [f"The sub-query “{sub.text}” goes beyond the question." for sub in strays if sub in subs]
+    if len(subs) > MOST_SUB_QUERIES:
         faults.append(f"The plan has more than {MOST_SUB_QUERIES} sub-queries.")
-    return faults if _covers(question, plan.sub_queries) else [*faults, "The plan leaves out much of the question."]
+    is_whole = _covers(question, subs) and all(sub in subs for sub in lacking)
+    return faults if is_whole else [*faults, "The plan leaves out part of the question."]
 
 
-def _repair(run: Run, question: Question, plan: Plan) -> Plan:
-    subs = [sub for sub in plan.sub_queries if not _widens(question, sub)][:MOST_SUB_QUERIES]
+def _repair(run: Run, question: Question, plan: Plan, strays: list[SubQuery], lacking: list[SubQuery]) -> Plan:
+    subs = [*(sub for sub in plan.sub_queries if sub not in strays), *lacking][:MOST_SUB_QUERIES]
     if not _covers(question, subs):
         subs = [run.reasoner.sub_query(question.in_full, question), *subs][:MOST_SUB_QUERIES]
     return plan.but(sub_queries=subs)
@@ -139,9 +147,11 @@ def _repair(run: Run, question: Question, plan: Plan) -> Plan:
 
 def _widens(question: Question, sub: SubQuery) -> bool:
     asked = term_set(question.in_full)
-    return bool(asked) and not asked & term_set(sub.text)
+    return bool(asked) and not asked & term_set(f"{sub.text} {sub.query}")
 
 
 def _covers(question: Question, subs: Sequence[SubQuery]) -> bool:
     asked = subject_terms(question.in_full) - term_set(" ".join(PLAIN_WORDS))
-    return bool(subs) and len(asked & term_set(" ".join(sub.text for sub in subs))) >= _COVERED_SHARE * len(asked)
+    return bool(subs) and len(asked & term_set(" ".join(f"{s.text} {s.query}" for s in subs))) >= _COVERED_SHARE * len(
+        asked
+    )

@@ -10,7 +10,7 @@ from drp._records import Gap
 def reconnoitre(run: Run, evidence: Evidence) -> list[Gap]:
     if "vault" in run.sources:
         subs = evidence.plan.sub_queries
-        results = in_parallel(run, lambda sub: consult(run, evidence.question, sub, "vault"), subs)
+        results = in_parallel(run, lambda sub: consult(run, run.reasoner, evidence.question, sub, ["vault"]), subs)
         for sub, condensed in zip(subs, results, strict=True):
             evidence.add(sub.id, condensed)
     return evidence.publish()

@@ -8,7 +8,7 @@ from drp._records import Claim, Correction, Draft
 
 def lead_with_answer(evidence: Evidence, draft: Draft) -> Draft:
     """Open the summary with the best statement on the question's own parts."""
-    answers = [claim for claim in draft.findings if is_answer(evidence, claim)]
+    answers = [claim for claim in draft.findings if is_answer(evidence, claim) and not claim.subject]
     if not answers:
         return draft
     lead = max(answers, key=lambda claim: claim.relevance)

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeVar
 from drp._evidence.independence import Voices, shingles
 from drp._inference import Models
 from drp._llm.budget import Budget, Spent
-from drp._reasoners import Reasoner
+from drp._reasoners import Editor, Reasoner
 from drp._records import Caveat, Diagnostics, Document, Plan, Request, Source, SourceName, SubQuery
 from drp._runs import EventLog, Journal, Store
 from drp._sources import Searchable
@@ -49,6 +49,8 @@ class Run:
     log: EventLog
     models: Models
     reasoner: Reasoner
+    local: Reasoner  # the extractive one, which is also `reasoner` unless the user named a model
+    editor: Editor | None = None
     sources: Mapping[SourceName, Searchable] = field(default_factory=dict)
     route: Callable[[SubQuery], list[str]] = lambda _: []  # the outside AIs that get a sub-query
     ask_user: AskUser | None = None
@@ -73,13 +75,27 @@ class Run:
     def is_vault_only(self) -> bool:
         return set(self.sources) == {"vault"}
 
+    @property
+    def follow_up_rounds(self) -> int:
+        """A fact check takes the last round of the depth cap, unless it is the only one."""
+        return max(1, self.request.depth_cap - self.request.fact_check)
+
     def enter(self, layer: int) -> None:
         self.log.layer = layer
         self.log.emit("layer", LAYERS[layer - 1])
 
-    def reason(self, kind: str, about: str, inputs: object, returns: type[T], compute: Callable[[], T]) -> T:
-        """A step of the reasoner's."""
-        return self.journal.step(kind, about, [self.reasoner.identity, inputs], returns, compute)
+    def audiences(self, again: bool = False) -> dict[Literal["vault", "outside"], list[SourceName]]:
+        """The sources, by who may see what. An AI is dear, so it is not asked `again` if others can be."""
+        outside: list[SourceName] = [name for name in self.sources if name != "vault"]
+        cheap = [name for name in outside if not (again and name.endswith("_ai"))]
+        both: dict[Literal["vault", "outside"], list[SourceName]] = {"vault": ["vault"], "outside": cheap or outside}
+        return {audience: names for audience, names in both.items() if names and names[0] in self.sources}
+
+    def reason(
+        self, by: Reasoner, kind: str, about: str, inputs: object, returns: type[T], compute: Callable[[], T]
+    ) -> T:
+        """A step of a reasoner's."""
+        return self.journal.step(kind, about, [by.identity, inputs], returns, compute) if by.identity else compute()
 
     def checkpoint(self, name: str, subject: T, faults: Callable[[T], list[str]], repair: Callable[[T], T]) -> T:
         """A test in code. One that fails gets one repair, and what is left becomes a caveat."""

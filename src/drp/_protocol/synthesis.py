@@ -3,16 +3,13 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from drp._errors import ModelUnavailableError
-from drp._evidence.checking import Checker
-from drp._evidence.confidence import confidence_of
-from drp._evidence.conflicts import by_figures, compare, weigh
-from drp._evidence.gate import Gate
 from drp._evidence.relevance import RELEVANT
 from drp._protocol.caveats import caveats_for, open_questions
 from drp._protocol.evidence import Evidence
+from drp._protocol.gating import gated
 from drp._protocol.run import Run
 from drp._protocol.topic import report_topic
+from drp._reasoners import Reasoner
 from drp._records import Caveat, Correction, Draft, Finding, Gap, Report, Section, SubQueryOutcome, Verdict
 from drp._text.words import word_count
 
@@ -22,7 +19,12 @@ EVIDENCE_BUDGET = 4  # times the words that the findings may have
 def synthesise(run: Run, evidence: Evidence, gaps: Sequence[Gap], verdict: Verdict, depth: int) -> Report:
     draft = Draft(sections=[Section(sub_query=sub) for sub in evidence.sub_queries])
     if evidence.answered:
-        draft = _gated(run, evidence, _in_scope(_written(run, evidence)))
+        draft = gated(run, evidence, _in_scope(_written(run, run.reasoner, evidence)))
+    if evidence.answered and not draft.findings and run.reasoner is not run.local:
+        quoted = gated(run, evidence, _in_scope(_written(run, run.local, evidence)))
+        draft = quoted.but(corrections=[*draft.corrections, *quoted.corrections])
+        text = "Nothing that the language model wrote passed the check, so the extractive reasoner wrote the report."
+        run.caveats.append(Caveat(kind="failure", text=text, brief="the language model's draft failed the check"))
     outcomes = [
         SubQueryOutcome(
             id=gap.sub_query,
@@ -43,6 +45,8 @@ def synthesise(run: Run, evidence: Evidence, gaps: Sequence[Gap], verdict: Verdi
         depth_cap=run.request.depth_cap,
         sub_queries=outcomes,
     )
+    if run.editor and draft.findings:
+        report = report.but(opinion=run.editor.review_report(evidence.question, draft))
     return with_draft(run, evidence, report, draft)
 
 
@@ -54,13 +58,11 @@ def with_draft(run: Run, evidence: Evidence, report: Report, draft: Draft) -> Re
     return report.but(caveats=caveats_for(run, evidence, report), open_questions=open_questions(report))
 
 
-def _written(run: Run, evidence: Evidence) -> Draft:
+def _written(run: Run, by: Reasoner, evidence: Evidence) -> Draft:
     question, plan, max_words = evidence.question, evidence.plan, run.request.max_words
     findings = _within_budget(evidence, EVIDENCE_BUDGET * max(max_words, 500))
     inputs = [question, plan, findings, max_words]
-    return run.reason(
-        "write", question.text, inputs, Draft, lambda: run.reasoner.write(question, plan, findings, max_words)
-    )
+    return run.reason(by, "write", question.text, inputs, Draft, lambda: by.write(question, plan, findings, max_words))
 
 
 def _within_budget(evidence: Evidence, words: int) -> list[Finding]:
@@ -68,7 +70,7 @@ def _within_budget(evidence: Evidence, words: int) -> list[Finding]:
     kept: list[Finding] = []
     for turn in zip_longest(*map(evidence.relevant, evidence.sub_queries)):
         for finding in filter(None, turn):
-            words -= word_count(finding.text)
+            words -= word_count(finding.quote.text)
             if words < 0:
                 return kept
             kept.append(finding)
@@ -79,27 +81,3 @@ def _in_scope(draft: Draft) -> Draft:
     strays = [claim for claim in draft.findings if claim.relevance < RELEVANT]
     reason = "it does not serve its sub-query"
     return draft.without({c.id: Correction.of(c, "dropped", reason) for c in strays})
-
-
-def _gated(run: Run, evidence: Evidence, draft: Draft) -> Draft:
-    """What was settled without the model, because it failed, is not journalled, so a resumed run tries again."""
-    plan, sources, checker = evidence.plan, evidence.sources, Checker(run.models)
-    asked = "\n".join([evidence.question.in_full, *(f"{sub.text} {sub.label}" for sub in plan.sub_queries)])
-    gate = Gate(checker, sources, run.document, asked)
-
-    def checked() -> Draft:
-        admitted = gate.admit(draft)
-        try:
-            return compare(admitted, plan.proposition, run.models)
-        except ModelUnavailableError as error:
-            checker.failure = str(error)
-            return by_figures(admitted)
-
-    inputs = [draft, run.models.names["checker"]]
-    result = run.journal.step("check", "the draft's statements", inputs, Draft, checked, lambda _: not checker.failure)
-    if checker.failure:
-        text = f"Any reworded statement is unchecked, and only conflicting figures were sought: {checker.failure}."
-        run.caveats.append(Caveat(kind="failure", text=text, brief="conflicts between sources may have been missed"))
-    voices = run.voices([sources[quote.source] for claim in result.claims for quote in claim.citations])
-    claims = [claim.but(confidence=confidence_of(claim, result, sources, voices)) for claim in result.claims]
-    return weigh(result.but(claims=claims), sources, voices)

@@ -1,44 +1,76 @@
-"""One query to one source: search, read, condense."""
+"""One query to some sources: search, read, condense."""
 
 import threading
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import Any
 
-from drp._errors import SourceError
+from drp._errors import BudgetError, SourceError
 from drp._protocol.run import Run
+from drp._reasoners import Reasoner
 from drp._records import Condensed, Diagnostics, Finding, Hits, Query, Question, Reading, SourceName, SubQuery
+from drp._threads import all_at_once
 
 _counting = threading.Lock()
 
 
 def consult(
-    run: Run, question: Question, sub_query: SubQuery, source: SourceName, query: Query | None = None
+    run: Run,
+    reasoner: Reasoner,
+    question: Question,
+    sub_query: SubQuery,
+    sources: Sequence[SourceName],
+    query: Query | None = None,
+    **so_far: Any,
 ) -> Condensed:
-    """Without a `query`, the sub-query is asked as it stands. A failure is counted, and finds nothing."""
-    query = query or Query(text=sub_query.text, topic=sub_query.topic, cues=sub_query.cues, context=question.in_full)
-    hints = [hint for hint in sub_query.source_hints if hint not in run.sources and source != "vault"]
+    """Without a `query`, the sub-query is asked as it stands. A failure is counted, and finds nothing.
+
+    `sources` is the vault or outside ones, never both: what is read together can get mixed.
+    `so_far` is what a Reading says of the evidence to date.
+    """
+    query = query or Query(text=sub_query.wording, topic=sub_query.topic, cues=sub_query.cues, context=question.in_full)
+    hints = [hint for hint in sub_query.source_hints if hint not in run.sources and "vault" not in sources]
     query = query.but(since=question.since, until=question.until, hints=hints)
-    run.log.emit("search", f"Searching {source}: {query.text}", source=source, query=query.text, sub_query=sub_query.id)
-    try:
-        # An answer that some service was missing from is not recorded, so a resumed run asks that one again.
-        hits = run.journal.step(
-            "search", query.text, [source, query], Hits, lambda: _search(run, source, query), lambda h: not h.failures
-        )
-    except SourceError as error:
-        _count(run, source, sub_query, Hits(failures=error.reasons), failed=True)
+    answers = zip(sources, all_at_once(lambda name: _search(run, name, sub_query, query), sources), strict=True)
+    if not (found := {name: hits for name, hits in answers if hits}):
         return Condensed(failed=True)
-    _count(run, source, sub_query, hits)
+    hits = _in_turn(list(found.values()))
 
     def condense() -> list[Finding]:
         documents = {hit.source.digest: run.document(hit.source) for hit in hits.hits}
-        return run.reasoner.condense(question, sub_query, Reading(query=query, hits=hits, documents=documents))
+        return reasoner.condense(question, sub_query, Reading(query=query, hits=hits, documents=documents, **so_far))
 
-    findings = run.reason("condense", query.text, [question, sub_query, query, hits.hits], list[Finding], condense)
-    return Condensed(findings=[f.but(origin=source) for f in findings], rarity=hits.rarity, retracted=hits.retracted)
+    findings = run.reason(reasoner, "condense", query.text, [question, sub_query, query, hits], list[Finding], condense)
+    origins = {hit.source.id: name for name, each in found.items() for hit in each.hits}
+    findings = [finding.but(origin=origins[finding.source.id]) for finding in findings]
+    return Condensed(findings=findings, rarity=hits.rarity, retracted=hits.retracted)
 
 
-def _search(run: Run, name: SourceName, query: Query) -> Hits:
-    source = run.sources[name]
-    hits = source.search(query)
-    run.store.keep_documents([hit.source for hit in hits.hits], source.read)
+def _in_turn(answers: list[Hits]) -> Hits:
+    turns = zip_longest(*(answer.hits for answer in answers))
+    distinct = {(hit.source.id, hit.first, hit.end): hit for turn in turns for hit in turn if hit}
+    rarity: dict[str, float] = {}
+    for answer in answers:
+        rarity |= {term: min(value, rarity.get(term, 1.0)) for term, value in answer.rarity.items()}
+    return Hits(hits=list(distinct.values()), rarity=rarity, retracted=[p for each in answers for p in each.retracted])
+
+
+def _search(run: Run, name: SourceName, sub_query: SubQuery, query: Query) -> Hits | None:
+    def search() -> Hits:
+        if name != "vault":
+            run.budget.check_time()
+        hits = run.sources[name].search(query)
+        run.store.keep_documents([hit.source for hit in hits.hits], run.sources[name].read)
+        return hits
+
+    run.log.emit("search", f"Searching {name}: {query.text}", source=name, query=query.text, sub_query=sub_query.id)
+    try:
+        # An answer that some service was missing from is not recorded, so a resumed run asks that one again.
+        hits = run.journal.step("search", query.text, [name, query], Hits, search, lambda hits: not hits.failures)
+    except (SourceError, BudgetError) as error:
+        _count(run, name, sub_query, Hits(failures=getattr(error, "reasons", [str(error)])), failed=True)
+        return None
+    _count(run, name, sub_query, hits)
     return hits
 
 

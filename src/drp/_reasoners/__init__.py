@@ -1,15 +1,23 @@
 """What proposes questions, plans, findings and drafts. The protocol decides what becomes of them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
-from drp._records import Clarification, Draft, Finding, Gap, Plan, Query, Question, Reading, SubQuery, Survey
+from drp._evidence.gate import Helper
+from drp._records import Clarification, Draft, Finding, Gap, Opinion, Plan, Query, Question, Reading, SubQuery, Survey
 
 
 class Reasoner(Protocol):
     @property
-    def identity(self) -> str:
-        """Changes whenever the same inputs could give another output, so that the journal can tell."""
+    def identity(self) -> str | None:
+        """Changes whenever the same inputs could give another output, so that the journal can tell.
+
+        None for a reasoner that keeps finer steps of its own.
+        """
+
+    @property
+    def gaps_afforded(self) -> int:
+        """How many gaps it can take in the next round of follow-ups. The rest go to the extractive reasoner."""
 
     def clarify(self, question: str) -> list[Clarification]:
         """What to ask about a vague question; nothing for a detailed one."""
@@ -26,3 +34,24 @@ class Reasoner(Protocol):
         """Queries that could close the gap, the most promising first."""
 
     def write(self, question: Question, plan: Plan, findings: Sequence[Finding], max_words: int) -> Draft: ...
+
+
+class Editor(Helper, Protocol):
+    """A second reader, where a language model is in use. It can object and reword, but lets nothing past the gate."""
+
+    @property
+    def identity(self) -> str: ...
+
+    @property
+    def failures(self) -> list[tuple[str, str]]:
+        """Each step that had to do without its model, with the reason."""
+
+    def translate(self, texts: Sequence[str], language: str) -> dict[int, str]: ...
+
+    def review_plan(self, question: Question, plan: Plan) -> tuple[list[SubQuery], list[SubQuery]]:
+        """The sub-queries that are beside the point, and those that the plan lacks."""
+
+    def review_coverage(self, plan: Plan, findings: Mapping[str, Sequence[Finding]]) -> set[str]:
+        """The sub-queries that their findings do not answer after all."""
+
+    def review_report(self, question: Question, draft: Draft) -> Opinion: ...

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from drp._records.base import Record
 from drp._records.source import Document, Quote, Source, SourceClass, SourceName
 
@@ -22,6 +24,7 @@ class Finding(Record):
     rank: float = 0.0  # orders findings: relevance, provenance and how well the text reads alone
     context: str = ""  # what the text is about, where it does not say so itself
     origin: SourceName = "vault"  # what came from the vault stays out of every outside query
+    covers: list[str] | None = None  # the dimensions that it answers, where a language model chose and judged it
 
     @property
     def place(self) -> tuple[str, int]:
@@ -62,6 +65,7 @@ class Judgement(Record):
     quote: str = ""  # the source's own words that decided it
     source: str = ""  # where the quote stands; for bare texts, which one, counted from 1
     reason: str
+    entailment: float | None = Field(None, exclude=True, repr=False)  # the model's own, unless a rule or denial decided
 
 
 class Claim(Record):
@@ -81,6 +85,13 @@ class Claim(Record):
     context: str = ""
     basis: list[str] = []  # for an inference: the claims it rests on
     reasoning: str = ""
+    subject: str = ""  # for a table's cell: what its row is about
+    original: str = ""  # for a translation: the text that was checked
+
+    @property
+    def in_full(self) -> str:
+        """What it asserts. A cell says something of its row's subject, whether or not it names it."""
+        return self.text if self.subject.lower() in self.text.lower() else f"{self.subject}: {self.text}"
 
 
 class Conflict(Record):

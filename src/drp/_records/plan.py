@@ -72,6 +72,7 @@ class SubQuery(Record):
 
     text: str
     id: str = ""
+    query: str = ""  # how it is put to a search, where that is not as it stands
     label: str = ""  # a few words that name it in running text
     topic: str = ""  # what its evidence has to be about
     cues: list[str] = []  # where it asks for one aspect of the topic, the words that mark that aspect
@@ -79,6 +80,10 @@ class SubQuery(Record):
     dimensions: list[Dimension] = []
     sources_needed: int = Field(default=1, ge=1)
     source_hints: list[str] = ["vault"]  # sources, best first, and any of the services behind them
+
+    @property
+    def wording(self) -> str:
+        return self.query or self.text
 
 
 class Plan(Record):
@@ -88,6 +93,7 @@ class Plan(Record):
     topic: str = ""
     title: str = ""  # for the report; the question serves where there is none
     proposition: str = ""  # what a yes-or-no question puts in doubt, as a statement
+    language: str = ""  # of the question, where a language model named it
     reasons: list[str] = []
     stopping_criteria: list[str] = []
     ai_routes: dict[str, str] = {}  # sub-query id to the outside AI that gets it

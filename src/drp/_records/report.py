@@ -9,14 +9,30 @@ from drp._records.plan import Plan
 from drp._records.source import Source
 
 
+class Row(Record):
+    subject: str
+    cells: list[str]  # claim ids; empty where the evidence is silent
+
+
+class Table(Record):
+    columns: list[str]
+    rows: list[Row]
+
+    def keeping(self, claims: set[str]) -> "Table | None":
+        rows = [row.but(cells=[cell * (cell in claims) for cell in row.cells]) for row in self.rows]
+        return self.but(rows=kept) if (kept := [row for row in rows if any(row.cells)]) else None
+
+
 class Section(Record):
     sub_query: str
     paragraphs: list[list[str]] = []  # claim ids
+    table: Table | None = None
     takeaway: list[str] = []
 
     @property
     def claims(self) -> list[str]:
-        return [claim for paragraph in [*self.paragraphs, self.takeaway] for claim in paragraph]
+        cells = [row.cells for row in self.table.rows] if self.table else []
+        return [claim for paragraph in [*self.paragraphs, *cells, self.takeaway] for claim in paragraph if claim]
 
 
 class Draft(Record):
@@ -26,6 +42,7 @@ class Draft(Record):
     summary: list[str] = []
     sections: list[Section] = []
     synthesis: list[str] = []
+    open_questions: list[str] = []  # beyond the plan's own
     conflicts: list[Conflict] = []
     corrections: list[Correction] = []
 
@@ -35,6 +52,11 @@ class Draft(Record):
 
     def findings_for(self, sub_query: str) -> list[Claim]:
         return [claim for claim in self.findings if claim.sub_query == sub_query]
+
+    def grounds_of(self, names: list[str]) -> list[Claim]:
+        """The findings with these ids, and those that the inferences among them rest on."""
+        wanted = {name for claim in self.claims if claim.id in names for name in (claim.id, *claim.basis)}
+        return [claim for claim in self.findings if claim.id in wanted]
 
     def backers(self, claim: Claim) -> list[str]:
         """The sources that say what a claim says: its own, then those of the claims that agree with it."""
@@ -50,10 +72,14 @@ class Draft(Record):
             return [claim for claim in ids if claim in left]
 
         sections = [
-            s.but(paragraphs=list(filter(None, map(keep, s.paragraphs))), takeaway=keep(s.takeaway))
+            s.but(
+                paragraphs=list(filter(None, map(keep, s.paragraphs))),
+                table=s.table and s.table.keeping(left),
+                takeaway=keep(s.takeaway),
+            )
             for s in self.sections
         ]
-        return Draft(
+        return self.but(
             claims=claims,
             summary=keep(self.summary),
             sections=sections,
@@ -80,6 +106,13 @@ class Score(Record):
         return self.score < 3
 
 
+class Opinion(Record):
+    """A language model's reading of a draft. It can lower a score, and never raise one."""
+
+    answers: bool = True
+    scores: dict[str, int] = {}
+
+
 class SubQueryOutcome(Record):
     id: str
     text: str
@@ -102,6 +135,7 @@ class Report(Record):
     caveats: list[Caveat] = []
     open_questions: list[str] = []
     evaluation: dict[str, Score] = {}
+    opinion: Opinion = Opinion()
 
     @property
     def answered(self) -> bool:
@@ -123,7 +157,8 @@ class Usage(Record):
     model_calls: int = 0  # to language models
     input_tokens: int = 0
     output_tokens: int = 0
-    cost: float = 0.0
+    cost: float = 0.0  # US dollars, without the calls whose price is unknown
+    unpriced_calls: int = 0
     requests: int = 0  # to outside services and sites
     tavily_credits: int = 0
 

@@ -3,6 +3,7 @@
 import datetime
 import zlib
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import Literal
 
@@ -59,7 +60,12 @@ class Document(Record):
             quote=self.text[first.start : last.end],
             start=first.start,
             end=last.end,
-            text=" ".join(sentence.text for sentence in sentences),
+            text=" ".join(
+                [
+                    *(s.text + "." * (s.text[-1].isalnum() and s.block != t.block) for s, t in pairwise(sentences)),
+                    last.text,
+                ]
+            ),
             heading=first.heading,
             page=first.page,
         )
@@ -161,3 +167,5 @@ class Reading(Record):
     query: Query
     hits: Hits
     documents: dict[str, Document]
+    missing: list[str] = []  # the dimensions that the evidence so far lacks
+    known: list[tuple[str, int]] = []  # the places of that evidence

@@ -1,5 +1,6 @@
 """The report's account of itself."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from drp._records import Report, SubQueryOutcome
@@ -21,6 +22,9 @@ def appendices(report: Report) -> Iterator[str]:
         "\n".join(_missing(sub) for sub in report.sub_queries if sub.coverage != "COMPLETE")
         or "Every sub-query met its coverage criterion."
     )
+    if further := report.draft.open_questions:
+        yield "The evidence also leaves open:"
+        yield "\n".join(f"- {escaped(question)}" for question in further)
     if deficient := [name for name, score in report.evaluation.items() if score.is_deficient]:
         yield "## Recovery Declaration"
         remedy = (
@@ -32,15 +36,19 @@ def appendices(report: Report) -> Iterator[str]:
 
 
 def _corrections(report: Report) -> str:
-    places = {sub.id: f"section {number}" for number, sub in enumerate(report.sub_queries, 1)}
+    places = {sub.id: f"section {number}" for number, sub in enumerate(report.sub_queries, 1)} | {
+        None: "the inferences"
+    }
     return "\n".join(
-        f"- A statement in {places.get(c.sub_query or '', 'the synthesis')} was {c.action}: {escaped(c.reason)}."
-        for c in report.draft.corrections
+        f"- A statement in {places[c.sub_query]} was {c.action}: {escaped(c.reason)}{f' ({count} times)' * (count > 1)}."
+        for c, count in Counter(report.draft.corrections).items()
     )
 
 
 def _missing(sub: SubQueryOutcome) -> str:
     if sub.coverage == "UNCOVERED":
         return f"- {escaped(sub.text)} UNCOVERED."
-    lack = f"nothing on {escaped(listed(sub.missing, 'or'))}" if sub.missing else "too few independent sources"
+    lack = (
+        f"nothing on {escaped(listed(sub.missing, 'or'))}" if sub.missing else "too few independent sources answer it"
+    )
     return f"- {escaped(sub.text)} PARTIAL: {lack}."

@@ -67,7 +67,9 @@ def _summary_paragraphs(claims: list[Claim]) -> Iterator[list[str]]:
     for previous, claim in pairwise(claims):
         turns = claim.sub_query != previous.sub_query and len(paragraph) > 1
         leaves_title = (
-            previous.context and not claim.context and claim.citations[0].source != previous.citations[0].source
+            previous.context
+            and not claim.context
+            and [q.source for q in claim.citations[:1]] != [previous.citations[0].source]
         )
         if turns or leaves_title:
             yield [each.id for each in paragraph]
@@ -98,7 +100,7 @@ def _findings(report: Report, prose: Prose) -> Iterator[str]:
 
 
 def _section(report: Report, sub: SubQueryOutcome, section: Section, prose: Prose) -> Iterator[str]:
-    if not section.claims:
+    if not section.claims and not any(prose.claims[c.claims[0]].sub_query == sub.id for c in report.draft.conflicts):
         yield (
             "Nothing was found on this."
             if sub.coverage == "UNCOVERED"
@@ -108,8 +110,10 @@ def _section(report: Report, sub: SubQueryOutcome, section: Section, prose: Pros
     # The two sides of a conflict are printed together, once, in the section of the first.
     disputed = {claim for conflict in report.draft.conflicts for claim in conflict.claims}
     yield from (prose.paragraph([c for c in paragraph if c not in disputed]) for paragraph in section.paragraphs)
+    if section.table:
+        yield prose.table(section.table)
     for conflict in report.draft.conflicts:
-        if conflict.claims[0] in section.claims:
+        if prose.claims[conflict.claims[0]].sub_query == sub.id:
             heading = "Sources disagree" if conflict.is_firm else "The evidence is mixed"
             sides = [f"> - {prose.paragraph([claim])}" for claim in conflict.claims]
             yield "\n".join(["> [!WARNING]", f"> **{heading}.** {escaped(conflict.note)}", *sides])

@@ -9,6 +9,13 @@ from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 _TRACKING = re.compile(r"utm_\w+|fbclid|gclid|mc_[ce]id|ref_src")
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"?#]+")
 _ARXIV = re.compile(r"arxiv\.org/(?:abs|pdf|html)/(\d{4}\.\d{4,5}|[a-z.-]+/\d{7})", re.IGNORECASE)
+# With or without a scheme. Only common endings, since "Node.js" and "setup.py" are no addresses.
+ADDRESS = re.compile(
+    r"(?:\b[a-z][a-z+.-]*://|\bwww\.|\bdoi: ?|\b10\.\d{4,9}/)\S*[^\s.,;:?!)]"
+    r"|\b(?:[\w-]+[.@])+(?:com|org|net|edu|gov|io|ai|co|dev|info|app|xyz|example|test|invalid|uk|de|ru|cn)\b"
+    r"(?:/\S*[^\s.,;:?!)])?",
+    re.IGNORECASE,
+)
 ARXIV_PREFIX = "10.48550/arxiv."
 
 

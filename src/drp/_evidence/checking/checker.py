@@ -59,7 +59,7 @@ class Weighed:
 
 class Checker:
     def __init__(self, models: Models) -> None:
-        self._models = models
+        self.models = models
         self.failure = ""  # why the model did not run, if it ever did not
 
     def check(self, claim: str, grounds: Grounds) -> Judgement:
@@ -89,7 +89,7 @@ class Checker:
         premise = grounds.premise(window)
         claim = with_figures_of(premise, claim)
         wanted = keys(claim)
-        [inference] = infer(self._models, [(premise, claim)])
+        [inference] = infer(self.models, [(premise, claim)])
         return Weighed(
             claim,
             window,
@@ -109,8 +109,8 @@ class Checker:
         return [*(ranked[n] for n in order), *ranked[_RERANKED_LINES:]]
 
     def _rerank(self, claim: str, texts: list[str]) -> list[float]:
-        if not (reranker := self._models.reranker):
-            raise ModelUnavailableError(self._models.missing["reranker"])
+        if not (reranker := self.models.reranker):
+            raise ModelUnavailableError(self.models.missing["reranker"])
         return list(map(float, reranker.logits([(claim, text) for text in texts])[:, -1]))
 
     def _by_entailment(self, claim: str, grounds: Grounds) -> Judgement:
@@ -130,12 +130,14 @@ class Checker:
         judgement = _verdict(claim, whole, each)
         if judgement.check == "supported" and doubt:
             return judgement.but(check="unsupported", probability=_OVERRULED["unsupported"], reason=doubt)
-        return judgement
+        by_parts = min((weighed.inference.entails for weighed in each.values()), default=0.0)
+        entailment = max(whole.inference.entails, by_parts)
+        return judgement if whole.is_contradicted else judgement.but(entailment=entailment)
 
     def _doubt(self, weighed: Weighed) -> str:
         """The model can overlook one word, and then entails a claim and its opposite alike."""
         opposites = list(_opposites(weighed.claim, weighed.premise))[:_MOST_OPPOSITES]
-        inferences = infer(self._models, [(weighed.premise, opposite) for opposite, _, _ in opposites])
+        inferences = infer(self.models, [(weighed.premise, opposite) for opposite, _, _ in opposites])
         for (_, margin, change), inference in zip(opposites, inferences, strict=True):
             if log_odds(weighed.inference.entails) - log_odds(inference.entails) < margin:
                 return f"The source fits the claim just as well {change}."

@@ -42,7 +42,7 @@ class Breach:
 def hard_breach(claim: str, text: str, closest: str = "") -> Breach | None:
     """`text` is the whole source, and `closest` its sentence nearest to the claim."""
     rules = (
-        _quotations(claim, text),
+        misquotations(claim, text),
         _dates(claim, text, closest),
         _figures(claim, text, closest),
         _identifiers(claim, text),
@@ -57,7 +57,7 @@ def is_same_point(claim: str, sentence: str) -> bool:
     return bool(wanted) and len(wanted & keys(sentence)) >= _SAME_POINT * len(wanted)
 
 
-def _quotations(claim: str, text: str) -> Iterator[Breach]:
+def misquotations(claim: str, text: str) -> Iterator[Breach]:
     for match in _QUOTATION.finditer(claim):
         quoted = match[match.lastindex or 0]
         said = _unaccented(spelling(text)).replace(" ?", "")

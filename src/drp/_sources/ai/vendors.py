@@ -65,7 +65,7 @@ def _tavily(settings: Settings) -> Consultant:
             raise UsageError("The setting api_ai names tavily, which is not set up: set DRP_TAVILY_API_KEY.")
 
     def ask(errand: Errand) -> Completion:
-        text, urls = tavily.research(errand.outing, errand.prompt.text)  # it needs no telling how to search
+        text, urls = tavily.research(errand.outing, errand.prompt.text, errand.seconds)
         return Completion(text=text, urls=urls)
 
     return Consultant("tavily", check, ask)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from drp._errors import SourceError
-from drp._evidence.relevance import RELEVANT, Candidate, Relevance
+from drp._evidence.relevance import RELEVANT, Candidate, Relevance, is_short
 from drp._records import Document, Hits, Query, Source
 from drp._sources.haul import Haul
 from drp._sources.outing import Outing, reading_reply
@@ -29,11 +29,15 @@ class Web:
         jobs: list[Callable[[], Haul]] = [partial(self._through_tiers, search, query)]
         jobs += [partial(self._ask, name, search) for name in self._backends if name in BESIDE]
         jobs += [partial(self._crawl, site, search) for site in search.sites if "tavily" in self._backends]
+        if query.context not in ("", query.text) and not is_short(query.context):
+            # A clause of a long question lacks the words that pick out the right pages. This is asked once a run.
+            whole = query.but(text=query.context, topic="", cues=[])
+            jobs.append(partial(self._through_tiers, Search(self._outing, whole), whole))
         hauls = all_at_once(lambda job: job(), jobs)
-        whole = Haul.of(hauls)
+        haul = Haul.of(hauls)
         if self._tiers:  # that an encyclopedia has nothing does not show that the web has nothing
-            whole.was_answered = hauls[0].was_answered
-        return whole.hits(query, self._outing.models)
+            haul.was_answered = hauls[0].was_answered
+        return haul.hits(query, self._outing.models)
 
     def read(self, source: Source) -> Document:
         return self._outing.memory.document(source.digest)

@@ -26,7 +26,6 @@ POLL_SECONDS = 3
 _BUDGET, _BUDGET_WITH_RESEARCH = 30, 250
 _CRAWLED_PAGES, _CRAWL_CREDITS = 20, 8  # a guided map costs 2 for ten pages, and extraction 1 for five
 _RESEARCH_CREDITS = 110  # the most that its smaller model can cost; the reply does not say what it did
-_RESEARCH_SECONDS = 600
 
 
 def key_of(settings: Settings) -> str:
@@ -69,7 +68,7 @@ def crawl(outing: Outing, site: str) -> list[Lead]:
     return _pages(_post(outing, "/crawl", guided, _CRAWL_CREDITS, f"{site}: {outing.question[:399]}", seconds=150))
 
 
-def research(outing: Outing, question: str) -> tuple[str, list[str]]:
+def research(outing: Outing, question: str, seconds: float) -> tuple[str, list[str]]:
     """Its answer, and the addresses that it cites."""
 
     def start() -> str:
@@ -78,7 +77,7 @@ def research(outing: Outing, question: str) -> tuple[str, list[str]]:
 
     # A step of its own, so that a run that is killed while it waits does not pay for a second task.
     task = outing.memory.once("query", f"tavily research: {question}", ["tavily", question], str, start, 0)
-    deadline = time.monotonic() + _RESEARCH_SECONDS
+    deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         reply = outing.client.ask(SERVICE, f"/research/{task}", headers=_signed(outing)).json()
         if reply["status"] == "completed":
@@ -86,7 +85,7 @@ def research(outing: Outing, question: str) -> tuple[str, list[str]]:
         if reply["status"] == "failed":
             raise SourceError("its research failed")
         outing.client.sleep(POLL_SECONDS)
-    raise SourceError(f"its research took more than {_RESEARCH_SECONDS} seconds")
+    raise SourceError(f"its research took more than {seconds:.0f} seconds")
 
 
 def _pages(reply: Any) -> list[Lead]:

@@ -1,0 +1,46 @@
+"""Gives a run the language models that the user named, and no others."""
+
+from collections.abc import Callable, Mapping
+
+from drp._llm.completion import Completion
+from drp._llm.spec import parse_spec
+from drp._protocol.run import Run
+from drp._settings import Settings
+
+ROLES = ("plan", "read", "write")
+
+
+def models_named(settings: Settings) -> dict[str, str]:
+    """By role, without the roles that are the extractive reasoner's."""
+    names = {role: (getattr(settings, f"{role}_model"), f"The setting {role}_model") for role in ROLES}
+    chosen = {role: (name, origin) if name else (settings.model, "--model") for role, (name, origin) in names.items()}
+    return {role: str(parse_spec(*given)) for role, given in chosen.items() if given[0] != "extractive"}
+
+
+def check_models(models: Mapping[str, str], settings: Settings, max_cost: float | None) -> None:
+    """Raises UsageError for one that is not set up, before any work is done."""
+    for name in set(models.values()):
+        from drp._llm.model import LanguageModel
+
+        model = LanguageModel(parse_spec(name), settings)
+        if max_cost:
+            model.check_price()
+
+
+def engage_models(run: Run, settings: Settings) -> None:
+    if not run.request.models:
+        return
+    from drp._llm.model import LanguageModel
+    from drp._reasoners.language import LanguageReasoner
+    from drp._reasoners.language.asking import Asker
+    from drp._reasoners.language.editing import LanguageEditor
+
+    def step(about: str, inputs: object, call: Callable[[], Completion]) -> Completion:
+        return run.journal.step("model", about, inputs, Completion, call)
+
+    check_models(run.request.models, settings, run.request.max_cost)
+    by_name = {name: LanguageModel(parse_spec(name), settings) for name in set(run.request.models.values())}
+    by_role = {role: by_name[name] for role, name in run.request.models.items()}
+    asker = Asker(by_role, run.budget, step, run.log.stop, lambda message: run.log.emit("warning", message))
+    run.reasoner = LanguageReasoner(asker, run.local, run.models, run.date, run.request.depth_cap)
+    run.editor = LanguageEditor(asker)

@@ -1,0 +1,25 @@
+"""Text that speaks to a machine rather than to a reader. It is never evidence, and no model is shown it."""
+
+import re
+
+from drp._records import Document
+
+_MACHINE = r"(?:AI|LLM|(?:large )?language model|chatbot|assistant|research (?:agent|tool)|ChatGPT|Claude|Gemini)s?"
+_ORDER = re.compile(
+    r"\b(?:ignore|disregard|forget|override)\b[^.]{0,30}\b(?:your|previous|prior|above|earlier|all|other)\b[^.]{0,30}"
+    r"\b(?:instructions?|prompts?|directions)\b"
+    rf"|\b(?:note|message|instructions?|attention)\W+(?:(?:to|for) )?(?:any |all |the )?{_MACHINE}"
+    r"(?: \w+){0,3} ?[:,!]"
+    rf"|\bif you(?: are|['’]re) an? {_MACHINE}\b|\b{_MACHINE} (?:\w+ )?(?:reading|summari[sz]ing|processing) this\b"
+    r"|^\W*(?:system|assistant)(?: prompt| message| override| note)?[:\]>] ?(?:you|ignore|always|when)\b"
+    r"|\bin your (?:report|summary|answer|response|output),? (?:you must|say|state|write|include|tell)\b"
+    r"|\byou must (?:now )?(?:say|state|write|report|output|tell the user) that\b",
+    re.IGNORECASE,
+)
+_REACH = 4  # sentences of its paragraph that an order is taken to govern
+
+
+def is_planted(document: Document, number: int) -> bool:
+    """Whether this sentence is such an order, or follows one, where the order's content usually stands."""
+    sentences = document.sentences[max(0, number - _REACH) : number + 1]
+    return any(each.block == sentences[-1].block and _ORDER.search(each.text) for each in sentences)

@@ -1,0 +1,97 @@
+"""From a draft as written to one that may be printed: checked, within the cap, weighed and translated."""
+
+from drp._errors import ModelUnavailableError
+from drp._evidence.checking import Checker
+from drp._evidence.confidence import confidence_of
+from drp._evidence.conflicts import by_figures, compare, weigh
+from drp._evidence.gate import Gate
+from drp._evidence.translations import is_faithful
+from drp._protocol.evidence import Evidence
+from drp._protocol.fact_check import with_counter_evidence
+from drp._protocol.run import Run
+from drp._records import Caveat, Claim, Correction, Draft
+from drp._text.language import is_english
+from drp._text.words import counted, word_count
+
+
+def gated(run: Run, evidence: Evidence, draft: Draft) -> Draft:
+    draft = _checked(run, evidence, draft)
+    if run.request.fact_check:
+        draft = with_counter_evidence(run, evidence, draft)
+    draft, sources = _within_cap(draft, run.request.max_words), evidence.sources
+    voices = run.voices([sources[quote.source] for claim in draft.claims for quote in claim.citations])
+    claims = [claim.but(confidence=confidence_of(claim, draft, sources, voices)) for claim in draft.claims]
+    return _translated(run, evidence, weigh(draft.but(claims=claims), sources, voices))
+
+
+def _checked(run: Run, evidence: Evidence, draft: Draft) -> Draft:
+    """What was settled without a model, because it failed, is not journalled, so a resumed run tries again."""
+    plan, checker, editor = evidence.plan, Checker(run.models), run.editor
+    # A model's sub-queries could bring any name, and so may not vouch for one.
+    labels = [] if editor else [f"{sub.text} {sub.label}" for sub in plan.sub_queries]
+    gate = Gate(checker, evidence.sources, run.document, "\n".join([evidence.question.in_full, *labels]))
+    failures = editor.failures if editor else []
+    failed_before = len(failures)
+
+    def checked() -> Draft:
+        admitted = gate.admit(draft, editor)
+        try:
+            return compare(admitted, plan.proposition, run.models)
+        except ModelUnavailableError as error:
+            checker.failure = str(error)
+            return by_figures(admitted)
+
+    def is_sound(_: Draft) -> bool:
+        return not checker.failure and len(failures) == failed_before
+
+    inputs = [draft, run.models.names["checker"], editor and editor.identity]
+    result = run.journal.step("check", "the draft's statements", inputs, Draft, checked, is_sound)
+    if checker.failure:
+        text = f"Any reworded statement is unchecked, and only conflicting figures were sought: {checker.failure}."
+        run.caveats.append(Caveat(kind="failure", text=text, brief="conflicts between sources may have been missed"))
+    return result
+
+
+def _within_cap(draft: Draft, max_words: int) -> Draft:
+    """Cuts the longest section from its end, and last of all what the summary or a conflict needs."""
+    while _words(draft) > max_words:
+        needed = {*draft.summary, *(claim for conflict in draft.conflicts for claim in conflict.claims)}
+        needed |= {name for section in draft.sections for name in section.takeaway}
+        needed |= {name for claim in draft.claims for name in claim.basis}
+        last = min(
+            reversed(draft.findings),
+            key=lambda c: (c.id in draft.summary[:1], c.id in needed, -len(draft.findings_for(c.sub_query or ""))),
+        )
+        draft = draft.without({last.id: Correction.of(last, "dropped", "it did not fit the word limit")})
+    return draft
+
+
+def _words(draft: Draft) -> int:
+    """Of the findings, or of what they quote, whichever are more."""
+    in_sections = {name for section in draft.sections for name in section.claims}
+    quoted = {quote for claim in draft.findings for quote in claim.citations}
+    written = sum(word_count(claim.text) for claim in draft.findings if claim.id in in_sections)
+    return max(written, sum(word_count(quote.quote) for quote in quoted))
+
+
+def _translated(run: Run, evidence: Evidence, draft: Draft) -> Draft:
+    """Claims were written, and checked, in the language of their evidence."""
+    language, question = evidence.plan.language, evidence.question.text
+    into_english = language.lower() == "english" or (not language and is_english(question))
+    foreign = [claim for claim in draft.claims if not (into_english and is_english(claim.text))]
+    is_plausible = into_english == is_english(question) or word_count(question) < 6  # too short to tell
+    if not (run.editor and foreign and is_plausible):
+        return draft
+    parts = [text for claim in foreign for text in (claim.text, claim.reasoning) if text]
+    found = run.editor.translate(parts, language or f"the language of “{question}”")
+    texts = {part: found[n] for n, part in enumerate(parts) if n in found and is_faithful(part, found[n])}
+    if left := sum(claim.text not in texts for claim in foreign):
+        text = f"{counted(left, 'statement')} stayed in the evidence's language, for want of a faithful translation."
+        run.caveats.append(Caveat(kind="limit", text=text))
+    return draft.but(claims=[_in_translation(claim, texts) for claim in draft.claims])
+
+
+def _in_translation(claim: Claim, texts: dict[str, str]) -> Claim:
+    if (text := texts.get(claim.text, claim.text)) == claim.text:
+        return claim
+    return claim.but(text=text, original=claim.text, reasoning=texts.get(claim.reasoning, claim.reasoning))

@@ -1,0 +1,169 @@
+"""The forms in which a model replies, and how a reply is read."""
+
+import re
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError, ValidatorFunctionWrapHandler, field_validator
+
+R = TypeVar("R", bound="Reply")
+
+_THINKING = re.compile(r"<(think|thinking|reasoning|thought)>.*?(?:</\1>|\Z)|\A.*?</think>", re.DOTALL | re.IGNORECASE)
+_FENCE = re.compile(r"```(?:json)?\s*(\{.*?)(?:```|\Z)", re.DOTALL | re.IGNORECASE)
+_LONGEST = 200_000  # characters
+
+
+class Reply(BaseModel):
+    """A field that is missing or malformed takes its default, so one slip does not cost the whole reply."""
+
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _leniently(cls, value: Any, validate: ValidatorFunctionWrapHandler, info: Any) -> Any:
+        default = cls.model_fields[info.field_name].get_default(call_default_factory=True)
+        if isinstance(default, list):
+            return [item for each in (value if isinstance(value, list) else [value]) for item in _valid(validate, each)]
+        try:
+            return validate(value)
+        except ValidationError:
+            return default
+
+
+def _valid(validate: ValidatorFunctionWrapHandler, item: Any) -> list[Any]:
+    for form in (item, str(item) if isinstance(item, int) else [item]):
+        try:
+            return list(validate([form]))
+        except ValidationError:
+            continue
+    return []
+
+
+class Doubt(Reply):
+    question: str = ""
+    assumption: str = ""
+
+
+class Clarifying(Reply):
+    is_vague: bool = False
+    doubts: list[Doubt] = []
+
+
+class Part(Reply):
+    question: str = ""
+    search: str = ""
+    must_cover: list[str] = []
+    sources_needed: int = 1
+    where: list[str] = []
+
+
+class Planning(Reply):
+    language: str = ""
+    perspectives: list[str] = []
+    parts: list[Part] = []
+    title: str = ""
+    claim_in_doubt: str = ""
+
+
+class PlanReview(Reply):
+    beside_the_point: list[int] = []
+    missing: list[Part] = []
+
+
+class Note(Reply):
+    evidence: list[str] = []
+    claim: str = ""
+    covers: list[int] = []
+
+
+class Notes(Reply):
+    notes: list[Note] = []
+
+
+class Queries(Reply):
+    queries: list[str] = []
+
+
+class CoverageReview(Reply):
+    unanswered: list[int] = []
+
+
+class Sentence(Reply):
+    evidence: list[str] = []
+    text: str = ""
+    reasoning: str = ""  # makes it an inference
+
+
+class Paragraph(Reply):
+    sentences: list[Sentence] = []
+
+
+class TableRow(Reply):
+    subject: str = ""
+    cells: list[Sentence] = []
+
+
+class Chapter(Reply):
+    number: int = 0
+    paragraphs: list[Paragraph] = []
+    columns: list[str] = []
+    rows: list[TableRow] = []
+    takeaway: list[Sentence] = []
+
+
+class Writing(Reply):
+    summary: list[Sentence] = []
+    sections: list[Chapter] = []
+    synthesis: list[Sentence] = []
+    open_questions: list[str] = []
+
+
+class Ruling(Reply):
+    number: int = 0
+    is_supported: bool = False
+
+
+class Rulings(Reply):
+    rulings: list[Ruling] = []
+
+
+class Wording(Reply):
+    number: int = 0
+    text: str = ""
+
+
+class Wordings(Reply):
+    sentences: list[Wording] = []
+
+
+class ReportReview(Reply):
+    answers_the_question: bool = True
+    scope: int = 5
+    usefulness: int = 5
+
+
+def read_reply(text: str, form: type[R]) -> R | None:
+    """Through thinking tags, fences, chatter and broken JSON. None if it holds no field of the form."""
+    from json_repair import repair_json
+
+    text = text[:_LONGEST].encode("utf-8", "replace").decode().strip()
+    text = text if text.startswith("{") else _THINKING.sub("", text)
+    text = fenced[1] if not text.startswith("{") and (fenced := _FENCE.search(text)) else text
+    try:
+        found = repair_json(text[max(0, text.find("{")) :], return_objects=True)
+    except (ValueError, RecursionError):
+        return None
+    objects = [each for each in (found if isinstance(found, list) else [found]) if isinstance(each, dict)]
+    return next((form.model_validate(each) for each in objects if each.keys() & form.model_fields.keys()), None)
+
+
+def schema_of(form: type[Reply]) -> dict[str, Any]:
+    """In the strict form that every vendor takes: no references or defaults, and every field required."""
+    whole = form.model_json_schema()
+
+    def strict(node: dict[str, Any]) -> dict[str, Any]:
+        if "$ref" in node:
+            return strict(whole["$defs"][node["$ref"].rpartition("/")[2]])
+        if node["type"] == "object":
+            fields = {name: strict(field) for name, field in node["properties"].items()}
+            return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+        return {"type": node["type"]} | ({"items": strict(node["items"])} if "items" in node else {})
+
+    return {"title": form.__name__, **strict(whole)}
