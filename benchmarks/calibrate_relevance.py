@@ -20,7 +20,8 @@ import numpy as np
 from corpus import as_vault, document_id, rows
 from fitting import balanced_accuracy, fit_logistic
 
-from drp._evidence.relevance import Relevance, answer_features, probability
+from drp._evidence.answers import answer_features
+from drp._evidence.relevance import Relevance, probability
 from drp._inference import Models
 from drp._reasoners.extractive import planning
 from drp._reasoners.extractive.condensing import as_finding

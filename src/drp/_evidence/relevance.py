@@ -9,7 +9,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from drp._inference import Models
-from drp._records import Finding
 from drp._text.words import subject_terms, term_set
 
 RELEVANT = 0.5
@@ -17,13 +16,8 @@ RELEVANT = 0.5
 # Weights of a constant and of what `Relevance.features` returns.
 _WITH_RERANKER = (0.47, 0.39, 3.96, -0.02)
 _BY_KEYWORD = (-5.52, 0.0, 10.91, 0.99)
-# Weights of a constant and of what `answer_features` returns.
-_ANSWERED = (-3.57, 0.5, 3.76, 1.04, -0.71)
-# A short question's near misses ("How do neural networks predict earthquakes?") score higher than a long one's.
-_SURE_ENOUGH, _SURE_ENOUGH_IF_SHORT = 0.5, 0.77
 
 _FRAME = re.compile(r"^(?:what is known about|is it true that) ", re.IGNORECASE)
-_TOP_FINDINGS = 2
 _SHORT = 8  # terms
 _FEWEST_TERMS, _MOST_TERMS = 3, 20  # the range of question lengths that the weights were fitted on
 
@@ -106,26 +100,6 @@ class Relevance:
         new = [(query, text) for text in dict.fromkeys(texts) if (query, text) not in self._reranked]
         self._reranked |= dict(zip(new, reranker.logits(new)[:, -1].tolist(), strict=True))
         return [self._reranked[query, text] for text in texts]
-
-
-def addresses_question(question: str, parts: Sequence[Sequence[Finding]], rarity: Mapping[str, float]) -> bool:
-    """Whether the findings for a question's own parts, best first, amount to an answer."""
-    has_any = any(finding.relevance >= RELEVANT for part in parts for finding in part)
-    bar = _SURE_ENOUGH_IF_SHORT if is_short(question) else _SURE_ENOUGH
-    return has_any and probability(_ANSWERED, answer_features(question, parts, rarity)) >= bar
-
-
-def answer_features(
-    question: str, parts: Sequence[Sequence[Finding]], rarity: Mapping[str, float]
-) -> tuple[float, ...]:
-    """The best relevance of any part, and of the average part; the share of the question's terms that the best
-    findings name; and whether they miss the rarest term of a short question, which is usually its point."""
-    best = [max((finding.relevance for finding in part), default=0.0) for part in parts]
-    top = [finding for part in parts for finding in part[:_TOP_FINDINGS]]
-    named = term_set(" ".join(" ".join([*f.source.names, f.quote.heading, f.text]) for f in top))
-    asked = subject_terms(question)
-    misses_point = is_short(question) and rarest_term(question, rarity) not in named
-    return 1.0, log_odds(max(*best, 0.01)), sum(best) / len(best), share_found(asked, named, rarity), misses_point
 
 
 def rarest_term(question: str, rarity: Mapping[str, float]) -> str:

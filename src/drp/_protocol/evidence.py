@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 
-from drp._evidence.relevance import RELEVANT, addresses_question, is_short, share_found
+from drp._evidence.answers import addresses_question
+from drp._evidence.relevance import RELEVANT, is_short, share_found
 from drp._protocol.run import Run
 from drp._records import Condensed, Coverage, Dimension, Finding, Gap, Plan, Query, Question, Source, SubQuery
 from drp._text.language import is_english

@@ -91,7 +91,8 @@ def _adopt(run: Run, question: Question, edit: Plan) -> Plan:
 
 
 def _completed(run: Run, plan: Plan) -> Plan:
-    subs = [sub.but(id=f"q{n}", source_hints=_hints(run, sub)) for n, sub in enumerate(plan.sub_queries, 1)]
+    numbered = [sub.but(id=f"q{n}") for n, sub in enumerate(plan.sub_queries, 1)]
+    subs = [sub.but(source_hints=_hints(run, sub)) for sub in numbered]
     stopping = [
         "every sub-query meets its coverage criterion",
         "a round of follow-ups makes no progress",

@@ -40,7 +40,8 @@ def _corrections(report: Report) -> str:
         None: "the inferences"
     }
     return "\n".join(
-        f"- A statement in {places[c.sub_query]} was {c.action}: {escaped(c.reason)}{f' ({count} times)' * (count > 1)}."
+        f"- A statement in {places[c.sub_query]} was {c.action}: {escaped(c.reason)}"
+        f"{f' ({count} times)' * (count > 1)}."
         for c, count in Counter(report.draft.corrections).items()
     )
 

@@ -26,8 +26,8 @@ class Panel:
         self._out_of_order: dict[str, str] = {}  # with the reason, which only the user can mend
 
     def route(self, sub_query: SubQuery) -> list[str]:
-        """What the question itself asks gets a second opinion, without which no disagreement could show."""
-        return self._ranked(sub_query.text)[: 2 if sub_query.origin == "question" else 1]
+        """The first sub-query, the main one, gets a second opinion, without which no disagreement could show."""
+        return self._ranked(sub_query.text)[: 2 if sub_query.id == "q1" else 1]
 
     def ask(self, query: Query) -> tuple[dict[str, Completion], list[str]]:
         """The answers by name, and the failures. For each AI that fails, the next best is asked."""
