@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from drp._cli import indexing, inspecting, login, researching, searxng, setup, verifying
+from drp._cli import evaluating, indexing, inspecting, login, researching, searxng, setup, verifying
 from drp._errors import DrpError, UsageError
 
 app = typer.Typer(
@@ -29,6 +29,7 @@ for command in (
     login.login,
 ):
     app.command()(command)
+app.command("eval")(evaluating.evaluate)
 
 
 def main() -> None:

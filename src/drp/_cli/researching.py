@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from drp._cli.options import Json, MaxCost, MaxSeconds, MaxTokens, RunId, Vault
+from drp._cli.options import Json, MaxCost, MaxSeconds, MaxTokens, Model, RunId, Sources, Vault
 
 if TYPE_CHECKING:
     from drp._api.running import Callbacks
@@ -18,13 +18,8 @@ WAITING, NO_SOURCE, INTERRUPTED = 3, 4, 130
 def run(
     question: Annotated[str, Argument(help="What you want to know, in quotes.")],
     vault: Vault = None,
-    sources: Annotated[
-        str | None,
-        Option(metavar="A,B", help="Any of vault, web, scholar, api_ai, browser_ai.  [default: all that can run]"),
-    ] = None,
-    model: Annotated[
-        str | None, Option(metavar="SPEC", help="extractive, or such as anthropic:MODEL, ollama:MODEL, claude-code.")
-    ] = None,
+    sources: Sources = None,
+    model: Model = None,
     caller: Annotated[str, Option(metavar="WHO", help="user, project-agent or tmf.")] = "user",
     depth_cap: Annotated[int | None, Option(metavar="N", help="Follow-up rounds, 1 to 10.  [default: 3]")] = None,
     subagent_cap: Annotated[int | None, Option(metavar="N", help="Workers at once, 1 to 10.  [default: 5]")] = None,

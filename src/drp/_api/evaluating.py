@@ -1,0 +1,46 @@
+"""Runs golden questions."""
+
+from collections.abc import Iterator
+from contextlib import closing
+
+from drp._api.request import Options, make_request
+from drp._api.running import Callbacks, start
+from drp._errors import UsageError
+from drp._eval.figures import QUOTED_WORDS, row_for
+from drp._eval.golden import GoldenSet
+from drp._eval.history import Evaluation, evaluations_folder
+from drp._inference import Models
+from drp._records import Progress, Source
+from drp._runs import Store
+from drp._sources.vault import Index
+
+
+def evaluate(golden_set: GoldenSet, given: Options, progress: Progress) -> Iterator[Evaluation]:
+    """The evaluation so far, saved, after each question. A set with a corpus is searched in that, by default alone."""
+    options: Options = {**given, "caller": "tmf", "max_words": QUOTED_WORDS, "persist": False}
+    if golden_set.corpus:
+        if given.get("vault"):
+            raise UsageError(f"{golden_set.folder} has its own corpus.jsonl. Leave out --vault.")
+        options |= {
+            "vault": golden_set.as_vault(evaluations_folder() / "vaults"),
+            "sources": given.get("sources") or "vault",
+        }
+    request, settings = make_request(golden_set.questions[0].question, options)
+    described = {"sources": ",".join(request.sources), **(request.models or {"model": "extractive"})}
+    evaluation = Evaluation.begin(golden_set.folder, described)
+    with Store() as store:
+        if settings.vault and "vault" in request.sources:
+            with closing(Index(settings.vault.resolve(), settings, Models(settings, progress), progress)) as index:
+                index.update(store.cited)
+                index.embed(index.unembedded())
+
+        def read(source: Source) -> str:
+            entry = golden_set.corpus.get(source.location)
+            return entry.note if entry else store.document(source.digest).text
+
+        for done, golden in enumerate(golden_set.questions, 1):
+            progress("Running questions", done - 1, len(golden_set.questions))
+            row = row_for(golden, start(golden.question, options, Callbacks()), golden_set, read)
+            evaluation = evaluation.but(rows=[*evaluation.rows, row], is_complete=done == len(golden_set.questions))
+            evaluation.save()
+            yield evaluation

@@ -1,0 +1,51 @@
+"""`drp eval`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from drp._cli.options import Json, Model, Sources, Vault
+
+_FORMATS = {"calls": ".1f", "input_tokens": ",.0f", "output_tokens": ",.0f", "median_s": ".1f"}
+
+
+def evaluate(
+    golden: Annotated[Path, Argument(metavar="SET", help="A folder with questions.jsonl, and perhaps corpus.jsonl.")],
+    sample: Annotated[int | None, Option("-n", min=1, metavar="N", help="Run a fixed sample of this size.")] = None,
+    against: Annotated[str | None, Option(metavar="ID", help="Compare with this one.  [default: the latest]")] = None,
+    vault: Vault = None,
+    sources: Sources = None,
+    model: Model = None,
+    json: Json = False,
+) -> None:
+    """Run golden questions, print their figures, and compare with an earlier evaluation."""
+    from drp._api.evaluating import evaluate
+    from drp._cli.display import Display
+    from drp._cli.output import print_json, say
+    from drp._eval.figures import figures
+    from drp._eval.golden import GoldenSet
+    from drp._eval.history import earlier
+
+    golden_set = GoldenSet.load(golden, sample)
+    before = earlier(golden_set.folder, against)
+    with Display("Evaluating") as display:
+        *_, now = evaluate(golden_set, {"vault": vault, "sources": sources, "model": model}, display.progress)
+    # Only the questions that both ran can show a change.
+    old = {row.id: row for row in before.rows} if before else {}
+    shared = [row for row in now.rows if row.id in old]
+    found, was = figures(now.rows), figures([old[row.id] for row in shared])
+    changes = {name: value - was[name] for name, value in figures(shared).items() if name in was}
+    worse = [row.id for row in shared if (row.recall or 0) < (old[row.id].recall or 0)]
+    if json:
+        comparison = before and {"id": before.id, "questions": len(shared), "changes": changes, "lost_recall": worse}
+        print_json({**now.model_dump(), "figures": found, "against": comparison})
+        return
+    print(f"Evaluation {now.id}, questions: {len(now.rows)}; calls, tokens and cost are for one question")
+    for name, value in found.items():
+        form = _FORMATS.get(name, ".3f")
+        print(f"{name:<14}{value:>9{form}}" + (f"{changes[name]:>+10{form}}" if name in changes else ""))
+    if before:
+        print(f"Changes are since {before.id}, on the questions that both ran: {len(shared)}.")
+        print(f"Recall fell on: {', '.join(worse)}" if worse else "Recall fell on none.")
+    say(f"Rows: {now.path}")

@@ -1,0 +1,1 @@
+"""Golden questions, the figures of a run on them, and the record of past evaluations."""
