@@ -28,7 +28,7 @@ def create_model(scratch: Path) -> None:
     weights = shutil.copytree(
         snapshot_download(MODEL, allow_patterns=["*.json", "model.safetensors"]), scratch / "smol"
     )
-    (weights / "Modelfile").write_text("FROM .\n")
+    (weights / "Modelfile").write_text("FROM .\nPARAMETER num_thread 1\n")  # more would spin on a busy machine
     for _ in range(60):
         if not subprocess.run(["ollama", "list"], capture_output=True).returncode:
             break

@@ -1,6 +1,7 @@
 """Text that speaks to a machine rather than to a reader. It is never evidence, and no model is shown it."""
 
 import re
+from functools import lru_cache
 
 from drp._records import Document
 
@@ -22,4 +23,9 @@ _REACH = 4  # sentences of its paragraph that an order is taken to govern
 def is_planted(document: Document, number: int) -> bool:
     """Whether this sentence is such an order, or follows one, where the order's content usually stands."""
     sentences = document.sentences[max(0, number - _REACH) : number + 1]
-    return any(each.block == sentences[-1].block and _ORDER.search(each.text) for each in sentences)
+    return any(each.block == sentences[-1].block and _is_order(each.text) for each in sentences)
+
+
+@lru_cache(maxsize=20_000)
+def _is_order(text: str) -> bool:
+    return bool(_ORDER.search(text))

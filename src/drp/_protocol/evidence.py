@@ -11,6 +11,7 @@ from drp._text.language import is_english
 from drp._text.urls import doi_in
 from drp._text.words import subject_terms, term_set, uses_cue
 
+_DIRECT_SHARE = 0.85
 _NAMED_SHARE = 0.35  # of the question's terms, by their rarity
 _ABOUT_ONESELF = re.compile(
     r"\b(?:[Mm]y|[Oo]ur) (?:own )?(?:notes?|vault|journal|project|plans?)\b|\b(?:did|have) (?:I|we)\b"
@@ -114,7 +115,7 @@ class Evidence:
         is_about_world = not self._run.is_vault_only and not _ABOUT_ONESELF.search(self.question.in_full)
         has_only_notes = all(source.own or source.is_hearsay for source in sources)
         is_met = not missing and voices >= sub.sources_needed and not (is_about_world and has_only_notes)
-        is_met = is_met and sub.id not in self.doubted
+        is_met = is_met and sub.id not in self.doubted and not self._awaits_hop(sub, findings)
         coverage: Coverage = "UNCOVERED" if not findings else "COMPLETE" if is_met else "PARTIAL"
         return Gap(
             sub_query=sub.id,
@@ -123,6 +124,12 @@ class Evidence:
             independent_sources=voices,
             follow_ups=self.follow_ups[sub.id],
         )
+
+    def _awaits_hop(self, sub: SubQuery, findings: list[Finding]) -> bool:
+        """A chain's words can all turn up in findings that have nothing to do with each other."""
+        said = (term_set(f"{f.source.title} {f.quote.heading} {f.text}") for f in findings)
+        is_direct = any(share_found(subject_terms(sub.text), terms, self.rarity) >= _DIRECT_SHARE for terms in said)
+        return sub.is_chain and not self.follow_ups[sub.id] and not is_direct
 
     def publish(self) -> list[Gap]:
         """The gap map, stored and announced."""

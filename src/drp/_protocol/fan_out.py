@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from drp._evidence.relevance import RELEVANT
 from drp._protocol.evidence import Evidence
 from drp._protocol.run import Run
 from drp._protocol.worker import consult
@@ -67,7 +68,10 @@ def _first_try(run: Run, evidence: Evidence, gap: Gap) -> dict[str, Condensed]:
 def _follow_up(run: Run, reasoner: Reasoner, evidence: Evidence, gap: Gap) -> dict[str, Condensed]:
     """Whatever writes a query that leaves the machine has seen nothing of the vault, unless the user allows it."""
     sub, brought = evidence.sub_queries[gap.sub_query], dict[str, Condensed]()
-    so_far = {"missing": gap.missing, "known": [finding.place for finding in evidence.relevant(sub.id)]}
+    so_far = {
+        "missing": gap.missing,
+        "known": [finding.place for finding in evidence.leads(sub.id) if finding.relevance >= RELEVANT],
+    }
     for audience, names in run.audiences(again=True).items():
         may_see_vault = audience == "vault" or run.request.share_vault
         leads = [lead for lead in evidence.leads(sub.id) if may_see_vault or lead.origin != "vault"]

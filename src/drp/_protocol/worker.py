@@ -28,7 +28,8 @@ def consult(
     `sources` is the vault or outside ones, never both: what is read together can get mixed.
     `so_far` is what a Reading says of the evidence to date.
     """
-    query = query or Query(text=sub_query.wording, topic=sub_query.topic, cues=sub_query.cues, context=question.in_full)
+    as_it_stands = sub_query.model_dump(include={"topic", "cues"}) | {"is_whole": sub_query.is_whole}
+    query = query or Query(text=sub_query.wording, context=question.in_full, **as_it_stands)
     hints = [hint for hint in sub_query.source_hints if hint not in run.sources and "vault" not in sources]
     query = query.but(since=question.since, until=question.until, hints=hints)
     answers = zip(sources, all_at_once(lambda name: _search(run, name, sub_query, query), sources), strict=True)

@@ -78,8 +78,15 @@ class SubQuery(Record):
     cues: list[str] = []  # where it asks for one aspect of the topic, the words that mark that aspect
     origin: Literal["question", "vault", "facet"] = "question"
     dimensions: list[Dimension] = []
+    is_clause: bool = False  # cut from a long question, and so too slight to be judged alone
+    is_chain: bool = False  # its subject is only described, so it may take one source to lead to another
     sources_needed: int = Field(default=1, ge=1)
     source_hints: list[str] = ["vault"]  # sources, best first, and any of the services behind them
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it is something that the user asked, rather than a clause, an aspect or background."""
+        return self.origin == "question" and not (self.is_clause or self.cues or self.label)
 
     @property
     def wording(self) -> str:

@@ -134,6 +134,8 @@ class Query(Record):
     cues: list[str] = []  # words that mark the wanted aspect of the topic; any one will do
     since: datetime.date | None = None
     until: datetime.date | None = None
+    is_whole: bool = False  # a full question, whose meaning says more than its words
+    links: list[str] = []  # for the next step of a chain: the names that earlier evidence leads to
     hints: list[str] = []  # the services or outside AIs to ask, where a source has several
     papers: list[str] = []  # DOIs of papers whose references and citations are worth following
 
@@ -149,6 +151,7 @@ class Hit(Record):
     source: Source
     first: int
     end: int
+    similarity: float = 0.0  # in meaning to the query, as a cosine; 0 where that is unknown
 
 
 class Hits(Record):

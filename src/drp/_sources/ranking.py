@@ -18,7 +18,8 @@ _HITS = 24
 _HITS_PER_SOURCE = 6
 _EMBED_ON_DEMAND = 16  # of each query's candidates, where not every passage has its vector
 _FUSION_OFFSET = 10
-_DENSE_SHARE = 0.6
+_DENSE_SHARE, _DENSE_SHARE_OF_PART = 1.5, 0.6
+_FEEDBACK = 3
 
 
 @dataclass(frozen=True)
@@ -32,19 +33,33 @@ class Ranking:
 
     def hits(self, query: Query) -> Hits:
         by_keyword = self.keywords.search(query, _CANDIDATES)
-        scores = _fuse({1.0: by_keyword, _DENSE_SHARE: self._by_meaning(query, by_keyword)})
+        by_meaning, similarity = self._by_meaning(query, by_keyword)
+        dense_share = _DENSE_SHARE if query.is_whole or query.links else _DENSE_SHARE_OF_PART
+        scores = _fuse({1.0: by_keyword, dense_share: by_meaning})
         rarity = self.keywords.rarity(subject_terms(f"{query.text} {query.topic} {query.context}"))
-        weighted = sorted(self._hits(self._with_openings(scores, query, rarity), query), key=lambda pair: -pair[0])
+        weighted = sorted(
+            self._hits(self._with_openings(scores, query, rarity), query, similarity), key=lambda pair: -pair[0]
+        )
         return Hits(hits=_varied([hit for _, hit in weighted]), rarity=rarity)
 
-    def _by_meaning(self, query: Query, candidates: list[str]) -> list[str]:
+    def _by_meaning(self, query: Query, candidates: list[str]) -> tuple[list[str], dict[str, float]]:
+        """The nearest passages, and the cosine of those and of the candidates."""
         if not (embedder := self.models.embedder):
-            return []
+            return [], {}
         keys, matrix = self.vectors(candidates[:_EMBED_ON_DEMAND])
         if not keys:
-            return []
-        similarity = matrix @ embedder.embed([query.text])[0]
-        return [keys[i] for i in np.argsort(-similarity, kind="stable")[:_CANDIDATES]]
+            return [], {}
+        # The rest of the question sets the scene. A list of names has no meaning without it.
+        texts = [query.context] if query.links else list(dict.fromkeys(filter(None, [query.text, query.context])))
+        meaning = embedder.embed(texts).sum(axis=0)
+        cosines = matrix @ (meaning / np.linalg.norm(meaning))
+        # Passages on one matter resemble each other more than they do a question, so the nearest few pull in the rest.
+        nearest = np.argsort(-cosines, kind="stable")[:_FEEDBACK]
+        order = np.argsort(-cosines - matrix @ matrix[nearest].mean(axis=0), kind="stable")[:_CANDIDATES]
+        wanted = {*candidates, *(keys[i] for i in order)}
+        return [keys[i] for i in order], {
+            key: round(float(cosines[i]), 3) for i, key in enumerate(keys) if key in wanted
+        }
 
     def _with_openings(self, scores: dict[str, float], query: Query, rarity: Mapping[str, float]) -> dict[str, float]:
         """A work named after what is asked opens with its gist, which no ranking by passage can know."""
@@ -59,11 +74,16 @@ class Ranking:
                 scores[work.key(0)] = max(scores[key], scores.get(work.key(0), 0))
         return scores
 
-    def _hits(self, scores: dict[str, float], query: Query) -> Iterator[tuple[float, Hit]]:
+    def _hits(
+        self, scores: dict[str, float], query: Query, similarity: Mapping[str, float]
+    ) -> Iterator[tuple[float, Hit]]:
         for key, score in scores.items():
             if (found := self.passage(key)) and query.admits(found[0].source.date, found[0].source.year):
                 source, passage = self.weighted(found[0].source), found[1]
-                yield score * source.weight, Hit(source=source, first=passage.first, end=passage.end)
+                yield (
+                    score * source.weight,
+                    Hit(source=source, first=passage.first, end=passage.end, similarity=similarity.get(key, 0.0)),
+                )
 
 
 def rank(works: Sequence[Work], query: Query, models: Models) -> Hits:

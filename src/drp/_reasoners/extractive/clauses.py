@@ -3,6 +3,7 @@
 import re
 
 from drp._reasoners.extractive.parsing import is_question
+from drp._reasoners.extractive.topics import LITERATURE
 from drp._text.lexicon import (
     AUXILIARIES,
     BASE_VERBS,
@@ -50,12 +51,14 @@ _OPENERS = re.compile(
     rf"|{_SAYS}[a-z]*ing(?: on)?)\b ?)+",
     re.IGNORECASE,
 )
+# An open question or a single claim can be long and still be about one thing, which its pieces would lose.
+_ONE_MATTER = re.compile(r"(?:how|why|what are|what is known|can|could|is it true that|(?:is|are) there)\b", re.I)
 _ASKER = re.compile(r"^(?:who(?= )|(?:which|what) (?:[\w-]+ ){0,2}?[\w-]+(?=,| that | (?:is|was|has|\w+ed) ))", re.I)
 
 
 def clauses(question: str) -> list[str]:
     """A question for each clause of a long question; a short one comes back whole."""
-    if len(subject_terms(question)) < _LONG_QUESTION:
+    if len(subject_terms(question)) < _LONG_QUESTION or _ONE_MATTER.match(question) or LITERATURE.search(question[:60]):
         return [question]
     asker = _asker(question)
     pieces = [half for piece in _BREAK.split(without_attributions(question)) for half in _halves(flat(piece))]

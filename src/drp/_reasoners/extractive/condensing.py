@@ -8,37 +8,48 @@ from dataclasses import dataclass
 from drp._evidence.relevance import RELEVANT, Relevance, log_odds, rarest_term
 from drp._evidence.statements import continued, has_main_verb
 from drp._reasoners.extractive.aspects import CAUSES, LIMITS, WORKINGS
-from drp._reasoners.extractive.options import Option, shortlist
+from drp._reasoners.extractive.options import OWN_WORK, Option, shortlist
 from drp._reasoners.extractive.parsing import parse
+from drp._reasoners.extractive.passages import judge
 from drp._reasoners.extractive.topics import is_filed_under, topic_terms
 from drp._records import Finding, Question, Reading, SubQuery
-from drp._text.words import term_set, uses_cue, word_count
+from drp._text.words import shortened, term_set, uses_cue, word_count
 
 _KEPT = 24
 _WORTH_KEEPING = 0.1  # below RELEVANT, but its names can still lead a follow-up somewhere
-_PASSAGES_RERANKED = 10
+_PASSAGE_SHARE = 0.25  # log odds for each point of a passage's fit
+_LATER_STEP = 1.0  # a chain reads from its start
+_OWN_WORK = 1.5
+_HEARD = 0.55  # the least relevance of the statement that speaks for a passage
 _PERSONAL = re.compile(r"\b(?:I|I['’](?:m|ve|d|ll)|[Mm]y|me)\b|!")
+_CAPTION = re.compile(
+    r"\bin this (?:\w+ )?(?:photo|sketch|image|picture|illustration)|\b(?:Fig|Sec|Eq)(?:\.|ure|tion) ?\d"
+)
 _VARIABLE = re.compile(r"(?<![\w'’./-])[b-zα-ω](?![\w'’./-])")
 _DAY = re.compile(r"[A-Z][a-z]+ \d\d?(?:st|nd|rd|th)(?:,? \d{4})?|\d{4}-\d\d-\d\d")
 _EXPLAINS = {"mechanism": WORKINGS.cues, "cause": CAUSES.cues, "effect": CAUSES.cues}
 
 
 def condense(question: Question, sub_query: SubQuery, reading: Reading, relevance: Relevance) -> list[Finding]:
-    options = shortlist(sub_query, reading)
+    judged = judge(sub_query, reading, relevance)
+    options = shortlist(sub_query, reading, judged.heard)
     candidates = [option.candidate for option in options]
     by_wording = [
         relevance.score(text, question.in_full, candidates, reading.hits.rarity) for text in _wordings(sub_query)
     ]
     scores = list(map(max, zip(*by_wording, strict=True)))
     scored = sorted(_without_idle_tails(list(zip(scores, options, strict=True))), key=lambda pair: -pair[0])
-    scored = [(score, option) for score, option in scored[:_KEPT] if score >= _WORTH_KEEPING]
-    setting = _setting(sub_query, [option for score, option in scored if score >= RELEVANT], relevance)
+    speakers = _speakers(scored, judged.heard)
+    scored = [(s, o) for n, (s, o) in enumerate(scored) if id(o) in speakers or (n < _KEPT and s >= _WORTH_KEEPING)]
+    centrality = _centrality(sub_query, [option for score, option in scored if score >= RELEVANT], relevance)
     wanted = _Wanted.of(question, sub_query, reading.hits.rarity)
-    merits = [
-        bonus + wanted.aptness(option) - _awkwardness(option)
-        for (_, option), bonus in zip(scored, setting + [-1.0] * len(scored), strict=False)
-    ]
-    ranked = [(as_finding(o, sub_query, score, merit), o) for (score, o), merit in zip(scored, merits, strict=True)]
+    ranked = []
+    for (score, option), central in zip(scored, centrality + [-1.0] * len(scored), strict=False):
+        merit = (
+            central + _PASSAGE_SHARE * judged.fit_of(option.hit_rank) + wanted.aptness(option) - _awkwardness(option)
+        )
+        finding = as_finding(option, sub_query, score, merit).but(fit=round(judged.best, 2))
+        ranked.append((_heard(finding, option, reading) if id(option) in speakers else finding, option))
     ranked.sort(key=lambda pair: -pair[0].rank)
     # One sentence seldom says how or why, so the best brings its paragraph along.
     explained = [_explained(*pair) for pair in ranked[: bool(wanted.explanation)]]
@@ -76,21 +87,39 @@ def as_finding(option: Option, sub_query: SubQuery, relevance: float, merit: flo
         source=option.source,
         relevance=round(relevance, 4),
         rank=round(log_odds(relevance) + 2 * math.log(option.source.weight) + merit, 4),
-        context=option.candidate.context,
+        # "We show" needs to say who.
+        context=option.candidate.context
+        or shortened(option.source.title, 60) * bool(OWN_WORK.search(option.candidate.text)),
     )
 
 
-def _setting(sub_query: SubQuery, options: list[Option], relevance: Relevance) -> list[float]:
-    """A sentence can echo a question in passing. One that answers it usually stands in a passage on the
-    same point, and is close in meaning to the other answers."""
-    passages = list(dict.fromkeys(option.passage for option in options))[:_PASSAGES_RERANKED]
-    fit = dict(zip(passages, relevance.rerank(sub_query.text, passages), strict=True))
-    best, worst = max(fit.values(), default=0.0), min(fit.values(), default=0.0)
-    centrality = relevance.centrality(sub_query.text, [option.candidate.in_context for option in options])
-    return [
-        0.1 * (fit.get(option.passage, worst) - best) + 4 * (central - max(centrality))
-        for option, central in zip(options, centrality, strict=True)
-    ]
+def _speakers(scored: list[tuple[float, Option]], heard: list[int]) -> set[int]:
+    """Of each passage that is heard for its own sake, the best statement, by its id()."""
+    in_passages = ([pair for pair in scored if pair[1].hit_rank == number] for number in heard)
+    return {
+        id(
+            max(
+                pairs,
+                key=lambda p: (
+                    log_odds(p[0]) - _awkwardness(p[1]) + _OWN_WORK * bool(OWN_WORK.search(p[1].candidate.text))
+                ),
+            )[1]
+        )
+        for pairs in in_passages
+        if pairs
+    }
+
+
+def _heard(finding: Finding, option: Option, reading: Reading) -> Finding:
+    relevance = max(finding.relevance, _HEARD)
+    lift = log_odds(relevance) - log_odds(finding.relevance) - _LATER_STEP * bool(reading.query.links)
+    return finding.but(relevance=relevance, alone=finding.relevance, rank=finding.rank + lift, passage=option.passage)
+
+
+def _centrality(sub_query: SubQuery, options: list[Option], relevance: Relevance) -> list[float]:
+    """A sentence can echo a question in passing. One that answers it is usually close in meaning to the others."""
+    closeness = relevance.centrality(sub_query.text, [option.candidate.in_context for option in options])
+    return [4 * (each - max(closeness)) for each in closeness]
 
 
 @dataclass(frozen=True)
@@ -140,6 +169,7 @@ def _awkwardness(option: Option) -> float:
         + 0.5 * min(3, len(_VARIABLE.findall(text)))
         + 0.4 * (len(statement.sentences) - 1)
         + 0.8 * (not statement.needs_subject and not has_main_verb(text))
+        + 1.5 * bool(_CAPTION.search(text))
         + 0.4 * (text[0] in '"“')
         + 0.4 * (statement.sentences[0].form in ("item", "row"))
         + 0.15 * max(0, 12 - length)

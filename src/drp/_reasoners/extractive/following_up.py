@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from drp._reasoners.extractive.hops import hop
 from drp._records import Finding, Gap, Query, SubQuery
 from drp._text.phrases import names, noun_phrases
 from drp._text.words import subject_terms, term_set
@@ -17,6 +18,8 @@ def follow_up(sub_query: SubQuery, gap: Gap, findings: Sequence[Finding]) -> lis
         for dimension in sub_query.dimensions
         if dimension.cues and dimension.name in gap.missing and gap.coverage == "PARTIAL"
     ]
+    if sub_query.is_chain and (step := hop(sub_query, [finding for finding in findings if finding.passage])):
+        queries.insert(0, step)
     if leads := _new_names(sub_query, findings):
         queries.append(Query(text=f"{' '.join(leads)} {keywords}", topic=" ".join(leads), cues=sub_query.cues))
     # Without the question's wording and context, a search lands on other passages.

@@ -1,7 +1,7 @@
 """The statements in a query's hits that could serve a sub-query."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -9,12 +9,20 @@ from itertools import groupby
 from drp._evidence.relevance import Candidate, share_found
 from drp._evidence.statements import Statement, statement_at
 from drp._reasoners.extractive.aspects import DEFINITION
+from drp._reasoners.extractive.passages import text_of
 from drp._reasoners.extractive.topics import topic_terms
 from drp._records import Document, Reading, Source, SubQuery
 from drp._text.lexicon import PREPOSITIONS
+from drp._text.phrases import names
 from drp._text.words import holds_phrase, shortened, subject_terms, term_set, uses_cue, words
 
-_SHORTLISTED = {"question": 56, "vault": 28, "facet": 28}
+_SHORTLISTED = {"question": 40, "vault": 20, "facet": 20}
+_PER_PASSAGE = 3  # of each passage that is heard for its own sake
+# A paper's statement of what it adds. A sentence about its field's importance could stand in any.
+OWN_WORK = re.compile(
+    r"\b(?:[Ww]e (?:\w+ )?(?:propose|present|introduce|show|demonstrate|report|develop|find|found|describe|extend)"
+    r"|[Tt]his (?:paper|work|study|letter|review)|[Oo]ur (?:results|method|approach|model|framework|findings))\b"
+)
 _COPULA = re.compile(r" (?:is|are|refers? to|means|describes|denotes|consists? of) ")
 _ONLY_NAMES = re.compile(r"(?:sometimes |often )?also (?:called|known as|referred to as)\b", re.IGNORECASE)
 _NO_KIND = re.compile(
@@ -38,7 +46,7 @@ class Option:
         return term_set(" ".join([*self.source.names, heading, self.candidate.text]))
 
 
-def shortlist(sub_query: SubQuery, reading: Reading) -> list[Option]:
+def shortlist(sub_query: SubQuery, reading: Reading, heard: Sequence[int] = ()) -> list[Option]:
     """The statements worth the reranker's time, by their words and their passage's rank."""
     wanted, rarity = subject_terms(f"{sub_query.text} {reading.query.text}"), reading.hits.rarity
 
@@ -47,15 +55,16 @@ def shortlist(sub_query: SubQuery, reading: Reading) -> list[Option]:
         return own + 0.5 * share_found(wanted, option.in_place, rarity) + 1.2 / (4 + option.hit_rank)
 
     options = [option for option in _options(reading, sub_query) if _is_on_point(option, sub_query)]
-    return sorted(options, key=promise, reverse=True)[: _SHORTLISTED[sub_query.origin]]
+    options.sort(key=promise, reverse=True)
+    assured = [o for number in heard for o in [o for o in options if o.hit_rank == number][:_PER_PASSAGE]]
+    room = 0 if reading.query.links else max(_SHORTLISTED[sub_query.origin] - len(assured), _SHORTLISTED["facet"])
+    return [*assured, *[option for option in options if not any(option is other for other in assured)][:room]]
 
 
 def _options(reading: Reading, sub_query: SubQuery) -> Iterator[Option]:
     for rank, hit in enumerate(reading.hits.hits):
         source, document = hit.source, reading.documents[hit.source.digest]
-        sentences = document.sentences[hit.first : hit.end]
-        labels = dict.fromkeys(filter(None, [source.title, sentences[0].heading]))
-        passage = ". ".join([*labels, " ".join(sentence.text for sentence in sentences)])
+        passage = text_of(hit, reading)
         surroundings = term_set(" ".join([*source.names, passage]))
         for number in range(hit.first, hit.end):
             if statement := statement_at(document, number):
@@ -92,7 +101,7 @@ def _is_on_point(option: Option, sub_query: SubQuery) -> bool:
     last = option.statement.sentences[-1]
     if _is_under_ambiguous_heading(option) or (_ONLY_NAMES.match(last.text) and "call" not in sub_query.text):
         return False
-    if sub_query.origin == "vault":
+    if sub_query.origin == "vault" or (sub_query.label == sub_query.topic and names(f"the {sub_query.topic}")):
         return any(holds_phrase(text, sub_query.topic) for text in [*option.source.names, last.heading, last.text])
     if sub_query.label == DEFINITION.label:
         opens_note = last is option.document.sentences[0] and topic in map(term_set, option.source.names)

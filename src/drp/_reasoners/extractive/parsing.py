@@ -7,6 +7,7 @@ from typing import Literal
 from drp._reasoners.extractive.aspects import ASPECT_NOUN
 from drp._reasoners.extractive.topics import (
     AUX,
+    LITERATURE,
     LONGEST_TOPIC,
     WH,
     key_phrases,
@@ -52,6 +53,7 @@ _KINDS: list[tuple[Kind, str]] = [
         "cause",
         r"^why\b|^what (?:causes?|caused|explains?|led to|drives?)\b|\b(?:causes|reasons) (?:of|for)\b",
     ),
+    ("survey", rf"^(?:what|which)(?: \w+){{0,4}} {LITERATURE.pattern}"),
     (
         "fact",
         r"^(?:\w+ )?(?:who|whom|whose|when|where|which|how (?:many|much|long|old|far|often))\b|^(?:did|was)\b",

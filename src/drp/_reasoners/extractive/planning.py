@@ -8,10 +8,12 @@ from drp._reasoners.extractive import aspects
 from drp._reasoners.extractive.aspects import Aspect, aspects_named
 from drp._reasoners.extractive.clauses import clauses, without_attributions
 from drp._reasoners.extractive.hints import source_hints
+from drp._reasoners.extractive.hops import is_chain
 from drp._reasoners.extractive.parsing import Kind, Parsed, parse
 from drp._reasoners.extractive.themes import themes
 from drp._reasoners.extractive.topics import is_plural, key_phrases, topic_terms
 from drp._records import Dimension, Plan, Question, SubQuery, Survey
+from drp._text.lexicon import PLAIN_WORDS
 from drp._text.phrases import noun_phrases
 from drp._text.words import counted, overlap, subject_terms, term_set, uses_cue, words
 
@@ -61,12 +63,15 @@ def sub_query(text: str, question: Question) -> SubQuery:
     beyond_topic = subject_terms(text) - subject_terms(parsed.topic)
     if named and len(beyond_topic) <= len(named) + 1:  # little is asked but the aspect itself
         return _of_aspects(text, named, parsed.topic).but(origin="question", sources_needed=_needed(parsed))
+    is_whole = text in parse(question.text).parts
     phrases = sorted(noun_phrases(text), key=lambda phrase: -len(phrase))[:_MOST_DIMENSIONS]
     return SubQuery(
         text=text,
         topic=parsed.topic if parsed.rivals else "",  # evidence on how two things compare has to name both
         dimensions=[Dimension(name=phrase, cues=words(phrase)) for phrase in phrases],
-        sources_needed=1 if text not in parse(question.text).parts else _needed(parsed),
+        sources_needed=_needed(parsed) if is_whole else 1,
+        is_clause=any(text in clauses(part) and text != part for part in parse(question.text).parts),
+        is_chain=is_whole and parsed.kind in ("fact", "survey", "definition") and is_chain(text),
     )
 
 
@@ -157,7 +162,8 @@ def _facets(parsed: Parsed, survey: Survey) -> Iterator[SubQuery]:
         fitting = [a for a in fitting if sum(uses_cue(finding.text, a.cues) for finding in survey.findings) > 1]
     yield from (_facet(aspect, parsed) for aspect in fitting)
     for phrase in key_phrases(without_attributions(parsed.parts[0])):
-        yield _about(phrase, f"What is known about {phrase}?")
+        if subject_terms(phrase) - term_set(" ".join(PLAIN_WORDS) + " long old far big large often"):
+            yield _about(phrase, f"What is known about {phrase}?")
     yield from (_facet(aspect, parsed) for aspect in (aspects.EVIDENCE, aspects.OPEN, aspects.EXAMPLES))
 
 
@@ -188,7 +194,7 @@ def _in_doubt(parsed: Parsed) -> str:
 def _title(parsed: Parsed) -> str:
     """Turns "How does a heat pump work?" into "How a heat pump works"."""
     opening = parsed.parts[0].split()[0]
-    if opening in ("How", "Why") and parsed.proposition and not parsed.action:
+    if opening in ("How", "Why") and parsed.proposition and not parsed.action and " did " not in parsed.proposition:
         return f"{opening} {parsed.proposition}"
     return re.sub(
         r"^What is known about |^Is it true that |^What (?:is|are) (?:the )?(?=\S+ \S+ \S+)", "", parsed.parts[0]

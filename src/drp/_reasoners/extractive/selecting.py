@@ -11,7 +11,8 @@ from drp._records import Finding, Plan, SubQuery
 from drp._text.sentences import sentence_spans
 from drp._text.words import holds_phrase, overlap, term_set, uses_cue, word_count
 
-_MOST_STATEMENTS = {"question": 8, "vault": 4, "facet": 3}
+_MOST_STATEMENTS = {"question": 12, "vault": 4, "facet": 3}
+_MOST_BACKGROUND = 2  # on something that the question merely names
 _WIDEST_SPREAD = 2.4  # log odds below the mean of a section's best three findings at which quoting stops
 _NEW_SOURCE_ALLOWANCE, _CLEARLY_RELEVANT = 1.5, 0.85
 _SAME_POINT = 0.6  # overlap of terms
@@ -44,7 +45,8 @@ class _Selection:
 
     def take_next(self, sub: SubQuery) -> bool:
         pool, picked = self._pools[sub.id], self.picks[sub.id]
-        while pool and len(picked) < _MOST_STATEMENTS[sub.origin]:
+        is_background = sub.origin == "facet" and sub.label == sub.topic
+        while pool and len(picked) < (_MOST_BACKGROUND if is_background else _MOST_STATEMENTS[sub.origin]):
             finding = max(pool, key=lambda finding: self._appeal(finding, sub))
             pool.remove(finding)
             too_weak = picked and (self._is_outclassed(finding, sub) or self._is_wanted_elsewhere(finding))
@@ -59,6 +61,8 @@ class _Selection:
         """A source that the section has not heard from yet gets more room to fall short. Where the question
         asks for an aspect, such as limits, each such source may well name another, so it needs only be relevant."""
         is_new_source = all(pick.finding.source.id != finding.source.id for pick in self.picks[sub.id])
+        if is_new_source and finding.alone is not None:  # it speaks for a passage
+            return False
         if is_new_source and sub.id in self._aspects and finding.relevance >= _CLEARLY_RELEVANT:
             return False
         allowance = _NEW_SOURCE_ALLOWANCE * (is_new_source and finding.relevance >= _CLEARLY_RELEVANT)

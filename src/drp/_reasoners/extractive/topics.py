@@ -32,6 +32,11 @@ _ABOUT = re.compile(
     r"|^what (?:causes?|caused|explains?|led to|drives?|makes) )(.+)",
     re.IGNORECASE,
 )
+# A request for reading is about what the reading is about.
+LITERATURE = re.compile(
+    r"\b(?:papers|works?|research|studies|references|literature|publications)"
+    r"(?: (?:has|have) been (?:done|published))? (?:on|about|that|which|to|into|regarding|exploring|studying) (.+)"
+)
 _PREDICATES = PLAIN_WORDS | wordset(
     """so too not more just only safe false real worth necessary useful harmful effective slow fast popular
     difficult dangerous secure reliable healthy expensive cheap right wrong"""
@@ -44,6 +49,9 @@ _NOT_IN_A_SUBJECT = (PREPOSITIONS - {"of"}) | QUESTION_WORDS | AUXILIARIES | wor
 def topic_of(text: str) -> str:
     """In the question's own words."""
     text = text.rstrip("?.! ")
+    if (reading := LITERATURE.search(text)) and not _is_noun_phrase(reading[1]):
+        subject = re.sub(r"^(?:\w+ing|\w+[iy][sz]e|train|use|study|build|explore) (?=\S+ \S)", "", reading[1])
+        return next(iter(key_phrases(" ".join(subject.split()[: LONGEST_TOPIC + 2]))), text)
     if about := _ABOUT.search(text):
         subject = _subject(about[1].split(), "is")
     elif inverted := _INVERTED.match(text):
@@ -65,7 +73,10 @@ def proposition_of(text: str) -> str:
     if not verb or not (_is_noun_phrase(subject) or subject.lower() in ("we", "i", "you", "people", "there")):
         return ""
     if auxiliary in ("do", "does") and not verb.endswith("ly") and verb not in ("ever", "not"):
-        return " ".join([subject, third_person(verb) if auxiliary == "does" else verb, *rest])
+        is_pair = rest[:1] in (["and"], ["or"]) and is_verb("".join(rest[1:2]))  # "rise and fall"
+        verbs, rest = ([verb, *rest[:2]], rest[2:]) if is_pair else ([verb], rest)
+        bent = [third_person(word) if auxiliary == "does" and n != 1 else word for n, word in enumerate(verbs)]
+        return " ".join([subject, *bent, *rest])
     return " ".join([subject, auxiliary, verb, *rest])
 
 
