@@ -149,6 +149,7 @@ class Hit(Record):
     source: Source
     first: int
     end: int
+    language: str = ""  # the passage's, where it or the question is not English and the search went by that
 
 
 class Hits(Record):
