@@ -100,7 +100,9 @@ class Evidence:
             named = term_set(
                 " ".join(f"{f.source.known_as} {f.quote.heading} {f.quote.text}" for p in parts for f in p)
             )
-            return not is_english(question) or share_found(subject_terms(question), named, self.rarity) >= _NAMED_SHARE
+            chosen = [f.text for part in parts for f in part if _was_chosen([f])]
+            is_comparable = is_english(question) and any(map(is_english, chosen))  # two languages share no words
+            return not is_comparable or share_found(subject_terms(question), named, self.rarity) >= _NAMED_SHARE
         return is_short(question) or addresses_question(question, parts, self.rarity)
 
     def gap_map(self) -> list[Gap]:
