@@ -8,13 +8,14 @@ demo: .venv/installed
 	@$(EXAMPLE) run "How does a heat pump heat a house in winter, and what are its limits?" \
 		--vault examples/vault --sources vault --no-persist
 
-# The tests may open no outside socket, so `drp index` fetches the models first.
+# The tests may open no outside socket, so `drp index` and a German question fetch the models first.
 test: .venv/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(EXAMPLE) index --vault examples/vault
+	$(EXAMPLE) run "Wie funktioniert eine Wärmepumpe?" --vault examples/vault --sources vault --no-persist >/dev/null
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 # A whole run driven by a real Ollama with a tiny model. Needs `ollama` on the PATH.

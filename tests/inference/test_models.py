@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from drp._inference import Models, classifier
+from drp._inference import Models, classifier, converted
 from drp._inference.graph import build_graph
 from drp._inference.hub import cached_file
 from drp._inference.runtime import open_session
@@ -22,8 +22,8 @@ PAIRS = [tuple(pair) for pair in REFERENCE["pairs"]]
 @pytest.mark.parametrize("role", ["reranker", "checker"])
 def test_the_float_graph_gives_pytorchs_logits(models, role):
     model = getattr(models, role)
-    weights = classifier._read_weights(cached_file(models.names[role], "model.safetensors"))
-    logits = model._logits(open_session(build_graph(model.config, weights)), PAIRS)
+    weights = converted._read_weights(cached_file(models.names[role], "model.safetensors"))
+    logits = model._outputs(open_session(build_graph(model.config, weights)), PAIRS)
     np.testing.assert_allclose(logits, REFERENCE[role], atol=0.01)
 
 
@@ -46,7 +46,7 @@ def test_a_text_past_the_models_length_is_cut(models):
 
 def test_float_is_kept_where_int8_drifts(models, monkeypatch, tmp_path):
     monkeypatch.setattr(classifier, "_TOLERATED_DRIFT", 0.0)
-    monkeypatch.setattr(classifier, "user_cache_path", lambda _: tmp_path)
+    monkeypatch.setattr(converted, "user_cache_path", lambda _: tmp_path)
     files = [
         cached_file(models.names["reranker"], name) for name in ("config.json", "tokenizer.json", "model.safetensors")
     ]

@@ -103,7 +103,9 @@ def _outside(settings: Settings) -> Iterator[Line]:
 
 def _models(models: Models) -> Iterator[Line]:
     for role, name in models.names.items():
-        if not models.is_downloaded(role):
+        if role == "multilingual_embedder" and not models.is_downloaded(role):
+            yield "note", "languages", f"{name} is not downloaded; the first run that needs it fetches it"
+        elif not models.is_downloaded(role):
             yield "note", role, f"{name} is not downloaded yet; its first use or `drp index` fetches it"
         elif getattr(models, role):
             yield "ok", role, name

@@ -1,4 +1,4 @@
-"""Local models on ONNX Runtime: an embedder, a reranker and an entailment model."""
+"""Local models on ONNX Runtime: two embedders, a reranker and an entailment model."""
 
 from drp._inference.models import Models
 from drp._inference.runtime import Array

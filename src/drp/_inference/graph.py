@@ -1,4 +1,4 @@
-"""Builds the ONNX graph of a BERT or DeBERTa sequence classifier from its published weights.
+"""Builds the ONNX graph of a BERT or DeBERTa classifier, or of a BERT embedder, from its published weights.
 
 The graph takes one unpadded text, already looked up in the word table. That table is most of
 the model's size and a text needs a few rows of it, so it stays on disk.
@@ -25,6 +25,7 @@ class _Graph:
     prefix: str
     projections: tuple[str, str, str]
     narrows_in_int8: bool
+    reads_first_token = True  # and no other, so the last layer computes no other
 
     def __init__(self, config: Mapping[str, Any], weights: Arrays, peaks: Arrays | None) -> None:
         self.config, self.weights, self.peaks = config, weights, peaks
@@ -44,12 +45,15 @@ class _Graph:
     def pool(self, first_token: str) -> str:
         raise NotImplementedError
 
+    def head(self, hidden: str) -> str:
+        return self.linear(self.pool(hidden), "classifier")
+
     def build(self) -> bytes:
         hidden, depth = self.embed(), self.config["num_hidden_layers"]
         for number in range(depth):
-            hidden = self.layer(hidden, f"{self.prefix}.encoder.layer.{number}", last=number == depth - 1)
-        logits = self.linear(self.pool(hidden), "classifier")
-        named = {"logits": logits, **self.measured}
+            last = self.reads_first_token and number == depth - 1
+            hidden = self.layer(hidden, f"{self.prefix}.encoder.layer.{number}", last)
+        named = {"output": self.head(hidden), **self.measured}
         self.nodes += [helper.make_node("Identity", [x], [name]) for name, x in named.items()]
         outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in named]
         graph = helper.make_graph(self.nodes, self.prefix, self.inputs, outputs, self.constants)
@@ -57,7 +61,6 @@ class _Graph:
         return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString())
 
     def layer(self, hidden: str, name: str, last: bool) -> str:
-        # The classifier reads only the first token, so the last layer computes no other.
         kept = self.slice(hidden, 0, 1, axis=1) if last else hidden
         query, key, value = (
             self.fast_linear(x, f"{name}.attention.self.{projection}")
@@ -139,6 +142,13 @@ class _Bert(_Graph):
         return self.op("Tanh", self.linear(first_token, "bert.pooler.dense"))
 
 
+class _BertEmbedder(_Bert):
+    reads_first_token = False
+
+    def head(self, hidden: str) -> str:
+        return hidden
+
+
 class _Deberta(_Graph):
     """DeBERTa adds two terms to attention: each token against the other's relative position."""
 
@@ -194,3 +204,11 @@ def build_graph(config: Mapping[str, Any], weights: Arrays, peaks: Arrays | None
     if config.get("hidden_act") == "gelu" and (family == "bert" or (family == "deberta-v2" and is_v3)):
         return (_Bert if family == "bert" else _Deberta)(config, weights, peaks).build()
     raise ValueError(f"it is a {family} model, and only BERT and DeBERTa-v3 classifiers can be converted")
+
+
+def build_embedder_graph(config: Mapping[str, Any], weights: Arrays, peaks: Arrays | None = None) -> bytes:
+    """The same for a model whose first output is a vector for each token."""
+    if (config.get("model_type"), config.get("hidden_act")) != ("bert", "gelu"):
+        raise ValueError(f"it is a {config.get('model_type')} model, and only BERT embedders can be converted")
+    named = {f"bert.{name.removeprefix('bert.')}": tensor for name, tensor in weights.items()}
+    return _BertEmbedder(config, named, peaks).build()

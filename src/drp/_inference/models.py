@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, cast
 
@@ -9,16 +10,18 @@ from drp._errors import CancelledError, ModelUnavailableError
 from drp._inference.classifier import Classifier
 from drp._inference.embedder import Embedder
 from drp._inference.hub import cached_file, fetch_file
+from drp._inference.multilingual import MultilingualEmbedder
 from drp._records import Progress
 from drp._settings import Settings
 
-Role = Literal["embedder", "reranker", "checker"]
+Role = Literal["embedder", "reranker", "checker", "multilingual_embedder"]
 
-_CLASSIFIER_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_FILES_TO_CONVERT = ("config.json", "tokenizer.json", "model.safetensors")
 _FILES: dict[Role, tuple[str, ...]] = {
     "embedder": ("tokenizer.json", "onnx/model_quantized.onnx"),
-    "reranker": _CLASSIFIER_FILES,
-    "checker": _CLASSIFIER_FILES,
+    "reranker": _FILES_TO_CONVERT,
+    "checker": _FILES_TO_CONVERT,
+    "multilingual_embedder": _FILES_TO_CONVERT,
 }
 _loaded: dict[tuple[Path, ...], Any] = {}  # shared by the runs of one process
 _loading = threading.Lock()
@@ -43,10 +46,16 @@ class Models:
     def checker(self) -> Classifier | None:
         return cast(Classifier | None, self._get("checker", self._classifier))
 
+    @property
+    def multilingual_embedder(self) -> MultilingualEmbedder | None:
+        build = partial(MultilingualEmbedder, progress=self._progress)
+        return cast(MultilingualEmbedder | None, self._get("multilingual_embedder", build))
+
     def prepare(self) -> None:
-        """Download and convert every model now, so that no run has to."""
+        """Download and convert the models that every run needs. The multilingual one is large, and waits for a use."""
         for role in self.names:
-            getattr(self, role)
+            if role != "multilingual_embedder":
+                getattr(self, role)
 
     def is_downloaded(self, role: Role) -> bool:
         return all(cached_file(self.names[role], name) for name in _FILES[role])
@@ -60,7 +69,7 @@ class Models:
                 try:
                     self._ready[role] = self._load(role, build)
                 except ModelUnavailableError as error:
-                    self.missing[role] = f"the {role} {self.names[role]} is unavailable ({error})"
+                    self.missing[role] = f"the {role.replace('_', ' ')} {self.names[role]} is unavailable ({error})"
             return self._ready.get(role)
 
     def _load(self, role: Role, build: Callable[..., Any]) -> Any:
