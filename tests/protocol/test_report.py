@@ -9,6 +9,7 @@ from support import QUESTION, Pages, alter_drafts, alter_runs, events_of, findin
 
 import drp
 from drp._protocol.topic import report_topic
+from drp._text.language import is_english
 
 MOON = "The sea rises and falls with the tides because the gravity of the Moon pulls on the water."
 TIDES = "Why does the sea rise and fall with the tides?"
@@ -146,6 +147,6 @@ def test_a_setting_picks_the_report_folder(vault, monkeypatch):
 )
 def test_any_question_makes_a_safe_topic_of_three_to_eight_words(question):
     topic = report_topic(question)
-    assert 3 <= len(topic.split()) <= 8
+    assert (3 if is_english(question) else 1) <= len(topic.split()) <= 8
     assert len(topic.encode()) < 200
     assert not re.search(r'[<>:"/\\|?*#^\[\]\0-\x1f]', topic)

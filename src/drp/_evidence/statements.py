@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from drp._evidence.planted import is_planted
 from drp._records import Document, Sentence
-from drp._text.language import is_english
+from drp._text.language import ENGLISH, is_english, language_of
 from drp._text.lexicon import (
     AUXILIARIES,
     BASE_VERBS,
@@ -20,6 +20,7 @@ from drp._text.lexicon import (
 )
 from drp._text.phrases import tokens
 from drp._text.sentences import ends_sentence
+from drp._text.tongues import TONGUES
 from drp._text.words import capitalised, term_set, word_count
 
 _FEWEST_WORDS, _MOST_WORDS = 5, 95
@@ -107,10 +108,15 @@ def _carries_on(text: str, before: list[Sentence]) -> bool:
 
 def as_prose(sentences: list[str]) -> str:
     """Sentences as a report prints them: no leading connective, a capital, and a full stop each."""
-    closed = (
-        s if ends_sentence(s) else s.rstrip(",;:") + "." for s in [without_connective(sentences[0]), *sentences[1:]]
-    )
-    return _with_paired_quotes(" ".join(map(capitalised, closed)))
+    closed = map(_closed, [without_connective(sentences[0]), *sentences[1:]])
+    text = " ".join(map(capitalised, closed))
+    return text if "„" in text else _with_paired_quotes(text)  # German closes with the mark that English opens with
+
+
+def _closed(sentence: str) -> str:
+    if ends_sentence(sentence):
+        return sentence
+    return sentence.rstrip(",;:，；：、") + ("。" if language_of(sentence) in ("zh", "ja") else ".")
 
 
 def _with_paired_quotes(text: str) -> str:
@@ -141,11 +147,14 @@ def statement_at(document: Document, number: int) -> Statement | None:
         adjacent = len(span) == 1 or (span[1].block - opening.block <= 1 and span[1].heading == opening.heading)
         if not (adjacent and _is_quotable(opening)) or length > _MOST_WORDS:
             return None
-        if dangles(without_connective(opening.text)):
+        opens_section = first == 0 or sentences[first - 1].heading != opening.heading
+        leans = dangles(without_connective(opening.text))
+        if leans and not (opens_section and language_of(opening.text) != ENGLISH):
             continue
         if length < _FEWEST_WORDS:
             return None
-        opens_section = first == 0 or sentences[first - 1].heading != opening.heading
+        if leans:  # "この町の…" at the top of a note can only mean what the title names
+            return Statement(span, needs_subject=True)
         if opening.form == "row" or not _is_fragment(opening, opens_section):
             return Statement(span)
         return Statement(span, needs_subject=True) if opens_section and opening.form != "item" else None
@@ -154,7 +163,7 @@ def statement_at(document: Document, number: int) -> Statement | None:
 
 def _is_quotable(sentence: Sentence) -> bool:
     text = sentence.text
-    if sentence.form == "debris" or text.rstrip('"”’)').endswith(("?", ":", ",", "？")):
+    if sentence.form == "debris" or text.rstrip('"”’)」»').endswith(("?", ":", ",", "？", "：", "，", "、")):
         return False
     letters = sum(c.isalpha() or c == " " for c in text)
     if sentence.form != "list" and len(_SYMBOL.findall(text)) > 3:
@@ -164,6 +173,8 @@ def _is_quotable(sentence: Sentence) -> bool:
 
 
 def _is_fragment(sentence: Sentence, opens_section: bool) -> bool:
+    if language_of(sentence.text) != ENGLISH:  # the tests below know only English grammar
+        return not (sentence.text[0].isalnum() or sentence.text[0] in "\"“„‘'«»$€£¿¡「『《【（")
     parts = tokens(without_connective(sentence.text))
     first, second = parts[0].lower(), parts[1].lower() if len(parts) > 1 else "."
     if not parts[0][0].isalnum() and parts[0] not in "\"“‘'$€£¿¡「":
@@ -224,8 +235,12 @@ def _has_subject_and_verb(parts: list[str]) -> bool:
 
 def dangles(text: str) -> bool:
     """Whether the sentence points at something that only an earlier one names."""
-    if _LEANS_ON_PREVIOUS.match(text):
-        return True
+    if (language := language_of(text)) != ENGLISH:
+        return TONGUES[language].points_back(text)
+    return bool(_LEANS_ON_PREVIOUS.match(text)) or _has_loose_pronoun(text)
+
+
+def _has_loose_pronoun(text: str) -> bool:
     parts = tokens(_EMPTY_IT.sub("", text))
     named = nouns = 0
     for i, token in enumerate(parts):

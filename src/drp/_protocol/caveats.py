@@ -8,7 +8,7 @@ from drp._protocol.evidence import Evidence
 from drp._protocol.run import Run
 from drp._protocol.source_caveats import source_caveats
 from drp._records import Caveat, Report, Source
-from drp._text.language import is_english
+from drp._text.language import ENGLISH, language_of
 from drp._text.words import capitalised, counted, listed, shortened
 
 _ORDER = ["failure", "conflict", "gap", "checkpoint", "limit", "thin", "scope", "bias", "assumption", "inference"]
@@ -28,6 +28,7 @@ def caveats_for(run: Run, evidence: Evidence, report: Report) -> list[Caveat]:
         *_disputes(report),
         *_thin(run, report),
         *_bias(report),
+        *_other_language(report),
         *(
             Caveat(kind="assumption", text=f"Assumed: {a}", brief="some assumptions were made")
             for a in evidence.question.assumptions
@@ -51,6 +52,15 @@ def _missing_models(run: Run) -> Iterator[Caveat]:
     if reasons := [missing[role] for role in ("embedder", "reranker") if role in missing]:
         brief = f"search ran {'by keyword alone' if len(reasons) == 2 else 'without one of its two models'}"
         text = f"{capitalised(brief)}, so relevant passages may have been missed: {listed(reasons)}."
+        yield Caveat(kind="failure", text=text, brief=brief)
+    # A resumed run replays its searches without trying the model, so the model is asked for here.
+    is_needed = "multilingual_embedder" in missing or language_of(run.request.question) != ENGLISH
+    if is_needed and not run.models.multilingual_embedder:
+        brief = "languages other than English were searched by keyword alone"
+        text = (
+            f"{capitalised(brief)}, so passages in other words or in another language than the question's "
+            f"may have been missed: {missing['multilingual_embedder']}."
+        )
         yield Caveat(kind="failure", text=text, brief=brief)
 
 
@@ -123,8 +133,12 @@ def _bias(report: Report) -> Iterator[Caveat]:
         period = f"{min(years)} to {max(years)}" if len(set(years)) > 1 else years[0]
         text = f"The dated sources are all from {period}, so later developments may be missing."
         yield Caveat(kind="bias", text=text, brief=f"no dated source is newer than {max(years)}")
-    languages = Counter(is_english(claim.original or claim.text) for claim in report.draft.findings)
-    if languages[not is_english(report.question)] == len(report.draft.findings):
+
+
+def _other_language(report: Report) -> Iterator[Caveat]:
+    said = [claim.original or claim.text for claim in report.draft.findings]
+    # A short sentence may show no sign of its language, so they are judged together too.
+    if said and language_of(report.question) not in map(language_of, [*said, " ".join(said)]):
         yield Caveat(kind="bias", text="All the evidence is in another language than the question.")
 
 

@@ -1,8 +1,14 @@
-"""A report's topic: three to eight words in title case, safe in a file name anywhere."""
+"""A report's topic: three to eight words in title case, safe in a file name anywhere.
+
+A topic in another language keeps its own spelling, and is not padded with English.
+"""
 
 import re
+import unicodedata
 
+from drp._text.language import ENGLISH, language_of
 from drp._text.lexicon import ASKING_WORDS, CONJUNCTIONS, PREPOSITIONS, STOP_WORDS
+from drp._text.stems import stems
 
 _FEWEST, _MOST = 3, 8
 _LONGEST_BYTES = 150
@@ -11,6 +17,8 @@ _WORD = re.compile(r"[^\W_]+(?:['’+.-][^\W_]+)*\+*")
 
 
 def report_topic(title: str) -> str:
+    if (language := language_of(title)) != ENGLISH:
+        return _in_own_words(title, language)
     words = [word[:40] for word in _WORD.findall(re.sub(r"(?i)^how (?:do|can) (?:i|we|you) ", "how to ", title))]
     words = _cut(words) if len(words) > _MOST else words
     while len(" ".join(words).encode()) > _LONGEST_BYTES:
@@ -18,6 +26,16 @@ def report_topic(title: str) -> str:
     if len(words) < _FEWEST:
         words = ["Notes", "on", *(words or ["a", "Question"])]
     return " ".join(_title_case(word, is_first=n == 0) for n, word in enumerate(words))
+
+
+def _in_own_words(title: str, language: str) -> str:
+    words = "".join(c if unicodedata.category(c)[0] in "LMN" or c in "-'’" else " " for c in title).split()
+    if len(words) > _MOST:
+        words = [words[0], *(word for word in words[1:] if stems(word, language))][:_MOST]
+    while len(words) > 1 and len(" ".join(words).encode()) > _LONGEST_BYTES:
+        words.pop()
+    topic = " ".join(words).encode()[:_LONGEST_BYTES].decode(errors="ignore")
+    return topic[:1].upper() + topic[1:] if words and words[0].islower() else topic or "Notes on a Question"
 
 
 def _cut(words: list[str]) -> list[str]:

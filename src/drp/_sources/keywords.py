@@ -9,11 +9,15 @@ from tantivy import Occur
 
 from drp._records import Query
 from drp._sources.work import Work
+from drp._text.language import ENGLISH
+from drp._text.stems import SHORTEST_PART, compound_parts, stems
+from drp._text.tongues import TONGUES
 from drp._text.words import subject_terms, term_set, terms
 
 _TITLE_BOOST = 0.5
 _CUE_BOOST = 0.6
 _CONTEXT_BOOST = 0.25
+_COMPOUND_BOOST = 0.5
 _LEAST_PASSAGES = 1000  # in a handful of notes, a word that two of them use is not thereby common
 
 
@@ -25,6 +29,11 @@ class Keywords:
         builder.add_text_field("key", stored=True, tokenizer_name="raw")
         for field in ("title", "body"):  # already reduced to terms, the way that questions are
             builder.add_text_field(field, tokenizer_name="whitespace", index_option="freq")
+        # Fields of their own, so that notes in other languages move no English score.
+        builder.add_text_field("stems", tokenizer_name="whitespace", index_option="freq")
+        builder.add_text_field("language", tokenizer_name="raw", index_option="basic")
+        builder.add_text_field("opens", tokenizer_name="raw", index_option="basic")  # a language, on a first passage
+        builder.add_text_field("name", stored=True, tokenizer_name="raw", index_option="basic")
         self._schema = builder.build()
         if folder:
             folder.mkdir(parents=True, exist_ok=True)
@@ -56,14 +65,47 @@ class Keywords:
             clauses.append((Occur.Must, tantivy.Query.const_score_query(self._any_of(topic), 0.0)))
         if cues := term_set(" ".join(query.cues)):
             clauses.append((Occur.Should, tantivy.Query.boost_query(self._best_of(cues), _CUE_BOOST)))
-        searcher = self._index.searcher()
-        hits = searcher.search(tantivy.Query.boolean_query(clauses), limit, count=False).hits
-        return [searcher.doc(address)["key"][0] for _, address in hits]
+        return [entry["key"][0] for entry in self._found(tantivy.Query.boolean_query(clauses), limit)]
 
-    def rarity(self, wanted: Iterable[str]) -> dict[str, float]:
+    def search_in(self, language: str, text: str, limit: int) -> list[str]:
+        """The same for a query that is not English. Its names and figures can still match an English passage."""
+        wanted = sorted(set(stems(text, language)))
+        queries = [self._term("stems", stem, 1.0) for stem in wanted]
+        queries += [self._term(field, stem, _TITLE_BOOST) for stem in wanted for field in ("body", "title")]
+        if TONGUES[language].compounds:
+            queries += [query for stem in wanted for query in self._as_compound(stem)]
+        any_of = tantivy.Query.boolean_query([(Occur.Should, query) for query in queries])
+        return [entry["key"][0] for entry in self._found(any_of, limit)]
+
+    def count(self, languages: Iterable[str]) -> int:
+        """Of passages."""
+        searcher = self._index.searcher()
+        return sum(searcher.doc_freq("language", language) for language in languages)
+
+    def passages(self, languages: Sequence[str]) -> list[str]:
+        return sorted(entry["key"][0] for entry in self._tagged("language", languages))
+
+    def titles(self, languages: Sequence[str]) -> dict[str, str]:
+        """Each work's, by the key of its first passage."""
+        return dict(sorted((entry["key"][0], entry["name"][0]) for entry in self._tagged("opens", languages)))
+
+    def _tagged(self, field: str, languages: Sequence[str]) -> list[tantivy.Document]:
+        return self._found(tantivy.Query.term_set_query(self._schema, field, list(languages)), max(1, self.size))
+
+    def _found(self, query: tantivy.Query, limit: int) -> list[tantivy.Document]:
+        searcher = self._index.searcher()
+        return [searcher.doc(address) for _, address in searcher.search(query, limit, count=False).hits]
+
+    def _as_compound(self, stem: str) -> Iterable[tantivy.Query]:
+        """The words that it may be made of, and those that are made with it."""
+        yield from (self._term("stems", part, _COMPOUND_BOOST) for part in compound_parts(stem))
+        if len(stem) >= SHORTEST_PART and stem.isalpha():
+            yield tantivy.Query.regex_query(self._schema, "stems", f".*{stem}.*")
+
+    def rarity(self, wanted: Iterable[str], fields: Sequence[str] = ("body", "title")) -> dict[str, float]:
         searcher = self._index.searcher()
         total = max(searcher.num_docs, _LEAST_PASSAGES)
-        counts = {t: max(searcher.doc_freq("body", t), searcher.doc_freq("title", t)) for t in sorted(wanted)}
+        counts = {t: max(searcher.doc_freq(field, t) for field in fields) for t in sorted(wanted)}
         return {term: round(max(0.05, 1 - math.log(n + 1, total)), 3) for term, n in counts.items()}
 
     def _any_of(self, wanted: Iterable[str]) -> tantivy.Query:
@@ -86,4 +128,15 @@ def _entries(path: str, work: Work) -> Iterable[tantivy.Document]:
     for number, passage in enumerate(work.passages):
         heading = "" if passage.heading == source.title else passage.heading
         body = " ".join(terms(f"{heading} {passage.text}"))
-        yield tantivy.Document(path=path, key=work.key(number), title=f"{title} {' '.join(terms(heading))}", body=body)
+        entry = tantivy.Document(
+            path=path, key=work.key(number), title=f"{title} {' '.join(terms(heading))}", body=body
+        )
+        entry.add_text("language", passage.language)
+        if passage.language != ENGLISH:
+            entry.add_text(
+                "stems", " ".join(stems(" ".join([*dict.fromkeys(names), heading, passage.text]), passage.language))
+            )
+        if number == 0:
+            entry.add_text("opens", passage.language)
+            entry.add_text("name", source.title)
+        yield entry

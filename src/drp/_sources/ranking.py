@@ -9,14 +9,18 @@ import numpy as np
 from drp._evidence.relevance import rarest_term
 from drp._inference import Array, Models
 from drp._records import Hit, Hits, Query, Source
+from drp._sources.across import Across, language_asked
 from drp._sources.keywords import Keywords
 from drp._sources.work import Passage, Work
+from drp._text.language import ENGLISH
+from drp._text.stems import stems
 from drp._text.words import subject_terms, term_set
 
 _CANDIDATES = 40
 _HITS = 24
 _HITS_PER_SOURCE = 6
 _EMBED_ON_DEMAND = 16  # of each query's candidates, where not every passage has its vector
+_HITS_ABROAD = 8  # of passages in other languages, for an English question
 _FUSION_OFFSET = 10
 _DENSE_SHARE = 0.6
 
@@ -29,8 +33,32 @@ class Ranking:
     # Given the best passages by keyword, the keys and vectors of those to search by meaning.
     vectors: Callable[[list[str]], tuple[list[str], Array]]
     weighted: Callable[[Source], Source] = lambda source: source
+    is_lasting: bool = True  # a vault, rather than what one search fetched
 
     def hits(self, query: Query) -> Hits:
+        across = Across(self.keywords, self.models, self.passage, self.is_lasting)
+        if (language := language_asked(query)) != ENGLISH:
+            return self._in_language(query, language, across)
+        found = self._in_english(query)
+        if not (self.is_lasting and across.has_other_languages):
+            return found
+        abroad = self._with_languages(_fuse({1.0: across.nearest_abroad(query.text)[:_HITS_ABROAD]}), query)
+        places = {(hit.source.id, hit.first) for hit in abroad}
+        return found.but(hits=[*(hit for hit in found.hits if (hit.source.id, hit.first) not in places), *abroad])
+
+    def _in_language(self, query: Query, language: str, across: Across) -> Hits:
+        by_keyword = self.keywords.search_in(language, query.text, _CANDIDATES)
+        by_meaning = across.nearest(query.text, language, by_keyword[:_EMBED_ON_DEMAND])[:_CANDIDATES]
+        # Keywords say little about a passage in a third language, so here meaning has the larger say.
+        scores = _fuse({1.0: by_meaning, _DENSE_SHARE: by_keyword})
+        rarity = self.keywords.rarity(stems(f"{query.text} {query.context}", language), ["stems"])
+        return Hits(hits=self._with_languages(scores, query), rarity=rarity)
+
+    def _with_languages(self, scores: dict[str, float], query: Query) -> list[Hit]:
+        weighted = sorted(self._hits(scores, query, by_language=True), key=lambda pair: -pair[0])
+        return _varied([hit for _, hit in weighted])
+
+    def _in_english(self, query: Query) -> Hits:
         by_keyword = self.keywords.search(query, _CANDIDATES)
         scores = _fuse({1.0: by_keyword, _DENSE_SHARE: self._by_meaning(query, by_keyword)})
         rarity = self.keywords.rarity(subject_terms(f"{query.text} {query.topic} {query.context}"))
@@ -59,11 +87,12 @@ class Ranking:
                 scores[work.key(0)] = max(scores[key], scores.get(work.key(0), 0))
         return scores
 
-    def _hits(self, scores: dict[str, float], query: Query) -> Iterator[tuple[float, Hit]]:
+    def _hits(self, scores: dict[str, float], query: Query, by_language: bool = False) -> Iterator[tuple[float, Hit]]:
         for key, score in scores.items():
             if (found := self.passage(key)) and query.admits(found[0].source.date, found[0].source.year):
                 source, passage = self.weighted(found[0].source), found[1]
-                yield score * source.weight, Hit(source=source, first=passage.first, end=passage.end)
+                language = passage.language if by_language else ""
+                yield score * source.weight, Hit(source=source, first=passage.first, end=passage.end, language=language)
 
 
 def rank(works: Sequence[Work], query: Query, models: Models) -> Hits:
@@ -79,7 +108,7 @@ def rank(works: Sequence[Work], query: Query, models: Models) -> Hits:
         texts = [work.in_context(passage) for work, passage in map(passages.__getitem__, keys)]
         return keys, models.embedder.embed(texts) if texts and models.embedder else np.empty(0)
 
-    return Ranking(keywords, models, passages.get, vectors).hits(query)
+    return Ranking(keywords, models, passages.get, vectors, is_lasting=False).hits(query)
 
 
 def _fuse(rankings: dict[float, list[str]]) -> dict[str, float]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from drp._records import Document, Source
+from drp._text.language import language_of
 from drp._text.words import word_count
 
 _PASSAGE_WORDS = 110
@@ -16,6 +17,10 @@ class Passage:
     end: int
     heading: str
     text: str
+
+    @cached_property
+    def language(self) -> str:
+        return language_of(self.text)
 
 
 @dataclass(frozen=True)

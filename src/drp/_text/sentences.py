@@ -6,11 +6,13 @@ from itertools import pairwise
 
 import sentencex
 
+from drp._text.language import ENGLISH, language_of
 from drp._text.lexicon import CONJUNCTIONS, DETERMINERS, PREPOSITIONS
 
 Span = tuple[int, int]
 
-_ENDS_SENTENCE = re.compile(r"""[.!?…。！？]["'”’)\]」]*$""")
+_ENDS_SENTENCE = re.compile(r"""[.!?…。！？．]["'”’)\]」』）»«]*$|[.!?]“$""")
+_ORDINAL = re.compile(r"\b(?:[aiz]m|vom|zu[mr]|beim|de[mnrs]|die|das|ab|seit|jede[mnrs]?) \d\d?\. $", re.I)
 _BRACKETS = str.maketrans(dict.fromkeys("\"“”‘’'()[]«»", " "))
 _RUNS_ON = DETERMINERS | PREPOSITIONS | CONJUNCTIONS
 _LONG = 450  # characters; past this a "sentence" is usually several inside one quotation
@@ -39,7 +41,7 @@ def _runs_of_lines(text: str) -> Iterator[Span]:
     for line, following in pairwise(lines):
         position += len(line) + 1
         line = line.strip()
-        runs_on = line.endswith((",", ";", "-")) or line.rsplit(" ", 1)[-1] in _RUNS_ON
+        runs_on = line.endswith((",", ";", "-", "，", "、", "；")) or line.rsplit(" ", 1)[-1] in _RUNS_ON
         if not (runs_on or following.lstrip()[:1].islower() or (wrapped and len(line) > 0.7 * longest)):
             yield start, position
             start = position
@@ -65,9 +67,20 @@ def _split_quotation(text: str, start: int, end: int) -> list[Span]:
 
 
 def _boundaries(text: str, offset: int) -> list[Span]:
-    ends = {found["end_index"] for found in sentencex.get_sentence_boundaries("en", text)}
+    language = language_of(text)
+    rules = ENGLISH if language == "other" else language
+    ends = {found["end_index"] for found in sentencex.get_sentence_boundaries(rules, text)}
+    if language != ENGLISH:
+        ends = {end for end in ends if not _goes_on(text, end, language)}
     cuts = sorted({0, len(text)} | {end for end in ends if end < len(text)})
     return [(offset + a, offset + b) for a, b in pairwise(cuts)]
+
+
+def _goes_on(text: str, end: int, language: str) -> bool:
+    """The splitter stops at a German ordinal, and between a Japanese quotation and its verb."""
+    if language == "de":
+        return bool(_ORDINAL.search(text[max(0, end - 12) : end]))
+    return text[end - 1 : end] in ("」", "』") and text.startswith(("と", "って"), end)
 
 
 def _trimmed(text: str, span: Span) -> Span:

@@ -9,8 +9,8 @@ from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
 from drp._text.lexicon import ASKING_WORDS, STOP_WORDS
 
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese
-_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese
+_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*")
 # The stemmer leaves the plural on an acronym: "CRDTs", "APIs".
 _ACRONYM_PLURAL = re.compile(r"\b([A-Z]{2,}|[b-df-hj-np-tv-xz]{3,})s\b")

@@ -1,0 +1,135 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from drp._documents import read_markdown
+from drp._evidence.statements import statement_at
+from drp._protocol.topic import report_topic
+from drp._text.language import language_of
+from drp._text.questions import question_parts
+from drp._text.sentences import sentence_spans
+from drp._text.stems import share_held
+from drp._text.tongues import TONGUES
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("Wann blüht Lavendel?", "de"),
+        ("Was kostet Honig?", "de"),
+        ("Die Fähre fährt täglich.", "de"),
+        ("¿Florece tarde?", "es"),
+        ("Cuánto cuesta el billete", "es"),
+        ("Pourquoi le ciel est-il bleu ?", "fr"),
+        ("Kubernetes的Pod是什么？", "zh"),
+        ("Gitでブランチを消すには？", "ja"),
+        ("Почему небо голубое?", "ru"),
+        ("하늘은 왜 파란가요?", "other"),
+    ],
+)
+def test_a_language_is_named(text, language):
+    assert language_of(text) == language
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "El Niño effects",
+        "Los Angeles water use",
+        "MIT licence terms",
+        "von Neumann architecture",
+        "de facto standards",
+        "en passant rule",
+        "x y coordinates",
+        "Why do cells die?",
+        "Was Gödel right?",
+        "What is 侘び寂び?",
+        "TNF-α signalling",
+        "jalapeño recipes",
+    ],
+)
+def test_english_with_a_borrowed_word_is_english(text):
+    assert language_of(text) == "en"
+
+
+@pytest.mark.parametrize(
+    ("language", "asked", "text"),
+    [
+        ("de", "Welche Häuser?", "Das Dach des Hauses"),
+        ("de", "Was kostet das?", "Sie kosten wenig"),
+        ("de", "Schlauch", "Der Gartenschlauch"),
+        ("de", "Gartenschlauch", "Ein Schlauch im Garten"),
+        ("es", "¿Cuándo cantaron las canciones?", "Canta una canción"),
+        ("zh", "什么是潮汐？", "月球引起潮汐现象"),
+        ("ja", "いつ泳ぎましたか？", "海で泳ぐ"),
+    ],
+)
+def test_a_word_is_found_in_another_form(language, asked, text):
+    assert share_held(asked, text, language, {}) > 0.6
+    assert share_held(asked, "Zug tren 火车", language, {}) == 0
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["Am 3. Oktober kamen z. B. Ärzte bzw. Pfleger.", " Im 19. Jahrhundert war das anders."],
+        ["La Dra. Ruiz vive en EE. UU. desde 1990.", " ¿Por qué se fue?"],
+        ["他说：“温度是3.5度。”", "然后走了！"],
+        ["「そうだ。」と彼は言った。", "本当ですか？"],
+    ],
+)
+def test_sentences_end_where_their_language_ends_them(sentences):
+    text = "".join(sentences)
+    assert [text[a:b] for a, b in sentence_spans(text)] == [sentence.strip() for sentence in sentences]
+
+
+@pytest.mark.parametrize(
+    ("note", "statement"),
+    [
+        ("Die Fähre ist sehr alt. Sie wird im Mai ersetzt.", "Die Fähre ist sehr alt. Sie wird im Mai ersetzt."),
+        ("Es regnet. Am Hafen ist es im Winter sehr ruhig.", "Am Hafen ist es im Winter sehr ruhig."),
+        ("Der Kapitän nennt das Schiff nur „die Alte“.", "Der Kapitän nennt das Schiff nur „die Alte“."),
+        ("Nunca he visto el puerto tan lleno de barcos.", "Nunca he visto el puerto tan lleno de barcos."),
+        ("- 渡轮每天早上七点从码头出发", "渡轮每天早上七点从码头出发。"),
+        ("渡轮已经很旧了。它明年五月就会被换掉。", "渡轮已经很旧了。 它明年五月就会被换掉。"),
+        ("フェリーは毎朝何時に港を出るのでしょうか？", None),
+    ],
+)
+def test_what_can_be_quoted(note, statement):
+    document = read_markdown(note)
+    found = statement_at(document, len(document.sentences) - 1)
+    assert (found and found.text) == statement
+
+
+@pytest.mark.parametrize(
+    ("question", "parts"),
+    [
+        ("Wann fährt die Fähre, und was kostet sie?", ["Wann fährt die Fähre?", "Was kostet sie?"]),
+        ("Wo kauft man Salz und Pfeffer?", ["Wo kauft man Salz und Pfeffer?"]),
+        ("¿Cuándo sale el barco y por qué tarda?", ["¿Cuándo sale el barco?", "¿Por qué tarda?"]),
+        ("渡轮几点出发，票价是多少？", ["渡轮几点出发？", "票价是多少？"]),
+        ("如果下雨，渡轮几点出发？", ["如果下雨，渡轮几点出发？"]),
+        ("船はいつ出ますか？また、料金はいくらですか？", ["船はいつ出ますか？", "料金はいくらですか？"]),
+    ],
+)
+def test_a_question_is_cut_into_its_own_parts(question, parts):
+    assert question_parts(question, language_of(question)) == parts
+
+
+@given(st.text(alphabet="¿?？，、 yundwas何什么", min_size=1), st.sampled_from(sorted(TONGUES)))
+def test_any_question_has_a_part(question, language):
+    parts = question_parts(question, language)
+    assert parts and all(parts)
+
+
+@pytest.mark.parametrize(
+    ("title", "topic"),
+    [
+        ("Wann fährt die Fähre?", "Wann fährt die Fähre"),
+        ("¿cuánto cuesta el billete?", "Cuánto cuesta el billete"),
+        ("渡轮几点出发？", "渡轮几点出发"),
+        ("海" * 200, "海" * 50),
+    ],
+)
+def test_a_topic_keeps_the_questions_own_words(title, topic):
+    assert report_topic(title) == topic
