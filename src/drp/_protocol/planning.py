@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import get_args
 
 from drp._errors import UsageError
+from drp._evidence.relevance import is_short
 from drp._protocol.run import Parked, Run
 from drp._protocol.worker import consult
 from drp._records import Plan, Question, SourceName, SubQuery, Survey
@@ -68,6 +69,8 @@ def _survey(run: Run, question: Question) -> Survey:
     """Sub-queries can leave the machine, so the planner sees the vault only when nothing else is asked."""
     if not (run.is_vault_only or (run.request.share_vault and "vault" in run.sources)):
         return Survey()
+    if run.reasoner is run.local and not is_short(question.in_full):
+        return Survey()  # a long question has parts enough of its own
     whole = SubQuery(id="survey", text=question.in_full)
     findings = consult(run, run.local, question, whole, ["vault"]).findings
     return Survey(findings=findings, documents={f.source.digest: run.document(f.source) for f in findings})

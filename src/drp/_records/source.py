@@ -152,6 +152,7 @@ class Hit(Record):
     first: int
     end: int
     similarity: float = 0.0  # in meaning to the query, as a cosine; 0 where that is unknown
+    language: str = ""  # the passage's, where it or the question is not English and the search went by that
 
 
 class Hits(Record):

@@ -9,16 +9,20 @@ import numpy as np
 from drp._evidence.relevance import rarest_term
 from drp._inference import Array, Models
 from drp._records import Hit, Hits, Query, Source
+from drp._sources.across import Across, language_asked
 from drp._sources.keywords import Keywords
 from drp._sources.work import Passage, Work
+from drp._text.language import ENGLISH
+from drp._text.stems import stems
 from drp._text.words import subject_terms, term_set
 
 _CANDIDATES = 40
 _HITS = 24
 _HITS_PER_SOURCE = 6
 _EMBED_ON_DEMAND = 16  # of each query's candidates, where not every passage has its vector
+_HITS_ABROAD = 8  # of passages in other languages, for an English question
 _FUSION_OFFSET = 10
-_DENSE_SHARE, _DENSE_SHARE_OF_PART = 1.5, 0.6
+_GREATER_SHARE, _LESSER_SHARE = 1.5, 0.6  # a ranking's say in a fusion, where the other's is 1
 _FEEDBACK = 3
 
 
@@ -30,11 +34,35 @@ class Ranking:
     # Given the best passages by keyword, the keys and vectors of those to search by meaning.
     vectors: Callable[[list[str]], tuple[list[str], Array]]
     weighted: Callable[[Source], Source] = lambda source: source
+    is_lasting: bool = True  # a vault, rather than what one search fetched
 
     def hits(self, query: Query) -> Hits:
+        across = Across(self.keywords, self.models, self.passage, self.is_lasting)
+        if (language := language_asked(query)) != ENGLISH:
+            return self._in_language(query, language, across)
+        found = self._in_english(query)
+        if not (self.is_lasting and across.has_other_languages):
+            return found
+        abroad = self._with_languages(_fuse({1.0: across.nearest_abroad(query.text)[:_HITS_ABROAD]}), query)
+        places = {(hit.source.id, hit.first) for hit in abroad}
+        return found.but(hits=[*(hit for hit in found.hits if (hit.source.id, hit.first) not in places), *abroad])
+
+    def _in_language(self, query: Query, language: str, across: Across) -> Hits:
+        by_keyword = self.keywords.search_in(language, query.text, _CANDIDATES)
+        by_meaning = across.nearest(query.text, language, by_keyword[:_EMBED_ON_DEMAND])[:_CANDIDATES]
+        # Keywords say little about a passage in a third language, so here meaning has the larger say.
+        scores = _fuse({1.0: by_meaning, _LESSER_SHARE: by_keyword})
+        rarity = self.keywords.rarity(stems(f"{query.text} {query.context}", language), ["stems"])
+        return Hits(hits=self._with_languages(scores, query), rarity=rarity)
+
+    def _with_languages(self, scores: dict[str, float], query: Query) -> list[Hit]:
+        weighted = sorted(self._hits(scores, query, {}, by_language=True), key=lambda pair: -pair[0])
+        return _varied([hit for _, hit in weighted])
+
+    def _in_english(self, query: Query) -> Hits:
         by_keyword = self.keywords.search(query, _CANDIDATES)
         by_meaning, similarity = self._by_meaning(query, by_keyword)
-        dense_share = _DENSE_SHARE if query.is_whole or query.links else _DENSE_SHARE_OF_PART
+        dense_share = _GREATER_SHARE if query.is_whole or query.links else _LESSER_SHARE
         scores = _fuse({1.0: by_keyword, dense_share: by_meaning})
         rarity = self.keywords.rarity(subject_terms(f"{query.text} {query.topic} {query.context}"))
         weighted = sorted(
@@ -75,15 +103,13 @@ class Ranking:
         return scores
 
     def _hits(
-        self, scores: dict[str, float], query: Query, similarity: Mapping[str, float]
+        self, scores: dict[str, float], query: Query, similarity: Mapping[str, float], by_language: bool = False
     ) -> Iterator[tuple[float, Hit]]:
         for key, score in scores.items():
             if (found := self.passage(key)) and query.admits(found[0].source.date, found[0].source.year):
                 source, passage = self.weighted(found[0].source), found[1]
-                yield (
-                    score * source.weight,
-                    Hit(source=source, first=passage.first, end=passage.end, similarity=similarity.get(key, 0.0)),
-                )
+                hit = Hit(source=source, first=passage.first, end=passage.end, similarity=similarity.get(key, 0.0))
+                yield score * source.weight, hit.but(language=passage.language) if by_language else hit
 
 
 def rank(works: Sequence[Work], query: Query, models: Models) -> Hits:
@@ -99,7 +125,7 @@ def rank(works: Sequence[Work], query: Query, models: Models) -> Hits:
         texts = [work.in_context(passage) for work, passage in map(passages.__getitem__, keys)]
         return keys, models.embedder.embed(texts) if texts and models.embedder else np.empty(0)
 
-    return Ranking(keywords, models, passages.get, vectors).hits(query)
+    return Ranking(keywords, models, passages.get, vectors, is_lasting=False).hits(query)
 
 
 def _fuse(rankings: dict[float, list[str]]) -> dict[str, float]:
