@@ -2,13 +2,18 @@
 
 import re
 
-from drp._documents.markdown import read_markdown
 from drp._documents.plain import decode, read_plain
 from drp._records import Document
 
 __all__ = ["SUFFIXES", "decode", "read_document", "read_markdown", "read_text"]
 
 SUFFIXES = frozenset({".md", ".markdown", ".txt", ".html", ".htm", ".pdf", ".docx"})
+
+
+def read_markdown(text: str, whole_lists: bool = True) -> Document:
+    from drp._documents import markdown  # a run on an indexed vault parses nothing
+
+    return markdown.read_markdown(text, whole_lists)
 
 
 def read_text(text: str) -> Document:

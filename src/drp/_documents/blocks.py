@@ -16,7 +16,9 @@ UNPRINTABLE = "\ufffc"  # stands for what has no plain-text form, such as a form
 _LONGEST_WHOLE_LIST = 90  # words
 REFERENCES = re.compile(r"[\d. ]*(references|bibliography|works cited|literature cited)", re.IGNORECASE)
 _LOOKS_CITED = re.compile(r"\b(19|20)\d\d\b|https?:|doi")
-_NOT_PROSE = re.compile(rf"{UNPRINTABLE}|\{{\{{|<%|^[\w -]+:: |https?://|www\.")
+_NOT_PROSE = (UNPRINTABLE, "{{", "<%", "http://", "https://", "www.")
+_INLINE_FIELD = re.compile(r"[\w -]+:: ")
+_MAYBE_UNTIDY = ("  ", "(", " ,", " .", " ;")
 _LITTER = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ufffe]| ?\([ ,;]*\)| (?=[,.;](?: |$))")
 
 
@@ -54,6 +56,8 @@ class Prose:
         )
 
     def linked_share(self, start: int, end: int) -> float:
+        if not self._links:
+            return 0.0
         return sum(max(0, min(end, b) - max(start, a)) for a, b in self._links) / (end - start)
 
 
@@ -117,7 +121,14 @@ def sentences_of(blocks: Sequence[Block], whole_lists: bool = True) -> list[Sent
 
 
 def tidy(text: str) -> str:
+    # Most text has nothing to tidy, and these tests cost a fraction of the pattern.
+    if text.isprintable() and not any(map(text.__contains__, _MAYBE_UNTIDY)):
+        return text.strip()
     return flat(_LITTER.sub("", flat(text)))
+
+
+def _is_not_prose(text: str) -> bool:
+    return any(map(text.__contains__, _NOT_PROSE)) or (":: " in text and bool(_INLINE_FIELD.match(text)))
 
 
 def _nested_items(blocks: Sequence[Block], number: int) -> list[Block]:
@@ -134,7 +145,7 @@ def _sentences(block: Block, number: int, heading: str) -> Iterator[Sentence]:
     prose = block.prose
     for start, end in [(0, len(prose.text))] if block.kind == "row" else sentence_spans(prose.text):
         if text := tidy(prose.text[start:end]):
-            debris = _NOT_PROSE.search(text) or prose.linked_share(start, end) > 0.8
+            debris = _is_not_prose(text) or prose.linked_share(start, end) > 0.8
             first, last = prose.origin(start, end)
             form: Form = "debris" if debris else "item" if block.depth else "row" if block.kind == "row" else "prose"
             yield Sentence(start=first, end=last, text=text, block=number, heading=heading, page=block.page, form=form)
@@ -147,7 +158,7 @@ def _whole_list(lead_in: Sentence, block: Block, items: list[Block]) -> Sentence
     if not (items and introduces) or lead_in.form == "debris":
         return None
     text = f"{lead_in.text.rstrip(':')}: {_run_in(items)}"
-    if word_count(text) > _LONGEST_WHOLE_LIST or _NOT_PROSE.search(text):
+    if word_count(text) > _LONGEST_WHOLE_LIST or _is_not_prose(text):
         return None
     linked = sum(item.prose.linked_share(0, len(item.prose.text)) for item in items) / len(items)
     _, end = items[-1].prose.origin(0, len(items[-1].prose.text.rstrip()))

@@ -13,8 +13,9 @@ LINK_TARGET = r"\((?:<[^<>\n]*+>|(?:[^()\n]|\([^()\n]*+\))*+)\)"
 LINK_LABEL = r"(?:[^\[\]]|\[[^\[\]]*+\](?:\([^()\n]*+\))?){0,1000}+"
 
 _HTML_TAGS = "a|abbr|b|big|center|cite|code|del|details|div|em|font|h[1-6]|i|iframe|img|kbd|li|mark|ol|p|s|small|span|strong|sub|summary|sup|u|ul"  # noqa: E501
+_OPENER = re.compile(r"[\\`$!~^\[<&*_=\#]")
 _MARKUP = re.compile(
-    rf"""(?=[\\`$!~^\[<&*_=\#])(?:
+    rf"""(?={_OPENER.pattern})(?:
       \\(?P<escaped>[!-/:-@\[-`{{-~])
     | (?P<ticks>`++)(?P<code>[^`].{{0,500}}?)(?P=ticks)
     | \$\$(?P<display>.{{1,2000}}?)\$\$
@@ -37,9 +38,11 @@ _ASIDE = re.compile(r"\(?(?:#?\d{1,3}|source|link|ref|via)\)?", re.IGNORECASE)
 
 def strip_inline(raw: str, offset: int = 0) -> Prose:
     """`raw` as prose; it stands at `offset` in the stored text."""
+    if not (opener := _OPENER.search(raw)):  # far quicker than the whole pattern's search
+        return Prose.verbatim(raw, offset)
     prose, position = Prose(), 0
     open_marks: list[str] = []
-    for match in _MARKUP.finditer(raw):
+    for match in _MARKUP.finditer(raw, opener.start()):
         if match["emphasis"] and not _is_emphasis(match, open_marks):
             continue
         if match.start() > position:

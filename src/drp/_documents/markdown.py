@@ -12,7 +12,7 @@ from drp._documents.frontmatter import split_frontmatter
 from drp._documents.inline import strip_inline
 from drp._records import Document
 
-_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "text_join"])
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["html_block", "inline", "text_join"])
 # Code comes first in the pattern only so that a %% inside it does not open a comment.
 _HIDDEN = re.compile(
     r"""(?P<code>^[ \t>]*+(?P<fence>```|~~~).*?(?:^[ \t>]*+(?P=fence)|\Z) | `[^`\n]++`)
@@ -28,11 +28,18 @@ _BLANK = "\xad"  # fills hidden text without making a line look blank or indente
 
 def read_markdown(text: str, whole_lists: bool = True) -> Document:
     metadata, body_start = split_frontmatter(text)
-    note = _Note(_HIDDEN.sub(_hide, _PASTED_SPACE.sub(r"\1 ", text[body_start:])), body_start)
+    note = _Note(_visible(text[body_start:]), body_start)
     blocks = list(note.blocks())
     title = metadata.title or note.title
     metadata = metadata.but(title=title, tags=list(dict.fromkeys([*metadata.tags, *note.tags])))
     return Document(text=text, sentences=sentences_of(blocks, whole_lists), metadata=metadata)
+
+
+def _visible(body: str) -> str:
+    """The patterns are slow, so each is tried only on a note that holds a mark of its own."""
+    if "\xa0" in body:
+        body = _PASTED_SPACE.sub(r"\1 ", body)
+    return _HIDDEN.sub(_hide, body) if any(mark in body for mark in ("%%", "<", "$$")) else body
 
 
 def _hide(match: re.Match[str]) -> str:
