@@ -97,6 +97,10 @@ def _position_inputs(config: dict[str, Any], type_ids: list[int]) -> dict[str, A
     return {"distances": (rows - first)[None, None], "first_row": first, "end_row": last + 1}
 
 
+def is_converted(weights: Path) -> bool:
+    return _converted_path(weights).exists()
+
+
 def _converted_path(weights: Path) -> Path:
     real = weights.resolve()
     identity = f"{real} {real.stat().st_size} {real.stat().st_mtime_ns} {_GRAPH_VERSION}"

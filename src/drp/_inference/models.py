@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, cast
 
 from drp._errors import CancelledError, ModelUnavailableError
-from drp._inference.classifier import Classifier
+from drp._inference.classifier import Classifier, is_converted
 from drp._inference.embedder import Embedder
 from drp._inference.hub import cached_file, fetch_file
 from drp._records import Progress
@@ -46,7 +46,12 @@ class Models:
     def prepare(self) -> None:
         """Download and convert every model now, so that no run has to."""
         for role in self.names:
-            getattr(self, role)
+            if not self._is_prepared(role):
+                getattr(self, role)
+
+    def _is_prepared(self, role: Role) -> bool:
+        weights = cached_file(self.names[role], _FILES[role][-1])
+        return weights is not None and self.is_downloaded(role) and (role == "embedder" or is_converted(weights))
 
     def is_downloaded(self, role: Role) -> bool:
         return all(cached_file(self.names[role], name) for name in _FILES[role])
