@@ -1,5 +1,7 @@
 """The `drp` command. Results go to standard output, progress to standard error."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -32,6 +34,9 @@ for command in (
 
 
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle threads spin on cores that the models need
+    gc.set_threshold(50_000)  # imports and parsing make many objects and little garbage
+    atexit.register(gc.freeze)  # spares a last collection of everything
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
