@@ -1,11 +1,14 @@
 import datetime
 import os
+import sqlite3
+import subprocess
+import sys
 from contextlib import closing, contextmanager
 
 import pytest
 from support import pdf
 
-from drp._errors import UsageError
+from drp._errors import SourceError, UsageError
 from drp._inference import Models
 from drp._records import Query
 from drp._settings import Settings
@@ -150,3 +153,100 @@ def test_a_damaged_index_is_rebuilt(make_vault, home, victim):
     with opened(folder) as (_, update, _):
         assert update.rebuilt
     assert found(folder, "bees") == ["a.md"]
+
+
+def stored(index):
+    keys, matrix = index.vectors.matrix()
+    return [index.passage(key)[1].text for key in keys], keys, matrix
+
+
+def test_packed_vectors_follow_another_process_s_edits(make_vault):
+    folder = make_vault({f"{n}.md": f"Hive {n} swarmed." for n in range(20)})
+    with opened(folder) as (index, _, _):
+        index.complete()
+        (folder / "0.md").unlink()
+        (folder / "1.md").write_text(BEES)
+        changes(folder)
+        assert [index.passage(key)[1].text for key in index.unembedded()] == [BEES]
+        assert len(stored(index)[0]) == 18  # reading a shelf with a gap must not hide the gap
+        index.complete()
+        texts, keys, matrix = stored(index)
+        assert sorted(texts) == sorted([BEES, *(f"Hive {n} swarmed." for n in range(2, 20))])
+        assert keys == sorted(keys)
+        assert matrix.tolist() == [vector.tolist() for vector in index.vectors.of(keys).values()]
+        assert index.catalogue.count("vectors") == 19
+
+
+def test_another_embedder_does_not_get_the_packed_vectors(make_vault):
+    folder = make_vault({"a.md": BEES})
+    with opened(folder) as (index, _, _):
+        index.complete()
+    with opened(folder, embedder="nobody/not-in-the-cache") as (index, _, _):
+        assert len(index.unembedded()) == 1
+        assert stored(index)[0] == []
+
+
+def test_a_vector_outlives_one_of_two_notes_that_share_it(make_vault):
+    folder = make_vault({"a/bees.md": BEES, "b/bees.md": BEES})
+    found(folder, "bees")
+    (folder / "a" / "bees.md").unlink()
+    with opened(folder) as (index, _, _):
+        index.complete()
+        assert stored(index)[0] == [BEES]
+
+
+def test_interrupted_indexing_goes_on_where_it_stopped(make_vault, monkeypatch):
+    def stop_at(stage, count):
+        def progress(label, done, _):
+            if label.startswith(stage) and done == count:
+                raise KeyboardInterrupt
+
+        return progress
+
+    monkeypatch.setattr("drp._sources.vault.index._FILES_PER_COMMIT", 2)
+    monkeypatch.setattr("drp._sources.vault.index._PASSAGES_PER_COMMIT", 2)
+    folder = make_vault({f"{n}.md": f"Hive {n} swarmed." for n in range(5)})
+    with pytest.raises(KeyboardInterrupt), opened(folder, stop_at("Reading", 3)):
+        pass
+    with opened(folder, stop_at("Embedding", 2)) as (index, update, _):
+        assert (update.added, update.notes) == (3, 5)
+        with pytest.raises(KeyboardInterrupt):
+            index.complete()
+        assert len(index.unembedded()) == 3
+
+
+def spoil(home, table):
+    path = next(home.glob("indexes/*/catalogue.sqlite"))
+    with closing(sqlite3.connect(path)) as database:
+        (page,) = database.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", (table,)).fetchone()
+        (size,) = database.execute("PRAGMA page_size").fetchone()
+    with path.open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(b"rubbish" * 100)
+
+
+def test_damage_that_an_update_meets_is_mended_at_once(make_vault, home):
+    folder = make_vault({"a.md": BEES})
+    changes(folder)
+    spoil(home, "files")
+    with opened(folder) as (_, update, _):
+        assert (update.rebuilt, update.notes) == (True, 1)
+
+
+def test_damage_that_a_search_meets_is_mended_by_the_next_run(make_vault, home):
+    folder = make_vault({"a.md": BEES})
+    found(folder, "bees")
+    spoil(home, "shelves")
+    with pytest.raises(SourceError, match="damaged"):
+        found(folder, "bees")
+    assert found(folder, "bees") == ["a.md"]
+
+
+def test_indexing_an_unchanged_vault_loads_no_model_and_no_parser(make_vault, models):
+    note = make_vault({"a.md": BEES}) / "a.md"
+    os.utime(note, (1e9, 1e9))
+    found(note.parent, "bees")
+    command = ["-X", "importtime", "-c", "from drp._cli import main; main()", "index", "--vault", note.parent]
+    done = subprocess.run([sys.executable, *command], capture_output=True, text=True, check=True)
+    assert "nothing changed" in done.stdout
+    assert [name for name in ("numpy", "onnxruntime", "sqlalchemy", "markdown_it") if name in done.stderr] == ["numpy"]

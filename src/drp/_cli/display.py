@@ -4,17 +4,15 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Self
-
-from rich.console import Console, Group
-from rich.live import Live
-from rich.progress_bar import ProgressBar
-from rich.table import Table
-from rich.text import Text
+from typing import TYPE_CHECKING, Self
 
 from drp._cli.output import usage_line
 from drp._records import Event
 from drp._settings import misspelt_variables
+
+if TYPE_CHECKING:
+    from rich.console import Group
+    from rich.live import Live
 
 _ALWAYS_SHOWN = {"assumption", "warning", "failure"}
 _SHOWN_WHEN_PIPED = {"started", "index", "verdict"}
@@ -26,21 +24,23 @@ class Display:
     def __init__(self, heading: str = "Starting", shares_terminal: bool = False) -> None:
         """`shares_terminal`: results are printed as they come, which a live panel would garble."""
         self.run_id = ""
-        self._console = Console(stderr=True, highlight=False, markup=False, emoji=False, soft_wrap=False)
         self._began = self._last_line = time.monotonic()
         self._layer = heading
         self._usage = ""
         self._task: tuple[str, int, int | None] | None = None
         self._sub_queries: dict[str, str] = {}
         self._coverage: dict[str, str] = {}
-        is_live = (
-            sys.stderr.isatty() and not self._console.is_dumb_terminal and not (shares_terminal and sys.stdout.isatty())
-        )
-        self._live = (
-            Live(console=self._console, get_renderable=self._panel, transient=True, redirect_stdout=False)
-            if is_live
-            else None
-        )
+        has_terminal = sys.stderr.isatty() and not (shares_terminal and sys.stdout.isatty())
+        self._live = self._live_panel() if has_terminal else None
+
+    def _live_panel(self) -> "Live | None":
+        from rich.console import Console
+        from rich.live import Live
+
+        console = Console(stderr=True, highlight=False, markup=False, emoji=False, soft_wrap=False)
+        if console.is_dumb_terminal:
+            return None
+        return Live(console=console, get_renderable=self._panel, transient=True, redirect_stdout=False)
 
     def __enter__(self) -> Self:
         for warning in misspelt_variables():
@@ -99,11 +99,16 @@ class Display:
     def _line(self, text: str) -> None:
         self._last_line = time.monotonic()
         if self._live:
-            self._console.print(text)
+            self._live.console.print(text)
         else:
             print(f"[{self._last_line - self._began:5.1f}s] {text}", file=sys.stderr, flush=True)
 
-    def _panel(self) -> Group:
+    def _panel(self) -> "Group":
+        from rich.console import Group
+        from rich.progress_bar import ProgressBar
+        from rich.table import Table
+        from rich.text import Text
+
         rows = Table.grid(padding=(0, 2))
         rows.add_column(width=9)
         for sub, text in self._sub_queries.items():

@@ -1,8 +1,14 @@
 """`drp index`."""
 
-from contextlib import closing
+from contextlib import ExitStack, closing
+from functools import cache
+from typing import TYPE_CHECKING
 
 from drp._cli.options import Vault
+
+if TYPE_CHECKING:
+    from drp._runs import Store
+    from drp._sources.vault.notes import Originals
 
 _LISTED_BY_NAME = 10  # files that were left out for one harmless reason; the rest are counted
 
@@ -12,24 +18,34 @@ def index(vault: Vault = None) -> None:
     from drp._cli.display import Display
     from drp._cli.output import say
     from drp._inference import Models
-    from drp._runs import Store
     from drp._settings import load_settings
     from drp._sources.vault import Index, check_vault
 
     settings = load_settings({"vault": vault})
     folder = check_vault(settings.vault)
-    with Store() as store, Display("Indexing") as display:
+    with ExitStack() as stack, Display("Indexing") as display:
         models = Models(settings, display.progress)
         with closing(Index(folder, settings, models, display.progress)) as opened:
-            update = opened.update(store.cited)
+            update = opened.update(_originals(stack))
             models.prepare()
-            opened.embed(opened.unembedded())
-            opened.catalogue.drop_unused_vectors()
+            opened.complete()
     print(f"Indexed {folder}: {update}.")
     for line in _skipped(update.skipped, set(update.unreadable)):
         print(line)
     for reason in models.missing.values():
         say(f"Warning: {reason}. Runs go on without it; `drp index` tries again.")
+
+
+def _originals(stack: ExitStack) -> "Originals":
+    """The run store is slow to import, and only a new report in the vault needs it."""
+
+    @cache
+    def store() -> "Store":
+        from drp._runs import Store
+
+        return stack.enter_context(Store())
+
+    return lambda run_id: store().cited(run_id)
 
 
 def _skipped(skipped: dict[str, str], unreadable: set[str]) -> list[str]:

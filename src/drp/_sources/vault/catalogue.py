@@ -1,27 +1,13 @@
-"""What the index knows of each file: its notes as they were read, and their passages' vectors."""
+"""What the index knows of each file: its notes as they were read, and their passages."""
 
 import sqlite3
-import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
 
 from drp._records import Document, Source, digest
+from drp._sources.vault.database import Database
+from drp._sources.vault.vectors import discard_passages, unpack_shelves
 from drp._sources.work import Work
-
-_SCHEMA = """
-PRAGMA journal_mode = WAL;
-PRAGMA synchronous = NORMAL;
-CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp TEXT, content TEXT, skipped TEXT);
-CREATE TABLE IF NOT EXISTS notes (path TEXT, id TEXT, digest TEXT, source TEXT, document BLOB);
-CREATE TABLE IF NOT EXISTS passages (path TEXT, key TEXT, text TEXT);
-CREATE TABLE IF NOT EXISTS vectors (model TEXT, text TEXT, vector BLOB, PRIMARY KEY (model, text));
-CREATE INDEX IF NOT EXISTS notes_by_path ON notes (path);
-CREATE INDEX IF NOT EXISTS notes_by_id ON notes (id);
-CREATE INDEX IF NOT EXISTS passages_by_path ON passages (path);
-"""
-_WITH_VECTORS = "FROM passages p LEFT JOIN vectors v ON v.model = ? AND v.text = p.text"
 
 
 @dataclass
@@ -33,64 +19,52 @@ class File:
 
 
 class Catalogue:
-    """Vectors are kept by the digest of their text, so an edit costs only the passages that it touched."""
+    def __init__(self, database: Database) -> None:
+        self._db = database
 
-    def __init__(self, path: Path) -> None:
-        self._db = sqlite3.connect(path, timeout=60, check_same_thread=False)
-        self._lock = threading.Lock()
-        self._db.executescript(_SCHEMA)
+    def stamps(self) -> dict[str, str]:
+        return dict(self._db.rows("SELECT path, stamp FROM files"))
 
-    def close(self) -> None:
-        with self._lock:
-            self._db.close()
+    def files(self, paths: Iterable[str]) -> dict[str, File]:
+        """Those of the paths that it knows, without their notes."""
+        sql = "SELECT stamp, content, skipped FROM files WHERE path = ?"
+        return {path: File(*row) for path in paths for row in self._db.rows(sql, path)}
 
-    def files(self) -> dict[str, File]:
-        return {path: File(*rest) for path, *rest in self._rows("SELECT path, stamp, content, skipped FROM files")}
+    def skipped(self) -> dict[str, str]:
+        return dict(self._db.rows("SELECT path, skipped FROM files WHERE skipped != ''"))
 
     def replace(self, files: Mapping[str, File | None]) -> None:
-        with self._lock, self._db:
+        with self._db.writing() as connection:
             for path, file in files.items():
-                for table in ("files", "notes", "passages"):
-                    self._db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
+                _delete(connection, path)
                 if file:
-                    self._insert(path, file)
-
-    def _insert(self, path: str, file: File) -> None:
-        self._db.execute("INSERT INTO files VALUES (?, ?, ?, ?)", (path, file.stamp, file.content, file.skipped))
-        for note in file.notes:
-            source = note.source
-            row = (path, source.id, source.digest, source.model_dump_json(), note.document.packed())
-            self._db.execute("INSERT INTO notes VALUES (?, ?, ?, ?, ?)", row)
-            rows = [(path, note.key(n), digest(note.in_context(p))) for n, p in enumerate(note.passages)]
-            self._db.executemany("INSERT INTO passages VALUES (?, ?, ?)", rows)
+                    _insert(connection, path, file)
 
     def restamp(self, stamps: Mapping[str, str]) -> None:
-        self._write("UPDATE files SET stamp = ? WHERE path = ?", [(stamp, path) for path, stamp in stamps.items()])
+        with self._db.writing() as connection:
+            connection.executemany("UPDATE files SET stamp = ? WHERE path = ?", [(s, p) for p, s in stamps.items()])
 
     def note(self, source_id: str, source_digest: str) -> Work | None:
-        rows = self._rows("SELECT source, document FROM notes WHERE id = ? AND digest = ?", source_id, source_digest)
+        rows = self._db.rows("SELECT source, document FROM notes WHERE id = ? AND digest = ?", source_id, source_digest)
         return Work(Source.model_validate_json(rows[0][0]), Document.unpack(rows[0][1])) if rows else None
 
     def count(self, table: str) -> int:
-        return int(self._rows(f"SELECT count(*) FROM {table}")[0][0])
+        return int(self._db.rows(f"SELECT count(*) FROM {table}")[0][0])
 
-    def unembedded(self, model: str) -> list[str]:
-        return [key for (key,) in self._rows(f"SELECT key {_WITH_VECTORS} WHERE v.text IS NULL", model)]
 
-    def vectors(self, model: str) -> list[tuple[str, bytes]]:
-        return sorted(self._rows(f"SELECT key, vector {_WITH_VECTORS} WHERE vector IS NOT NULL", model))
+def _delete(connection: sqlite3.Connection, path: str) -> None:
+    if passages := connection.execute("SELECT key, text FROM passages WHERE path = ?", (path,)).fetchall():
+        discard_passages(connection, passages)
+    for table in ("files", "notes", "passages"):
+        connection.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
 
-    def add_vectors(self, model: str, texts: Sequence[str], vectors: Iterable[bytes]) -> None:
-        rows = [(model, digest(text), vector) for text, vector in zip(texts, vectors, strict=True)]
-        self._write("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
 
-    def drop_unused_vectors(self) -> None:
-        self._write("DELETE FROM vectors WHERE text NOT IN (SELECT text FROM passages)", [()])
-
-    def _rows(self, sql: str, *values: str) -> list[Any]:
-        with self._lock:
-            return self._db.execute(sql, values).fetchall()
-
-    def _write(self, sql: str, rows: Sequence[tuple[Any, ...]]) -> None:
-        with self._lock, self._db:
-            self._db.executemany(sql, rows)
+def _insert(connection: sqlite3.Connection, path: str, file: File) -> None:
+    connection.execute("INSERT INTO files VALUES (?, ?, ?, ?)", (path, file.stamp, file.content, file.skipped))
+    for note in file.notes:
+        source = note.source
+        row = (path, source.id, source.digest, source.model_dump_json(), note.document.packed())
+        connection.execute("INSERT INTO notes VALUES (?, ?, ?, ?, ?)", row)
+        rows = [(path, note.key(n), digest(note.in_context(p))) for n, p in enumerate(note.passages)]
+        connection.executemany("INSERT INTO passages VALUES (?, ?, ?)", rows)
+        unpack_shelves(connection, [key for _, key, _ in rows])

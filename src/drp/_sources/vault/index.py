@@ -2,28 +2,31 @@
 
 import shutil
 import sqlite3
-from collections.abc import Sequence
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
-import numpy as np
 from filelock import FileLock
 
 from drp._documents import SUFFIXES
-from drp._errors import EmptyVaultError, UnreadableError
-from drp._inference import Array, Models
+from drp._errors import DrpError, EmptyVaultError, SourceError, UnreadableError
+from drp._inference import Models
 from drp._records import Progress, digest
 from drp._settings import Settings, home
 from drp._sources.keywords import Keywords
 from drp._sources.vault.catalogue import Catalogue, File
+from drp._sources.vault.database import Database, is_damage
 from drp._sources.vault.notes import LeftOut, Originals, read_notes
 from drp._sources.vault.scan import Scan
+from drp._sources.vault.vectors import Vectors
 from drp._sources.work import Passage, Work
 from drp._text.words import counted
 
 # Raise it whenever files would be read or cut differently. An index is derived, so it is rebuilt, not migrated.
-_FORMAT = 2
+_FORMAT = 3
 _FILES_PER_COMMIT = 300
 _PASSAGES_PER_COMMIT = 64
 
@@ -47,8 +50,8 @@ class Update:
         return f"{counted(self.notes, 'note')}, {counted(self.passages, 'passage')} ({changes}{repair})"
 
 
-def _stale(scan: Scan, known: dict[str, File]) -> list[str]:
-    return [path for path, stamp in scan.stamps.items() if not (stamp and path in known and known[path].stamp == stamp)]
+def _stale(scan: Scan, known: dict[str, str]) -> list[str]:
+    return [path for path, stamp in scan.stamps.items() if not stamp or known.get(path) != stamp]
 
 
 class Index:
@@ -58,44 +61,84 @@ class Index:
         self._folder = home() / "indexes" / f"{digest(str(vault))[:16]}-{_FORMAT}"
         self._folder.parent.mkdir(parents=True, exist_ok=True)
         self._lock = FileLock(self._folder.with_suffix(".lock"))
+        self._damage_mark = self._folder / "damaged"
+        self._rebuilt = False
         with self._lock:
-            self._rebuilt = self._open()
-        self.note = lru_cache(maxsize=512)(self.catalogue.note)
+            if self._damage_mark.exists() or not self._opens():
+                self._start_afresh()
 
-    def _open(self) -> bool:
-        for rebuilt in (False, True):
-            try:
-                self.keywords = Keywords(self._folder / "keywords")
-                self.catalogue = Catalogue(self._folder / "catalogue.sqlite")
-                if self.keywords.size or not self.catalogue.count("passages"):
-                    return rebuilt
-                self.catalogue.close()
-            except (ValueError, sqlite3.DatabaseError):  # tantivy raises ValueError for everything
-                if rebuilt:
-                    raise
-            shutil.rmtree(self._folder)
+    def _opens(self) -> bool:
+        try:
+            self._open()
+        except (ValueError, sqlite3.DatabaseError):  # tantivy raises ValueError for everything
+            return False
         return True
 
+    def _open(self) -> None:
+        self.keywords = Keywords(self._folder / "keywords")
+        self._database = Database(self._folder / "catalogue.sqlite")
+        self.catalogue = Catalogue(self._database)
+        self.vectors = Vectors(self._database, self.models.names["embedder"])
+        self.note = lru_cache(maxsize=512)(self.catalogue.note)
+
+    def _start_afresh(self) -> None:
+        shutil.rmtree(self._folder)
+        self._open()
+        self._rebuilt = True
+
     def close(self) -> None:
-        self.catalogue.close()
+        self._database.close()
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Damage deep in a file shows only when that part is read. The next to open the index rebuilds it."""
+        try:
+            yield
+        except DrpError:
+            raise
+        except (ValueError, sqlite3.Error, zlib.error) as error:
+            if is_damage(error):
+                self._damage_mark.touch()
+                raise SourceError(f"the vault's index is damaged ({error}); running again rebuilds it") from error
+            raise SourceError(f"the vault's index could not be used ({error})") from error
 
     def update(self, originals: Originals) -> Update:
         """Read what is new or changed, and forget what is gone. Embeds nothing."""
-        with self._lock:
-            scan, before = Scan(self.vault, self._ignore), self.catalogue.files()
-            stale = _stale(scan, before)
-            self._commit(dict.fromkeys(before.keys() - scan.stamps.keys()))
-            for start in range(0, len(stale), _FILES_PER_COMMIT):
-                self._refresh(stale, start, scan.stamps, before, originals)
-            update = self._summarise(scan, before)
+        with self._lock, self.reading():
+            if (update := self._update_if_sound(originals)) is None:
+                self.close()
+                self._start_afresh()
+                update = self._update(originals)
         if not update.notes:
             raise EmptyVaultError(self._why_empty(update))
         return update
 
+    def _update_if_sound(self, originals: Originals) -> Update | None:
+        try:
+            return None if self._has_lost_keywords() else self._update(originals)
+        except sqlite3.Error as error:
+            if is_damage(error):
+                return None
+            raise
+
+    def _has_lost_keywords(self) -> bool:
+        return not self.keywords.size and bool(self.catalogue.count("passages"))
+
+    def _update(self, originals: Originals) -> Update:
+        scan, known = Scan(self.vault, self._ignore), self.catalogue.stamps()
+        stale, gone = _stale(scan, known), [path for path in known if path not in scan.stamps]
+        before = self.catalogue.files(path for path in stale + gone if path in known)
+        self._commit(dict.fromkeys(gone))
+        for start in range(0, len(stale), _FILES_PER_COMMIT):
+            self._refresh(stale, start, scan.stamps, before, originals)
+        return self._summarise(scan, before, self.catalogue.files(stale))
+
     def status(self) -> tuple[int, int]:
         """How many files the vault has, and how many of them an update would read."""
         scan = Scan(self.vault, self._ignore)
-        return len(scan.stamps), len(_stale(scan, self.catalogue.files()))
+        with self.reading():
+            known = {} if self._has_lost_keywords() else self.catalogue.stamps()
+        return len(scan.stamps), len(_stale(scan, known))
 
     def _refresh(
         self,
@@ -141,14 +184,15 @@ class Index:
             self.keywords.replace({path: file.notes if file else [] for path, file in files.items()})
             self.catalogue.replace(files)
 
-    def _summarise(self, scan: Scan, before: dict[str, File]) -> Update:
-        after = self.catalogue.files()
+    def _summarise(self, scan: Scan, before: dict[str, File], after: dict[str, File]) -> Update:
+        """`before` and `after` hold only the files that were read or removed."""
         old, new = ({p: f.content for p, f in files.items() if not f.skipped} for files in (before, after))
         gone, come = [old[p] for p in old.keys() - new.keys()], [new[p] for p in new.keys() - old.keys()]
         renamed = len(set(gone) & set(come))
-        skipped = dict(sorted((scan.skipped | {p: f.skipped for p, f in after.items() if f.skipped}).items()))
+        read_in_vain, harmless = self.catalogue.skipped(), set(LeftOut)
+        skipped = dict(sorted((scan.skipped | read_in_vain).items()))
         return Update(
-            notes=len(new),
+            notes=len(scan.stamps) - len(read_in_vain),
             passages=self.catalogue.count("passages"),
             added=len(come) - renamed,
             changed=sum(old[path] != new[path] for path in old.keys() & new.keys()),
@@ -156,7 +200,7 @@ class Index:
             removed=len(gone) - renamed,
             rebuilt=self._rebuilt,
             skipped=skipped,
-            unreadable=[path for path, reason in skipped.items() if reason not in set(LeftOut)],
+            unreadable=[path for path, reason in skipped.items() if reason not in harmless],
         )
 
     def _why_empty(self, update: Update) -> str:
@@ -172,24 +216,23 @@ class Index:
         note = self.note(source_id, source_digest)
         return (note, note.passages[int(number)]) if note else None
 
-    def unembedded(self) -> list[str]:
-        return self.catalogue.unembedded(self.models.names["embedder"])
+    def unembedded(self, limit: int = -1) -> list[str]:
+        with self.reading():
+            return self.vectors.missing(limit)
 
-    def embed(self, keys: Sequence[str]) -> dict[str, Array]:
-        """Compute and keep the vectors of these passages, as they will read when loaded again."""
-        vectors: dict[str, Array] = {}
+    def embed(self, keys: Sequence[str]) -> None:
+        """Compute and keep the vectors of these passages."""
         if not keys or not (embedder := self.models.embedder):
-            return vectors
+            return
         for start in range(0, len(keys), _PASSAGES_PER_COMMIT):
-            found = {key: hit for key in keys[start : start + _PASSAGES_PER_COMMIT] if (hit := self.passage(key))}
-            texts = [note.in_context(passage) for note, passage in found.values()]
-            rows = embedder.embed(texts).astype(np.float16)
-            self.catalogue.add_vectors(self.models.names["embedder"], texts, (row.tobytes() for row in rows))
-            vectors |= dict(zip(found, rows, strict=True))
+            found = filter(None, map(self.passage, keys[start : start + _PASSAGES_PER_COMMIT]))
+            texts = [note.in_context(passage) for note, passage in found]
+            self.vectors.add(texts, embedder.embed(texts))
             if len(keys) > _PASSAGES_PER_COMMIT:
                 self._progress("Embedding passages", min(start + _PASSAGES_PER_COMMIT, len(keys)), len(keys))
-        return vectors
 
-    def vectors(self) -> dict[str, Array]:
-        rows = self.catalogue.vectors(self.models.names["embedder"])
-        return {key: np.frombuffer(vector, np.float16) for key, vector in rows}
+    def complete(self) -> None:
+        """Embed what has no vector yet, and leave the vectors ready to load."""
+        with self.reading():
+            self.embed(self.unembedded())
+            self.vectors.tidy()

@@ -3,10 +3,9 @@
 import json
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from operator import attrgetter
 from pathlib import Path
-
-from pathspec import GitIgnoreSpec
 
 from drp._documents import SUFFIXES, decode
 from drp._errors import UnreadableError, UsageError
@@ -34,13 +33,13 @@ class Scan:
         self.stamps: dict[str, str] = {}
         self.skipped: dict[str, str] = {}
         self._vault = vault
-        self._ignored = _ignore_rules(vault, ignore)
+        self._is_ignored = _ignore_rules(vault, ignore)
         self._template_folders = _configured_template_folders(vault)
         self._walk("")
 
     def _walk(self, folder: str) -> None:
         try:
-            entries = sorted(os.scandir(self._vault / folder), key=lambda entry: entry.name)
+            entries = sorted(os.scandir(self._vault / folder), key=attrgetter("name"))
         except OSError as error:
             self.skipped[folder or "./"] = f"cannot be opened: {error.strerror}"
             return
@@ -56,16 +55,18 @@ class Scan:
             self.skipped[_printable(path)] = reason
         elif entry.is_dir():
             self._walk(path)
+        elif (stat := entry.stat()).st_size > _LARGEST_FILE:
+            self.skipped[path] = f"larger than {_LARGEST_FILE // 10**6} MB"
+        elif abs(time.time_ns() - stat.st_mtime_ns) > _CLOCK_GRAIN_NS:
+            self.stamps[path] = f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
         else:
-            stat = entry.stat()
             # A second edit within the clock's grain would leave the same times, so a fresh file gets no stamp.
-            settled = abs(time.time_ns() - stat.st_mtime_ns) > _CLOCK_GRAIN_NS
-            self.stamps[path] = f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}" if settled else ""
+            self.stamps[path] = ""
 
     def _reason_to_skip(self, entry: os.DirEntry[str], path: str) -> str | None:
-        if path != _printable(path):
+        if not path.isascii() and path != _printable(path):
             return "its name is not valid Unicode"
-        if self._ignored.match_file(path):
+        if self._is_ignored(path):
             return LeftOut.IGNORED
         if entry.is_symlink():
             inside = Path(os.path.realpath(entry.path)).is_relative_to(self._vault)
@@ -73,19 +74,22 @@ class Scan:
         if entry.is_dir():
             is_templates = entry.name.lower() in _TEMPLATE_FOLDERS or path in self._template_folders
             return LeftOut.TEMPLATES if is_templates else None
-        if not entry.is_file() or entry.name[entry.name.rfind(".") :].lower() not in SUFFIXES:
-            return LeftOut.OTHER_FORMAT
-        return f"larger than {_LARGEST_FILE // 10**6} MB" if entry.stat().st_size > _LARGEST_FILE else None
+        is_note = entry.is_file() and entry.name[entry.name.rfind(".") :].lower() in SUFFIXES
+        return None if is_note else LeftOut.OTHER_FORMAT
 
 
 def _printable(path: str) -> str:
     return path.encode("utf-8", "replace").decode()
 
 
-def _ignore_rules(vault: Path, ignore: Sequence[str]) -> GitIgnoreSpec:
+def _ignore_rules(vault: Path, ignore: Sequence[str]) -> Callable[[str], bool]:
     own = vault / ".drpignore"
     try:
-        return GitIgnoreSpec.from_lines([*ignore, *(decode(own.read_bytes()).splitlines() if own.exists() else [])])
+        if not (patterns := [*ignore, *(decode(own.read_bytes()).splitlines() if own.exists() else [])]):
+            return lambda _: False
+        from pathspec import GitIgnoreSpec
+
+        return GitIgnoreSpec.from_lines(patterns).match_file
     except (OSError, ValueError, UnreadableError) as error:
         raise UsageError(f"The ignore patterns cannot be used: {error}. Check `ignore` and {own}.") from error
 

@@ -1,6 +1,5 @@
 """The vault as a source."""
 
-import sqlite3
 import threading
 from collections.abc import Mapping
 
@@ -19,19 +18,18 @@ class Vault:
     def __init__(self, index: Index, weights: Mapping[str, float]) -> None:
         self._index, self._weights = index, weights
         self._lock = threading.Lock()
-        self._vectors: dict[str, Array] | None = None
-        self._matrix: Array | None = None  # only once every passage has a vector
+        self._is_loaded = False
+        self._all: tuple[list[str], Array] | None = None  # only once every passage has a vector
 
     def search(self, query: Query) -> Hits:
         index = self._index
-        try:
+        with index.reading():
             return Ranking(index.keywords, index.models, index.passage, self._searchable, self._weighted).hits(query)
-        except (ValueError, sqlite3.Error) as error:
-            raise SourceError(f"its index could not be read ({error})") from error
 
     def read(self, source: Source) -> Document:
-        if note := self._index.note(source.id, source.digest):
-            return note.document
+        with self._index.reading():
+            if note := self._index.note(source.id, source.digest):
+                return note.document
         raise SourceError(f"{source.location} changed while it was being read")
 
     def _weighted(self, source: Source) -> Source:
@@ -41,19 +39,19 @@ class Vault:
     def _searchable(self, candidates: list[str]) -> tuple[list[str], Array]:
         """Every passage if all are embedded, else the candidates: never whatever happens to have a vector."""
         with self._lock:
-            if self._vectors is None:
-                self._vectors = self._load()
-            if self._matrix is not None:
-                return list(self._vectors), self._matrix
-            self._vectors |= self._index.embed([key for key in candidates if key not in self._vectors])
-            keys = [key for key in candidates if key in self._vectors]
-            return keys, np.array([self._vectors[key] for key in keys], np.float32)
+            if not self._is_loaded:
+                self._all, self._is_loaded = self._load(), True
+            return self._all or self._on_demand(candidates)
 
-    def _load(self) -> dict[str, Array]:
-        missing = self._index.unembedded()
+    def _load(self) -> tuple[list[str], Array] | None:
+        missing = self._index.unembedded(_EMBED_WITHOUT_ASKING + 1)
         if len(missing) > _EMBED_WITHOUT_ASKING:
-            return self._index.vectors()
+            return None
         self._index.embed(missing)
-        vectors = self._index.vectors()
-        self._matrix = np.array(list(vectors.values()), np.float32)
-        return vectors
+        return self._index.vectors.matrix()
+
+    def _on_demand(self, candidates: list[str]) -> tuple[list[str], Array]:
+        known = self._index.vectors.of(candidates)
+        self._index.embed([key for key in candidates if key not in known])
+        vectors = self._index.vectors.of(candidates)
+        return list(vectors), np.array(list(vectors.values()), np.float32)

@@ -1,0 +1,57 @@
+"""The index's SQLite file, which threads and processes share."""
+
+import sqlite3
+import threading
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+_SCHEMA = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp TEXT, content TEXT, skipped TEXT);
+CREATE TABLE IF NOT EXISTS notes (path TEXT, id TEXT, digest TEXT, source TEXT, document BLOB);
+CREATE TABLE IF NOT EXISTS passages (path TEXT, key TEXT, text TEXT);
+CREATE TABLE IF NOT EXISTS vectors (model TEXT, text TEXT, vector BLOB, PRIMARY KEY (model, text));
+CREATE TABLE IF NOT EXISTS shelves (name TEXT PRIMARY KEY, model TEXT, keys TEXT, vectors BLOB);
+CREATE TABLE IF NOT EXISTS discarded (text TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS files_skipped ON files (path, skipped) WHERE skipped != '';
+CREATE INDEX IF NOT EXISTS notes_by_path ON notes (path);
+CREATE INDEX IF NOT EXISTS notes_by_id ON notes (id);
+CREATE INDEX IF NOT EXISTS passages_by_path ON passages (path);
+CREATE INDEX IF NOT EXISTS passages_by_key ON passages (key, text);
+"""
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self._connection = sqlite3.connect(path, timeout=60, check_same_thread=False)
+        self._lock = threading.Lock()
+        try:
+            self._connection.executescript(_SCHEMA)
+        except sqlite3.Error:
+            self.close()  # Windows will not delete a damaged file that is still open
+            raise
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    def rows(self, sql: str, *values: str | int) -> list[Any]:
+        with self._lock:
+            return self._connection.execute(sql, values).fetchall()
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """A transaction that shuts other writers out from its start, so that what it reads stays true."""
+        with self._lock, self._connection:
+            self._connection.execute("BEGIN IMMEDIATE")
+            yield self._connection
+
+
+def is_damage(error: Exception) -> bool:
+    """As against a full disk or a busy file, which a rebuild would not mend."""
+    code = getattr(error, "sqlite_errorname", "")
+    return isinstance(error, zlib.error) or code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))

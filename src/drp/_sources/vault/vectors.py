@@ -1,0 +1,89 @@
+"""The passages' vectors.
+
+`vectors` holds each by the digest of its text, so an edit costs only the passages that it touched.
+That table is slow to read whole, so `shelves` holds them again in a few hundred blocks, by the first
+characters of the passage's key. A shelf is packed once all its passages have vectors, and unpacked
+in the transaction that changes any of them. Only unpacked shelves are ever searched for gaps.
+"""
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from drp._inference import Array
+from drp._records import digest
+from drp._sources.vault.database import Database
+
+_NAME_LENGTH = 2
+# CROSS JOIN fixes the order: shelves first, then a range of the index on keys.
+_SHELVED = """
+FROM shelves s CROSS JOIN passages p ON p.key BETWEEN s.name AND s.name || char(0x10FFFF)
+LEFT JOIN vectors v ON v.model = ? AND v.text = p.text
+"""
+
+
+def unpack_shelves(connection: sqlite3.Connection, keys: Iterable[str]) -> None:
+    names = {(key[:_NAME_LENGTH],) for key in keys}
+    connection.executemany("INSERT OR REPLACE INTO shelves (name) VALUES (?)", names)
+
+
+def discard_passages(connection: sqlite3.Connection, passages: Sequence[tuple[str, str]]) -> None:
+    """Given keys and text digests. The vectors stay until `tidy`, since the text may have only moved."""
+    unpack_shelves(connection, (key for key, _ in passages))
+    connection.executemany("INSERT OR IGNORE INTO discarded VALUES (?)", [(text,) for _, text in passages])
+
+
+class Vectors:
+    def __init__(self, database: Database, model: str) -> None:
+        self._db, self._model = database, model
+
+    def missing(self, limit: int) -> list[str]:
+        """The keys of passages that have no vector; all of them if the limit is negative."""
+        sql = f"SELECT p.key {_SHELVED} WHERE s.model IS NOT ? AND v.text IS NULL LIMIT ?"
+        return [key for (key,) in self._db.rows(sql, self._model, self._model, limit)]
+
+    def add(self, texts: Sequence[str], vectors: Array) -> None:
+        halves = vectors.astype(np.float16)
+        rows = [(self._model, digest(text), vector.tobytes()) for text, vector in zip(texts, halves, strict=True)]
+        with self._db.writing() as connection:
+            connection.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
+
+    def of(self, keys: Iterable[str]) -> dict[str, Array]:
+        """For those of the passages that have one."""
+        sql = "SELECT vector FROM passages p JOIN vectors v ON v.model = ? AND v.text = p.text WHERE p.key = ?"
+        return {
+            key: np.frombuffer(vector, np.float16) for key in keys for (vector,) in self._db.rows(sql, self._model, key)
+        }
+
+    def matrix(self) -> tuple[list[str], Array]:
+        """The keys of all passages that have a vector, in order, and a row for each."""
+        keys: list[str] = []
+        blocks = []
+        for (name,) in self._db.rows("SELECT name FROM shelves ORDER BY name"):
+            packed = self._db.rows("SELECT keys, vectors FROM shelves WHERE name = ? AND model = ?", name, self._model)
+            lines, vectors = packed[0] if packed else self._pack(name)
+            keys += lines.splitlines()
+            blocks.append(np.frombuffer(vectors, np.float16))
+        return keys, np.concatenate(blocks, dtype=np.float32).reshape(len(keys), -1) if keys else np.empty(0)
+
+    def tidy(self) -> None:
+        """Drop the vectors of texts that are gone, and pack the shelves so that no run has to."""
+        if self._db.rows("SELECT 1 FROM discarded LIMIT 1"):
+            with self._db.writing() as connection:
+                connection.execute("DELETE FROM discarded WHERE text IN (SELECT text FROM passages)")
+                connection.execute("DELETE FROM vectors WHERE text IN discarded")
+                connection.execute("DELETE FROM discarded")
+        for (name,) in self._db.rows("SELECT name FROM shelves WHERE model IS NOT ?", self._model):
+            self._pack(name)
+
+    def _pack(self, name: str) -> tuple[str, bytes]:
+        """The shelf's keys, a line each, and their vectors. It is kept only if none is missing."""
+        with self._db.writing() as connection:
+            sql = f"SELECT p.key, v.vector {_SHELVED} WHERE s.name = ?"
+            rows = dict(connection.execute(sql, (self._model, name)))
+            keys = sorted(key for key, vector in rows.items() if vector)
+            shelf = "\n".join(keys), b"".join(rows[key] for key in keys)
+            if len(keys) == len(rows):
+                connection.execute("INSERT OR REPLACE INTO shelves VALUES (?, ?, ?, ?)", (name, self._model, *shelf))
+        return shelf
