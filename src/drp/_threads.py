@@ -1,5 +1,6 @@
 """Running things side by side, against the clock, or only once."""
 
+import os
 import threading
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -7,6 +8,10 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def all_at_once(work: Callable[[T], R], items: Sequence[T]) -> list[R]:

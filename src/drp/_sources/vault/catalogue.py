@@ -16,6 +16,7 @@ class File:
     content: str  # a digest
     skipped: str = ""
     notes: list[Work] = field(default_factory=list)
+    packed: bytes = b""  # its own Document, where that is at hand
 
 
 class Catalogue:
@@ -63,7 +64,8 @@ def _insert(connection: sqlite3.Connection, path: str, file: File) -> None:
     connection.execute("INSERT INTO files VALUES (?, ?, ?, ?)", (path, file.stamp, file.content, file.skipped))
     for note in file.notes:
         source = note.source
-        row = (path, source.id, source.digest, source.model_dump_json(), note.document.packed())
+        packed = file.packed if file.packed and source.location == path else note.document.packed()
+        row = (path, source.id, source.digest, source.model_dump_json(), packed)
         connection.execute("INSERT INTO notes VALUES (?, ?, ?, ?, ?)", row)
         rows = [(path, note.key(n), digest(note.in_context(p))) for n, p in enumerate(note.passages)]
         connection.executemany("INSERT INTO passages VALUES (?, ?, ?)", rows)

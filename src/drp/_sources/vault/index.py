@@ -3,8 +3,8 @@
 import shutil
 import sqlite3
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -12,11 +12,13 @@ from pathlib import Path
 from filelock import FileLock
 
 from drp._documents import SUFFIXES
+from drp._documents.worker import Answer
 from drp._errors import DrpError, EmptyVaultError, SourceError, UnreadableError
 from drp._inference import Models
 from drp._records import Progress, digest
 from drp._settings import Settings, home
 from drp._sources.keywords import Keywords
+from drp._sources.vault.ahead import ReadAhead
 from drp._sources.vault.catalogue import Catalogue, File
 from drp._sources.vault.database import Database, is_damage
 from drp._sources.vault.notes import LeftOut, Originals, read_notes
@@ -129,8 +131,12 @@ class Index:
         stale, gone = _stale(scan, known), [path for path in known if path not in scan.stamps]
         before = self.catalogue.files(path for path in stale + gone if path in known)
         self._commit(dict.fromkeys(gone))
-        for start in range(0, len(stale), _FILES_PER_COMMIT):
-            self._refresh(stale, start, scan.stamps, before, originals)
+        # A file that is known may only have been touched, so it is not parsed ahead.
+        sizes = {path: scan.sizes[path] for path in stale if path not in known}
+        with closing(ReadAhead(self.vault, sizes, self._progress)) as ahead:
+            ahead.start()
+            read = ((p, self._read(p, scan.stamps[p], before.get(p), originals, ahead.take(p))) for p in stale)
+            self._refresh(read, len(stale), scan.stamps)
         return self._summarise(scan, before, self.catalogue.files(stale))
 
     def status(self) -> tuple[int, int]:
@@ -140,26 +146,17 @@ class Index:
             known = {} if self._has_lost_keywords() else self.catalogue.stamps()
         return len(scan.stamps), len(_stale(scan, known))
 
-    def _refresh(
-        self,
-        stale: list[str],
-        start: int,
-        stamps: dict[str, str],
-        known: dict[str, File],
-        originals: Originals,
-    ) -> None:
-        files: dict[str, File | None] = {}
-        touched = {}
-        for done, path in enumerate(stale[start : start + _FILES_PER_COMMIT], start + 1):
-            if file := self._read(path, stamps[path], known.get(path), originals):
-                files[path] = file
-            else:
-                touched[path] = stamps[path]
-            self._progress("Reading notes", done, len(stale))
-        self._commit(files)
-        self.catalogue.restamp(touched)
+    def _refresh(self, read: Iterable[tuple[str, File | None]], total: int, stamps: dict[str, str]) -> None:
+        batch: dict[str, File | None] = {}
+        for done, (path, file) in enumerate(read, 1):
+            batch[path] = file
+            self._progress("Reading notes", done, total)
+            if len(batch) == _FILES_PER_COMMIT or done == total:
+                self._commit({path: file for path, file in batch.items() if file})
+                self.catalogue.restamp({path: stamps[path] for path, file in batch.items() if not file})
+                batch = {}
 
-    def _read(self, path: str, stamp: str, known: File | None, originals: Originals) -> File | None:
+    def _read(self, path: str, stamp: str, known: File | None, originals: Originals, parsed: Answer) -> File | None:
         """None where the content is what the index already holds."""
         try:
             content = (self.vault / path).read_bytes()
@@ -168,8 +165,10 @@ class Index:
         file = File(stamp, digest(content))
         if known and known.content == file.content:
             return None
+        if parsed and parsed[0] == file.content:  # else it was edited since
+            file.packed = parsed[1]
         try:
-            file.notes = read_notes(path, content, originals)
+            file.notes = read_notes(path, content, originals, file.packed)
         except UnreadableError as error:
             file.skipped = str(error)
         except Exception as error:  # noqa: BLE001  whatever a parser makes of one file, the others are read

@@ -26,10 +26,13 @@ class LeftOut(StrEnum):
     EMPTY = "it has no text"
 
 
-def read_notes(path: str, content: bytes, originals: Originals) -> list[Work]:
-    """Raises UnreadableError with the reason where the file contributes nothing."""
+def read_notes(path: str, content: bytes, originals: Originals, packed: bytes) -> list[Work]:
+    """Raises UnreadableError with the reason where the file contributes nothing.
+
+    `packed` is its Document, if that has been parsed already.
+    """
     name = PurePosixPath(path)
-    document = read_document(content, name.suffix)
+    document = Document.unpack(packed) if packed else read_document(content, name.suffix)
     about = document.metadata
     if any(tag.split("/")[0] == "archived" for tag in about.tags):
         raise UnreadableError(LeftOut.ARCHIVED)

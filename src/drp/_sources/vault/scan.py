@@ -31,6 +31,7 @@ class Scan:
 
     def __init__(self, vault: Path, ignore: Sequence[str]) -> None:
         self.stamps: dict[str, str] = {}
+        self.sizes: dict[str, int] = {}
         self.skipped: dict[str, str] = {}
         self._vault = vault
         self._is_ignored = _ignore_rules(vault, ignore)
@@ -57,11 +58,11 @@ class Scan:
             self._walk(path)
         elif (stat := entry.stat()).st_size > _LARGEST_FILE:
             self.skipped[path] = f"larger than {_LARGEST_FILE // 10**6} MB"
-        elif abs(time.time_ns() - stat.st_mtime_ns) > _CLOCK_GRAIN_NS:
-            self.stamps[path] = f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
         else:
             # A second edit within the clock's grain would leave the same times, so a fresh file gets no stamp.
-            self.stamps[path] = ""
+            settled = abs(time.time_ns() - stat.st_mtime_ns) > _CLOCK_GRAIN_NS
+            self.stamps[path] = f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}" if settled else ""
+            self.sizes[path] = stat.st_size
 
     def _reason_to_skip(self, entry: os.DirEntry[str], path: str) -> str | None:
         if not path.isascii() and path != _printable(path):

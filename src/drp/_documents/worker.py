@@ -1,0 +1,40 @@
+"""A process that parses files for another. It is given their paths, and answers for each in order."""
+
+import pickle
+import sys
+import threading
+from pathlib import Path
+from queue import Queue
+
+from drp._documents import read_document
+from drp._records import digest
+
+Answer = tuple[str, bytes] | None  # the digest of the file's content, and its packed Document
+
+_AHEAD = 200  # answers that wait while the other process is busy
+
+
+def _parse(path: Path) -> Answer:
+    try:
+        content = path.read_bytes()
+        return digest(content), read_document(content, path.suffix).packed()
+    except BaseException:  # noqa: BLE001  the other process then parses the file itself, and reports what it meets
+        return None
+
+
+def _parse_all(paths: list[str], answers: Queue[Answer]) -> None:
+    for path in paths:
+        answers.put(_parse(Path(path)))
+
+
+def _serve() -> None:
+    paths, answers = pickle.load(sys.stdin.buffer), Queue[Answer](_AHEAD)
+    # The main thread writes, so that a broken pipe ends this process when the other has died.
+    threading.Thread(target=_parse_all, args=(paths, answers), daemon=True).start()
+    for _ in paths:
+        pickle.dump(answers.get(), sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    _serve()
