@@ -33,7 +33,7 @@ def create_model(scratch: Path) -> None:
         if not subprocess.run(["ollama", "list"], capture_output=True).returncode:
             break
         time.sleep(0.5)
-    subprocess.run(["ollama", "create", "smol"], cwd=weights, check=True, capture_output=True)
+    subprocess.run(["ollama", "create", "--quantize", "q8_0", "smol"], cwd=weights, check=True, capture_output=True)
 
 
 def check(result: drp.Result) -> None:

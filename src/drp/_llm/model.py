@@ -1,6 +1,7 @@
 """A language model, whichever way it is reached."""
 
 import threading
+import time
 from functools import cached_property
 from urllib.parse import urlsplit
 
@@ -13,6 +14,7 @@ from drp._llm.spec import CLIS, KEYS, Spec
 from drp._settings import Settings
 
 _OLLAMA_WINDOW = 4096  # its default on most machines; it cuts a longer prompt without a word
+_CALL_SECONDS = 600
 _OLLAMA_PORT = 11434
 _LOCAL_WINDOW, _HOSTED_WINDOW = 16_000, 100_000
 _CLI_TOKENS = 12_000  # what a command-line tool's own instructions can add to a call
@@ -29,6 +31,8 @@ class LanguageModel:
     def __init__(self, spec: Spec, settings: Settings) -> None:
         """Raises UsageError if it is not set up. Asks nothing of it."""
         self.spec, self._settings, self._takes_schema = spec, settings, True
+        # Ollama answers one call at a time, and a call that waited in its queue would time out there.
+        self._turns = threading.Semaphore(1 if spec.provider == "ollama" else 10)
         self.overhead = _CLI_TOKENS * (spec.provider in CLIS)
         self.thinking = _THINKING_TOKENS * (spec.provider in KEYS)
         if spec.provider in CLIS:
@@ -53,9 +57,17 @@ class LanguageModel:
             return known_window(self.spec, settings) or _HOSTED_WINDOW
         return _HOSTED_WINDOW if provider in CLIS else _LOCAL_WINDOW
 
-    def complete(self, prompt: Prompt, seconds: float, stop: threading.Event, max_cost: float | None) -> Completion:
+    def complete(
+        self, prompt: Prompt, total_seconds: float, stop: threading.Event, max_cost: float | None
+    ) -> Completion:
         if self.spec.provider in CLIS:
+            seconds = min(_CALL_SECONDS, total_seconds)
             return ask_cli(self.spec, prompt, search=False, seconds=seconds, stop=stop, max_cost=max_cost)
+        deadline = time.monotonic() + total_seconds
+        with self._turns:
+            return self._ask(prompt, min(_CALL_SECONDS, deadline - time.monotonic()), stop)
+
+    def _ask(self, prompt: Prompt, seconds: float, stop: threading.Event) -> Completion:
         if self._takes_schema:
             try:
                 return ask_api(self.spec, self._settings, prompt, seconds, stop)

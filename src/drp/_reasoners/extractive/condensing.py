@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from drp._evidence.relevance import RELEVANT, Relevance, log_odds, rarest_term
+from drp._evidence.relevance import RELEVANT, Relevance, log_odds, rarest_term, share_found
 from drp._evidence.statements import continued, has_main_verb
 from drp._reasoners.extractive.aspects import CAUSES, LIMITS, WORKINGS
 from drp._reasoners.extractive.options import OWN_WORK, Option, shortlist
@@ -13,7 +13,7 @@ from drp._reasoners.extractive.parsing import parse
 from drp._reasoners.extractive.passages import judge
 from drp._reasoners.extractive.topics import is_filed_under, topic_terms
 from drp._records import Finding, Question, Reading, SubQuery
-from drp._text.words import shortened, term_set, uses_cue, word_count
+from drp._text.words import shortened, subject_terms, term_set, uses_cue, word_count
 
 _KEPT = 24
 _WORTH_KEEPING = 0.1  # below RELEVANT, but its names can still lead a follow-up somewhere
@@ -48,7 +48,9 @@ def condense(question: Question, sub_query: SubQuery, reading: Reading, relevanc
         merit = (
             central + _PASSAGE_SHARE * judged.fit_of(option.hit_rank) + wanted.aptness(option) - _awkwardness(option)
         )
-        finding = as_finding(option, sub_query, score, merit).but(fit=round(judged.best, 2))
+        finding = as_finding(option, sub_query, score, merit)
+        around = share_found(subject_terms(question.in_full), option.candidate.surroundings, reading.hits.rarity)
+        finding = finding.but(fit=round(judged.best, 2), around=round(around, 3))
         ranked.append((_heard(finding, option, reading) if id(option) in speakers else finding, option))
     ranked.sort(key=lambda pair: -pair[0].rank)
     # One sentence seldom says how or why, so the best brings its paragraph along.

@@ -1,5 +1,6 @@
 """Chooses which findings a report prints, and in which section."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from heapq import nlargest
@@ -12,9 +13,11 @@ from drp._text.sentences import sentence_spans
 from drp._text.words import holds_phrase, overlap, term_set, uses_cue, word_count
 
 _MOST_STATEMENTS = {"question": 12, "vault": 4, "facet": 3}
+_MOST_ON_A_CLAUSE = 8
 _MOST_BACKGROUND = 2  # on something that the question merely names
 _WIDEST_SPREAD = 2.4  # log odds below the mean of a section's best three findings at which quoting stops
 _NEW_SOURCE_ALLOWANCE, _CLEARLY_RELEVANT = 1.5, 0.85
+_SOURCES_ON_A_CLAUSE, _SOURCE_SPREAD, _CLAUSE_SPREAD = 4, 2.8, 3.0
 _SAME_POINT = 0.6  # overlap of terms
 _MOST_ECHOES = 2
 
@@ -42,11 +45,11 @@ class _Selection:
         self._aspects = {sub.id for sub in plan.sub_queries if sub.cues and sub.origin == "question"}
         self._words_left = max_words
         self._homes = _homes(plan, findings)
+        self._for_clauses = _telling_sources([self._pools[sub.id] for sub in plan.sub_queries if sub.is_clause])
 
     def take_next(self, sub: SubQuery) -> bool:
         pool, picked = self._pools[sub.id], self.picks[sub.id]
-        is_background = sub.origin == "facet" and sub.label == sub.topic
-        while pool and len(picked) < (_MOST_BACKGROUND if is_background else _MOST_STATEMENTS[sub.origin]):
+        while pool and len(picked) < _most_for(sub):
             finding = max(pool, key=lambda finding: self._appeal(finding, sub))
             pool.remove(finding)
             too_weak = picked and (self._is_outclassed(finding, sub) or self._is_wanted_elsewhere(finding))
@@ -60,6 +63,8 @@ class _Selection:
     def _is_outclassed(self, finding: Finding, sub: SubQuery) -> bool:
         """A source that the section has not heard from yet gets more room to fall short. Where the question
         asks for an aspect, such as limits, each such source may well name another, so it needs only be relevant."""
+        if sub.is_clause:
+            return finding.source.id not in self._for_clauses or finding.rank < self._best[sub.id] - _CLAUSE_SPREAD
         is_new_source = all(pick.finding.source.id != finding.source.id for pick in self.picks[sub.id])
         if is_new_source and finding.alone is not None:  # it speaks for a passage
             return False
@@ -101,6 +106,28 @@ class _Selection:
                     pick.echoes.append(finding)
                 return True
         return False
+
+
+def _most_for(sub: SubQuery) -> int:
+    if sub.origin == "facet" and sub.label == sub.topic:
+        return _MOST_BACKGROUND
+    return _MOST_ON_A_CLAUSE if sub.is_clause else _MOST_STATEMENTS[sub.origin]
+
+
+def _telling_sources(pools: Sequence[Sequence[Finding]]) -> set[str]:
+    """A clause of a long question refers to something particular, so only its best few sources are meant. One that
+    also speaks to the other clauses, or to this one at length, is the likelier."""
+    counts, chosen = [Counter(finding.source.id for finding in pool) for pool in pools], set[str]()
+    for pool, own in zip(pools, counts, strict=True):
+        merits = {
+            source: max(finding.rank for finding in pool if finding.source.id == source)
+            + min(2, sum(source in others for others in counts) - 1)
+            + min(2, count - 1) / 2
+            for source, count in own.items()
+        }
+        best = nlargest(_SOURCES_ON_A_CLAUSE, merits, key=merits.__getitem__)
+        chosen |= {source for source in best if merits[source] >= merits[best[0]] - _SOURCE_SPREAD}
+    return chosen
 
 
 def _homes(plan: Plan, findings: Sequence[Finding]) -> dict[tuple[str, int], str]:

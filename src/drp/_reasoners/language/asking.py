@@ -24,7 +24,6 @@ Role = Literal["plan", "read", "write"]
 # Given a step's name and inputs, its recorded output, or else that of the function.
 Step = Callable[[str, object, Callable[[], Completion]], Completion]
 
-_CALL_SECONDS = 600
 _LEAST_ROOM = 250  # tokens of material, or of reply, below which a call is not worth making
 _REPLY_SHARE = 0.4  # of a window or a budget that is too small for the whole task
 _FRAMING = 60  # tokens of a chat template, and of the note that a retry adds
@@ -140,7 +139,7 @@ class Asker:
         at_most = at_most.but(cost=price(model.spec, sent, prompt.max_output_tokens) or 0.0)
 
         def call() -> Completion:
-            seconds, cost = min(_CALL_SECONDS, budget.seconds_left(task.stage)), budget.cost_left(task.stage)
+            seconds, cost = budget.seconds_left(task.stage), budget.cost_left(task.stage)
             done = model.complete(prompt, seconds, self._stop, cost if cost < math.inf else None)
             if done.input_tokens:
                 return done
