@@ -59,13 +59,13 @@ class Vectors:
     def matrix(self) -> tuple[list[str], Array]:
         """The keys of all passages that have a vector, in order, and a row for each."""
         keys: list[str] = []
-        blocks = []
+        floats = bytearray()  # grown in place; joining the blocks at the end would hold them twice
         for (name,) in self._db.rows("SELECT name FROM shelves ORDER BY name"):
             packed = self._db.rows("SELECT keys, vectors FROM shelves WHERE name = ? AND model = ?", name, self._model)
             lines, vectors = packed[0] if packed else self._pack(name)
             keys += lines.splitlines()
-            blocks.append(np.frombuffer(vectors, np.float16))
-        return keys, np.concatenate(blocks, dtype=np.float32).reshape(len(keys), -1) if keys else np.empty(0)
+            floats += np.frombuffer(vectors, np.float16).astype(np.float32).tobytes()
+        return keys, np.frombuffer(floats, np.float32).reshape(len(keys), -1) if keys else np.empty(0)
 
     def tidy(self) -> None:
         """Drop the vectors of texts that are gone, and pack the shelves so that no run has to."""
