@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from support import pdf, word_file
 
 from drp._documents import decode, read_document
@@ -72,3 +74,8 @@ def test_html_keeps_the_article_and_drops_the_rest():
 def test_an_unreadable_file_says_why(content, suffix, reason):
     with pytest.raises(UnreadableError, match=reason):
         read_document(content, suffix)
+
+
+@given(st.text(st.sampled_from("ab \ufffdμé日")))
+def test_sound_utf8_is_read_as_that_whatever_it_holds(text):
+    assert decode(text.encode()) == text

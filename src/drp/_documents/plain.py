@@ -32,7 +32,7 @@ def _decode(content: bytes) -> str:
     if max(even, odd) > max(len(content[:2000]) / 4, 10 * min(even, odd)):
         return content.decode("utf-16-le" if odd > even else "utf-16-be", "replace")
     text = content.decode("utf-8-sig", "replace")
-    damaged = text.count("\ufffd")
+    damaged = text.count("\ufffd") - content.count("\ufffd".encode())  # a sound file can hold that character too
     if not damaged or damaged * 4 < len(re.findall(r"[^\0-\x7f]", text)):
         return text
     # Detectors guess wildly at the odd accent in Latin text, where Windows-1252 is nearly always right.

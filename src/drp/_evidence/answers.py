@@ -7,20 +7,60 @@ from collections.abc import Mapping, Sequence
 
 from drp._evidence.relevance import RELEVANT, is_short, log_odds, probability, rarest_term, share_found
 from drp._records import Finding
+from drp._text.phrases import names
 from drp._text.words import subject_terms, term_set
 
 # Weights of a constant and of what `answer_features` returns.
 _ANSWERED = (-3.57, 0.5, 3.76, 1.04, -0.71)
 # A short question's near misses ("How do neural networks predict earthquakes?") score higher than a long one's.
 _SURE_ENOUGH, _SURE_ENOUGH_IF_SHORT = 0.5, 0.77
-_TOP_FINDINGS = 2
+_TOP_FINDINGS, _FINDINGS_SEARCHED = 2, 6
+# The rest were set by reading the misses on questions that the published figures do not use.
+_SURE_OF_CLAUSES, _TOGETHER, _NAME_LOST = 0.7, 0.29, 0.2
+_CHAIN_TERMS, _CHAIN_FIT, _CHAIN_SHARE = 5, 7, 0.55
+_WIDE_TERMS, _WIDE_FIT = 7, 9
 
 
-def addresses_question(question: str, parts: Sequence[Sequence[Finding]], rarity: Mapping[str, float]) -> bool:
-    """Whether the findings for a question's own parts, best first, amount to an answer."""
-    has_any = any(finding.relevance >= RELEVANT for part in parts for finding in part)
+def addresses_question(
+    question: str, parts: Sequence[Sequence[Finding]], rarity: Mapping[str, float], clauses: Sequence[str] = ()
+) -> bool:
+    """Whether the findings for a question's own parts, best first, amount to an answer.
+
+    `clauses` are those parts, where a long question was cut up.
+    """
+    found = [finding for part in parts for finding in part]
+    if not any(finding.relevance >= RELEVANT for finding in found):
+        return False
+    alone = [[f if f.alone is None else f.but(relevance=f.alone) for f in part] for part in parts]
+    chance, named = probability(_ANSWERED, answer_features(question, alone, rarity)), _named(parts, _FINDINGS_SEARCHED)
+    if clauses:
+        # Each clause finds something in a large vault. What tells is whether they meet, and on the names asked about.
+        lost = _names_lost(clauses, named)
+        together = max(finding.around for finding in found) - _NAME_LOST * lost
+        return together >= _TOGETHER or (chance >= _SURE_OF_CLAUSES and not lost)
     bar = _SURE_ENOUGH_IF_SHORT if is_short(question) else _SURE_ENOUGH
-    return has_any and probability(_ANSWERED, answer_features(question, parts, rarity)) >= bar
+    if chance >= bar and any(finding.relevance >= RELEVANT for part in alone for finding in part):
+        return True
+    return _passages_answer(question, max(finding.fit for finding in found), named, rarity)
+
+
+def _passages_answer(question: str, fit: float, named: frozenset[str], rarity: Mapping[str, float]) -> bool:
+    """No one sentence answers a chain, or a wide request. A short question's near misses would pass this too."""
+    asked = subject_terms(question)
+    if len(asked) < _CHAIN_TERMS or _names_lost([question], named):
+        return False
+    is_chain = bool(names(question)) and fit >= _CHAIN_FIT and share_found(asked, named, rarity) >= _CHAIN_SHARE
+    return is_chain or (len(asked) >= _WIDE_TERMS and fit >= _WIDE_FIT)
+
+
+def _named(parts: Sequence[Sequence[Finding]], most: int) -> frozenset[str]:
+    top = [finding for part in parts for finding in part[:most]]
+    return term_set(" ".join(" ".join([*f.source.names, f.quote.heading, f.text]) for f in top))
+
+
+def _names_lost(asked: Sequence[str], named: frozenset[str]) -> float:
+    wanted = [term_set(name) for text in asked for name in names(text)]
+    return sum(not name <= named for name in wanted) / max(1, len(wanted))
 
 
 def answer_features(
@@ -29,8 +69,7 @@ def answer_features(
     """The best relevance of any part, and of the average part; the share of the question's terms that the best
     findings name; and whether they miss the rarest term of a short question, which is usually its point."""
     best = [max((finding.relevance for finding in part), default=0.0) for part in parts]
-    top = [finding for part in parts for finding in part[:_TOP_FINDINGS]]
-    named = term_set(" ".join(" ".join([*f.source.names, f.quote.heading, f.text]) for f in top))
+    named = _named(parts, _TOP_FINDINGS)
     asked = subject_terms(question)
     misses_point = is_short(question) and rarest_term(question, rarity) not in named
     return 1.0, log_odds(max(*best, 0.01)), sum(best) / len(best), share_found(asked, named, rarity), misses_point

@@ -14,6 +14,8 @@ from typing import Any, TypeVar
 from numpy.typing import NDArray
 from tokenizers import CompiledTokenizer, Tokenizer
 
+from drp._threads import cores
+
 Array = NDArray[Any]
 T = TypeVar("T")
 R = TypeVar("R")
@@ -37,18 +39,14 @@ def open_tokenizer(path: Path) -> CompiledTokenizer:
     return tokenizer.compile()
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(_cores(), thread_name_prefix="drp-model")
+    return ThreadPoolExecutor(cores(), thread_name_prefix="drp-model")
 
 
 def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """For work that calls a model on a text or two: enough of it at once to fill the cores. In order."""
-    with ThreadPoolExecutor(_cores() + 1) as pool:
+    with ThreadPoolExecutor(cores() + 1) as pool:
         yield from pool.map(work, items)
 
 

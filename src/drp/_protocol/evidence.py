@@ -104,7 +104,9 @@ class Evidence:
             chosen = [f.text for part in parts for f in part if _was_chosen([f])]
             is_comparable = is_english(question) and any(map(is_english, chosen))  # two languages share no words
             return not is_comparable or share_found(subject_terms(question), named, self.rarity) >= _NAMED_SHARE
-        return is_short(question) or addresses_question(question, parts, self.rarity)
+        cut = [self.sub_queries[sub] for sub in asked]
+        clauses = [sub.text for sub in cut] * any(sub.is_clause for sub in cut)
+        return is_short(question) or addresses_question(question, parts, self.rarity, clauses)
 
     def gap_map(self) -> list[Gap]:
         answered = self.answered

@@ -14,7 +14,7 @@ _NAMED_IN_TITLE, _NAMED_IN_TEXT = 0.5, 0.3
 # Of the sources heard on an open question, on one step of a chain, and on a step that a name leads to.
 _BROAD, _FIRST_STEP, _NEXT_STEP = 10, 3, 3
 _FIT_OF_A_STEP = 9
-_NEAR, _LEAST_SIMILARITY = 0.2, 0.3  # cosine, below the best passage's and outright
+_NEAR, _LEAST_SIMILARITY = 0.25, 0.28  # cosine, below the best passage's and outright
 
 
 @dataclass(frozen=True)
