@@ -16,9 +16,11 @@ _ANSWERED = (-3.57, 0.5, 3.76, 1.04, -0.71)
 _SURE_ENOUGH, _SURE_ENOUGH_IF_SHORT = 0.5, 0.77
 _TOP_FINDINGS, _FINDINGS_SEARCHED = 2, 6
 # The rest were set by reading the misses on questions that the published figures do not use.
-_SURE_OF_CLAUSES, _TOGETHER, _NAME_LOST = 0.7, 0.29, 0.2
+_SURE_OF_CLAUSES = (0.7, 0.9)  # with every name found, and without
+_TOGETHER, _NAME_LOST = 0.29, 0.2
 _CHAIN_TERMS, _CHAIN_FIT, _CHAIN_SHARE = 5, 7, 0.55
 _WIDE_TERMS, _WIDE_FIT = 7, 9
+_BEYOND_DOUBT = 20  # a passage's fit, for a question of any length
 
 
 def addresses_question(
@@ -37,7 +39,7 @@ def addresses_question(
         # Each clause finds something in a large vault. What tells is whether they meet, and on the names asked about.
         lost = _names_lost(clauses, named)
         together = max(finding.around for finding in found) - _NAME_LOST * lost
-        return together >= _TOGETHER or (chance >= _SURE_OF_CLAUSES and not lost)
+        return together >= _TOGETHER or chance >= _SURE_OF_CLAUSES[bool(lost)]
     bar = _SURE_ENOUGH_IF_SHORT if is_short(question) else _SURE_ENOUGH
     if chance >= bar and any(finding.relevance >= RELEVANT for part in alone for finding in part):
         return True
@@ -47,10 +49,10 @@ def addresses_question(
 def _passages_answer(question: str, fit: float, named: frozenset[str], rarity: Mapping[str, float]) -> bool:
     """No one sentence answers a chain, or a wide request. A short question's near misses would pass this too."""
     asked = subject_terms(question)
-    if len(asked) < _CHAIN_TERMS or _names_lost([question], named):
+    if _names_lost([question], named) or (len(asked) < _CHAIN_TERMS and fit < _BEYOND_DOUBT):
         return False
     is_chain = bool(names(question)) and fit >= _CHAIN_FIT and share_found(asked, named, rarity) >= _CHAIN_SHARE
-    return is_chain or (len(asked) >= _WIDE_TERMS and fit >= _WIDE_FIT)
+    return fit >= _BEYOND_DOUBT or is_chain or (len(asked) >= _WIDE_TERMS and fit >= _WIDE_FIT)
 
 
 def _named(parts: Sequence[Sequence[Finding]], most: int) -> frozenset[str]:
