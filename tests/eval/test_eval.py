@@ -61,7 +61,7 @@ def test_without_a_corpus_evidence_names_the_notes_of_a_vault(tmp_path):
     [
         ({}, "A set is a folder with a questions.jsonl"),
         ({"questions": ""}, "is empty"),
-        ({"questions": '{"id": 1}'}, "Line 1 .* question Field required"),
+        ({"questions": '{"id": 1}'}, "Line 1 .*question Field required"),
         ({"questions": "not JSON"}, "Line 1"),
         ({"questions": [QUESTIONS[1]] * 2}, "more than once"),
         ({"questions": QUESTIONS, "corpus": CORPUS[1:]}, "not in corpus.jsonl"),

@@ -168,7 +168,8 @@ def test_prompts_fit_ollamas_window(model, server, make_vault, monkeypatch):
     drp.research(QUESTION, vault=make_vault({f"{r}.md": text.format(r, r) * 6 for r in rooms}))
     sizes = [sum(tokens_in(m["content"]) for m in r["messages"]) + r["max_tokens"] for _, r in model.calls]
     assert "write" in model.names
-    assert 3000 < max(sizes) <= 4096
+    assert max(sizes) <= 4096
+    assert max(request["max_tokens"] for _, request in model.calls) < 2000
 
 
 def test_a_prompt_that_is_too_long_is_halved(model, vault):

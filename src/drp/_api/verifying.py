@@ -46,7 +46,7 @@ def verify_pairs(path: Path, progress: Progress) -> Iterator[tuple[Any, Judgemen
         progress("Checking claims", done + 1, len(pairs))
 
 
-def verify_report(path: Path, vault: str | None, offline: bool, progress: Progress) -> Audit:
+def verify_report(path: Path, vault: str | None, progress: Progress, offline: bool = False) -> Audit:
     settings, markdown = load_settings({"vault": vault}), _read(path)
     beside = path.resolve().parent
     around = next((folder for folder in (beside, *beside.parents) if (folder / ".obsidian").is_dir()), beside)

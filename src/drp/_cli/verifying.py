@@ -62,7 +62,7 @@ def _verify_report(path: Path, vault: str | None, offline: bool, as_json: bool) 
     from drp._cli.output import print_json
 
     with Display("Verifying") as display:
-        audit = verify_report(path, vault, offline, display.progress)
+        audit = verify_report(path, vault, display.progress, offline)
     if as_json:
         print_json(audit)
     else:

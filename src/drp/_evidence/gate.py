@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Protocol
 
 from drp._evidence.checking import Checker, Grounds
@@ -66,6 +67,7 @@ class Gate:
 
     def admit(self, draft: Draft, helper: Helper | None = None) -> Draft:
         """Every claim is checked. One that fails gets one rewrite, and is then replaced by its quote, or dropped."""
+        draft = draft.but(claims=[claim.but(check="unchecked") for claim in draft.claims])  # no writer's word counts
         claims = list(map(self._as_cited, draft.findings))
         for claim in claims:
             draft = draft if claim.citations else _drop(draft, claim, "it cites nothing that this run read")
@@ -161,6 +163,10 @@ class Gate:
             excerpts.append((source.id, document.but(sentences=sentences), source.known_as))
         return Grounds(excerpts)
 
+    @cached_property
+    def _all_read(self) -> str:
+        return "\n".join(self._read(source).text for source in self._sources.values())
+
     def _fault_in_inference(self, claim: Claim, draft: Draft) -> str:
         premises = [premise for premise in draft.findings if premise.id in claim.basis]
         if not premises or len(premises) < len(set(claim.basis)) or not claim.reasoning:
@@ -168,7 +174,7 @@ class Gate:
         quotes = [quote for premise in premises for quote in premise.citations]
         said = [f"{premise.context} {premise.in_full}".strip() for premise in premises]
         given = [*said, *(f"{self._sources[q.source].title}\n{q.heading}\n{q.text}" for q in quotes), self._asked]
-        if fault := unfounded(f"{claim.text} {claim.reasoning}", "\n".join(given)):
+        if fault := unfounded(f"{claim.text} {claim.reasoning}", "\n".join(given), self._all_read):
             return fault
         is_against = goes_against(claim.text, said, self._checker.models)
         return "it is an inference that goes against its premises" if is_against else ""

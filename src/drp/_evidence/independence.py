@@ -1,6 +1,6 @@
 """Who is speaking. Copies of one text, or one author or outlet repeating itself, are one voice."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import combinations
 
 from drp._records import Source
@@ -26,7 +26,8 @@ def shingles(text: str) -> frozenset[int]:
 class Voices:
     """Groups sources, given each with the shingles of its text, into independent voices."""
 
-    def __init__(self, sources: Sequence[tuple[Source, frozenset[int]]], own_notes_are_one: bool) -> None:
+    def __init__(self, sources: Iterable[tuple[Source, frozenset[int]]], own_notes_are_one: bool) -> None:
+        sources = list(sources)
         self._hearsay = {source.id for source, _ in sources if source.is_hearsay}
         known = {s.id: (_marks(s, own_notes_are_one), text) for s, text in sources if not s.is_hearsay}
         self._voice = {source: source for source in known}

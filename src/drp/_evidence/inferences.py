@@ -16,19 +16,25 @@ _SAME_POINT = 0.25  # overlap of terms; the model takes any change of subject fo
 _SURE = 0.95
 
 
-def unfounded(inference: str, premises: str) -> str:
-    """What an inference brings that its premises lack, if anything."""
+def unfounded(inference: str, premises: str, common: str = "") -> str:
+    """What an inference brings that its premises lack, if anything. `common` is more text on the same subject."""
     novelties = {
         "a number": any(not any(agrees(f, given) for given in quantities(premises)) for f in firm_figures(inference)),
         # Other languages put capitals on more than names.
         "a name": is_english(inference)
-        and (any(unknown_names(inference, premises)) or unknown_opener(inference, premises)),
+        and (any(unknown_names(inference, premises)) or _opens_with_name(inference, premises, common)),
         "a quotation": any(misquotations(inference, premises)),
         "an address": has_new_address(inference, premises),
     }
     return next(
         (f"it is an inference with {what} that its premises lack" for what, is_new in novelties.items() if is_new), ""
     )
+
+
+def _opens_with_name(inference: str, premises: str, common: str) -> bool:
+    """Before a noun, a first word is a name if nobody else writes it with a small letter."""
+    doubtful = unknown_opener(inference, premises, before_any_word=True) if common else ""
+    return bool(unknown_opener(inference, premises) or (doubtful and doubtful.lower() not in common))
 
 
 def has_new_address(text: str, source: str) -> bool:

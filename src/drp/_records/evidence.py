@@ -24,7 +24,7 @@ class Finding(Record):
     alone: float | None = None  # its relevance by itself, where that was raised for its passage's sake
     fit: float = 0.0  # of the best passage that the same search found
     around: float = 0.0  # the share of the whole question's terms that its passage holds
-    passage: str = ""  # in which it stands, where a follow-up may start from that
+    passage: str = ""  # in which it stands, with its wikilinks, where a follow-up may start from that
     rank: float = 0.0  # orders findings: relevance, provenance and how well the text reads alone
     context: str = ""  # what the text is about, where it does not say so itself
     origin: SourceName = "vault"  # what came from the vault stays out of every outside query

@@ -144,10 +144,13 @@ def _in_same_place(claim: str, figure: Quantity, sentence: str, other: Quantity,
     return before and after if strictly else before or after or is_like
 
 
-def unknown_opener(claim: str, text: str) -> str:
-    """A first word has a capital whatever it is. This is one that could be a name, and that the text lacks."""
+def unknown_opener(claim: str, text: str, before_any_word: bool = False) -> str:
+    """A first word has a capital whatever it is. This is one that could be a name, and that the text lacks.
+
+    Before a noun it could as well be an adjective, so there it counts only with `before_any_word`.
+    """
     opening = re.match(r"([A-Z][a-z]{2,})(?:['’]s \w+|,? (\w+))", claim)
-    if not opening or not (opening[2] is None or is_verb(opening[2])):
+    if not opening or not (opening[2] is None or is_verb(opening[2]) or (before_any_word and "," not in opening[0])):
         return ""
     word = opening[1].lower()
     if word in STOP_WORDS | PLAIN_WORDS or is_verb(word) or word.endswith(("ly", "ing", "tion", "ers", "ists")):

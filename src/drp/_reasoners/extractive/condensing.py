@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from drp._evidence.relevance import RELEVANT, Relevance, log_odds, rarest_term, share_found
 from drp._evidence.statements import continued, has_main_verb
 from drp._reasoners.extractive.aspects import CAUSES, LIMITS, WORKINGS
+from drp._reasoners.extractive.hops import WIKILINK
 from drp._reasoners.extractive.options import OWN_WORK, Option, shortlist
 from drp._reasoners.extractive.parsing import parse
 from drp._reasoners.extractive.passages import judge
@@ -113,9 +114,12 @@ def _speakers(scored: list[tuple[float, Option]], heard: list[int]) -> set[int]:
 
 
 def _heard(finding: Finding, option: Option, reading: Reading) -> Finding:
+    hit = reading.hits.hits[option.hit_rank]
+    first, last = option.document.sentences[hit.first], option.document.sentences[hit.end - 1]
+    passage = " ".join([option.passage, *WIKILINK.findall(option.document.text[first.start : last.end])])
     relevance = max(finding.relevance, _HEARD)
     lift = log_odds(relevance) - log_odds(finding.relevance) - _LATER_STEP * bool(reading.query.links)
-    return finding.but(relevance=relevance, alone=finding.relevance, rank=finding.rank + lift, passage=option.passage)
+    return finding.but(relevance=relevance, alone=finding.relevance, rank=finding.rank + lift, passage=passage)
 
 
 def _centrality(sub_query: SubQuery, options: list[Option], relevance: Relevance) -> list[float]:

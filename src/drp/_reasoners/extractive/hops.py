@@ -11,7 +11,8 @@ from drp._text.words import subject_terms, term_set, words
 _ANCHORS = 2
 _RIVAL_ANCHOR = 2.5  # log odds by which the second may trail the first
 _LINKS_PER_ANCHOR = 8
-_WIKILINK = re.compile(r"\[\[(?:[^\]|#]*/)?([^\]|#/]+)")
+WIKILINK = re.compile(r"\[\[[^\]]+\]\]")
+_TARGET = re.compile(r"\[\[(?:[^\]|#]*/)?([^\]|#/]+)")
 _DESCRIBES = re.compile(
     r"\w (?:that|who|whom|whose|where|which|when|with)\b|['’]s \w| of (?:the |an? |[A-Z])|\w+ed (?:by|as|after)\b"
 )
@@ -41,6 +42,6 @@ def hop(sub_query: SubQuery, findings: Sequence[Finding]) -> Query | None:
 
 
 def _links(anchor: Finding, asked: frozenset[str]) -> list[str]:
-    found = dict.fromkeys([*_WIKILINK.findall(anchor.quote.quote), *names(anchor.text), *names(anchor.passage)])
+    found = dict.fromkeys([*_TARGET.findall(anchor.passage), *names(anchor.text), *names(anchor.passage)])
     own = term_set(" ".join([anchor.source.title, *MONTHS]))
     return [name for name in found if term_set(name) - asked and term_set(name) - own][:_LINKS_PER_ANCHOR]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from drp._evidence.relevance import Relevance, share_found
 from drp._reasoners.extractive.parsing import parse
@@ -32,7 +33,9 @@ def judge(sub: SubQuery, reading: Reading, relevance: Relevance) -> Judged:
     if reading.query.links:
         return _linked(reading)
     texts = [text_of(hit, reading) for hit in hits[: _RERANKED * sub.is_whole]]
-    scores = [s + _SIMILARITY * hit.similarity for s, hit in zip(relevance.rerank(sub.text, texts), hits, strict=False)]
+    usual = fmean([hit.similarity for hit in hits[:_RERANKED] if hit.similarity] or [0.0])  # for one not embedded
+    reranked = zip(relevance.rerank(sub.text, texts), hits, strict=False)
+    scores = [score + _SIMILARITY * (hit.similarity or usual) for score, hit in reranked]
     fit = {number: score - max(scores) for number, score in enumerate(scores)}
     if not reading.query.is_whole or not any(hit.similarity for hit in hits):
         return Judged(fit, [], max(scores, default=0.0))
