@@ -86,7 +86,9 @@ class Client:
         first = address.copy_merge_params({k: v for k, v in (params or {}).items() if v not in (None, "")})
         own = {**self._headers, **(headers or {})} | ({} if body is None else {"Content-Type": "application/json"})
         content = None if body is None else json.dumps(body).encode()
-        limits, breaker = Limits(service.seconds, PAGE_LIMITS.megabytes), self._breaker(service.name, 3)
+        # Where requests queue up one at a time, three timeouts in a row would be a long wait.
+        breaker = self._breaker(service.name, min(3, service.at_once))
+        limits = Limits(service.seconds, PAGE_LIMITS.megabytes)
         pace = pace_of(f"{service.name} {address.netloc!r}", service.at_once)
 
         def hop(url: URL) -> Reply:

@@ -54,10 +54,9 @@ def _search(run: Run, evidence: Evidence, claim: Claim) -> list[Condensed]:
         "outside": Query(text=f"{shortened(public, 120) or sub.wording} {_AGAINST}"),
     }
     point = SubQuery(id=sub.id, text=quote.text, source_hints=sub.source_hints)  # only the local reasoner sees it
+    question = evidence.question.but(text=quote.text)
     return [
-        condensed
-        for audience, names in run.audiences(again=True).items()
-        for condensed in [consult(run, run.local, evidence.question.but(text=quote.text), point, names, asks[audience])]
+        consult(run, run.local, question, point, names, asks[to]) for to, names in run.audiences(again=True).items()
     ]
 
 

@@ -62,7 +62,7 @@ def _concepts(claims: Sequence[Claim], findings: Sequence[Finding], planned: fro
 
 
 def _phrases(text: str) -> Iterator[str]:
-    for phrase in noun_phrases(text):
+    for phrase in noun_phrases(re.sub(r"(?i)\bof course\b", ",", text)):
         parts = phrase.split()
         is_name = phrase[0].isupper() and re.search(rf"[a-z,] {re.escape(phrase)}", text)
         if min(map(len, parts)) >= 3 and (2 <= len(parts) <= 3 or is_name or _ABSTRACT_NOUN.fullmatch(phrase)):

@@ -1,6 +1,7 @@
 """Clarifying, planning and follow-up queries, by a language model."""
 
 import datetime
+import re
 from collections.abc import Sequence
 from typing import get_args
 
@@ -9,13 +10,14 @@ from drp._reasoners.language.asking import Asker, Task, UnusableError, with_bloc
 from drp._reasoners.language.replies import Clarifying, Part, Planning, Queries
 from drp._records import Clarification, Dimension, Finding, Gap, Plan, Query, Question, SubQuery, Survey
 from drp._settings import ScholarName
+from drp._text.lexicon import AUXILIARIES
 from drp._text.words import counted, listed, shortened, term_set, words
 
 _CLARIFY = Task("clarify", "plan", material=1500, reply=400)
 _PLAN = Task("plan", "plan", material=2200, reply=1200)
 _FOLLOW_UP = Task("follow_up", "plan", material=900, reply=250)
 MOST_PARTS = 5  # each costs a call a round
-_MOST_DIMENSIONS = 3
+_MOST_DIMENSIONS, _LONGEST_DIMENSION = 3, 5
 _PLACES = ("web", "scholar", *get_args(ScholarName))
 
 
@@ -57,7 +59,9 @@ def asked(question: Question) -> str:
 
 def sub_query(part: Part) -> SubQuery:
     """Its text is empty if the part is no question."""
-    names = [name for name in dict.fromkeys(map(cleaning.label, part.must_cover)) if name][:_MOST_DIMENSIONS]
+    names = [name for name in dict.fromkeys(map(cleaning.label, part.must_cover)) if _is_a_topic(name)][
+        :_MOST_DIMENSIONS
+    ]
     places = [place for place in map(str.lower, part.where) if place in _PLACES]
     return SubQuery(
         text=cleaning.question(part.question),
@@ -66,6 +70,12 @@ def sub_query(part: Part) -> SubQuery:
         sources_needed=min(max(part.sources_needed, 1), 2),
         source_hints=[*places, *["scholar"] * bool(set(places) - {"web"})],
     )
+
+
+def _is_a_topic(name: str) -> bool:
+    """A dimension that stays uncovered is named in the caveats, so it must not be able to state anything."""
+    parts = words(name)
+    return 0 < len(parts) <= _LONGEST_DIMENSION and AUXILIARIES.isdisjoint(parts) and not re.search(r"\b\d", name)
 
 
 def _title(proposed: str, question: Question) -> str:
