@@ -15,9 +15,8 @@ _ANSWERED = (-3.57, 0.5, 3.76, 1.04, -0.71)
 # A short question's near misses ("How do neural networks predict earthquakes?") score higher than a long one's.
 _SURE_ENOUGH, _SURE_ENOUGH_IF_SHORT = 0.5, 0.77
 _TOP_FINDINGS, _FINDINGS_SEARCHED = 2, 6
-# The rest were set by reading the misses on questions that the published figures do not use.
-_SURE_OF_CLAUSES = (0.7, 0.9)  # with every name found, and without
-_TOGETHER, _NAME_LOST = 0.29, 0.2
+# The rest were set by reading misses; docs/figures.md says on which questions.
+_SECOND_CLAUSE, _TOGETHER, _NAME_LOST = 0.75, 0.29, 0.2
 _CHAIN_TERMS, _CHAIN_FIT, _CHAIN_SHARE = 5, 7, 0.55
 _WIDE_TERMS, _WIDE_FIT = 7, 9
 _BEYOND_DOUBT = 20  # a passage's fit, for a question of any length
@@ -33,13 +32,14 @@ def addresses_question(
     found = [finding for part in parts for finding in part]
     if not any(finding.relevance >= RELEVANT for finding in found):
         return False
-    alone = [[f if f.alone is None else f.but(relevance=f.alone) for f in part] for part in parts]
-    chance, named = probability(_ANSWERED, answer_features(question, alone, rarity)), _named(parts, _FINDINGS_SEARCHED)
+    named = _named(parts, _FINDINGS_SEARCHED)
     if clauses:
-        # Each clause finds something in a large vault. What tells is whether they meet, and on the names asked about.
-        lost = _names_lost(clauses, named)
-        together = max(finding.around for finding in found) - _NAME_LOST * lost
-        return together >= _TOGETHER or chance >= _SURE_OF_CLAUSES[bool(lost)]
+        # Some clause finds something in any large vault. It takes two that do well, or a passage where they meet.
+        _, second, *_ = sorted((max((f.relevance for f in part), default=0.0) for part in [*parts, []]), reverse=True)
+        together = max(finding.around for finding in found) - _NAME_LOST * _names_lost(clauses, named)
+        return second >= _SECOND_CLAUSE or together >= _TOGETHER
+    alone = [[f if f.alone is None else f.but(relevance=f.alone) for f in part] for part in parts]
+    chance = probability(_ANSWERED, answer_features(question, alone, rarity))
     bar = _SURE_ENOUGH_IF_SHORT if is_short(question) else _SURE_ENOUGH
     if chance >= bar and any(finding.relevance >= RELEVANT for part in alone for finding in part):
         return True
