@@ -56,7 +56,7 @@ class Evidence:
         self.retracted |= {paper.doi or paper.title: paper for paper in condensed.retracted}
         for finding in condensed.findings:
             known = self._found[sub_query].get(finding.place)
-            if not known or finding.rank > known.rank:
+            if not known or (bool(finding.passage), finding.rank) > (bool(known.passage), known.rank):
                 self._found[sub_query][finding.place] = finding
         if (new := len(self.relevant(sub_query)) - before) > 0:
             self.doubted.discard(sub_query)
@@ -76,7 +76,7 @@ class Evidence:
         fragmentary to be judged one by one, so those are judged together, by `answered`."""
         leads, sub = self.leads(sub_query), self.sub_queries[sub_query]
         is_whole = sub.origin != "question" or is_short(self.question.in_full)
-        if is_whole and not _was_chosen(leads) and not addresses_question(_asked(sub), [leads], self.rarity):
+        if is_whole and not _was_chosen(leads) and not addresses_question(_asked(sub), [leads], self.rarity, [sub]):
             return []
         relevant = [finding for finding in leads if finding.relevance >= RELEVANT]
         return [finding for finding in relevant if finding.source.extent != "snippet"] or relevant  # a last resort
@@ -104,9 +104,8 @@ class Evidence:
             chosen = [f.text for part in parts for f in part if _was_chosen([f])]
             is_comparable = is_english(question) and any(map(is_english, chosen))  # two languages share no words
             return not is_comparable or share_found(subject_terms(question), named, self.rarity) >= _NAMED_SHARE
-        cut = [self.sub_queries[sub] for sub in asked]
-        clauses = [sub.text for sub in cut] * any(sub.is_clause for sub in cut)
-        return is_short(question) or addresses_question(question, parts, self.rarity, clauses)
+        subs = [self.sub_queries[sub] for sub in asked]
+        return is_short(question) or addresses_question(question, parts, self.rarity, subs)
 
     def gap_map(self) -> list[Gap]:
         answered = self.answered

@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from drp._evidence.relevance import RELEVANT
 from drp._protocol.evidence import Evidence
 from drp._protocol.run import Run
 from drp._protocol.worker import consult
@@ -70,7 +69,7 @@ def _follow_up(run: Run, reasoner: Reasoner, evidence: Evidence, gap: Gap) -> di
     sub, brought = evidence.sub_queries[gap.sub_query], dict[str, Condensed]()
     so_far = {
         "missing": gap.missing,
-        "known": [finding.place for finding in evidence.leads(sub.id) if finding.relevance >= RELEVANT],
+        "known": [finding.place for finding in evidence.relevant(sub.id)],
     }
     for audience, names in run.audiences(again=True).items():
         may_see_vault = audience == "vault" or run.request.share_vault

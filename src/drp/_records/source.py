@@ -136,6 +136,7 @@ class Query(Record):
     until: datetime.date | None = None
     is_whole: bool = False  # a full question, whose meaning says more than its words
     links: list[str] = []  # for the next step of a chain: the names that earlier evidence leads to
+    beyond: list[str] = []  # and the sources, by id, that are part of the chain already
     hints: list[str] = []  # the services or outside AIs to ask, where a source has several
     papers: list[str] = []  # DOIs of papers whose references and citations are worth following
 

@@ -13,8 +13,8 @@ _RERANKED = 10
 _SIMILARITY = 25  # what the cosine counts for beside the reranker's score, which spans about -11 to 11
 _NAMED_IN_TITLE, _NAMED_IN_TEXT = 0.5, 0.3
 # Of the sources heard on an open question, on one step of a chain, and on a step that a name leads to.
-_BROAD, _FIRST_STEP, _NEXT_STEP = 10, 3, 3
-_FIT_OF_A_STEP = 9
+_BROAD, _FIRST_STEP, _NEXT_STEP = 10, 4, 4
+_FIT_OF_A_STEP = 12
 _NEAR, _LEAST_SIMILARITY = 0.25, 0.28  # cosine, below the best passage's and outright
 
 
@@ -52,10 +52,9 @@ def _linked(reading: Reading) -> Judged:
     """The next step of a chain names what the last one led to, and speaks of what is still asked."""
     query, hits, scores = reading.query, reading.hits.hits, {}
     asked = subject_terms(query.text) - term_set(" ".join(query.links))
-    known = {source for source, _ in reading.known}
     for number, hit in enumerate(hits):
         text = text_of(hit, reading)
-        if hit.source.id not in known and (links := [link for link in query.links if holds_phrase(text, link)]):
+        if hit.source.id not in query.beyond and (links := [link for link in query.links if holds_phrase(text, link)]):
             is_titled = any(holds_phrase(name, link) for name in hit.source.names for link in links)
             named = _NAMED_IN_TITLE if is_titled else _NAMED_IN_TEXT
             scores[number] = named + share_found(asked, term_set(text), reading.hits.rarity) + 2 * hit.similarity

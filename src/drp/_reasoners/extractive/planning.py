@@ -71,7 +71,7 @@ def sub_query(text: str, question: Question) -> SubQuery:
         dimensions=[Dimension(name=phrase, cues=words(phrase)) for phrase in phrases],
         sources_needed=_needed(parsed) if is_whole else 1,
         is_clause=any(text in clauses(part) and text != part for part in parse(question.text).parts),
-        is_chain=is_whole and parsed.kind in ("fact", "survey", "definition") and is_chain(text),
+        is_chain=is_whole and parsed.kind in ("fact", "survey", "definition") and is_chain(text, parsed.kind == "fact"),
     )
 
 
