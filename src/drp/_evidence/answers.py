@@ -19,7 +19,7 @@ _TOP_FINDINGS, _ON_A_CLAUSE, _FINDINGS_SEARCHED = 2, 6, 12
 _SECOND_CLAUSE, _TOGETHER, _NAME_LOST = 0.75, 0.29, 0.2
 _CHAIN_TERMS, _CHAIN_FIT, _CHAIN_SHARE, _SHORT_CHAIN_SHARE = 5, 6, 0.55, 0.85
 _WIDE_TERMS, _WIDE_FIT = 7, 9
-_BEYOND_DOUBT = 20  # a passage's fit, for a question of any length
+_BEYOND_DOUBT = 17  # a passage's fit, for a question of any length
 
 
 def addresses_question(

@@ -10,10 +10,11 @@ from drp._protocol.worker import consult
 from drp._records import Plan, Question, SourceName, SubQuery, Survey
 from drp._settings import ScholarName
 from drp._text.lexicon import PLAIN_WORDS
+from drp._text.sentences import sentence_spans
 from drp._text.words import flat, subject_terms, term_set
 
 MOST_SUB_QUERIES = 7
-_COVERED_SHARE = 0.5  # of the question's terms; the rest may be scene-setting or attribution
+_COVERED_SHARE = 0.5  # of the question's terms; the rest may be attribution
 
 
 def make_plan(run: Run, question: Question) -> Plan:
@@ -155,7 +156,9 @@ def _widens(question: Question, sub: SubQuery) -> bool:
 
 
 def _covers(question: Question, subs: Sequence[SubQuery]) -> bool:
-    asked = subject_terms(question.in_full) - term_set(" ".join(PLAIN_WORDS))
+    sentences = [question.text[start:end] for start, end in sentence_spans(question.text)]
+    asking = [sentence for sentence in sentences if sentence.endswith("?")] or sentences  # the rest set the scene
+    asked = subject_terms(" ".join([*asking, *question.answers])) - term_set(" ".join(PLAIN_WORDS))
     return bool(subs) and len(asked & term_set(" ".join(f"{s.text} {s.query}" for s in subs))) >= _COVERED_SHARE * len(
         asked
     )
