@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from drp._sources.pages import Reader
     from drp._sources.web.following import Follower
 
-_PAGES_PER_WORKER = 2  # fetched at once
+_PAGES_PER_WORKER = 4  # fetched at once for each worker after the first; a cap of one means one page at a time
 
 
 def check_sources(names: Sequence[SourceName], settings: Settings) -> None:
@@ -72,7 +72,7 @@ def _outside(run: Run, settings: Settings) -> Iterator[dict[SourceName, Searchab
         run.log.emit("request", f"{service}: {line}", service=service, url=url, query=query)
 
     request, memory = run.request, Memory(run.store, run.journal)
-    at_once = _PAGES_PER_WORKER * request.subagent_cap
+    at_once = 1 + _PAGES_PER_WORKER * (request.subagent_cap - 1)
     trip = outing_with_reader(
         settings, memory, run.models, announce, run.log.stop, at_once, request.question, request.site
     )
