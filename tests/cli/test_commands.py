@@ -108,7 +108,7 @@ def test_bad_input_gets_one_clear_message(vault, tmp_path, arguments, message):
         ("[weights]\nraw = -1", "a weight above 0"),
     ],
 )
-def test_a_bad_settings_file_is_named(vault, home, content, message):
+def test_a_bad_settings_file_is_named(no_models, vault, home, content, message):
     home.mkdir()
     (home / "settings.toml").write_text(content)
     for done in (drp("run", QUESTION, "--vault", vault), drp("doctor")):
