@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 EXAMPLE := DRP_HOME=.demo $(BIN)/drp
+# The tests start drp many times, and would compile it anew each time.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint models ollama
 
@@ -30,11 +32,10 @@ $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "drp needs Python 3.11 or newer: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 
-# Most of the vendors' libraries are never imported, and compiling them all takes a minute.
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e .
+	$(BIN)/pip install --quiet -c constraints.txt -e .
 	@touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e '.[dev]'
+	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev]'
 	@touch .venv/installed $@
