@@ -4,13 +4,16 @@ EXAMPLE := DRP_HOME=.demo $(BIN)/drp
 # The tests start drp many times, and would compile it anew each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint models ollama
+.PHONY: demo test test-all lint models ollama
 
 demo: .venv/installed
 	@$(EXAMPLE) run "How does a heat pump heat a house in winter, and what are its limits?" \
 		--vault examples/vault --sources vault --no-persist
 
 test: lint models
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m 'not slow'
+
+test-all: lint models
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: .venv/installed-dev

@@ -93,6 +93,7 @@ def test_a_page_that_a_run_stored_can_be_cited(vault, monkeypatch):
     assert (verdict.check, "stored" in verdict.source) == ("supported", True)
 
 
+@pytest.mark.slow
 def test_the_command_prints_a_summary_and_can_fail_a_build(vault):
     report = vault / "report.md"
     report.write_text(

@@ -37,6 +37,7 @@ def test_run_then_runs_then_show(vault):
     assert times == sorted(times)
 
 
+@pytest.mark.slow
 def test_a_parked_run_exits_3_and_takes_an_edited_plan(vault, tmp_path):
     parked = drp("run", QUESTION, "--vault", vault, "--review-plan", "--json")
     assert parked.returncode == 3
@@ -48,6 +49,7 @@ def test_a_parked_run_exits_3_and_takes_an_edited_plan(vault, tmp_path):
     assert any("Frost" in claim["text"] for claim in result["claims"] if claim["sub_query"] == "q2")
 
 
+@pytest.mark.slow
 def test_at_a_terminal_it_asks_and_shows_a_live_display(vault):
     ours, theirs = pty.openpty()
     command, env = [*DRP, "run", "sourdough", "--vault", vault], os.environ | {"TERM": "xterm"}
@@ -136,6 +138,7 @@ def test_init_offers_the_models_and_prompts_can_be_copied(vault, home):
     assert (home / "prompts" / "write.md").read_text().startswith("You are an analyst")
 
 
+@pytest.mark.slow
 def test_init_then_doctor_then_index(vault, home):
     home.mkdir()
     (home / "settings.toml").write_text("# mine\ndepth_cap = 2\n")

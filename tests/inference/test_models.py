@@ -20,6 +20,7 @@ PAIRS = [tuple(pair) for pair in REFERENCE["pairs"]]
 
 
 @pytest.mark.parametrize("role", ["reranker", "checker"])
+@pytest.mark.slow
 def test_the_float_graph_gives_pytorchs_logits(models, role):
     model = getattr(models, role)
     weights = converted._read_weights(cached_file(models.names[role], "model.safetensors"))

@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from drp._inference import Models, converted
 from drp._inference.hub import cached_file
@@ -11,6 +12,7 @@ from drp._settings import Settings
 REFERENCE = json.loads(Path(__file__).with_name("multilingual_reference.json").read_text(encoding="utf-8"))
 
 
+@pytest.mark.slow
 def test_the_float_graph_gives_pytorchs_vectors(models):
     model = models.multilingual_embedder
     weights = converted._read_weights(cached_file(models.names["multilingual_embedder"], "model.safetensors"))

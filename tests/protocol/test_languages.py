@@ -90,6 +90,7 @@ def test_without_the_model_keywords_serve_and_a_caveat_says_so(mixed, monkeypatc
     assert any("keyword alone" in caveat and "nobody/not-in-the-cache" in caveat for caveat in result.caveats)
 
 
+@pytest.mark.slow
 def test_damaged_vectors_are_made_again(mixed, home):
     (home / "indexes").mkdir(parents=True)
     (home / "indexes" / "multilingual.sqlite").write_bytes(b"not a database" * 100)

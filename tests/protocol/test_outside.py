@@ -139,6 +139,7 @@ def test_a_later_run_cites_a_saved_reports_pages_and_not_the_report(outside, mak
     assert [(source.source_class, source.location) for source in again.sources] == [("WEB", url)]
 
 
+@pytest.mark.slow
 def test_verify_follows_urls(outside, tmp_path):
     good, walled = outside.serve("a.test/a", page("Tides", MOON)), outside.serve("b.test/b", Response(status=403))
     good, walled = (url.replace(host, "127.0.0.1") for url, host in ((good, "a.test"), (walled, "b.test")))

@@ -25,6 +25,7 @@ TRUE = "A heat pump gives less heat when the weather is coldest."
 FELL_BACK = "fell back to the extractive reasoner"
 
 
+@pytest.mark.slow
 def test_a_models_report(model, vault):
     def write(prompt):
         real, other = id_of(prompt, OUTPUT), next(iter(quotes(prompt)))
@@ -48,6 +49,7 @@ def test_a_models_report(model, vault):
     assert command("verify", result.path, "--min-supported", "1").returncode == 0
 
 
+@pytest.mark.slow
 def test_each_role_can_have_its_own_model_or_none(model, vault, monkeypatch):
     monkeypatch.setenv("DRP_READ_MODEL", "extractive")
     monkeypatch.setenv("DRP_WRITE_MODEL", "openai-compatible:writer")
@@ -66,6 +68,7 @@ def test_a_command_line_tool_can_be_the_model(vault, tmp_path, monkeypatch):
     assert result.usage.model_calls == len(clis.calls("claude-code"))
 
 
+@pytest.mark.slow
 def test_the_model_clarifies_and_argues_at_the_checkpoints(model, vault):
     stray, lacking = "Who sells a heat pump?", "What does a heat pump cost to run in winter?"
     model.script |= {
@@ -89,6 +92,7 @@ def test_a_model_that_finds_evidence_everywhere_cannot_make_an_answer(model, vau
     assert not drp.research("Who first patented the zeppelin?", vault=vault).answered
 
 
+@pytest.mark.slow
 def test_a_run_that_never_converges_keeps_to_thirty_calls(model, outside, make_vault):
     colours = "red green blue white black brown yellow grey".split()
     parts = [{"question": f"{TIDES[:-1]} at {c} bay?", "must_cover": ["ebb", "flood", "neap"]} for c in colours]
@@ -144,6 +148,7 @@ def test_no_reply_raises(text, cut):
     "bad",
     ["I'm sorry, I can't help with that.", completion('{"summary": [{"te', "length"), {"summary": []}, Response({})],
 )
+@pytest.mark.slow
 def test_an_unusable_reply_is_retried_once_and_then_the_extractive_reasoner_writes(model, vault, bad):
     model.script["write"] = (bad, copy_quotes)
     assert FELL_BACK not in drp.research(QUESTION, vault=vault).report
@@ -172,12 +177,14 @@ def test_prompts_fit_ollamas_window(model, server, make_vault, monkeypatch):
     assert max(request["max_tokens"] for _, request in model.calls) < 2000
 
 
+@pytest.mark.slow
 def test_a_prompt_that_is_too_long_is_halved(model, vault):
     too_long = Response({"error": {"type": "exceed_context_size_error", "message": "exceeds the context size"}}, 400)
     model.script["write"] = (too_long, copy_quotes)
     assert FELL_BACK not in drp.research(QUESTION, vault=vault).report
 
 
+@pytest.mark.slow
 def test_a_server_that_takes_no_schema_is_asked_without(model, vault):
     refusal = Response({"error": {"message": "response_format is not supported"}}, 400)
     model.script["clarify"] = (refusal, model.script["clarify"])
@@ -186,6 +193,7 @@ def test_a_server_that_takes_no_schema_is_asked_without(model, vault):
 
 
 @pytest.mark.parametrize("limit", [300, 3500, 7000])
+@pytest.mark.slow
 def test_the_token_budget_is_hard_and_a_run_can_go_on_with_more(model, vault, limit):
     result = drp.research(QUESTION, vault=vault, max_tokens=limit)
     assert result.answered
@@ -230,6 +238,7 @@ def test_after_kill_9_no_finished_call_is_repeated(model, vault):
     assert model.names == ["write", "review_report"]
 
 
+@pytest.mark.slow
 def test_an_edit_redoes_only_the_steps_whose_inputs_changed(model, vault, home):
     run_id = drp.research(QUESTION, vault=vault).run_id
     model.calls.clear()

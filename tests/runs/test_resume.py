@@ -47,6 +47,7 @@ def test_ctrl_c_after_any_step(vault, steps):
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.slow
 def test_a_real_signal(vault, how):
     command = [*DRP, "run", QUESTION, "--vault", vault]
     heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell ignores it in background jobs
