@@ -35,6 +35,7 @@ _QUIET = [
     "--disable-component-update",
     "--disable-domain-reliability",
     "--disable-sync",
+    "--gaia-url=https://localhost:1/",  # its own look for Google accounts; Chromium opens no connection to port 1
     "--disable-quic",
     "--no-first-run",
     "--no-pings",
