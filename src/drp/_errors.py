@@ -13,6 +13,14 @@ class EmptyVaultError(UsageError):
     """The vault holds nothing that can be read."""
 
 
+class HeldError(UsageError):
+    """Another process is working on the run."""
+
+
+class UnknownRunError(UsageError):
+    """The store has no run of that name, or several."""
+
+
 class ModelUnavailableError(DrpError):
     """A local model could not be downloaded, converted or loaded."""
 

@@ -122,6 +122,7 @@ class Settings(BaseModel):
     block_domains: _Hosts = Field([], description="a list of domains, such as example.org")
     cache_days: float = Field(7, ge=0, le=3650, description="a number of days from 0 to 3650")
     share_vault: bool = Field(False, description="true or false")
+    server_token: _Key = None
 
 
 def home() -> Path:

@@ -12,6 +12,7 @@ from drp._eval.history import Evaluation, evaluations_folder
 from drp._inference import Models
 from drp._records import Progress, Source
 from drp._runs import Store
+from drp._settings import load_settings
 from drp._sources.vault import Index
 
 
@@ -25,7 +26,7 @@ def evaluate(golden_set: GoldenSet, given: Options, progress: Progress) -> Itera
             "vault": golden_set.as_vault(evaluations_folder() / "vaults"),
             "sources": given.get("sources") or "vault",
         }
-    request, settings = make_request(golden_set.questions[0].question, options)
+    request, settings = make_request(golden_set.questions[0].question, options), load_settings()
     described = {"sources": ",".join(request.sources), **(request.models or {"model": "extractive"})}
     evaluation = Evaluation.begin(golden_set.folder, described)
     with Store() as store:

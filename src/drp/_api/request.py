@@ -43,7 +43,7 @@ class Options(TypedDict, total=False):
     yes: bool
 
 
-def make_request(question: str, options: Options) -> tuple[Request, Settings]:
+def make_request(question: str, options: Options) -> Request:
     if unknown := sorted(options.keys() - Options.__annotations__.keys()):
         raise UsageError(f"Unknown option {unknown[0]}. The options are: {', '.join(Options.__annotations__)}.")
     text = _question(question)
@@ -55,11 +55,11 @@ def make_request(question: str, options: Options) -> tuple[Request, Settings]:
     if since and until and since > until:
         raise UsageError(f"--since {since} is later than --until {until}. Swap them.")
     sites = _sites(options.get("site") or [])
-    sources = list(dict.fromkeys(settings.sources or _default_sources(settings, sites)))
+    sources = list(dict.fromkeys(settings.sources or default_sources(settings, sites)))
     check_sources(sources, settings)
     check_models(models := models_named(settings), settings, settings.max_cost)
     vault = settings.vault.resolve() if settings.vault else None
-    request = Request(
+    return Request(
         question=text,
         caller=cast(Caller, caller),
         sources=sources,
@@ -80,10 +80,9 @@ def make_request(question: str, options: Options) -> tuple[Request, Settings]:
         **settings.model_dump(include=set(BUDGETS)),
         share_vault=settings.share_vault,
     )
-    return request, settings
 
 
-def _default_sources(settings: Settings, sites: Sequence[str]) -> list[SourceName]:
+def default_sources(settings: Settings, sites: Sequence[str] = ()) -> list[SourceName]:
     """All that can run as configured."""
     can_run: dict[SourceName, object] = {
         "vault": settings.vault,

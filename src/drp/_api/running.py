@@ -3,21 +3,23 @@
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from drp._api.reasoning import check_models, engage_models
 from drp._api.request import Options, make_request
 from drp._api.sourcing import opened_sources
-from drp._errors import EmptyVaultError, UsageError
+from drp._errors import DrpError, EmptyVaultError, UsageError
 from drp._inference import Models
 from drp._protocol.pipeline import run_protocol
 from drp._protocol.planning import as_plan
 from drp._protocol.run import AskUser, Parked, ReviewPlan, Run
 from drp._reasoners.extractive import ExtractiveReasoner
-from drp._records import Event, Plan, Request, Result, Usage
+from drp._records import Event, Plan, Result, Usage
 from drp._runs import EventLog, RunRow, Store
 from drp._settings import Settings, load_settings
+
+_WATCH_SECONDS = 0.3
 
 
 @dataclass
@@ -26,18 +28,18 @@ class Callbacks:
     on_questions: AskUser | None = None
     on_plan: ReviewPlan | None = None
     stop: threading.Event = field(default_factory=threading.Event)
+    parks: bool = False  # whether a vague question waits for its answers, whoever the caller is
 
 
 def start(question: str, options: Options, callbacks: Callbacks) -> Result:
-    request, settings = make_request(question, options)
+    request = make_request(question, options)
     with Store() as store:
-        row = store.create(request)
-        with store.holding(row.run_id):
-            try:
-                return _execute(store, row, settings, callbacks, "started")
-            except EmptyVaultError:
-                store.discard(row.run_id)  # refused before any work, so there is nothing to resume
-                raise
+        run_id = store.create(request).run_id
+        try:
+            return execute(store, run_id, callbacks)
+        except EmptyVaultError:
+            store.discard(run_id)  # refused before any work, so there is nothing to resume
+            raise
 
 
 def resume(
@@ -48,23 +50,36 @@ def resume(
     budgets: Mapping[str, float | None],
     callbacks: Callbacks,
 ) -> Result:
-    """`budgets` replace the run's own, where given."""
-    settings = load_settings(budgets)
+    """A plan that is handed in needs no further approval."""
     with Store() as store:
         row = store.find(run)
-        stored, request = store.get(row.run_id, "result"), Request.model_validate(store.get(row.run_id, "request"))
-        last = Result.model_validate(stored) if stored and row.status in ("waiting", "finished") else None
-        changes = _replies(row, last, answers, approve, plan, has_plan=bool(store.get(row.run_id, "proposed_plan")))
-        if raised := {name: getattr(settings, name) for name, value in budgets.items() if value is not None}:
-            changes["request"] = request.but(**raised)
-            check_models(request.models, settings, raised.get("max_cost"))
-        # A run with a language model is always replayed, since its prompts may have been edited.
-        if last and last.status == "finished" and last.verdict != "BLOCKED" and not (changes or request.models):
-            return last
-        with store.holding(row.run_id):
-            for name, value in changes.items():
-                store.put(row.run_id, name, value)
-            return _execute(store, row, settings, callbacks, "resumed")
+        done = take_replies(store, row, answers, approve or plan is not None, plan, budgets)
+        return done or execute(store, row.run_id, callbacks)
+
+
+def take_replies(
+    store: Store,
+    row: RunRow,
+    answers: Sequence[str],
+    approve: bool,
+    plan: Plan | Sequence[str] | None,
+    budgets: Mapping[str, float | None],
+) -> Result | None:
+    """Stores them for the run to find. `budgets` replace its own. Returns its result if nothing is left to do."""
+    settings = load_settings(budgets)
+    stored, request = store.get(row.run_id, "result"), store.request(row.run_id)
+    last = Result.model_validate(stored) if stored and row.status in ("waiting", "finished") else None
+    changes = _replies(row, last, answers, approve, plan, has_plan=bool(store.get(row.run_id, "proposed_plan")))
+    if raised := {name: getattr(settings, name) for name, value in budgets.items() if value is not None}:
+        changes["request"] = request.but(**raised)
+        check_models(request.models, settings, raised.get("max_cost"))
+    # A run with a language model is always replayed, since its prompts may have been edited.
+    if last and last.status == "finished" and last.verdict != "BLOCKED" and not (changes or request.models):
+        return last
+    with store.locked(row.run_id):
+        for name, value in changes.items():
+            store.put(row.run_id, name, value)
+    return None
 
 
 def _replies(
@@ -81,21 +96,49 @@ def _replies(
     )
     if answers and waiting_for != "answers":
         raise UsageError(f"Run {row.run_id} has no question to answer: it is {state}. Resume it without --answer.")
-    if (approve and waiting_for != "plan_review") or (plan is not None and not has_plan):
+    if not has_plan if plan is not None else approve and waiting_for != "plan_review":
         raise UsageError(
             f"Run {row.run_id} has no plan to review: it is {state}. Resume it without --approve or --plan."
         )
     if plan is not None:
-        return {"edited_plan": as_plan(plan), "approved": True}
+        return {"edited_plan": as_plan(plan), "approved": approve}
     return {"answers": list(answers)} if answers else {"approved": True} if approve else {}
 
 
-def _execute(store: Store, row: RunRow, settings: Settings, callbacks: Callbacks, verb: str) -> Result:
+def execute(store: Store, run_id: str, callbacks: Callbacks) -> Result:
+    """Runs the protocol, over whatever the run's journal holds already."""
+    with store.holding(run_id), _watched(store, run_id, callbacks.stop):
+        return _execute(store, store.find(run_id), load_settings(), callbacks)
+
+
+@contextmanager
+def _watched(store: Store, run_id: str, stop: threading.Event) -> Iterator[None]:
+    """Any process can cancel a run, by marking it so."""
+    over = threading.Event()
+
+    def watch() -> None:
+        while not over.wait(_WATCH_SECONDS):
+            with suppress(DrpError):  # a store that fails stops the run by itself
+                if store.marked(run_id) == "cancelled":
+                    stop.set()
+
+    watcher = threading.Thread(target=watch, name="drp-watch", daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        over.set()
+        watcher.join()
+
+
+def _execute(store: Store, row: RunRow, settings: Settings, callbacks: Callbacks) -> Result:
     began = time.monotonic()
     log = EventLog(store, row.run_id, callbacks.on_event, callbacks.stop)
+    verb = "resumed" if log.history() else "started"
     with _prepared(store, row, settings, log) as run:
         log.emit("started", f"Run {row.run_id} {verb}")  # only now, since an empty vault is refused above
         run.ask_user, run.review_plan = callbacks.on_questions, callbacks.on_plan
+        run.parks = callbacks.parks or run.request.caller == "project-agent"
         try:
             result = run_protocol(run)
         except Parked as parked:
@@ -127,7 +170,7 @@ def _prepared(store: Store, row: RunRow, settings: Settings, log: EventLog) -> I
     run = Run(
         id=row.run_id,
         date=row.created.astimezone().date(),
-        request=Request.model_validate(store.get(row.run_id, "request")),
+        request=store.request(row.run_id),
         store=store,
         log=log,
         models=(models := Models(settings, log.progress)),

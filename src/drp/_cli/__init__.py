@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from drp._cli import evaluating, indexing, inspecting, login, researching, searxng, setup, verifying
+from drp._cli import evaluating, exporting, indexing, inspecting, login, mcp, researching, searxng, setup, verifying
 from drp._errors import DrpError, UsageError
 
 app = typer.Typer(
@@ -24,6 +24,8 @@ for command in (
     indexing.index,
     inspecting.runs,
     inspecting.show,
+    exporting.export,
+    mcp.mcp,
     setup.init,
     setup.prompts,
     setup.doctor,

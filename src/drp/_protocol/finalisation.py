@@ -22,6 +22,7 @@ def finalise(run: Run, evidence: Evidence, report: Report) -> Result:
         text = "On a second reading, the language model judged that the report does not answer the question as asked."
         run.caveats.append(Caveat(kind="checkpoint", text=text, brief="this may not answer the question as asked"))
     report = with_draft(run, evidence, report, draft)
+    run.keep("report", report)
     markdown = to_markdown(report)
     path = save_report(run, report.topic, markdown) if run.request.persist and report.answered else None
     return Result(

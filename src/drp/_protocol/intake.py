@@ -38,7 +38,7 @@ def _answers(run: Run, question: Question, questions: list[str]) -> Sequence[str
         return list(given)
     if request.caller == "tmf" or request.yes or _JUST_GO.search(request.question):
         return []
-    if request.caller == "project-agent":
+    if run.parks:
         run.keep("question", question.but(clarity="VAGUE", status="BLOCKED_ON_USER"))
         raise Parked("answers", questions=questions)
     reply = run.ask_user(questions) if run.ask_user else None

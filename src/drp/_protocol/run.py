@@ -55,6 +55,7 @@ class Run:
     route: Callable[[SubQuery], list[str]] = lambda _: []  # the outside AIs that get a sub-query
     ask_user: AskUser | None = None
     review_plan: ReviewPlan | None = None
+    parks: bool = False  # whether a vague question waits for its answers
     caveats: list[Caveat] = field(default_factory=list)  # those that arise on the way
     diagnostics: dict[str, Diagnostics] = field(default_factory=dict)
 

@@ -6,9 +6,11 @@ from itertools import zip_longest
 from typing import Any
 
 from drp._errors import BudgetError, SourceError
+from drp._evidence.relevance import RELEVANT
 from drp._protocol.run import Run
 from drp._reasoners import Reasoner
 from drp._records import Condensed, Diagnostics, Finding, Hits, Query, Question, Reading, SourceName, SubQuery
+from drp._text.words import counted
 from drp._threads import all_at_once
 
 _counting = threading.Lock()
@@ -44,6 +46,8 @@ def consult(
     findings = run.reason(reasoner, "condense", query.text, [question, sub_query, query, hits], list[Finding], condense)
     origins = {hit.source.id: name for name, each in found.items() for hit in each.hits}
     findings = [finding.but(origin=origins[finding.source.id]) for finding in findings]
+    if titles := list(dict.fromkeys(finding.source.title for finding in findings if finding.relevance >= RELEVANT)):
+        run.log.emit("found", f"Evidence in {counted(len(titles), 'source')}", sub_query=sub_query.id, sources=titles)
     return Condensed(findings=findings, rarity=hits.rarity, retracted=hits.retracted)
 
 

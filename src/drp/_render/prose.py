@@ -1,10 +1,9 @@
 """Claims as running text, with their footnotes."""
 
-import re
 from collections.abc import Sequence
 
 from drp._records import Claim, Quote, Report, Table
-from drp._render.links import escaped, link, original, remark
+from drp._render.outline import Grid, Note, Paragraph, Statement
 
 
 class Prose:
@@ -12,43 +11,36 @@ class Prose:
 
     def __init__(self, report: Report) -> None:
         self.claims = {claim.id: claim for claim in report.draft.claims}
+        self.notes: dict[Quote, Note] = {}
         self._sources = {source.id: source for source in report.sources}
-        self._notes: dict[Quote, tuple[int, Claim]] = {}
 
-    def paragraph(self, claim_ids: Sequence[str]) -> str:
-        parts, context = [], ""
-        for claim in map(self.claims.__getitem__, claim_ids):
-            lead_in = f"*{escaped(claim.context)}:* " if claim.context and claim.context != context else ""
-            context = claim.context
-            # An inference has a line to itself, so that its basis cannot seem to run on into the next statement.
-            gap = "\n" if claim.source_class == "INFERRED" else " "
-            parts += [gap, lead_in + self.statement(claim), gap]
-        return re.sub(r" *\n\s*", "\n", "".join(parts)).replace("  ", " ").strip()
+    def paragraph(self, claim_ids: Sequence[str], lead: str = "") -> Paragraph:
+        claims = [self.claims[name] for name in claim_ids]
+        before = ["", *(claim.context for claim in claims)]
+        return Paragraph(statements=list(map(self.statement, claims, before)), lead=lead)
 
-    def table(self, table: Table) -> str:
-        rows = [[escaped(row.subject), *(self.paragraph([c]) if c else "–" for c in row.cells)] for row in table.rows]
-        lines = [["", *map(escaped, table.columns)], ["---"] * (len(table.columns) + 1), *rows]
-        return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+    def grid(self, table: Table) -> Grid:
+        rows = [
+            [Paragraph(row.subject), *(self.paragraph([cell]) if cell else Paragraph("–") for cell in row.cells)]
+            for row in table.rows
+        ]
+        return Grid(["", *table.columns], rows)
 
-    def statement(self, claim: Claim) -> str:
-        translated = " [TRANSLATED]" * bool(claim.original)
+    def statement(self, claim: Claim, context: str = "") -> Statement:
+        """`context` is that of the statement before it."""
+        grounds = [self.claims[name] for name in claim.basis] if claim.source_class == "INFERRED" else [claim]
+        numbers = [self._note(quote, ground).number for ground in grounds for quote in ground.citations]
+        lead_in = claim.context if claim.context != context else ""
+        return Statement(claim, lead_in, list(dict.fromkeys(numbers)), self._labels(claim))
+
+    def _labels(self, claim: Claim) -> list[str]:
+        translated = ["TRANSLATED"] * bool(claim.original)
         if claim.source_class == "INFERRED":
-            basis = self._marks([(quote, self.claims[p]) for p in claim.basis for quote in self.claims[p].citations])
-            return f"{escaped(claim.text)}{translated} [INFERRED] Basis: {escaped(claim.reasoning)}.{basis}"
-        # The space matters: "[^1][VAULT]" would be read as a reference link.
-        doubt = "" if claim.check == "supported" else f" [{claim.check.upper()}]"
+            return [*translated, "INFERRED"]
+        doubt = [claim.check.upper()] * (claim.check != "supported")
         is_snippet = all(self._sources[quote.source].extent == "snippet" for quote in claim.citations)
-        marks = self._marks([(quote, claim) for quote in claim.citations])
-        return f"{escaped(claim.text)}{marks} [{claim.source_class}]{doubt}{' [SNIPPET]' * is_snippet}{translated}"
+        return [claim.source_class, *doubt, *["SNIPPET"] * is_snippet, *translated]
 
-    def _marks(self, cited: Sequence[tuple[Quote, Claim]]) -> str:
-        numbers = (self._notes.setdefault(quote, (len(self._notes) + 1, claim))[0] for quote, claim in cited)
-        return "".join(f"[^{number}]" for number in dict.fromkeys(numbers))
-
-    def footnotes(self) -> list[str]:
-        return [self._footnote(number, quote, claim) for quote, (number, claim) in self._notes.items()]
-
-    def _footnote(self, number: int, quote: Quote, claim: Claim) -> str:
-        source = self._sources[quote.source]
-        where = ", ".join(filter(None, [link(source, quote), original(source), remark(source)]))
-        return f"[^{number}]: “{escaped(quote.text)}” — {where} ({claim.confidence} confidence)"
+    def _note(self, quote: Quote, claim: Claim) -> Note:
+        note = Note(len(self.notes) + 1, quote, self._sources[quote.source], claim.confidence)
+        return self.notes.setdefault(quote, note)

@@ -14,13 +14,13 @@ from filelock import FileLock, Timeout
 from pydantic_core import to_jsonable_python
 from sqlalchemy.dialects.sqlite import insert
 
-from drp._errors import DrpError, UsageError
+from drp._errors import DrpError, HeldError, UnknownRunError
 from drp._records import Document, Event, Record, Request, Result, Source, digest
 from drp._runs import tables
 from drp._runs.database import open_database
 from drp._settings import home
 
-Status = Literal["running", "interrupted", "waiting", "finished"]
+Status = Literal["queued", "running", "stopping", "waiting", "finished", "interrupted", "cancelled", "failed"]
 
 
 class RunRow(Record):
@@ -30,6 +30,10 @@ class RunRow(Record):
     status: Status
     verdict: str | None
     path: str | None
+
+    @property
+    def is_going(self) -> bool:
+        return self.status in ("queued", "running", "stopping")
 
 
 class Store:
@@ -43,6 +47,9 @@ class Store:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._engine.dispose()
 
     def create(self, request: Request) -> RunRow:
@@ -69,26 +76,44 @@ class Store:
         matches = self._runs(tables.runs.c.id.contains(name, autoescape=True)) if name else []
         if len(matches) != 1:
             problem = f"{len(matches)} runs match" if matches else "There is no run"
-            raise UsageError(f"{problem} {name!r}. `drp runs` lists their ids.")
+            raise UnknownRunError(f"{problem} {name!r}. `drp runs` lists their ids.")
         return matches[0]
 
     def _runs(self, condition: sa.ColumnElement[bool]) -> list[RunRow]:
         rows = self._read(tables.runs.select().where(condition).order_by(tables.runs.c.created.desc()))
-        found = [RunRow(run_id=row.id, **row._asdict()) for row in rows]
-        return [
-            r.but(status="interrupted") if r.status == "running" and not self._is_held(r.run_id) else r for r in found
-        ]
+        return [self._as_it_stands(RunRow(run_id=row.id, **row._asdict())) for row in rows]
+
+    def _as_it_stands(self, row: RunRow) -> RunRow:
+        """Only the lock tells whether a process is still at work."""
+        if row.status == "running" and not self._is_held(row.run_id):
+            # It may have ended in good order since the row was read.
+            status = self.marked(row.run_id)
+            return row.but(status="interrupted") if status == "running" else self.find(row.run_id)
+        return row.but(status="stopping") if row.status == "cancelled" and self._is_held(row.run_id) else row
+
+    def mark(self, run_id: str, status: Status, error: str = "") -> None:
+        update = tables.runs.update().where(tables.runs.c.id == run_id).values(status=status)
+        self._write(update, *[_put(run_id, "error", error)] * bool(error))
+
+    def marked(self, run_id: str) -> Status | None:
+        return next((row.status for row in self._read(sa.select(tables.runs.c.status).filter_by(id=run_id))), None)
 
     @contextmanager
     def holding(self, run_id: str) -> Iterator[None]:
-        """Marks the run as in progress. The system lets go of the lock when the process dies."""
+        """Marks the run as in progress."""
+        with self.locked(run_id):
+            self.mark(run_id, "running")
+            yield
+
+    @contextmanager
+    def locked(self, run_id: str) -> Iterator[None]:
+        """Keeps other processes from the run. The system lets go of the lock when this one dies."""
         lock = self._lock(run_id)
         try:
             lock.acquire(timeout=1)
         except Timeout:
-            raise UsageError(f"Run {run_id} is still going in another process. Wait for it, or stop it.") from None
+            raise HeldError(f"Run {run_id} is still going in another process. Wait for it, or stop it.") from None
         try:
-            self._write(tables.runs.update().where(tables.runs.c.id == run_id).values(status="running"))
             yield
         finally:
             lock.release()
@@ -119,6 +144,9 @@ class Store:
         rows = self._read(sa.select(tables.state.c.value).filter_by(run_id=run_id, name=name))
         return rows[0].value if rows else None
 
+    def request(self, run_id: str) -> Request:
+        return Request.model_validate(self.get(run_id, "request"))
+
     def add_step(self, run_id: str, key: str, kind: str, output: Any, event: Event) -> None:
         """Together with its event, so that the log never disagrees with the journal."""
         step = insert(tables.steps).values(run_id=run_id, key=key, kind=kind, output=output)
@@ -128,12 +156,20 @@ class Store:
         """The step's output as the one item of a list, which is empty if the step has not finished."""
         return [row.output for row in self._read(sa.select(tables.steps.c.output).filter_by(run_id=run_id, key=key))]
 
+    def outputs(self, run_id: str, kind: str) -> list[Any]:
+        """Of all the run's steps of one kind."""
+        return [row.output for row in self._read(sa.select(tables.steps.c.output).filter_by(run_id=run_id, kind=kind))]
+
     def add_event(self, event: Event) -> None:
         self._write(_log(event))
 
     def events(self, run_id: str) -> list[Event]:
-        rows = self._read(sa.select(tables.events.c.event).filter_by(run_id=run_id).order_by(tables.events.c.id))
-        return [Event.model_validate(row.event) for row in rows]
+        return list(self.events_after(run_id, 0).values())
+
+    def events_after(self, run_id: str, number: int) -> dict[int, Event]:
+        """By their numbers, which rise but leave gaps."""
+        later = tables.events.select().filter_by(run_id=run_id).where(tables.events.c.id > number)
+        return {row.id: Event.model_validate(row.event) for row in self._read(later.order_by(tables.events.c.id))}
 
     def keep_documents(self, sources: list[Source], read: Callable[[Source], Document]) -> None:
         wanted = {source.digest: source for source in sources}

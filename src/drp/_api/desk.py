@@ -1,0 +1,80 @@
+"""Runs that go on by themselves, for the doors whose callers do not wait: the web app and MCP."""
+
+import time
+from collections.abc import Sequence
+from typing import Self
+
+from drp._api import running
+from drp._api.offer import Ask, Offer
+from drp._api.request import make_request
+from drp._api.status import RunStatus, status_of
+from drp._api.workers import Threads, Workers
+from drp._errors import UsageError
+from drp._records import Plan
+from drp._runs import Store
+
+_POLL_SECONDS = 0.1
+
+
+class Desk:
+    """All that it knows is in the store, so another process can watch, answer or cancel its runs."""
+
+    def __init__(self, offer: Offer, door: str) -> None:
+        self.offer, self.store = offer, Store()
+        self._door = door
+        self._workers: Workers = Threads(self.store)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """Runs that are going are left interrupted, for `recover`."""
+        self._workers.close()
+        self.store.close()
+
+    def start(self, ask: Ask, caller: str = "user") -> RunStatus:
+        run_id = self.store.create(make_request(ask.question, self.offer.options(ask, caller))).run_id
+        self.store.put(run_id, "door", self._door)
+        return self._submit(run_id)
+
+    def resume(
+        self, run: str, answers: Sequence[str] = (), approve: bool = False, plan: Plan | Sequence[str] | None = None
+    ) -> RunStatus:
+        """An edited plan that is not also approved is shown again."""
+        row = self.store.find(run)
+        if row.is_going:
+            raise UsageError(f"Run {row.run_id} is {row.status}. Wait until it has stopped.")
+        self.offer.check_run(self.store.request(row.run_id))
+        if running.take_replies(self.store, row, answers, approve, plan, {}):
+            return self.status(row.run_id)
+        self.store.put(row.run_id, "door", self._door)
+        return self._submit(row.run_id)
+
+    def cancel(self, run: str) -> RunStatus:
+        """The run stops after its current step, and keeps its work."""
+        row = self.store.find(run)
+        if row.status != "finished":
+            self.store.mark(row.run_id, "cancelled")
+        return self.status(row.run_id)
+
+    def recover(self) -> None:
+        """Takes up the runs that this door had going when its process last ended."""
+        for row in reversed(self.store.runs()):
+            if row.status in ("queued", "interrupted") and self.store.get(row.run_id, "door") == self._door:
+                self._submit(row.run_id)
+
+    def status(self, run: str) -> RunStatus:
+        row = self.store.find(run)
+        return status_of(self.store, row, self._workers.activity(row.run_id))
+
+    def wait(self, run: str, seconds: float) -> RunStatus:
+        """Until the run needs a reply or has ended, but no longer than so many seconds."""
+        deadline = time.monotonic() + seconds
+        while self.store.find(run).is_going and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
+        return self.status(run)
+
+    def _submit(self, run_id: str) -> RunStatus:
+        self.store.mark(run_id, "queued")
+        self._workers.submit(run_id)
+        return self.status(run_id)

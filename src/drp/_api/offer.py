@@ -1,0 +1,74 @@
+"""What a server's callers may ask for. They choose among its settings, and can name nothing else."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import ConfigDict, Field
+
+from drp._api.reasoning import check_models, models_named
+from drp._api.request import Options, default_sources
+from drp._api.sourcing import check_sources
+from drp._errors import UsageError
+from drp._records import Record, Request, SourceName
+from drp._settings import load_settings
+from drp._text.words import listed
+
+
+class Ask(Record):
+    """A question, and the choices that are the caller's to make."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    question: str
+    sources: list[SourceName] | None = Field(None, description="Some of the server's; all of them by default.")
+    model: str | None = Field(None, description="One of the server's; its first by default.")
+    depth_cap: int | None = Field(None, ge=1, le=10, description="Follow-up rounds.")
+    max_words: int | None = Field(None, ge=50, le=100_000, description="Cap on the findings.")
+    nexus: str | None = Field(None, max_length=200, description="The project that the run belongs to.")
+    site: list[str] = Field([], max_length=50, description="Keep only these outside hosts.")
+    since: str | None = Field(None, description="Leave out sources dated earlier: 2024, 2024-03 or 2024-03-31.")
+    until: str | None = Field(None, description="Leave out sources dated later.")
+    fact_check: bool = Field(False, description="Also search for counter-evidence.")
+    review_plan: bool = Field(False, description="Wait for the plan to be approved.")
+    yes: bool = Field(False, description="Ask nothing about a vague question; record assumptions instead.")
+    persist: bool = Field(True, description="Save the report in the vault.")
+
+
+@dataclass(frozen=True)
+class Offer:
+    vault: Path | None
+    sources: list[SourceName]
+    models: list[str]  # the default first
+
+    @classmethod
+    def of(cls, vault: str | None = None, sources: str | None = None, models: Sequence[str] = ()) -> "Offer":
+        """From a server's flags and the settings. Raises UsageError for anything that is not set up."""
+        settings = load_settings({"vault": vault, "sources": sources})
+        offered = list(dict.fromkeys(settings.sources or default_sources(settings)))
+        check_sources(offered, settings)
+        names = list(dict.fromkeys([*(models or [settings.model]), "extractive"]))
+        for name in names:
+            check_models(_roles(name), settings, settings.max_cost)
+        return cls(settings.vault.resolve() if settings.vault else None, offered, names)
+
+    def options(self, ask: Ask, caller: str) -> Options:
+        model = ask.model or self.models[0]
+        if model not in self.models:
+            raise UsageError(f"This server does not offer the model {model!r}. Choose {listed(self.models, 'or')}.")
+        sources = self.sources if ask.sources is None else ask.sources
+        if not sources or set(sources) - set(self.sources):
+            raise UsageError(f"Choose one or more of this server's sources: {', '.join(self.sources)}.")
+        chosen: Options = ask.model_dump(exclude={"question"})  # type: ignore[assignment]
+        return chosen | {"vault": self.vault, "sources": sources, "model": model, "caller": caller}
+
+    def check_run(self, request: Request) -> None:
+        """A run from the command line may have named what this server's callers cannot."""
+        models = {model for name in self.models for model in _roles(name).values()}
+        is_own_vault = request.vault == (self.vault and str(self.vault))
+        if not (is_own_vault and set(request.sources) <= set(self.sources) and set(request.models.values()) <= models):
+            raise UsageError("That run uses a vault, source or model that this server does not. Use `drp resume`.")
+
+
+def _roles(model: str) -> dict[str, str]:
+    return models_named(load_settings({"model": model}))

@@ -1,0 +1,22 @@
+"""A finished run's report, as data."""
+
+from drp._errors import UsageError
+from drp._records import Draft, Report, Result
+from drp._render.recovery import recover_report
+from drp._runs import RunRow, Store
+
+
+def result_of(store: Store, row: RunRow) -> Result:
+    """Raises UsageError unless the run has a report."""
+    stored = store.get(row.run_id, "result")
+    if not stored or stored["status"] != "finished":
+        fix = "Wait for it." if row.is_going else f"`drp resume {row.run_id}` continues it."
+        raise UsageError(f"Run {row.run_id} has no report yet: it is {row.status}. {fix}")
+    return Result.model_validate(stored)
+
+
+def report_of(store: Store, result: Result) -> Report:
+    if stored := store.get(result.run_id, "report"):
+        return Report.model_validate(stored)
+    drafts = [Draft.model_validate(output) for output in store.outputs(result.run_id, "check")]
+    return recover_report(result, store.request(result.run_id), drafts)

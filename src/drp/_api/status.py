@@ -1,0 +1,57 @@
+"""Where a run stands."""
+
+from typing import Literal
+
+from drp._protocol.run import LAYERS
+from drp._records import Coverage, Event, Record
+from drp._runs import RunRow, Store
+
+
+class SubQueryStatus(Record):
+    id: str
+    text: str
+    coverage: Coverage | None = None  # until the vault has been searched
+    searches: int = 0
+    sources: list[str] = []  # the titles of those that hold relevant evidence
+
+
+class RunStatus(RunRow):
+    layer: int = 0
+    activity: str = ""
+    sub_queries: list[SubQueryStatus] = []
+    waiting_for: Literal["answers", "plan_review"] | None = None
+    questions: list[str] = []
+    warnings: list[str] = []
+    error: str = ""  # why it failed
+
+
+def status_of(store: Store, row: RunRow, activity: str = "") -> RunStatus:
+    events = store.events(row.run_id)
+    # A resumed run tells its whole story again.
+    events = events[max((n for n, event in enumerate(events) if event.kind == "started"), default=0) :]
+    awaited = store.get(row.run_id, "result") if row.status == "waiting" else {}
+    layer = events[-1].layer if events else 0
+    return RunStatus(
+        **row.model_dump(),
+        layer=layer,
+        activity=(activity or (LAYERS[layer - 1] if layer else "Starting")) * (row.status == "running"),
+        sub_queries=[_sub_query(sub, events) for sub in (store.get(row.run_id, "plan") or {}).get("sub_queries", [])],
+        waiting_for=awaited.get("waiting_for"),
+        questions=awaited.get("questions", []),
+        warnings=list(dict.fromkeys(e.message for e in events if e.kind in ("assumption", "warning", "failure"))),
+        error=store.get(row.run_id, "error") if row.status == "failed" else "",
+    )
+
+
+def _sub_query(sub: dict[str, str], events: list[Event]) -> SubQueryStatus:
+    coverage: dict[str, Coverage] = next(
+        (event.data["coverage"] for event in reversed(events) if event.kind == "coverage"), {}
+    )
+    own = [event for event in events if event.data.get("sub_query") == sub["id"]]
+    return SubQueryStatus(
+        id=sub["id"],
+        text=sub["text"],
+        coverage=coverage.get(sub["id"]),
+        searches=sum(event.kind == "search" for event in own),
+        sources=list(dict.fromkeys(title for event in own if event.kind == "found" for title in event.data["sources"])),
+    )

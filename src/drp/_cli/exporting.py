@@ -1,0 +1,5 @@
+"""`drp export`."""
+
+
+def export() -> None:
+    """Write a report in another format."""

@@ -1,0 +1,5 @@
+"""`drp mcp`."""
+
+
+def mcp() -> None:
+    """Serve drp to agents over MCP."""

@@ -1,0 +1,124 @@
+"""Who may talk to a server, and how much they may send."""
+
+import ipaddress
+import secrets
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import Request
+from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+LARGEST_REQUEST = 2_000_000  # bytes
+_COOKIE = "drp_token"
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+class Guard:
+    """Without a token, only the Host header tells a page of this machine from one whose name was pointed at it."""
+
+    def __init__(self, app: ASGIApp, token: str | None) -> None:
+        self._app, self._token = app, token
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            await self._app(scope, receive, send)
+        elif scope["type"] == "http":
+            await self._serve(Request(scope, receive), _with_headers(send))
+
+    async def _serve(self, request: Request, send: Send) -> None:
+        if answer := self._stranger(request) or self._without_token(request):
+            await answer(request.scope, request.receive, send)
+        elif (body := await _body(request)) is None:
+            refusal = _refusal(413, f"The request is over {LARGEST_REQUEST:,} bytes. Use the command line for it.")
+            await refusal(request.scope, request.receive, send)
+        else:
+            await self._app(request.scope, _replayed(body, request.receive), send)
+
+    def _stranger(self, request: Request) -> Response | None:
+        host = request.headers.get("host", "")
+        if not (self._token or is_loopback(_name_in(host))):
+            return _refusal(400, "The Host header names another machine. Use 127.0.0.1, or set DRP_SERVER_TOKEN.")
+        if _is_from_elsewhere(request.method, request.headers):
+            return _refusal(403, "The request comes from a page of another site. Open drp's own address.")
+        return None
+
+    def _without_token(self, request: Request) -> Response | None:
+        if not self._token:
+            return None
+        if request.method == "GET" and self._is_token(request.query_params.get("token", "")):
+            # Out of the address bar, and so out of the history and of any link that is copied.
+            onward = RedirectResponse("/" + request.scope["path"].lstrip("/\\"), 303)
+            onward.set_cookie(_COOKIE, self._token, httponly=True, secure=request.scope["scheme"] == "https")
+            return onward
+        scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
+        if self._is_token(bearer if scheme.lower() == "bearer" else request.cookies.get(_COOKIE, "")):
+            return None
+        refusal = _refusal(401, "This server needs its token. Open /?token=TOKEN, or send Authorization: Bearer TOKEN.")
+        refusal.headers["WWW-Authenticate"] = "Bearer"
+        return refusal
+
+    def _is_token(self, given: str) -> bool:
+        return secrets.compare_digest(given.encode(), (self._token or "").encode())
+
+
+def _name_in(host: str) -> str:
+    try:
+        parts = urlsplit(f"//{host}")
+    except ValueError:
+        return ""
+    return parts.hostname or "" if parts.netloc == host and "@" not in host else ""
+
+
+def _is_from_elsewhere(method: str, headers: Headers) -> bool:
+    if "origin" in headers:
+        return headers["origin"].lower() not in (f"{s}://{headers.get('host', '').lower()}" for s in ("http", "https"))
+    is_link = method == "GET" and headers.get("sec-fetch-mode") == "navigate"
+    return headers.get("sec-fetch-site") in ("cross-site", "same-site") and not is_link
+
+
+def _refusal(status: int, detail: str) -> Response:
+    return JSONResponse({"detail": detail}, status)
+
+
+async def _body(request: Request) -> bytes | None:
+    """None if it is too large, whatever its Content-Length says."""
+    body = bytearray()
+    while True:
+        message = await request.receive()
+        body += message.get("body", b"")
+        if len(body) > LARGEST_REQUEST:
+            return None
+        if not message.get("more_body"):
+            return bytes(body)
+
+
+def _replayed(body: bytes, receive: Receive) -> Receive:
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def replay() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return replay
+
+
+def _with_headers(send: Send) -> Send:
+    async def sending(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            MutableHeaders(scope=message).update(_HEADERS)
+        await send(message)
+
+    return sending
