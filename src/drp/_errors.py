@@ -1,5 +1,7 @@
 """The failures that a user can act on. Each message names the cause and the fix."""
 
+from importlib.util import find_spec
+
 
 class DrpError(Exception):
     """Base of every error that drp raises on purpose."""
@@ -50,3 +52,9 @@ class CancelledError(DrpError):
 
     def __init__(self, message: str = "The run was stopped. `drp resume` continues it.") -> None:
         super().__init__(message)
+
+
+def require_extra(extra: str, purpose: str, *modules: str) -> None:
+    """Raises UsageError unless the modules that an extra brings are installed."""
+    if not all(map(find_spec, modules)):
+        raise UsageError(f"{purpose} needs the extra \"{extra}\". Install it with: pip install 'drp[{extra}]'")

@@ -1,6 +1,7 @@
 """Real Chromium against a chat page on loopback, driven by the example recipe."""
 
 import socketserver
+import sys
 import threading
 import time
 from pathlib import Path
@@ -143,8 +144,8 @@ def test_what_is_missing_names_its_install_command(recipe, monkeypatch):
     monkeypatch.setattr(window, "_PROGRAMS", ["no-such-browser"])
     with pytest.raises(UsageError, match="apt-get install chromium"):
         drp.research(TIDES)
-    monkeypatch.setattr(window, "find_spec", lambda _: None)
-    with pytest.raises(UsageError, match=r'pip install "\.\[browser\]"'):
+    monkeypatch.setitem(sys.modules, "playwright", None)
+    with pytest.raises(UsageError, match=r"pip install 'drp\[browser\]'"):
         drp.research(TIDES)
     recipe.unlink()
     with pytest.raises(UsageError, match="cannot be read"):

@@ -8,13 +8,12 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
-from drp._errors import CancelledError, SourceError, UsageError
+from drp._errors import CancelledError, SourceError, UsageError, require_extra
 from drp._settings import Settings, home
 from drp._sources.ai.browser.recipe import Recipe
 
@@ -50,8 +49,7 @@ _LOGIN_PATIENCE = 2  # seconds
 
 def check_browser(settings: Settings) -> str:
     """The browser's program. Raises UsageError if that or Playwright is missing."""
-    if not find_spec("playwright"):
-        raise UsageError('browser_ai needs the extra "browser". In the folder of drp, run `pip install ".[browser]"`.')
+    require_extra("browser", "browser_ai", "playwright")
     if found := next(
         filter(None, map(shutil.which, [settings.browser_path] if settings.browser_path else _PROGRAMS)), None
     ):
