@@ -42,11 +42,13 @@ class Offer:
     models: list[str]  # the default first
 
     @classmethod
-    def of(cls, vault: str | None = None, sources: str | None = None, models: Sequence[str] = ()) -> "Offer":
+    def of(
+        cls, vault: str | None = None, sources: str | None = None, models: Sequence[str] = (), needs_vault: bool = True
+    ) -> "Offer":
         """From a server's flags and the settings. Raises UsageError for anything that is not set up."""
         settings = load_settings({"vault": vault, "sources": sources})
         offered = list(dict.fromkeys(settings.sources or default_sources(settings)))
-        check_sources(offered, settings)
+        check_sources([name for name in offered if needs_vault or name != "vault"], settings)
         names = list(dict.fromkeys([*(models or [settings.model]), "extractive"]))
         for name in names:
             check_models(_roles(name), settings, settings.max_cost)

@@ -1,0 +1,179 @@
+"""What the tools answer. A field that is empty is left out."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from drp._api.searching import Excerpt
+from drp._api.status import RunStatus
+from drp._records import Check, Claim, Confidence, Conflict, Coverage, Record, Result, Source, SourceClass, Verdict
+from drp._render.links import remark
+from drp._runs.store import Status
+
+Detail = Literal["summary", "claims", "markdown"]
+REPORT_URI = "drp://reports/{run_id}"
+
+
+class Citation(Record):
+    source: str
+    quote: str = Field(description="The source's own words.")
+    heading: str = ""
+    page: int | None = None
+
+
+class Statement(Record):
+    id: str
+    text: str
+    about: str = Field("", description="Its subject, where the text does not name it.")
+    check: Check
+    confidence: Confidence
+    source_class: SourceClass
+    sources: list[str] = Field([], description="Ids in the result's sources.")
+    rests_on: list[str] = Field([], description="For an inference: the ids of the statements behind it.")
+    sub_query: str | None = None
+    citations: list[Citation] = []
+
+
+class Reference(Record):
+    id: str
+    title: str
+    location: str = Field(description="A URL, or a path in the vault.")
+    note: str = Field("", description="Set where less than the live, whole source was read.")
+
+
+class Part(Record):
+    id: str
+    text: str
+    coverage: Coverage | None = None
+
+
+class Findings(Record):
+    answered: bool = Field(description="False when the evidence does not address the question.")
+    verdict: Verdict | None
+    uri: str = Field(description="The whole report, as a resource.")
+    path: str | None = Field(None, description="Where the report was saved.")
+    summary: list[str] = Field([], description="The ids of the statements that are the answer, in order.")
+    statements: list[Statement] = []
+    conflicts: list[Conflict] = []
+    caveats: list[str] = []
+    coverage: list[Part] = []
+    sources: list[Reference] = []
+    markdown: str = ""
+
+
+class RunReply(Record):
+    run_id: str
+    question: str
+    status: Status
+    next: str = Field(description="What to do now.")
+    activity: str = ""
+    waiting_for: Literal["answers", "plan_review"] | None = None
+    questions: list[str] = []
+    plan: list[Part] = []
+    warnings: list[str] = []
+    error: str = ""
+    result: Findings | None = None
+
+
+class SearchReply(Record):
+    done: bool
+    next: str
+    passages: list[Excerpt] = []
+    warnings: list[str] = []
+
+
+class Checked(Record):
+    claim: str
+    check: Check
+    reason: str
+    probability: float | None = None
+    quote: str = Field("", description="The source's words that decided it.")
+    source: int | None = Field(None, description="Which of the sources holds the quote, counted from 1.")
+
+
+class VerifyReply(Record):
+    done: bool
+    next: str
+    claims: list[Checked] = []
+
+
+def run_reply(status: RunStatus, result: Result | None, detail: Detail = "summary") -> RunReply:
+    reply = RunReply(run_id=status.run_id, question=status.question, status=status.status, next=_next(status))
+    if result:
+        return reply.but(result=_findings(result, detail), next=_after(result, detail))
+    return reply.but(
+        plan=[Part(id=sub.id, text=sub.text, coverage=sub.coverage) for sub in status.sub_queries],
+        **status.model_dump(include={"activity", "waiting_for", "questions", "warnings", "error"}),
+    )
+
+
+def _next(status: RunStatus) -> str:
+    if status.waiting_for == "answers":
+        return (
+            "Call continue_run with `answers`, one for each question; ask the user if you do not know. "
+            'The one answer "just go" goes on with stated assumptions.'
+        )
+    if status.waiting_for == "plan_review":
+        return "Call continue_run with `approve`: true. To change the plan, also pass its new sub-queries as `plan`."
+    return {
+        "queued": "The run has not begun. Call get_status to wait. If it stays queued, continue_run starts it again.",
+        "running": "The run goes on. Call get_status, which waits for it. Do not start the same research again.",
+        "stopping": "The run stops after its current step. Call get_status to wait for that.",
+        "failed": "Tell the user the error. Once its cause is gone, continue_run goes on from where the run stopped.",
+    }.get(status.status, "The run has stopped and its work is kept. Call continue_run with only run_id to go on.")
+
+
+def _after(result: Result, detail: Detail) -> str:
+    if result.verdict == "BLOCKED":
+        return (
+            "Sources failed, so a gap here does not mean that there is no evidence. Tell the user the caveats. "
+            "continue_run with only run_id asks those sources again."
+        )
+    if not result.answered:
+        return "The sources consulted do not answer this. Say so, or call research with another question or sources."
+    more = ' For every statement with its quotes call get_result with detail "claims"; for the report, "markdown".'
+    return "Done. Cite the sources, and pass on the caveats and any conflicts." + more * (detail == "summary")
+
+
+def _findings(result: Result, detail: Detail) -> Findings:
+    uri = REPORT_URI.format(run_id=result.run_id)
+    findings = Findings(answered=result.answered, verdict=result.verdict, uri=uri, path=result.path)
+    if detail == "markdown":
+        return findings.but(markdown=result.report)
+    claims = result.claims if detail == "claims" else _essential(result)
+    cited = {quote.source for claim in claims for quote in claim.citations}
+    return findings.but(
+        summary=result.summary,
+        statements=[_statement(claim, with_quotes=detail == "claims") for claim in claims],
+        conflicts=result.conflicts,
+        caveats=result.caveats,
+        coverage=[Part(id=sub.id, text=sub.text, coverage=sub.coverage) for sub in result.sub_queries],
+        sources=[_reference(source) for source in result.sources if source.id in cited],
+    )
+
+
+def _essential(result: Result) -> list[Claim]:
+    """The summary, both sides of each conflict, and whatever those rest on."""
+    claims = {claim.id: claim for claim in result.claims}
+    names = [*result.summary, *(name for conflict in result.conflicts for name in conflict.claims)]
+    names += [ground for name in names for ground in claims[name].basis]
+    return [claims[name] for name in dict.fromkeys(names)]
+
+
+def _statement(claim: Claim, with_quotes: bool) -> Statement:
+    statement = Statement(
+        id=claim.id,
+        text=claim.in_full,
+        about=claim.context,
+        check=claim.check,
+        confidence=claim.confidence,
+        source_class=claim.source_class,
+        sources=list(dict.fromkeys(quote.source for quote in claim.citations)),
+        rests_on=claim.basis,
+    )
+    citations = [Citation(source=q.source, quote=q.quote, heading=q.heading, page=q.page) for q in claim.citations]
+    return statement.but(sub_query=claim.sub_query, citations=citations) if with_quotes else statement
+
+
+def _reference(source: Source) -> Reference:
+    return Reference(id=source.id, title=source.title, location=source.location, note=remark(source))

@@ -1,0 +1,79 @@
+"""The desk as an agent sees it. All of this blocks, briefly, and so is called off the event loop."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from drp._api.desk import Desk
+from drp._api.offer import Ask
+from drp._api.reports import result_of
+from drp._errors import UnknownRunError, UsageError
+from drp._mcp.replies import Detail, RunReply, run_reply
+from drp._runs import RunRow
+from drp._settings import load_settings
+from drp._text.words import shortened
+
+_SUGGESTED = 5
+_LISTED = 100
+
+
+class Runs:
+    def __init__(self, desk: Desk) -> None:
+        self._desk, self._store = desk, desk.store
+
+    def start(self, ask: Ask) -> str:
+        # The current folder of a server that a client started is no place for a report.
+        has_folder = bool(self._desk.offer.vault or load_settings().report_folder)
+        return self._desk.start(ask.but(persist=ask.persist and has_folder), "project-agent").run_id
+
+    def resume(self, run: str, answers: Sequence[str], approve: bool, plan: Sequence[str] | None) -> str:
+        status = self._desk.status(self.find(run).run_id)
+        if (answers and status.waiting_for != "answers") or (
+            approve and plan is None and status.waiting_for != "plan_review"
+        ):
+            lacks = "question to answer" if answers else "plan to approve"
+            raise UsageError(
+                f"Run {status.run_id} has no {lacks}: it is {status.status}. {self.reply(status.run_id).next}"
+            )
+        if plan is not None and not status.sub_queries:
+            raise UsageError(f"Run {status.run_id} has no plan to change yet. {self.reply(status.run_id).next}")
+        has_reply = answers or approve or plan is not None
+        if status.status == "queued":  # perhaps by a server that is gone
+            self._desk.offer.check_run(self._store.request(status.run_id))
+            self._desk.cancel(status.run_id)
+            self._desk.wait(status.run_id, 5)
+        if has_reply or status.status not in ("running", "waiting"):
+            self._desk.resume(status.run_id, answers, approve, plan)
+        return status.run_id
+
+    def cancel(self, run: str) -> str:
+        return self._desk.cancel(self.find(run).run_id).run_id
+
+    def reply(self, run_id: str, detail: Detail = "summary") -> RunReply:
+        status = self._desk.status(run_id)
+        return run_reply(status, result_of(self._store, status) if status.status == "finished" else None, detail)
+
+    def markdown(self, run: str) -> str:
+        return result_of(self._store, self.find(run)).report
+
+    def finished(self) -> list[RunRow]:
+        return self._newest([row for row in self._store.runs() if row.status == "finished"], _LISTED)
+
+    def find(self, run: str | None) -> RunRow:
+        """Without a name, the newest."""
+        rows = [row for row in self._store.runs() if run is None or (run and run in row.run_id)]
+        found = self._newest(rows, 1 if run is None else 2)
+        if len(found) == 1:
+            return found[0]
+        recent = self._newest(self._store.runs(), _SUGGESTED)
+        known = "; ".join(f"{row.run_id} ({row.status}: {shortened(row.question, 60)})" for row in recent)
+        problem = f"Several runs match {run!r}." if found else f"There is no run {run!r}." if run is not None else ""
+        fix = f"The newest are: {known}." if known else "No research has been started yet. Call research."
+        raise UnknownRunError(f"{problem} {fix}".strip())
+
+    def _newest(self, rows: list[RunRow], most: int) -> list[RunRow]:
+        return list(islice(filter(self._is_visible, rows), most))
+
+    def _is_visible(self, row: RunRow) -> bool:
+        """A report quotes its notes, so a run over notes that this server does not offer stays out of sight."""
+        request, offer = self._store.request(row.run_id), self._desk.offer
+        return "vault" not in request.sources or ("vault" in offer.sources and request.vault == str(offer.vault))

@@ -1,0 +1,216 @@
+"""The tools. Their docstrings and the descriptions of their arguments are what an agent reads."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import partial
+from typing import Annotated, TypeVar
+
+from mcp.server.mcpserver import Context
+from mcp.types import CallToolResult, TextContent
+from pydantic import Field
+
+from drp._api.desk import Desk
+from drp._api.offer import Ask
+from drp._api.searching import search_vault
+from drp._api.verifying import verify
+from drp._errors import UsageError
+from drp._inference.runtime import side_by_side
+from drp._mcp.jobs import Jobs
+from drp._mcp.replies import Checked, Detail, RunReply, SearchReply, VerifyReply
+from drp._mcp.runs import Runs
+from drp._mcp.waiting import LONGEST_WAIT, Waiting, off_loop
+from drp._records import Progress, Record, SourceName
+
+T = TypeVar("T")
+
+_STOP_WAIT = 10  # seconds
+
+RunId = Annotated[str, Field(description="From the answer of research.")]
+Wait = Annotated[float, Field(ge=0, description=f"How long to wait, up to {LONGEST_WAIT}. 0 returns at once.")]
+
+
+class Tools:
+    def __init__(self, desk: Desk) -> None:
+        self.runs, self.jobs, self._desk = Runs(desk), Jobs(), desk
+
+    async def research(
+        self,
+        context: Context,
+        question: Annotated[str, Field(description="One full question: name the subject and what to find out.")],
+        sources: Annotated[list[SourceName] | None, Field(description="By default all that the server offers.")] = None,
+        model: Annotated[str | None, Field(description="By default the server's first.")] = None,
+        depth_cap: Annotated[int | None, Field(ge=1, le=10, description="Follow-up rounds; 1 is quickest.")] = None,
+        max_words: Annotated[int | None, Field(ge=50, le=100_000, description="Cap on the findings.")] = None,
+        site: Annotated[list[str] | None, Field(max_length=50, description="Keep only these web hosts.")] = None,
+        since: Annotated[str | None, Field(description="Drop earlier sources: 2024, 2024-03 or 2024-03-31.")] = None,
+        until: Annotated[str | None, Field(description="Drop later sources.")] = None,
+        nexus: Annotated[str | None, Field(max_length=200, description="The project to file the report under.")] = None,
+        fact_check: Annotated[bool, Field(description="Also search for counter-evidence.")] = False,
+        review_plan: Annotated[bool, Field(description="Stop for approval of the plan before searching.")] = False,
+        yes: Annotated[bool, Field(description="Ask nothing about a vague question; state assumptions.")] = False,
+        persist: Annotated[bool, Field(description="Save the report as a new note in the vault.")] = True,
+        wait_seconds: Wait = LONGEST_WAIT,
+    ) -> Annotated[CallToolResult, RunReply]:
+        """Research a question and get a cited answer in which every statement was checked against its source.
+
+        Reads the user's notes (the vault) first, then outside sources for what is missing. Takes from seconds to
+        minutes. If the run ends in time, the answer holds `result`. Otherwise it holds `run_id` and a `status`, such
+        as running, or waiting with `questions` about a vague question. Do what `next` says.
+        """
+        ask = Ask(
+            question=question,
+            sources=sources,
+            model=model,
+            depth_cap=depth_cap,
+            max_words=max_words,
+            site=site or [],
+            since=since,
+            until=until,
+            nexus=nexus,
+            fact_check=fact_check,
+            review_plan=review_plan,
+            yes=yes,
+            persist=persist,
+        )
+        return await self._follow(context, wait_seconds, partial(self.runs.start, ask))
+
+    async def get_status(
+        self,
+        context: Context,
+        run_id: Annotated[str | None, Field(description="By default the newest run.")] = None,
+        wait_seconds: Wait = LONGEST_WAIT,
+    ) -> Annotated[CallToolResult, RunReply]:
+        """Wait for a research run, and say where it stands.
+
+        Returns as soon as the run finishes (with `result`), stops or needs a reply. No need to pause between calls.
+        """
+        return await self._follow(context, wait_seconds, lambda: self.runs.find(run_id).run_id)
+
+    async def continue_run(
+        self,
+        context: Context,
+        run_id: RunId,
+        answers: Annotated[list[str] | None, Field(description="To the run's `questions`, in order.")] = None,
+        approve: Annotated[bool, Field(description="Accept the plan, or the one given as `plan`.")] = False,
+        plan: Annotated[list[str] | None, Field(description="All sub-queries of the plan as you want it.")] = None,
+        wait_seconds: Wait = LONGEST_WAIT,
+    ) -> Annotated[CallToolResult, RunReply]:
+        """Answer a waiting run's questions, or approve or edit its plan, and let it go on.
+
+        With only `run_id`, continues a run that was interrupted, cancelled or failed; no finished step is repeated.
+        Answers as research does.
+        """
+        return await self._follow(
+            context, wait_seconds, partial(self.runs.resume, run_id, answers or [], approve, plan)
+        )
+
+    async def get_result(
+        self,
+        context: Context,
+        run_id: RunId,
+        detail: Annotated[
+            Detail,
+            Field(description="summary: the answer. claims: every statement with its quotes. markdown: the report."),
+        ] = "summary",
+    ) -> Annotated[CallToolResult, RunReply]:
+        """Get a finished run's findings, in brief or in full. For any other run, says where it stands."""
+        return await self._follow(context, 0, lambda: self.runs.find(run_id).run_id, detail)
+
+    async def cancel_run(self, context: Context, run_id: RunId) -> Annotated[CallToolResult, RunReply]:
+        """Stop a research run. Its work is kept, and continue_run takes it up again."""
+        return await self._follow(context, _STOP_WAIT, partial(self.runs.cancel, run_id))
+
+    async def search_vault(
+        self,
+        context: Context,
+        query: Annotated[str, Field(description="A question or keywords.")],
+        limit: Annotated[int, Field(ge=1, le=20, description="How many passages.")] = 5,
+        wait_seconds: Wait = LONGEST_WAIT,
+    ) -> Annotated[CallToolResult, SearchReply]:
+        """Find passages in the user's own notes and documents (the vault), by keyword and by meaning.
+
+        For a quick look-up; research gives a checked answer. Contacts no search service.
+        """
+        offer, store = self._desk.offer, self._desk.store
+        if offer.vault and "vault" not in offer.sources:
+            raise UsageError("This server does not offer the vault. The user can add vault to its --sources.")
+        results, activity = await self._attend(
+            context, wait_seconds, (query, limit), lambda note: [search_vault(offer.vault, query, limit, store, note)]
+        )
+        if not results:
+            return _answer(SearchReply(done=False, next=_call_again("search_vault", activity)))
+        found = results[0]
+        advice = "Cite a passage by its `location`. For a checked answer from several notes, call research."
+        if all(passage.relevant is False for passage in found.passages):
+            advice = "No passage seems to address this. Try other words, or call research."
+        return _answer(SearchReply(done=True, next=advice, passages=found.passages, warnings=found.warnings))
+
+    async def verify_claims(
+        self,
+        context: Context,
+        claims: Annotated[list[str], Field(min_length=1, max_length=500, description="One statement each.")],
+        sources: Annotated[list[str], Field(min_length=1, description="The sources' own text; not URLs or paths.")],
+        wait_seconds: Wait = LONGEST_WAIT,
+    ) -> Annotated[CallToolResult, VerifyReply]:
+        """Check whether source texts bear out claims, such as those of your own draft.
+
+        Each claim is checked against all the sources together, and is supported, partial, unsupported, contradicted
+        or unchecked, with the deciding quote. Supported means that a source says it, not that it is true.
+        """
+        key = tuple(claims), tuple(sources)
+        checked, activity = await self._attend(context, wait_seconds, key, partial(_checked, claims, sources))
+        is_done = len(checked) == len(claims)
+        advice = "Done. Reword or drop what is partial, unsupported or contradicted. Unchecked is no verdict."
+        return _answer(
+            VerifyReply(
+                done=is_done, next=advice if is_done else _call_again("verify_claims", activity), claims=checked
+            )
+        )
+
+    async def _follow(
+        self, context: Context, seconds: float, act: Callable[[], str], detail: Detail = "summary"
+    ) -> CallToolResult:
+        """Does something to a run, then waits for as long as that run is going."""
+        waiting = Waiting(context, seconds)
+        run_id = await off_loop(act)
+        while True:
+            reply = await off_loop(partial(self.runs.reply, run_id, detail))
+            is_going = reply.status in ("queued", "running", "stopping")
+            if not (is_going and await waiting.goes_on(f"Run {run_id}: {reply.activity or reply.status}")):
+                return _answer(reply)
+
+    async def _attend(
+        self, context: Context, seconds: float, key: Hashable, work: Callable[[Progress], Iterable[T]]
+    ) -> tuple[list[T], str]:
+        """A job's results so far, and what it is doing."""
+        waiting, job = Waiting(context, seconds), self.jobs.join(key, work)
+        while job.ended is None and await waiting.goes_on(job.activity):
+            pass
+        return self.jobs.collect(key, job), job.activity
+
+
+def _checked(claims: list[str], sources: list[str], progress: Progress) -> Iterator[Checked]:
+    if any(len(source.split()) == 1 and "/" in source for source in sources):
+        raise UsageError("One of `sources` is an address. Pass the source's text: this tool opens no page or file.")
+    progress("Loading the checker, which is downloaded on first use", 0, None)
+    for number, found in enumerate(side_by_side(lambda claim: verify(claim, sources), claims)):
+        yield Checked(
+            claim=claims[number],
+            check=found.check,
+            reason=found.reason,
+            probability=found.probability and round(found.probability, 2),
+            quote=found.quote,
+            source=int(found.source) if found.source else None,
+        )
+        progress("Checking claims", number + 1, len(claims))
+
+
+def _call_again(tool: str, activity: str) -> str:
+    return f"The work goes on ({activity}). Call {tool} again with the same arguments; nothing is done twice."
+
+
+def _answer(reply: Record) -> CallToolResult:
+    """As text too, for the clients that show a model nothing else."""
+    return CallToolResult(
+        content=[TextContent(type="text", text=reply.model_dump_json(exclude_defaults=True))],
+        structured_content=reply.model_dump(mode="json", exclude_defaults=True),
+    )
