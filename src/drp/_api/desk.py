@@ -45,6 +45,8 @@ class Desk:
         if row.is_going:
             raise UsageError(f"Run {row.run_id} is {row.status}. Wait until it has stopped.")
         self.offer.check_run(self.store.request(row.run_id))
+        if plan == [sub["text"] for sub in (self.store.get(row.run_id, "plan") or {}).get("sub_queries", [])] != []:
+            plan = None  # a form sends it back whether or not it was edited
         if running.take_replies(self.store, row, answers, approve, plan, {}):
             return self.status(row.run_id)
         self.store.put(row.run_id, "door", self._door)
@@ -53,8 +55,7 @@ class Desk:
     def cancel(self, run: str) -> RunStatus:
         """The run stops after its current step, and keeps its work."""
         row = self.store.find(run)
-        if row.status != "finished":
-            self.store.mark(row.run_id, "cancelled")
+        self.store.cancel(row.run_id)
         return self.status(row.run_id)
 
     def recover(self) -> None:
@@ -65,7 +66,10 @@ class Desk:
 
     def status(self, run: str) -> RunStatus:
         row = self.store.find(run)
-        return status_of(self.store, row, self._workers.activity(row.run_id))
+        return status_of(self.store, row, self.activity(row.run_id))
+
+    def activity(self, run_id: str) -> str:
+        return self._workers.activity(run_id)
 
     def wait(self, run: str, seconds: float) -> RunStatus:
         """Until the run needs a reply or has ended, but no longer than so many seconds."""

@@ -18,7 +18,7 @@ from drp._text.words import listed
 class Ask(Record):
     """A question, and the choices that are the caller's to make."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", defer_build=False)
 
     question: str
     sources: list[SourceName] | None = Field(None, description="Some of the server's; all of them by default.")
@@ -53,6 +53,10 @@ class Offer:
         for name in names:
             check_models(_roles(name), settings, settings.max_cost)
         return cls(settings.vault.resolve() if settings.vault else None, offered, names)
+
+    @property
+    def is_vault_only(self) -> bool:
+        return self.sources == ["vault"]
 
     def options(self, ask: Ask, caller: str) -> Options:
         model = ask.model or self.models[0]

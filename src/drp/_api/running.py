@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 from drp._api.reasoning import check_models, engage_models
 from drp._api.request import Options, make_request
@@ -160,8 +161,8 @@ def _execute(store: Store, row: RunRow, settings: Settings, callbacks: Callbacks
         tavily_credits=store.get(row.run_id, "tavily_credits") or 0,
     )
     result = result.but(usage=usage)
-    store.conclude(result)
-    log.emit(result.status, f"Run {row.run_id} is {result.status}", verdict=result.verdict, path=result.path)
+    ending = f"Run {row.run_id} is {result.status}"
+    log.emit(result.status, ending, partial(store.conclude, result), verdict=result.verdict, path=result.path)
     return result
 
 

@@ -65,7 +65,7 @@ class Library:
             source, document = stored
             part = "as" if source.extent in ("full", "record") else f"its {source.extent}, as"
             return f"{source.location} ({part} stored by a run)", document, source.known_as
-        raise UnreadableError(f"there is no such file in {' or '.join(map(str, self._folders))}")
+        raise UnreadableError(f"there is no such file in {' or '.join(map(str, self._folders)) or 'any vault'}")
 
     def _find(self, target: str) -> Path | None:
         """By path, or as Obsidian does, by the end of a path."""
@@ -88,7 +88,7 @@ class Library:
     @cached_property
     def _files(self) -> list[tuple[str, Path]]:
         found = []
-        for parent, folders, files in os.walk(self._folders[0]):
+        for parent, folders, files in os.walk(self._folders[0]) if self._folders else ():
             folders[:] = [name for name in folders if not name.startswith(".")]
             found += [Path(parent, name) for name in files]
         return [(_folded(path.as_posix()), path) for path in sorted(found, key=lambda path: (len(path.parts), path))]

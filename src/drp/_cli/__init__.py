@@ -7,7 +7,19 @@ import sys
 
 import typer
 
-from drp._cli import evaluating, exporting, indexing, inspecting, login, mcp, researching, searxng, setup, verifying
+from drp._cli import (
+    evaluating,
+    exporting,
+    indexing,
+    inspecting,
+    login,
+    mcp,
+    researching,
+    searxng,
+    serving,
+    setup,
+    verifying,
+)
 from drp._errors import DrpError, UsageError
 
 app = typer.Typer(
@@ -25,6 +37,7 @@ for command in (
     inspecting.runs,
     inspecting.show,
     exporting.export,
+    serving.serve,
     mcp.mcp,
     setup.init,
     setup.prompts,

@@ -40,6 +40,13 @@ def link(source: Source, quote: Quote | None = None) -> str:
     return f"[[{target}]]" if alias in (target, "") else f"[[{target}|{alias}]]"
 
 
+def web_address(source: Source, quote: Quote | None = None) -> str:
+    """For a browser; with a quote, to its page or words. Empty where the source has none."""
+    url = source.url if source.source_class == "VAULT" else source.location
+    is_web = url.lower().startswith(("http://", "https://"))  # a note's frontmatter can give any scheme
+    return _address(url) + _fragment(quote) * _shows_quote(source) if is_web else ""
+
+
 def _shows_quote(source: Source) -> bool:
     return source.source_class == "WEB" and source.extent != "record"
 

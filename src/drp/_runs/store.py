@@ -71,6 +71,18 @@ class Store:
         """Newest first."""
         return self._runs(sa.true())
 
+    def search(self, words: str) -> list[RunRow]:
+        """The runs that have all these words in their id, question or report; first those whose question has."""
+        state, wanted = tables.state, words.casefold().split()
+        query = sa.select(state.c.run_id, state.c.value["report"].as_string()).filter_by(name="result")
+        reports = dict(map(tuple, self._read(query))) if wanted else {}
+
+        def has_all(*texts: str) -> bool:
+            return all(map(" ".join(texts).casefold().__contains__, wanted))
+
+        found = [row for row in self.runs() if has_all(row.run_id, row.question, reports.get(row.run_id) or "")]
+        return sorted(found, key=lambda row: not has_all(row.question))
+
     def find(self, name: str) -> RunRow:
         """A run by its id, or by any part of its id that no other has."""
         matches = self._runs(tables.runs.c.id.contains(name, autoescape=True)) if name else []
@@ -94,6 +106,11 @@ class Store:
     def mark(self, run_id: str, status: Status, error: str = "") -> None:
         update = tables.runs.update().where(tables.runs.c.id == run_id).values(status=status)
         self._write(update, *[_put(run_id, "error", error)] * bool(error))
+
+    def cancel(self, run_id: str) -> None:
+        """Whoever is at work on the run sees this, and stops. A run that has just finished stays so."""
+        runs = tables.runs
+        self._write(runs.update().where(runs.c.id == run_id, runs.c.status != "finished").values(status="cancelled"))
 
     def marked(self, run_id: str) -> Status | None:
         return next((row.status for row in self._read(sa.select(tables.runs.c.status).filter_by(id=run_id))), None)
@@ -129,11 +146,13 @@ class Store:
         except Timeout:
             return True
 
-    def conclude(self, result: Result) -> None:
+    def conclude(self, result: Result, event: Event) -> None:
+        """Together with its last event, so that whoever sees that a run has ended can read all its events."""
         outcome = result.model_dump(include={"status", "verdict", "path"})
         self._write(
             _put(result.run_id, "result", result),
             tables.runs.update().where(tables.runs.c.id == result.run_id).values(outcome),
+            _log(event),
         )
 
     def put(self, run_id: str, name: str, value: Any) -> None:

@@ -1,0 +1,44 @@
+"""What the vault's index holds."""
+
+from contextlib import closing
+from pathlib import Path
+
+from drp._inference import Models
+from drp._records import Record
+from drp._runs import Store
+from drp._settings import load_settings
+from drp._sources.vault import Index, check_vault
+
+
+class Indexed(Record):
+    vault: str
+    notes: list[str]
+    passages: int
+    unembedded: int  # passages
+    unreadable: dict[str, str]  # files that should have been read, with the reason
+    left_out: dict[str, str]  # files and folders that are not meant to be
+
+    def matching(self, words: str) -> "Indexed":
+        """With only the paths that hold these words."""
+
+        def keep(paths: dict[str, str]) -> dict[str, str]:
+            return {path: reason for path, reason in paths.items() if words.casefold() in path.casefold()}
+
+        notes = list(keep(dict.fromkeys(self.notes, "")))
+        return self.but(notes=notes, unreadable=keep(self.unreadable), left_out=keep(self.left_out))
+
+
+def indexed(vault: Path | None, store: Store) -> Indexed:
+    """After picking up any edits, as a run would."""
+    settings, folder = load_settings(), check_vault(vault)
+    with closing(Index(folder, settings, Models(settings, lambda *_: None), lambda *_: None)) as index:
+        update = index.update(store.cited)
+        unreadable = {path: update.skipped[path] for path in update.unreadable}
+        return Indexed(
+            vault=str(folder),
+            notes=sorted(index.catalogue.stamps().keys() - update.skipped.keys(), key=str.casefold),
+            passages=update.passages,
+            unembedded=len(index.unembedded()),
+            unreadable=unreadable,
+            left_out={path: reason for path, reason in update.skipped.items() if path not in unreadable},
+        )

@@ -1,0 +1,42 @@
+"""`drp serve`."""
+
+import os
+import sys
+from typing import Annotated
+
+from typer import Option
+
+from drp._cli.options import Sources, Vault
+
+
+def serve(
+    vault: Vault = None,
+    sources: Sources = None,
+    model: Annotated[list[str] | None, Option(metavar="SPEC", help="A model to offer; may be repeated.")] = None,
+    host: Annotated[str, Option(metavar="ADDRESS", help="Any but loopback needs DRP_SERVER_TOKEN.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes any that is free.")] = 8765,
+    no_browser: Annotated[bool, Option("--no-browser", help="Do not open the app in a browser.")] = False,
+) -> None:
+    """Open the web app, which is also a JSON API."""
+    import webbrowser
+
+    from drp._api.desk import Desk
+    from drp._api.offer import Offer
+    from drp._cli.dialogue import at_terminal
+    from drp._cli.output import say
+    from drp._server import serving
+    from drp._server.app import make_app
+
+    with serving.listen(host, port) as listener, Desk(Offer.of(vault, sources, model or ()), "serve") as desk:
+        app, url = make_app(desk), serving.url_of(listener)
+        desk.recover()
+        print(url, flush=True)
+        say("drp is serving. Ctrl-C stops it; runs that are going continue when it is started again.")
+        if at_terminal() and not no_browser and _has_desktop():
+            webbrowser.open(url)
+        serving.serve(app, listener, app.state.stopping.set)
+
+
+def _has_desktop() -> bool:
+    """Without one, Python would start a text browser in this terminal."""
+    return sys.platform in ("win32", "darwin") or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))

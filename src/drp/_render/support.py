@@ -1,0 +1,64 @@
+"""What a statement rests on: its quotes, each among the words around it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import accumulate, groupby
+
+from drp._records import Claim, Document, Quote, Record, Report, Sentence, Source
+
+_CONTEXT = 700  # characters, on each side of a quote
+
+
+class Line(Record):
+    text: str
+    is_quoted: bool
+
+
+class Passage(Record):
+    """A paragraph of a source."""
+
+    heading: str  # where a new section or page begins with it
+    lines: list[Line]
+
+
+class Excerpt(Record):
+    source: Source
+    quote: Quote
+    passages: list[Passage]
+
+
+class Support(Record):
+    claim: Claim
+    excerpts: list[Excerpt]
+    basis: list["Support"]  # of an inference
+
+
+def support_for(report: Report, claim: Claim, document: Callable[[str], Document], whole: bool = False) -> Support:
+    """`document` takes a digest. With `whole`, each excerpt is all of its source."""
+    sources: Mapping[str, Source] = {source.id: source for source in report.sources}
+
+    def excerpt(quote: Quote) -> Excerpt:
+        sentences = document(sources[quote.source].digest).sentences
+        shown = sentences if whole else _around(sentences, quote)
+        return Excerpt(source=sources[quote.source], quote=quote, passages=_passages(shown, quote))
+
+    basis = [support_for(report, each, document, whole) for each in report.draft.findings if each.id in claim.basis]
+    return Support(claim=claim, excerpts=list(map(excerpt, claim.citations)), basis=basis)
+
+
+def _around(sentences: Sequence[Sentence], quote: Quote) -> Sequence[Sentence]:
+    first = sum(sentence.end <= quote.start for sentence in sentences)
+    end = sum(sentence.start < quote.end for sentence in sentences)
+    return sentences[first - _fitting(sentences[:first][::-1]) : end + _fitting(sentences[end:])]
+
+
+def _fitting(sentences: Sequence[Sentence]) -> int:
+    return sum(length <= _CONTEXT for length in accumulate(len(sentence.text) for sentence in sentences[:40]))
+
+
+def _passages(sentences: Sequence[Sentence], quote: Quote) -> list[Passage]:
+    passages, last = [], ""
+    for (_, place), group in groupby(sentences, lambda s: (s.block, f"Page {s.page}" if s.page else s.heading)):
+        lines = [Line(text=s.text, is_quoted=s.start < quote.end and quote.start < s.end) for s in group]
+        passages.append(Passage(heading=place * (place != last), lines=lines))
+        last = place
+    return passages

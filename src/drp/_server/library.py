@@ -1,0 +1,42 @@
+"""What needs no run: auditing a report, the vault's index, and the description of the API."""
+
+from fastapi import APIRouter, Request, Response
+from pydantic import ConfigDict, Field
+
+from drp._api.indexing import Indexed, indexed
+from drp._api.pasted import verify_pasted
+from drp._audit import Audit
+from drp._records import Record
+from drp._server.replies import TheDesk, page, wants_page
+
+router = APIRouter()
+
+
+class Pasted(Record):
+    model_config = ConfigDict(extra="forbid", defer_build=False)
+
+    report: str = Field(description="Markdown with links, wikilinks, footnotes or numbered references.")
+
+
+@router.get("/audit", include_in_schema=False)
+def audit_form(desk: TheDesk) -> Response:
+    return page("audit.html", offer=desk.offer, audit=None)
+
+
+@router.post("/audit", response_model=Audit)
+def audit_report(pasted: Pasted, request: Request, desk: TheDesk) -> Audit | Response:
+    """Check each statement of anyone's report against the source that it cites."""
+    audit = verify_pasted(pasted.report, desk.offer.vault, offline=desk.offer.is_vault_only)
+    return page("audit.html", offer=desk.offer, audit=audit) if wants_page(request) else audit
+
+
+@router.get("/vault", response_model=Indexed)
+def get_vault(request: Request, desk: TheDesk, q: str = "") -> Indexed | Response:
+    """The files that are indexed, and those that were skipped, with the reasons. `q` keeps the paths that hold it."""
+    index = indexed(desk.offer.vault, desk.store).matching(q)
+    return page("vault.html", index=index, q=q) if wants_page(request) else index
+
+
+@router.get("/docs", include_in_schema=False)
+def api_docs(request: Request) -> Response:
+    return page("api.html", api=request.app.openapi())

@@ -1,0 +1,32 @@
+"""One route serves both readers: a browser gets a page, and any other caller JSON."""
+
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import Depends, Request
+from fastapi.responses import HTMLResponse
+
+from drp._api.desk import Desk
+from drp._records import Record
+from drp._render.html import templates
+
+
+class Problem(Record):
+    detail: str
+
+
+def wants_page(request: Request) -> bool:
+    return "text/html" in request.headers.get("accept", "")
+
+
+def page(template: str, status: int = 200, /, **context: object) -> HTMLResponse:
+    text = templates(Path(__file__).with_name("templates")).get_template(template).render(context)
+    # Never kept, or the Back button could show a run as it was, or JSON in place of the page.
+    return HTMLResponse(text.encode(errors="replace"), status, {"Cache-Control": "no-store", "Vary": "Accept"})
+
+
+async def _desk(request: Request) -> Desk:
+    return request.app.state.desk  # type: ignore[no-any-return]
+
+
+TheDesk = Annotated[Desk, Depends(_desk)]

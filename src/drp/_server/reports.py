@@ -1,0 +1,50 @@
+"""A finished run's report, and what its statements rest on."""
+
+from typing import Annotated
+from urllib.parse import quote
+
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+
+from drp._api.exporting import FORMATS, export
+from drp._api.reports import report_of, result_of
+from drp._records import Result
+from drp._render.support import Support, support_for
+from drp._server.replies import TheDesk, page, wants_page
+
+router = APIRouter()
+
+
+@router.get("/runs/{run}/result")
+def get_result(run: str, desk: TheDesk) -> Result:
+    """What `drp run --json` prints."""
+    return result_of(desk.store, desk.store.find(run))
+
+
+@router.get("/runs/{run}/claims/{claim}", response_model=Support)
+def get_claim(
+    run: str,
+    claim: str,
+    request: Request,
+    desk: TheDesk,
+    whole: Annotated[bool, Query(description="Give all of each source.")] = False,
+) -> Support | Response:
+    """A statement with its check, and each of its quotes among the words around it."""
+    report = report_of(desk.store, get_result(run, desk))
+    if not (found := next((each for each in report.draft.claims if each.id == claim), None)):
+        raise HTTPException(404, f"The report has no claim {claim!r}")
+    support = support_for(report, found, desk.store.document, whole)
+    return page("claim.html", report=report, it=support, whole=whole) if wants_page(request) else support
+
+
+@router.get("/runs/{run}/export", response_class=Response)
+def export_report(
+    run: str,
+    desk: TheDesk,
+    format: Annotated[str, Query(description=f"One of {', '.join(FORMATS)}.")] = "markdown",
+    # With no dot and no slash, it cannot name a file.
+    style: Annotated[str, Query(pattern=r"^[a-z0-9-]{0,200}$", description="A CSL style's name, such as apa.")] = "",
+) -> Response:
+    """The report as a file."""
+    file = export(desk.store, run, format, style or None)
+    disposition = f"attachment; filename*=UTF-8''{quote(file.file_name)}"
+    return Response(file.content, media_type=file.media_type, headers={"Content-Disposition": disposition})

@@ -1,0 +1,97 @@
+"""Starting runs, finding them, and answering them."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import ConfigDict, Field
+
+from drp._api.offer import Ask
+from drp._api.reports import report_of, result_of
+from drp._api.status import RunStatus
+from drp._protocol.planning import MOST_SUB_QUERIES
+from drp._protocol.run import LAYERS
+from drp._records import Record, SourceName
+from drp._render.layout import lay_out
+from drp._runs import RunRow
+from drp._server.replies import TheDesk, page, wants_page
+from drp._settings import load_settings
+
+router = APIRouter()
+
+_RECENT = 8
+_Text = Annotated[str, Field(max_length=4000)]
+
+
+class Choices(Record):
+    sources: list[SourceName]
+    models: list[str] = Field(description="The default first.")
+    depth_cap: int = Field(description="The default.")
+
+
+class Reply(Record):
+    """With none of these, a run goes on from where it stopped."""
+
+    model_config = ConfigDict(extra="forbid", defer_build=False)
+
+    answers: list[_Text] = Field([], max_length=10, description='In the order of the questions, or ["just go"].')
+    plan: list[_Text] | None = Field(None, max_length=50, description="Sub-queries to replace those of the plan.")
+    approve: bool = Field(False, description="Go on with the plan. Without this, an edited one is shown again.")
+
+
+@router.get("/", include_in_schema=False)
+def home(desk: TheDesk) -> Response:
+    return page("home.html", choices=get_choices(desk), vault=desk.offer.vault, rows=desk.store.runs()[:_RECENT])
+
+
+@router.get("/choices")
+def get_choices(desk: TheDesk) -> Choices:
+    """What a run on this server can choose from."""
+    return Choices(sources=desk.offer.sources, models=desk.offer.models, depth_cap=load_settings().depth_cap)
+
+
+@router.post("/runs", status_code=202)
+def start_run(ask: Ask, desk: TheDesk, response: Response) -> RunStatus:
+    """Start a run. It goes on by itself until it finishes, or waits for answers or for a review of its plan."""
+    status = desk.start(ask)
+    response.headers["Location"] = f"/runs/{status.run_id}"
+    return status
+
+
+@router.get("/runs", response_model=list[RunRow])
+def list_runs(
+    request: Request,
+    desk: TheDesk,
+    q: Annotated[str, Query(description="Words to find in the question or the report.")] = "",
+    offset: Annotated[int, Query(ge=0)] = 0,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+) -> list[RunRow] | Response:
+    """The runs, newest first."""
+    found = desk.store.search(q)
+    rows = found[offset : offset + limit]
+    if wants_page(request):
+        return page("runs.html", rows=rows, q=q, total=len(found), onward=offset + limit)
+    return rows
+
+
+@router.get("/runs/{run}", response_model=RunStatus)
+def get_run(run: str, request: Request, desk: TheDesk) -> RunStatus | Response:
+    """Where a run stands, and what it is waiting for."""
+    status = desk.status(run)
+    if not wants_page(request):
+        return status
+    if status.status != "finished":
+        return page("progress.html", run=status, layers=LAYERS, most_sub_queries=MOST_SUB_QUERIES)
+    return page("finished.html", run=status, outline=lay_out(report_of(desk.store, result_of(desk.store, status))))
+
+
+@router.post("/runs/{run}/resume", status_code=202)
+def resume_run(run: str, desk: TheDesk, reply: Reply | None = None) -> RunStatus:
+    """Answer a run's questions, edit or approve its plan, or continue one that stopped. No step is repeated."""
+    reply = reply or Reply()
+    return desk.resume(run, reply.answers, reply.approve, reply.plan and [text for text in reply.plan if text.strip()])
+
+
+@router.post("/runs/{run}/cancel", status_code=202)
+def cancel_run(run: str, desk: TheDesk) -> RunStatus:
+    """Stop a run after its current step. Its work is kept."""
+    return desk.cancel(run)
