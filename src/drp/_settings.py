@@ -60,6 +60,33 @@ def _check_key(key: SecretStr) -> SecretStr:
 _Key = Annotated[Annotated[SecretStr, AfterValidator(_check_key)] | None, Field(description="a key, with no spaces")]
 
 
+class McpServer(BaseModel):
+    """An MCP server whose search tool is a web back end."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    command: str = ""
+    args: list[str] = []
+    env: dict[str, str] = {}
+    url: _Url | None = None
+    headers: dict[str, str] = {}
+    tool: str
+    query_argument: str = ""
+    arguments: dict[str, Any] = {}
+    seconds: float = Field(30, gt=0, le=600)
+
+
+def _check_address(server: McpServer) -> McpServer:
+    if bool(server.command) == bool(server.url):
+        raise ValueError("it needs either a command or a url")
+    return server
+
+
+_McpServers = dict[
+    Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,39}$")], Annotated[McpServer, AfterValidator(_check_address)]
+]
+
+
 class Settings(BaseModel):
     """Each description finishes the sentence "it must be ..." in an error message."""
 
@@ -95,6 +122,7 @@ class Settings(BaseModel):
     )
 
     search: Annotated[_Names, Field(min_length=1)] | None = Field(None, description="a list of web back ends")
+    mcp_search: _McpServers = Field({}, description="a table for each server, with a tool and a command or url")
     scholar: Annotated[list[ScholarName], _Commas] = Field(
         list(get_args(ScholarName)), min_length=1, description=f"one or more of {', '.join(get_args(ScholarName))}"
     )
@@ -183,6 +211,9 @@ def _read_file() -> dict[str, Any]:
 
 def _explain(problem: ErrorDetails, value: Any, origin: str) -> str:
     name = str(problem["loc"][0])
+    if name == "mcp_search":  # whose value may hold keys
+        where, why = ".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")
+        return f"{origin} is not valid ({where}: {why}). It must be {Settings.model_fields[name].description}."
     if name in Settings.model_fields:
         shown = "not valid" if name.endswith("_key") or re.search(r"://\S*@", str(value)) else repr(value)
         return f"{origin} is {shown}, but it must be {Settings.model_fields[name].description}."

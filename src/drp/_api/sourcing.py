@@ -64,7 +64,7 @@ def _vault(run: Run, settings: Settings) -> Iterator[Vault]:
 def _outside(run: Run, settings: Settings) -> Iterator[dict[SourceName, Searchable]]:
     from drp._sources.scholar import Papers, Scholar
     from drp._sources.web import Web
-    from drp._sources.web.backends import chosen_backends
+    from drp._sources.web.backends import opened_backends
     from drp._sources.web.following import Follower
 
     def announce(service: str, url: str, query: str) -> None:
@@ -76,10 +76,10 @@ def _outside(run: Run, settings: Settings) -> Iterator[dict[SourceName, Searchab
     trip = outing_with_reader(
         settings, memory, run.models, announce, run.log.stop, at_once, request.question, request.site
     )
-    with trip as (outing, reader):
+    with trip as (outing, reader), ExitStack() as stack:
         outing.client.seconds_left = run.budget.seconds_left
         papers = Papers(outing, reader)
-        backends = chosen_backends(settings) if "web" in request.sources else {}
+        backends = stack.enter_context(opened_backends(settings)) if "web" in request.sources else {}
         follower = Follower(outing, reader, papers, can_extract="tavily" in backends)
         sources: dict[SourceName, Searchable] = {
             "web": Web(outing, follower, backends),

@@ -12,7 +12,8 @@ from drp._records.base import Record
 SourceName = Literal["vault", "web", "scholar", "api_ai", "browser_ai"]
 SourceClass = Literal["VAULT", "WEB", "BROWSER_AI", "API_AI", "INFERRED"]
 # How much of a work was read. A record is a database's entry, which drp put into words.
-Extent = Literal["full", "abstract", "snippet", "record"]
+# An excerpt is what an MCP server gave of it.
+Extent = Literal["full", "abstract", "snippet", "record", "excerpt"]
 Form = Literal["prose", "item", "list", "row", "debris"]  # debris is searchable, but never quoted
 
 

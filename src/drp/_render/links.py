@@ -11,7 +11,12 @@ _ACTIVE = re.compile(
     r"|(?<=[wW]{3})\."
 )
 _BLOCK_START = re.compile(r"^(\d+)([.)] )|^([-+>#])")
-_EXTENTS = {"abstract": "abstract only", "snippet": "search snippet only", "record": "worded from a database record"}
+_EXTENTS = {
+    "abstract": "abstract only",
+    "snippet": "search snippet only",
+    "record": "worded from a database record",
+    "excerpt": "as an MCP server gave it",
+}
 _NOT_IN_WIKILINKS = re.compile(r"[\[\]|#^\\<>`$*]")
 
 
@@ -48,7 +53,7 @@ def web_address(source: Source, quote: Quote | None = None) -> str:
 
 
 def _shows_quote(source: Source) -> bool:
-    return source.source_class == "WEB" and source.extent != "record"
+    return source.source_class == "WEB" and source.extent != "record" and not source.location.startswith("drp:")
 
 
 def remark(source: Source) -> str:

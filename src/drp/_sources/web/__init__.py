@@ -1,4 +1,4 @@
-"""The open web: search engines in tiers, with Wikipedia and Wikidata beside them."""
+"""The open web: search engines in tiers, with Wikipedia, Wikidata and any MCP servers beside them."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -10,7 +10,7 @@ from drp._sources.haul import Haul
 from drp._sources.outing import Outing, reading_reply
 from drp._sources.ranking import rank
 from drp._sources.web import tavily
-from drp._sources.web.backends import BESIDE
+from drp._sources.web.backends import MCP, is_beside
 from drp._sources.web.following import Follower
 from drp._sources.web.search import Backend, Lead, Search, is_wanted
 from drp._text.words import term_set
@@ -22,12 +22,12 @@ _PASSAGES_JUDGED = 5
 class Web:
     def __init__(self, outing: Outing, follower: Follower, backends: Mapping[str, Backend]) -> None:
         self._outing, self._follower, self._backends = outing, follower, backends
-        self._tiers = [name for name in backends if name not in BESIDE]
+        self._tiers = [name for name in backends if not is_beside(name)]
 
     def search(self, query: Query) -> Hits:
         search = Search(self._outing, query)
         jobs: list[Callable[[], Haul]] = [partial(self._through_tiers, search, query)]
-        jobs += [partial(self._ask, name, search) for name in self._backends if name in BESIDE]
+        jobs += [partial(self._ask, name, search) for name in self._backends if is_beside(name)]
         jobs += [partial(self._crawl, site, search) for site in search.sites if "tavily" in self._backends]
         if query.context not in ("", query.text) and not is_short(query.context):
             # A clause of a long question lacks the words that pick out the right pages. This is asked once a run.
@@ -63,7 +63,8 @@ class Web:
     def _ask(self, name: str, search: Search) -> Haul:
         settings = self._outing.settings
         asked = [search.text, search.keywords, search.since, search.until, search.sites]
-        inputs = [name, settings.searxng_url, settings.block_domains, *asked]
+        inputs: list[object] = [name, settings.searxng_url, settings.block_domains, *asked]
+        inputs += [server for known, server in settings.mcp_search.items() if MCP + known == name]
         return self._followed(
             name, search, inputs, lambda: list(map(Lead.model_validate, self._backends[name](search)))
         )
@@ -79,4 +80,6 @@ class Web:
         except SourceError as error:
             return Haul(failures=[f"{name}: {error}"])
         wanted = [lead for lead in leads if is_wanted(search, lead)]
+        if name.startswith(MCP):
+            return self._follower.follow_excerpts(wanted)
         return self._follower.follow(wanted, "record" if name == "wikidata" else "full")

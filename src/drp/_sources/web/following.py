@@ -23,6 +23,7 @@ _EXTRACTED = 5  # what one of Tavily's credits buys
 _RANK_OFFSET = 5
 _SNIPPET_WEIGHT = 0.6
 _SHORTEST_SNIPPET = 8  # words
+_LONG_EXCERPT = 150  # words
 
 
 class Follower:
@@ -45,6 +46,16 @@ class Follower:
         pages += self._extracted(closed[:_EXTRACTED], haul)
         haul.works = [work for lead in closed if lead.url in haul.unread for work in self._snippet(lead)]
         return Haul.of([*map(self._papers.recognise, pages), haul])
+
+    def follow_excerpts(self, leads: Sequence[Lead]) -> Haul:
+        """For leads whose text may be only a part of their page, and whose page may not be public."""
+        brief = [lead for lead in leads if lead.url.startswith("http") and word_count(lead.text) < _LONG_EXCERPT]
+        haul = self.follow([lead.but(text="") if lead in brief else lead for lead in leads], "excerpt")
+        for lead in brief:
+            if lead.url in haul.unread:
+                kept = self._with_text([lead], "excerpt") or self._snippet(lead)
+                haul.works = [work for work in haul.works if work.source.location != lead.url] + kept
+        return haul
 
     def _best(self, leads: Sequence[Lead]) -> list[Lead]:
         """By the engine's order, weighted by what the address says of the site."""

@@ -1,0 +1,192 @@
+"""Leads from whatever an MCP tool answers. The protocol has no shape for search results."""
+
+import html
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from mcp.types import CallToolResult, EmbeddedResource, ResourceLink, TextContent, TextResourceContents
+
+from drp._documents.frontmatter import parse_date
+from drp._errors import SourceError
+from drp._records import digest
+from drp._sources.web.search import Lead, Search
+from drp._text.urls import host_of
+from drp._text.words import flat, shortened, word_count
+
+# The names of fields, in lower case and without "_", the likeliest first.
+_ADDRESSES = ("url", "link", "href", "uri", "htmlurl", "weburl", "permalink", "source")
+_TITLES = ("title", "name", "heading", "subject", "filename", "path")
+_TEXTS = ("rawcontent", "markdown", "text", "content", "pagecontent", "body", "passage", "document")
+_SNIPPETS = ("snippet", "description", "summary", "excerpt", "abstract")
+_DATES = ("date", "publisheddate", "published", "publishedat", "createdat")
+_URL = r"https?://(?:[^\s<>\"()\[\]]|\([^\s<>()]*\))*(?:[^\s<>\"()\[\].,;:!?'*]|\([^\s<>()]*\))"
+_FIELD = re.compile(r"(?:[-*]|\d+[.)])?\s*\**([A-Za-z][A-Za-z _]{1,15})\**:\**\s+(.*)")
+_LINK_LINE = re.compile(
+    rf"[\s#*\d.)-]*(?:\[(?P<title>[^\]]*)\]\((?P<linked>{_URL})\)|<?(?P<bare>{_URL})>?)(?P<rest>.*)"
+)
+_NOTHING = re.compile(
+    r"\W*(?:found )?(?:nothing (?:was )?(?:found|match)|(?:no|0) (?:\w+ )?(?:result|match|hit|document|page))",
+    re.IGNORECASE,
+)
+_SHORTEST_TEXT = 5  # words
+_LONGEST_TEXT = 500_000  # characters
+_LONGEST_PREAMBLE = 25  # words before a list of results; more make it a document that has some links
+_DEEPEST = 6
+
+
+def leads_in(result: CallToolResult, server: str) -> list[Lead]:
+    """Raises SourceError for an error, and for an answer that is neither results nor plainly none."""
+    if result.is_error:
+        raise SourceError("its tool reported an error")
+    texts = [block.text for block in result.content if isinstance(block, TextContent)]
+    # The text of a structured answer says the same again, or is a remark on it.
+    found = list(_results(result.structured_content)) or _resources(result) or list(_results(texts))
+    leads = {lead.url: lead for lead in (_located(lead, server) for lead in found) if lead}
+    if not leads and (found or not _is_empty([result.structured_content, *texts])):
+        raise SourceError("its answer held neither addresses nor text that drp can use")
+    return list(leads.values())[: 2 * Search.limit]
+
+
+def is_page(address: str) -> bool:
+    return address.startswith(("http://", "https://")) and bool(host_of(address))
+
+
+def _located(lead: Lead, server: str) -> Lead | None:
+    """What has no page is known by the server and its text."""
+    if is_page(lead.url):
+        return lead
+    if not (text := lead.text or lead.snippet):
+        return None
+    title = lead.title or lead.url or shortened(flat(text).lstrip("# "), 60)
+    return Lead(url=f"drp://{server}.mcp/{digest(text)[:12]}", title=title, date=lead.date, text=text)
+
+
+def _resources(result: CallToolResult) -> list[Lead]:
+    found: dict[str, Lead] = {}
+    for block in result.content:
+        if isinstance(block, ResourceLink):
+            found[block.uri] = Lead(url=block.uri, title=block.title or block.name, snippet=block.description or "")
+        elif isinstance(block, EmbeddedResource) and isinstance(part := block.resource, TextResourceContents):
+            found[part.uri] = found.get(part.uri, Lead(url=part.uri)).but(text=part.text[:_LONGEST_TEXT])
+    return list(found.values())
+
+
+def _results(value: Any, depth: int = 0) -> Iterator[Lead]:
+    value = _decoded(value)
+    if depth > _DEEPEST or _is_error(value):
+        return
+    if isinstance(value, str):
+        yield from _in_prose(value[:_LONGEST_TEXT])
+    elif isinstance(value, list):
+        yield from (lead for item in value for lead in _results(item, depth + 1))
+    elif isinstance(value, dict):
+        yield from _in_object(value, depth)
+
+
+def _in_object(value: dict[str, Any], depth: int) -> list[Lead]:
+    """Either one result, or a wrapping around some."""
+    if list(value) == ["result"]:  # how the SDK wraps a value that is no object
+        return list(_results(value["result"], depth + 1))
+    own = _lead(value)
+    if own and own.title and (own.text or own.snippet):
+        return [own]
+    inner = [lead for each in value.values() if isinstance(each, list | dict) for lead in _results(each, depth + 1)]
+    if inner and not (own and own.text and len(inner) == 1):
+        return inner
+    # Among fields with names of their own, an item of a list has its text in the longest.
+    longest = max((each for each in value.values() if isinstance(each, str)), key=word_count, default="")
+    is_item = depth > 0 and not any(isinstance(each, list) for each in value.values())
+    lead = own or (_lead({**value, "text": longest}) if is_item and word_count(longest) >= _SHORTEST_TEXT else None)
+    return [lead] if lead else []
+
+
+def _lead(record: Mapping[str, Any]) -> Lead | None:
+    about = record.get("metadata")
+    merged = {**(about if isinstance(about, dict) else {}), **record}
+    fields = {_key(name): value.strip() for name, value in merged.items() if isinstance(value, str)}
+    addresses, titles, texts, snippets, dates = (
+        [fields[name] for name in names if fields.get(name)]
+        for names in (_ADDRESSES, _TITLES, _TEXTS, _SNIPPETS, _DATES)
+    )
+    url = next(filter(is_page, addresses), "")
+    if not (url or texts or snippets):
+        return None
+    return Lead(
+        url=url or next(iter(addresses), ""),
+        title=next(iter(titles), ""),
+        snippet=html.unescape(re.sub(r"</?(?:b|em|strong|mark)>", "", next(iter(snippets), ""))),
+        text=next(iter(texts), "")[:_LONGEST_TEXT],
+        date=parse_date(next(iter(dates), "")),
+    )
+
+
+def _in_prose(text: str) -> Iterator[Lead]:
+    """A list of results; failing that, a text, and the addresses that it mentions."""
+    preamble, *entries = _entries(text)
+    listed = [lead for lead in map(_lead, entries) if lead and (lead.url or lead.title)]
+    if listed and word_count(" ".join(preamble.values())) <= _LONGEST_PREAMBLE:
+        yield from listed
+        return
+    if word_count(re.sub(_URL, "", text)) >= _SHORTEST_TEXT and not _NOTHING.match(text):
+        yield Lead(url="", text=text)
+    yield from (Lead(url=url) for url in re.findall(_URL, text))
+
+
+def _entries(text: str) -> list[dict[str, str]]:
+    """What comes before the first field, then the entries. A field that comes again starts the next."""
+    entries: list[dict[str, str]] = [{}]
+    running_on = "snippet"
+    for line in map(str.strip, text.splitlines()):
+        if fields := _fields_on(line):
+            if len(entries) == 1 or fields.keys() & entries[-1].keys() & {"url", "title"}:
+                entries.append({})
+            entries[-1] |= {name: value for name, value in fields.items() if value}
+            running_on = next((name for name in fields if name in (*_TEXTS, *_SNIPPETS)), "snippet")
+        else:
+            entries[-1][running_on] = f"{entries[-1].get(running_on, '')}\n{line}"
+    return entries
+
+
+def _fields_on(line: str) -> dict[str, str]:
+    """Of a line that opens with a link, or with a label such as "Title:"."""
+    if link := _LINK_LINE.fullmatch(line):
+        title = {"title": link["title"]} if link["title"] else {}
+        return {"url": link["linked"] or link["bare"], "snippet": link["rest"].lstrip(" *:-–—"), **title}
+    field = _FIELD.fullmatch(line)
+    name = _key(field[1]) if field else ""
+    if field and name in _ADDRESSES and (url := re.search(_URL, field[2])):
+        return {"url": url[0]}
+    return {name: field[2]} if field and name in ("title", *_TEXTS, *_SNIPPETS, *_DATES) else {}
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[_ -]", "", name.lower())
+
+
+def _decoded(value: Any) -> Any:
+    try:
+        return json.loads(value) if isinstance(value, str) and value.lstrip().startswith(("{", "[")) else value
+    except (ValueError, RecursionError):
+        return value
+
+
+def _is_error(value: Any) -> bool:
+    """Many servers report one as an ordinary answer."""
+    if isinstance(value, str):
+        return bool(re.match(r"\W*(?:\w+ ){0,2}error(?: \d+| \w+ing\b[^:\n]*)?:", value, re.IGNORECASE))
+    return isinstance(value, dict) and bool(value.get("error") or value.get("errors"))
+
+
+def _is_empty(value: Any, depth: int = 0) -> bool:
+    """Whether an answer without results says that there are none."""
+    value = _decoded(value)
+    if depth > _DEEPEST or _is_error(value):
+        return False
+    if isinstance(value, dict):
+        inner = [each for name, each in value.items() if isinstance(each, list | dict) or name == "result"]
+        return not value or any(_is_empty(each, depth + 1) for each in inner if each != {})
+    if isinstance(value, list):
+        return all(_is_empty(each, depth + 1) for each in value)
+    return not value or bool(_NOTHING.match(str(value)))
