@@ -156,6 +156,14 @@ def test_searching_the_vault(agent):
     assert "No passage" in agent.call("search_vault", query="Who won the World Cup in 1998?")["next"]
 
 
+def test_a_search_sees_a_new_note_but_not_its_comments(agent, folder):
+    (folder / "vault" / "Bees.md").write_text(
+        "Bees swarm in May.\n\n%% My own hive died. %%\n\nA swarm has a **queen**."
+    )
+    [best] = agent.call("search_vault", query="When do bees swarm?", limit=1)["passages"]
+    assert best["text"] == "Bees swarm in May. A swarm has a queen."
+
+
 def test_verifying_claims(agent):
     reply = agent.call("verify_claims", claims=[PROPANE, "Propane boils at 10 °C."], sources=["Bees swarm.", PROPANE])
     assert [(claim["check"], claim["source"]) for claim in reply["claims"]] == [("supported", 2), ("contradicted", 2)]

@@ -23,7 +23,7 @@ class Excerpt(Record):
     heading: str = ""
     page: int | None = None
     date: datetime.date | None = None
-    text: str  # as the note has it, markup included
+    text: str  # without markup, and without the comments and code that the index leaves out
     relevant: bool | None = None  # None where the language is one that the test of relevance cannot read
 
 
@@ -65,6 +65,6 @@ def _excerpt(hit: Hit, document: Document, score: float) -> Excerpt:
         heading=quote.heading,
         page=quote.page,
         date=source.date,
-        text=quote.quote,
+        text=quote.text,
         relevant=None if hit.language else score >= RELEVANT,
     )

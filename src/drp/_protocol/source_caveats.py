@@ -11,7 +11,7 @@ from drp._text.words import counted, listed, shortened
 _PARTLY_READ = {
     "abstract": ("Only the abstract was read of", "paper", "some papers were read only in abstract"),
     "snippet": ("Only a search snippet could be read of", "page", "some evidence is only a search snippet"),
-    "excerpt": ("Only what an MCP server gave was read of", "source", "some text is as an MCP server gave it"),
+    "excerpt": ("Only the text that an MCP server gave was read of", "source", "some text is as an MCP server gave it"),
 }
 _NAMES = {"web": "the web", "scholar": "the scholarly record", "vault": "a vault"}
 
