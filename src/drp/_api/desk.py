@@ -42,7 +42,7 @@ class Desk:
     ) -> RunStatus:
         """An edited plan that is not also approved is shown again."""
         row = self.store.find(run)
-        if row.is_going:
+        if row.is_going and row.status != "queued":  # the process that queued it may be gone
             raise UsageError(f"Run {row.run_id} is {row.status}. Wait until it has stopped.")
         self.offer.check_run(self.store.request(row.run_id))
         if plan == [sub["text"] for sub in (self.store.get(row.run_id, "plan") or {}).get("sub_queries", [])] != []:
@@ -55,7 +55,7 @@ class Desk:
     def cancel(self, run: str) -> RunStatus:
         """The run stops after its current step, and keeps its work."""
         row = self.store.find(run)
-        self.store.cancel(row.run_id)
+        self.store.mark(row.run_id, "cancelled", unless="finished")
         return self.status(row.run_id)
 
     def recover(self) -> None:

@@ -80,6 +80,8 @@ def take_replies(
     with store.locked(row.run_id):
         for name, value in changes.items():
             store.put(row.run_id, name, value)
+        if row.status == "cancelled":
+            store.mark(row.run_id, "running")
     return None
 
 

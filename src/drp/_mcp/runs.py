@@ -37,10 +37,6 @@ class Runs:
         if plan is not None and not status.sub_queries:
             raise UsageError(f"Run {status.run_id} has no plan to change yet. {self.reply(status.run_id).next}")
         has_reply = answers or approve or plan is not None
-        if status.status == "queued":  # perhaps by a server that is gone
-            self._desk.offer.check_run(self._store.request(status.run_id))
-            self._desk.cancel(status.run_id)
-            self._desk.wait(status.run_id, 5)
         if has_reply or status.status not in ("running", "waiting"):
             self._desk.resume(status.run_id, answers, approve, plan)
         return status.run_id

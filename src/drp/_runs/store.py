@@ -103,23 +103,18 @@ class Store:
             return row.but(status="interrupted") if status == "running" else self.find(row.run_id)
         return row.but(status="stopping") if row.status == "cancelled" and self._is_held(row.run_id) else row
 
-    def mark(self, run_id: str, status: Status, error: str = "") -> None:
-        update = tables.runs.update().where(tables.runs.c.id == run_id).values(status=status)
-        self._write(update, *[_put(run_id, "error", error)] * bool(error))
-
-    def cancel(self, run_id: str) -> None:
-        """Whoever is at work on the run sees this, and stops. A run that has just finished stays so."""
-        runs = tables.runs
-        self._write(runs.update().where(runs.c.id == run_id, runs.c.status != "finished").values(status="cancelled"))
+    def mark(self, run_id: str, status: Status, error: str = "", unless: Status | None = None) -> None:
+        update = tables.runs.update().where(tables.runs.c.id == run_id, tables.runs.c.status != unless)
+        self._write(update.values(status=status), *[_put(run_id, "error", error)] * bool(error))
 
     def marked(self, run_id: str) -> Status | None:
         return next((row.status for row in self._read(sa.select(tables.runs.c.status).filter_by(id=run_id))), None)
 
     @contextmanager
     def holding(self, run_id: str) -> Iterator[None]:
-        """Marks the run as in progress."""
+        """Marks the run as in progress, unless it was cancelled a moment ago."""
         with self.locked(run_id):
-            self.mark(run_id, "running")
+            self.mark(run_id, "running", unless="cancelled")
             yield
 
     @contextmanager

@@ -28,6 +28,7 @@ def make_app(desk: Desk) -> FastAPI:
         docs_url=None,  # FastAPI's own pages load their scripts from another host
         redoc_url=None,
         responses={"4XX": {"model": Problem, "description": "The cause, and the fix."}},
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.desk, app.state.stopping = desk, threading.Event()

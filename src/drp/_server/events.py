@@ -1,12 +1,15 @@
 """A run's events as they happen. They are read from the store, so any process may be the one that runs it."""
 
 import asyncio
+import json
+import threading
 from collections.abc import AsyncIterator
+from itertools import count
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Header, Query, Request
+from fastapi import APIRouter, Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.sse import EventSourceResponse, ServerSentEvent
+from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
 
 from drp._api.desk import Desk
 from drp._server.replies import TheDesk
@@ -14,40 +17,39 @@ from drp._server.replies import TheDesk
 router = APIRouter()
 
 _POLL_SECONDS = 0.25
-_LARGEST_ID = 2**31 - 1
+_POLLS_PER_PING = 60
+_LARGEST_ID = 2**63 - 1
 
 
-def _run_id(run: str, desk: TheDesk) -> str:
-    """Looked up before the stream opens, while a failure can still be a status."""
-    return desk.store.find(run).run_id
-
-
-@router.get("/runs/{run}/events", response_class=EventSourceResponse)
-async def stream_events(
-    run_id: Annotated[str, Depends(_run_id)],
+@router.get("/runs/{run}/events", responses={200: {"content": {"text/event-stream": {}}}}, response_class=Response)
+def stream_events(
+    run: str,
     request: Request,
     desk: TheDesk,
-    last_event_id: Annotated[int | None, Header(ge=0, le=_LARGEST_ID, description="Go on after this event.")] = None,
+    last_event_id: Annotated[int, Header(ge=0, le=_LARGEST_ID, description="Go on after this event.")] = 0,
     after: Annotated[int, Query(ge=0, le=_LARGEST_ID, description="The same, where no header can be set.")] = 0,
-) -> AsyncIterator[ServerSentEvent]:
+) -> Response:
     """Server-sent events: all of the run's so far, then each new one, until the run ends or waits.
 
     Each has an id. Between them come events named `status`, whenever the run's status or activity changes.
     """
-    seen, told = last_event_id or after, None
-    while not request.app.state.stopping.is_set():
-        news, status = await run_in_threadpool(_news, desk, run_id, seen)
-        for event in news:
-            yield event
-            seen = int(event.id or 0)
-        if status != told:
-            yield ServerSentEvent(event="status", data=(told := status))
-        if not status["is_going"]:
+    # Not a route that yields: FastAPI's own stream logs a traceback when a reader hangs up in the midst of it.
+    stream = _stream(desk, desk.store.find(run).run_id, last_event_id or after, request.app.state.stopping)
+    return EventSourceResponse(stream, headers={"Cache-Control": "no-cache", "X-Accel-Buffering": "no"})
+
+
+async def _stream(desk: Desk, run_id: str, seen: int, stopping: threading.Event) -> AsyncIterator[bytes]:
+    told = None
+    for poll in count(1):
+        # The status first, so that if the run has ended, its last event is among those read next.
+        row = await run_in_threadpool(desk.store.find, run_id)
+        news = await run_in_threadpool(desk.store.events_after, run_id, seen)
+        parts = [format_sse_event(id=str(number), data_str=event.model_dump_json()) for number, event in news.items()]
+        status = {"status": row.status, "is_going": row.is_going, "activity": desk.activity(run_id)}
+        parts += [format_sse_event(event="status", data_str=json.dumps(status))] * (status != told)
+        if parts or poll % _POLLS_PER_PING == 0:
+            yield b"".join(parts) or KEEPALIVE_COMMENT
+        if not row.is_going or stopping.is_set():
             return
+        seen, told = max(news, default=seen), status
         await asyncio.sleep(_POLL_SECONDS)
-
-
-def _news(desk: Desk, run_id: str, seen: int) -> tuple[list[ServerSentEvent], dict[str, object]]:
-    row = desk.store.find(run_id)  # first, so that if it has ended, its last event is among those read below
-    news = [ServerSentEvent(id=str(n), data=event) for n, event in desk.store.events_after(run_id, seen).items()]
-    return news, {"status": row.status, "is_going": row.is_going, "activity": desk.activity(run_id)}

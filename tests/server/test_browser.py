@@ -1,0 +1,159 @@
+"""The web app, and the exported page, in a real Chromium."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+from served import store_report
+from support import QUESTION
+
+from drp._records import Claim, Conflict, Row, Table
+from drp._settings import Settings
+from drp._sources.ai.browser.window import _QUIET, check_browser
+
+HOSTILE = """<img src=x onerror="document.title='ran'"><script>document.title='ran'</script>{{7*7}}"""
+PHONE = {"width": 360, "height": 700}
+
+
+@pytest.fixture
+def page(served):
+    """Fails a test in which a script failed, the policy was broken, or anything was asked of another host."""
+    faults = []
+    with sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=check_browser(Settings()), args=_QUIET)
+        page = browser.new_page(base_url=served.url)
+        page.set_default_timeout(120_000)
+        expect.set_options(timeout=120_000)
+        page.on("pageerror", faults.append)
+        page.on("console", lambda message: "Policy" in message.text and faults.append(message.text))
+        page.on("request", lambda request: request.url.startswith((served.url, "file:")) or faults.append(request.url))
+        yield page
+        browser.close()
+    assert not faults
+
+
+def assert_accessible(page):
+    assert [(v["id"], v["nodes"][0]["html"]) for v in Axe().run(page).response["violations"]] == []
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def disputed_report():
+    def alter(draft):
+        both = Claim(
+            id="both", sub_query=None, text="Both concern the pier.", source_class="INFERRED", basis=["c1", "c3"]
+        )
+        table = Table(columns=["Depth"], rows=[Row(subject="Harbour", cells=["c4"])])
+        first, second = draft.sections
+        return draft.but(
+            claims=[*draft.claims, both.but(reasoning="they name it")],
+            sections=[first, second.but(paragraphs=[["c3", "c5"]], table=table)],
+            synthesis=["both"],
+            conflicts=[Conflict(claims=["c2", "c5"], note="Neither is better supported.")],
+        )
+
+    text = HOSTILE.replace("<", "&lt;")
+    pages = {
+        f"{'long' * 30}.md": f"---\ntitle: '<b>Pier</b>'\nurl: javascript:alert(1)\n---\n"
+        f"The pier says {text}. It is 90 metres long.",
+        "https://port.example/pier": "The pier is of granite. The harbour is deep. The pier is 40 metres long.",
+    }
+    return store_report(f"Piers {HOSTILE}", pages, alter)
+
+
+def test_from_a_vague_question_to_a_quote_in_its_source(page, room):
+    room.model.script["clarify"] = {
+        "is_vague": True,
+        "doubts": [{"question": "In which season?", "assumption": "Any."}],
+    }
+    room.hold_writing()
+    page.goto("/")
+    assert_accessible(page)
+    page.get_by_label("Model").select_option("openai-compatible:scripted")
+    page.get_by_label("What do you want to know?").fill("Heat pumps")
+    page.keyboard.press("Enter")
+
+    page.get_by_label("In which season?").fill(QUESTION)
+    room.model.script["clarify"] = {"is_vague": False}
+    assert_accessible(page)
+    press(page, "Answer")
+
+    page.get_by_label("Sub-query 2").fill("What does a heat pump cost to run?")
+    assert_accessible(page)
+    press(page, "Save the edits")
+    expect(page.locator("textarea", has_text="cost to run")).to_be_visible()
+    press(page, "Approve and research")
+
+    expect(page.locator("#live li", has_text="cost to run")).to_contain_text("evidence in")
+    assert room.is_writing.wait(120)
+    assert_accessible(page)
+    press(page, "Cancel the run")
+    expect(page.get_by_role("button", name="Resume")).to_be_visible()
+    room.may_write.set()
+    press(page, "Resume")
+
+    statement = page.locator("#section-1 .statement").first
+    statement.click()
+    expect(page.locator("#pane .verdict")).to_contain_text("Supported")
+    assert page.locator("#pane mark").first.inner_text() in statement.inner_text()
+    assert [path.name for path in room.vault.glob("Reference*")] == ["Reference — Notes on Heat Pumps.md"]
+    page.get_by_role("link", name="Read all of it").click()
+    expect(page.locator("mark:target")).to_be_in_viewport()
+
+
+def test_a_report_is_read_by_keyboard_on_any_screen_and_its_text_stays_text(page):
+    page.goto(f"/runs/{disputed_report()}")
+    left, right = (side.bounding_box() for side in page.locator(".dispute li").all())
+    assert left["y"] == right["y"] and left["x"] < right["x"]
+    expect(page.get_by_text("No statement needed correcting")).to_be_hidden()
+    page.locator(".statement").first.focus()
+    page.keyboard.press("Enter")
+    expect(page.locator("#pane mark")).to_contain_text(HOSTILE)
+    assert page.locator(".report").bounding_box()["x"] + 300 < page.locator("#pane").bounding_box()["x"]
+    assert not page.locator("img, main script, b, [href^=javascript]").count() and HOSTILE in page.title()
+    assert_accessible(page)
+
+    page.set_viewport_size(PHONE)
+    page.emulate_media(color_scheme="dark")
+    page.keyboard.type("jj")
+    expect(page.locator("#pane mark")).to_have_text("It is 90 metres long.")
+    expect(page.locator("#pane mark")).to_be_in_viewport()
+    assert_accessible(page)
+    page.keyboard.press("Escape")
+    expect(page.locator("#pane")).to_be_hidden()
+    expect(page.locator(".dispute .statement").first).to_be_focused()
+
+
+def test_the_exported_page_needs_nothing_else(page, tmp_path):
+    page.goto(f"/runs/{disputed_report()}")
+    page.get_by_text("Export").click()
+    page.get_by_label("Format").select_option("html")
+    with page.expect_download() as download:
+        press(page, "Download")
+    download.value.save_as(tmp_path / "report.html")
+    page.goto((tmp_path / "report.html").as_uri())
+    page.get_by_role("link", name="Both concern the pier.").click()
+    expect(page.locator("#pane mark")).to_have_count(2)
+    assert not page.locator("img, [src], link").count()
+    assert_accessible(page)
+
+
+def test_a_pasted_report_is_audited_and_the_other_pages_can_be_used(page):
+    page.set_viewport_size(PHONE)
+    page.goto("/audit")
+    page.get_by_label("Audit anyone’s report").fill(" ")
+    press(page, "Check it")
+    expect(page.get_by_role("alert")).to_contain_text("no statements")
+    page.get_by_label("Audit anyone’s report").fill(
+        "A heat pump has 9,000 valves.[^1] Nobody says this.\n\n[^1]: [[Heat pump]]"
+    )
+    press(page, "Check it")
+    expect(page.locator(".verdicts .badge")).to_have_text(["Unsupported", "Uncited"])
+    assert_accessible(page)
+    disputed_report()
+    for address, words in {"/runs?q=granite": HOSTILE, "/vault": "Broken.pdf", "/docs": "POST /runs"}.items():
+        page.goto(address)
+        expect(page.locator("main")).to_contain_text(words)
+        assert_accessible(page)
