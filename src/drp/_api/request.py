@@ -30,6 +30,7 @@ class Options(TypedDict, total=False):
     depth_cap: int | None
     subagent_cap: int | None
     nexus: str | None
+    nexus_only: bool
     site: str | Sequence[str] | None
     since: str | datetime.date | None
     until: str | datetime.date | None
@@ -54,6 +55,9 @@ def make_request(question: str, options: Options) -> Request:
     since, until = _date("since", options.get("since")), _date("until", options.get("until"))
     if since and until and since > until:
         raise UsageError(f"--since {since} is later than --until {until}. Swap them.")
+    nexus = flat(options.get("nexus") or "") or None
+    if options.get("nexus_only") and not nexus:
+        raise UsageError("--nexus-only limits the vault to a project, but none is named. Add --nexus NAME.")
     sites = _sites(options.get("site") or [])
     sources = list(dict.fromkeys(settings.sources or default_sources(settings, sites)))
     check_sources(sources, settings)
@@ -65,7 +69,8 @@ def make_request(question: str, options: Options) -> Request:
         sources=sources,
         vault=vault and str(vault),
         report_folder=str(Path(vault or Path.cwd(), settings.report_folder or "")),
-        nexus=flat(options.get("nexus") or "") or None,
+        nexus=nexus,
+        nexus_only=options.get("nexus_only", False),
         site=sites,
         since=since,
         until=until,

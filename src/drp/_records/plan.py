@@ -14,13 +14,16 @@ Caller = Literal["user", "project-agent", "tmf"]
 class Request(Record):
     """The protocol's inputs, fixed when a run starts."""
 
-    question: str
+    question: str  # or the topic of a map
+    kind: Literal["research", "ask", "refresh", "map"] = "research"
+    parent: str | None = None  # the run that it follows up or refreshes, or the map that it is part of
     caller: Caller = "user"
     sources: list[SourceName] = ["vault"]
     vault: str | None = None
     depth_cap: int = 3
     subagent_cap: int = 5
     nexus: str | None = None
+    nexus_only: bool = False
     persist: bool = True
     report_folder: str = "."
     site: list[str] = []

@@ -15,9 +15,9 @@ T = TypeVar("T")
 
 
 class Memory:
-    def __init__(self, store: Store, journal: Journal | None) -> None:
-        """Outside a run there is no journal, and only the cache is used."""
-        self._store, self._journal = store, journal
+    def __init__(self, store: Store, journal: Journal | None, afresh: bool = False) -> None:
+        """Outside a run there is no journal, and only the cache is used. `afresh` only writes to it."""
+        self._store, self._journal, self._afresh = store, journal, afresh
         self._once, self._tallying = Once(), threading.Lock()
 
     def once(self, kind: str, about: str, inputs: object, returns: type[T], compute: Callable[[], T], keep: float) -> T:
@@ -26,7 +26,7 @@ class Memory:
 
         def cached() -> T:
             output: T
-            if found := self._store.cached(key, keep):
+            if not self._afresh and (found := self._store.cached(key, keep)):
                 output = adapter(returns).validate_python(found[0])
             elif (output := compute()) and keep:
                 self._store.cache(key, adapter(returns).dump_python(output, mode="json"))

@@ -4,7 +4,7 @@ import datetime
 import secrets
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, Literal, Self
@@ -173,6 +173,14 @@ class Store:
     def outputs(self, run_id: str, kind: str) -> list[Any]:
         """Of all the run's steps of one kind."""
         return [row.output for row in self._read(sa.select(tables.steps.c.output).filter_by(run_id=run_id, kind=kind))]
+
+    def share_steps(self, run_id: str, heir: str, kinds: Sequence[str]) -> None:
+        """Puts a run's steps of these kinds in the journal of a new run."""
+        steps = tables.steps
+        rows = sa.select(sa.literal(heir), steps.c.key, steps.c.kind, steps.c.output)
+        self._write(
+            steps.insert().from_select(steps.c.keys(), rows.where(steps.c.run_id == run_id, steps.c.kind.in_(kinds)))
+        )
 
     def add_event(self, event: Event) -> None:
         self._write(_log(event))
