@@ -1,12 +1,47 @@
 """A finished run's report, as a file."""
 
+import os
 from dataclasses import dataclass, field
+from pathlib import Path
+
+from pydantic import SecretStr
 
 from drp._api.reports import report_of, result_of
 from drp._errors import UsageError
+from drp._export import bundle
+from drp._export.bibtex import to_bibtex
+from drp._export.pdf import to_pdf
+from drp._export.redaction import Redactor
+from drp._export.references import to_csl_json
+from drp._export.styles import styled
+from drp._records import Report, Result
+from drp._render.layout import lay_out
+from drp._render.markdown import set_markdown
 from drp._runs import Store
+from drp._settings import home, load_settings
+from drp._text.words import counted, listed
 
-FORMATS = ("markdown",)
+
+@dataclass(frozen=True)
+class Format:
+    suffix: str
+    media_type: str
+    spellings: tuple[str, ...] = ()  # beside its name and its suffix
+    is_text: bool = True
+    takes_style: bool = True
+
+
+_WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+KINDS = {
+    "markdown": Format("md", "text/markdown; charset=utf-8"),
+    "html": Format("html", "text/html; charset=utf-8", ("htm",)),
+    "pdf": Format("pdf", "application/pdf", is_text=False),
+    "docx": Format("docx", _WORD, ("word",), is_text=False),
+    "bibtex": Format("bib", "application/x-bibtex; charset=utf-8", takes_style=False),
+    "csl-json": Format("json", "application/vnd.citationstyles.csl+json", ("csl", "csljson"), takes_style=False),
+    "bundle": Format("zip", "application/zip", is_text=False, takes_style=False),
+}
+FORMATS = tuple(KINDS)
 
 
 @dataclass(frozen=True)
@@ -14,11 +49,69 @@ class Exported:
     content: bytes
     media_type: str
     file_name: str
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # what whoever asked for it should be told
+
+
+def format_named(spelling: str) -> str | None:
+    word = spelling.lower().strip(" .").replace("_", "-")
+    return next((name for name, kind in KINDS.items() if word in (name, kind.suffix, *kind.spellings)), None)
+
+
+def check_format(spelling: str) -> str:
+    if not (name := format_named(spelling)):
+        raise UsageError(f"There is no format called {spelling!r}. Choose from: {', '.join(FORMATS)}.")
+    return name
 
 
 def export(store: Store, run: str, format: str, style: str | None = None) -> Exported:
-    if format not in FORMATS or style:
-        raise UsageError(f"There is no format called {format!r}. Choose from: {', '.join(FORMATS)}.")
-    result = result_of(store, store.find(run))
-    return Exported(result.report.encode(), "text/markdown; charset=utf-8", f"{report_of(store, result).topic}.md")
+    """`style` is the name of a citation style, or the path of a .csl file."""
+    name = check_format(format)
+    if style and not KINDS[name].takes_style:
+        fit = listed([other for other, kind in KINDS.items() if kind.takes_style])
+        raise UsageError(f"A citation style applies to {fit}, not to {name}. Leave it out.")
+    result, warnings = result_of(store, store.find(run)), list[str]()
+    report = report_of(store, result)
+    if name == "bundle":
+        content: str | bytes = _bundle(store, result, warnings)
+    elif name in ("bibtex", "csl-json"):
+        content = (to_bibtex if name == "bibtex" else to_csl_json)(report.sources)
+        warnings += ["The report cites no source, so there are no references."] * (not report.sources)
+    else:
+        content = result.report if name == "markdown" and not style else _document(store, report, name, style, warnings)
+    encoded = content.encode() if isinstance(content, str) else content
+    return Exported(encoded, KINDS[name].media_type, f"{report.topic}.{KINDS[name].suffix}", warnings)
+
+
+def _document(store: Store, report: Report, name: str, style: str | None, warnings: list[str]) -> str | bytes:
+    outline = styled(lay_out(report), style) if style else lay_out(report)
+    match name:
+        case "html":
+            from drp._render.html import to_html
+
+            return to_html(outline, store.document)
+        case "pdf":
+            return to_pdf(outline, warnings.append)
+        case "docx":
+            from drp._export.word import to_docx
+
+            return to_docx(outline)
+    return set_markdown(outline)
+
+
+def _bundle(store: Store, result: Result, warnings: list[str]) -> bytes:
+    redactor = Redactor(_private(store, result.run_id))
+    contents = bundle.members(redactor.result(result), redactor.events(store.events(result.run_id)), store.document)
+    if notes := sum(source.source_class == "VAULT" for source in result.sources):
+        warnings.append(f"The bundle holds the whole text of {counted(notes, 'file')} from your vault.")
+    warnings.append(f"Fingerprint: {bundle.sha256(contents[bundle.MANIFEST])}")
+    return bundle.zipped(contents)
+
+
+def _private(store: Store, run_id: str) -> list[str]:
+    request = store.request(run_id)
+    folders = map(str, (request.vault, request.report_folder, home(), Path.home()))
+    return [
+        *(folder for folder in folders if Path(folder).is_absolute()),
+        *(value.get_secret_value() for _, value in load_settings() if isinstance(value, SecretStr)),
+        *(value for name, value in os.environ.items() if name.endswith(("_API_KEY", "_TOKEN"))),
+    ]

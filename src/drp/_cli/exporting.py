@@ -1,5 +1,86 @@
 """`drp export`."""
 
+import sys
+from itertools import count
+from pathlib import Path
+from typing import Annotated
 
-def export() -> None:
-    """Write a report in another format."""
+from typer import Option
+
+from drp._cli.options import RunId
+from drp._errors import UsageError
+
+
+def export(
+    run_id: RunId,
+    format: Annotated[
+        str | None,
+        Option("--format", metavar="NAME", help="markdown (the default), html, pdf, docx, bibtex, csl-json or bundle."),
+    ] = None,
+    output: Annotated[
+        str | None, Option("--output", "-o", metavar="FILE", help="Where to write it; - is standard output.")
+    ] = None,
+    style: Annotated[
+        str | None, Option("--style", metavar="STYLE", help="Set the references in apa, ieee, ... or a .csl file.")
+    ] = None,
+) -> None:
+    """Write a run's report as a document, as references, or as a bundle that anyone can verify."""
+    from drp._api import exporting
+    from drp._cli.output import say
+    from drp._runs import Store
+
+    name = exporting.check_format(format or _implied(output))
+    is_text = exporting.KINDS[name].is_text
+    if output == "-" and not is_text and sys.stdout.isatty():
+        raise UsageError(f"A {name} file is not text for a terminal. Redirect the output, or give --output FILE.")
+    with Store() as store:
+        exported = exporting.export(store, run_id, name, style)
+    if output == "-" or (is_text and not output):
+        sys.stdout.buffer.write(exported.content)
+        sys.stdout.buffer.flush()
+    else:
+        print(_save(output or ".", exported.file_name, exported.content))
+    for warning in exported.warnings:
+        say(warning)
+
+
+def _implied(output: str | None) -> str:
+    from drp._api.exporting import FORMATS, format_named
+
+    path = Path(output or "")
+    if path.suffix in ("", ".txt") or path.is_dir():
+        return "markdown"
+    if not (name := format_named(path.suffix)):
+        raise UsageError(f"No format ends in {path.suffix}. Add --format, with one of: {', '.join(FORMATS)}.")
+    return name
+
+
+def _save(output: str, file_name: str, content: bytes) -> Path:
+    """A file that is named is replaced. In a folder, nothing is."""
+    from drp._files import replace_file
+
+    path = Path(output).expanduser()
+    try:
+        if path.is_dir() or output.endswith("/"):
+            path.mkdir(parents=True, exist_ok=True)
+            return _create(path / file_name, content)
+        if path.exists() and not path.is_file():  # a pipe or a device, which has to stay what it is
+            path.write_bytes(content)
+        else:
+            replace_file(path.resolve(), content)
+    except OSError as error:
+        raise UsageError(f"{path} cannot be written: {error.strerror}. Give another --output.") from error
+    return path
+
+
+def _create(wanted: Path, content: bytes) -> Path:
+    from drp._files import create_file
+
+    path, numbers = wanted, count(2)
+    while True:
+        try:
+            create_file(path, content)
+        except FileExistsError:
+            path = wanted.with_stem(f"{wanted.stem} {next(numbers)}")
+        else:
+            return path

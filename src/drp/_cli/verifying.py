@@ -10,13 +10,16 @@ from drp._cli.options import Json, Vault
 from drp._errors import UsageError
 
 if TYPE_CHECKING:
+    from drp._api.bundles import BundleAudit
     from drp._audit import Audit, Verdict
 
-BELOW_SHARE = 1
+BELOW_SHARE = NOT_PASSED = 1
 
 
 def verify(
-    report: Annotated[Path | None, Argument(metavar="[REPORT]", help="A cited Markdown report, from any tool.")] = None,
+    report: Annotated[
+        Path | None, Argument(metavar="[REPORT]", help="A cited Markdown report, from any tool, or an evidence bundle.")
+    ] = None,
     pairs: Annotated[
         Path | None, Option(metavar="FILE", help="Check JSON Lines of {id, claim, source} instead.")
     ] = None,
@@ -29,11 +32,12 @@ def verify(
 ) -> None:
     """Check each statement of a report against the source that it cites."""
     from drp._cli.output import say
+    from drp._export.unpacking import is_bundle
 
     if min_supported is not None and not 0 <= min_supported <= 1:
         raise UsageError(f"--min-supported is {min_supported:g}, but it must be a share from 0 to 1, such as 0.9.")
     if report and not pairs:
-        share = _verify_report(report, vault, offline, json)
+        share = _verify_bundle(report, json) if is_bundle(report) else _verify_report(report, vault, offline, json)
     elif pairs and not report:
         share = _verify_pairs(pairs)
     else:
@@ -68,6 +72,37 @@ def _verify_report(path: Path, vault: str | None, offline: bool, as_json: bool) 
     else:
         print("\n\n".join(_paragraphs(audit)))
     return audit.supported_share
+
+
+def _verify_bundle(path: Path, as_json: bool) -> float:
+    from drp._api.bundles import verify_bundle
+    from drp._cli.display import Display
+    from drp._cli.output import print_json
+    from drp._export.lines import printable
+
+    with Display("Verifying") as display:
+        audit = verify_bundle(path, display.progress)
+    if as_json:
+        print_json(audit)
+    else:
+        text = "\n\n".join([*(_paragraphs(audit) if audit.statements else []), *_findings(audit)])
+        print("\n".join(map(printable, text.split("\n"))))  # a stranger's text must not drive the terminal
+    if not audit.passed:
+        raise Exit(NOT_PASSED)
+    return audit.supported_share
+
+
+def _findings(audit: "BundleAudit") -> list[str]:
+    lists = {"Tampered with or damaged:": audit.tampering, "Not borne out by this check:": audit.unconfirmed}
+    outcome = (
+        "PASSED. Every file matches the manifest, and every quote stands in its source."
+        if audit.passed
+        else "FAILED. Do not rely on this bundle."
+    )
+    return [
+        *("\n  ".join([heading, *faults]) for heading, faults in lists.items() if faults),
+        f"Bundle of run {audit.run_id}, fingerprint {audit.fingerprint}\n{outcome}",
+    ]
 
 
 def _paragraphs(audit: "Audit") -> list[str]:

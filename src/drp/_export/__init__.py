@@ -1,1 +1,1 @@
-"""A report in other formats."""
+"""A report as a PDF, a Word file, references or an evidence bundle."""

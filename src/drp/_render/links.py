@@ -6,6 +6,7 @@ from urllib.parse import quote as percent_encoded
 from drp._records import Quote, Source
 from drp._text.words import flat, shortened
 
+BETWEEN_ADDRESSES = re.compile(r"(https?://[^\s<>\\]*[^\s<>\\.,;])")  # splitting by it keeps them, as every other part
 _ACTIVE = re.compile(
     r"[\\`*\[\]<$|~^]|(?<!\w)_|_(?!\w)|(?<!\S)#(?=\S)|=(?==)|%(?=%)|(?<=%)%|&(?=#?\w+;)|(?<=\w):(?=//)"
     r"|(?<=[wW]{3})\."
@@ -29,9 +30,7 @@ def escaped(text: str) -> str:
 
 def link(source: Source, quote: Quote | None = None) -> str:
     """To the source; with a quote, to its heading, page or words."""
-    heading = quote.heading if quote and not quote.page and quote.heading != source.title else ""
-    place = f"p. {quote.page}" if quote and quote.page else shortened(heading, 60)
-    label = " › ".join(filter(None, [shortened(source.title, 100), place]))
+    heading, label = _heading(source, quote), label_of(source, quote)
     if source.source_class != "VAULT":
         return f"[{escaped(label)}](<{_address(source.location)}{_fragment(quote) * _shows_quote(source)}>)"
     is_note = source.location.endswith(".md")
@@ -43,6 +42,15 @@ def link(source: Source, quote: Quote | None = None) -> str:
     target = source.location.removesuffix(".md") + (f"#{anchor}" if anchor else "")
     alias = flat(_NOT_IN_WIKILINKS.sub(" ", label).replace("%%", "%"))
     return f"[[{target}]]" if alias in (target, "") else f"[[{target}|{alias}]]"
+
+
+def label_of(source: Source, quote: Quote | None = None) -> str:
+    place = f"p. {quote.page}" if quote and quote.page else shortened(_heading(source, quote), 60)
+    return " › ".join(filter(None, [shortened(source.title, 100), place]))
+
+
+def _heading(source: Source, quote: Quote | None) -> str:
+    return quote.heading if quote and not quote.page and quote.heading != source.title else ""
 
 
 def web_address(source: Source, quote: Quote | None = None) -> str:

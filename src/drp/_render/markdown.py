@@ -7,12 +7,29 @@ from collections.abc import Iterator, Sequence
 
 from drp._records import Report
 from drp._render.layout import lay_out
-from drp._render.links import escaped, link, original, remark
-from drp._render.outline import Block, Bullets, Dispute, Entry, Grid, Note, Paragraph, Part, References, Statement
+from drp._render.links import BETWEEN_ADDRESSES, escaped, link, original, remark
+from drp._render.outline import (
+    Block,
+    Bullets,
+    Dispute,
+    Entry,
+    Grid,
+    Note,
+    Outline,
+    Paragraph,
+    Part,
+    References,
+    Span,
+    Statement,
+)
 
 
 def to_markdown(report: Report) -> str:
-    outline = lay_out(report)
+    return set_markdown(lay_out(report))
+
+
+def set_markdown(outline: Outline) -> str:
+    report = outline.report
     blocks = [
         frontmatter("resource", report.nexus, report.date, report.run_id),
         f"# {escaped(report.topic)}",
@@ -76,8 +93,20 @@ def _statement(statement: Statement) -> str:
 
 
 def _entry(entry: Entry) -> str:
-    details = [link(entry.source), *map(escaped, entry.facts), original(entry.source)]
-    return f"- {', '.join(filter(None, details))}{f' ({entry.remark})' * bool(entry.remark)}"
+    source = entry.source
+    if entry.styled:
+        text = "".join(map(_span, entry.styled)) + f" {link(source)}" * (source.source_class == "VAULT")
+    else:
+        text = ", ".join(filter(None, [link(source), *map(escaped, entry.facts), original(source)]))
+    return f"- {text}{f' ({entry.remark})' * bool(entry.remark)}"
+
+
+def _span(span: Span) -> str:
+    def marked(words: re.Match[str]) -> str:
+        return f"*{escaped(words[0])}*" if span.is_italic else escaped(words[0])
+
+    parts = enumerate(BETWEEN_ADDRESSES.split(span.text))
+    return "".join(f"<{part}>" if n % 2 else re.sub(r"\S(?:.*\S)?", marked, part) for n, part in parts)
 
 
 def footnote(note: Note) -> str:

@@ -1,0 +1,77 @@
+"""Checking an evidence bundle, with nothing but the bundle."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from urllib.parse import unquote
+
+from drp._audit import Audit, Library, Verdict, audit
+from drp._audit.library import Excerpt
+from drp._errors import UnreadableError
+from drp._evidence.checking import Checker
+from drp._evidence.checking.grounds import spelling
+from drp._export.bundle import MANIFEST, sha256
+from drp._export.integrity import Contents
+from drp._export.unpacking import unpack
+from drp._inference import Models
+from drp._records import Claim, Document, Progress, Sentence
+from drp._settings import load_settings
+from drp._text.words import shortened
+
+
+class BundleAudit(Audit):
+    run_id: str
+    fingerprint: str  # the SHA-256 of the manifest
+    passed: bool
+    tampering: list[str]  # files that differ from the manifest, or from each other
+    unconfirmed: list[str]  # statements that the run gave as checked, and that this check does not bear out
+
+
+def verify_bundle(path: Path, progress: Progress) -> BundleAudit:
+    manifest, files = unpack(path)
+    contents, checker = Contents(manifest, files), Checker(Models(load_settings(), progress))
+    found = audit(contents.report, _Enclosed(contents), checker, progress)
+    unconfirmed = list(_unconfirmed(found.statements, contents.result.claims))
+    return BundleAudit(
+        **dict(found),
+        run_id=manifest.run_id,
+        fingerprint=sha256(files[MANIFEST]),
+        passed=not (contents.faults or unconfirmed),
+        tampering=contents.faults,
+        unconfirmed=unconfirmed,
+    )
+
+
+def _unconfirmed(verdicts: Sequence[Verdict], claims: Sequence[Claim]) -> Iterator[str]:
+    """The report itself marks inferences, translations and what its run could not check."""
+    marked = [spelling(claim.text) for claim in claims if claim.check == "unchecked" or claim.original]
+    for verdict in verdicts:
+        is_marked = verdict.kind != "uncited" and any(spelling(verdict.text) in text for text in marked)
+        if verdict.check != "supported" and not (is_marked and verdict.check == "unchecked"):
+            yield f"Line {verdict.line} is {verdict.check}: “{shortened(verdict.text, 70)}” {verdict.reason}"
+
+
+class _Enclosed(Library):
+    """Only the bundle's own sources, whatever else its report may cite."""
+
+    def __init__(self, contents: Contents) -> None:
+        self._contents = contents
+
+    def read(self, target: str) -> Excerpt:
+        documents = self._contents.documents
+        found = [s for s in self._contents.result.sources if s.id in documents and _key(s.location) == _key(target)]
+        if not found:
+            raise UnreadableError("it is not in the bundle")
+        return found[0].location, _joined([documents[source.id] for source in found]), found[0].known_as
+
+
+def _key(location: str) -> str:
+    return unquote(location.partition("#")[0] if "://" in location else location).removesuffix(".md")
+
+
+def _joined(copies: Sequence[Document]) -> Document:
+    """A run may have read one page twice, such as a snippet and then the whole."""
+    text, sentences = "", list[Sentence]()
+    for copy in copies:
+        sentences += [s.but(start=s.start + len(text), end=s.end + len(text)) for s in copy.sentences]
+        text += f"{copy.text}\n\n"
+    return Document(text=text, sentences=sentences)

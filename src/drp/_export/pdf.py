@@ -1,0 +1,99 @@
+"""The report as a PDF, set by Typst from data: no word of a report is ever read as markup."""
+
+import datetime
+import json
+import re
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from importlib.resources import files
+from itertools import groupby
+from typing import Any
+
+from drp._errors import DrpError, require_extra
+from drp._export.lines import Galley, Line, Piece, Table, is_rtl, language_in
+from drp._render.outline import Outline
+from drp._text.words import counted
+
+_UNSHOWN = re.compile(r'the text `"(.*)"` could not be displayed')
+
+
+def to_pdf(outline: Outline, warn: Callable[[str], None]) -> bytes:
+    require_extra("pdf", "A PDF", "typst")
+    import typst
+
+    data, date = _data(Galley(outline)), outline.report.date
+    try:
+        # Only under a standard does Typst tell of characters that no font has.
+        return _compiled(data, date, ["ua-1"])
+    except typst.TypstError as error:
+        warn(_shortfall(error.diagnostic, error.message))
+    try:
+        return _compiled(data, date, [])
+    except typst.TypstError as error:
+        raise DrpError(f"Typst could not set this report: {error.message}. Try docx or html.") from error
+
+
+def _compiled(data: dict[str, Any], date: datetime.date, standards: list[Any]) -> bytes:
+    import typst
+
+    with tempfile.TemporaryDirectory() as nothing:  # all that Typst may read
+        return typst.compile(  # type: ignore[type-var]
+            files(__package__).joinpath("report.typ").read_bytes(),
+            root=nothing,
+            font_paths=_fonts(),
+            sys_inputs={"report": json.dumps(data)},
+            pdf_standards=standards,
+            timestamp=datetime.datetime.combine(date, datetime.time(), datetime.UTC),
+        )
+
+
+@cache
+def _fonts() -> Any:
+    import typst
+
+    return typst.Fonts()
+
+
+def _shortfall(diagnostic: str, message: str) -> str:
+    unshown = re.sub(r"\\u\{(\w+)\}", lambda code: chr(int(code[1], 16)), "".join(_UNSHOWN.findall(diagnostic)))
+    if not (missing := [character for character in dict.fromkeys(unshown) if not character.isspace()]):
+        return f"The PDF does not meet the accessibility standard ({message})."
+    examples = ", ".join(f"{character * character.isprintable()} U+{ord(character):04X}" for character in missing[:3])
+    return (
+        f"No font on this machine has {counted(len(missing), 'character')} of the report, such as {examples}, so the "
+        "PDF shows boxes there. Install a font for that script, such as Noto, or export as docx or html."
+    )
+
+
+def _data(galley: Galley) -> dict[str, Any]:
+    return {
+        "title": galley.title,
+        "language": galley.language,
+        "notes": {number: _block(line) for number, line in galley.notes.items()},
+        "groups": [
+            {"kind": kind, "blocks": list(map(_block, blocks))} for kind, blocks in groupby(galley.blocks, _group)
+        ],
+    }
+
+
+def _has_direction(piece: Piece) -> bool:
+    return piece.look != "label" and any(map(str.isalpha, piece.text))
+
+
+def _group(block: Line | Table) -> str:
+    return "dispute" * (isinstance(block, Line) and block.kind in ("dispute", "side"))
+
+
+def _block(block: Line | Table) -> dict[str, Any]:
+    if isinstance(block, Table):
+        return {"kind": "table", "rows": [list(map(_block, row)) for row in block.rows]}
+    pieces = [
+        vars(piece)
+        | {
+            "is_rtl": is_rtl(piece.text) if _has_direction(piece) else block.is_rtl,
+            "language": language_in(piece.text),
+        }
+        for piece in block.pieces
+    ]
+    return {"kind": block.kind, "is_rtl": block.is_rtl, "pieces": pieces}
