@@ -3,6 +3,8 @@ import json
 import zipfile
 
 import pytest
+from outside import FILLER, MOON, TIDES
+from scripted import id_of, said, section
 from support import QUESTION, drp
 
 from drp import research
@@ -73,6 +75,13 @@ def test_new_hashes_do_not_hide_a_change(files, verify, places, fault):
     assert not audit.passed and fault in " ".join(audit.tampering)
 
 
+def test_a_claim_cut_down_to_a_part_of_its_statement_does_not_pass(files, verify):
+    result = json.loads(files["result.json"])
+    result["claims"][0]["text"] = "burn fuel."
+    audit = verify(forged(files | {"result.json": json.dumps(result).encode()}, ()))
+    assert audit.tampering == ["The claim “burn fuel.” of result.json is not in the report."]
+
+
 def test_a_statement_reworded_everywhere_is_not_borne_out(files, verify):
     result = json.loads(files["result.json"])
     result["claims"][1]["text"] = "Output doubles in a frost."
@@ -103,3 +112,30 @@ def test_what_is_no_readable_bundle_is_refused(files, verify, monkeypatch):
     ]:
         with pytest.raises(UsageError, match=message):
             verify(content)
+
+
+@pytest.mark.slow
+def test_a_run_on_the_web_passes_without_a_request(store, outside, verify):
+    outside.add_article("a.test/a", f"{MOON}\n{FILLER}")
+    result = research(TIDES, sources="web")
+    asked = len(outside.server.requests)
+    audit = verify(unzipped(store, result.run_id))
+    assert audit.passed and audit.counts["supported"] and len(outside.server.requests) == asked
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("language", ["English", "German"])
+def test_a_models_own_words_pass_and_a_translation_is_counted_as_unchecked(store, model, vault, verify, language):
+    words = {
+        "English": "A heat pump gives less heat when the weather is coldest.",
+        "German": "Eine Wärmepumpe liefert an den kältesten Tagen weniger Wärme.",
+    }
+    question = QUESTION if language == "English" else "Was sind die Grenzen einer Wärmepumpe im Winter?"
+    model.script |= {
+        "plan": {"language": language, "parts": [{"question": question, "search": "heat pump limits in cold weather"}]},
+        "write": lambda p: {"sections": [section(1, said(words["English"], id_of(p, "its output falls on the")))]},
+        "translate": {"sentences": [{"number": 1, "text": words["German"]}]},
+    }
+    audit = verify(unzipped(store, research(question, vault=vault).run_id))
+    checks = {statement.check for statement in audit.statements if statement.text == words[language]}
+    assert audit.passed and checks == {"supported" if language == "English" else "unchecked"}

@@ -1,5 +1,6 @@
 """Whether a bundle's files are those of its manifest, and agree with each other. Hashes alone can be made anew."""
 
+import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 
@@ -59,7 +60,8 @@ class Contents:
                 yield f"{PASSAGES} gives {_cited(sentence.text)}, which {self._manifest.sources[name]} does not say."
 
     def _faults_of(self, claim: Claim) -> Iterator[str]:
-        if escaped(claim.text) not in self.report:
+        # From a line's start or the markup before a statement, up to its footnote or label: a part of one will not do.
+        if not re.search(rf"(?m)(?:^|[\]*|-] ){re.escape(escaped(claim.text))}(?:\[\^| \[)", self.report):
             yield f"The claim {_cited(claim.text)} of {RESULT} is not in the report."
         if not claim.citations and claim.source_class != "INFERRED":
             yield f"The claim {_cited(claim.text)} has lost its quotes."

@@ -70,15 +70,11 @@ def _data(galley: Galley) -> dict[str, Any]:
     return {
         "title": galley.title,
         "language": galley.language,
-        "notes": {number: _block(line) for number, line in galley.notes.items()},
+        "notes": {n: [_piece(piece, False) for piece in line.pieces] for n, line in galley.notes.items()},
         "groups": [
             {"kind": kind, "blocks": list(map(_block, blocks))} for kind, blocks in groupby(galley.blocks, _group)
         ],
     }
-
-
-def _has_direction(piece: Piece) -> bool:
-    return piece.look != "label" and any(map(str.isalpha, piece.text))
 
 
 def _group(block: Line | Table) -> str:
@@ -88,12 +84,10 @@ def _group(block: Line | Table) -> str:
 def _block(block: Line | Table) -> dict[str, Any]:
     if isinstance(block, Table):
         return {"kind": "table", "rows": [list(map(_block, row)) for row in block.rows]}
-    pieces = [
-        vars(piece)
-        | {
-            "is_rtl": is_rtl(piece.text) if _has_direction(piece) else block.is_rtl,
-            "language": language_in(piece.text),
-        }
-        for piece in block.pieces
-    ]
-    return {"kind": block.kind, "is_rtl": block.is_rtl, "pieces": pieces}
+    return {"kind": block.kind, "is_rtl": block.is_rtl, "pieces": [_piece(p, block.is_rtl) for p in block.pieces]}
+
+
+def _piece(piece: Piece, is_amid_rtl: bool) -> dict[str, Any]:
+    has_direction = piece.look != "label" and any(map(str.isalpha, piece.text))
+    direction = is_rtl(piece.text) if has_direction else is_amid_rtl
+    return vars(piece) | {"is_rtl": direction, "language": language_in(piece.text)}

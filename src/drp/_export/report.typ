@@ -40,7 +40,7 @@
 }
 
 #let mark(piece) = {
-  let note = report.notes.at(piece.text).pieces
+  let note = report.notes.at(piece.text)
   let name = label("note-" + piece.text)
   if piece.is_repeat { footnote(name) }
   else [#footnote(h(0.3em) + note.map(words).join(if note.any(each => each.is_rtl) { "\u{200e}" }))#name]
