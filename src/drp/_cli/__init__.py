@@ -9,6 +9,7 @@ import typer
 
 from drp._cli import (
     evaluating,
+    evolving,
     exporting,
     indexing,
     inspecting,
@@ -34,8 +35,8 @@ for command in (
     researching.resume,
     verifying.verify,
     indexing.index,
-    inspecting.runs,
     inspecting.show,
+    evolving.evolve,
     exporting.export,
     serving.serve,
     mcp.mcp,
@@ -47,6 +48,7 @@ for command in (
 ):
     app.command()(command)
 app.command("eval")(evaluating.evaluate)
+app.add_typer(inspecting.runs, name="runs")
 
 
 def main() -> None:

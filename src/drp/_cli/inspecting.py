@@ -1,24 +1,32 @@
-"""`drp runs` and `drp show`."""
+"""`drp runs`, with `delete` and `prune`, and `drp show`."""
 
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument
+from typer import Argument, Context, Option, Typer
 
 from drp._cli.options import Json, RunId
 from drp._errors import UsageError
 
 if TYPE_CHECKING:
+    from drp._api.upkeep import Removal
     from drp._runs import RunRow, Store
 
 _PARTS = ("report", "question", "plan", "gap-map", "evidence", "citations", "consultations", "events")
 
 
-def runs(json: Json = False) -> None:
-    """List the runs, newest first."""
+runs = Typer(rich_markup_mode=None)
+
+
+@runs.callback(invoke_without_command=True)
+def list_runs(context: Context, json: Json = False) -> None:
+    """List the runs, newest first; or delete or prune them."""
     from drp._cli.output import print_json, say
     from drp._runs import Store
-    from drp._text.words import shortened
 
+    if context.invoked_subcommand:
+        if json:
+            raise UsageError(f"Put --json last, as in: drp runs {context.invoked_subcommand} ... --json")
+        return
     with Store() as store:
         rows = store.runs()
     if json:
@@ -26,8 +34,65 @@ def runs(json: Json = False) -> None:
     elif not rows:
         say('There are no runs yet. Start one with: drp run "your question"')
     for row in [] if json else rows:
-        when = f"{row.created.astimezone():%Y-%m-%d %H:%M}"
-        print(f"{row.run_id}  {when}  {row.verdict or row.status:<19}  {shortened(row.question, 70)}")
+        print(_line(row))
+
+
+@runs.command()
+def delete(
+    names: Annotated[list[str], Argument(metavar="RUN...", help="Ids, or parts of them that no other has.")],
+    json: Json = False,
+) -> None:
+    """Delete runs, and the stored texts that only they had read. Saved reports stay, as do a map's child runs."""
+    from drp._api import upkeep
+
+    _print_removal(upkeep.delete(names), json)
+
+
+@runs.command()
+def prune(
+    older_than: Annotated[float | None, Option(min=0, metavar="DAYS", help="Remove runs older than this.")] = None,
+    keep: Annotated[int | None, Option(min=0, metavar="N", help="Keep the newest N runs, however old.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say what would go.")] = False,
+    json: Json = False,
+) -> None:
+    """Remove expired cache entries, unused texts and outdated indexes; with --older-than or --keep, runs too."""
+    from drp._api import upkeep
+
+    _print_removal(upkeep.prune(older_than, keep, dry_run), json, dry_run)
+
+
+def _line(row: "RunRow") -> str:
+    from drp._text.words import shortened
+
+    when = f"{row.created.astimezone():%Y-%m-%d %H:%M}"
+    return f"{row.run_id}  {when}  {row.verdict or row.status:<19}  {shortened(row.question, 70)}"
+
+
+def _print_removal(removal: "Removal", json: bool, dry_run: bool = False) -> None:
+    from rich.filesize import decimal
+
+    from drp._cli.output import print_json
+    from drp._text.words import counted, listed
+
+    if json:
+        print_json(removal)
+        return
+    counts = [
+        (len(removal.runs), "run", ""),
+        (removal.texts, "stored text", ""),
+        (removal.cache_entries, "expired cache entry", "expired cache entries"),
+        (removal.indexes, "outdated index", "outdated indexes"),
+    ]
+    what = listed([counted(*each) for each in counts if each[0]] or ["nothing"])
+    space = f", which frees {'about ' * dry_run}{decimal(removal.freed)}" * any(n and removal.freed for n, *_ in counts)
+    lines = [*map(_line, removal.runs), f"{'Would remove' if dry_run else 'Removed'} {what}{space}."]
+    lines += [f"Run {run_id} stays: it {reason}." for run_id, reason in removal.spared.items()]
+    if removal.held_by:
+        lines.append(
+            f"Run {removal.held_by} is going and may need any stored text, so copies of notes and pages stay, "
+            "and the space is not given back. When it has ended: drp runs prune"
+        )
+    print(*lines, sep="\n")
 
 
 def show(

@@ -19,7 +19,7 @@ from drp._text.words import shortened, subject_terms, term_set
 from drp._threads import all_at_once
 
 _WEIGHT = 0.5
-_STATEMENTS = 16  # of one answer, the nearest to the query
+STATEMENTS = 16  # of one answer, the nearest to the query
 
 
 class OutsideAI:
@@ -66,7 +66,7 @@ class OutsideAI:
         """For each statement, the page's passage that bears it out; failing that, the AI's own word."""
         sentences, wanted = said.document.sentences, subject_terms(f"{query.text} {query.context}")
         numbers = statements_in(said.document)
-        nearest = sorted(numbers, key=lambda n: -len(wanted & term_set(sentences[n].text)))[:_STATEMENTS]
+        nearest = sorted(numbers, key=lambda n: -len(wanted & term_set(sentences[n].text)))[:STATEMENTS]
         grounds = Grounds([(page.source.id, page.document, page.source.known_as) for page in pages])
         checker, by_id = Checker(self._outing.models), {page.source.id: page for page in pages}
         judgements = side_by_side(lambda number: checker.check(sentences[number].text, grounds), nearest)

@@ -52,6 +52,12 @@ class Update:
         return f"{counted(self.notes, 'note')}, {counted(self.passages, 'passage')} ({changes}{repair})"
 
 
+def old_indexes() -> list[Path]:
+    """The folders of earlier formats, which this version never reads."""
+    folders = (folder for older in range(_FORMAT) for folder in home().glob(f"indexes/{'[0-9a-f]' * 16}-{older}"))
+    return [folder for folder in folders if folder.is_dir() and not folder.is_symlink()]
+
+
 def _stale(scan: Scan, known: dict[str, str]) -> list[str]:
     return [path for path, stamp in scan.stamps.items() if not stamp or known.get(path) != stamp]
 

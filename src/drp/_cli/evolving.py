@@ -1,0 +1,56 @@
+"""`drp evolve`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument
+
+from drp._cli.options import Json
+
+if TYPE_CHECKING:
+    from drp._evolve import Proposal, Review
+
+
+def evolve(
+    runs: Annotated[
+        list[str] | None, Argument(metavar="[RUN]...", help="Three or more.  [default: the latest 20 finished]")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Propose changes of settings from past runs, with the figures. It changes nothing."""
+    from drp._api.evolving import evolve
+    from drp._cli.output import print_json
+
+    review = evolve(runs or [])
+    if json:
+        print_json(review)
+    else:
+        proposals = [_entry(f"{number}.", each) for number, each in enumerate(review.proposals, 1)]
+        notes = [_entry("Note:", each) for each in review.notes]
+        print(_looked_at(review), *proposals, *notes, _closing(review), sep="\n\n")
+
+
+def _looked_at(review: "Review") -> str:
+    searches = ", ".join(f"{name} {count}" for name, count in review.searches.items())
+    return (
+        f"Looked at {len(review.runs)} runs, {review.runs[-1]} to {review.runs[0]}.\n"
+        f"Sub-queries: {review.sub_queries}. Statements: {review.statements}. Searches: {searches}."
+    )
+
+
+def _entry(label: str, found: "Proposal") -> str:
+    parts = [f"{label} {found.finding}", found.advice, f"Runs: {', '.join(found.runs)}"]
+    return "\n   ".join([*filter(None, parts), *(f"    {line}" for line in found.lines)])
+
+
+def _closing(review: "Review") -> str:
+    from drp._settings import settings_file
+
+    if not review.proposals:
+        return (
+            "No change of settings would help."
+            if review.notes
+            else "All is well: under the present settings, these runs show no pattern of a failing or idle source, "
+            "of claims that fail the check, of uncovered sub-queries or of a tight cap."
+        )
+    how = f"Nothing was changed. Put the lines that you want at the top of {settings_file()}, in place of old ones."
+    return "\n".join([how, *(f"{name} is set and overrides that file: unset it too." for name in review.overridden)])

@@ -1,0 +1,44 @@
+"""Reads past runs, and proposes changes of settings. It changes nothing."""
+
+from collections.abc import Sequence
+
+from drp._evolve.caps import tight_caps
+from drp._evolve.changes import Changes
+from drp._evolve.gaps import gaps
+from drp._evolve.past import PastRun, past_runs
+from drp._evolve.patterns import Proposal
+from drp._evolve.sources import poor_services, without
+from drp._evolve.writers import poor_writer
+from drp._records import Record
+
+__all__ = ["Changes", "Proposal", "Review", "past_runs", "review"]
+
+
+class Review(Record):
+    """What `drp evolve --json` prints."""
+
+    schema_version: int = 1
+    runs: list[str]
+    searches: dict[str, int]  # by source
+    sub_queries: int
+    statements: int
+    proposals: list[Proposal]
+    notes: list[Proposal]  # patterns that no setting mends
+    overridden: list[str]  # variables that would hide the proposed lines
+
+
+def review(runs: Sequence[PastRun], changes: Changes) -> Review:
+    """`runs` come newest first. Proposals that touch one setting all give the same line, which does all of them."""
+    poor = poor_services(runs)
+    found = [*without(poor, changes), *poor_writer(runs, changes), *gaps(runs, poor, changes)]
+    found += tight_caps(runs, changes)
+    counts = [(name, record.asked) for run in runs for name, record in run.result.diagnostics.items()]
+    return Review(
+        runs=[run.id for run in runs],
+        searches={name: sum(asked for each, asked in counts if each == name) for name, _ in counts},
+        sub_queries=sum(len(run.result.sub_queries) for run in runs),
+        statements=sum(len(run.result.claims) for run in runs),
+        proposals=[each.but(lines=list(map(changes.line, each.settings))) for each in found if each.settings],
+        notes=[each for each in found if not each.settings],
+        overridden=changes.overridden,
+    )

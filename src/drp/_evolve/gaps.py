@@ -1,0 +1,88 @@
+"""Kinds of sub-query that stay uncovered, and the source that would help."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from drp._evolve.changes import Changes
+from drp._evolve.past import PastRun
+from drp._evolve.patterns import Proposal, pattern
+from drp._evolve.services import Service
+from drp._reasoners.extractive.hints import source_hints
+from drp._text.dates import asks_about_now
+
+# Best first. A name is that of a scholarly service; without one, the source is meant as it is set up.
+_AIS = [("api_ai", ""), ("browser_ai", "")]
+_HELPERS: dict[str, list[Service]] = {
+    "recent events": [("web", ""), *_AIS],
+    "medicine": [("scholar", "pubmed"), ("web", ""), *_AIS],
+    "computing, physics or mathematics": [("scholar", "arxiv"), ("web", ""), *_AIS],
+    "research findings": [("scholar", "openalex"), ("web", ""), *_AIS],
+    "general matters": [("web", ""), *_AIS],
+}
+
+
+def gaps(runs: Sequence[PastRun], poor: Collection[Service], changes: Changes) -> Iterator[Proposal]:
+    sound, on = [run for run in runs if _was_unhindered(run)], _in_use(changes)
+    for kind, helpers in _HELPERS.items():
+        open_ = {run.id: each for run in sound if (each := _uncovered(run, kind))}
+        if not (showing := pattern({run: 2 * sum(each) >= len(each) for run, each in open_.items()})):
+            continue
+        tried = [set(run.request.sources) for run in sound if run.id in showing]
+        if any(helper in on and not any(helper[0] in sources for sources in tried) for helper in helpers):
+            continue  # it has been switched on since
+        left, asked = sum(map(sum, open_.values())), sum(map(len, open_.values()))
+        found = Proposal(
+            kind="uncovered",
+            subject=kind,
+            finding=f"Of {asked} sub-queries on {kind} in {len(open_)} runs, {left} stayed uncovered, "
+            "though no source failed.",
+            counts={"runs_asked": len(open_), "sub_queries": asked, "uncovered": left},
+            runs=showing,
+            advice="No further source that is set up would help. An outside AI, in the setting api_ai, might.",
+        )
+        fresh = (h for h in helpers if h not in on and _may_help(h, tried, poor, changes))
+        yield _with(found, helper, changes) if (helper := next(fresh, None)) else found
+
+
+def _was_unhindered(run: PastRun) -> bool:
+    """With a source down or the budget spent, what is uncovered says nothing of the choice of sources."""
+    return not (any(d.errors for d in run.result.diagnostics.values()) or run.warns("budget cut the work short"))
+
+
+def _uncovered(run: PastRun, kind: str) -> list[bool]:
+    """For each sub-query of that kind that the user asked. Those that drp adds as background often find nothing."""
+    asked = {sub.id for sub in run.result.plan.sub_queries if sub.origin == "question"} if run.result.plan else set()
+    return [s.coverage == "UNCOVERED" for s in run.result.sub_queries if s.id in asked and _kind(s.text) == kind]
+
+
+def _kind(text: str) -> str:
+    hints = source_hints(text)
+    signs = [asks_about_now(text), "pubmed" in hints, "arxiv" in hints, hints[0] == "scholar", True]
+    return next(kind for kind, is_so in zip(_HELPERS, signs, strict=True) if is_so)
+
+
+def _in_use(changes: Changes) -> set[Service]:
+    """Before any proposal, so that nothing is offered again that another has just dropped."""
+    services = changes.settings.scholar if "scholar" in changes.sources_now else []
+    return {(source, "") for source in changes.sources_now} | {("scholar", name) for name in services}
+
+
+def _may_help(helper: Service, tried: Sequence[Collection[str]], poor: Collection[Service], changes: Changes) -> bool:
+    source, name = helper
+    services = changes.services(source)
+    if name and name not in services:
+        return helper not in poor and (source in changes.sources or source not in changes.sources_now)
+    is_sound = helper not in poor and any((source, each) not in poor for each in services)
+    return is_sound and not any(source in sources for sources in tried)
+
+
+def _with(found: Proposal, helper: Service, changes: Changes) -> Proposal:
+    source, name = helper
+    settings = []
+    if source not in changes.sources_now:
+        settings += changes.set("sources", list(dict.fromkeys([*changes.sources, source])))
+    if name and name not in changes.settings.scholar:
+        settings += changes.set("scholar", list(dict.fromkeys([*changes.services(source), name])))
+    advice = (
+        f"The source {source}{f', through {name},' * bool(name)} suits them. Their queries would leave this machine."
+    )
+    return found.but(advice=advice, settings=settings)

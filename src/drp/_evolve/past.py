@@ -1,0 +1,70 @@
+"""A finished run, as the store has it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from drp._errors import UsageError
+from drp._evidence.relevance import RELEVANT
+from drp._evolve.patterns import FEWEST_RUNS
+from drp._records import Correction, Finding, Request, Result
+from drp._runs import Store
+
+_LATEST = 20
+
+
+@dataclass
+class PastRun:
+    id: str
+    store: Store
+    request: Request
+
+    @cached_property
+    def result(self) -> Result:
+        return Result.model_validate(self.store.get(self.id, "result"))
+
+    @cached_property
+    def evidence(self) -> list[Finding]:
+        findings = map(Finding.model_validate, self.store.get(self.id, "evidence") or [])
+        return [finding for finding in findings if finding.relevance >= RELEVANT]
+
+    @cached_property
+    def corrections(self) -> list[Correction]:
+        draft = (self.store.get(self.id, "report") or {}).get("draft", {})
+        return [Correction.model_validate(each) for each in draft.get("corrections", [])]
+
+    def steps(self, kind: str) -> list[tuple[str, Any]]:
+        """What each was about, and its output."""
+        return [
+            (about.removeprefix(f"{kind}: "), output)
+            for (each, key), about in self._steps.items()
+            if each == kind
+            for output in self.store.step(self.id, key)
+        ]
+
+    @cached_property
+    def _steps(self) -> dict[tuple[str, str], str]:
+        events = [event for event in self.store.events(self.id) if event.kind in ("step", "replay")]
+        return {(e.data["step"], e.data["key"]): e.message.removesuffix(" (already done)") for e in events}
+
+    def warns(self, words: str) -> bool:
+        return any(words in caveat for caveat in self.result.caveats)
+
+
+def past_runs(store: Store, names: Sequence[str]) -> list[PastRun]:
+    """Those named, or else the latest; newest first. A map only gathers its child runs, so it does not count."""
+    named = {row.run_id: row for row in map(store.find, names)}
+    for row in named.values():
+        if row.status != "finished":
+            raise UsageError(f"Run {row.run_id} is {row.status}. Leave it out, or finish it: drp resume {row.run_id}")
+    rows = [row for row in store.runs() if row.status == "finished" and (row.run_id in named or not named)]
+    runs = (PastRun(row.run_id, store, store.request(row.run_id)) for row in rows)
+    found = list(islice((run for run in runs if run.request.kind != "map"), len(named) or _LATEST))
+    if len(found) < FEWEST_RUNS:
+        fix = "Name more, or none for the latest" if named else 'Make more with: drp run "your question"'
+        raise UsageError(
+            f"drp evolve needs {FEWEST_RUNS} finished runs, not counting maps, and has {len(found)}. {fix}"
+        )
+    return found
