@@ -39,6 +39,10 @@ class SourceError(DrpError):
         self.reasons = list(reasons)
 
 
+class GoneError(SourceError):
+    """A note or page that was once read has been taken away."""
+
+
 class ModelError(DrpError):
     """A call to a language model failed in a way that may pass. A bad key or an unknown model is a UsageError."""
 

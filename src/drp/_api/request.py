@@ -16,6 +16,7 @@ from drp._settings import Settings, bare_host, load_settings
 from drp._text.words import flat, listed
 
 _LONGEST_QUESTION = 4000  # characters
+_LONGEST_TOPIC = 400
 BUDGETS = ("max_tokens", "max_cost", "max_seconds")
 _SETTINGS = ("vault", "sources", "model", "depth_cap", "subagent_cap", "max_words", *BUDGETS)
 
@@ -85,6 +86,15 @@ def make_request(question: str, options: Options) -> Request:
         **settings.model_dump(include=set(BUDGETS)),
         share_vault=settings.share_vault,
     )
+
+
+def map_request(topic: str, options: Options) -> Request:
+    topic = flat(topic).rstrip("?.! ")
+    if not re.search(r"[^\W_]", topic) or len(topic) > _LONGEST_TOPIC:
+        raise UsageError(f'A topic has 1 to {_LONGEST_TOPIC} characters. Name it in a few words: drp map "heat pumps"')
+    if options.get("review_plan"):
+        raise UsageError("A map makes its own questions, and has no plan to review. Leave out --review-plan.")
+    return make_request(topic, options).but(kind="map")
 
 
 def default_sources(settings: Settings, sites: Sequence[str] = ()) -> list[SourceName]:

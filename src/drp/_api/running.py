@@ -16,9 +16,10 @@ from drp._protocol.pipeline import run_protocol
 from drp._protocol.planning import as_plan
 from drp._protocol.run import AskUser, Parked, ReviewPlan, Run
 from drp._reasoners.extractive import ExtractiveReasoner
-from drp._records import Event, Plan, Result, Usage
+from drp._records import Event, Plan, Request, Result, Usage
 from drp._runs import EventLog, RunRow, Store
 from drp._settings import Settings, load_settings
+from drp._terrain import map_terrain
 
 _WATCH_SECONDS = 0.3
 
@@ -33,7 +34,10 @@ class Callbacks:
 
 
 def start(question: str, options: Options, callbacks: Callbacks) -> Result:
-    request = make_request(question, options)
+    return begin(make_request(question, options), callbacks)
+
+
+def begin(request: Request, callbacks: Callbacks) -> Result:
     with Store() as store:
         run_id = store.create(request).run_id
         try:
@@ -143,7 +147,7 @@ def _execute(store: Store, row: RunRow, settings: Settings, callbacks: Callbacks
         run.ask_user, run.review_plan = callbacks.on_questions, callbacks.on_plan
         run.parks = callbacks.parks or run.request.caller == "project-agent"
         try:
-            result = run_protocol(run)
+            result = map_terrain(run, partial(_inquire, run)) if run.request.kind == "map" else run_protocol(run)
         except Parked as parked:
             result = Result(
                 run_id=run.id,
@@ -162,10 +166,22 @@ def _execute(store: Store, row: RunRow, settings: Settings, callbacks: Callbacks
         requests=kinds.count("request"),
         tavily_credits=store.get(row.run_id, "tavily_credits") or 0,
     )
-    result = result.but(usage=usage)
+    result = result.but(usage=Usage.total([usage, result.usage.but(seconds=0)]))  # a map brings that of its runs
     ending = f"Run {row.run_id} is {result.status}"
     log.emit(result.status, ending, partial(store.conclude, result), verdict=result.verdict, path=result.path)
     return result
+
+
+def _inquire(terrain: Run, run_id: str) -> Result:
+    """One run of a map, which shows its long tasks and warnings through the map's own events."""
+
+    def pass_on(event: Event) -> None:
+        if event.kind == "progress":
+            terrain.log.progress(event.message, **event.data)
+        elif event.kind in ("warning", "failure"):
+            terrain.log.emit(event.kind, event.message)
+
+    return execute(terrain.store, run_id, Callbacks(pass_on, stop=terrain.log.stop))
 
 
 @contextmanager
@@ -181,5 +197,5 @@ def _prepared(store: Store, row: RunRow, settings: Settings, log: EventLog) -> I
         local=local,
     )
     engage_models(run, settings)
-    with opened_sources(run, settings) as run.sources:
+    with opened_sources(run, settings):
         yield run

@@ -3,16 +3,20 @@
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from drp._errors import EmptyVaultError, GoneError, SourceError
 from drp._inference import Models
 from drp._protocol.run import Run
-from drp._records import Caveat, SourceName
+from drp._records import Caveat, Source, SourceName
 from drp._runs import Memory
 from drp._settings import Settings
 from drp._sources import Searchable
-from drp._sources.vault import Index, Update, Vault, check_vault
+from drp._sources.stored import Stored
+from drp._sources.vault import Index, Scope, Update, Vault, check_vault
+from drp._sources.work import Work
 from drp._text.words import counted, listed
 
 if TYPE_CHECKING:
@@ -39,29 +43,62 @@ def check_sources(names: Sequence[SourceName], settings: Settings) -> None:
 
 
 @contextmanager
-def opened_sources(run: Run, settings: Settings) -> Iterator[dict[SourceName, Searchable]]:
+def opened_sources(run: Run, settings: Settings) -> Iterator[None]:
     """The outside sources' libraries are imported only for a run that has any."""
-    sources: dict[SourceName, Searchable] = {}
+    vault, outside, reader = None, dict[SourceName, Searchable](), None
     with ExitStack() as stack:
         if "vault" in run.request.sources:
-            sources["vault"] = stack.enter_context(_vault(run, settings))
+            vault = stack.enter_context(_vault(run, settings))
         if set(run.request.sources) - {"vault"}:
-            sources |= stack.enter_context(_outside(run, settings))
-        yield sources
+            outside, reader = stack.enter_context(_outside(run, settings))
+        run.sources = {"vault": vault, **outside} if vault else outside
+        run.reread = partial(_reread, vault, reader)
+        if run.request.kind == "ask":
+            run.stored = _stored(run, vault)
+        yield
 
 
 @contextmanager
 def _vault(run: Run, settings: Settings) -> Iterator[Vault]:
-    folder = check_vault(Path(run.request.vault) if run.request.vault else None)
+    request = run.request
+    folder = check_vault(Path(request.vault) if request.vault else None)
     with closing(Index(folder, settings, run.models, run.log.progress)) as index:
-        update = index.update(run.store.cited)
+        update = index.update(run.store.cited, may_be_empty=bool(request.parent))
+        # To a refresh, the pages that saved reports cite are what has to be read again.
+        vault = Vault(index, settings.weights, Scope(request.nexus, request.nexus_only, request.kind != "refresh"))
+        if request.nexus_only and not vault.project and request.sources == ["vault"] and not request.parent:
+            raise EmptyVaultError(
+                f"No note in {folder} has the nexus {request.nexus!r} in its frontmatter. "
+                "Check the name, or leave out --nexus-only."
+            )
         run.log.emit("index", f"Vault: {update}", notes=update.notes, skipped=len(update.skipped))
         run.caveats += _unread(update)
-        yield Vault(index, settings.weights)
+        yield vault
+
+
+def _reread(vault: Vault | None, reader: "Reader | None", source: Source) -> Work:
+    if source.source_class == "VAULT" and vault:
+        if note := vault.successor(source):
+            return note
+        raise GoneError("the note is no longer in the vault, or no longer read")
+    if source.source_class != "WEB" or not source.location.startswith("http"):
+        raise SourceError(
+            "it cannot be read again" if source.source_class != "VAULT" else "the vault was not consulted"
+        )
+    if not reader:
+        raise SourceError("no outside source was allowed")
+    return reader.reread(source.location)
+
+
+def _stored(run: Run, vault: Vault | None) -> Stored:
+    """A note that has been edited since is taken as it is now."""
+    sources = map(Source.model_validate, run.store.get(run.id, "stored"))
+    works = [(s.source_class == "VAULT" and vault and vault.successor(s)) or Work(s, run.document(s)) for s in sources]
+    return Stored(works, run.models)
 
 
 @contextmanager
-def _outside(run: Run, settings: Settings) -> Iterator[dict[SourceName, Searchable]]:
+def _outside(run: Run, settings: Settings) -> Iterator[tuple[dict[SourceName, Searchable], "Reader"]]:
     from drp._sources.scholar import Papers, Scholar
     from drp._sources.web import Web
     from drp._sources.web.backends import opened_backends
@@ -71,7 +108,7 @@ def _outside(run: Run, settings: Settings) -> Iterator[dict[SourceName, Searchab
         line = (query or url).partition("\n")[0]
         run.log.emit("request", f"{service}: {line}", service=service, url=url, query=query)
 
-    request, memory = run.request, Memory(run.store, run.journal)
+    request, memory = run.request, Memory(run.store, run.journal, afresh=run.request.kind == "refresh")
     at_once = 1 + _PAGES_PER_WORKER * (request.subagent_cap - 1)
     trip = outing_with_reader(
         settings, memory, run.models, announce, run.log.stop, at_once, request.question, request.site
@@ -86,7 +123,7 @@ def _outside(run: Run, settings: Settings) -> Iterator[dict[SourceName, Searchab
             "scholar": Scholar(outing, papers),
             **_ais(run, outing, follower),
         }
-        yield {name: source for name, source in sources.items() if name in request.sources}
+        yield {name: source for name, source in sources.items() if name in request.sources}, reader
 
 
 def _ais(run: Run, outing: "Outing", follower: "Follower") -> dict[SourceName, Searchable]:

@@ -45,7 +45,7 @@ def status_of(store: Store, row: RunRow, activity: str = "") -> RunStatus:
 
 def _sub_query(sub: dict[str, str], events: list[Event]) -> SubQueryStatus:
     coverage: dict[str, Coverage] = next(
-        (event.data["coverage"] for event in reversed(events) if event.kind == "coverage"), {}
+        (event.data["coverage"] for event in reversed(events) if "coverage" in event.data), {}
     )
     own = [event for event in events if event.data.get("sub_query") == sub["id"]]
     return SubQueryStatus(

@@ -61,6 +61,22 @@ def verify_report(path: Path, vault: str | None, progress: Progress, offline: bo
     return found
 
 
+def verify_pasted(markdown: str, vault: Path | None, offline: bool) -> Audit:
+    """It can have no file read but those of `vault`, nor a run's copy of a note, which may be from another vault."""
+    settings = load_settings()
+    models, text = Models(settings, lambda *_: None), "\n".join(markdown.removeprefix("\ufeff").splitlines())
+    with Store() as store, _fetching(settings, store, models, offline) as fetch:
+
+        def stored(location: str) -> tuple[Source, Document] | None:
+            copy = store.latest_copy(location)
+            return copy if copy and copy[0].source_class != "VAULT" else None
+
+        found = audit(text + "\n", Library([vault] if vault else [], stored, fetch), Checker(models), lambda *_: None)
+    if not found.statements:
+        raise UsageError("The text holds no statements. Paste a report in Markdown, with its citations.")
+    return found
+
+
 @contextmanager
 def _fetching(settings: Settings, store: Store, models: Models, offline: bool) -> Iterator[Fetch]:
     trip = outing_with_reader(settings, Memory(store, None), models, lambda *_: None, threading.Event(), AT_ONCE)
@@ -68,7 +84,7 @@ def _fetching(settings: Settings, store: Store, models: Models, offline: bool) -
 
         def fetch(url: str) -> tuple[Source, Document]:
             if offline:
-                raise UnreadableError("no run has stored this page, and --offline fetches none")
+                raise UnreadableError("no run has stored this page, and none is fetched offline")
             try:
                 work = reader.read(url)
             except SourceError as error:

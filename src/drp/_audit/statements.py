@@ -15,16 +15,21 @@ _FEWEST_WORDS = 3  # of an uncited line that is to count as a statement
 
 # What drp writes around its statements.
 _APPARATUS = re.compile(
-    r"^## (?:Caveats|Self-Evaluation|Corrections Log|Missing Information Declaration|Recovery Declaration)\n"
+    r"^## (?:Caveats|Self-Evaluation|Corrections Log|Missing Information Declaration|Recovery Declaration"
+    r"|What Changed|What Still Holds|The Topic Needs Redefining|The Map Is Unfinished|What to Learn First"
+    r"|Open Questions|Next Step|Diagram|Reports)\n"
     r"(?:(?!## |\[\^).*\n)*"
     r"|^\d{4}-\d\d-\d\d · Verdict: .*\n\n> .*|^> \[!WARNING\]\n> \*\*.*|^#(?!# Bibliography).*|^\|  \|.*\n\| ---.*"
     r"|^(?:\*\*Keep in mind:|\*\*Takeaway:\*\* The sources differ on this|Nothing was found on this"
+    r"|\*\*(?:Inside|Beyond its edge|Also near):|\*\*.*\(open\):\*\* No report explains it"
     r"|What was found on this is quoted|The findings are too few|No source is cited"
     r"|The sources consulted do not answer|This question could not be answered).*",
     re.MULTILINE,
 )
 _TAG = re.compile(r" \[(?:VAULT|WEB|BROWSER_AI|API_AI)\](?: \[(?:UNCHECKED|SNIPPET|TRANSLATED)\])*")
-_LEAD_IN = re.compile(r"^\s*(?:\*\*Takeaway:\*\* |> - |(?:\|(?:[^|\\]|\\.)*)*\| ?)?(?:\*(?:[^*\\]|\\.)+:\* )?")
+_LEAD_IN = re.compile(
+    r"^\s*(?:\*\*(?:[^*\\]|\\.)+[:?]\*\* |> - |(?:\|(?:[^|\\]|\\.)*)*\| ?)?(?:\*(?:[^*\\]|\\.)+:\* )?"
+)
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,8 @@ app = typer.Typer(
 for command in (
     researching.run,
     researching.resume,
+    researching.ask,
+    researching.refresh,
     verifying.verify,
     indexing.index,
     inspecting.show,
@@ -47,6 +49,7 @@ for command in (
     login.login,
 ):
     app.command()(command)
+app.command("map")(researching.map_topic)
 app.command("eval")(evaluating.evaluate)
 app.add_typer(inspecting.runs, name="runs")
 

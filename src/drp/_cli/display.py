@@ -88,6 +88,12 @@ class Display:
         if event.kind == "usage":
             self._usage = usage_line(**event.data["total"])
             return [f"  {self._usage}"]
+        if event.kind == "inquiry":
+            self._layer = event.message
+            return [event.message]
+        if event.kind == "inquired":
+            self._sub_queries, self._coverage = event.data["sub_queries"], event.data["coverage"]
+            return [f"  {event.message}"]
         if event.kind == "plan":
             self._sub_queries = event.data["sub_queries"]
             return [f"  {sub} {text}" for sub, text in self._sub_queries.items()]

@@ -1,4 +1,4 @@
-"""`drp run` and `drp resume`."""
+"""The commands that attend one run: `drp run`, `resume`, `ask`, `refresh` and `map`."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -48,6 +48,40 @@ def resume(
     edited = read_plan(plan) if plan else None
     budgets = {"max_tokens": max_tokens, "max_cost": max_cost, "max_seconds": max_seconds}
     _attend(lambda callbacks: running.resume(run_id, answer or [], approve, edited, budgets, callbacks), json)
+
+
+@with_run_flags
+def ask(
+    run_id: RunId,
+    question: Annotated[str, Argument(help="What more you want to know, in quotes.")],
+    options: "Options",
+    json: Json = False,
+) -> None:
+    """Ask a further question, starting from a run's stored evidence. Flags that are left out stay as they were."""
+    from drp._api import sequels
+
+    _attend(lambda callbacks: sequels.ask(run_id, question, options, callbacks), json)
+
+
+@with_run_flags
+def refresh(run_id: RunId, options: "Options", json: Json = False) -> None:
+    """Read a run's sources again, look for newer ones, and report what holds, what is lost and what is new."""
+    from drp._api import sequels
+
+    _attend(lambda callbacks: sequels.refresh(run_id, options, callbacks), json)
+
+
+@with_run_flags
+def map_topic(
+    topic: Annotated[str, Argument(help="A field that is new to you, in a few words.")],
+    options: "Options",
+    json: Json = False,
+) -> None:
+    """Map a field: its concepts, rival schools and open questions, and what to learn first. Budgets cover it all."""
+    from drp._api.request import map_request
+    from drp._api.running import begin
+
+    _attend(lambda callbacks: begin(map_request(topic, options), callbacks), json)
 
 
 def _attend(work: Callable[["Callbacks"], "Result"], as_json: bool) -> None:

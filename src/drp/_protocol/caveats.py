@@ -23,7 +23,7 @@ def caveats_for(run: Run, evidence: Evidence, report: Report) -> list[Caveat]:
         *source_caveats(run, evidence, report),
         *_missing_models(run),
         *_model_failures(run),
-        *_budget(run),
+        *budget_caveats(run),
         *_gaps(run, report),
         *_disputes(report),
         *_thin(run, report),
@@ -76,7 +76,7 @@ def _model_failures(run: Run) -> Iterator[Caveat]:
         yield Caveat(kind="failure", text=text, brief="some steps fell back to the extractive reasoner")
 
 
-def _budget(run: Run) -> Iterator[Caveat]:
+def budget_caveats(run: Run) -> Iterator[Caveat]:
     flags = {"token": "--max-tokens", "cost": "--max-cost", "time": "--max-seconds"}
     for limit in sorted(run.budget.reached):
         text = f"The {limit} budget cut the work short. To go on: drp resume {run.id} with a higher {flags[limit]}."

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from drp._evidence.relevance import RELEVANT
 from drp._protocol.evidence import Evidence
 from drp._protocol.repairs import REPAIRS
-from drp._protocol.run import Run
+from drp._protocol.run import AT_HOME, Run
 from drp._protocol.synthesis import with_draft
 from drp._records import Report, Score
 from drp._text.words import counted
@@ -64,7 +64,7 @@ def _vault_first(run: Run, evidence: Evidence, report: Report) -> Score:
     if "vault" not in run.sources:
         return Score(score=5, counts="no vault to consult")
     searches = [event.data for event in run.log.history() if event.kind == "search"]
-    first_outside = next((n for n, search in enumerate(searches) if search["source"] != "vault"), len(searches))
+    first_outside = next((n for n, search in enumerate(searches) if search["source"] not in AT_HOME), len(searches))
     early = {search["sub_query"] for search in searches[:first_outside]} & evidence.sub_queries.keys()
     had = report.answered and any(
         f.source.source_class == "VAULT" for s in evidence.sub_queries for f in evidence.relevant(s)

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from drp._protocol.evidence import Evidence
+from drp._protocol.refreshing import earlier_report
 from drp._protocol.run import Run
 from drp._protocol.worker import consult
 from drp._reasoners import Reasoner
-from drp._records import Condensed, Finding, Gap, Query, SubQuery
+from drp._records import Condensed, Finding, Gap, Query, Question, SubQuery
 from drp._text.dates import asks_about_now
 
 T = TypeVar("T")
@@ -26,7 +27,7 @@ class Round:
 
 def fill_gaps(run: Run, evidence: Evidence, gap_map: Sequence[Gap], is_follow_up: bool) -> Round:
     """The first round takes each gap to the outside sources; later ones ask new queries of every source."""
-    is_news = not is_follow_up and asks_about_now(evidence.question.in_full)
+    is_news = not is_follow_up and (run.request.kind == "refresh" or asks_about_now(evidence.question.in_full))
     gaps = [gap for gap in gap_map if gap.coverage != "COMPLETE" or is_news]
     afforded = sorted(gaps, key=lambda gap: gap.coverage != "UNCOVERED")[: run.reasoner.gaps_afforded]
 
@@ -59,9 +60,18 @@ def in_parallel(run: Run, work: Callable[[T], R], items: Sequence[T]) -> list[R]
 def _first_try(run: Run, evidence: Evidence, gap: Gap) -> dict[str, Condensed]:
     sub = evidence.sub_queries[gap.sub_query]
     hinted = [name for name in run.audiences().get("outside", []) if name in sub.source_hints]
-    return (
-        {"outside": consult(run, run.reasoner, evidence.question, sub, hinted, missing=gap.missing)} if hinted else {}
-    )
+    questions = {"outside": evidence.question} | _since_last_time(run, evidence.question, sub) if hinted else {}
+    return {
+        name: consult(run, run.reasoner, each, sub, hinted, missing=gap.missing) for name, each in questions.items()
+    }
+
+
+def _since_last_time(run: Run, question: Question, sub: SubQuery) -> dict[str, Question]:
+    """A refresh also searches the time since the earlier run alone, since search favours what has had time to rise."""
+    if run.request.kind != "refresh" or sub.origin != "question" or question.until:
+        return {}
+    since = earlier_report(run).date
+    return {"newer": question.but(since=since)} if since < run.date else {}
 
 
 def _follow_up(run: Run, reasoner: Reasoner, evidence: Evidence, gap: Gap) -> dict[str, Condensed]:

@@ -1,12 +1,15 @@
 """Layer 8: the last checks, and saving the report."""
 
 from drp._protocol.evidence import Evidence
+from drp._protocol.refreshing import changes_since
 from drp._protocol.repairs import drop_untraceable, is_answer, lead_with_answer
 from drp._protocol.run import Run
 from drp._protocol.saving import save_report
 from drp._protocol.synthesis import with_draft
 from drp._records import Caveat, Diagnostics, Draft, Report, Result
 from drp._render import to_markdown
+
+_SHARED = ("run_id", "verdict", "open_questions", "sub_queries", "sources", "changes", "terrain")
 
 
 def finalise(run: Run, evidence: Evidence, report: Report) -> Result:
@@ -22,27 +25,29 @@ def finalise(run: Run, evidence: Evidence, report: Report) -> Result:
         text = "On a second reading, the language model judged that the report does not answer the question as asked."
         run.caveats.append(Caveat(kind="checkpoint", text=text, brief="this may not answer the question as asked"))
     report = with_draft(run, evidence, report, draft)
-    run.keep("report", report)
-    markdown = to_markdown(report)
-    path = save_report(run, report.topic, markdown) if run.request.persist and report.answered else None
-    return Result(
-        run_id=run.id,
-        question=run.request.question,
+    if run.request.kind == "refresh":
+        report = report.but(changes=changes_since(run, evidence, report))
+    is_news = not report.changes or bool(report.changes.lost or report.changes.new)
+    return published(run, report, f"Reference — {report.topic}" if is_news else None).but(
         plan=evidence.plan,
-        verdict=report.verdict,
+        assumptions=evidence.question.assumptions,
+        diagnostics={name: run.diagnostics.get(name, Diagnostics()) for name in run.places},
+    )
+
+
+def published(run: Run, report: Report, file_name: str | None) -> Result:
+    """Stores the report, and saves it too unless it has no name or no answer."""
+    run.keep("report", report)
+    markdown, is_kept = to_markdown(report), run.request.persist and report.answered
+    return Result(
+        question=run.request.question,
         answered=report.answered,
         report=markdown,
-        path=path,
-        assumptions=evidence.question.assumptions,
-        open_questions=report.open_questions,
+        path=save_report(run, file_name, markdown) if file_name and is_kept else None,
         caveats=[caveat.text for caveat in report.caveats],
         evaluation={name: score.score for name, score in report.evaluation.items()},
-        diagnostics={name: run.diagnostics.get(name, Diagnostics()) for name in run.sources},
-        sub_queries=report.sub_queries,
-        claims=draft.claims,
-        summary=draft.summary,
-        conflicts=draft.conflicts,
-        sources=report.sources,
+        **{name: getattr(report.draft, name) for name in ("claims", "summary", "conflicts")},
+        **{name: getattr(report, name) for name in _SHARED},
     )
 
 

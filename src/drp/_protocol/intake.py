@@ -5,7 +5,9 @@ import re
 from collections.abc import Sequence
 
 from drp._protocol.run import Parked, Run
+from drp._reasoners.extractive.parsing import in_light_of
 from drp._records import Clarification, Question
+from drp._text.language import is_english
 from drp._text.words import flat
 
 _MOST_QUESTIONS = 3
@@ -17,9 +19,11 @@ _ABOUT_WRITINGS = re.compile(r"\b(?:publish|writ|wrote|papers?|notes?|articles?|
 
 
 def take_in(run: Run) -> Question:
+    if run.request.kind == "refresh":
+        return Question.model_validate(run.store.get(run.id, "question"))
     asked = run.request.question
-    text = _JUST_GO.sub("", asked).rstrip(" ,;-–—") or asked
-    question = _with_window(run, Question(text=text))
+    question = _standing_alone(run, _with_window(run, Question(text=_JUST_GO.sub("", asked).rstrip(" ,;-–—") or asked)))
+    text = question.text
     open_points = run.reason(
         run.reasoner, "clarify", text, text, list[Clarification], lambda: run.reasoner.clarify(text)
     )
@@ -30,6 +34,15 @@ def take_in(run: Run) -> Question:
         run.log.emit("assumption", f"Assuming: {assumption}")
     run.keep("question", question)
     return question
+
+
+def _standing_alone(run: Run, question: Question) -> Question:
+    """A follow-up may lean on the question before it. A language model is told that one in any case."""
+    if not (earlier := run.store.get(run.id, "follows")):
+        return question
+    text = in_light_of(question.text, earlier) if is_english(earlier) else question.text
+    assumed = [f"The question follows up on “{earlier}”"] * (text != question.text or bool(run.editor))
+    return question.but(text=text, assumptions=[*question.assumptions, *assumed])
 
 
 def _answers(run: Run, question: Question, questions: list[str]) -> Sequence[str]:

@@ -18,7 +18,9 @@ _COVERED_SHARE = 0.5  # of the question's terms; the rest may be attribution
 
 
 def make_plan(run: Run, question: Question) -> Plan:
-    if edit := run.store.get(run.id, "edited_plan"):
+    if run.request.kind == "refresh" and not run.store.get(run.id, "edited_plan"):
+        plan = _completed(run, Plan.model_validate(run.store.get(run.id, "proposed_plan")))
+    elif edit := run.store.get(run.id, "edited_plan"):
         plan = _adopt(run, question, Plan.model_validate(edit))
     else:
         plan = _propose(run, question)
@@ -61,6 +63,8 @@ def _propose(run: Run, question: Question) -> Plan:
         lambda p: _faults(question, p, strays, lacking),
         lambda p: _repair(run, question, p, strays, lacking),
     )
+    if run.request.kind == "ask":  # the earlier report gave the background
+        plan = plan.but(sub_queries=[sub for sub in plan.sub_queries if sub.origin == "question"] or plan.sub_queries)
     plan = _completed(run, plan)
     run.keep("proposed_plan", plan)
     return plan
@@ -68,7 +72,7 @@ def _propose(run: Run, question: Question) -> Plan:
 
 def _survey(run: Run, question: Question) -> Survey:
     """Sub-queries can leave the machine, so the planner sees the vault only when nothing else is asked."""
-    if not (run.is_vault_only or (run.request.share_vault and "vault" in run.sources)):
+    if run.stored or not (run.is_vault_only or (run.request.share_vault and "vault" in run.sources)):
         return Survey()
     if run.reasoner is run.local and not is_short(question.in_full):
         return Survey()  # a long question has parts enough of its own

@@ -1,16 +1,16 @@
-"""Layer 3: every sub-query is put to the vault before anything else is asked."""
+"""Layer 3: every sub-query is put to the vault, and to any stored evidence, before anything else is asked."""
 
 from drp._protocol.evidence import Evidence
 from drp._protocol.fan_out import in_parallel
-from drp._protocol.run import Run
+from drp._protocol.run import AT_HOME, Run
 from drp._protocol.worker import consult
 from drp._records import Gap
 
 
 def reconnoitre(run: Run, evidence: Evidence) -> list[Gap]:
-    if "vault" in run.sources:
+    if home := [place for place in AT_HOME if place in run.places]:
         subs = evidence.plan.sub_queries
-        results = in_parallel(run, lambda sub: consult(run, run.reasoner, evidence.question, sub, ["vault"]), subs)
+        results = in_parallel(run, lambda sub: consult(run, run.reasoner, evidence.question, sub, home), subs)
         for sub, condensed in zip(subs, results, strict=True):
             evidence.add(sub.id, condensed)
     return evidence.publish()

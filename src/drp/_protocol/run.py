@@ -13,6 +13,7 @@ from drp._reasoners import Editor, Reasoner
 from drp._records import Caveat, Diagnostics, Document, Plan, Request, Source, SourceName, SubQuery
 from drp._runs import EventLog, Journal, Store
 from drp._sources import Searchable
+from drp._sources.work import Work
 
 T = TypeVar("T")
 
@@ -20,6 +21,9 @@ T = TypeVar("T")
 AskUser = Callable[[list[str]], Sequence[str] | str | None]
 # Given the plan, returns True to approve it, an edited plan or list of sub-queries, or False to park the run.
 ReviewPlan = Callable[[Plan], Plan | Sequence[str] | bool | None]
+
+Place = SourceName | Literal["stored"]  # the evidence of the run that this one follows up
+AT_HOME: tuple[Place, ...] = ("stored", "vault")
 
 LAYERS = [
     "Intake",
@@ -52,6 +56,8 @@ class Run:
     local: Reasoner  # the extractive one, which is also `reasoner` unless the user named a model
     editor: Editor | None = None
     sources: Mapping[SourceName, Searchable] = field(default_factory=dict)
+    stored: Searchable | None = None
+    reread: Callable[[Source], Work] = field(init=False)  # a source as it is now; raises SourceError or GoneError
     route: Callable[[SubQuery], list[str]] = lambda _: []  # the outside AIs that get a sub-query
     ask_user: AskUser | None = None
     review_plan: ReviewPlan | None = None
@@ -71,6 +77,12 @@ class Run:
 
         earlier = [Spent(**event.data["used"]) for event in self.log.history() if event.kind == "usage"]
         return Budget(self.request, earlier, record)
+
+    @property
+    def places(self) -> dict[Place, Searchable]:
+        places: dict[Place, Searchable] = {"stored": self.stored} if self.stored else {}
+        places.update(self.sources.items())
+        return places
 
     @property
     def is_vault_only(self) -> bool:

@@ -7,14 +7,14 @@ from drp._files import create_file, is_read_only
 from drp._protocol.run import Run
 
 
-def save_report(run: Run, topic: str, markdown: str) -> str | None:
+def save_report(run: Run, name: str, markdown: str) -> str | None:
     """The report's path, or None where it could not be saved and stays in the run store."""
     folder = Path(run.request.report_folder)
     try:
         if is_read_only(folder):
             raise PermissionError(0, "the folder is read-only")
         folder.mkdir(parents=True, exist_ok=True)
-        path = run.journal.step("save", topic, markdown, str, lambda: _write(folder, topic, markdown.encode()))
+        path = run.journal.step("save", name, markdown, str, lambda: _write(folder, name, markdown.encode()))
     except OSError as error:
         run.log.emit(
             "warning",
@@ -25,11 +25,11 @@ def save_report(run: Run, topic: str, markdown: str) -> str | None:
     return path
 
 
-def _write(folder: Path, topic: str, content: bytes) -> str:
+def _write(folder: Path, name: str, content: bytes) -> str:
     numbers = count(1)
     while True:
         number = next(numbers)
-        path = folder / f"Reference — {topic}{f' {number}' if number > 1 else ''}.md"
+        path = folder / f"{name}{f' {number}' if number > 1 else ''}.md"
         try:
             create_file(path, content)
         except FileExistsError:

@@ -1,11 +1,11 @@
 """What a reader should know about the sources: which failed, which were not asked, which were read only in part."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from drp._protocol.evidence import Evidence
 from drp._protocol.run import Run
-from drp._records import Caveat, Report
+from drp._records import Caveat, Diagnostics, Report
 from drp._text.words import counted, listed, shortened
 
 _PARTLY_READ = {
@@ -17,12 +17,18 @@ _NAMES = {"web": "the web", "scholar": "the scholarly record", "vault": "a vault
 
 
 def source_caveats(run: Run, evidence: Evidence, report: Report) -> list[Caveat]:
-    return [*_failures(run), *_unread(run), *_retracted(evidence), *_partly_read(report), *_scope(run, evidence)]
+    return [
+        *failures(run.diagnostics),
+        *_unread(run),
+        *_retracted(evidence),
+        *_partly_read(report),
+        *_scope(run, evidence),
+    ]
 
 
-def _failures(run: Run) -> Iterator[Caveat]:
-    down = sorted(name for name, record in run.diagnostics.items() if record.failed)
-    for name, record in sorted(run.diagnostics.items()):
+def failures(diagnostics: Mapping[str, Diagnostics]) -> Iterator[Caveat]:
+    down = sorted(name for name, record in diagnostics.items() if record.failed)
+    for name, record in sorted(diagnostics.items()):
         reasons = "; ".join(record.errors[:6])
         if record.failed:
             text = (
@@ -71,6 +77,11 @@ def _scope(run: Run, evidence: Evidence) -> Iterator[Caveat]:
         yield Caveat(kind="scope", text=text, brief="only the vault was searched")
     elif unasked := [name for source, name in _NAMES.items() if source not in run.diagnostics]:
         yield Caveat(kind="scope", text=f"Not consulted: {listed(unasked)}.")
+    if run.stored:
+        text = f"This follows up run {run.request.parent}, and uses its pages and any deleted notes as it stored them."
+        yield Caveat(kind="scope", text=text)
+    if run.request.nexus_only and "vault" in run.sources:
+        yield Caveat(kind="scope", text=f"The vault was limited to the project “{run.request.nexus}”.")
     if run.request.site and run.is_vault_only:
         yield Caveat(kind="scope", text="The site filter applies to outside sources, so it had no effect.")
     elif run.request.site:

@@ -17,13 +17,17 @@ _WORD = re.compile(r"[^\W_]+(?:['’+.-][^\W_]+)*\+*")
 
 
 def report_topic(title: str) -> str:
+    return topic_title(title, _FEWEST)
+
+
+def topic_title(title: str, fewest: int = 1) -> str:
     if (language := language_of(title)) != ENGLISH:
         return _in_own_words(title, language)
     words = [word[:40] for word in _WORD.findall(re.sub(r"(?i)^how (?:do|can) (?:i|we|you) ", "how to ", title))]
     words = _cut(words) if len(words) > _MOST else words
     while len(" ".join(words).encode()) > _LONGEST_BYTES:
         words.pop()
-    if len(words) < _FEWEST:
+    if len(words) < fewest:
         words = ["Notes", "on", *(words or ["a", "Question"])]
     return " ".join(_title_case(word, is_first=n == 0) for n, word in enumerate(words))
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from drp._errors import BudgetError, SourceError
 from drp._evidence.relevance import RELEVANT
-from drp._protocol.run import Run
+from drp._protocol.run import AT_HOME, Place, Run
 from drp._reasoners import Reasoner
-from drp._records import Condensed, Diagnostics, Finding, Hits, Query, Question, Reading, SourceName, SubQuery
+from drp._records import Condensed, Diagnostics, Finding, Hits, Query, Question, Reading, SubQuery
 from drp._text.words import counted
 from drp._threads import all_at_once
 
@@ -21,18 +21,18 @@ def consult(
     reasoner: Reasoner,
     question: Question,
     sub_query: SubQuery,
-    sources: Sequence[SourceName],
+    sources: Sequence[Place],
     query: Query | None = None,
     **so_far: Any,
 ) -> Condensed:
     """Without a `query`, the sub-query is asked as it stands. A failure is counted, and finds nothing.
 
-    `sources` is the vault or outside ones, never both: what is read together can get mixed.
+    `sources` are at home or outside, never both: what is read together can get mixed.
     `so_far` is what a Reading says of the evidence to date.
     """
     as_it_stands = sub_query.model_dump(include={"topic", "cues"}) | {"is_whole": sub_query.is_whole}
     query = query or Query(text=sub_query.wording, context=question.in_full, **as_it_stands)
-    hints = [hint for hint in sub_query.source_hints if hint not in run.sources and "vault" not in sources]
+    hints = [hint for hint in sub_query.source_hints if hint not in run.sources and sources[0] not in AT_HOME]
     query = query.but(since=question.since, until=question.until, hints=hints)
     answers = zip(sources, all_at_once(lambda name: _search(run, name, sub_query, query), sources), strict=True)
     if not (found := {name: hits for name, hits in answers if hits}):
@@ -45,10 +45,16 @@ def consult(
 
     findings = run.reason(reasoner, "condense", query.text, [question, sub_query, query, hits], list[Finding], condense)
     origins = {hit.source.id: name for name, each in found.items() for hit in each.hits}
-    findings = [finding.but(origin=origins[finding.source.id]) for finding in findings]
+    findings = [_placed(finding, origins[finding.source.id], hits) for finding in findings]
     if titles := list(dict.fromkeys(finding.source.title for finding in findings if finding.relevance >= RELEVANT)):
         run.log.emit("found", f"Evidence in {counted(len(titles), 'source')}", sub_query=sub_query.id, sources=titles)
     return Condensed(findings=findings, rarity=hits.rarity, retracted=hits.retracted)
+
+
+def _placed(finding: Finding, origin: Place, hits: Hits) -> Finding:
+    """What an earlier run stored may have come from the vault, and so is kept home too."""
+    favour = hits.favour.get(finding.source.id, 0.0) * (finding.relevance >= RELEVANT)
+    return finding.but(origin="vault" if origin in AT_HOME else origin, rank=finding.rank + favour)
 
 
 def _in_turn(answers: list[Hits]) -> Hits:
@@ -57,15 +63,20 @@ def _in_turn(answers: list[Hits]) -> Hits:
     rarity: dict[str, float] = {}
     for answer in answers:
         rarity |= {term: min(value, rarity.get(term, 1.0)) for term, value in answer.rarity.items()}
-    return Hits(hits=list(distinct.values()), rarity=rarity, retracted=[p for each in answers for p in each.retracted])
+    return Hits(
+        hits=list(distinct.values()),
+        rarity=rarity,
+        retracted=[paper for each in answers for paper in each.retracted],
+        favour={work: favour for each in answers for work, favour in each.favour.items()},
+    )
 
 
-def _search(run: Run, name: SourceName, sub_query: SubQuery, query: Query) -> Hits | None:
+def _search(run: Run, name: Place, sub_query: SubQuery, query: Query) -> Hits | None:
     def search() -> Hits:
-        if name != "vault":
+        if name not in AT_HOME:
             run.budget.check_time()
-        hits = run.sources[name].search(query)
-        run.store.keep_documents([hit.source for hit in hits.hits], run.sources[name].read)
+        hits = run.places[name].search(query)
+        run.store.keep_documents([hit.source for hit in hits.hits], run.places[name].read)
         return hits
 
     run.log.emit("search", f"Searching {name}: {query.text}", source=name, query=query.text, sub_query=sub_query.id)
@@ -82,13 +93,8 @@ def _search(run: Run, name: SourceName, sub_query: SubQuery, query: Query) -> Hi
 def _count(run: Run, source: str, sub_query: SubQuery, hits: Hits, failed: bool = False) -> None:
     with _counting:
         so_far = run.diagnostics.get(source, Diagnostics())
-        run.diagnostics[source] = Diagnostics(
-            asked=so_far.asked + 1,
-            found=so_far.found + len(hits.hits),
-            failed=so_far.failed + failed,
-            errors=sorted({*so_far.errors, *hits.failures}),
-            unread=dict(sorted((so_far.unread | hits.unread).items())),
-        )
+        this = Diagnostics(asked=1, found=len(hits.hits), failed=int(failed), errors=hits.failures, unread=hits.unread)
+        run.diagnostics[source] = Diagnostics.total([so_far, this])
     for reason in hits.failures:
         if reason not in so_far.errors:
             run.log.emit("failure", f"Failed in {source}: {reason}", source=source, sub_query=sub_query.id)

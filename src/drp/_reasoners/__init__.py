@@ -4,7 +4,21 @@ from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from drp._evidence.gate import Helper
-from drp._records import Clarification, Draft, Finding, Gap, Opinion, Plan, Query, Question, Reading, SubQuery, Survey
+from drp._records import (
+    Chart,
+    Clarification,
+    Draft,
+    Finding,
+    Gap,
+    Inquiry,
+    Opinion,
+    Plan,
+    Query,
+    Question,
+    Reading,
+    SubQuery,
+    Survey,
+)
 
 
 class Reasoner(Protocol):
@@ -34,6 +48,9 @@ class Reasoner(Protocol):
         """Queries that could close the gap, the most promising first."""
 
     def write(self, question: Question, plan: Plan, findings: Sequence[Finding], max_words: int) -> Draft: ...
+
+    def chart(self, topic: str, survey: Survey, asked: Sequence[Inquiry]) -> Chart:
+        """For a terrain map. Before anything has been asked, only the opening questions."""
 
 
 class Editor(Helper, Protocol):

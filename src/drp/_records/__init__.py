@@ -18,12 +18,14 @@ from drp._records.evidence import (
 from drp._records.plan import Caller, Clarification, Dimension, Plan, Question, Request, SubQuery
 from drp._records.report import (
     Caveat,
+    Changes,
     Diagnostics,
     Draft,
     Event,
     Opinion,
     Report,
     Result,
+    Revisited,
     Row,
     Score,
     Section,
@@ -46,13 +48,17 @@ from drp._records.source import (
     SourceClass,
     SourceName,
 )
+from drp._records.terrain import Chart, Concept, Inquiry, Terrain
 
 __all__ = [
     "Caller",
     "Caveat",
+    "Changes",
+    "Chart",
     "Check",
     "Claim",
     "Clarification",
+    "Concept",
     "Condensed",
     "Confidence",
     "Conflict",
@@ -69,6 +75,7 @@ __all__ = [
     "Gap",
     "Hit",
     "Hits",
+    "Inquiry",
     "Judgement",
     "Metadata",
     "Opinion",
@@ -82,6 +89,7 @@ __all__ = [
     "Report",
     "Request",
     "Result",
+    "Revisited",
     "Row",
     "Score",
     "Section",
@@ -93,6 +101,7 @@ __all__ = [
     "SubQueryOutcome",
     "Survey",
     "Table",
+    "Terrain",
     "Usage",
     "Verdict",
     "digest",

@@ -1,12 +1,14 @@
 """The report as data, and what a run hands back."""
 
 import datetime
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from drp._records.base import Record
 from drp._records.evidence import Claim, Conflict, Correction, Coverage, Verdict
 from drp._records.plan import Plan
 from drp._records.source import Source
+from drp._records.terrain import Terrain
 
 
 class Row(Record):
@@ -120,6 +122,27 @@ class SubQueryOutcome(Record):
     missing: list[str] = []
 
 
+class Revisited(Record):
+    """A statement of an earlier report, held against its sources as they are now."""
+
+    id: str  # in that report
+    text: str
+    locations: list[str]
+    reason: str
+    quote: str = ""  # what the source says now, where its words have changed
+
+
+class Changes(Record):
+    """What a refresh found."""
+
+    run_id: str  # this and the date: of the earlier run
+    date: datetime.date
+    holds: list[Revisited]
+    lost: list[Revisited]
+    unchecked: list[Revisited]
+    new: list[str]  # claims of the new report, whose words the earlier run never read
+
+
 class Report(Record):
     run_id: str
     question: str
@@ -136,6 +159,8 @@ class Report(Record):
     open_questions: list[str] = []
     evaluation: dict[str, Score] = {}
     opinion: Opinion = Opinion()
+    changes: Changes | None = None
+    terrain: Terrain | None = None
 
     @property
     def answered(self) -> bool:
@@ -149,6 +174,15 @@ class Diagnostics(Record):
     errors: list[str] = []  # also of single services, where others answered for the source
     unread: dict[str, str] = {}  # pages, with the reason
 
+    @classmethod
+    def total(cls, parts: Iterable["Diagnostics"]) -> "Diagnostics":
+        each = list(parts)
+        return cls(
+            **{name: sum(getattr(part, name) for part in each) for name in ("asked", "found", "failed")},
+            errors=sorted({error for part in each for error in part.errors}),
+            unread=dict(sorted(item for part in each for item in part.unread.items())),
+        )
+
 
 class Usage(Record):
     seconds: float = 0.0
@@ -161,6 +195,11 @@ class Usage(Record):
     unpriced_calls: int = 0
     requests: int = 0  # to outside services and sites
     tavily_credits: int = 0
+
+    @classmethod
+    def total(cls, parts: Iterable["Usage"]) -> "Usage":
+        each = list(parts)
+        return cls(**{name: sum(getattr(part, name) for part in each) for name in cls.model_fields})
 
 
 class Result(Record):
@@ -191,6 +230,8 @@ class Result(Record):
     summary: list[str] = []
     conflicts: list[Conflict] = []
     sources: list[Source] = []
+    changes: Changes | None = None  # from a refresh
+    terrain: Terrain | None = None  # from a map
 
 
 class Event(Record):

@@ -7,6 +7,8 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import Literal
 
+from pydantic import Field
+
 from drp._records.base import Record
 
 SourceName = Literal["vault", "web", "scholar", "api_ai", "browser_ai"]
@@ -165,6 +167,9 @@ class Hits(Record):
     failures: list[str] = []  # of the services behind a source, where others answered
     unread: dict[str, str] = {}  # pages that could not be read, with the reason
     retracted: list[Source] = []
+    # What a work gains in rank, in log odds, for being part of the run's project. Hits are part of a step's key,
+    # so a field that most runs do not use stays out of it.
+    favour: dict[str, float] = Field({}, exclude_if=lambda favour: not favour)
 
 
 class Reading(Record):

@@ -5,9 +5,11 @@ from itertools import pairwise
 
 from drp._records import Claim, Report, Section, Source, SubQueryOutcome
 from drp._render.appendices import appendices
+from drp._render.changes import still_holding, what_changed
 from drp._render.links import remark
-from drp._render.outline import Block, Bullets, Dispute, Entry, Outline, Paragraph, Part, References
+from drp._render.outline import Block, Bullets, Entry, Outline, Paragraph, Part, References
 from drp._render.prose import Prose
+from drp._render.terrain import terrain_parts
 from drp._text.urls import host_of
 from drp._text.words import counted, word_count
 
@@ -17,15 +19,25 @@ _SUMMARY_CAVEAT_WORDS = 50
 
 def lay_out(report: Report) -> Outline:
     prose = Prose(report)
+    if terrain := report.terrain:
+        parts = [*terrain_parts(report, terrain, prose), *_backing(report)]
+        work = f"{counted(len(terrain.inquiries), 'question')} in {counted(terrain.loops, 'loop')}"
+        return Outline(report, work, parts, list(prose.notes.values()))
     parts = [
+        *([what_changed(report.changes, prose)] if report.changes else []),
         Part("summary", "Executive Summary", [*_summary(report, prose), *_largest_caveats(report)]),
         *_findings(report, prose),
-        Part("caveats", "Caveats", [_caveats(report)]),
-        Part("bibliography", "Bibliography", list(_bibliography(report))),
+        *_backing(report),
+        *([still_holding(report.changes)] if report.changes else []),
         *appendices(report),
     ]
-    byline = f"{report.date} · Verdict: {report.verdict} · Depth: {report.depth} of {report.depth_cap} follow-up rounds"
-    return Outline(report, byline, parts, list(prose.notes.values()))
+    work = f"Depth: {report.depth} of {report.depth_cap} follow-up rounds"
+    return Outline(report, work, parts, list(prose.notes.values()))
+
+
+def _backing(report: Report) -> list[Part]:
+    bibliography = Part("bibliography", "Bibliography", list(_bibliography(report)))
+    return [Part("caveats", "Caveats", [_caveats(report)]), bibliography]
 
 
 def _summary(report: Report, prose: Prose) -> list[Block]:
@@ -95,9 +107,7 @@ def _section(report: Report, sub: SubQueryOutcome, section: Section, prose: Pros
     yield from map(prose.paragraph, filter(None, undisputed))
     if section.table:
         yield prose.grid(section.table)
-    for conflict in conflicts:
-        heading = "Sources disagree" if conflict.is_firm else "The evidence is mixed"
-        yield Dispute(heading, conflict.note, [prose.statement(prose.claims[claim]) for claim in conflict.claims])
+    yield from map(prose.dispute, conflicts)
     if disputed.intersection(section.takeaway):
         text = "The sources differ on this, as shown above, so it should not be taken as settled."
         yield Paragraph(text, lead="Takeaway:")
@@ -107,7 +117,7 @@ def _section(report: Report, sub: SubQueryOutcome, section: Section, prose: Pros
 
 def _caveats(report: Report) -> Block:
     lines = [caveat.text for caveat in report.caveats]
-    if report.answered and report.open_questions:
+    if report.answered and report.open_questions and not report.terrain:
         lines.append(
             f"{counted(len(report.open_questions), 'question')} left open: see the Missing Information Declaration."
         )

@@ -22,6 +22,7 @@ from drp._render.outline import (
     Span,
     Statement,
 )
+from drp._render.terrain_markdown import diagram, reports
 
 
 def to_markdown(report: Report) -> str:
@@ -31,14 +32,18 @@ def to_markdown(report: Report) -> str:
 def set_markdown(outline: Outline) -> str:
     report = outline.report
     blocks = [
-        frontmatter("resource", report.nexus, report.date, report.run_id),
+        frontmatter("terrain_map" if report.terrain else "resource", report.nexus, report.date, report.run_id),
         f"# {escaped(report.topic)}",
         outline.byline,
         f"> {escaped(report.question)}",
-        *(block for part in outline.parts for block in part_of(part)),
+        *(block for part in outline.parts for block in [*_before(part, report), *part_of(part)]),
         "\n".join(map(footnote, outline.notes)),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _before(part: Part, report: Report) -> list[str]:
+    return [diagram(report.terrain), reports(report.terrain)] if report.terrain and part.kind == "caveats" else []
 
 
 def frontmatter(kind: str, nexus: Sequence[str], date: datetime.date, run_id: str) -> str:
@@ -79,7 +84,7 @@ def paragraph(block: Paragraph) -> str:
     # An inference has a line to itself, so that its basis cannot seem to run on into the next statement.
     parts = [f"\n{_statement(each)}\n" if each.is_inferred else _statement(each) for each in block.statements]
     body = re.sub(r" *\n\s*", "\n", " ".join([escaped(block.text), *parts])).strip()
-    return f"**{block.lead}** {body}" if block.lead else body
+    return f"**{escaped(block.lead)}** {body}".rstrip() if block.lead else body
 
 
 def _statement(statement: Statement) -> str:

@@ -68,7 +68,7 @@ Block = Paragraph | Bullets | Grid | Dispute | References
 
 @dataclass(frozen=True)
 class Part:
-    kind: Literal["summary", "section", "synthesis", "caveats", "bibliography", "appendix"]
+    kind: Literal["summary", "section", "synthesis", "caveats", "bibliography", "appendix", "other"]
     title: str
     blocks: list[Block]
 
@@ -84,6 +84,10 @@ class Note:
 @dataclass(frozen=True)
 class Outline:
     report: Report
-    byline: str
+    work: str  # how much was done
     parts: list[Part]
     notes: list[Note]
+
+    @property
+    def byline(self) -> str:
+        return f"{self.report.date} · Verdict: {self.report.verdict} · {self.work}"

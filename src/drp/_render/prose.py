@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from drp._records import Claim, Quote, Report, Table
-from drp._render.outline import Grid, Note, Paragraph, Statement
+from drp._records import Claim, Conflict, Quote, Report, Table
+from drp._render.outline import Dispute, Grid, Note, Paragraph, Statement
 
 
 class Prose:
@@ -25,6 +25,10 @@ class Prose:
             for row in table.rows
         ]
         return Grid(["", *table.columns], rows)
+
+    def dispute(self, conflict: Conflict) -> Dispute:
+        heading = "Sources disagree" if conflict.is_firm else "The evidence is mixed"
+        return Dispute(heading, conflict.note, [self.statement(self.claims[claim]) for claim in conflict.claims])
 
     def statement(self, claim: Claim, context: str = "") -> Statement:
         """`context` is that of the statement before it."""

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request, Response
 from pydantic import ConfigDict, Field
 
 from drp._api.indexing import Indexed, indexed
-from drp._api.pasted import verify_pasted
+from drp._api.verifying import verify_pasted
 from drp._audit import Audit
 from drp._records import Record
 from drp._server.replies import TheDesk, page, wants_page

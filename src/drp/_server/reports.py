@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
-from drp._api.exporting import FORMATS, export
+from drp._api.exporting import FORMATS, KINDS, check_format, export
 from drp._api.reports import report_of, result_of
 from drp._records import Result
 from drp._render.support import Support, support_for
@@ -44,7 +44,8 @@ def export_report(
     # With no dot and no slash, it cannot name a file.
     style: Annotated[str, Query(pattern=r"^[a-z0-9-]{0,200}$", description="A CSL style's name, such as apa.")] = "",
 ) -> Response:
-    """The report as a file."""
-    file = export(desk.store, run, format, style or None)
-    disposition = f"attachment; filename*=UTF-8''{quote(file.file_name)}"
-    return Response(file.content, media_type=file.media_type, headers={"Content-Disposition": disposition})
+    """The report as a file. The header Drp-Warning has anything to know about it, such as a missing font."""
+    file = export(desk.store, run, format, style if KINDS[check_format(format)].takes_style else None)
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(file.file_name)}"}
+    headers |= {"Drp-Warning": quote(" ".join(file.warnings), " :,")} if file.warnings else {}
+    return Response(file.content, media_type=file.media_type, headers=headers)

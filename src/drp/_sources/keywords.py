@@ -1,8 +1,10 @@
 """The keyword index: BM25 over passages, on tantivy."""
 
+import copy
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Self
 
 import tantivy
 from tantivy import Occur
@@ -26,6 +28,7 @@ class Keywords:
         """Without a folder it is kept in memory."""
         builder = tantivy.SchemaBuilder()
         builder.add_text_field("path", tokenizer_name="raw")
+        builder.add_text_field("id", tokenizer_name="raw", index_option="basic")
         builder.add_text_field("key", stored=True, tokenizer_name="raw")
         for field in ("title", "body"):  # already reduced to terms, the way that questions are
             builder.add_text_field(field, tokenizer_name="whitespace", index_option="freq")
@@ -39,6 +42,13 @@ class Keywords:
             folder.mkdir(parents=True, exist_ok=True)
         self._index = tantivy.Index(self._schema, str(folder) if folder else None)
         self._index.config_reader("manual")
+        self._scope: list[tuple[Occur, tantivy.Query]] = []
+
+    def within(self, works: Iterable[str]) -> Self:
+        """The same index, finding only the works with these ids. How rare a term is stays as it was."""
+        narrowed, wanted = copy.copy(self), tantivy.Query.term_set_query(self._schema, "id", list(works))
+        narrowed._scope = [(Occur.Must, tantivy.Query.const_score_query(wanted, 0.0))]
+        return narrowed
 
     @property
     def size(self) -> int:
@@ -94,6 +104,7 @@ class Keywords:
 
     def _found(self, query: tantivy.Query, limit: int) -> list[tantivy.Document]:
         searcher = self._index.searcher()
+        query = tantivy.Query.boolean_query([(Occur.Must, query), *self._scope]) if self._scope else query
         return [searcher.doc(address) for _, address in searcher.search(query, limit, count=False).hits]
 
     def _as_compound(self, stem: str) -> Iterable[tantivy.Query]:
@@ -129,7 +140,7 @@ def _entries(path: str, work: Work) -> Iterable[tantivy.Document]:
         heading = "" if passage.heading == source.title else passage.heading
         body = " ".join(terms(f"{heading} {passage.text}"))
         entry = tantivy.Document(
-            path=path, key=work.key(number), title=f"{title} {' '.join(terms(heading))}", body=body
+            path=path, id=source.id, key=work.key(number), title=f"{title} {' '.join(terms(heading))}", body=body
         )
         entry.add_text("language", passage.language)
         if passage.language != ENGLISH:

@@ -6,8 +6,21 @@ from collections.abc import Sequence
 from drp._evidence.likeness import Likeness
 from drp._evidence.relevance import Relevance
 from drp._inference import Models
-from drp._reasoners.extractive import clarifying, condensing, following_up, foreign, planning, writing
-from drp._records import Clarification, Draft, Finding, Gap, Plan, Query, Question, Reading, SubQuery, Survey
+from drp._reasoners.extractive import charting, clarifying, condensing, following_up, foreign, planning, writing
+from drp._records import (
+    Chart,
+    Clarification,
+    Draft,
+    Finding,
+    Gap,
+    Inquiry,
+    Plan,
+    Query,
+    Question,
+    Reading,
+    SubQuery,
+    Survey,
+)
 from drp._text.language import ENGLISH, is_english, language_of
 
 
@@ -52,6 +65,9 @@ class ExtractiveReasoner:
         # The synthesis finds its concepts by English grammar.
         is_readable = not any(_is_foreign(claim.text) for claim in draft.findings)
         return draft if is_readable else draft.but(claims=draft.findings, synthesis=[])
+
+    def chart(self, topic: str, survey: Survey, asked: Sequence[Inquiry]) -> Chart:
+        return charting.chart(topic, survey, asked)
 
 
 def _is_foreign(text: str) -> bool:

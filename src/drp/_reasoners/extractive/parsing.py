@@ -33,6 +33,9 @@ _NEXT_PART = re.compile(
     rf"(?:[,;]? (?:and|but)|;) (?=(?:(?:in|to|for|at|under|by) )?(?:{WH})\b)"
     rf"|[,;]? and (?=(?:{AUX}) (?:it|they|there|this|that|these)\b)"
 )
+_POINTS_BACK = re.compile(
+    r"\b(?:they|them|their|its|he|she|his|her|it(?! (?:true|possible|take)\b))\b|\b(?:this|that|these)\W*$"
+)
 _RIVALS = [
     r"\b(?:differences?|trade-?offs?|distinction|choose|choosing) between (.+?) and (.+)",
     r"^(?:compare|contrast|compare and contrast) (.+?) (?:and|with|to|vs\.?|versus) (.+)",
@@ -88,6 +91,16 @@ def parse(question: str) -> Parsed:
     kind: Kind = "comparison" if rivals else "how-to" if how_to else _kind(bare, topic)
     parts = [opening, *(_standing_alone(part, bare, topic) for part in later)]
     return Parsed(parts, kind, topic, proposition_of(bare), rivals, action)
+
+
+def in_light_of(question: str, earlier: str) -> str:
+    """A follow-up such as "What are their limits?", worded so that it stands alone."""
+    first, *later = _parts(re.sub(r"(?i)^(?:and|but|so)\b,? (?:(?:in|for|with) (?!what|which))?", "", question))
+    before, asked = parse(earlier), subject_terms(first)
+    leans = len(asked) <= 1 or (len(asked) <= 6 and _POINTS_BACK.search(first))
+    if not leans or asked & subject_terms(before.topic):
+        return question
+    return " ".join([_standing_alone(first, before.parts[0].rstrip("?.! "), before.topic), *later])
 
 
 def is_question(text: str) -> bool:

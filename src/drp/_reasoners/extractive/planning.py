@@ -193,7 +193,7 @@ def _in_doubt(parsed: Parsed) -> str:
 
 def _title(parsed: Parsed) -> str:
     """Turns "How does a heat pump work?" into "How a heat pump works"."""
-    opening = parsed.parts[0].split()[0]
+    opening = re.split(r" (?!much\b|well\b)", parsed.parts[0])[0]
     if opening in ("How", "Why") and parsed.proposition and not parsed.action and " did " not in parsed.proposition:
         return f"{opening} {parsed.proposition}"
     return re.sub(

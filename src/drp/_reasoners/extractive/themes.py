@@ -24,7 +24,7 @@ def themes(topics: Sequence[str], asked: frozenset[str], survey: Survey, with_ou
     weight: dict[str, float] = {}
     for finding in strong:
         is_at_home = any(is_filed_under(finding.source, topic) for topic in topics)
-        if theme := _as_used(finding.quote.heading if is_at_home else finding.source.title, said):
+        if theme := as_used(finding.quote.heading if is_at_home else finding.source.title, said):
             weight[theme] = weight.get(theme, 0) + finding.rank - best + _WIDEST_SPREAD
     homes = [finding.source for finding in strong if is_filed_under(finding.source, topics[0])]
     outline = _announced(survey.documents[homes[0].digest]) if homes and with_outline else []
@@ -37,7 +37,7 @@ def _announced(note: Document) -> list[str]:
     opening = note.sentences[0].heading
     introduction = [sentence.text for sentence in note.sentences if sentence.heading == opening]
     headings = dict.fromkeys(sentence.heading for sentence in note.sentences if sentence.heading != opening)
-    return list(filter(None, (_as_used(heading, introduction) for heading in headings)))
+    return list(filter(None, (as_used(heading, introduction) for heading in headings)))
 
 
 def _is_term(name: str) -> bool:
@@ -48,7 +48,7 @@ def _is_term(name: str) -> bool:
     return is_phrase and not term_set(name) & _STOCK_HEADINGS
 
 
-def _as_used(title: str, sentences: Sequence[str]) -> str:
+def as_used(title: str, sentences: Sequence[str]) -> str:
     """The name as the notes write it in a sentence. A title that nobody uses in one is not a term."""
     name = re.sub(r" ?\(.*?\)", "", title)
     if not _is_term(name):

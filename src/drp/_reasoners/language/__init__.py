@@ -6,9 +6,22 @@ from collections.abc import Sequence
 from drp._evidence.relevance import Relevance
 from drp._inference import Models
 from drp._reasoners import Reasoner
-from drp._reasoners.language import condensing, planning, writing
+from drp._reasoners.language import charting, condensing, planning, writing
 from drp._reasoners.language.asking import Asker
-from drp._records import Clarification, Draft, Finding, Gap, Plan, Query, Question, Reading, SubQuery, Survey
+from drp._records import (
+    Chart,
+    Clarification,
+    Draft,
+    Finding,
+    Gap,
+    Inquiry,
+    Plan,
+    Query,
+    Question,
+    Reading,
+    SubQuery,
+    Survey,
+)
 
 # With the default three rounds of follow-ups, this makes thirty calls.
 _BASE_CALLS, _CALLS_PER_ROUND = 18, 4
@@ -52,3 +65,6 @@ class LanguageReasoner:
     def write(self, question: Question, plan: Plan, findings: Sequence[Finding], max_words: int) -> Draft:
         draft = writing.write(self._asker, question, plan, findings, max_words)
         return draft or self._local.write(question, plan, findings, max_words)
+
+    def chart(self, topic: str, survey: Survey, asked: Sequence[Inquiry]) -> Chart:
+        return charting.chart(self._asker, topic, survey, asked) or self._local.chart(topic, survey, asked)

@@ -139,6 +139,13 @@ class ReportReview(Reply):
     usefulness: int = 5
 
 
+class Charting(Reply):
+    concepts: list[str] = []
+    schools: list[str] = []
+    neighbours: list[str] = []
+    questions: list[str] = []
+
+
 def read_reply(text: str, form: type[R]) -> R | None:
     """Through thinking tags, fences, chatter and broken JSON. None if it holds no field of the form."""
     from json_repair import repair_json

@@ -8,17 +8,18 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from drp._documents import decode, read_document
-from drp._errors import SourceError, UnreadableError
+from drp._errors import GoneError, SourceError, UnreadableError
 from drp._net import NetError, Reply
 from drp._records import Document, Record
 from drp._sources.outing import Outing
-from drp._sources.pages.walls import PageError, document_from_text, refuse_walls, without_notices
+from drp._sources.pages.walls import PageError, PageState, document_from_text, refuse_walls, without_notices
 from drp._sources.pages.wayback import archived
 from drp._sources.work import Work
 from drp._text.urls import page_key
 
 _LARGEST_HTML = 5_000_000  # bytes
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
+_STATES: dict[str, PageState] = {"unreachable": "unreachable", "barred": "barred"}
 _WORD_FILE = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 
 
@@ -26,6 +27,7 @@ class _Page(Record):
     location: str  # what was really retrieved: the end of any redirects, or an archived copy
     document: str
     original: str = ""  # the address of which that is an archived copy
+    state: PageState = "gone"  # and why that could not be read itself
 
 
 class Reader:
@@ -52,6 +54,15 @@ class Reader:
             raise PageError("barred", "it leads to a site that is blocked or outside --site")
         return self._outing.work(page.location, page.document, url=page.original, **details)
 
+    def reread(self, url: str) -> Work:
+        """The page itself, never an archived copy. Raises GoneError if it was taken down, and else PageError."""
+        try:
+            if (page := self.start(url).result()).original:
+                raise PageError(page.state, "only an archived copy can be reached")
+        except PageError as error:
+            raise GoneError("the page is gone") if error.state == "gone" else error from None
+        return self.read(url)
+
     def _fetch(self, url: str) -> _Page:
         try:
             reply = self._outing.client.fetch(url, self._outing.wants)
@@ -59,16 +70,15 @@ class Reader:
                 raise PageError("gone", "it redirects to the site's front page")
             return self._kept(reply)
         except NetError as error:
-            is_gone = error.status in (404, 410) or error.kind == "unreachable"
-            failure = PageError("gone" if is_gone else "barred" if error.kind == "barred" else "closed", str(error))
+            failure = PageError("gone" if error.status in (404, 410) else _STATES.get(error.kind, "closed"), str(error))
         except PageError as error:
             failure = error
-        if failure.state != "gone":
+        if failure.state not in ("gone", "unreachable"):
             raise failure
         try:
-            return self._kept(archived(self._outing.client, url)).but(original=url)
+            return self._kept(archived(self._outing.client, url)).but(original=url, state=failure.state)
         except SourceError as error:
-            raise PageError("gone", f"{failure} (Wayback Machine: {error})") from None
+            raise PageError(failure.state, f"{failure} (Wayback Machine: {error})") from None
 
     def _kept(self, reply: Reply) -> _Page:
         try:

@@ -9,11 +9,13 @@ from drp._errors import SourceError
 from drp._records import Document, Metadata
 from drp._text.words import word_count
 
+PageState = Literal["gone", "unreachable", "barred", "closed"]
+
 
 class PageError(SourceError):
-    """A page was not read. It is `gone`, `barred` by a rule, or `closed` to drp though people may see it."""
+    """A page was not read. It is `gone`, `unreachable`, `barred` by a rule, or `closed` to drp though not to people."""
 
-    def __init__(self, state: Literal["gone", "barred", "closed"], reason: str) -> None:
+    def __init__(self, state: PageState, reason: str) -> None:
         super().__init__(reason)
         self.state = state
 

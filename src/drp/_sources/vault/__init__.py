@@ -2,6 +2,6 @@
 
 from drp._sources.vault.index import Index, Update
 from drp._sources.vault.scan import check_vault
-from drp._sources.vault.search import Vault
+from drp._sources.vault.search import Scope, Vault
 
-__all__ = ["Index", "Update", "Vault", "check_vault"]
+__all__ = ["Index", "Scope", "Update", "Vault", "check_vault"]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from drp._records import Document, Source, digest
 from drp._sources.vault.database import Database
+from drp._sources.vault.notes import Member
 from drp._sources.vault.vectors import discard_passages, unpack_shelves
 from drp._sources.work import Work
 
@@ -16,6 +17,7 @@ class File:
     content: str  # a digest
     skipped: str = ""
     notes: list[Work] = field(default_factory=list)
+    members: list[Member] = field(default_factory=list)
     packed: bytes = b""  # its own Document, where that is at hand
 
 
@@ -49,6 +51,14 @@ class Catalogue:
         rows = self._db.rows("SELECT source, document FROM notes WHERE id = ? AND digest = ?", source_id, source_digest)
         return Work(Source.model_validate_json(rows[0][0]), Document.unpack(rows[0][1])) if rows else None
 
+    def successor(self, source: Source) -> Work | None:
+        """A note as it is now: at the same path, or else unchanged at another."""
+        sql = "SELECT id, digest FROM notes WHERE id = ? OR digest = ? ORDER BY id != ?"
+        return next((self.note(*row) for row in self._db.rows(sql, source.id, source.digest, source.id)), None)
+
+    def members(self) -> list[Member]:
+        return [Member(*row) for row in self._db.rows("SELECT nexus, id, is_only_cited FROM members")]
+
     def count(self, table: str) -> int:
         return int(self._db.rows(f"SELECT count(*) FROM {table}")[0][0])
 
@@ -56,12 +66,13 @@ class Catalogue:
 def _delete(connection: sqlite3.Connection, path: str) -> None:
     if passages := connection.execute("SELECT key, text FROM passages WHERE path = ?", (path,)).fetchall():
         discard_passages(connection, passages)
-    for table in ("files", "notes", "passages"):
+    for table in ("files", "notes", "passages", "members"):
         connection.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
 
 
 def _insert(connection: sqlite3.Connection, path: str, file: File) -> None:
     connection.execute("INSERT INTO files VALUES (?, ?, ?, ?)", (path, file.stamp, file.content, file.skipped))
+    connection.executemany("INSERT INTO members VALUES (?, ?, ?, ?)", [(path, *member) for member in file.members])
     for note in file.notes:
         source = note.source
         packed = file.packed if file.packed and source.location == path else note.document.packed()

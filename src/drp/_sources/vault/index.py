@@ -28,7 +28,7 @@ from drp._sources.work import Passage, Work
 from drp._text.words import counted
 
 # Raise it whenever files would be read or cut differently. An index is derived, so it is rebuilt, not migrated.
-_FORMAT = 3
+_FORMAT = 4
 _FILES_PER_COMMIT = 300
 _PASSAGES_PER_COMMIT = 64
 
@@ -110,14 +110,14 @@ class Index:
                 raise SourceError(f"the vault's index is damaged ({error}); running again rebuilds it") from error
             raise SourceError(f"the vault's index could not be used ({error})") from error
 
-    def update(self, originals: Originals) -> Update:
+    def update(self, originals: Originals, may_be_empty: bool = False) -> Update:
         """Read what is new or changed, and forget what is gone. Embeds nothing."""
         with self._lock, self.reading():
             if (update := self._update_if_sound(originals)) is None:
                 self.close()
                 self._start_afresh()
                 update = self._update(originals)
-        if not update.notes:
+        if not (update.notes or may_be_empty):
             raise EmptyVaultError(self._why_empty(update))
         return update
 
@@ -174,7 +174,8 @@ class Index:
         if parsed and parsed[0] == file.content:  # else it was edited since
             file.packed = parsed[1]
         try:
-            file.notes = read_notes(path, content, originals, file.packed)
+            file.notes, file.members = read_notes(path, content, originals, file.packed)
+            file.skipped = "" if file.notes else LeftOut.REPORT
         except UnreadableError as error:
             file.skipped = str(error)
         except Exception as error:  # noqa: BLE001  whatever a parser makes of one file, the others are read

@@ -1,12 +1,14 @@
 """What a file contributes to the index: usually itself."""
 
+import unicodedata
 from collections.abc import Callable
 from enum import StrEnum
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from drp._documents import read_document
 from drp._errors import UnreadableError
-from drp._records import Document, Source, digest
+from drp._records import Document, Metadata, Source, digest
 from drp._sources.work import Work
 from drp._text.words import flat
 
@@ -26,25 +28,41 @@ class LeftOut(StrEnum):
     EMPTY = "it has no text"
 
 
-def read_notes(path: str, content: bytes, originals: Originals, packed: bytes) -> list[Work]:
-    """Raises UnreadableError with the reason where the file contributes nothing.
+class Member(NamedTuple):
+    """A work's place in a project."""
+
+    nexus: str
+    id: str
+    is_only_cited: bool  # a note that is not the project's own, but that one of its reports cites
+
+
+def project_key(nexus: str) -> str:
+    return flat(unicodedata.normalize("NFC", nexus).strip("[]# ")).casefold()
+
+
+def read_notes(path: str, content: bytes, originals: Originals, packed: bytes) -> tuple[list[Work], list[Member]]:
+    """Raises UnreadableError with the reason where the file contributes nothing. Only a report can give no work.
 
     `packed` is its Document, if that has been parsed already.
     """
-    name = PurePosixPath(path)
-    document = Document.unpack(packed) if packed else read_document(content, name.suffix)
+    document = Document.unpack(packed) if packed else read_document(content, PurePosixPath(path).suffix)
     about = document.metadata
     if any(tag.split("/")[0] == "archived" for tag in about.tags):
         raise UnreadableError(LeftOut.ARCHIVED)
     if about.drp_run:
         # The notes that it cites are indexed in their own right, and only as long as they exist.
-        outside = [Work(*pair) for pair in originals(about.drp_run) if pair[0].source_class != "VAULT"]
-        if not outside:
-            raise UnreadableError(LeftOut.REPORT)
-        return outside
-    if not document.sentences:
+        cited = [Work(*pair) for pair in originals(about.drp_run)]
+        works = [work for work in cited if work.source.source_class != "VAULT"]
+    elif document.sentences:
+        cited = works = [Work(_source(path, content, about), document)]
+    else:
         raise UnreadableError(LeftOut.EMPTY)
-    source = Source(
+    return works, [Member(project_key(n), w.source.id, w not in works) for n in about.nexus for w in cited]
+
+
+def _source(path: str, content: bytes, about: Metadata) -> Source:
+    name = PurePosixPath(path)
+    return Source(
         id=digest(path)[:10],
         source_class="VAULT",
         location=path,
@@ -53,4 +71,3 @@ def read_notes(path: str, content: bytes, originals: Originals, packed: bytes) -
         own=not (about.url or about.citekey or name.suffix.lower() in (".pdf", ".html", ".htm")),
         **about.model_dump(include={"aliases", "author", "date", "url", "citekey", "type"}),
     )
-    return [Work(source, document)]

@@ -1,7 +1,9 @@
 """The vault as a source."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,21 +12,77 @@ from drp._inference import Array
 from drp._records import Document, Hits, Query, Source
 from drp._sources.ranking import Ranking
 from drp._sources.vault.index import Index
+from drp._sources.vault.notes import project_key
+from drp._sources.work import Passage, Work
 
 _EMBED_WITHOUT_ASKING = 120  # passages; a few seconds' work. More waits for `drp index`.
+_PROJECT_HITS = 8
+_FAVOUR, _CITED_FAVOUR = 2.5, 0.7  # log odds
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Which part of the vault a run prefers, or keeps to."""
+
+    nexus: str | None = None
+    nexus_only: bool = False
+    has_copies: bool = True  # whether saved reports bring in the pages and papers that they cite
 
 
 class Vault:
-    def __init__(self, index: Index, weights: Mapping[str, float]) -> None:
-        self._index, self._weights = index, weights
+    def __init__(self, index: Index, weights: Mapping[str, float], scope: Scope | None = None) -> None:
+        self._index, self._weights, self._scope = index, weights, scope or Scope()
         self._lock = threading.Lock()
         self._is_loaded = False
         self._all: tuple[list[str], Array] | None = None  # only once every passage has a vector
 
+    @cached_property
+    def project(self) -> dict[str, float]:
+        """The works of the run's project, each with its favour."""
+        scope = self._scope
+        with self._index.reading():
+            members = self._index.catalogue.members() if scope.nexus else []
+        mine = sorted((m for m in members if m.nexus == project_key(scope.nexus or "")), key=lambda m: -m.is_only_cited)
+        return {
+            m.id: _CITED_FAVOUR if m.is_only_cited else _FAVOUR
+            for m in mine
+            if not (m.is_only_cited and scope.nexus_only)
+        }
+
     def search(self, query: Query) -> Hits:
+        with self._index.reading():
+            if self._scope.nexus_only:
+                return self._ranking(self.project).hits(query)
+            found = self._ranking(None).hits(query)
+            if not self.project:
+                return found
+            # A search of their own, since in a large vault the project's passages could all be crowded out.
+            own = self._ranking(self.project).hits(query).hits[:_PROJECT_HITS]
+        places = {(hit.source.id, hit.first) for hit in own}
+        hits = [*own, *(hit for hit in found.hits if (hit.source.id, hit.first) not in places)]
+        return found.but(hits=hits, favour={h.source.id: self.project.get(h.source.id, 0.0) for h in hits})
+
+    def _ranking(self, works: Collection[str] | None) -> Ranking:
         index = self._index
-        with index.reading():
-            return Ranking(index.keywords, index.models, index.passage, self._searchable, self._weighted).hits(query)
+        if works is None:
+            return Ranking(index.keywords, index.models, self._passage, self._searchable, self._weighted)
+
+        def vectors(candidates: list[str]) -> tuple[list[str], Array]:
+            keys, matrix = self._searchable(candidates)
+            rows = [row for row, key in enumerate(keys) if key.split()[0] in works]
+            return [keys[row] for row in rows], matrix[rows]
+
+        return Ranking(index.keywords.within(works), index.models, self._passage, vectors, self._weighted)
+
+    def _passage(self, key: str) -> tuple[Work, Passage] | None:
+        found = self._index.passage(key)
+        return found if found and (self._scope.has_copies or found[0].source.source_class == "VAULT") else None
+
+    def successor(self, source: Source) -> Work | None:
+        """A note that an earlier run read, as it is now."""
+        with self._index.reading():
+            note = self._index.catalogue.successor(source)
+        return note and Work(self._weighted(note.source), note.document)
 
     def read(self, source: Source) -> Document:
         with self._index.reading():

@@ -1,0 +1,65 @@
+"""Runs that start from a finished one: a further question, and a refresh."""
+
+from drp._api.reasoning import check_models
+from drp._api.reports import report_of, result_of
+from drp._api.request import BUDGETS, Options, make_request
+from drp._api.running import Callbacks, execute
+from drp._errors import UsageError
+from drp._records import Finding, Request, Result, Source
+from drp._runs import Store
+from drp._settings import load_settings
+
+_INHERITED = {"vault", "sources", "depth_cap", "subagent_cap", "nexus", "nexus_only", "site", "since", "until"}
+_INHERITED |= {"max_words", "fact_check", "persist", *BUDGETS}
+# Steps that depend on nothing but their inputs. Searches and fetches are what a refresh is there to repeat.
+_REASONING = ("model", "condense", "follow_up", "write", "check")
+
+
+def ask(run: str, question: str, options: Options, callbacks: Callbacks) -> Result:
+    with Store() as store:
+        earlier = result_of(store, store.find(run))
+        run_id = _create(store, earlier, _request(store, earlier, question, options).but(kind="ask"))
+        store.put(run_id, "follows", _subject(store, earlier.run_id))
+        return execute(store, run_id, callbacks)
+
+
+def refresh(run: str, options: Options, callbacks: Callbacks) -> Result:
+    """With the same question and plan, so that whatever differs comes from the sources."""
+    with Store() as store:
+        earlier = result_of(store, store.find(run))
+        if earlier.terrain:
+            raise UsageError(f"Run {earlier.run_id} is a map. Refresh one of its reports, or run `drp map` again.")
+        request = _request(store, earlier, earlier.question, options | {"yes": True})
+        run_id = _create(store, earlier, request.but(kind="refresh"))
+        window = {name: date for name in ("since", "until") if (date := getattr(request, name))}
+        store.put(run_id, "question", store.get(earlier.run_id, "question") | window)
+        store.put(run_id, "proposed_plan", earlier.plan)
+        store.put(run_id, "earlier", report_of(store, earlier))
+        store.share_steps(earlier.run_id, run_id, _REASONING)
+        return execute(store, run_id, callbacks)
+
+
+def _request(store: Store, earlier: Result, question: str, given: Options) -> Request:
+    """What is not given is as it was for the earlier run."""
+    before = store.request(earlier.run_id)
+    inherited: Options = before.model_dump(include=_INHERITED)  # type: ignore[assignment]
+    request = make_request(question, inherited | {"model": "extractive"} | given).but(parent=earlier.run_id)
+    if "model" not in given:
+        check_models(before.models, load_settings(), request.max_cost)
+        request = request.but(models=before.models)
+    return request if "vault" in given else request.but(report_folder=before.report_folder)
+
+
+def _create(store: Store, earlier: Result, request: Request) -> str:
+    """The new run has its own list of what the earlier one read, and so can outlive it."""
+    findings = map(Finding.model_validate, store.get(earlier.run_id, "evidence") or [])
+    older = map(Source.model_validate, store.get(earlier.run_id, "stored") or [])
+    kept = [*(older if store.request(earlier.run_id).kind == "ask" else []), *(f.source for f in findings)]
+    run_id = store.create(request).run_id
+    store.put(run_id, "stored", list({source.location: source for source in [*kept, *earlier.sources]}.values()))
+    return run_id
+
+
+def _subject(store: Store, run_id: str) -> str:
+    """The question as it was understood, or the topic of a map."""
+    return str((store.get(run_id, "question") or {}).get("text") or store.request(run_id).question)

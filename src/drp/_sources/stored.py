@@ -1,0 +1,19 @@
+"""What an earlier run read, as a source."""
+
+from collections.abc import Sequence
+
+from drp._inference import Models
+from drp._records import Document, Hits, Query, Source
+from drp._sources.ranking import rank
+from drp._sources.work import Work
+
+
+class Stored:
+    def __init__(self, works: Sequence[Work], models: Models) -> None:
+        self._works, self._models = {work.source.id: work for work in works}, models
+
+    def search(self, query: Query) -> Hits:
+        return rank(list(self._works.values()), query, self._models)
+
+    def read(self, source: Source) -> Document:
+        return self._works[source.id].document

@@ -1,0 +1,51 @@
+"""The loop: ask, research, look at what is still open."""
+
+from collections.abc import Callable
+from itertools import zip_longest
+
+from drp._protocol.finalisation import published
+from drp._protocol.run import Run
+from drp._records import Chart, Request, Result, SourceName, Survey
+from drp._terrain.expedition import Expedition
+from drp._terrain.surveying import map_report
+
+LOOPS = 3
+_QUESTIONS_PER_LOOP = 4
+
+
+def map_terrain(run: Run, research: Callable[[str], Result]) -> Result:
+    """`research` runs the protocol for a run of the store."""
+    expedition = Expedition(run, research)
+    chart = _chart(run, expedition, public=False)
+    for loop in range(1, LOOPS + 1):
+        questions = _next_questions(run, expedition, chart)
+        for number, (question, sources) in enumerate(questions.items()):
+            expedition.inquire(question, sources, loop, share=1 / (len(questions) - number + LOOPS - loop))
+        if not questions or expedition.is_cut_short:
+            break
+        chart = _chart(run, expedition, public=False)
+    report = map_report(run, expedition, _chart(run, expedition, public=False))
+    return published(run, report, report.topic).but(diagnostics=expedition.diagnostics, usage=expedition.usage)
+
+
+def _chart(run: Run, expedition: Expedition, public: bool) -> Chart:
+    """A `public` one has seen nothing that came from the vault."""
+    topic, reasoner = run.request.question, run.reasoner
+    findings = [finding for finding in expedition.findings if not (public and finding.origin == "vault")]
+    asked = [each for each in expedition.inquiries if not (public and each.id in expedition.kept_home)]
+    survey = Survey(findings=findings, documents={f.source.digest: run.document(f.source) for f in findings})
+    inputs = [topic, findings, [(each.question, each.answered) for each in asked]]
+    return run.reason(reasoner, "chart", topic, inputs, Chart, lambda: reasoner.chart(topic, survey, asked))
+
+
+def _next_questions(run: Run, expedition: Expedition, chart: Chart) -> dict[str, list[SourceName]]:
+    """Each with its sources. A question that the notes gave rise to is put to the notes alone."""
+    request, asked = run.request, {each.question for each in expedition.inquiries}
+    public = _chart(run, expedition, public=True) if _guards_vault(request) else chart
+    fresh = ([question for question in each.questions if question not in asked] for each in (public, chart))
+    questions = list(dict.fromkeys(filter(None, (each for turn in zip_longest(*fresh) for each in turn))))
+    return {q: request.sources if q in public.questions else ["vault"] for q in questions[:_QUESTIONS_PER_LOOP]}
+
+
+def _guards_vault(request: Request) -> bool:
+    return "vault" in request.sources and len(request.sources) > 1 and not request.share_vault

@@ -1,0 +1,104 @@
+"""Which statement goes where on a map. Code decides this, whichever reasoner named the concepts."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from drp._records import Chart, Claim, Concept, Inquiry
+from drp._terrain.statements import Statements
+from drp._text.phrases import defines
+from drp._text.words import holds_phrase, subject_terms, term_set, uses_cue
+
+_RIVALRY = [
+    *("families of", "kinds of", "types of", "schools of", "two main", "three main", "competing", "rival", "versus"),
+    *("whereas", "unlike", "in contrast", "as opposed to", "alternative to", "proponents", "opponents", "camps"),
+]
+_DISPUTE = ["debate", "controversial", "disputed", "disagree", "contested", "contentious", "critics"]
+_UNSOLVED = ["unsolved", "unresolved", "open problem", "open question", "remains unclear", "not yet known"]
+
+
+def _said(claim: Claim) -> str:
+    return f"{claim.context}: {claim.original or claim.text}"
+
+
+def _place_in(names: Sequence[str], claim: Claim) -> float:
+    """1 for the first, and less for each later one."""
+    return 1 / (1 + names.index(claim.id)) if claim.id in names else 0.0
+
+
+def _is_on(topic: str, claim: Claim, statements: Statements) -> bool:
+    where = statements.sources[claim.citations[0].source].known_as
+    return 2 * len(subject_terms(topic) & term_set(f"{where} {_said(claim)}")) > len(subject_terms(topic))
+
+
+def scope(topic: str, statements: Statements) -> list[str]:
+    opening = next(filter(None, statements.answers.values()), [])
+    return statements.take(lambda c: _place_in(opening, c) and _place_in(opening, c) + defines(c.text, topic), most=2)
+
+
+def schools(topic: str, chart: Chart, statements: Statements) -> list[str]:
+    """Conflicts come first, since they are printed here too, each with both of its sides."""
+    for conflict in statements.conflicts:
+        statements.take(lambda claim: claim.id in conflict.claims, most=2)  # noqa: B023  it is used at once
+    named = [name for school in chart.schools for name in statements.take(_about(school, []), most=1)]
+    return named + statements.take(
+        lambda c: _is_on(topic, c, statements) * sum(uses_cue(c.text, [cue]) for cue in _RIVALRY), 3 - len(named)
+    )
+
+
+def concepts(topic: str, chart: Chart, statements: Statements, inquiries: Sequence[Inquiry]) -> list[Concept]:
+    """In the order in which to learn them: first what the others are explained by."""
+    short = {name: _without(topic, name) for name in chart.concepts}
+    taken: dict[str, list[str]] = {name: [] for name in short}
+    for name in [*short, *short]:  # a second statement only once each has had its first
+        asked = [
+            a for each in inquiries if holds_phrase(each.question, name) for a in statements.answers.get(each.id, [])
+        ]
+        taken[name] += statements.take(_about(short[name], asked), most=1)
+    found = [_concept(name, claims, short, statements) for name, claims in taken.items()]
+    needed = {name: sum(name in other.builds_on for other in found) for name in short}
+    return sorted(found, key=lambda each: (each.standing == "open", len(each.builds_on) - needed[each.name]))
+
+
+def _without(topic: str, name: str) -> str:
+    """A source on CRDTs says "state-based" for "state-based CRDTs"."""
+    return name.removesuffix(f" {topic}")
+
+
+def _about(name: str, answers: Sequence[str]) -> Callable[[Claim], float]:
+    def merit(claim: Claim) -> float:
+        fit = 1 + 3 * defines(claim.text, name) + holds_phrase(claim.context, name) + _place_in(answers, claim)
+        return holds_phrase(_said(claim), name) * (fit + claim.relevance / 2)
+
+    return merit
+
+
+def _concept(name: str, claims: list[str], short: dict[str, str], statements: Statements) -> Concept:
+    on_it = [claim for claim in statements.claims.values() if holds_phrase(_said(claim), short[name])]
+    disputed = {claim for conflict in statements.conflicts for claim in conflict.claims}
+    # All that is said of it may be printed under another heading already.
+    claims = claims or [claim.id for claim in on_it if claim.id in {c.id for c in statements.draft([]).claims}][:1]
+    text = " ".join(statements.claims[claim].text for claim in claims)
+    is_contested = uses_cue(text, _DISPUTE) or any(claim.id in disputed for claim in on_it)
+    return Concept(
+        name=name,
+        standing="contested" if is_contested else "open" if not claims or uses_cue(text, _UNSOLVED) else "known",
+        claims=claims,
+        builds_on=[other for other in short if other != name and holds_phrase(text, short[other])],
+    )
+
+
+def neighbours(topic: str, chart: Chart, statements: Statements) -> list[Concept]:
+    """Each with a statement that ties it to the topic."""
+
+    def tie(name: str, claim: Claim) -> float:
+        is_filed_there = holds_phrase(statements.sources[claim.citations[0].source].title, name)
+        return _is_on(topic, claim, statements) * (2 * holds_phrase(claim.text, name) + is_filed_there)
+
+    ties = {name: statements.take(partial(tie, name), most=1) for name in chart.neighbours}
+    return [Concept(name=name, standing="known" if claims else "open", claims=claims) for name, claims in ties.items()]
+
+
+def closed(inquiry: Inquiry, statements: Statements) -> Inquiry:
+    answers = statements.answers.get(inquiry.id, [])
+    printed = [claim.id for claim in statements.draft([]).claims if claim.id in answers]
+    return inquiry.but(claims=statements.take(partial(_place_in, answers[:4]), most=1) or printed[:1])
