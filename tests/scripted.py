@@ -69,6 +69,7 @@ class Scripted:
             "settle": {"rulings": []},
             "rewrite": {"sentences": []},
             "translate": {"sentences": []},
+            "chart": {"questions": []},
             "review_report": {"answers_the_question": True},
         }
         self._names = {path.read_text()[:40]: path.stem for path in BUILT_IN.glob("*.md")}

@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from loopback import page
 from support import pdf, word_file
 
 from drp._documents import decode, read_document
@@ -79,3 +80,11 @@ def test_an_unreadable_file_says_why(content, suffix, reason):
 @given(st.text(st.sampled_from("ab \ufffdμé日")))
 def test_sound_utf8_is_read_as_that_whatever_it_holds(text):
     assert decode(text.encode()) == text
+
+
+@pytest.mark.parametrize(
+    "text", ["Wind can raise the sea.", "Wind can raise the sea by more than the tide.\nBays funnel it."]
+)
+def test_a_very_short_page_keeps_its_menu_out_of_its_sentences(text):
+    document = read_document(page("How tides work", text).encode(), ".html")
+    assert [sentence.text for sentence in document.sentences] == text.split("\n")

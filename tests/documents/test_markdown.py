@@ -147,3 +147,9 @@ def test_any_text_gives_ordered_spans_that_hold_their_words(markdown):
         assert 0 <= sentence.start < sentence.end <= len(markdown)
         if sentence.form != "row":
             assert all(word in markdown[sentence.start : sentence.end] for word in re.findall("Bee|wax", sentence.text))
+
+
+@pytest.mark.parametrize(("escaped", "title"), [(r"\ud83d\ude00 Bees", "😀 Bees"), (r"\ud83d Bees", "\ufffd Bees")])
+def test_escapes_in_frontmatter_give_text_that_can_be_stored(escaped, title):
+    document = read_markdown(f'---\ntitle: "{escaped}"\ntags: ["{escaped}"]\n---\nBees swarm.')
+    assert document.metadata.title == title and document.packed()

@@ -74,7 +74,9 @@ def _strings(value: Any) -> list[str]:
     # An unquoted [[wikilink]] parses as a list in a list.
     items = [item[0] if isinstance(item, list) and item else item for item in items]
     unlinked = (re.sub(r"\[\[(?:[^|\]]*\|)?([^\]]*)\]\]", r"\1", item) for item in items if isinstance(item, str))
-    return [flat(item) for item in unlinked if item.strip() and "{{" not in item and item not in ("null", "~")]
+    # YAML leaves an escape such as "\ud83d\ude00" as two halves of a character, which cannot be stored.
+    joined = (item.encode("utf-16", "surrogatepass").decode("utf-16", "replace") for item in unlinked)
+    return [flat(item) for item in joined if item.strip() and "{{" not in item and item not in ("null", "~")]
 
 
 def parse_date(text: str) -> datetime.date | None:

@@ -17,6 +17,8 @@ with warnings.catch_warnings():
     warnings.filterwarnings("ignore", "SOCKS support")  # about its downloader, which is never used
     import trafilatura
 
+_SHORT_PAGE = 500  # characters
+
 
 def read_html(text: str) -> Document:
     text = INVISIBLE.sub("", text)
@@ -25,6 +27,7 @@ def read_html(text: str) -> Document:
         raise UnreadableError("the page has no main text")
     paper = _paper_details(tree)
     drop_hidden(tree)
+    paragraphs = [flat(element.text_content()) for element in tree.iter("p")]
     page: Any = trafilatura.bare_extraction(
         tree,
         fast=True,
@@ -36,10 +39,21 @@ def read_html(text: str) -> Document:
     if page is None:
         raise UnreadableError("the page has no main text")
     layout = PlainText()
-    _lay_out(page.body, layout, depth=0)
+    if kept := _run_together(page.body, paragraphs):
+        for paragraph in kept:
+            layout.add(Block("paragraph"), paragraph)
+    else:
+        _lay_out(page.body, layout, depth=0)
     title, author, url = (flat(value or "") for value in (page.title, page.author, page.url))
     about = Metadata(title=title, author=author, url=url, date=parse_date(page.date or ""))
     return layout.document(about.but(**paper))
+
+
+def _run_together(body: Any, paragraphs: list[str]) -> list[str]:
+    """Of a very short page, trafilatura gives all the text as one line, menus too. These are its real paragraphs."""
+    whole = _text(body) if len(body) == 1 else ""
+    kept = [paragraph for paragraph in paragraphs if paragraph and paragraph in whole]
+    return kept if 3 * sum(map(len, kept)) > len(whole) and len(whole) < _SHORT_PAGE else []
 
 
 def _paper_details(tree: Any) -> dict[str, Any]:

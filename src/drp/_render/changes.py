@@ -19,11 +19,14 @@ def still_holding(changes: Changes) -> Part:
 
 def _blocks(changes: Changes, prose: Prose) -> Iterator[Block]:
     total = counted(len(changes.holds + changes.lost + changes.unchecked), "statement")
-    tally = [f"still hold: {len(changes.holds)}", f"lost their support: {len(changes.lost)}"]
-    tally += [f"could not be checked: {len(changes.unchecked)}"] * bool(changes.unchecked)
+    tally = [
+        counted(len(changes.holds), "still holds", "still hold"),
+        counted(len(changes.lost), "has lost its support", "have lost their support"),
+        *[f"{len(changes.unchecked)} could not be checked"] * bool(changes.unchecked),
+    ]
     yield Paragraph(
-        f"The report of {changes.date} (run {changes.run_id}) quoted its sources for {total}. Of those, "
-        f"{'; '.join(tally)}. New since then: {len(changes.new)}."
+        f"The report of {changes.date} (run {changes.run_id}) took {total} from its sources: {listed(tally)}. "
+        f"{counted(len(changes.new), 'statement is', 'statements are')} new."
     )
     for lead, statements in (("Lost their support:", changes.lost), ("Could not be checked:", changes.unchecked)):
         if statements:

@@ -24,7 +24,8 @@ def terrain_parts(report: Report, terrain: Terrain, prose: Prose) -> Iterator[Pa
         yield _part("What to Learn First", _learning(report, terrain))
         yield _part("Neighbouring Fields", _neighbours(terrain, prose))
         yield _part("Closed Gaps", (prose.paragraph(i.claims, i.question) for i in terrain.inquiries if i.claims))
-    yield _part("Open Questions", iter([Bullets(report.open_questions)] * bool(report.open_questions)))
+    none_open = Paragraph("Each question that the map asked found evidence. That does not make the field settled.")
+    yield Part("other", "Open Questions", [Bullets(report.open_questions) if report.open_questions else none_open])
     yield Part("other", "Next Step", [Paragraph(_next_step(report, terrain))])
 
 

@@ -47,7 +47,7 @@ class Expedition:
         run.log.emit("inquiry", f"Loop {loop}: {question}")
         if not (result := self._result(request.but(review_plan=False), share)):
             return
-        found = [Finding.model_validate(finding) for finding in run.store.get(result.run_id, "evidence") or []]
+        found = [Finding(**finding | {"sub_query": name}) for finding in run.store.get(result.run_id, "evidence") or []]
         self._findings.append(sorted((f for f in found if f.relevance >= RELEVANT), key=lambda f: -f.rank))
         about = result.model_dump(include={"run_id", "answered", "path"})
         self.inquiries.append(Inquiry(id=name, question=question, loop=loop, **about))
@@ -55,6 +55,7 @@ class Expedition:
         self.kept_home |= {name} if sources != run.request.sources else set()
         run.budget.max_tokens -= result.usage.input_tokens + result.usage.output_tokens
         run.budget.max_cost -= result.usage.cost
+        run.budget.reached.update(run.store.get(result.run_id, "limits_reached") or [])
         self._announce()
 
     def _result(self, request: Request, share: float) -> Result | None:
@@ -62,7 +63,7 @@ class Expedition:
         store, known = self._run.store, self._run.store.get(self._run.id, "runs") or {}
         run_id = known.get(request.question, "")
         stored = store.get(run_id, "result")
-        if stored and stored["verdict"] != "BLOCKED":
+        if stored and stored["verdict"] != "BLOCKED" and not store.get(run_id, "limits_reached"):
             return Result.model_validate(stored)
         if not (affordable := self._within_budget(request, share)):
             return None

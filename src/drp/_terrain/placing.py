@@ -1,12 +1,13 @@
 """Which statement goes where on a map. Code decides this, whichever reasoner named the concepts."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Sequence
 from functools import partial
 
 from drp._records import Chart, Claim, Concept, Inquiry
 from drp._terrain.statements import Statements
 from drp._text.phrases import defines
-from drp._text.words import holds_phrase, subject_terms, term_set, uses_cue
+from drp._text.words import holds_phrase, subject_terms, term_set, uses_cue, words
 
 _RIVALRY = [
     *("families of", "kinds of", "types of", "schools of", "two main", "three main", "competing", "rival", "versus"),
@@ -39,10 +40,18 @@ def schools(topic: str, chart: Chart, statements: Statements) -> list[str]:
     """Conflicts come first, since they are printed here too, each with both of its sides."""
     for conflict in statements.conflicts:
         statements.take(lambda claim: claim.id in conflict.claims, most=2)  # noqa: B023  it is used at once
-    named = [name for school in chart.schools for name in statements.take(_about(school, []), most=1)]
-    return named + statements.take(
-        lambda c: _is_on(topic, c, statements) * sum(uses_cue(c.text, [cue]) for cue in _RIVALRY), 3 - len(named)
-    )
+    named = [
+        name
+        for school in chart.schools
+        for name in statements.take(partial(_about, topic, statements, school, [], True), most=1)
+    ]
+
+    def rivalry(claim: Claim) -> float:
+        names = sum(holds_phrase(claim.text, _without(topic, name)) for name in [*chart.concepts, *chart.neighbours])
+        cues = sum(uses_cue(claim.text, [cue]) for cue in _RIVALRY) * _is_on(topic, claim, statements)
+        return cues and cues + names - _aside(claim) - (not names and ":" not in claim.text)
+
+    return named + statements.take(rivalry, 3 - len(named))
 
 
 def concepts(topic: str, chart: Chart, statements: Statements, inquiries: Sequence[Inquiry]) -> list[Concept]:
@@ -53,7 +62,7 @@ def concepts(topic: str, chart: Chart, statements: Statements, inquiries: Sequen
         asked = [
             a for each in inquiries if holds_phrase(each.question, name) for a in statements.answers.get(each.id, [])
         ]
-        taken[name] += statements.take(_about(short[name], asked), most=1)
+        taken[name] += statements.take(partial(_about, topic, statements, short[name], asked, not taken[name]), most=1)
     found = [_concept(name, claims, short, statements) for name, claims in taken.items()]
     needed = {name: sum(name in other.builds_on for other in found) for name in short}
     return sorted(found, key=lambda each: (each.standing == "open", len(each.builds_on) - needed[each.name]))
@@ -64,19 +73,28 @@ def _without(topic: str, name: str) -> str:
     return name.removesuffix(f" {topic}")
 
 
-def _about(name: str, answers: Sequence[str]) -> Callable[[Claim], float]:
-    def merit(claim: Claim) -> float:
-        fit = 1 + 3 * defines(claim.text, name) + holds_phrase(claim.context, name) + _place_in(answers, claim)
-        return holds_phrase(_said(claim), name) * (fit + claim.relevance / 2)
+def _about(
+    topic: str, statements: Statements, name: str, answers: Sequence[str], is_first: bool, claim: Claim
+) -> float:
+    """One word may mean something else in another field, so only a longer term may be explained from there."""
+    is_definition, is_on_topic = defines(_said(claim).removeprefix(": "), name), _is_on(topic, claim, statements)
+    if not holds_phrase(_said(claim), name) or not (is_on_topic or (is_first and len(term_set(name)) > 1)):
+        return 0.0
+    opens_with_it = holds_phrase(" ".join(words(_said(claim))[: len(words(name)) + 4]), name)
+    fit = 2 * (is_definition or defines(claim.text, name)) + opens_with_it + is_on_topic + _place_in(answers, claim)
+    return fit + claim.relevance - _aside(claim)
 
-    return merit
+
+def _aside(claim: Claim) -> float:
+    """A newcomer is better served by a plain statement than by an author's remark or a formula."""
+    return 1.5 * bool(re.search(r"\b(?:I|[Ww]e|[Yy]ou|[Ll]et's)\b|[=<>≤!?]", claim.text))
 
 
 def _concept(name: str, claims: list[str], short: dict[str, str], statements: Statements) -> Concept:
     on_it = [claim for claim in statements.claims.values() if holds_phrase(_said(claim), short[name])]
     disputed = {claim for conflict in statements.conflicts for claim in conflict.claims}
     # All that is said of it may be printed under another heading already.
-    claims = claims or [claim.id for claim in on_it if claim.id in {c.id for c in statements.draft([]).claims}][:1]
+    claims = claims or [claim.id for claim in on_it if claim.id in statements.taken][:1]
     text = " ".join(statements.claims[claim].text for claim in claims)
     is_contested = uses_cue(text, _DISPUTE) or any(claim.id in disputed for claim in on_it)
     return Concept(
@@ -100,5 +118,5 @@ def neighbours(topic: str, chart: Chart, statements: Statements) -> list[Concept
 
 def closed(inquiry: Inquiry, statements: Statements) -> Inquiry:
     answers = statements.answers.get(inquiry.id, [])
-    printed = [claim.id for claim in statements.draft([]).claims if claim.id in answers]
-    return inquiry.but(claims=statements.take(partial(_place_in, answers[:4]), most=1) or printed[:1])
+    fresh = statements.take(lambda claim: _place_in(answers[:3], claim) - _aside(claim) / 2, most=1)
+    return inquiry.but(claims=fresh or [claim for claim in answers if claim in statements.taken][:1])

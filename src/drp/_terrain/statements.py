@@ -12,7 +12,7 @@ class Statements:
         self.answers: dict[str, list[str]] = {}  # by inquiry, the statements on its own question, best first
         self.conflicts: list[Conflict] = []
         self._all: dict[object, Claim] = {}  # by the place of their first quote
-        self._taken: set[str] = set()
+        self.taken: set[str] = set()
         self._words_left = max_words
         for inquiry, result in results.items():
             self._add(inquiry, result)
@@ -39,7 +39,7 @@ class Statements:
 
     def take(self, merit: Callable[[Claim], float], most: int) -> list[str]:
         """The best that are not printed yet, of those with any merit, while the word limit lasts."""
-        merits = {name: merit(claim) for name, claim in self.claims.items() if name not in self._taken}
+        merits = {name: merit(claim) for name, claim in self.claims.items() if name not in self.taken}
         taken: list[str] = []
         for name in sorted((name for name in merits if merits[name] > 0), key=lambda name: -merits[name]):
             claim = self.claims[name]
@@ -47,10 +47,10 @@ class Statements:
             if len(taken) < most and size <= self._words_left:
                 self._words_left -= size
                 taken.append(name)
-        self._taken.update(taken)
+        self.taken.update(taken)
         return taken
 
     def draft(self, summary: list[str]) -> Draft:
-        conflicts = [conflict for conflict in self.conflicts if self._taken.issuperset(conflict.claims)]
-        claims = [claim for name, claim in self.claims.items() if name in self._taken]
+        conflicts = [conflict for conflict in self.conflicts if self.taken.issuperset(conflict.claims)]
+        claims = [claim for name, claim in self.claims.items() if name in self.taken]
         return Draft(claims=claims, summary=summary, conflicts=conflicts)

@@ -12,7 +12,8 @@ from drp._text.words import term_set
 _WIDEST_SPREAD = 3.0  # log odds below the best finding
 _STOCK_HEADINGS = term_set(
     """introduction overview summary abstract background conclusion notes references readings links resources
-    discussion results methods appendix acknowledgements misc todo ideas thoughts log index quotes definition"""
+    discussion results methods appendix acknowledgements misc todo ideas projects thoughts log index quotes
+    definition"""
 )
 
 
