@@ -21,7 +21,7 @@ _APPARATUS = re.compile(
     r"(?:(?!## |\[\^).*\n)*"
     r"|^\d{4}-\d\d-\d\d · Verdict: .*\n\n> .*|^> \[!WARNING\]\n> \*\*.*|^#(?!# Bibliography).*|^\|  \|.*\n\| ---.*"
     r"|^(?:\*\*Keep in mind:|\*\*Takeaway:\*\* The sources differ on this|Nothing was found on this"
-    r"|\*\*(?:Inside|Beyond its edge|Also near):|\*\*.*\(open\):\*\* No report explains it"
+    r"|\*\*(?:Inside|Beyond its edge|Also near):|\*\*.*\*\* (?:No report explains it|Answered above, by note)"
     r"|What was found on this is quoted|The findings are too few|No source is cited"
     r"|The sources consulted do not answer|This question could not be answered).*",
     re.MULTILINE,

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from drp._records import Concept, Report, Terrain
+from drp._records import Concept, Inquiry, Report, Terrain
 from drp._render.outline import Block, Bullets, Paragraph, Part
 from drp._render.prose import Prose
 from drp._text.words import capitalised, listed
@@ -23,7 +23,7 @@ def terrain_parts(report: Report, terrain: Terrain, prose: Prose) -> Iterator[Pa
         yield _part("Rival Schools", _schools(report, terrain, prose))
         yield _part("What to Learn First", _learning(report, terrain))
         yield _part("Neighbouring Fields", _neighbours(terrain, prose))
-        yield _part("Closed Gaps", (prose.paragraph(i.claims, i.question) for i in terrain.inquiries if i.claims))
+        yield _part("Closed Gaps", (_closed(each, prose) for each in terrain.inquiries if each.claims))
     none_open = Paragraph("Each question that the map asked found evidence. That does not make the field settled.")
     yield Part("other", "Open Questions", [Bullets(report.open_questions) if report.open_questions else none_open])
     yield Part("other", "Next Step", [Paragraph(_next_step(report, terrain))])
@@ -70,6 +70,13 @@ def _neighbours(terrain: Terrain, prose: Prose) -> Iterator[Block]:
     )
     if untied := [each.name for each in terrain.neighbours if not each.claims]:
         yield Paragraph(f"{listed(untied)}.", lead="Also near:")
+
+
+def _closed(inquiry: Inquiry, prose: Prose) -> Block:
+    quote = prose.claims[inquiry.claims[0]].citations[0]
+    if note := prose.notes.get(quote):
+        return Paragraph(f"Answered above, by note {note.number}: “{note.source.title}”.", lead=inquiry.question)
+    return prose.paragraph(inquiry.claims, inquiry.question)
 
 
 def _next_step(report: Report, terrain: Terrain) -> str:

@@ -33,7 +33,11 @@ def _is_on(topic: str, claim: Claim, statements: Statements) -> bool:
 
 def scope(topic: str, statements: Statements) -> list[str]:
     opening = next(filter(None, statements.answers.values()), [])
-    return statements.take(lambda c: _place_in(opening, c) and _place_in(opening, c) + defines(c.text, topic), most=2)
+
+    def merit(claim: Claim) -> float:
+        return (claim.id in opening) * (2 + _place_in(opening, claim) + defines(claim.text, topic) - _aside(claim))
+
+    return statements.take(merit, most=2)
 
 
 def schools(topic: str, chart: Chart, statements: Statements) -> list[str]:
@@ -65,7 +69,9 @@ def concepts(topic: str, chart: Chart, statements: Statements, inquiries: Sequen
         taken[name] += statements.take(partial(_about, topic, statements, short[name], asked, not taken[name]), most=1)
     found = [_concept(name, claims, short, statements) for name, claims in taken.items()]
     needed = {name: sum(name in other.builds_on for other in found) for name in short}
-    return sorted(found, key=lambda each: (each.standing == "open", len(each.builds_on) - needed[each.name]))
+    found.sort(key=lambda each: (each.standing == "open", len(each.builds_on) - needed[each.name]))
+    # Of two that explain each other, one has to come first.
+    return [each.but(builds_on=[b.name for b in found[:n] if b.name in each.builds_on]) for n, each in enumerate(found)]
 
 
 def _without(topic: str, name: str) -> str:
@@ -118,5 +124,5 @@ def neighbours(topic: str, chart: Chart, statements: Statements) -> list[Concept
 
 def closed(inquiry: Inquiry, statements: Statements) -> Inquiry:
     answers = statements.answers.get(inquiry.id, [])
-    fresh = statements.take(lambda claim: _place_in(answers[:3], claim) - _aside(claim) / 2, most=1)
+    fresh = statements.take(lambda claim: _place_in(answers[:5], claim) - _aside(claim) / 4, most=1)
     return inquiry.but(claims=fresh or [claim for claim in answers if claim in statements.taken][:1])

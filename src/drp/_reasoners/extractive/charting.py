@@ -115,10 +115,16 @@ def _neighbours(topic: str, findings: Sequence[Finding]) -> list[str]:
 
 
 def _distinct(names: Sequence[str], topic: str) -> list[str]:
-    """Without the topic itself, and without a name that is part of a better one or has it as a part."""
+    """Without the topic itself, short forms, and any name that is part of a better one or has it as a part."""
     kept: dict[frozenset[str], str] = {}
     for name in names:
         own = term_set(name) - topic_terms(topic)
-        if own and not any(own <= other or other <= own for other in kept):
+        is_short_form = any(_abbreviates(name, other) for other in [topic, *names[:30]])
+        if own and not is_short_form and not any(own <= other or other <= own for other in kept):
             kept[own] = name
     return list(kept.values())
+
+
+def _abbreviates(name: str, other: str) -> bool:
+    initials = "".join(word[0] for word in re.split(r"[\s-]+", other) if word).upper()
+    return name.removesuffix("s").isupper() and len(initials) > 1 and name.removesuffix("s") in initials
