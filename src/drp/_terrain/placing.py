@@ -10,7 +10,7 @@ from drp._text.phrases import defines
 from drp._text.words import holds_phrase, subject_terms, term_set, uses_cue, words
 
 _RIVALRY = [
-    *("families of", "kinds of", "types of", "schools of", "two main", "three main", "competing", "rival", "versus"),
+    *("families of", "schools of", "two main", "three main", "competing", "rival", "versus"),
     *("whereas", "unlike", "in contrast", "as opposed to", "alternative to", "proponents", "opponents", "camps"),
 ]
 _DISPUTE = ["debate", "controversial", "disputed", "disagree", "contested", "contentious", "critics"]
@@ -52,7 +52,8 @@ def schools(topic: str, chart: Chart, statements: Statements) -> list[str]:
 
     def rivalry(claim: Claim) -> float:
         names = sum(holds_phrase(claim.text, _without(topic, name)) for name in [*chart.concepts, *chart.neighbours])
-        cues = sum(uses_cue(claim.text, [cue]) for cue in _RIVALRY) * _is_on(topic, claim, statements)
+        kinds = [f"{word} of {topic}" for word in ("kinds", "types", "forms")]
+        cues = sum(uses_cue(claim.text, [cue]) for cue in [*_RIVALRY, *kinds]) * _is_on(topic, claim, statements)
         return cues and cues + names - _aside(claim) - (not names and ":" not in claim.text)
 
     return named + statements.take(rivalry, 3 - len(named))
@@ -92,8 +93,8 @@ def _about(
 
 
 def _aside(claim: Claim) -> float:
-    """A newcomer is better served by a plain statement than by an author's remark or a formula."""
-    return 1.5 * bool(re.search(r"\b(?:I|[Ww]e|[Yy]ou|[Ll]et's)\b|[=<>≤!?]", claim.text))
+    """A newcomer is better served by a plain statement than by a remark, a quotation or a formula."""
+    return 1.5 * bool(re.search(r"^(?:It|This|They|\")|\b(?:I|[Ww]e|[Yy]ou|[Ll]et's)\b|[=<>≤!?]", claim.text))
 
 
 def _concept(name: str, claims: list[str], short: dict[str, str], statements: Statements) -> Concept:
