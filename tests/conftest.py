@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 os.environ["HF_HUB_OFFLINE"] = "1"  # for subprocesses too, which pytest-socket cannot see
 
+from cluster import Cluster
 from loopback import Server
 from outside import Outside
 from scripted import Scripted
@@ -66,6 +67,24 @@ def no_network(monkeypatch, dead_end):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost,.test")
     monkeypatch.setattr(pacing, "_paces", {})
     monkeypatch.setattr(client, "BACKOFF", (0.01, 0.01))
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    with Cluster() as running:
+        yield running
+
+
+@pytest.fixture
+def postgres(cluster, monkeypatch):
+    """Makes a new PostgreSQL database the store."""
+    monkeypatch.setenv("DRP_STORE", url := cluster.new_database())
+    return url
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def either_store(request):
+    return request.param == "postgres" and request.getfixturevalue("postgres")
 
 
 @pytest.fixture

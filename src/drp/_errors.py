@@ -23,6 +23,10 @@ class UnknownRunError(UsageError):
     """The store has no run of that name, or several."""
 
 
+class StoreError(DrpError):
+    """The run store cannot be reached or written to."""
+
+
 class ModelUnavailableError(DrpError):
     """A local model could not be downloaded, converted or loaded."""
 

@@ -151,6 +151,7 @@ class Settings(BaseModel):
     cache_days: float = Field(7, ge=0, le=3650, description="a number of days from 0 to 3650")
     share_vault: bool = Field(False, description="true or false")
     server_token: _Key = None
+    store: SecretStr | None = Field(None, description="a PostgreSQL URL")
 
 
 def home() -> Path:
@@ -175,6 +176,11 @@ def load_settings(flags: Mapping[str, Any] | None = None) -> Settings:
     except ValidationError as error:
         problem = error.errors()[0]
         raise UsageError(_explain(problem, *given[str(problem["loc"][0])])) from None
+
+
+def store_url() -> str:
+    """Read by itself, so that a mistake in another setting does not keep anyone from their runs."""
+    return str(os.environ.get("DRP_STORE") or _read_file().get("store", ""))
 
 
 def misspelt_variables() -> list[str]:
@@ -215,7 +221,7 @@ def _explain(problem: ErrorDetails, value: Any, origin: str) -> str:
         where, why = ".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")
         return f"{origin} is not valid ({where}: {why}). It must be {Settings.model_fields[name].description}."
     if name in Settings.model_fields:
-        shown = "not valid" if name.endswith("_key") or re.search(r"://\S*@", str(value)) else repr(value)
+        shown = "not valid" if name.endswith(("_key", "store")) or re.search(r"://\S*@", str(value)) else repr(value)
         return f"{origin} is {shown}, but it must be {Settings.model_fields[name].description}."
     nearest = difflib.get_close_matches(name, Settings.model_fields, 1)
     fix = f"Did you mean {nearest[0]}?" if nearest else f"The settings are: {', '.join(Settings.model_fields)}."

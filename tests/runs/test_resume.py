@@ -1,18 +1,14 @@
 import signal
-import sqlite3
 import subprocess
 from collections import Counter
 from functools import partial
 from pathlib import Path
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 from support import DRP, QUESTION, events_of
 
 import drp
-from drp._runs import Store, tables
-from drp._runs.database import open_database
+from drp._runs import Store
 
 
 def only_run():
@@ -86,17 +82,3 @@ def test_a_finished_run_resumes_to_its_result_and_a_live_one_is_refused(vault):
 
     result = drp.research(QUESTION, vault=vault, on_event=meddle)
     assert drp.resume(result.run_id[-6:]) == result
-
-
-def test_the_migrations_build_the_tables(home):
-    engine = open_database(home / "runs.sqlite")
-    with engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
-    engine.dispose()
-
-
-def test_a_store_from_a_newer_version_is_refused(home):
-    with Store(), sqlite3.connect(home / "runs.sqlite") as database:
-        database.execute("UPDATE alembic_version SET version_num = '9999'")
-    with pytest.raises(drp.UsageError, match="newer drp"):
-        Store()

@@ -1,5 +1,6 @@
 """Runs that go on by themselves, for the doors whose callers do not wait: the web app and MCP."""
 
+import platform
 import time
 from collections.abc import Sequence
 from typing import Self
@@ -8,7 +9,7 @@ from drp._api import running
 from drp._api.offer import Ask, Offer
 from drp._api.request import make_request
 from drp._api.status import RunStatus, status_of
-from drp._api.workers import Threads, Workers
+from drp._api.workers import QUEUED_DOORS, workers_for
 from drp._errors import UsageError
 from drp._records import Plan
 from drp._runs import Store
@@ -21,8 +22,10 @@ class Desk:
 
     def __init__(self, offer: Offer, door: str) -> None:
         self.offer, self.store = offer, Store()
-        self._door = door
-        self._workers: Workers = Threads(self.store)
+        # A door that does its own work must not take up the runs of its like on another machine.
+        is_one_of_many = self.store.database.is_shared and door not in QUEUED_DOORS
+        self._door = f"{door} {platform.node()}" if is_one_of_many else door
+        self._workers = workers_for(self.store, door)
 
     def __enter__(self) -> Self:
         return self
@@ -60,8 +63,8 @@ class Desk:
 
     def recover(self) -> None:
         """Takes up the runs that this door had going when its process last ended."""
-        for row in reversed(self.store.runs()):
-            if row.status in ("queued", "interrupted") and self.store.get(row.run_id, "door") == self._door:
+        for row in self.store.unattended():
+            if self.store.get(row.run_id, "door") == self._door:
                 self._submit(row.run_id)
 
     def status(self, run: str) -> RunStatus:

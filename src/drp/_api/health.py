@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Literal
 
 from drp._api.reasoning import check_models, models_named
+from drp._api.workers import NO_WORKER, has_workers
 from drp._errors import DrpError
 from drp._files import is_read_only
 from drp._inference import Models
 from drp._runs import Store
-from drp._settings import Settings, home, load_settings, misspelt_variables, settings_file
+from drp._settings import Settings, load_settings, misspelt_variables, settings_file
 from drp._sources.vault import Index, check_vault
 from drp._sources.web.backends import chosen_backends
 from drp._text.words import counted
@@ -46,8 +47,11 @@ def examine(vault: str | None) -> Iterator[Line]:
 
 def _store() -> Iterator[Line]:
     with Store() as store:
-        rows = store.runs()
-    yield "ok", "runs", f"{counted(len(rows), 'run')} in {home()}"
+        rows, database = store.runs(), store.database
+        is_deserted = database.is_shared and not has_workers(store)
+    yield "ok", "runs", f"{counted(len(rows), 'run')} in {database.name}"
+    if is_deserted:
+        yield "note", "workers", NO_WORKER
     if unfinished := [row for row in rows if row.status in ("interrupted", "waiting")]:
         yield (
             "note",

@@ -12,6 +12,7 @@ from drp._api.request import Options, make_request
 from drp._api.sourcing import opened_sources
 from drp._errors import DrpError, EmptyVaultError, UsageError
 from drp._inference import Models
+from drp._llm.budget import Pool
 from drp._protocol.pipeline import run_protocol
 from drp._protocol.planning import as_plan
 from drp._protocol.run import AskUser, Parked, ReviewPlan, Run
@@ -31,6 +32,7 @@ class Callbacks:
     on_plan: ReviewPlan | None = None
     stop: threading.Event = field(default_factory=threading.Event)
     parks: bool = False  # whether a vague question waits for its answers, whoever the caller is
+    pool: Callable[[], Pool] | None = None  # gives the limits that the run shares with others, once it is held
 
 
 def start(question: str, options: Options, callbacks: Callbacks) -> Result:
@@ -126,7 +128,7 @@ def _watched(store: Store, run_id: str, stop: threading.Event) -> Iterator[None]
     def watch() -> None:
         while not over.wait(_WATCH_SECONDS):
             with suppress(DrpError):  # a store that fails stops the run by itself
-                if store.marked(run_id) == "cancelled":
+                if store.board.has_lost(run_id) or store.marked(run_id) == "cancelled":
                     stop.set()
 
     watcher = threading.Thread(target=watch, name="drp-watch", daemon=True)
@@ -146,6 +148,8 @@ def _execute(store: Store, row: RunRow, settings: Settings, callbacks: Callbacks
         log.emit("started", f"Run {row.run_id} {verb}")  # only now, since an empty vault is refused above
         run.ask_user, run.review_plan = callbacks.on_questions, callbacks.on_plan
         run.parks = callbacks.parks or run.request.caller == "project-agent"
+        if callbacks.pool:
+            run.budget.join(callbacks.pool(), callbacks.stop)
         try:
             result = map_terrain(run, partial(_inquire, run)) if run.request.kind == "map" else run_protocol(run)
         except Parked as parked:
@@ -167,6 +171,7 @@ def _execute(store: Store, row: RunRow, settings: Settings, callbacks: Callbacks
         tavily_credits=store.get(row.run_id, "tavily_credits") or 0,
     )
     result = result.but(usage=Usage.total([usage, result.usage.but(seconds=0)]))  # a map brings that of its runs
+    run.keep("limits_reached", sorted(run.budget.reached))
     ending = f"Run {row.run_id} is {result.status}"
     log.emit(result.status, ending, partial(store.conclude, result), verdict=result.verdict, path=result.path)
     return result

@@ -156,7 +156,7 @@ def outing_with_reader(
     from drp._sources.outing import Outing
     from drp._sources.pages import Reader
 
-    with closing(Client(settings, announce, stop)) as client:
+    with closing(Client(settings, announce, stop, board=memory.board)) as client:
         outing = Outing(settings, client, memory, models, question, sites)
         with closing(Reader(outing, at_once)) as reader:
             yield outing, reader

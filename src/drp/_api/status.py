@@ -34,7 +34,9 @@ def status_of(store: Store, row: RunRow, activity: str = "") -> RunStatus:
     return RunStatus(
         **row.model_dump(),
         layer=layer,
-        activity=(activity or (LAYERS[layer - 1] if layer else "Starting")) * (row.status == "running"),
+        activity={"running": activity or (LAYERS[layer - 1] if layer else "Starting"), "queued": activity}.get(
+            row.status, ""
+        ),
         sub_queries=[_sub_query(sub, events) for sub in (store.get(row.run_id, "plan") or {}).get("sub_queries", [])],
         waiting_for=awaited.get("waiting_for"),
         questions=awaited.get("questions", []),

@@ -3,13 +3,20 @@
 import logging
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
 from typing import Protocol
 
 from drp._api import running
-from drp._errors import CancelledError, DrpError, HeldError
+from drp._errors import CancelledError, DrpError, HeldError, StoreError, require_extra
 from drp._records import Event
 from drp._runs import Store
+from drp._runs.purse import Purse
 
+QUEUED_DOORS = ("batch", "serve")  # whose runs go to `drp worker` when the store is shared
+NO_WORKER = "No worker is at work on this store, so queued runs wait. Start one with: drp worker"
+SIGN_OF_LIFE = "workers-1"
+_ABSENT_SECONDS = 8
 _RUNS_AT_ONCE = 10
 
 
@@ -17,39 +24,80 @@ class Workers(Protocol):
     def submit(self, run_id: str) -> None:
         """Sees to it that a queued run is done."""
 
+    def will_do(self, run_id: str) -> bool:
+        """Whether a run that is queued or interrupted is still in their hands."""
+
     def activity(self, run_id: str) -> str:
         """A long task that the run is in the midst of, such as reading notes. The store does not keep those."""
 
     def close(self) -> None: ...
 
 
+def workers_for(store: Store, door: str, at_once: int = _RUNS_AT_ONCE) -> Workers:
+    if store.database.is_shared and door in QUEUED_DOORS:
+        require_extra("workers", "The queue of a PostgreSQL store", "dbos")
+        from drp._api.queue import Queue
+
+        return Queue(store)
+    return Threads(store, at_once)
+
+
+def has_workers(store: Store) -> bool:
+    note, now = store.board.read(SIGN_OF_LIFE)
+    return bool(now - note.get("seen", 0) < _ABSENT_SECONDS)
+
+
 def work_on(store: Store, run_id: str, callbacks: running.Callbacks) -> None:
     """The outcome goes to the store, a failure too."""
-    if callbacks.stop.is_set() or store.find(run_id).status not in ("queued", "interrupted"):
-        return
     try:
-        running.execute(store, run_id, callbacks)
+        if not callbacks.stop.is_set() and store.find(run_id).status in ("queued", "interrupted"):
+            _work_on(store, run_id, callbacks)
     except (CancelledError, HeldError):
         pass  # the store has the reason already
     except DrpError as error:
-        store.mark(run_id, "failed", str(error))
+        # A worker that was cut off may no longer speak for the run. The queue will hand it out again.
+        if not (isinstance(error, StoreError) and store.database.is_shared):
+            _fail(store, run_id, str(error))
     except Exception as error:
         logging.getLogger("drp").exception("Run %s failed", run_id)
-        store.mark(run_id, "failed", f"A fault in drp stopped the run ({type(error).__name__}). Its work is kept.")
+        _fail(store, run_id, f"A fault in drp stopped the run ({type(error).__name__}). Its work is kept.")
+
+
+def _work_on(store: Store, run_id: str, callbacks: running.Callbacks) -> None:
+    if store.get(run_id, "door") == "batch":
+        purse = Purse(store, store.get(run_id, "batch")["file"], run_id)
+        if purse.reached():
+            store.mark(run_id, "cancelled", unless="finished")
+            return
+        callbacks.parks, callbacks.pool = False, partial(_afresh, purse, run_id)
+    running.execute(store, run_id, callbacks)
+
+
+def _afresh(purse: Purse, run_id: str) -> Purse:
+    purse.write_off(run_id)
+    return purse
+
+
+def _fail(store: Store, run_id: str, reason: str) -> None:
+    with suppress(StoreError):  # it then stands as interrupted
+        store.mark(run_id, "failed", reason)
 
 
 class Threads:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, at_once: int) -> None:
         self._store = store
-        self._pool = ThreadPoolExecutor(_RUNS_AT_ONCE, thread_name_prefix="drp-run")
-        self._stops: set[threading.Event] = set()
+        self._pool = ThreadPoolExecutor(at_once, thread_name_prefix="drp-run")
+        self._stops: dict[threading.Event, str] = {}
         self._activities: dict[str, str] = {}
 
     def submit(self, run_id: str) -> None:
         callbacks = running.Callbacks(self._note, parks=True)
-        self._stops.add(callbacks.stop)
+        self._stops[callbacks.stop] = run_id
         work = self._pool.submit(work_on, self._store, run_id, callbacks)
-        work.add_done_callback(lambda _: self._stops.discard(callbacks.stop))
+        work.add_done_callback(lambda _: self._stops.pop(callbacks.stop))
+
+    def will_do(self, run_id: str) -> bool:
+        return run_id in list(self._stops.values())
 
     def activity(self, run_id: str) -> str:
         return self._activities.get(run_id, "")

@@ -8,6 +8,7 @@ import sys
 import typer
 
 from drp._cli import (
+    batching,
     evaluating,
     evolving,
     exporting,
@@ -35,6 +36,8 @@ for command in (
     researching.resume,
     researching.ask,
     researching.refresh,
+    batching.batch,
+    batching.worker,
     verifying.verify,
     indexing.index,
     inspecting.show,

@@ -22,6 +22,7 @@ def serve(
 
     from drp._api.desk import Desk
     from drp._api.offer import Offer
+    from drp._api.workers import NO_WORKER, has_workers
     from drp._cli.dialogue import at_terminal
     from drp._cli.output import say
     from drp._server import serving
@@ -32,6 +33,8 @@ def serve(
         desk.recover()
         print(url, flush=True)
         say("drp is serving. Ctrl-C stops it; runs that are going continue when it is started again.")
+        if desk.store.database.is_shared and not has_workers(desk.store):
+            say(NO_WORKER)
         if at_terminal() and not no_browser and _has_desktop():
             webbrowser.open(url)
         serving.serve(app, listener, app.state.stopping.set)

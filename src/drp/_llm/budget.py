@@ -3,10 +3,11 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Iterable
-from typing import Literal
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Literal, Protocol
 
-from drp._errors import BudgetError
+from drp._errors import BudgetError, CancelledError
 from drp._llm.completion import Completion
 from drp._records import Record, Request
 
@@ -14,6 +15,7 @@ from drp._records import Record, Request
 Stage = Literal["research", "writing"]
 _SHARES: dict[Stage, float] = {"research": 0.6, "writing": 1.0}
 _LAST_SECONDS = 0.15  # share of the time limit that is kept for checking and saving the report
+_POLL_SECONDS = 0.1
 
 
 class Spent(Record):
@@ -35,6 +37,20 @@ class Spent(Record):
         return cls(**{name: sum(row[name] for row in rows) for name in cls.model_fields})
 
 
+class Pool(Protocol):
+    """Limits that several runs share."""
+
+    def seconds_left(self) -> float: ...
+
+    def left(self) -> tuple[float, float]:
+        """Tokens and cost."""
+
+    def hold(self, at_most: Spent, share: float) -> str | None:
+        """The limit that the call would pass, "" if it is now covered, or None if that depends on other calls."""
+
+    def settle(self, at_most: Spent, used: Spent) -> None: ...
+
+
 class Budget:
     def __init__(self, request: Request, earlier: Iterable[Spent], record: Callable[[str, Spent, Spent], None]) -> None:
         """`earlier` is what the run spent before it was resumed; time counts from now.
@@ -46,6 +62,13 @@ class Budget:
         self._seconds, self._began = request.max_seconds or math.inf, time.monotonic()
         self._record, self._held = record, list[Spent]()
         self._changed = threading.Condition()
+        self._pool: Pool | None = None
+        self._stop = threading.Event()
+
+    def join(self, pool: Pool, stop: threading.Event) -> None:
+        """Holds the run to the pool's limits as well as its own."""
+        self._pool, self._stop = pool, stop
+        self._seconds = min(self._seconds, time.monotonic() - self._began + pool.seconds_left())
 
     def seconds_left(self, stage: Stage = "research") -> float:
         return self._seconds * min(_SHARES[stage], 1 - _LAST_SECONDS) - (time.monotonic() - self._began)
@@ -58,10 +81,13 @@ class Budget:
         return bool(self.reached)
 
     def tokens_left(self, stage: Stage) -> float:
-        return self.max_tokens * _SHARES[stage] - self.spent.tokens
+        return min(self.max_tokens * _SHARES[stage] - self.spent.tokens, self._pooled()[0])
 
     def cost_left(self, stage: Stage) -> float:
-        return self.max_cost * _SHARES[stage] - self.spent.cost
+        return min(self.max_cost * _SHARES[stage] - self.spent.cost, self._pooled()[1])
+
+    def _pooled(self) -> tuple[float, float]:
+        return self._pool.left() if self._pool else (math.inf, math.inf)
 
     def check_time(self, stage: Stage = "research") -> None:
         if self.seconds_left(stage) <= 0:
@@ -72,9 +98,10 @@ class Budget:
         self._hold(at_most, stage)
         used = None
         try:
-            done = call()
-            used = Spent(calls=1, cost=done.cost or 0.0, unpriced_calls=done.cost is None)
-            used = used.but(input_tokens=done.input_tokens, output_tokens=done.output_tokens)
+            with self._pool_share(at_most, stage) as charges:
+                done = call()
+                used = Spent(calls=1, cost=done.cost or 0.0, unpriced_calls=done.cost is None)
+                charges.append(used := used.but(input_tokens=done.input_tokens, output_tokens=done.output_tokens))
         finally:
             with self._changed:
                 self._held.remove(at_most)
@@ -83,14 +110,30 @@ class Budget:
         self._record(who, used, total)
         return done
 
+    @contextmanager
+    def _pool_share(self, at_most: Spent, stage: Stage) -> Iterator[list[Spent]]:
+        """Holds the call's share of the pool, and gives back what is not charged."""
+        while self._pool and (limit := self._pool.hold(at_most, _SHARES[stage])) != "":
+            if limit:
+                raise self._reach(limit)
+            if self._stop.wait(_POLL_SECONDS):
+                raise CancelledError
+            self.check_time(stage)
+        charges: list[Spent] = []
+        try:
+            yield charges
+        finally:
+            if self._pool:
+                self._pool.settle(at_most, Spent.total(charges))
+
     def _hold(self, at_most: Spent, stage: Stage) -> None:
         """Calls under way seldom use all that they hold, so one that does not fit beside them waits for them."""
         with self._changed:
             while True:
                 self.check_time(stage)
-                wanted = Spent.total([*self._held, at_most])
-                lacks_tokens = wanted.tokens > self.tokens_left(stage)
-                if not lacks_tokens and wanted.cost <= self.cost_left(stage):
+                wanted = Spent.total([self.spent, *self._held, at_most])
+                lacks_tokens = wanted.tokens > self.max_tokens * _SHARES[stage]
+                if not lacks_tokens and wanted.cost <= self.max_cost * _SHARES[stage]:
                     self._held.append(at_most)
                     return
                 if not self._held:

@@ -19,7 +19,7 @@ from httpx2 import URL, InvalidURL
 from drp._errors import CancelledError
 from drp._net.addresses import Guard
 from drp._net.failures import NetError
-from drp._net.pacing import Breaker, Pace, pace_of
+from drp._net.pacing import Board, Breaker, Pace, pace_of
 from drp._net.robots import AGENT, Robots
 from drp._net.wire import Limits, Reply, Wire, port_of
 from drp._settings import Settings
@@ -50,7 +50,15 @@ class Service:
 
 
 class Client:
-    def __init__(self, settings: Settings, announce: Announce, stop: threading.Event, guard: Guard | None = None):
+    def __init__(
+        self,
+        settings: Settings,
+        announce: Announce,
+        stop: threading.Event,
+        guard: Guard | None = None,
+        board: Board | None = None,
+    ):
+        self._board = board
         self._urls, self._announce, self._stop = settings.service_urls, announce, stop
         self._guard = guard or Guard(settings.allow_hosts)
         self._wire = Wire(self._guard, stop)
@@ -89,7 +97,7 @@ class Client:
         # Where requests queue up one at a time, three timeouts in a row would be a long wait.
         breaker = self._breaker(service.name, min(3, service.at_once))
         limits = Limits(service.seconds, PAGE_LIMITS.megabytes)
-        pace = pace_of(f"{service.name} {address.netloc!r}", service.at_once)
+        pace = pace_of(f"{service.name} {address.netloc!r}", service.at_once, self._board)
 
         def hop(url: URL) -> Reply:
             # Trust and keys are for the service's own host, not for wherever it points.
@@ -111,7 +119,8 @@ class Client:
     def calling(self, service: Service, about: str) -> Iterator[None]:
         """The pace, the breaker and the log, for a library that brings its own transport."""
         breaker = self._breaker(service.name, 3)
-        with breaker.watching(), pace_of(service.name, service.at_once).turn(service.gap, _PATIENCE, self.sleep):
+        pace = pace_of(service.name, service.at_once, self._board)
+        with breaker.watching(), pace.turn(service.gap, _PATIENCE, self.sleep):
             breaker.check()
             self._announce(service.name, service.url, about)
             yield
@@ -129,7 +138,7 @@ class Client:
     def _get(self, url: URL, limits: Limits, delay: float) -> Reply:
         is_own = self._guard.allows(url.host, port_of(url))  # the user's own server needs no sparing
         site = f"{url.host}:{port_of(url)}"
-        pace = pace_of(site, _OWN_HOST_AT_ONCE if is_own else _HOST_AT_ONCE)
+        pace = pace_of(site, _OWN_HOST_AT_ONCE if is_own else _HOST_AT_ONCE, self._board)
         gap = 0 if limits is ROBOTS_LIMITS else max(delay, 0 if is_own else _HOST_GAP)
 
         def send() -> Reply:

@@ -1,13 +1,26 @@
 """How often a host or service is asked, and when to stop asking."""
 
+import math
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any, Protocol
 
 from drp._net.failures import NetError
 
 _REST_SECONDS = 60
+
+Sleep = Callable[[float], None]
+Note = tuple[dict[str, Any], float]  # what is noted, to be changed in place, and the time
+
+
+class Board(Protocol):
+    """Where the processes of several machines agree."""
+
+    def note(self, key: str) -> AbstractContextManager[Note]: ...
+
+    def lock(self, names: Sequence[str], seconds: float, sleep: Sleep) -> AbstractContextManager[bool]: ...
 
 
 class Pace:
@@ -16,31 +29,54 @@ class Pace:
     def __init__(self, at_once: int) -> None:
         self._slots = threading.Semaphore(at_once)
         self._lock = threading.Lock()
-        self._next = 0.0
+        self._noted: dict[str, Any] = {}
 
     @contextmanager
-    def turn(self, gap: float, patience: float, sleep: Callable[[float], None]) -> Iterator[None]:
+    def turn(self, gap: float, patience: float, sleep: Sleep) -> Iterator[None]:
         """Starts `gap` seconds after the turn before. Raises NetError rather than wait longer than `patience`."""
-        with self._slots:
-            with self._lock:
-                wait = max(0.0, self._next - time.monotonic())
+        with self._slot(sleep):
+            with self._note() as (note, now):
+                wait = max(0.0, note.get("next", 0.0) - now)
                 if wait > patience:
                     raise NetError("skipped", f"it asks for a pause of another {wait:.0f} seconds")
-                self._next = time.monotonic() + wait + gap
+                note["next"] = now + wait + gap
             sleep(wait)
             yield
 
     def hold(self, seconds: float) -> None:
         """Keeps everyone away, as a Retry-After asks."""
+        with self._note() as (note, now):
+            note["next"] = max(note.get("next", 0.0), now + seconds)
+
+    def _slot(self, sleep: Sleep) -> AbstractContextManager[bool]:
+        return self._slots
+
+    @contextmanager
+    def _note(self) -> Iterator[Note]:
         with self._lock:
-            self._next = max(self._next, time.monotonic() + seconds)
+            yield self._noted, time.monotonic()
+
+
+class _SharedPace(Pace):
+    """One that all the processes of a store share."""
+
+    def __init__(self, name: str, at_once: int, board: Board) -> None:
+        self._key, self._at_once, self._board = f"pace-1 {name}", at_once, board
+
+    def _slot(self, sleep: Sleep) -> AbstractContextManager[bool]:
+        return self._board.lock([f"{self._key} {slot}" for slot in range(self._at_once)], math.inf, sleep)
+
+    @contextmanager
+    def _note(self) -> Iterator[Note]:
+        with self._board.note(self._key) as note:
+            yield note
 
 
 _paces: dict[str, Pace] = {}
 
 
-def pace_of(name: str, at_once: int) -> Pace:
-    return _paces.setdefault(name, Pace(at_once))
+def pace_of(name: str, at_once: int, board: Board | None = None) -> Pace:
+    return _SharedPace(name, at_once, board) if board else _paces.setdefault(name, Pace(at_once))
 
 
 class Breaker:

@@ -1,10 +1,12 @@
 """Saves a report under a name that no file has."""
 
+import glob
 from itertools import count
 from pathlib import Path
 
-from drp._files import create_file, is_read_only
+from drp._files import create_file, is_read_only, replace_file
 from drp._protocol.run import Run
+from drp._records import digest
 
 
 def save_report(run: Run, name: str, markdown: str) -> str | None:
@@ -14,7 +16,7 @@ def save_report(run: Run, name: str, markdown: str) -> str | None:
         if is_read_only(folder):
             raise PermissionError(0, "the folder is read-only")
         folder.mkdir(parents=True, exist_ok=True)
-        path = run.journal.step("save", name, markdown, str, lambda: _write(folder, name, markdown.encode()))
+        path = run.journal.step("save", name, markdown, str, lambda: _save(run, folder, name, markdown.encode()))
     except OSError as error:
         run.log.emit(
             "warning",
@@ -23,6 +25,18 @@ def save_report(run: Run, name: str, markdown: str) -> str | None:
         )
         return None
     return path
+
+
+def _save(run: Run, folder: Path, name: str, content: bytes) -> str:
+    """A question of a batch has one report, so a new try takes the place of the last, unless that was edited."""
+    written = run.store.get(run.id, "written") or []
+    run.keep("written", [*written, digest(content)])  # a worker that has lost the run gets no further
+    if written and run.store.get(run.id, "batch"):
+        for path in [*map(Path, run.store.outputs(run.id, "save")), *folder.glob(f"*{glob.escape(name)}*.md")]:
+            if path.is_file() and digest(path.read_bytes()) in written:
+                replace_file(path, content)
+                return str(path)
+    return _write(folder, name, content)
 
 
 def _write(folder: Path, name: str, content: bytes) -> str:

@@ -19,7 +19,7 @@ adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 class Journal:
     def __init__(self, store: Store, log: EventLog) -> None:
         self._store, self._log = store, log
-        self.run_id = log.run_id
+        self.run_id, self.stop = log.run_id, log.stop
 
     def step(
         self,

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from pydantic_core import to_json
 
+from drp._errors import CancelledError
 from drp._records import Document, digest
 from drp._runs.journal import Journal, adapter
 from drp._runs.store import Store
@@ -13,12 +14,16 @@ from drp._threads import Once
 
 T = TypeVar("T")
 
+_PATIENCE = 60  # seconds to wait for another run that is doing the same work
+
 
 class Memory:
     def __init__(self, store: Store, journal: Journal | None, afresh: bool = False) -> None:
         """Outside a run there is no journal, and only the cache is used. `afresh` only writes to it."""
         self._store, self._journal, self._afresh = store, journal, afresh
         self._once, self._tallying = Once(), threading.Lock()
+        self._stop = journal.stop if journal else threading.Event()
+        self.board = store.board if store.database.is_shared else None  # for pacing across machines
 
     def once(self, kind: str, about: str, inputs: object, returns: type[T], compute: Callable[[], T], keep: float) -> T:
         """Other runs may use the output for `keep` seconds, unless it is empty. A failure is kept by nobody."""
@@ -32,8 +37,16 @@ class Memory:
                 self._store.cache(key, adapter(returns).dump_python(output, mode="json"))
             return output
 
+        def alone() -> T:
+            with self._store.board.lock([key], _PATIENCE if keep else 0, self._sleep, fleeting=True):
+                return cached()
+
         journal = self._journal
-        return self._once(key, (lambda: journal.step(kind, about, inputs, returns, cached)) if journal else cached)
+        return self._once(key, (lambda: journal.step(kind, about, inputs, returns, alone)) if journal else alone)
+
+    def _sleep(self, seconds: float) -> None:
+        if self._stop.wait(seconds):
+            raise CancelledError
 
     def keep_document(self, document: Document) -> str:
         return self._store.keep_document(document)

@@ -50,7 +50,7 @@ def sweep(store: Store, cache_seconds: float | None, supposing: Collection[str] 
     """
     cache, documents = tables.cache, tables.documents
     is_old = sa.false() if cache_seconds is None else cache.c.stored <= time.time() - cache_seconds
-    with store._transaction() as connection:
+    with store.database.transaction() as connection:
         if supposing is None:
             _keep_runs_from_starting(connection)
         swept = Swept(held_by=next((r.run_id for r in store.runs() if r.is_going and r.status != "queued"), None))
@@ -96,7 +96,7 @@ def _remove_texts(connection: sa.Connection, names: list[str]) -> None:
 
 def compact(store: Store) -> None:
     """SQLite keeps deleted rows, readable, in its file and its log until they are rewritten."""
-    with store._transaction() as connection:
+    with store.database.transaction() as connection:
         if connection.dialect.name == "sqlite":
             connection.exec_driver_sql("VACUUM")
             connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -2,23 +2,20 @@
 
 import datetime
 import secrets
-import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, Literal, Self
 
 import sqlalchemy as sa
-from filelock import FileLock, Timeout
 from pydantic_core import to_jsonable_python
-from sqlalchemy.dialects.sqlite import insert
 
-from drp._errors import DrpError, HeldError, UnknownRunError
+from drp._errors import HeldError, UnknownRunError
 from drp._records import Document, Event, Record, Request, Result, Source, digest
 from drp._runs import tables
+from drp._runs.board import Board
 from drp._runs.database import open_database
-from drp._settings import home
 
 Status = Literal["queued", "running", "stopping", "waiting", "finished", "interrupted", "cancelled", "failed"]
 
@@ -38,9 +35,8 @@ class RunRow(Record):
 
 class Store:
     def __init__(self) -> None:
-        self._folder = home()
-        self._engine = open_database(self._folder / "runs.sqlite")
-        self._writing = threading.Lock()  # cheaper than workers waiting on SQLite's own lock
+        self.database = open_database()
+        self.board, self._insert = Board(self.database), self.database.insert
         self.document = lru_cache(maxsize=512)(self._document)
 
     def __enter__(self) -> Self:
@@ -50,16 +46,14 @@ class Store:
         self.close()
 
     def close(self) -> None:
-        self._engine.dispose()
+        self.database.close()
 
-    def create(self, request: Request) -> RunRow:
+    def create(self, request: Request, status: Status = "running", state: Mapping[str, Any] | None = None) -> RunRow:
         now = datetime.datetime.now(datetime.UTC)
         run_id = f"{now.astimezone():%Y%m%d}-{secrets.token_hex(3)}"
         self._write(
-            tables.runs.insert().values(
-                id=run_id, created=now.isoformat(), question=request.question, status="running"
-            ),
-            tables.state.insert().values(run_id=run_id, name="request", value=to_jsonable_python(request)),
+            tables.runs.insert().values(id=run_id, created=now.isoformat(), question=request.question, status=status),
+            *(self._put(run_id, name, value) for name, value in {"request": request, **(state or {})}.items()),
         )
         return self.find(run_id)
 
@@ -71,11 +65,23 @@ class Store:
         """Newest first."""
         return self._runs(sa.true())
 
+    def among(self, run_ids: Sequence[str]) -> list[RunRow]:
+        return self._runs(tables.runs.c.id.in_(run_ids))
+
+    def unattended(self) -> list[RunRow]:
+        """The runs that are queued or interrupted, oldest first."""
+        rows = self._runs(tables.runs.c.status.in_(["queued", "running"]))
+        return [row for row in reversed(rows) if row.status in ("queued", "interrupted")]
+
     def search(self, words: str) -> list[RunRow]:
         """The runs that have all these words in their id, question or report; first those whose question has."""
         state, wanted = tables.state, words.casefold().split()
-        query = sa.select(state.c.run_id, state.c.value["report"].as_string()).filter_by(name="result")
-        reports = dict(map(tuple, self._read(query))) if wanted else {}
+        # PostgreSQL cannot look into JSON that has a NUL anywhere.
+        if self.database.is_shared and wanted:
+            reports = {run_id: result["report"] for run_id, result in self.every("result").items()}
+        else:
+            query = sa.select(state.c.run_id, state.c.value["report"].as_string()).filter_by(name="result")
+            reports = dict(map(tuple, self._read(query))) if wanted else {}
 
         def has_all(*texts: str) -> bool:
             return all(map(" ".join(texts).casefold().__contains__, wanted))
@@ -85,7 +91,7 @@ class Store:
 
     def find(self, name: str) -> RunRow:
         """A run by its id, or by any part of its id that no other has."""
-        matches = self._runs(tables.runs.c.id.contains(name, autoescape=True)) if name else []
+        matches = self._runs(tables.runs.c.id.icontains(tables.storable(name), autoescape=True)) if name else []
         if len(matches) != 1:
             problem = f"{len(matches)} runs match" if matches else "There is no run"
             raise UnknownRunError(f"{problem} {name!r}. `drp runs` lists their ids.")
@@ -97,15 +103,19 @@ class Store:
 
     def _as_it_stands(self, row: RunRow) -> RunRow:
         """Only the lock tells whether a process is still at work."""
-        if row.status == "running" and not self._is_held(row.run_id):
+        if row.status == "running" and not self.board.is_held(row.run_id):
             # It may have ended in good order since the row was read.
             status = self.marked(row.run_id)
             return row.but(status="interrupted") if status == "running" else self.find(row.run_id)
-        return row.but(status="stopping") if row.status == "cancelled" and self._is_held(row.run_id) else row
+        return row.but(status="stopping") if row.status == "cancelled" and self.board.is_held(row.run_id) else row
 
     def mark(self, run_id: str, status: Status, error: str = "", unless: Status | None = None) -> None:
         update = tables.runs.update().where(tables.runs.c.id == run_id, tables.runs.c.status != unless)
-        self._write(update.values(status=status), *[_put(run_id, "error", error)] * bool(error))
+        self._write(update.values(status=status), *[self._put(run_id, "error", error)] * bool(error), under=run_id)
+
+    def move(self, run_id: str, was: Status, status: Status) -> None:
+        """Marks the run only if nobody has marked it otherwise meanwhile."""
+        self._write(tables.runs.update().filter_by(id=run_id, status=was).values(status=status))
 
     def marked(self, run_id: str) -> Status | None:
         return next((row.status for row in self._read(sa.select(tables.runs.c.status).filter_by(id=run_id))), None)
@@ -119,52 +129,41 @@ class Store:
 
     @contextmanager
     def locked(self, run_id: str) -> Iterator[None]:
-        """Keeps other processes from the run. The system lets go of the lock when this one dies."""
-        lock = self._lock(run_id)
-        try:
-            lock.acquire(timeout=1)
-        except Timeout:
-            raise HeldError(f"Run {run_id} is still going in another process. Wait for it, or stop it.") from None
-        try:
+        """Keeps other processes from the run. The lock is let go of when this one dies."""
+        with self.board.lock([run_id], 1) as is_mine:
+            if not is_mine:
+                raise HeldError(f"Run {run_id} is still going in another process. Wait for it, or stop it.")
             yield
-        finally:
-            lock.release()
-
-    def _lock(self, run_id: str) -> FileLock:
-        (self._folder / "locks").mkdir(exist_ok=True)
-        return FileLock(self._folder / "locks" / run_id)
-
-    def _is_held(self, run_id: str) -> bool:
-        try:
-            with self._lock(run_id).acquire(blocking=False):
-                return False
-        except Timeout:
-            return True
 
     def conclude(self, result: Result, event: Event) -> None:
         """Together with its last event, so that whoever sees that a run has ended can read all its events."""
         outcome = result.model_dump(include={"status", "verdict", "path"})
         self._write(
-            _put(result.run_id, "result", result),
+            self._put(result.run_id, "result", result),
             tables.runs.update().where(tables.runs.c.id == result.run_id).values(outcome),
             _log(event),
+            under=result.run_id,
         )
 
     def put(self, run_id: str, name: str, value: Any) -> None:
-        self._write(_put(run_id, name, value))
+        self._write(self._put(run_id, name, value), under=run_id)
 
     def get(self, run_id: str, name: str) -> Any:
         """A piece of state as JSON data, or None."""
         rows = self._read(sa.select(tables.state.c.value).filter_by(run_id=run_id, name=name))
         return rows[0].value if rows else None
 
+    def every(self, name: str) -> dict[str, Any]:
+        """One piece of state, of all the runs that have it."""
+        return dict(map(tuple, self._read(sa.select(tables.state.c.run_id, tables.state.c.value).filter_by(name=name))))
+
     def request(self, run_id: str) -> Request:
         return Request.model_validate(self.get(run_id, "request"))
 
     def add_step(self, run_id: str, key: str, kind: str, output: Any, event: Event) -> None:
         """Together with its event, so that the log never disagrees with the journal."""
-        step = insert(tables.steps).values(run_id=run_id, key=key, kind=kind, output=output)
-        self._write(step.on_conflict_do_nothing(), _log(event))
+        step = self._insert(tables.steps).values(run_id=run_id, key=key, kind=kind, output=output)
+        self._write(step.on_conflict_do_nothing(), _log(event), under=run_id)
 
     def step(self, run_id: str, key: str) -> list[Any]:
         """The step's output as the one item of a list, which is empty if the step has not finished."""
@@ -183,7 +182,7 @@ class Store:
         )
 
     def add_event(self, event: Event) -> None:
-        self._write(_log(event))
+        self._write(_log(event), under=event.run_id)
 
     def events(self, run_id: str) -> list[Event]:
         return list(self.events_after(run_id, 0).values())
@@ -194,19 +193,22 @@ class Store:
         return {row.id: Event.model_validate(row.event) for row in self._read(later.order_by(tables.events.c.id))}
 
     def keep_documents(self, sources: list[Source], read: Callable[[Source], Document]) -> None:
+        sources = sorted(sources, key=lambda s: (s.digest, s.location))  # or two workers' inserts could deadlock
         wanted = {source.digest: source for source in sources}
         column = tables.documents.c.digest
         for row in self._read(sa.select(column).where(column.in_(wanted))):
             del wanted[row.digest]
         if rows := [{"digest": name, "document": read(source).packed()} for name, source in wanted.items()]:
-            self._write(insert(tables.documents).values(rows).on_conflict_do_nothing())
+            self._write(self._insert(tables.documents).values(rows).on_conflict_do_nothing())
         if copies := [{"location": s.location, "digest": s.digest, "source": to_jsonable_python(s)} for s in sources]:
-            self._write(insert(tables.copies).values(copies).on_conflict_do_nothing())
+            self._write(self._insert(tables.copies).values(copies).on_conflict_do_nothing())
 
     def keep_document(self, document: Document) -> str:
         """Returns the digest that names it."""
         name = digest(document.model_dump_json(exclude_defaults=True))
-        self._write(insert(tables.documents).values(digest=name, document=document.packed()).on_conflict_do_nothing())
+        self._write(
+            self._insert(tables.documents).values(digest=name, document=document.packed()).on_conflict_do_nothing()
+        )
         return name
 
     def cached(self, key: str, seconds: float) -> list[Any]:
@@ -216,7 +218,11 @@ class Store:
 
     def cache(self, key: str, value: Any) -> None:
         entry = {"stored": time.time(), "value": value}
-        self._write(insert(tables.cache).values(key=key, **entry).on_conflict_do_update(["key"], set_=entry))
+        self._write(
+            self._insert(tables.cache)
+            .values(key=key, **entry)
+            .on_conflict_do_update(index_elements=["key"], set_=entry)
+        )
 
     def latest_copy(self, location: str) -> tuple[Source, Document] | None:
         copies = tables.copies
@@ -232,28 +238,17 @@ class Store:
         return [(source, self.document(source.digest)) for source in sources]
 
     def _read(self, query: sa.Executable) -> list[Any]:
-        with self._transaction() as connection:
+        with self.database.transaction() as connection:
             return list(connection.execute(query))
 
-    def _write(self, *statements: sa.Executable) -> None:
-        with self._writing, self._transaction() as connection:
+    def _write(self, *statements: sa.Executable, under: str = "") -> None:
+        with self.database.writing(under) as connection:
             for statement in statements:
                 connection.execute(statement)
 
-    @contextmanager
-    def _transaction(self) -> Iterator[sa.Connection]:
-        try:
-            with self._engine.begin() as connection:
-                yield connection
-        except sa.exc.OperationalError as error:
-            raise DrpError(
-                f"The run store in {self._folder} failed: {error.orig}. Check that folder and its disk."
-            ) from error
-
-
-def _put(run_id: str, name: str, value: Any) -> sa.Executable:
-    row = insert(tables.state).values(run_id=run_id, name=name, value=to_jsonable_python(value))
-    return row.on_conflict_do_update(index_elements=["run_id", "name"], set_={"value": row.excluded.value})
+    def _put(self, run_id: str, name: str, value: Any) -> Any:
+        row = self._insert(tables.state).values(run_id=run_id, name=name, value=to_jsonable_python(value))
+        return row.on_conflict_do_update(index_elements=["run_id", "name"], set_={"value": row.excluded.value})
 
 
 def _log(event: Event) -> sa.Executable:

@@ -2,7 +2,9 @@
 
 from sqlalchemy import (
     JSON,
+    BigInteger,
     Column,
+    Dialect,
     Float,
     ForeignKey,
     Integer,
@@ -11,10 +13,40 @@ from sqlalchemy import (
     String,
     Table,
     Text,
+    TypeDecorator,
     UniqueConstraint,
 )
 
-REVISION = "0002"
+from drp._records import digest
+
+REVISION = "0003"
+
+_Serial = BigInteger().with_variant(Integer, "sqlite")
+_LONGEST_KEY = 600  # characters; an entry of a PostgreSQL index has room for 2,700 bytes
+
+
+def storable(text: str) -> str:
+    """Neither database takes a lone surrogate, and PostgreSQL takes no NUL. In JSON, both are escaped."""
+    return text.encode(errors="replace").decode().replace("\0", "?")
+
+
+class _Prose(TypeDecorator[str]):
+    impl, cache_ok = Text, True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and storable(value)
+
+
+class _Key(TypeDecorator[str]):
+    """Text that is looked up and never read, so that a digest can stand for what does not fit."""
+
+    impl, cache_ok = Text, True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        if value and (value != storable(value) or (dialect.name != "sqlite" and len(value) > _LONGEST_KEY)):
+            return digest(value)
+        return value
+
 
 metadata = MetaData()
 
@@ -23,10 +55,10 @@ runs = Table(
     metadata,
     Column("id", String, primary_key=True),
     Column("created", String, nullable=False),
-    Column("question", Text, nullable=False),
+    Column("question", _Prose, nullable=False),
     Column("status", String, nullable=False),
     Column("verdict", String),
-    Column("path", Text),
+    Column("path", _Prose),
 )
 state = Table(
     "state",
@@ -46,7 +78,7 @@ steps = Table(
 events = Table(
     "events",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", _Serial, primary_key=True),
     Column("run_id", String, ForeignKey("runs.id"), nullable=False, index=True),
     Column("event", JSON, nullable=False),
 )
@@ -54,8 +86,8 @@ events = Table(
 copies = Table(
     "copies",
     metadata,
-    Column("id", Integer, primary_key=True),
-    Column("location", Text, nullable=False),
+    Column("id", _Serial, primary_key=True),
+    Column("location", _Key, nullable=False),
     Column("digest", String, nullable=False),
     Column("source", JSON, nullable=False),
     UniqueConstraint("location", "digest"),
@@ -66,6 +98,13 @@ cache = Table(
     metadata,
     Column("key", String, primary_key=True),
     Column("stored", Float, nullable=False),  # Unix time
+    Column("value", JSON, nullable=False),
+)
+# What processes agree on: a batch's budget, the next turn of an outside service, whether a worker is there.
+board = Table(
+    "board",
+    metadata,
+    Column("key", String, primary_key=True),
     Column("value", JSON, nullable=False),
 )
 # Shared by all runs: a source that two of them read is stored once.
