@@ -14,6 +14,7 @@ from support import drp as command
 import drp
 from drp._api.evolving import evolve
 from drp._api.request import make_request
+from drp._api.upkeep import delete
 from drp._records import Result
 from drp._runs import Store
 from drp._settings import load_settings, save_settings, settings_file
@@ -84,6 +85,13 @@ def test_a_source_that_is_down_is_no_gap_and_the_last_one_stays(outside, no_mode
     assert evolve([]).notes == []
 
 
+def test_with_no_connection_no_single_service_is_blamed(outside, no_models, make_vault, monkeypatch):
+    outside.set(sources="vault,web,scholar", search="wikipedia,wikidata", vault=make_vault({"a.md": MOON}), depth_cap=1)
+    runs()  # the server has no route for any of them
+    assert proposed() == {("failing", "connection"): ['sources = ["vault"]']}
+    accept(monkeypatch)
+
+
 def test_one_bad_run_is_no_pattern(outside, no_models):
     outside.add_article("a.test/a", MOON)
     runs(count=2)
@@ -106,17 +114,19 @@ def test_an_ai_whose_pages_do_not_bear_it_out_is_dropped_with_its_route(outside,
     accept(monkeypatch)
 
 
+@pytest.mark.slow
 def test_a_model_whose_sentences_are_rejected_stops_writing(model, vault, no_models, monkeypatch):
     monkeypatch.setenv("DRP_VAULT", str(vault))
-    runs(QUESTION)
+    honest = runs(QUESTION)
     assert proposed() == {}
+    delete(honest[1:])
 
     def lie(prompt):
         lies = [said(f"A heat pump has {n} compressors.", name) for n, name in enumerate(list(quotes(prompt))[:3], 71)]
         return {"summary": lies[:1], "sections": [section(1, *lies[1:])]}
 
     model.script["write"] = lie
-    runs(QUESTION, count=4)
+    runs(QUESTION)
     assert proposed() == {("rejected", "openai-compatible:scripted"): ['write_model = "extractive"']}
     accept(monkeypatch)
 

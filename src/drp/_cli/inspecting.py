@@ -48,7 +48,7 @@ def delete(
     _print_removal(upkeep.delete(names), json)
 
 
-@runs.command()
+@runs.command(short_help="Free space, and remove old runs.")
 def prune(
     older_than: Annotated[float | None, Option(min=0, metavar="DAYS", help="Remove runs older than this.")] = None,
     keep: Annotated[int | None, Option(min=0, metavar="N", help="Keep the newest N runs, however old.")] = None,

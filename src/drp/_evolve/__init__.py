@@ -7,7 +7,8 @@ from drp._evolve.changes import Changes
 from drp._evolve.gaps import gaps
 from drp._evolve.past import PastRun, past_runs
 from drp._evolve.patterns import Proposal
-from drp._evolve.sources import poor_services, without
+from drp._evolve.services import showings
+from drp._evolve.sources import no_connection, poor_services, without
 from drp._evolve.writers import poor_writer
 from drp._records import Record
 
@@ -29,9 +30,10 @@ class Review(Record):
 
 def review(runs: Sequence[PastRun], changes: Changes) -> Review:
     """`runs` come newest first. Proposals that touch one setting all give the same line, which does all of them."""
-    poor = poor_services(runs)
-    found = [*without(poor, changes), *poor_writer(runs, changes), *gaps(runs, poor, changes)]
-    found += tight_caps(runs, changes)
+    shown = {run.id: showings(run) for run in runs}
+    poor = poor_services(runs, shown)
+    found = [*no_connection(shown, changes), *without(poor, changes), *gaps(runs, poor, changes)]
+    found += [*poor_writer(runs, changes), *tight_caps(runs, changes)]
     counts = [(name, record.asked) for run in runs for name, record in run.result.diagnostics.items()]
     return Review(
         runs=[run.id for run in runs],

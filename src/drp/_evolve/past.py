@@ -9,7 +9,7 @@ from typing import Any
 from drp._errors import UsageError
 from drp._evidence.relevance import RELEVANT
 from drp._evolve.patterns import FEWEST_RUNS
-from drp._records import Correction, Finding, Request, Result
+from drp._records import Correction, Event, Finding, Request, Result
 from drp._runs import Store
 
 _LATEST = 20
@@ -46,8 +46,15 @@ class PastRun:
 
     @cached_property
     def _steps(self) -> dict[tuple[str, str], str]:
-        events = [event for event in self.store.events(self.id) if event.kind in ("step", "replay")]
+        events = [event for event in self._events if event.kind in ("step", "replay")]
         return {(e.data["step"], e.data["key"]): e.message.removesuffix(" (already done)") for e in events}
+
+    @cached_property
+    def _events(self) -> list[Event]:
+        return self.store.events(self.id)
+
+    def contacted(self, service: str) -> bool:
+        return any(event.kind == "request" and event.data["service"] == service for event in self._events)
 
     def warns(self, words: str) -> bool:
         return any(words in caveat for caveat in self.result.caveats)

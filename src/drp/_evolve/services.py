@@ -36,6 +36,8 @@ def showings(run: PastRun) -> dict[Service, Showing]:
     found, trail = defaultdict[Service, Showing](Showing), _Trail(run)
     for about, output in run.steps("query"):
         name = about.partition(": ")[0].removesuffix(" crawl")
+        if name == "wikidata" and not (output or run.contacted(name)):
+            continue  # it passes over most queries without a request
         if isinstance(output, dict):
             source = "browser_ai" if name.startswith("browser:") else "api_ai"
             trail.add_answer(found[source, name], Completion.model_validate(output))
@@ -68,7 +70,7 @@ class _Trail:
         searches = map(Hits.model_validate, run.store.outputs(run.id, "search"))
         self._hearsay = {(h.source.digest, h.first) for hits in searches for h in hits.hits if h.source.is_hearsay}
         self._quoted = {(finding.source.digest, finding.quote.start) for finding in run.evidence}
-        self._had_checker = not run.warns("Any reworded statement is unchecked")
+        self._had_checker = not any(map(run.warns, ("Any reworded statement is unchecked", "by keyword alone")))
 
     def is_evidence(self, found: dict[str, Any]) -> bool:
         """Of a search result or a paper. Every service that offered a work gets the credit."""

@@ -6,16 +6,40 @@ from collections.abc import Iterator, Mapping, Sequence
 from drp._evolve.changes import LISTED_IN, Changes
 from drp._evolve.past import PastRun
 from drp._evolve.patterns import Proposal, pattern
-from drp._evolve.services import Service, Showing, showings
+from drp._evolve.services import Service, Showing
 from drp._text.words import counted, shortened
 
 _NOUNS = {"web": "web back end", "scholar": "scholarly service", "api_ai": "outside AI", "browser_ai": "outside AI"}
 
 
-def poor_services(runs: Sequence[PastRun]) -> dict[Service, Proposal]:
+Shown = Mapping[str, Mapping[Service, Showing]]  # by run, newest first
+
+
+def _was_cut_off(shown: Mapping[Service, Showing]) -> bool:
+    """Where several sources fail and nothing answers, the fault is the connection's and no one service's."""
+    return len({source for source, _ in shown} & _NOUNS.keys()) > 1 and not any(s.answers for s in shown.values())
+
+
+def no_connection(shown: Shown, changes: Changes) -> Iterator[Proposal]:
+    tried = {run: _was_cut_off(services) for run, services in shown.items() if services}
+    if (runs := pattern(tried)) and runs[0] == next(iter(tried)) and changes.sources != ["vault"]:
+        has_vault = "vault" in changes.sources
+        yield Proposal(
+            kind="failing",
+            subject="connection",
+            finding=f"No outside service answered in {len(runs)} of the {len(tried)} runs that asked any.",
+            counts={"runs_asked": len(tried), "runs_failed": len(runs)},
+            runs=runs,
+            advice="Check the connection and any proxy."
+            + " If this machine stays offline, ask only the vault." * has_vault,
+            settings=changes.set("sources", ["vault"]) if has_vault else [],
+        )
+
+
+def poor_services(runs: Sequence[PastRun], shown: Shown) -> dict[Service, Proposal]:
     records: dict[Service, dict[str, Showing]] = {}
-    for run in runs:
-        for service, showing in showings(run).items():
+    for run in [run for run in runs if not _was_cut_off(shown[run.id])]:
+        for service, showing in shown[run.id].items():
             records.setdefault(service, {})[run.id] = showing
     answered = {run.id for run in runs if run.result.answered}
     return {
@@ -64,7 +88,9 @@ def _idle(name: str, seen: Mapping[str, Showing], answered: set[str]) -> Proposa
 def without(poor: Mapping[Service, Proposal], changes: Changes) -> Iterator[Proposal]:
     """Drops those that are in use. A source with no other service goes as a whole, if a sound one is left."""
     in_use = {source: list(changes.services(source)) for source in changes.sources if source in LISTED_IN}
-    lost = [source for source, names in in_use.items() if all((source, name) in poor for name in names)]
+    sound = {source: [name for name in names if (source, name) not in poor] for source, names in in_use.items()}
+    # Wikidata answers too few kinds of question to be the web by itself.
+    lost = [source for source, names in sound.items() if names in ([], ["wikidata"]) and names != in_use[source]]
     left = [source for source in changes.sources if source not in lost]
     for source, names in in_use.items():
         if not (faults := {name: poor[source, name] for name in names if (source, name) in poor}):
@@ -72,7 +98,7 @@ def without(poor: Mapping[Service, Proposal], changes: Changes) -> Iterator[Prop
         if source not in lost:
             advice, settings = "", changes.drop(source, faults)
         elif left:
-            advice, settings = f"That leaves the source {source} with nothing to ask.", changes.set("sources", left)
+            advice, settings = f"That leaves the source {source} with no sound search.", changes.set("sources", left)
         else:
             advice, settings = "Without it no sound source would be left. Mend it, or set up another.", []
         yield from (fault.but(advice=advice, settings=settings) for fault in faults.values())
