@@ -79,7 +79,7 @@ def test_a_map_leaves_its_children_and_keeps_them_while_it_is_unfinished():
     assert listed() == [child]
 
 
-def test_a_page_stays_while_the_cache_or_a_run_names_it(outside):
+def test_a_page_stays_while_the_cache_or_a_run_names_it(outside, either_store):
     outside.add_article("a.test/a", MOON)
     assert delete([drp.research(TIDES).run_id]).texts == 0
     again = drp.research(TIDES)
@@ -90,7 +90,7 @@ def test_a_page_stays_while_the_cache_or_a_run_names_it(outside):
     assert prune(None, 0, dry_run=True).texts == prune(None, 0, dry_run=False).texts == 1
 
 
-def test_pruning_at_every_step_of_a_run_takes_nothing_from_it(outside):
+def test_pruning_at_every_step_of_a_run_takes_nothing_from_it(outside, either_store):
     outside.add_article("a.test/a", MOON)
     outside.set(cache_days=0)
     with Store() as store:
