@@ -117,7 +117,7 @@ def _handler_for(server: Server) -> type[BaseHTTPRequestHandler]:
             if reply.status > 0:
                 self._send(reply)
 
-        do_POST = do_GET
+        do_POST = do_HEAD = do_GET
 
         def _send(self, reply: Response) -> None:
             body, is_text = reply.body, isinstance(reply.body, str | bytes) or hasattr(reply.body, "__next__")
@@ -128,7 +128,7 @@ def _handler_for(server: Server) -> type[BaseHTTPRequestHandler]:
             for name, value in (kind | reply.headers).items():
                 self.send_header(name, value)
             self.end_headers()
-            for chunk in chunks:
+            for chunk in chunks if self.command != "HEAD" else []:
                 self.wfile.write(chunk)
 
         def log_message(self, *_: Any) -> None:

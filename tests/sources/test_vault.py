@@ -8,11 +8,12 @@ from contextlib import closing, contextmanager
 import pytest
 from support import pdf
 
-from drp._errors import SourceError, UsageError
+from drp._errors import UsageError
 from drp._inference import Models
 from drp._records import Query
 from drp._settings import Settings
 from drp._sources.vault import Index, Vault, search
+from drp._threads import all_at_once
 
 BEES = "Bees swarm in May when the hive is crowded."
 
@@ -233,13 +234,15 @@ def test_damage_that_an_update_meets_is_mended_at_once(make_vault, home):
         assert (update.rebuilt, update.notes) == (True, 1)
 
 
-def test_damage_that_a_search_meets_is_mended_by_the_next_run(make_vault, home):
+@pytest.mark.parametrize("table", ["shelves", "notes", "vectors"])
+def test_damage_that_searches_meet_is_mended_under_them(make_vault, home, table):
     folder = make_vault({"a.md": BEES})
     found(folder, "bees")
-    spoil(home, "shelves")
-    with pytest.raises(SourceError, match="damaged"):
-        found(folder, "bees")
-    assert found(folder, "bees") == ["a.md"]
+    spoil(home, table)
+    with opened(folder) as (index, _, _):
+        vault = Vault(index, Settings().weights)
+        answers = all_at_once(vault.search, [Query(text="bees")] * 4)
+    assert [[hit.source.location for hit in answer.hits] for answer in answers] == [["a.md"]] * 4
 
 
 def test_indexing_an_unchanged_vault_loads_no_model_and_no_parser(make_vault, models):

@@ -4,6 +4,7 @@ import hashlib
 import json
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -14,6 +15,7 @@ from tokenizers import Truncation
 
 from drp._files import replace_file
 from drp._inference.runtime import Array, on_all_cores, open_session, open_tokenizer
+from drp._inference.seals import is_whole, seal
 from drp._records import Progress
 
 Text = TypeVar("Text", str, tuple[str, str])
@@ -34,10 +36,12 @@ class Converted(Generic[Text]):
         converted = _converted_path(weights)
         converted.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(converted.with_suffix(".lock")):
-            if not converted.exists():
+            self._session = _opened(converted)
+            if not self._session:
                 progress("Converting the model for this processor (once)", 0, None)
                 replace_file(converted, self._convert(weights))
-        self._session = open_session(converted)
+                seal(converted)
+                self._session = open_session(converted)
 
     def graph(self, weights: dict[str, Array], peaks: dict[str, Array] | None = None) -> bytes:
         raise NotImplementedError
@@ -89,7 +93,13 @@ def _position_inputs(config: dict[str, Any], type_ids: list[int]) -> dict[str, A
 
 
 def is_converted(weights: Path) -> bool:
-    return _converted_path(weights).exists()
+    return (converted := _converted_path(weights)).exists() and is_whole(converted)
+
+
+def _opened(converted: Path) -> Any:
+    """None if it is missing or damaged."""
+    with suppress(Exception):  # ONNX Runtime's errors share no base class but this one
+        return open_session(converted) if converted.exists() and is_whole(converted) else None
 
 
 def _converted_path(weights: Path) -> Path:

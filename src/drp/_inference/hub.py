@@ -1,10 +1,11 @@
-"""Finds a model's files in a local folder or the Hugging Face cache, downloading what is missing."""
+"""Finds a model's files in a local folder or the Hugging Face cache, downloading what is missing or damaged."""
 
 import os
 from pathlib import Path
 from typing import Any
 
 from drp._errors import ModelUnavailableError
+from drp._inference.seals import is_whole, seal
 from drp._records import Progress
 
 _PATIENCE_SECONDS = 10
@@ -23,11 +24,21 @@ def cached_file(model: str, name: str) -> Path | None:
     return Path(found) if isinstance(found, str) else None
 
 
+def whole_file(model: str, name: str) -> Path | None:
+    """A folder's files are the user's own, who may change them."""
+    found = cached_file(model, name)
+    return found if found and (Path(model).is_dir() or is_whole(found)) else None
+
+
 def fetch_file(model: str, name: str, progress: Progress) -> Path:
-    if found := cached_file(model, name):
+    if found := whole_file(model, name):
         return found
     if Path(model).is_dir():
         raise ModelUnavailableError(f"the folder {model} has no {name}")
+    return _download(model, name, progress, again=bool(cached_file(model, name)))
+
+
+def _download(model: str, name: str, progress: Progress, again: bool) -> Path:
     import httpx2
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
@@ -35,10 +46,15 @@ def fetch_file(model: str, name: str, progress: Progress) -> Path:
         # Asked first because it fails at once, where a download retries for half a minute.
         size = get_hf_file_metadata(hf_hub_url(model, name), token=False, timeout=_PATIENCE_SECONDS).size
         label = f"Downloading {model}: {name}" + (f" ({_in_units(size)})" if size else "")
+        label += ", since the copy here is damaged" * again
         progress(label, 0, size)
-        return Path(hf_hub_download(model, name, token=False, tqdm_class=_reporting_bar(label, progress)))
+        bar = _reporting_bar(label, progress)
+        path = Path(hf_hub_download(model, name, token=False, force_download=again, tqdm_class=bar))
     except (OSError, ValueError, httpx2.HTTPError) as error:
-        raise ModelUnavailableError(f"it could not be downloaded: {_cause(error)}") from error
+        what = f"its {name} is damaged, and could not be downloaded again" if again else "it could not be downloaded"
+        raise ModelUnavailableError(f"{what}: {_cause(error)}") from error
+    seal(path)
+    return path
 
 
 def _in_units(size: int) -> str:

@@ -10,7 +10,7 @@ from drp._errors import CancelledError, ModelUnavailableError
 from drp._inference.classifier import Classifier
 from drp._inference.converted import is_converted
 from drp._inference.embedder import Embedder
-from drp._inference.hub import cached_file, fetch_file
+from drp._inference.hub import cached_file, fetch_file, whole_file
 from drp._inference.multilingual import MultilingualEmbedder
 from drp._records import Progress
 from drp._settings import Settings
@@ -63,7 +63,7 @@ class Models:
         return weights is not None and self.is_downloaded(role) and (role == "embedder" or is_converted(weights))
 
     def is_downloaded(self, role: Role) -> bool:
-        return all(cached_file(self.names[role], name) for name in _FILES[role])
+        return all(whole_file(self.names[role], name) for name in _FILES[role])
 
     def _classifier(self, config: Path, tokenizer: Path, weights: Path) -> Classifier:
         return Classifier(config, tokenizer, weights, self._progress)

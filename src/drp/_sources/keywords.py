@@ -2,6 +2,9 @@
 
 import copy
 import math
+import mmap
+import re
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Self
@@ -20,6 +23,8 @@ _TITLE_BOOST = 0.5
 _CUE_BOOST = 0.6
 _CONTEXT_BOOST = 0.25
 _COMPOUND_BOOST = 0.5
+_PARTS = ("fast", "fieldnorm", "idx", "pos", "store", "term")  # of a segment
+_FOOTER = re.compile(rb'\{"version":\{[^{}]*\},"crc":(\d+)\}.{8}\Z', re.DOTALL)
 _LEAST_PASSAGES = 1000  # in a handful of notes, a word that two of them use is not thereby common
 
 
@@ -40,6 +45,7 @@ class Keywords:
         self._schema = builder.build()
         if folder:
             folder.mkdir(parents=True, exist_ok=True)
+            _check_files(folder)
         self._index = tantivy.Index(self._schema, str(folder) if folder else None)
         self._index.config_reader("manual")
         self._scope: list[tuple[Occur, tantivy.Query]] = []
@@ -130,6 +136,23 @@ class Keywords:
 
     def _term(self, field: str, term: str, boost: float) -> tantivy.Query:
         return tantivy.Query.boost_query(tantivy.Query.term_query(self._schema, field, term, "freq"), boost)
+
+
+def _check_files(folder: Path) -> None:
+    """Raises ValueError. tantivy ends each file with a checksum but does not check it, and reads on into nonsense."""
+    meta = folder / "meta.json"
+    for segment in re.findall(rb'"segment_id": *"([0-9a-f-]+)"', meta.read_bytes() if meta.exists() else b""):
+        name = segment.decode().replace("-", "")
+        for path in [folder / f"{name}.{part}" for part in _PARTS]:
+            if not (path.exists() and _is_whole(path)):
+                raise ValueError(f"{path.name} is damaged")
+
+
+def _is_whole(path: Path) -> bool:
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        footer = _FOOTER.search(content[-200:])
+        with memoryview(content) as view:
+            return footer is not None and zlib.crc32(view[: -len(footer[0])]) == int(footer[1])
 
 
 def _entries(path: str, work: Work) -> Iterable[tantivy.Document]:

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
@@ -56,4 +58,5 @@ class Database:
 def is_damage(error: Exception) -> bool:
     """As against a full disk or a busy file, which a rebuild would not mend."""
     code = getattr(error, "sqlite_errorname", "")
-    return isinstance(error, zlib.error) or code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+    is_garbled = isinstance(error, zlib.error | ValidationError) or str(error).startswith("Could not decode")
+    return is_garbled or code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))

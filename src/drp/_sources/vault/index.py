@@ -2,12 +2,14 @@
 
 import shutil
 import sqlite3
+import threading
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar
 
 from filelock import FileLock
 
@@ -26,6 +28,8 @@ from drp._sources.vault.scan import Scan
 from drp._sources.vault.vectors import Vectors
 from drp._sources.work import Passage, Work
 from drp._text.words import counted
+
+T = TypeVar("T")
 
 # Raise it whenever files would be read or cut differently. An index is derived, so it is rebuilt, not migrated.
 _FORMAT = 4
@@ -70,7 +74,7 @@ class Index:
         self._folder.parent.mkdir(parents=True, exist_ok=True)
         self._lock = FileLock(self._folder.with_suffix(".lock"))
         self._damage_mark = self._folder / "damaged"
-        self._rebuilt = False
+        self._rebuilt, self._mending = False, threading.Lock()
         with self._lock:
             if self._damage_mark.exists() or not self._opens():
                 self._start_afresh()
@@ -99,7 +103,7 @@ class Index:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """Damage deep in a file shows only when that part is read. The next to open the index rebuilds it."""
+        """Damage deep in a file shows only when that part is read. It is marked, for `mending` or the next to open."""
         try:
             yield
         except DrpError:
@@ -110,13 +114,36 @@ class Index:
                 raise SourceError(f"the vault's index is damaged ({error}); running again rebuilds it") from error
             raise SourceError(f"the vault's index could not be used ({error})") from error
 
+    def mending(self, read: Callable[[], T]) -> T:
+        """Reads from the index. If that, or another thread, meets damage, it is rebuilt and read again."""
+        with self._mending:
+            was_rebuilt = self._rebuilt
+        try:
+            with self.reading():
+                found = read()
+            if self._rebuilt == was_rebuilt:
+                return found
+        except SourceError:
+            if was_rebuilt or not (self._rebuilt or self._damage_mark.exists()):
+                raise
+        with self._mending, self._lock, self.reading():
+            if not self._rebuilt:
+                self._progress("Rebuilding the damaged index", 0, None)
+                self._rebuild()
+        with self.reading():
+            return read()
+
+    def _rebuild(self) -> Update:
+        self._rebuilt = True
+        self.close()
+        self._start_afresh()
+        return self._update(self._originals)
+
     def update(self, originals: Originals, may_be_empty: bool = False) -> Update:
         """Read what is new or changed, and forget what is gone. Embeds nothing."""
+        self._originals = originals
         with self._lock, self.reading():
-            if (update := self._update_if_sound(originals)) is None:
-                self.close()
-                self._start_afresh()
-                update = self._update(originals)
+            update = self._update_if_sound(originals) or self._rebuild()
         if not (update.notes or may_be_empty):
             raise EmptyVaultError(self._why_empty(update))
         return update
@@ -239,6 +266,5 @@ class Index:
 
     def complete(self) -> None:
         """Embed what has no vector yet, and leave the vectors ready to load."""
-        with self.reading():
-            self.embed(self.unembedded())
-            self.vectors.tidy()
+        self.mending(lambda: self.embed(self.unembedded()))
+        self.mending(lambda: self.vectors.tidy())

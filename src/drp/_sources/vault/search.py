@@ -40,8 +40,7 @@ class Vault:
     def project(self) -> dict[str, float]:
         """The works of the run's project, each with its favour."""
         scope = self._scope
-        with self._index.reading():
-            members = self._index.catalogue.members() if scope.nexus else []
+        members = self._index.mending(lambda: self._index.catalogue.members()) if scope.nexus else []
         mine = sorted((m for m in members if m.nexus == project_key(scope.nexus or "")), key=lambda m: -m.is_only_cited)
         return {
             m.id: _CITED_FAVOUR if m.is_only_cited else _FAVOUR
@@ -50,17 +49,20 @@ class Vault:
         }
 
     def search(self, query: Query) -> Hits:
-        with self._index.reading():
-            if self._scope.nexus_only:
-                return self._ranking(self.project).hits(query)
-            found = self._ranking(None).hits(query)
-            if not self.project:
-                return found
-            # A search of their own, since in a large vault the project's passages could all be crowded out.
-            own = self._ranking(self.project).hits(query).hits[:_PROJECT_HITS]
+        project = self.project
+        return self._index.mending(lambda: self._search(query, project))
+
+    def _search(self, query: Query, project: dict[str, float]) -> Hits:
+        if self._scope.nexus_only:
+            return self._ranking(project).hits(query)
+        found = self._ranking(None).hits(query)
+        if not project:
+            return found
+        # A search of their own, since in a large vault the project's passages could all be crowded out.
+        own = self._ranking(project).hits(query).hits[:_PROJECT_HITS]
         places = {(hit.source.id, hit.first) for hit in own}
         hits = [*own, *(hit for hit in found.hits if (hit.source.id, hit.first) not in places)]
-        return found.but(hits=hits, favour={h.source.id: self.project.get(h.source.id, 0.0) for h in hits})
+        return found.but(hits=hits, favour={h.source.id: project.get(h.source.id, 0.0) for h in hits})
 
     def _ranking(self, works: Collection[str] | None) -> Ranking:
         index = self._index
@@ -80,14 +82,12 @@ class Vault:
 
     def successor(self, source: Source) -> Work | None:
         """A note that an earlier run read, as it is now."""
-        with self._index.reading():
-            note = self._index.catalogue.successor(source)
+        note = self._index.mending(lambda: self._index.catalogue.successor(source))
         return note and Work(self._weighted(note.source), note.document)
 
     def read(self, source: Source) -> Document:
-        with self._index.reading():
-            if note := self._index.note(source.id, source.digest):
-                return note.document
+        if note := self._index.mending(lambda: self._index.note(source.id, source.digest)):
+            return note.document
         raise SourceError(f"{source.location} changed while it was being read")
 
     def _weighted(self, source: Source) -> Source:
