@@ -82,3 +82,15 @@ def test_a_finished_run_resumes_to_its_result_and_a_live_one_is_refused(vault):
 
     result = drp.research(QUESTION, vault=vault, on_event=meddle)
     assert drp.resume(result.run_id[-6:]) == result
+
+
+def test_a_resumed_run_still_says_that_it_searched_without_a_model(vault, no_models):
+    def stop_before_writing(event):
+        seen.append(event.run_id)
+        if event.layer == 6:
+            raise KeyboardInterrupt
+
+    seen = []
+    with pytest.raises(KeyboardInterrupt):
+        drp.research(QUESTION, vault=vault, persist=False, on_event=stop_before_writing)
+    assert drp.resume(seen[0]).caveats == drp.research(QUESTION, vault=vault, persist=False).caveats

@@ -18,9 +18,9 @@ _REASONING = ("model", "condense", "follow_up", "write", "check")
 def ask(run: str, question: str, options: Options, callbacks: Callbacks) -> Result:
     with Store() as store:
         earlier = result_of(store, store.find(run))
-        run_id = _create(store, earlier, _request(store, earlier, question, options).but(kind="ask"))
-        store.put(run_id, "follows", _subject(store, earlier.run_id))
-        return execute(store, run_id, callbacks)
+        request = _request(store, earlier, question, options).but(kind="ask")
+        state = {"stored": _read_by(store, earlier), "follows": _subject(store, earlier.run_id)}
+        return execute(store, store.create(request, state=state).run_id, callbacks)
 
 
 def refresh(run: str, options: Options, callbacks: Callbacks) -> Result:
@@ -30,11 +30,14 @@ def refresh(run: str, options: Options, callbacks: Callbacks) -> Result:
         if earlier.terrain:
             raise UsageError(f"Run {earlier.run_id} is a map. Refresh one of its reports, or run `drp map` again.")
         request = _request(store, earlier, earlier.question, options | {"yes": True})
-        run_id = _create(store, earlier, request.but(kind="refresh"))
         window = {name: date for name in ("since", "until") if (date := getattr(request, name))}
-        store.put(run_id, "question", store.get(earlier.run_id, "question") | window)
-        store.put(run_id, "proposed_plan", earlier.plan)
-        store.put(run_id, "earlier", report_of(store, earlier))
+        state = {
+            "stored": _read_by(store, earlier),
+            "question": store.get(earlier.run_id, "question") | window,
+            "proposed_plan": earlier.plan,
+            "earlier": report_of(store, earlier),
+        }
+        run_id = store.create(request.but(kind="refresh"), state=state).run_id
         store.share_steps(earlier.run_id, run_id, _REASONING)
         return execute(store, run_id, callbacks)
 
@@ -50,14 +53,12 @@ def _request(store: Store, earlier: Result, question: str, given: Options) -> Re
     return request if "vault" in given else request.but(report_folder=before.report_folder)
 
 
-def _create(store: Store, earlier: Result, request: Request) -> str:
+def _read_by(store: Store, earlier: Result) -> list[Source]:
     """The new run has its own list of what the earlier one read, and so can outlive it."""
     findings = map(Finding.model_validate, store.get(earlier.run_id, "evidence") or [])
     older = map(Source.model_validate, store.get(earlier.run_id, "stored") or [])
     kept = [*(older if store.request(earlier.run_id).kind == "ask" else []), *(f.source for f in findings)]
-    run_id = store.create(request).run_id
-    store.put(run_id, "stored", list({source.location: source for source in [*kept, *earlier.sources]}.values()))
-    return run_id
+    return list({source.location: source for source in [*kept, *earlier.sources]}.values())
 
 
 def _subject(store: Store, run_id: str) -> str:

@@ -70,7 +70,8 @@ def main() -> None:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
-        _fail(f"{error.filename or 'A file'} could not be used: {error.strerror or error}.", 1)
+        fix = "Check its permissions, and the room on its disk."
+        _fail(f"{error.filename or 'A file'} could not be used: {error.strerror or error}. {fix}", 1)
 
 
 def _fail(message: str, status: int) -> None:

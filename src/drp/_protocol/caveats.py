@@ -8,7 +8,7 @@ from drp._protocol.evidence import Evidence
 from drp._protocol.run import Run
 from drp._protocol.source_caveats import source_caveats
 from drp._records import Caveat, Report, Source
-from drp._text.language import ENGLISH, language_of
+from drp._text.language import language_of
 from drp._text.words import capitalised, counted, listed, shortened
 
 _ORDER = ["failure", "conflict", "gap", "checkpoint", "limit", "thin", "scope", "bias", "assumption", "inference"]
@@ -48,14 +48,12 @@ def open_questions(report: Report) -> list[str]:
 
 
 def _missing_models(run: Run) -> Iterator[Caveat]:
-    missing = run.models.missing
+    missing = (run.store.get(run.id, "searched_without") or {}) | run.models.missing
     if reasons := [missing[role] for role in ("embedder", "reranker") if role in missing]:
         brief = f"search ran {'by keyword alone' if len(reasons) == 2 else 'without one of its two models'}"
         text = f"{capitalised(brief)}, so relevant passages may have been missed: {listed(reasons)}."
         yield Caveat(kind="failure", text=text, brief=brief)
-    # A resumed run replays its searches without trying the model, so the model is asked for here.
-    is_needed = "multilingual_embedder" in missing or language_of(run.request.question) != ENGLISH
-    if is_needed and not run.models.multilingual_embedder:
+    if "multilingual_embedder" in missing:
         brief = "languages other than English were searched by keyword alone"
         text = (
             f"{capitalised(brief)}, so passages in other words or in another language than the question's "

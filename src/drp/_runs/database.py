@@ -72,10 +72,8 @@ class Sqlite:
         try:
             with self.engine.begin() as connection:
                 yield connection
-        except sa.exc.OperationalError as error:
-            raise StoreError(
-                f"The run store in {self.name} failed: {error.orig}. Check that folder and its disk."
-            ) from error
+        except sa.exc.DatabaseError as error:
+            raise _failure(self._folder, error) from error
 
     @contextmanager
     def writing(self, under: str = "") -> Iterator[sa.Connection]:
@@ -125,11 +123,17 @@ def _opened(path: Path) -> sa.Engine:
         raise UsageError(
             f"drp cannot write to {path.parent}: {error.strerror}. Set DRP_HOME to a folder that it can."
         ) from error
+    except sa.exc.OperationalError as error:  # full, busy or read-only, which says nothing against the file
+        raise _failure(path.parent, error) from error
     except sa.exc.DatabaseError as error:
         raise UsageError(
             f"The run store {path} cannot be opened: {error.orig}. Move it aside, or set DRP_HOME to another folder."
         ) from error
     return engine
+
+
+def _failure(folder: Path, error: sa.exc.DatabaseError) -> StoreError:
+    return StoreError(f"The run store in {folder} failed: {error.orig}. Check that folder, and the room on its disk.")
 
 
 def _configure(connection: Any, _: Any) -> None:

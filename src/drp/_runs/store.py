@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import count
 from typing import Any, Literal, Self
 
 import sqlalchemy as sa
@@ -50,7 +51,8 @@ class Store:
 
     def create(self, request: Request, status: Status = "running", state: Mapping[str, Any] | None = None) -> RunRow:
         now = datetime.datetime.now(datetime.UTC)
-        run_id = f"{now.astimezone():%Y%m%d}-{secrets.token_hex(3)}"
+        names = (f"{now.astimezone():%Y%m%d}-{secrets.token_hex(3)}" for _ in count())
+        run_id = next(name for name in names if not self.marked(name))  # a large batch makes a clash likely
         self._write(
             tables.runs.insert().values(id=run_id, created=now.isoformat(), question=request.question, status=status),
             *(self._put(run_id, name, value) for name, value in {"request": request, **(state or {})}.items()),

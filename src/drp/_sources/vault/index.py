@@ -33,6 +33,7 @@ T = TypeVar("T")
 
 # Raise it whenever files would be read or cut differently. An index is derived, so it is rebuilt, not migrated.
 _FORMAT = 4
+_CHECK_DISK = "check DRP_HOME, and the room on its disk"
 _FILES_PER_COMMIT = 300
 _PASSAGES_PER_COMMIT = 64
 
@@ -75,13 +76,15 @@ class Index:
         self._lock = FileLock(self._folder.with_suffix(".lock"))
         self._damage_mark = self._folder / "damaged"
         self._rebuilt, self._mending = False, threading.Lock()
-        with self._lock:
+        with self._lock, self.reading():
             if self._damage_mark.exists() or not self._opens():
                 self._start_afresh()
 
     def _opens(self) -> bool:
         try:
             self._open()
+        except sqlite3.OperationalError:  # full, busy or read-only, which starting afresh does not mend
+            raise
         except (ValueError, sqlite3.DatabaseError):  # tantivy raises ValueError for everything
             return False
         return True
@@ -112,7 +115,7 @@ class Index:
             if is_damage(error):
                 self._damage_mark.touch()
                 raise SourceError(f"the vault's index is damaged ({error}); running again rebuilds it") from error
-            raise SourceError(f"the vault's index could not be used ({error})") from error
+            raise SourceError(f"the vault's index could not be used ({error}); {_CHECK_DISK}") from error
 
     def mending(self, read: Callable[[], T]) -> T:
         """Reads from the index. If that, or another thread, meets damage, it is rebuilt and read again."""
