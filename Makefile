@@ -4,7 +4,7 @@ EXAMPLE := DRP_HOME=.demo $(BIN)/drp
 # The tests start drp many times, and would compile it anew each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-all lint models ollama
+.PHONY: demo test test-all lint models packaging ollama
 
 demo: .venv/installed
 	@$(EXAMPLE) run "How does a heat pump heat a house in winter, and what are its limits?" \
@@ -26,6 +26,10 @@ lint: .venv/installed-dev
 models: .venv/installed-dev
 	$(EXAMPLE) index --vault examples/vault
 	$(EXAMPLE) run "Wie funktioniert eine Wärmepumpe?" --vault examples/vault --sources vault --no-persist >/dev/null
+
+# Installs a wheel, and the repository, as a user would; PYTHON picks the interpreter.
+packaging: models
+	$(PYTHON) benchmarks/packaging_check.py
 
 # A whole run driven by a real Ollama with a tiny model. Needs `ollama` on the PATH.
 ollama: .venv/installed

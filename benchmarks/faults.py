@@ -23,7 +23,11 @@ DRP = [sys.executable, "-c", "from drp._cli import main; main()"]
 class Trial:
     def __init__(self, folder, vault, question):
         self.vault, self._question = Path(shutil.copytree(vault, Path(folder, "vault"))), question
-        self._variables = os.environ | {"DRP_HOME": f"{folder}/home", "DRP_VAULT": str(self.vault), "DRP_SOURCES": "vault"}
+        self._variables = os.environ | {
+            "DRP_HOME": f"{folder}/home",
+            "DRP_VAULT": str(self.vault),
+            "DRP_SOURCES": "vault",
+        }
 
     def start(self, *arguments):
         return subprocess.Popen([*DRP, *arguments], env=self._variables, stdout=subprocess.PIPE, stderr=subprocess.PIPE)

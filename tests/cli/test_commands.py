@@ -1,12 +1,16 @@
+import io
 import json
 import os
 import pty
+import re
 import subprocess
 import sys
 
 import pytest
 from support import DRP, QUESTION, drp
 
+from drp._cli.display import Display
+from drp._records import Event
 from drp._settings import load_settings
 
 
@@ -159,3 +163,22 @@ def test_help_imports_no_heavy_library():
     heavy = "{'numpy', 'pydantic', 'sqlalchemy', 'onnxruntime', 'tantivy'}"
     script = f"import sys, drp._cli; print({heavy} & sys.modules.keys())"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_the_version_and_shell_completion(monkeypatch):
+    assert re.fullmatch(r"drp \d+\.\d+\.\d+\n", drp("--version").stdout)
+    for name, value in {"_DRP_COMPLETE": "complete_bash", "COMP_WORDS": "drp map --ne", "COMP_CWORD": "2"}.items():
+        monkeypatch.setenv(name, value)
+    assert drp().stdout.split() == ["--nexus", "--nexus-only"]
+
+
+@pytest.mark.parametrize(("no_color", "has_colour"), [("", True), ("1", False)])
+def test_no_color_is_honoured(monkeypatch, no_color, has_colour):
+    for name, value in {"NO_COLOR": no_color, "TERM": "xterm"}.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr(sys, "stderr", screen := io.StringIO())
+    screen.isatty = lambda: True
+    with Display() as display:
+        data = {"sub_queries": {"q1": "Why?"}, "coverage": {"q1": "COMPLETE"}}
+        display.show(Event(run_id="1", time="2026-01-01T00:00:00Z", kind="inquired", layer=0, message="", data=data))
+    assert "COMPLETE" in screen.getvalue() and bool(re.search(r"\x1b\[3\dm", screen.getvalue())) == has_colour

@@ -4,6 +4,8 @@ import atexit
 import gc
 import os
 import sys
+from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
@@ -24,37 +26,49 @@ from drp._cli import (
 )
 from drp._errors import DrpError, UsageError
 
-app = typer.Typer(
-    help="Deep research in which every statement is checked against the words of its source.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-for command in (
-    researching.run,
-    researching.resume,
-    researching.ask,
-    researching.refresh,
-    batching.batch,
-    batching.worker,
-    verifying.verify,
-    indexing.index,
-    inspecting.show,
-    evolving.evolve,
-    exporting.export,
-    serving.serve,
-    mcp.mcp,
-    setup.init,
-    setup.prompts,
-    setup.doctor,
-    searxng.searxng,
-    login.login,
-):
-    app.command()(command)
-app.command("map")(researching.map_topic)
-app.command("eval")(evaluating.evaluate)
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+_COMMANDS: list[tuple[str, Callable[..., None], str]] = [
+    ("run", researching.run, "Research a question and write a cited report."),
+    ("resume", researching.resume, "Continue a run that stopped or is waiting."),
+    ("ask", researching.ask, "Ask a further question, from a run's evidence."),
+    ("refresh", researching.refresh, "Say what has changed since a run."),
+    ("map", researching.map_topic, "Map a field that is new to you."),
+    ("batch", batching.batch, "Research many questions, under one budget."),
+    ("verify", verifying.verify, "Check anyone's report against its sources."),
+    ("show", inspecting.show, "Print a run's report, state or events."),
+    ("export", exporting.export, "Write a report as PDF, DOCX, HTML, references or a bundle."),
+    ("serve", serving.serve, "Open the web app, which is also a JSON API."),
+    ("mcp", mcp.mcp, "Serve drp to agents over MCP."),
+    ("worker", batching.worker, "Do the runs that are queued in a PostgreSQL store."),
+    ("init", setup.init, "Choose the vault, the report folder and the model."),
+    ("index", indexing.index, "Index the vault, and fetch the models."),
+    ("doctor", setup.doctor, "Say what is set up and what is wrong."),
+    ("prompts", setup.prompts, "List or override a language model's prompts."),
+    ("searxng", searxng.searxng, "Start or stop a local SearXNG for web search."),
+    ("login", login.login, "Log in to a chat site that serves as a source."),
+    ("eval", evaluating.evaluate, "Score drp on golden questions."),
+    ("evolve", evolving.evolve, "Propose changes of settings from past runs."),
+]
+for name, command, summary in _COMMANDS:
+    app.command(name, short_help=summary)(command)
 app.add_typer(inspecting.runs, name="runs")
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"drp {version('drp')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _drp(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    """Deep research in which every statement is checked against the words of its source."""
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ import asyncio
 import os
 import threading
 import warnings
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from drp._errors import CancelledError, ModelError, UsageError
@@ -14,6 +15,9 @@ from drp._settings import Settings
 from drp._text.words import flat, shortened
 
 if TYPE_CHECKING:
+    import ssl
+
+    import httpx2
     from pydantic_ai.messages import ModelResponse
     from pydantic_ai.models import Model
 
@@ -50,14 +54,14 @@ def url_for(spec: Spec, settings: Settings) -> str | None:
 
 
 def known_window(spec: Spec, settings: Settings) -> int | None:
-    return _model(spec, settings).context_window
+    return _model(spec, settings, _client()).context_window
 
 
 def ask_api(spec: Spec, settings: Settings, prompt: Prompt, seconds: float, stop: threading.Event) -> Completion:
     """Raises UsageError for what no retry can mend, and ModelError for the rest."""
-    model = _model(spec, settings)
+    model = _model(spec, settings, client := _client())
     try:
-        response = asyncio.run(_watched(model, prompt, seconds, stop))
+        response = asyncio.run(_watched(model, client, prompt, seconds, stop))
     except (CancelledError, ModelError):
         raise
     except Exception as error:  # noqa: BLE001  a malformed reply raises whatever each vendor's library runs into
@@ -72,8 +76,10 @@ def ask_api(spec: Spec, settings: Settings, prompt: Prompt, seconds: float, stop
     )
 
 
-async def _watched(model: "Model", prompt: Prompt, seconds: float, stop: threading.Event) -> "ModelResponse":
-    async with model:
+async def _watched(
+    model: "Model", client: "httpx2.AsyncClient", prompt: Prompt, seconds: float, stop: threading.Event
+) -> "ModelResponse":
+    async with client:
         call, deadline = asyncio.ensure_future(_request(model, prompt)), asyncio.get_running_loop().time() + seconds
         while not (await asyncio.wait([call], timeout=0.1))[0]:
             if stop.is_set() or asyncio.get_running_loop().time() > deadline:
@@ -105,13 +111,27 @@ async def _request(model: "Model", prompt: Prompt) -> "ModelResponse":
     )
 
 
-def _model(spec: Spec, settings: Settings) -> "Model":
+def _client() -> "httpx2.AsyncClient":
+    import httpx2
+
+    return httpx2.AsyncClient(verify=_tls(), timeout=httpx2.Timeout(3600, connect=5))
+
+
+@cache
+def _tls() -> "ssl.SSLContext":
+    """Loading the certificates takes longer than all else that a call does here."""
+    import httpx2
+
+    return httpx2.create_ssl_context()
+
+
+def _model(spec: Spec, settings: Settings, client: "httpx2.AsyncClient") -> "Model":
     """A new one for each call, since its connections belong to that call's event loop."""
     os.environ.update(PYDANTIC_AI_NO_BANNER="1", PYDANTIC_AI_NO_VERSION_CHECK="1")
     warnings.filterwarnings("ignore", module="pydantic_ai")
     access: dict[str, Any] = {"api_key": key_for(spec, settings), "base_url": url_for(spec, settings)}
     with _importing:  # these libraries import parts of themselves on first use, which two threads must not do at once
-        return _build(spec, access)
+        return _build(spec, access | {"http_client": client})
 
 
 _importing = threading.Lock()

@@ -48,7 +48,11 @@ def serve(app: ASGIApp, listener: socket.socket, on_stop: Callable[[], None] = l
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     # No access log, since a token can be part of an address.
     options = uvicorn.Config(
-        Guard(app, _token()), log_level="warning", access_log=False, timeout_graceful_shutdown=_SECONDS_TO_STOP
+        Guard(app, _token()),
+        log_level="warning",
+        access_log=False,
+        use_colors=False,
+        timeout_graceful_shutdown=_SECONDS_TO_STOP,
     )
     Server(options).run([listener])
 
