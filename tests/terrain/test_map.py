@@ -1,6 +1,7 @@
 import json
 import re
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from loopback import Response
@@ -8,6 +9,7 @@ from support import drp as command
 
 import drp
 from drp._api import running
+from drp._api.bundles import verify_bundle
 from drp._api.exporting import export
 from drp._api.request import map_request
 from drp._api.verifying import verify_report
@@ -55,6 +57,10 @@ def test_a_map_is_saved_with_its_parts_its_reports_and_only_checked_statements(m
     assert verify_report(Path(result.path), str(vault), lambda *_: None, offline=True).supported_share == 1
     with Store() as store:
         assert b"Rival Schools" in export(store, result.run_id, "html").content
+        (bundle := vault.parent / "map.zip").write_bytes(export(store, result.run_id, "bundle").content)
+    assert verify_bundle(bundle, lambda *_: None).passed and str(vault).encode() not in ZipFile(bundle).read(
+        "result.json"
+    )
 
 
 def test_a_topic_without_evidence_needs_redefining(make_vault, no_models):

@@ -28,6 +28,8 @@ class Redactor:
         for caveat in result.caveats:
             report = report.replace(escaped(caveat), escaped(self._text(caveat)))
         diagnostics = {name: Diagnostics(**self._data(d.model_dump())) for name, d in result.diagnostics.items()}
+        if terrain := result.terrain:
+            result = result.but(terrain=terrain.but(inquiries=[each.but(path=None) for each in terrain.inquiries]))
         return result.but(path=None, report=report, caveats=self._data(result.caveats), diagnostics=diagnostics)
 
     def _data(self, value: Any) -> Any:
