@@ -139,7 +139,7 @@ def test_time_that_is_up_starts_nothing(file):
     assert (status, row["status"], runs()) == (1, "not_reached", [])
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("how", [signal.SIGKILL, pytest.param(signal.SIGINT, marks=pytest.mark.slow)])
 def test_after_a_signal_two_batches_at_once_finish_it_and_repeat_nothing(file, model, how):
     reached, go_on = threading.Event(), threading.Event()
 

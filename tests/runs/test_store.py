@@ -20,11 +20,13 @@ import drp
 from drp import _errors
 from drp._documents import read_markdown
 from drp._errors import HeldError
+from drp._llm.budget import Spent
 from drp._net import NetError
 from drp._net.pacing import pace_of
 from drp._records import Event, Request, Result, Source
 from drp._runs import Memory, Store, tables
 from drp._runs import postgres as backend
+from drp._runs.purse import Purse
 from drp._runs.schema import migrate
 from drp._threads import all_at_once
 
@@ -153,11 +155,29 @@ def test_two_runs_that_want_a_page_at_once_fetch_it_once(store, either_store):
     assert len(fetches) == 1
 
 
+def test_a_batchs_budget_holds_across_processes_and_counts_a_dead_runs_call(store):
+    def call(tokens):
+        return Spent(input_tokens=tokens, cost=tokens / 100)
+
+    with Store() as other:
+        first, second = Purse(store, "file", "first"), Purse(other, "file", "second")
+        first.fill({"max_cost": 1}, {"earlier": call(10)})
+        with store.locked("first"):
+            assert first.hold(call(60), 1) == ""
+            assert second.hold(call(40), 1) is None
+            first.settle(call(60), call(20))
+            assert first.hold(call(40), 1) == ""
+        assert [second.hold(call(40), 1) for _ in range(2)] == [None, "cost"]
+        assert (first.reached(), second.left()) == ("cost", (math.inf, pytest.approx(0.3)))
+
+
 def test_a_whole_run_and_the_commands_that_read_it(postgres, vault, no_models, home):
     result = drp.research(QUESTION, vault=vault)
     assert drp.resume(result.run_id) == result
     assert command("show", result.run_id).stdout == result.report
+    assert command("runs", "delete", result.run_id, "--yes").returncode == 0
     assert "No worker" in (examined := command("doctor").stdout)
+    assert "0 runs in postgresql" in examined
     assert PASSWORD not in examined
     assert not (home / "runs.sqlite").exists()
 

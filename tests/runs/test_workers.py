@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import threading
 import time
@@ -45,11 +46,11 @@ def until(condition):
         time.sleep(0.05)
 
 
-def test_thirty_questions_three_workers_and_one_is_killed(start, server, vault, tmp_path, postgres):
-    answer, route = server.routes["/v1/chat/completions"], "/v1/chat/completions"
+def test_thirty_questions_three_workers_and_one_is_killed(start, server, model, vault, tmp_path, postgres):
+    answer = server.routes[route := "/v1/chat/completions"]
     stalled, killed, answered = threading.Event(), threading.Event(), Counter()
 
-    def model(request):
+    def counting(request):
         """The first worker is killed with a run that is all but written."""
         reply = answer(request)
         if request.headers["authorization"].endswith("first") and "<quote>" in request.json["messages"][-1]["content"]:
@@ -60,9 +61,9 @@ def test_thirty_questions_three_workers_and_one_is_killed(start, server, vault, 
             answered["tokens"] += reply.body["usage"]["total_tokens"]
         return reply
 
-    server.routes[route] = model
+    server.routes[route], model.script["plan"] = counting, plan(PARTS[0])
     (file := tmp_path / "questions.txt").write_text("".join(f"{QUESTION} Case {n}.\n" for n in range(30)))
-    batch = start("desk", "batch", str(file), "--depth-cap", "1", "--max-tokens", "9000000")
+    batch = start("desk", "batch", str(file), "--depth-cap", "1", "--max-words", "50", "--max-tokens", "9000000")
     until(lambda: "No worker" in batch.said())
     first, *others = (start(name, "worker", "--jobs", "1") for name in ("first", "second", "third"))
     assert stalled.wait(120)
@@ -94,7 +95,10 @@ def test_a_run_waits_is_cancelled_resumes_and_outlives_a_restart_of_the_database
         go_on.wait(120)
         return plan(*PARTS)
 
-    model.script["clarify"] = {"is_vague": True, "questions": [{"question": "Where?", "assumption": "In Europe."}]}
+    model.script["clarify"] = {
+        "is_vague": True,
+        "doubts": [{"question": "Which country is the house in?", "assumption": "It is in Europe."}],
+    }
     model.script["plan"] = stall
     with Desk(Offer.of(str(vault), "vault", ()), "serve") as desk:
         queued = desk.start(Ask(question=QUESTION))
@@ -118,8 +122,36 @@ def test_a_run_waits_is_cancelled_resumes_and_outlives_a_restart_of_the_database
             cluster.start()
         assert planning.wait(120)  # the run was let go of, and taken anew
         go_on.set()
+        assert desk.wait(run_id, 120).waiting_for == "plan_review"
+        desk.resume(run_id, approve=True)
         assert desk.wait(run_id, 120).status == "finished"
     assert (model.names.count("clarify"), len(list(vault.glob("Reference*")))) == (1, 1)
+
+
+@pytest.mark.slow
+def test_a_frozen_worker_loses_its_run_and_stops_when_it_wakes(start, model, vault):
+    writing, frozen = threading.Event(), threading.Event()
+    write = model.script["write"]
+
+    def stall(prompt):
+        writing.set()
+        frozen.wait(120)
+        return write(prompt)
+
+    model.script["write"] = (stall, write)
+    with Desk(Offer.of(str(vault), "vault", ()), "serve") as desk:
+        run_id, first = desk.start(Ask(question=QUESTION)).run_id, start("first", "worker")
+        assert writing.wait(120)
+        first.send_signal(signal.SIGSTOP)
+        frozen.set()
+        second = start("second", "worker")
+        assert desk.wait(run_id, 120).status == "finished"
+        story = desk.store.events(run_id)
+        second.kill()
+        first.send_signal(signal.SIGCONT)
+        until(lambda: f"Run {run_id} is" in first.said())
+        assert (desk.store.events(run_id), len(list(vault.glob("Reference*")))) == (story, 1)
+        assert desk.wait(desk.start(Ask(question=QUESTION)).run_id, 120).status == "finished"
 
 
 def test_a_worker_needs_a_shared_store():

@@ -15,7 +15,6 @@ from drp._llm.budget import Spent
 from drp._records import Request, digest
 from drp._runs import RunRow, Store
 from drp._runs.purse import Purse
-from drp._runs.store import Status
 
 _AT_ONCE = 3
 _POLL_SECONDS = 0.2
@@ -51,7 +50,7 @@ class Batch:
                 yield from self._see_through(workers, at_once)
             finally:
                 with suppress(DrpError):
-                    self._stop("queued", "running")
+                    self._stop()
 
     def _take_stock(self, options: Options) -> Iterator[Outcome]:
         places = self._store.every("batch").items()
@@ -83,9 +82,7 @@ class Batch:
             yield from self._told(self._going[run_id])
             del self._going[run_id]
         if limit := self._purse.reached():
-            self._stop("queued")
-            if self._purse.seconds_left() <= 0:
-                self._stop("running")
+            self._stop(sparing_the_begun=self._purse.seconds_left() > 0)
         while self._due and (limit or len(self._going) < at_once):
             if limit:
                 yield from self._told(self._due[0])
@@ -120,7 +117,7 @@ class Batch:
             budgets = request.model_dump(include=set(BUDGETS))
             self._store.put(run_id, "request", self._store.request(run_id).but(**budgets))
             self._store.put(run_id, "door", "batch")
-            self._store.move(run_id, "running" if status == "interrupted" else status, "queued")
+            self._store.mark(run_id, "queued")
 
     def _told(self, key: str) -> list[Outcome]:
         rows, limit = self._store.among([self._runs.get(key, "")]), self._purse.reached()
@@ -130,10 +127,11 @@ class Batch:
             return [unreached(line, None, limit) for line in self._alike[key]]
         return [Outcome.of(line, status="failed", error="Its run was deleted.") for line in self._alike[key]]
 
-    def _stop(self, *statuses: Status) -> None:
-        for row in self._store.among(list(self._going)):
-            if (status := "running" if row.status == "interrupted" else row.status) in statuses:
-                self._store.move(row.run_id, status, "cancelled")
+    def _stop(self, sparing_the_begun: bool = False) -> None:
+        for run_id in self._going:
+            self._store.move(run_id, "queued", "cancelled")
+            if not sparing_the_begun:
+                self._store.move(run_id, "running", "cancelled")
 
     def _mind_workers(self) -> None:
         is_deserted = self._store.database.is_shared and bool(self._going) and not has_workers(self._store)

@@ -9,10 +9,11 @@ from drp._api import running
 from drp._api.offer import Ask, Offer
 from drp._api.request import make_request
 from drp._api.status import RunStatus, status_of
-from drp._api.workers import QUEUED_DOORS, workers_for
+from drp._api.workers import workers_for
 from drp._errors import UsageError
 from drp._records import Plan
 from drp._runs import Store
+from drp._runs.store import QUEUED_DOORS
 
 _POLL_SECONDS = 0.1
 

@@ -10,8 +10,8 @@ import sqlalchemy as sa
 from dbos import DBOSClient, EnqueueOptions
 from dbos._error import DBOSException
 
-from drp._api.workers import NO_WORKER, QUEUED_DOORS, has_workers
-from drp._runs import RunRow, Store
+from drp._api.workers import NO_WORKER, has_workers
+from drp._runs import Store
 
 APP, QUEUE, WORKFLOW = "drp", "runs", "drp.run"
 VERSION = "1"  # DBOS would hash the code, and an upgrade would strand what is queued
@@ -32,10 +32,10 @@ class Queue:
             self._enqueue(run_id)
 
     def will_do(self, run_id: str) -> bool:
-        return self._store.get(run_id, "door") in QUEUED_DOORS
+        return self._store.is_for_workers(run_id)
 
     def activity(self, run_id: str) -> str:
-        return NO_WORKER if self._store.marked(run_id) == "queued" and not has_workers(self._store) else ""
+        return NO_WORKER if not has_workers(self._store) and self._store.find(run_id).status == "queued" else ""
 
     def close(self) -> None:
         self._client.destroy()
@@ -46,8 +46,8 @@ class Queue:
             if is_mine:
                 in_hand = self._in_hand()
                 for row in self._store.unattended():
-                    if row.run_id not in in_hand and self._store.get(row.run_id, "door") in QUEUED_DOORS:
-                        self._revive(row)
+                    if row.run_id not in in_hand and self.will_do(row.run_id):
+                        self._revive(row.run_id)
 
     def _in_hand(self) -> set[str | None]:
         """The runs that wait on the queue or are with a live worker. Clears away the other entries."""
@@ -64,20 +64,23 @@ class Queue:
                 in_hand.add(entry.deduplication_id)
         return in_hand
 
-    def _revive(self, row: RunRow) -> None:
-        if row.status == "interrupted":
-            takeovers = (self._store.get(row.run_id, "takeovers") or 0) + 1
+    def _revive(self, run_id: str) -> None:
+        if self._store.marked(run_id) == "running":
+            takeovers = (self._store.get(run_id, "takeovers") or 0) + 1
             if takeovers > _MOST_TAKEOVERS:
                 reason = f"{takeovers} workers in turn died or were cut off while on it. Their output may say why."
-                self._store.mark(row.run_id, "failed", reason)
+                self._store.mark(run_id, "failed", reason)
                 return
-            self._store.put(row.run_id, "takeovers", takeovers)
-        self._enqueue(row.run_id)
+            self._store.put(run_id, "takeovers", takeovers)
+        self._enqueue(run_id)
 
     def _enqueue(self, run_id: str) -> None:
+        """A run that was begun, or that a person waits for, goes before the rest of a batch."""
+        can_wait = self._store.get(run_id, "door") == "batch" and self._store.marked(run_id) == "queued"
         options: EnqueueOptions = {
             "workflow_name": WORKFLOW,
             "queue_name": QUEUE,
+            "priority": 1 + can_wait,
             "app_version": VERSION,
             "deduplication_id": run_id,
             "duplication_policy": "return-existing",

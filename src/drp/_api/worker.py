@@ -98,8 +98,8 @@ class Worker:
     def _account_for(self, run_id: str) -> None:
         with suppress(DrpError):
             status = self._store.find(run_id).status
-            if status == "interrupted" and self._is_leaving:
-                self._store.move(run_id, "running", "queued")
+            if status == "queued" and self._is_leaving:
+                self._store.move(run_id, "running", "queued")  # so that it does not count as a worker lost
             reason = f": {self._store.get(run_id, 'error')}" if status == "failed" else ""
             self._say(f"Run {run_id} is {'with another process' if status == 'running' else status}{reason}")
 

@@ -12,8 +12,8 @@ from drp._errors import CancelledError, DrpError, HeldError, StoreError, require
 from drp._records import Event
 from drp._runs import Store
 from drp._runs.purse import Purse
+from drp._runs.store import QUEUED_DOORS
 
-QUEUED_DOORS = ("batch", "serve")  # whose runs go to `drp worker` when the store is shared
 NO_WORKER = "No worker is at work on this store, so queued runs wait. Start one with: drp worker"
 SIGN_OF_LIFE = "workers-1"
 _ABSENT_SECONDS = 8
@@ -25,7 +25,7 @@ class Workers(Protocol):
         """Sees to it that a queued run is done."""
 
     def will_do(self, run_id: str) -> bool:
-        """Whether a run that is queued or interrupted is still in their hands."""
+        """Whether a run that stands as interrupted is still in their hands."""
 
     def activity(self, run_id: str) -> str:
         """A long task that the run is in the midst of, such as reading notes. The store does not keep those."""

@@ -168,7 +168,7 @@ def _parameters(url: str) -> dict[str, Any]:
 
 
 def _engine(given: dict[str, Any]) -> sa.Engine:
-    return sa.create_engine(
+    engine = sa.create_engine(
         "postgresql+psycopg://",
         connect_args=_DEFAULTS | given | {"client_encoding": "utf8"},
         pool_size=3,
@@ -177,6 +177,14 @@ def _engine(given: dict[str, Any]) -> sa.Engine:
         pool_pre_ping=True,
         json_serializer=_as_json,
     )
+    sa.event.listen(engine, "connect", _configure)
+    return engine
+
+
+def _configure(connection: Any, _: Any) -> None:
+    # A process that froze within a transaction would keep its rows locked for ever.
+    connection.execute(f"SET idle_in_transaction_session_timeout = '{SILENCE_SECONDS * 3}s'")
+    connection.commit()
 
 
 def _as_json(value: Any) -> str:

@@ -19,6 +19,7 @@ from drp._runs.board import Board
 from drp._runs.database import open_database
 
 Status = Literal["queued", "running", "stopping", "waiting", "finished", "interrupted", "cancelled", "failed"]
+QUEUED_DOORS = ("batch", "serve")  # whose runs go to `drp worker` when the store is shared
 
 
 class RunRow(Record):
@@ -107,9 +108,14 @@ class Store:
         """Only the lock tells whether a process is still at work."""
         if row.status == "running" and not self.board.is_held(row.run_id):
             # It may have ended in good order since the row was read.
-            status = self.marked(row.run_id)
-            return row.but(status="interrupted") if status == "running" else self.find(row.run_id)
+            if self.marked(row.run_id) != "running":
+                return self.find(row.run_id)
+            return row.but(status="queued" if self.is_for_workers(row.run_id) else "interrupted")
         return row.but(status="stopping") if row.status == "cancelled" and self.board.is_held(row.run_id) else row
+
+    def is_for_workers(self, run_id: str) -> bool:
+        """Such a run is never left interrupted: another worker takes it."""
+        return self.database.is_shared and self.get(run_id, "door") in QUEUED_DOORS
 
     def mark(self, run_id: str, status: Status, error: str = "", unless: Status | None = None) -> None:
         update = tables.runs.update().where(tables.runs.c.id == run_id, tables.runs.c.status != unless)
