@@ -175,7 +175,7 @@ def test_a_whole_run_and_the_commands_that_read_it(postgres, vault, no_models, h
     result = drp.research(QUESTION, vault=vault)
     assert drp.resume(result.run_id) == result
     assert command("show", result.run_id).stdout == result.report
-    assert command("runs", "delete", result.run_id, "--yes").returncode == 0
+    assert command("runs", "delete", result.run_id).returncode == 0
     assert "No worker" in (examined := command("doctor").stdout)
     assert "0 runs in postgresql" in examined
     assert PASSWORD not in examined
