@@ -37,9 +37,8 @@ class Desk:
         self.store.close()
 
     def start(self, ask: Ask, caller: str = "user") -> RunStatus:
-        run_id = self.store.create(make_request(ask.question, self.offer.options(ask, caller))).run_id
-        self.store.put(run_id, "door", self._door)
-        return self._submit(run_id)
+        request = make_request(ask.question, self.offer.options(ask, caller))
+        return self._submit(self.store.create(request, state={"door": self._door}).run_id)
 
     def resume(
         self, run: str, answers: Sequence[str] = (), approve: bool = False, plan: Plan | Sequence[str] | None = None

@@ -26,6 +26,7 @@ class Ask(Record):
     depth_cap: int | None = Field(None, ge=1, le=10, description="Follow-up rounds.")
     max_words: int | None = Field(None, ge=50, le=100_000, description="Cap on the findings.")
     nexus: str | None = Field(None, max_length=200, description="The project that the run belongs to.")
+    nexus_only: bool = Field(False, description="Search only the project's part of the vault.")
     site: list[str] = Field([], max_length=50, description="Keep only these outside hosts.")
     since: str | None = Field(None, description="Leave out sources dated earlier: 2024, 2024-03 or 2024-03-31.")
     until: str | None = Field(None, description="Leave out sources dated later.")
