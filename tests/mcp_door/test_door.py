@@ -18,8 +18,8 @@ from mcp.client.streamable_http import streamable_http_client
 from outside import TIDES
 from support import DRP, QUESTION, drp
 
-from drp._api.desk import Desk
-from drp._api.offer import Offer
+from drp._api.unattended.desk import Desk
+from drp._api.unattended.offer import Offer
 from drp._mcp import server as door
 from drp._mcp import tools, waiting
 from drp._records import Judgement, Request

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from drp._net import NetError
-from drp._net.addresses import Guard, is_public
+from drp._net.addresses import AddressGuard, is_public
 from drp._net.wire import Pinned
 
 PUBLIC = "93.184.216.34"
@@ -25,13 +25,13 @@ def answering(*addresses):
 @pytest.mark.parametrize("address", PRIVATE)
 def test_a_private_address_is_barred_even_beside_a_public_one(address):
     with pytest.raises(NetError, match="DRP_ALLOW_HOSTS") as raised:
-        Guard([], answering(PUBLIC, address)).addresses("example.org", 80)
+        AddressGuard([], answering(PUBLIC, address)).addresses("example.org", 80)
     assert raised.value.kind == "barred"
 
 
 @pytest.mark.parametrize("address", [PUBLIC, "2606:2800:220:1::1", "64:ff9b::808:808"])
 def test_a_public_address_passes(address):
-    assert Guard([], answering(address)).addresses("example.org", 443) == [address]
+    assert AddressGuard([], answering(address)).addresses("example.org", 443) == [address]
 
 
 @given(st.integers(0, 2**32 - 1))
@@ -43,13 +43,13 @@ def test_wrapping_an_address_in_ipv6_changes_nothing(number):
 
 @pytest.mark.parametrize("entry", ["wiki.corp", "WIKI.corp:8080", "10.0.0.5", "10.0.0.5:8080", "10.0.0.0/8"])
 def test_exceptions(entry):
-    assert Guard([entry], answering("10.0.0.5")).addresses("wiki.corp", 8080) == ["10.0.0.5"]
+    assert AddressGuard([entry], answering("10.0.0.5")).addresses("wiki.corp", 8080) == ["10.0.0.5"]
 
 
 @pytest.mark.parametrize("entry", ["corp", "wiki.corp:80", "10.0.0.50", "10.1.0.0/16"])
 def test_an_exception_is_no_wider_than_it_says(entry):
     with pytest.raises(NetError):
-        Guard([entry], answering("10.0.0.5")).addresses("wiki.corp", 8080)
+        AddressGuard([entry], answering("10.0.0.5")).addresses("wiki.corp", 8080)
 
 
 def test_the_connection_goes_to_the_address_that_was_checked():
@@ -59,7 +59,7 @@ def test_the_connection_goes_to_the_address_that_was_checked():
         def connect_tcp(self, host, *_):
             connected.append(host)
 
-    network = Pinned(Guard([], lambda *_: next(answers)).addresses, Network(), threading.Event())
+    network = Pinned(AddressGuard([], lambda *_: next(answers)).addresses, Network(), threading.Event())
     network.connect_tcp("rebinding.example", 80)
     with pytest.raises(NetError):
         network.connect_tcp("rebinding.example", 80)
@@ -70,7 +70,10 @@ def test_behind_a_proxy_only_outside_names_may_go_unresolved():
     def fails(*_):
         raise NetError("unreachable", "no such name")
 
-    Guard([], fails).check_for_proxy("example.org", 443)
-    for guard, host in [(Guard([], fails), "intranet"), (Guard([], answering("10.0.0.5")), "example.org")]:
+    AddressGuard([], fails).check_for_proxy("example.org", 443)
+    for guard, host in [
+        (AddressGuard([], fails), "intranet"),
+        (AddressGuard([], answering("10.0.0.5")), "example.org"),
+    ]:
         with pytest.raises(NetError):
             guard.check_for_proxy(host, 80)

@@ -12,7 +12,7 @@ from loopback import HANG, RESET, Response, Server
 from drp._errors import CancelledError
 from drp._net import Client, NetError, Service, wire
 from drp._net import client as client_module
-from drp._net.addresses import Guard
+from drp._net.addresses import AddressGuard
 from drp._net.wire import Limits
 from drp._settings import Settings
 
@@ -65,7 +65,7 @@ def test_a_service_that_the_user_configured_is_trusted(server, connect):
 
 
 def test_each_redirect_is_checked_again(server, connect):
-    guard = Guard(["open.test"], lambda host, port: ["127.0.0.1"])
+    guard = AddressGuard(["open.test"], lambda host, port: ["127.0.0.1"])
     server.routes |= {"/a": redirect(f"http://inner.test:{server.port}/secret"), "/secret": "secret"}
     assert failure(connect(guard=guard).fetch, f"http://open.test:{server.port}/a").kind == "barred"
     assert {request.host for request in server.requests} == {"open.test"}
@@ -208,7 +208,7 @@ def test_a_compressed_page_is_read(server, connect):
 def test_the_proxy_of_the_environment_is_used_and_the_guard_still_holds(server, connect, monkeypatch):
     monkeypatch.setenv("HTTP_PROXY", server.url)
     server.routes["/a"] = "by proxy"
-    guard = Guard([], lambda host, port: ["10.0.0.5" if host == "inner.example" else "93.184.216.34"])
+    guard = AddressGuard([], lambda host, port: ["10.0.0.5" if host == "inner.example" else "93.184.216.34"])
     assert connect(guard=guard).fetch("http://outer.example/a").content == b"by proxy"
     assert failure(connect(guard=guard).fetch, "http://inner.example/a").kind == "barred"
     assert {request.host for request in server.requests} == {"outer.example"}

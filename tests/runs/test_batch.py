@@ -10,7 +10,7 @@ from scripted import PARTS, plan
 from support import DRP, QUESTION, Pages, alter_runs
 from typer.testing import CliRunner
 
-from drp._api.questions import read_questions
+from drp._api.unattended.questions import read_questions
 from drp._cli import app
 from drp._errors import UsageError
 from drp._runs import Store

@@ -15,8 +15,8 @@ from scripted import PARTS, plan
 from support import DRP, QUESTION, events_of
 from support import drp as command
 
-from drp._api.desk import Desk
-from drp._api.offer import Ask, Offer
+from drp._api.unattended.desk import Desk
+from drp._api.unattended.offer import Ask, Offer
 from drp._runs import Store
 
 

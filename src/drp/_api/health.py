@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from drp._api.reasoning import check_models, models_named
-from drp._api.workers import NO_WORKER, has_workers
+from drp._api.unattended.workers import NO_WORKER, has_workers
 from drp._errors import DrpError
 from drp._files import is_read_only
 from drp._inference import Models

@@ -17,7 +17,7 @@ _JUDGED = 12  # passages, unless more are asked for
 _LONGEST_QUERY = 1000  # characters
 
 
-class Excerpt(Record):
+class VaultPassage(Record):
     location: str
     title: str
     heading: str = ""
@@ -27,12 +27,12 @@ class Excerpt(Record):
     relevant: bool | None = None  # None where the language is one that the test of relevance cannot read
 
 
-class Excerpts(Record):
-    passages: list[Excerpt]
+class VaultPassages(Record):
+    passages: list[VaultPassage]
     warnings: list[str] = []
 
 
-def search_vault(folder: Path | None, text: str, limit: int, store: Store, progress: Progress) -> Excerpts:
+def search_vault(folder: Path | None, text: str, limit: int, store: Store, progress: Progress) -> VaultPassages:
     """Brings the index up to date first. The relevant passages come before the rest."""
     if not words(text) or len(text) > _LONGEST_QUERY:
         raise UsageError(f"A query needs at least one word, and at most {_LONGEST_QUERY:,} characters.")
@@ -45,7 +45,7 @@ def search_vault(folder: Path | None, text: str, limit: int, store: Store, progr
         hits = [(hit, vault.read(hit.source)) for hit in found.hits[: max(limit, _JUDGED)]]
     scores = Relevance(models).score(query.text, query.text, [_candidate(*pair) for pair in hits], found.rarity)
     excerpts = [_excerpt(*pair, score) for pair, score in zip(hits, scores, strict=True)]
-    return Excerpts(
+    return VaultPassages(
         passages=sorted(excerpts, key=lambda excerpt: excerpt.relevant is False)[:limit],
         warnings=[f"The search is weaker than usual: {reason}." for reason in models.missing.values()],
     )
@@ -56,10 +56,10 @@ def _candidate(hit: Hit, document: Document) -> Candidate:
     return Candidate(text, hit.source.title, surroundings=term_set(f"{hit.source.title} {text}"))
 
 
-def _excerpt(hit: Hit, document: Document, score: float) -> Excerpt:
+def _excerpt(hit: Hit, document: Document, score: float) -> VaultPassage:
     source = hit.source
     quote = document.quote(source.id, document.sentences[hit.first : hit.end])
-    return Excerpt(
+    return VaultPassage(
         location=source.location,
         title=source.title,
         heading=quote.heading,

@@ -14,7 +14,7 @@ from drp._records import Caveat, Source, SourceName
 from drp._runs import Memory
 from drp._settings import Settings
 from drp._sources import Searchable
-from drp._sources.stored import Stored
+from drp._sources.stored import StoredEvidence
 from drp._sources.vault import Index, Scope, Update, Vault, check_vault
 from drp._sources.work import Work
 from drp._text.words import counted, listed
@@ -90,11 +90,11 @@ def _reread(vault: Vault | None, reader: "Reader | None", source: Source) -> Wor
     return reader.reread(source.location)
 
 
-def _stored(run: Run, vault: Vault | None) -> Stored:
+def _stored(run: Run, vault: Vault | None) -> StoredEvidence:
     """A note that has been edited since is taken as it is now."""
     sources = map(Source.model_validate, run.store.get(run.id, "stored"))
     works = [(s.source_class == "VAULT" and vault and vault.successor(s)) or Work(s, run.document(s)) for s in sources]
-    return Stored(works, run.models)
+    return StoredEvidence(works, run.models)
 
 
 @contextmanager

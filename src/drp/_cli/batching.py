@@ -16,8 +16,8 @@ from drp._cli.run_flags import with_run_flags
 from drp._errors import UsageError, require_extra
 
 if TYPE_CHECKING:
-    from drp._api.outcomes import Outcome
     from drp._api.request import Options
+    from drp._api.unattended.outcomes import Outcome
 
 _Jobs = Annotated[
     int | None, Option(min=1, max=1000, metavar="N", help="Questions at once.  [default: 3, or all that workers take]")
@@ -32,8 +32,8 @@ def batch(
     json: Annotated[bool, Option("--json", help="Print each whole result.")] = False,
 ) -> None:
     """Research many questions, under one budget. Running it again finishes what is missing."""
-    from drp._api.batch import Batch
-    from drp._api.questions import read_questions
+    from drp._api.unattended.batch import Batch
+    from drp._api.unattended.questions import read_questions
     from drp._cli.output import say
     from drp._runs import Store
     from drp._text.words import counted
@@ -64,7 +64,7 @@ def worker(
     if not load_settings().store:
         raise UsageError("A worker takes its runs from a PostgreSQL store. Set DRP_STORE to that database's URL.")
     require_extra("workers", "drp worker", "dbos", "psycopg")
-    from drp._api.worker import Worker
+    from drp._api.unattended.queue_worker import QueueWorker
 
     stop = threading.Event()
 
@@ -75,7 +75,7 @@ def worker(
     with Store() as store:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, leave)
-        Worker(store, jobs, say).work(stop)
+        QueueWorker(store, jobs, say).work(stop)
 
 
 def _read(file: str) -> tuple[str, bytes]:

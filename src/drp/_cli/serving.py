@@ -20,9 +20,9 @@ def serve(
     """Open the web app, which is also a JSON API."""
     import webbrowser
 
-    from drp._api.desk import Desk
-    from drp._api.offer import Offer
-    from drp._api.workers import NO_WORKER, has_workers
+    from drp._api.unattended.desk import Desk
+    from drp._api.unattended.offer import Offer
+    from drp._api.unattended.workers import NO_WORKER, has_workers
     from drp._cli.dialogue import at_terminal
     from drp._cli.output import say
     from drp._server import serving

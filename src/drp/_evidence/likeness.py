@@ -27,7 +27,7 @@ _NEAR_MISS = 0.9 * RELEVANT
 
 
 @dataclass(frozen=True)
-class Offer:
+class Labelled:
     text: str
     label: str  # the title and heading that it stands under
     language: str
@@ -41,7 +41,7 @@ class Likeness:
     def __init__(self, models: Models) -> None:
         self._models = models
 
-    def score(self, part: str, question: str, offers: Sequence[Offer], rarity: Mapping[str, float]) -> list[float]:
+    def score(self, part: str, question: str, offers: Sequence[Labelled], rarity: Mapping[str, float]) -> list[float]:
         """Where no offer is good enough to be an answer, none is relevant: they are only on the same topic."""
         footings = [self.footing(question, offer) for offer in offers]
         rows = self.features(part, question, offers, rarity)
@@ -49,13 +49,13 @@ class Likeness:
         answered = {footing for footing, score in zip(footings, scores, strict=True) if score >= BARS[footing]}
         return [s if footing in answered else s * _NEAR_MISS for footing, s in zip(footings, scores, strict=True)]
 
-    def footing(self, question: str, offer: Offer) -> Footing:
+    def footing(self, question: str, offer: Labelled) -> Footing:
         if not self._models.multilingual_embedder:
             return "keywords"
         return "same" if offer.language == language_of(question) else "across"
 
     def features(
-        self, part: str, question: str, offers: Sequence[Offer], rarity: Mapping[str, float]
+        self, part: str, question: str, offers: Sequence[Labelled], rarity: Mapping[str, float]
     ) -> list[tuple[float, ...]]:
         """How well a statement, under its title, matches the part's tokens in meaning, and its words in form."""
         texts = [offer.in_context for offer in offers]

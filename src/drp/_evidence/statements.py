@@ -71,7 +71,7 @@ _ITSELF = wordset("paper study work review article report")
 
 
 @dataclass(frozen=True)
-class Statement:
+class Quotable:
     """One sentence, or a few where the last needs those before it."""
 
     sentences: tuple[Sentence, ...]
@@ -82,7 +82,7 @@ class Statement:
         return as_prose([sentence.text for sentence in self.sentences])
 
 
-def continued(statement: Statement, document: Document) -> Statement:
+def continued(statement: Quotable, document: Document) -> Quotable:
     """The statement with the rest of its paragraph, or as much of that as makes one short explanation."""
     span = list(statement.sentences)
     after = document.sentences.index(span[-1]) + 1
@@ -96,7 +96,7 @@ def continued(statement: Statement, document: Document) -> Statement:
         ):
             break
         span.append(sentence)
-    return Statement(tuple(span), statement.needs_subject)
+    return Quotable(tuple(span), statement.needs_subject)
 
 
 def _carries_on(text: str, before: list[Sentence]) -> bool:
@@ -136,7 +136,7 @@ def without_connective(text: str) -> str:
     return _CONNECTIVE.sub("", text) or text
 
 
-def statement_at(document: Document, number: int) -> Statement | None:
+def statement_at(document: Document, number: int) -> Quotable | None:
     """The shortest statement that ends with this sentence and makes sense alone, if there is one."""
     sentences = document.sentences
     if is_planted(document, number):
@@ -154,10 +154,10 @@ def statement_at(document: Document, number: int) -> Statement | None:
         if length < _FEWEST_WORDS:
             return None
         if leans:  # "この町の…" at the top of a note can only mean what the title names
-            return Statement(span, needs_subject=True)
+            return Quotable(span, needs_subject=True)
         if opening.form == "row" or not _is_fragment(opening, opens_section):
-            return Statement(span)
-        return Statement(span, needs_subject=True) if opens_section and opening.form != "item" else None
+            return Quotable(span)
+        return Quotable(span, needs_subject=True) if opens_section and opening.form != "item" else None
     return None
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from drp._evolve.caps import tight_caps
-from drp._evolve.changes import Changes
+from drp._evolve.changes import Edits
 from drp._evolve.gaps import gaps
 from drp._evolve.past import PastRun, past_runs
 from drp._evolve.patterns import Proposal
@@ -12,7 +12,7 @@ from drp._evolve.sources import no_connection, poor_services, without
 from drp._evolve.writers import poor_writer
 from drp._records import Record
 
-__all__ = ["Changes", "Proposal", "Review", "past_runs", "review"]
+__all__ = ["Edits", "Proposal", "Review", "past_runs", "review"]
 
 
 class Review(Record):
@@ -28,7 +28,7 @@ class Review(Record):
     overridden: list[str]  # variables that would hide the proposed lines
 
 
-def review(runs: Sequence[PastRun], changes: Changes) -> Review:
+def review(runs: Sequence[PastRun], changes: Edits) -> Review:
     """`runs` come newest first. Proposals that touch one setting all give the same line, which does all of them."""
     shown = {run.id: showings(run) for run in runs}
     poor = poor_services(runs, shown)

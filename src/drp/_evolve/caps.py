@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from drp._evolve.changes import Changes
+from drp._evolve.changes import Edits
 from drp._evolve.past import PastRun
 from drp._evolve.patterns import Proposal, pattern
 from drp._text.words import word_count
@@ -44,7 +44,7 @@ _CAPS = {
 }
 
 
-def tight_caps(runs: Sequence[PastRun], changes: Changes) -> Iterator[Proposal]:
+def tight_caps(runs: Sequence[PastRun], changes: Edits) -> Iterator[Proposal]:
     """A run under a lower cap than today's says nothing about today's."""
     for name, cap in _CAPS.items():
         if (now := getattr(changes.settings, name)) is None:

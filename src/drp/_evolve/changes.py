@@ -14,7 +14,7 @@ from drp._sources.web.backends import chosen_backends
 LISTED_IN = {"web": "search", "scholar": "scholar", "api_ai": "api_ai", "browser_ai": "browser_ai"}
 
 
-class Changes:
+class Edits:
     def __init__(self, settings: Settings, sources: Sequence[str], models: Mapping[str, str]) -> None:
         """`sources` and `models` are those that a run would use now."""
         self.settings, self.models = settings, models

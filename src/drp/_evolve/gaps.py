@@ -2,16 +2,16 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from drp._evolve.changes import Changes
+from drp._evolve.changes import Edits
 from drp._evolve.past import PastRun
 from drp._evolve.patterns import Proposal, pattern
-from drp._evolve.services import Service
+from drp._evolve.services import Contributor
 from drp._reasoners.extractive.hints import source_hints
 from drp._text.dates import asks_about_now
 
 # Best first. A name is that of a scholarly service; without one, the source is meant as it is set up.
 _AIS = [("api_ai", ""), ("browser_ai", "")]
-_HELPERS: dict[str, list[Service]] = {
+_HELPERS: dict[str, list[Contributor]] = {
     "recent events": [("web", ""), *_AIS],
     "medicine": [("scholar", "pubmed"), ("web", ""), *_AIS],
     "computing, physics or mathematics": [("scholar", "arxiv"), ("web", ""), *_AIS],
@@ -20,7 +20,7 @@ _HELPERS: dict[str, list[Service]] = {
 }
 
 
-def gaps(runs: Sequence[PastRun], poor: Collection[Service], changes: Changes) -> Iterator[Proposal]:
+def gaps(runs: Sequence[PastRun], poor: Collection[Contributor], changes: Edits) -> Iterator[Proposal]:
     sound, on = [run for run in runs if _was_unhindered(run)], _in_use(changes)
     for kind, helpers in _HELPERS.items():
         open_ = {run.id: each for run in sound if (each := _uncovered(run, kind))}
@@ -60,13 +60,15 @@ def _kind(text: str) -> str:
     return next(kind for kind, is_so in zip(_HELPERS, signs, strict=True) if is_so)
 
 
-def _in_use(changes: Changes) -> set[Service]:
+def _in_use(changes: Edits) -> set[Contributor]:
     """Before any proposal, so that nothing is offered again that another has just dropped."""
     services = changes.settings.scholar if "scholar" in changes.sources_now else []
     return {(source, "") for source in changes.sources_now} | {("scholar", name) for name in services}
 
 
-def _may_help(helper: Service, tried: Sequence[Collection[str]], poor: Collection[Service], changes: Changes) -> bool:
+def _may_help(
+    helper: Contributor, tried: Sequence[Collection[str]], poor: Collection[Contributor], changes: Edits
+) -> bool:
     source, name = helper
     services = changes.services(source)
     if name and name not in services:
@@ -75,7 +77,7 @@ def _may_help(helper: Service, tried: Sequence[Collection[str]], poor: Collectio
     return is_sound and not any(source in sources for sources in tried)
 
 
-def _with(found: Proposal, helper: Service, changes: Changes) -> Proposal:
+def _with(found: Proposal, helper: Contributor, changes: Edits) -> Proposal:
     source, name = helper
     settings = []
     if source not in changes.sources_now:

@@ -14,7 +14,7 @@ from drp._sources.ai.wording import ADDRESS, as_document, statements_in
 from drp._text.language import is_english
 from drp._text.urls import page_key
 
-Service = tuple[str, str]  # its source, and its name
+Contributor = tuple[str, str]  # its source, and its name
 
 _OUR_LIMIT = re.compile(r"budget|tavily_credits", re.IGNORECASE)
 _NO_SUCH_PAGE = re.compile(r"answered (?:404|410)")
@@ -31,9 +31,9 @@ class Showing:
     unsupported: int = 0
 
 
-def showings(run: PastRun) -> dict[Service, Showing]:
+def showings(run: PastRun) -> dict[Contributor, Showing]:
     """A service that was never asked has none."""
-    found, trail = defaultdict[Service, Showing](Showing), _Trail(run)
+    found, trail = defaultdict[Contributor, Showing](Showing), _Trail(run)
     for about, output in run.steps("query"):
         name = about.partition(": ")[0].removesuffix(" crawl")
         if name == "wikidata" and not (output or run.contacted(name)):

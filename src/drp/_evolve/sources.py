@@ -3,24 +3,24 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from drp._evolve.changes import LISTED_IN, Changes
+from drp._evolve.changes import LISTED_IN, Edits
 from drp._evolve.past import PastRun
 from drp._evolve.patterns import Proposal, pattern
-from drp._evolve.services import Service, Showing
+from drp._evolve.services import Contributor, Showing
 from drp._text.words import counted, shortened
 
 _NOUNS = {"web": "web back end", "scholar": "scholarly service", "api_ai": "outside AI", "browser_ai": "outside AI"}
 
 
-Shown = Mapping[str, Mapping[Service, Showing]]  # by run, newest first
+Shown = Mapping[str, Mapping[Contributor, Showing]]  # by run, newest first
 
 
-def _was_cut_off(shown: Mapping[Service, Showing]) -> bool:
+def _was_cut_off(shown: Mapping[Contributor, Showing]) -> bool:
     """Where several sources fail and nothing answers, the fault is the connection's and no one service's."""
     return len({source for source, _ in shown} & _NOUNS.keys()) > 1 and not any(s.answers for s in shown.values())
 
 
-def no_connection(shown: Shown, changes: Changes) -> Iterator[Proposal]:
+def no_connection(shown: Shown, changes: Edits) -> Iterator[Proposal]:
     tried = {run: _was_cut_off(services) for run, services in shown.items() if services}
     if (runs := pattern(tried)) and runs[0] == next(iter(tried)) and changes.sources != ["vault"]:
         has_vault = "vault" in changes.sources
@@ -36,8 +36,8 @@ def no_connection(shown: Shown, changes: Changes) -> Iterator[Proposal]:
         )
 
 
-def poor_services(runs: Sequence[PastRun], shown: Shown) -> dict[Service, Proposal]:
-    records: dict[Service, dict[str, Showing]] = {}
+def poor_services(runs: Sequence[PastRun], shown: Shown) -> dict[Contributor, Proposal]:
+    records: dict[Contributor, dict[str, Showing]] = {}
     for run in [run for run in runs if not _was_cut_off(shown[run.id])]:
         for service, showing in shown[run.id].items():
             records.setdefault(service, {})[run.id] = showing
@@ -85,7 +85,7 @@ def _idle(name: str, seen: Mapping[str, Showing], answered: set[str]) -> Proposa
     return Proposal(kind="adds_nothing", subject=name, finding=finding, counts=counts, runs=runs)
 
 
-def without(poor: Mapping[Service, Proposal], changes: Changes) -> Iterator[Proposal]:
+def without(poor: Mapping[Contributor, Proposal], changes: Edits) -> Iterator[Proposal]:
     """Drops those that are in use. A source with no other service goes as a whole, if a sound one is left."""
     in_use = {source: list(changes.services(source)) for source in changes.sources if source in LISTED_IN}
     sound = {source: [name for name in names if (source, name) not in poor] for source, names in in_use.items()}

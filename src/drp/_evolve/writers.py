@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from drp._evolve.changes import Changes
+from drp._evolve.changes import Edits
 from drp._evolve.past import PastRun
 from drp._evolve.patterns import Proposal, pattern
 
@@ -11,7 +11,7 @@ _TOO_MANY = 1 / 3
 _FAULTS = ("its source ", "it cites ", "it is an inference ", "it rested on ", "the first wording ", "a heading ")
 
 
-def poor_writer(runs: Sequence[PastRun], changes: Changes) -> Iterator[Proposal]:
+def poor_writer(runs: Sequence[PastRun], changes: Edits) -> Iterator[Proposal]:
     model = changes.models.get("write")
     tallies = {run.id: _tally(run) for run in runs if model and run.request.models.get("write") == model}
     tallies = {run: tally for run, tally in tallies.items() if tally[1]}

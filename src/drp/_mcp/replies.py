@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from drp._api.searching import Excerpt
-from drp._api.status import RunStatus
+from drp._api.searching import VaultPassage
+from drp._api.unattended.status import RunStatus
 from drp._records import Check, Claim, Confidence, Conflict, Coverage, Record, Result, Source, SourceClass, Verdict
 from drp._render.links import remark
 from drp._runs.store import Status
@@ -78,7 +78,7 @@ class RunReply(Record):
 class SearchReply(Record):
     done: bool
     next: str
-    passages: list[Excerpt] = []
+    passages: list[VaultPassage] = []
     warnings: list[str] = []
 
 

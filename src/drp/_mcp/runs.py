@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from drp._api.desk import Desk
-from drp._api.offer import Ask
 from drp._api.reports import result_of
+from drp._api.unattended.desk import Desk
+from drp._api.unattended.offer import Ask
 from drp._errors import UnknownRunError, UsageError
 from drp._mcp.replies import Detail, RunReply, run_reply
 from drp._runs import RunRow

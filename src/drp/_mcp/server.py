@@ -16,8 +16,8 @@ from mcp.server.transport_security import TransportSecuritySettings
 from mcp.types import CallToolResult, InputRequiredResult, Resource, TextContent, ToolAnnotations
 from pydantic import ValidationError
 
-from drp._api.desk import Desk
-from drp._api.offer import Offer
+from drp._api.unattended.desk import Desk
+from drp._api.unattended.offer import Offer
 from drp._errors import DrpError, UsageError
 from drp._mcp.replies import REPORT_URI
 from drp._mcp.tools import Tools

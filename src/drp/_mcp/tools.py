@@ -8,9 +8,9 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, TextContent
 from pydantic import Field
 
-from drp._api.desk import Desk
-from drp._api.offer import Ask
 from drp._api.searching import search_vault
+from drp._api.unattended.desk import Desk
+from drp._api.unattended.offer import Ask
 from drp._api.verifying import verify
 from drp._errors import UsageError
 from drp._inference.runtime import side_by_side

@@ -32,7 +32,7 @@ def is_public(address: str) -> bool:
     return ip.is_global and not ip.is_multicast and ip not in ip_network("192.0.0.0/24")
 
 
-class Guard:
+class AddressGuard:
     def __init__(self, allowed: Sequence[str], resolver: Resolver = resolve) -> None:
         """`allowed` holds exceptions: host names, addresses, either with a port, and networks."""
         self._allowed, self._resolver = {entry.lower() for entry in allowed}, resolver

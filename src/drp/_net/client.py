@@ -17,7 +17,7 @@ from typing import Any
 from httpx2 import URL, InvalidURL
 
 from drp._errors import CancelledError
-from drp._net.addresses import Guard
+from drp._net.addresses import AddressGuard
 from drp._net.failures import NetError
 from drp._net.pacing import Board, Breaker, Pace, pace_of
 from drp._net.robots import AGENT, Robots
@@ -55,12 +55,12 @@ class Client:
         settings: Settings,
         announce: Announce,
         stop: threading.Event,
-        guard: Guard | None = None,
+        guard: AddressGuard | None = None,
         board: Board | None = None,
     ):
         self._board = board
         self._urls, self._announce, self._stop = settings.service_urls, announce, stop
-        self._guard = guard or Guard(settings.allow_hosts)
+        self._guard = guard or AddressGuard(settings.allow_hosts)
         self._wire = Wire(self._guard, stop)
         self._robots = Robots(lambda file: self._follow(file, lambda url: self._get(url, ROBOTS_LIMITS, 0)))
         self.seconds_left: Callable[[], float] = lambda: math.inf  # of the run's time budget

@@ -18,7 +18,7 @@ import httpx2
 from httpx2 import URL, Headers
 
 from drp._errors import CancelledError
-from drp._net.addresses import Guard, Resolver, resolve
+from drp._net.addresses import AddressGuard, Resolver, resolve
 from drp._net.failures import NetError
 
 _CONNECTING_SECONDS = 4.0
@@ -60,7 +60,7 @@ def proxy_for(url: URL) -> str | None:
 
 
 class Wire:
-    def __init__(self, guard: Guard, stop: threading.Event) -> None:
+    def __init__(self, guard: AddressGuard, stop: threading.Event) -> None:
         self._guard, self._stop = guard, stop
         self._pools: dict[tuple[str | None, bool], httpcore2.ConnectionPool] = {}
         self._lock = threading.Lock()

@@ -8,22 +8,22 @@ from drp._records import Claim, Document, Quote, Record, Report, Sentence, Sourc
 _CONTEXT = 700  # characters, on each side of a quote
 
 
-class Line(Record):
+class ContextSentence(Record):
     text: str
     is_quoted: bool
 
 
-class Passage(Record):
+class ContextParagraph(Record):
     """A paragraph of a source."""
 
     heading: str  # where a new section or page begins with it
-    lines: list[Line]
+    lines: list[ContextSentence]
 
 
 class Excerpt(Record):
     source: Source
     quote: Quote
-    passages: list[Passage]
+    passages: list[ContextParagraph]
 
 
 class Support(Record):
@@ -55,10 +55,10 @@ def _fitting(sentences: Sequence[Sentence]) -> int:
     return sum(length <= _CONTEXT for length in accumulate(len(sentence.text) for sentence in sentences[:40]))
 
 
-def _passages(sentences: Sequence[Sentence], quote: Quote) -> list[Passage]:
+def _passages(sentences: Sequence[Sentence], quote: Quote) -> list[ContextParagraph]:
     passages, last = [], ""
     for (_, place), group in groupby(sentences, lambda s: (s.block, f"Page {s.page}" if s.page else s.heading)):
-        lines = [Line(text=s.text, is_quoted=s.start < quote.end and quote.start < s.end) for s in group]
-        passages.append(Passage(heading=place * (place != last), lines=lines))
+        lines = [ContextSentence(text=s.text, is_quoted=s.start < quote.end and quote.start < s.end) for s in group]
+        passages.append(ContextParagraph(heading=place * (place != last), lines=lines))
         last = place
     return passages

@@ -11,7 +11,7 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from drp._api.desk import Desk
+from drp._api.unattended.desk import Desk
 from drp._errors import DrpError, HeldError, UnknownRunError, UsageError
 from drp._render import html
 from drp._server import events, library, reports, runs

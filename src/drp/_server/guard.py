@@ -27,7 +27,7 @@ def is_loopback(host: str) -> bool:
         return False
 
 
-class Guard:
+class RequestGuard:
     """Without a token, only the Host header tells a page of this machine from one whose name was pointed at it."""
 
     def __init__(self, app: ASGIApp, token: str | None) -> None:

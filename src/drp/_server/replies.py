@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
 
-from drp._api.desk import Desk
+from drp._api.unattended.desk import Desk
 from drp._records import Record
 from drp._render.html import templates
 

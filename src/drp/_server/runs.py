@@ -5,9 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import ConfigDict, Field
 
-from drp._api.offer import Ask
 from drp._api.reports import report_of, result_of
-from drp._api.status import RunStatus
+from drp._api.unattended.offer import Ask
+from drp._api.unattended.status import RunStatus
 from drp._protocol.planning import MOST_SUB_QUERIES
 from drp._protocol.run import LAYERS
 from drp._records import Record, SourceName
@@ -28,7 +28,7 @@ class Choices(Record):
     depth_cap: int = Field(description="The default.")
 
 
-class Reply(Record):
+class Resumption(Record):
     """With none of these, a run goes on from where it stopped."""
 
     model_config = ConfigDict(extra="forbid", defer_build=False)
@@ -85,9 +85,9 @@ def get_run(run: str, request: Request, desk: TheDesk) -> RunStatus | Response:
 
 
 @router.post("/runs/{run}/resume", status_code=202)
-def resume_run(run: str, desk: TheDesk, reply: Reply | None = None) -> RunStatus:
+def resume_run(run: str, desk: TheDesk, reply: Resumption | None = None) -> RunStatus:
     """Answer a run's questions, edit or approve its plan, or continue one that stopped. No step is repeated."""
-    reply = reply or Reply()
+    reply = reply or Resumption()
     return desk.resume(run, reply.answers, reply.approve, reply.plan and [text for text in reply.plan if text.strip()])
 
 

@@ -9,7 +9,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from drp._errors import UsageError
-from drp._server.guard import Guard, is_loopback
+from drp._server.guard import RequestGuard, is_loopback
 from drp._settings import load_settings
 
 _SHORTEST_TOKEN = 16
@@ -48,7 +48,7 @@ def serve(app: ASGIApp, listener: socket.socket, on_stop: Callable[[], None] = l
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     # No access log, since a token can be part of an address.
     options = uvicorn.Config(
-        Guard(app, _token()),
+        RequestGuard(app, _token()),
         log_level="warning",
         access_log=False,
         use_colors=False,

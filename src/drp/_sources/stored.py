@@ -8,7 +8,7 @@ from drp._sources.ranking import rank
 from drp._sources.work import Work
 
 
-class Stored:
+class StoredEvidence:
     def __init__(self, works: Sequence[Work], models: Models) -> None:
         self._works, self._models = {work.source.id: work for work in works}, models
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from drp._evidence.likeness import Likeness, Offer, shared
+from drp._evidence.likeness import Labelled, Likeness, shared
 from drp._evidence.relevance import log_odds
 from drp._evidence.statements import statement_at
 from drp._reasoners.extractive.hints import source_hints
@@ -23,7 +23,7 @@ _WORTH_KEEPING = 0.1
 
 @dataclass(frozen=True)
 class Quotable:
-    offer: Offer
+    offer: Labelled
     source: Source
     quote: Quote
     context: str  # what a reader needs in front of it
@@ -102,7 +102,7 @@ def _quotables(reading: Reading) -> Iterator[Quotable]:
         passage = " ".join(sentence.text for sentence in sentences)
         for number in range(hit.first, hit.end):
             if statement := statement_at(document, number):
-                offer = Offer(statement.text, label, hit.language)
+                offer = Labelled(statement.text, label, hit.language)
                 quote, context = document.quote(source.id, statement.sentences), label * statement.needs_subject
                 yield Quotable(offer, source, quote, context, f"{label} {passage}", rank)
 

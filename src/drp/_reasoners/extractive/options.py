@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import groupby
 
 from drp._evidence.relevance import Candidate, share_found
-from drp._evidence.statements import Statement, statement_at
+from drp._evidence.statements import Quotable, statement_at
 from drp._reasoners.extractive.aspects import DEFINITION
 from drp._reasoners.extractive.passages import text_of
 from drp._reasoners.extractive.topics import topic_terms
@@ -34,7 +34,7 @@ _NO_KIND = re.compile(
 class Option:
     source: Source
     document: Document
-    statement: Statement
+    statement: Quotable
     candidate: Candidate
     passage: str
     hit_rank: int
@@ -76,7 +76,7 @@ def _options(reading: Reading, sub_query: SubQuery) -> Iterator[Option]:
                 )
 
 
-def _context(statement: Statement, source: Source, asked: frozenset[str]) -> str:
+def _context(statement: Quotable, source: Source, asked: frozenset[str]) -> str:
     """The title or heading that a reader needs in front of the statement, if any."""
     name, heading, said = _short_name(source), statement.sentences[0].heading, term_set(statement.text)
     heading = "" if heading == source.title else heading

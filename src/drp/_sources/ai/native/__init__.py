@@ -14,7 +14,7 @@ from drp._net import Service
 from drp._settings import Settings
 from drp._sources.ai.consultant import Errand, Failure
 from drp._sources.ai.native import anthropic, gemini, openai
-from drp._sources.ai.native.api import MOST_SEARCHES, Found, Inquiry, Post
+from drp._sources.ai.native.api import MOST_SEARCHES, Assignment, Found, Post
 
 APIS = {"anthropic": anthropic.API, "openai": openai.API, "gemini": gemini.API}
 
@@ -40,7 +40,7 @@ def most_cost(spec: Spec, tokens: Spent) -> float:
 
 def ask(spec: Spec, errand: Errand) -> Completion:
     outing, prompt = errand.outing, errand.prompt
-    inquiry = Inquiry(
+    inquiry = Assignment(
         spec.model, key_for(spec), errand.message, prompt.max_output_tokens, list(outing.sites), _poster(spec, errand)
     )
     found = APIS[spec.provider].search(inquiry)

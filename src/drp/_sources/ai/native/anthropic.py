@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from drp._sources.ai.native.api import MOST_SEARCHES, Api, Found, Inquiry
+from drp._sources.ai.native.api import MOST_SEARCHES, Api, Assignment, Found
 
 _MOST_TURNS = 4
 _INPUTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _UNFINISHED = {"refusal": "it declined to answer", "pause_turn": f"it was still searching after {_MOST_TURNS} turns"}
 
 
-def _search(inquiry: Inquiry) -> Found:
+def _search(inquiry: Assignment) -> Found:
     """A long search pauses, and goes on when it is sent what it has said so far."""
     replies: list[Any] = []
     blocks: list[Any] = []
@@ -26,7 +26,7 @@ def _search(inquiry: Inquiry) -> Found:
     return found
 
 
-def _turn(inquiry: Inquiry, so_far: Sequence[Any]) -> Any:
+def _turn(inquiry: Assignment, so_far: Sequence[Any]) -> Any:
     tool = {"type": "web_search_20250305", "name": "web_search", "max_uses": MOST_SEARCHES}
     said = [{"role": "assistant", "content": so_far}] if so_far else []
     body = {

@@ -10,7 +10,7 @@ Post = Callable[[str, Any, Mapping[str, str]], Any]  # from a path, a JSON body 
 
 
 @dataclass(frozen=True)
-class Inquiry:
+class Assignment:
     model: str
     key: str = field(repr=False)
     message: str
@@ -36,4 +36,4 @@ class Api:
     url: str
     url_variable: str
     search_fee: float  # an estimate in US dollars for one search, which the price list of tokens lacks
-    search: Callable[[Inquiry], Found]
+    search: Callable[[Assignment], Found]

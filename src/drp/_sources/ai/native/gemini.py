@@ -2,10 +2,10 @@
 
 from urllib.parse import quote
 
-from drp._sources.ai.native.api import Api, Found, Inquiry
+from drp._sources.ai.native.api import Api, Assignment, Found
 
 
-def _search(inquiry: Inquiry) -> Found:
+def _search(inquiry: Assignment) -> Found:
     body = {
         "contents": [{"role": "user", "parts": [{"text": inquiry.message}]}],
         "tools": [{"googleSearch": {}}],

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from drp._sources.ai.native.api import MOST_SEARCHES, Api, Found, Inquiry
+from drp._sources.ai.native.api import MOST_SEARCHES, Api, Assignment, Found
 
 
-def _search(inquiry: Inquiry) -> Found:
+def _search(inquiry: Assignment) -> Found:
     body = {
         "model": inquiry.model,
         "input": inquiry.message,

@@ -36,7 +36,7 @@ class Workers(Protocol):
 def workers_for(store: Store, door: str, at_once: int = _RUNS_AT_ONCE) -> Workers:
     if store.database.is_shared and door in QUEUED_DOORS:
         require_extra("workers", "The queue of a PostgreSQL store", "dbos")
-        from drp._api.queue import Queue
+        from drp._api.unattended.queue import Queue
 
         return Queue(store)
     return Threads(store, at_once)

@@ -7,9 +7,9 @@ from contextlib import closing, suppress
 
 from dbos import DBOS, DBOSConfig
 
-from drp._api.queue import APP, FAULTS, QUEUE, VERSION, WORKFLOW, Queue
 from drp._api.running import Callbacks
-from drp._api.workers import SIGN_OF_LIFE, work_on
+from drp._api.unattended.queue import APP, FAULTS, QUEUE, VERSION, WORKFLOW, Queue
+from drp._api.unattended.workers import SIGN_OF_LIFE, work_on
 from drp._errors import DrpError, StoreError
 from drp._records import Event
 from drp._runs import Store
@@ -18,7 +18,7 @@ _SWEEP_SECONDS = 1.5
 _POLL_SECONDS = 0.25
 
 
-class Worker:
+class QueueWorker:
     def __init__(self, store: Store, at_once: int, say: Callable[[str], None]) -> None:
         self._store, self._at_once, self._say = store, at_once, say
         # DBOS restarts at launch whatever its executor id had going, so no two processes may ever share one.

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import Self
 
 from drp._api import running
-from drp._api.offer import Ask, Offer
 from drp._api.request import make_request
-from drp._api.status import RunStatus, status_of
-from drp._api.workers import workers_for
+from drp._api.unattended.offer import Ask, Offer
+from drp._api.unattended.status import RunStatus, status_of
+from drp._api.unattended.workers import workers_for
 from drp._errors import UsageError
 from drp._records import Plan
 from drp._runs import Store

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, Self
 
-from drp._api.questions import Line
+from drp._api.unattended.questions import Line
 from drp._records import Record, Result, Usage, Verdict
 from drp._runs import RunRow, Store
 

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from dbos import DBOSClient, EnqueueOptions
 from dbos._error import DBOSException
 
-from drp._api.workers import NO_WORKER, has_workers
+from drp._api.unattended.workers import NO_WORKER, has_workers
 from drp._runs import Store
 
 APP, QUEUE, WORKFLOW = "drp", "runs", "drp.run"

@@ -6,10 +6,10 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
 
-from drp._api.outcomes import Outcome, is_settled, outcome_of, unreached
-from drp._api.questions import Line
 from drp._api.request import BUDGETS, Options
-from drp._api.workers import NO_WORKER, Workers, has_workers, workers_for
+from drp._api.unattended.outcomes import Outcome, is_settled, outcome_of, unreached
+from drp._api.unattended.questions import Line
+from drp._api.unattended.workers import NO_WORKER, Workers, has_workers, workers_for
 from drp._errors import DrpError, StoreError
 from drp._llm.budget import Spent
 from drp._records import Request, digest
