@@ -12,7 +12,8 @@ from statistics import fmean
 
 from corpus import rows
 
-from drp._documents import decode, read_document
+from drp._decoding import decode
+from drp._documents import read_document
 from drp._sources.pages.walls import PageError, refuse_walls
 
 

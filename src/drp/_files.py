@@ -1,11 +1,18 @@
 """Writing files so that a crash never leaves half of one."""
 
 import os
+import re
 import secrets
 import stat
+import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
+
+_LONGEST_STEM = 220  # bytes; of 255, this leaves room for a number and a suffix
+_UNSAFE = re.compile(r'[\0-\x1f\x7f<>:"/\\|?*]')
+_DEVICE = re.compile(r"\A(?:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[\d¹²³])(?= *(?:\.|\Z))", re.IGNORECASE)
 
 
 @contextmanager
@@ -39,6 +46,35 @@ def create_file(path: Path, content: bytes) -> None:
         except OSError:  # FAT and some synced folders have no hard links: claim the name, then fill it
             path.touch(exist_ok=False)
             staging.replace(path)
+
+
+def safe_stem(name: str) -> str:
+    """Fit to be a file's name, less its suffix, on Linux, macOS and Windows. It is no dot file, and no flag."""
+    stem = " ".join(_UNSAFE.sub(" ", unicodedata.normalize("NFC", name)).split())
+    stem = stem.encode(errors="ignore")[:_LONGEST_STEM].decode(errors="ignore").lstrip(" .-").rstrip(" .")
+    return _DEVICE.sub(r"\g<0>_", stem) or "Untitled"
+
+
+def create_numbered(wanted: Path, content: bytes, may_exist: bool = False) -> Path:
+    """Adds a number to a name that is taken, here or on a file system to which the folder may be synced.
+
+    With `may_exist`, a file that has this content already is the one asked for.
+    """
+    taken = {folded(path.name): path for path in wanted.parent.iterdir()}
+    for number in count(1):
+        path = wanted.with_stem(f"{wanted.stem} {number}") if number > 1 else wanted
+        if not (other := taken.get(folded(path.name))):
+            with suppress(FileExistsError):
+                create_file(path, content)
+                break
+        elif may_exist and other.is_file() and other.stat().st_size == len(content) and other.read_bytes() == content:
+            return other
+    return path
+
+
+def folded(name: str) -> str:
+    """Equal for names that macOS or Windows takes for the same."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def is_read_only(folder: Path) -> bool:

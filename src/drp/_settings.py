@@ -3,7 +3,6 @@
 import difflib
 import os
 import re
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
@@ -13,6 +12,7 @@ from platformdirs import user_data_path
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
 from pydantic_core import ErrorDetails
 
+from drp._decoding import read_file, read_toml
 from drp._errors import UsageError
 from drp._files import replace_file
 from drp._records import SourceName
@@ -197,7 +197,7 @@ def save_settings(changes: Mapping[str, Any]) -> Path:
 
     path = settings_file()
     _read_file()  # refuses, with the reason, to rewrite a file that cannot be parsed
-    document = tomlkit.parse(path.read_text(encoding="utf-8-sig") if path.exists() else "")
+    document = tomlkit.parse(read_file(path, "The settings file") if path.exists() else "")
     for name, value in changes.items():
         if value is None:
             document.pop(name, None)
@@ -209,10 +209,7 @@ def save_settings(changes: Mapping[str, Any]) -> Path:
 
 def _read_file() -> dict[str, Any]:
     path = settings_file()
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError, OSError) as error:
-        raise UsageError(f"{path} cannot be read as UTF-8 TOML: {error}. Correct or delete the file.") from None
+    return read_toml(path, "The settings file") if path.exists() else {}
 
 
 def _explain(problem: ErrorDetails, value: Any, origin: str) -> str:

@@ -1,9 +1,11 @@
 """Running things side by side, against the clock, or only once."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -48,3 +50,13 @@ def _settle(outcome: Future[R], work: Callable[[], R]) -> None:
         outcome.set_result(work())
     except BaseException as error:  # noqa: BLE001  it is raised again by whoever takes the result
         outcome.set_exception(error)
+
+
+def can_run_python() -> bool:
+    """In a frozen or embedding application, sys.executable is that application."""
+    return Path(sys.executable or "").name.lower().startswith("python") and not hasattr(sys, "frozen")
+
+
+def python(*arguments: str) -> tuple[list[str], dict[str, str]]:
+    """The command and variables for another Python that imports what this one does."""
+    return [sys.executable, "-P", *arguments], {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))}

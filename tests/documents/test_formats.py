@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 from loopback import page
 from support import pdf, word_file
 
-from drp._documents import decode, read_document
+from drp._decoding import decode
+from drp._documents import read_document
 from drp._errors import UnreadableError
 
 TEXT = "Café owners in Zürich “agreed”.\nThey met twice.\n"

@@ -73,7 +73,7 @@ def test_each_line_gets_a_result_and_a_second_batch_does_only_what_is_new(file):
     ],
 )
 def test_a_bad_line_is_named(file, line, complaint):
-    good, bad = read_questions("file", f"Wärme?\r\n\r\n{line}".encode("utf-16"), {})
+    good, bad = read_questions("file", f"Wärme?\n\n{line}", {})
     assert good.request.question == "Wärme?"
     assert bad.request is None
     assert bad.error.startswith("Line 3: ")
@@ -82,7 +82,7 @@ def test_a_bad_line_is_named(file, line, complaint):
 
 @pytest.mark.parametrize(
     ("content", "options", "complaint"),
-    [(b" \n", {}, "holds no question"), (bytes(range(9)) * 99, {}, "binary"), (b"Why?", {"depth_cap": 0}, "depth-cap")],
+    [(" \n", {}, "holds no question"), ("Why?", {"depth_cap": 0}, "depth-cap")],
 )
 def test_what_is_wrong_with_every_line_stops_the_batch(file, content, options, complaint):
     with pytest.raises(UsageError, match=complaint):

@@ -131,7 +131,7 @@ def test_logging_in_needs_a_screen(recipe, monkeypatch):
         ("prompt =", "promt =", "unknown key promt. The keys are: url, prompt"),
         ("answer =", "# answer =", "answer must be the selector of an answer"),
         ('"http://', '"file://', "url must be the http"),
-        ("url =", "url", "is not UTF-8 TOML"),
+        ("url =", "url", "is not TOML"),
     ],
 )
 def test_a_bad_recipe_names_the_fix(recipe, old, new, message):

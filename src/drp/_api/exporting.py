@@ -14,6 +14,7 @@ from drp._export.pdf import to_pdf
 from drp._export.redaction import Redactor
 from drp._export.references import to_csl_json
 from drp._export.styles import styled
+from drp._files import safe_stem
 from drp._records import Report, Result
 from drp._render.layout import lay_out
 from drp._render.markdown import set_markdown
@@ -79,7 +80,7 @@ def export(store: Store, run: str, format: str, style: str | None = None) -> Exp
     else:
         content = result.report if name == "markdown" and not style else _document(store, report, name, style, warnings)
     encoded = content.encode() if isinstance(content, str) else content
-    return Exported(encoded, KINDS[name].media_type, f"{report.topic}.{KINDS[name].suffix}", warnings)
+    return Exported(encoded, KINDS[name].media_type, f"{safe_stem(report.topic)}.{KINDS[name].suffix}", warnings)
 
 
 def _document(store: Store, report: Report, name: str, style: str | None, warnings: list[str]) -> str | bytes:

@@ -12,7 +12,8 @@ from typing import Any, TypeGuard
 from drp._api.sourcing import outing_with_reader
 from drp._audit import Audit, Library, audit
 from drp._audit.library import AT_ONCE, Fetch
-from drp._documents import decode, read_text
+from drp._decoding import read_file, well_formed
+from drp._documents import read_text
 from drp._documents.inline import strip_inline
 from drp._errors import SourceError, UnreadableError, UsageError
 from drp._evidence.checking import Checker, Grounds
@@ -36,7 +37,7 @@ def verify(claim: str, source: str | Sequence[str]) -> Judgement:
 
 def verify_pairs(path: Path, progress: Progress) -> Iterator[tuple[Any, Judgement]]:
     """Each line's id and judgement, in order. The whole file is validated before any is checked."""
-    lines = enumerate(_read(path).split("\n"), 1)
+    lines = enumerate(read_file(path, "The file").split("\n"), 1)
     pairs = [_pair(path, number, line) for number, line in lines if line.strip()]
     if not pairs:
         raise UsageError(f'{path} is empty. Give it a line like {{"id": 1, "claim": "...", "source": "..."}}.')
@@ -47,7 +48,7 @@ def verify_pairs(path: Path, progress: Progress) -> Iterator[tuple[Any, Judgemen
 
 
 def verify_report(path: Path, vault: str | None, progress: Progress, offline: bool = False) -> Audit:
-    settings, markdown = load_settings({"vault": vault}), _read(path)
+    settings, markdown = load_settings({"vault": vault}), read_file(path, "The report")
     beside = path.resolve().parent
     around = next((folder for folder in (beside, *beside.parents) if (folder / ".obsidian").is_dir()), beside)
     folders = [check_vault(settings.vault)] if settings.vault else []
@@ -95,8 +96,10 @@ def _fetching(settings: Settings, store: Store, models: Models, offline: bool) -
 
 
 def _check(checker: Checker, claim: str, texts: Sequence[str]) -> Judgement:
-    printable = (text.encode("utf-8", "replace").decode() for text in (claim, *texts))
-    return checker.check(without_citations(next(printable)), _grounds(*printable))
+    try:
+        return checker.check(without_citations(well_formed(claim)), _grounds(*texts))
+    except UnreadableError as error:
+        return Judgement(check="unchecked", reason=f"The source cannot be read: {error}.")
 
 
 def without_citations(claim: str) -> str:
@@ -106,13 +109,6 @@ def without_citations(claim: str) -> str:
 @lru_cache(maxsize=16)  # neighbouring claims often share their source
 def _grounds(*texts: str) -> Grounds:
     return Grounds([(str(number), read_text(text), "") for number, text in enumerate(texts, 1)])
-
-
-def _read(path: Path) -> str:
-    try:
-        return decode(path.read_bytes())
-    except (OSError, UnreadableError) as error:
-        raise UsageError(f"{path} cannot be read: {getattr(error, 'strerror', error)}. Pass a text file.") from error
 
 
 def _pair(path: Path, number: int, line: str) -> tuple[Any, str, Sequence[str]]:

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from drp._documents.inline import LINK_LABEL, LINK_TARGET, strip_inline
+from drp._documents.limits import Limit
 from drp._text.words import flat
 
 FIRST_MARK = 0xF0000  # each citation is replaced by one character of this private-use plane
 MARK = "[\U000f0000-\U000ffffd]"
+_CITATIONS = Limit(50_000, "citations")  # the plane has 65,534 characters
+_WIDEST_RANGE = 100  # of reference numbers, as in [3-7]
 
 _URL = r"https?://(?:[^\s<>()\[\]]|\([^\s()]*\))+(?<![.,;:])"
-_FILE = r"[^\s\[\]()<>\"“”*`]+\.(?:md|markdown|txt|pdf|docx|html?)\b"
+_FILE = r"(?<![^\s\[\]()<>\"“”*`])[^\s\[\]()<>\"“”*`]+\.(?:md|markdown|txt|pdf|docx|html?)\b"
 _NUMBERS = r"\d{1,3}(?:[ ]?[,;–-][ ]?\d{1,3})*"
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _TARGETS = re.compile(rf"\[\[(?!\d+\]\]\()([^\[\]\n]+)\]\]|\[{LINK_LABEL}\]({LINK_TARGET})|({_URL})", re.IGNORECASE)
@@ -24,15 +27,15 @@ _DEFINITION = re.compile(
     r" {0,3}(?:[-*] )?(?:\*\*)?\\?"
     r"\[(?P<label>\^[^\]\s]+|\d{1,3}(?=\\?\])(?!\]\()|[^\[\]]+(?=\]:))\\?\](?:\*\*)?:?(?P<rest>.*)"
 )
-_RAISED_BRACKETS = re.compile(r"<sup>(\\?\[.*?)</sup>")
+_RAISED_BRACKETS = re.compile(r"<sup>(\\?\[.{0,500}?)</sup>")
 _LISTED = re.compile(r"\s*(?P<label>\d{1,3})\\?[.)] (?P<rest>.*)")
 _CITATION = re.compile(
-    rf"""(?P<code>`[^`\n]+`) | (?P<image>!\[\[[^\]]*\]\]|!\[{LINK_LABEL}\]{LINK_TARGET})
-    | \[(?P<footnote>\^[^\]\s]+)\] | \^\[(?P<inline>(?:\[\[[^\[\]]*\]\]|\[[^\[\]]*\]|[^\[\]])*+)\]
+    rf"""(?P<code>`[^`\n]+`) | (?P<image>!\[\[[^\[\]]*\]\]|!\[{LINK_LABEL}\]{LINK_TARGET})
+    | \[(?P<footnote>\^[^\[\]\s]+)\] | \^\[(?P<inline>(?:\[\[[^\[\]]*\]\]|\[[^\[\]]*\]|[^\[\]])*+)\]
     | (?<!\\)\[(?P<label>{LINK_LABEL})\](?P<target>{LINK_TARGET})
     | \[\[(?P<wikilink>[^\[\]\n]+)\]\]
     | (?<!\\)\[(?!\d)(?P<text>[^\[\]]+)\]\[(?P<reference>[^\[\]^]*)\]
-    | \\?[\[【](?P<numbers>{_NUMBERS})(?:†[^】\]]*)?\\?[\]】] | <sup>(?P<raised>{_NUMBERS})</sup>
+    | \\?[\[【](?P<numbers>{_NUMBERS})(?:†[^】\]]{{0,200}})?\\?[\]】] | <sup>(?P<raised>{_NUMBERS})</sup>
     | (?<=[.,])(?P<superscript>[⁰¹²³⁴⁵⁶⁷⁸⁹]+) | <?(?P<url>{_URL})>?""",
     re.VERBOSE,
 )
@@ -87,11 +90,8 @@ class Citations:
         if not cited:
             return words
         self._marked.append(cited)
-        return (
-            words
-            + chr(FIRST_MARK + (len(self._marked) - 1) % 0xFFFE)
-            + "\n" * (match[0].count("\n") - words.count("\n"))
-        )
+        _CITATIONS.check(len(self._marked))
+        return words + chr(FIRST_MARK + len(self._marked) - 1) + "\n" * (match[0].count("\n") - words.count("\n"))
 
     def _read(self, match: re.Match[str]) -> tuple[str, list[Citation]]:
         """The words that a citation leaves in its sentence, and what it cites."""
@@ -130,7 +130,9 @@ def _target(match: re.Match[str]) -> str:
     wikilink, link, url = match.groups()
     if wikilink:
         return re.split(r"\\?\||#", wikilink)[0].strip()
-    address = html.unescape(re.sub(r"""\s+["'].*["']$""", "", link[1:-1].strip()).strip("<>") if link else url)
+    address = html.unescape(
+        re.sub(r"""(?<!\s)\s++["'].{0,1000}["']$""", "", link[1:-1].strip()).strip("<>") if link else url
+    )
     address = address.partition("#")[0]
     return address if "://" in address else unquote(address)
 
@@ -139,7 +141,7 @@ def _is_only_a_pointer(match: re.Match[str]) -> bool:
     """Whether a link's text names the source, rather than being words of the sentence."""
     before = match.string[max(0, match.start() - 40) : match.start()].rpartition("\n")[2]
     after = match.string[match.end() : match.end() + 3]
-    label = (match["label"] or match["wikilink"]).strip("\\[]() ")
+    label = (match["label"] or match["wikilink"] or "").strip("\\[]() ")
     if re.fullmatch(r"\^?\d+|source:?(?: \d+)?|link|ref|https?://\S+", label, re.IGNORECASE):
         return True
     is_bracketed = re.search(r"\((?:see |sources?: )?$|[)\]][,;] $", before, re.IGNORECASE) and after[:1] in ",;)"
@@ -150,12 +152,12 @@ def _is_only_a_pointer(match: re.Match[str]) -> bool:
 
 def _expanded(numbers: str) -> list[str]:
     spans = [[int(n) for n in re.findall(r"\d+", part)] for part in re.split("[,;]", numbers)]
-    return [str(n) for span in spans for n in range(span[0], span[-1] + 1)]
+    return [str(n) for span in spans for n in range(span[0], span[-1] + 1)[:_WIDEST_RANGE]]
 
 
 def _with_marks_inside_sentences(text: str) -> str:
     """A citation after a full stop belongs to the sentence before, so it is moved in front of the stop."""
-    run = rf"{MARK}(?:[ ,;]*{MARK})*"
+    run = rf"{MARK}(?:[ ,;]*+{MARK})*+"
     text = re.sub(rf" ?\((?:see |sources?: )?({run})\)", r"\1", text, flags=re.IGNORECASE)
-    text = re.sub(rf" *({run})", lambda match: "".join(re.findall(MARK, match[1])), text)
-    return re.sub(rf"([.!?。]+[\"”’)*_]*)({MARK}+)\.?", r"\2\1", text)
+    text = re.sub(rf"(?<! ) *+({run})", lambda match: "".join(re.findall(MARK, match[1])), text)
+    return re.sub(rf"(?<![.!?。])([.!?。]++[\"”’)*_]*+)({MARK}+)\.?", r"\2\1", text)

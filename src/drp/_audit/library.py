@@ -1,15 +1,17 @@
 """Finds the source that a citation names: a file of the vault, a source that a run stored, or a page."""
 
 import os
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
+from drp._decoding import read_bytes
 from drp._documents import SUFFIXES, read_document
 from drp._errors import UnreadableError
+from drp._files import folded
 from drp._records import Document, Source
+from drp._text.words import composed
 from drp._threads import Once
 
 AT_ONCE = 8
@@ -77,7 +79,7 @@ class Library:
         )
         if found := next((path for path in direct if self._is_allowed(path)), None):
             return found
-        endings = tuple(f"/{_folded(name)}" for name in names)
+        endings = tuple(f"/{folded(name)}" for name in names)
         return next(
             (path for name, path in self._files if name.endswith(endings) and self._is_allowed(path.resolve())), None
         )
@@ -91,19 +93,12 @@ class Library:
         for parent, folders, files in os.walk(self._folders[0]) if self._folders else ():
             folders[:] = [name for name in folders if not name.startswith(".")]
             found += [Path(parent, name) for name in files]
-        return [(_folded(path.as_posix()), path) for path in sorted(found, key=lambda path: (len(path.parts), path))]
+        return [(folded(path.as_posix()), path) for path in sorted(found, key=lambda path: (len(path.parts), path))]
 
     def _open(self, path: Path) -> Excerpt:
-        try:
-            document = read_document(path.read_bytes(), path.suffix)
-        except OSError as error:
-            raise UnreadableError(f"it cannot be opened: {error.strerror}") from error
+        document = read_document(read_bytes(path), path.suffix)
         if document.metadata.drp_run:
             raise UnreadableError("it is a report by drp, which is not evidence; cite that report's sources")
         about, folder = document.metadata, next(f for f in self._folders if path.is_relative_to(f))
         known_as = "\n".join([about.title or path.stem, path.stem, *about.aliases, about.author])
-        return path.relative_to(folder).as_posix(), document, known_as
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+        return path.relative_to(folder).as_posix(), document, composed(known_as)

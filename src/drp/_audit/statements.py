@@ -1,15 +1,19 @@
 """A report's statements, each with what it cites."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from drp._audit.citations import MARK, Citation, Citations
+from drp._decoding import well_formed
 from drp._documents import read_markdown
 from drp._documents.frontmatter import split_frontmatter
 from drp._documents.inline import strip_inline
+from drp._documents.limits import within_limits
+from drp._errors import UnreadableError, UsageError
 from drp._text.sentences import ends_sentence, sentence_spans
-from drp._text.words import flat, word_count
+from drp._text.words import composed, flat, word_count
 
 _FEWEST_WORDS = 3  # of an uncited line that is to count as a statement
 
@@ -44,6 +48,13 @@ class Statement:
 
 
 def statements(markdown: str) -> list[Statement]:
+    try:
+        return _statements(composed(well_formed(within_limits(markdown))))
+    except UnreadableError as error:
+        raise UsageError(f"The report cannot be read: {error}. Check it in parts.") from error
+
+
+def _statements(markdown: str) -> list[Statement]:
     about, body_start = split_frontmatter(markdown)
     markdown = _blanked(markdown[:body_start]) + markdown[body_start:]
     if about.drp_run:
@@ -61,12 +72,13 @@ def _plain(text: str) -> str:
 
 def _of_any_report(citations: Citations) -> Iterator[Statement]:
     body = citations.body
+    line_ends = [match.start() for match in re.finditer("\n", body)]
     for sentence in read_markdown(body, whole_lists=False).sentences:
         cited, text = citations.of(sentence.text), _plain(sentence.text)
         asserts = word_count(text) >= _FEWEST_WORDS and not text.endswith(("?", ":"))
         is_heading = not ends_sentence(text) and sentence.form == "prose" and word_count(text) < 8
         if text and (cited or (asserts and not is_heading)):
-            yield Statement(body.count("\n", 0, sentence.start) + 1, text, cited)
+            yield Statement(bisect_left(line_ends, sentence.start) + 1, text, cited)
 
 
 def _of_own_report(citations: Citations) -> Iterator[Statement]:

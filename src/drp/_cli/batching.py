@@ -2,7 +2,6 @@
 
 import json as jsonlib
 import signal
-import sys
 import threading
 from collections import Counter
 from contextlib import closing
@@ -38,8 +37,8 @@ def batch(
     from drp._runs import Store
     from drp._text.words import counted
 
-    name, content = _read(file)
-    lines, told = read_questions(file, content, options), list["Outcome"]()
+    name, text = _read(file)
+    lines, told = read_questions(file, text, options), list["Outcome"]()
     say(f"{counted(len(lines), 'question')} in {name}")
     try:
         with Store() as store, closing(Batch(store, name, lines, say).outcomes(options, jobs)) as outcomes:
@@ -78,14 +77,14 @@ def worker(
         QueueWorker(store, jobs, say).work(stop)
 
 
-def _read(file: str) -> tuple[str, bytes]:
-    """The name that the batch is known by, and its content."""
-    if file == "-" or file.startswith(("/dev/fd/", "/dev/stdin")):  # a pipe has no name that lasts
-        return "standard input", sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
-    try:
-        return str(path := Path(file).expanduser().resolve()), path.read_bytes()
-    except OSError as error:
-        raise UsageError(f"{file} cannot be read: {error.strerror}. Give a file with a question a line.") from None
+def _read(file: str) -> tuple[str, str]:
+    """The name that the batch is known by, and its text."""
+    from drp._decoding import read_file
+
+    path = Path(file).expanduser()
+    is_pipe = file == "-" or file.startswith(("/dev/fd/", "/dev/stdin"))  # which has no name that lasts
+    text = read_file(path, "The list", "Give a text file with a question on each line.")
+    return "standard input" if is_pipe else str(path.resolve()), text
 
 
 def _print(outcome: "Outcome", whole: bool) -> None:

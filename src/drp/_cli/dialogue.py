@@ -8,10 +8,11 @@ from pydantic import ValidationError
 
 from drp._cli.display import Display
 from drp._cli.output import say
-from drp._documents import decode
-from drp._errors import UnreadableError, UsageError
+from drp._decoding import read_file
+from drp._errors import UsageError
 from drp._protocol.planning import MOST_SUB_QUERIES
 from drp._records import Plan
+from drp._text.words import composed
 
 
 def at_terminal() -> bool:
@@ -68,14 +69,10 @@ def _edit(texts: list[str], choice: str) -> list[str]:
 
 def read_plan(path: Path) -> Plan | list[str]:
     """JSON as `drp show RUN plan` prints it, or one sub-query a line."""
+    text = composed(read_file(path, "The plan"))
     try:
-        text = decode(path.read_bytes())
         if text.lstrip().startswith("{"):
             return Plan.model_validate_json(text)
-    except (OSError, UnreadableError) as error:
-        raise UsageError(
-            f"The plan {path} cannot be read: {getattr(error, 'strerror', error)}. Check the path."
-        ) from error
     except ValidationError as error:
         problem = error.errors()[0]
         where = ".".join(map(str, problem["loc"]))

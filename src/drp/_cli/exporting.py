@@ -1,7 +1,6 @@
 """`drp export`."""
 
 import sys
-from itertools import count
 from pathlib import Path
 from typing import Annotated
 
@@ -57,13 +56,13 @@ def _implied(output: str | None) -> str:
 
 def _save(output: str, file_name: str, content: bytes) -> Path:
     """A file that is named is replaced. In a folder, nothing is."""
-    from drp._files import replace_file
+    from drp._files import create_numbered, replace_file
 
     path = Path(output).expanduser()
     try:
         if path.is_dir() or output.endswith("/"):
             path.mkdir(parents=True, exist_ok=True)
-            return _create(path / file_name, content)
+            return create_numbered(path / file_name, content)
         if path.exists() and not path.is_file():  # a pipe or a device, which has to stay what it is
             path.write_bytes(content)
         else:
@@ -71,16 +70,3 @@ def _save(output: str, file_name: str, content: bytes) -> Path:
     except OSError as error:
         raise UsageError(f"{path} cannot be written: {error.strerror}. Give another --output.") from error
     return path
-
-
-def _create(wanted: Path, content: bytes) -> Path:
-    from drp._files import create_file
-
-    path, numbers = wanted, count(2)
-    while True:
-        try:
-            create_file(path, content)
-        except FileExistsError:
-            path = wanted.with_stem(f"{wanted.stem} {next(numbers)}")
-        else:
-            return path

@@ -2,10 +2,12 @@
 
 import re
 
-from drp._documents.plain import decode, read_plain
+from drp._decoding import decode
+from drp._documents.plain import read_plain
+from drp._errors import UnreadableError
 from drp._records import Document
 
-__all__ = ["SUFFIXES", "decode", "read_document", "read_markdown", "read_text"]
+__all__ = ["SUFFIXES", "read_document", "read_markdown", "read_text"]
 
 SUFFIXES = frozenset({".md", ".markdown", ".txt", ".html", ".htm", ".pdf", ".docx"})
 
@@ -27,8 +29,18 @@ def read_text(text: str) -> Document:
 
 
 def read_document(content: bytes, suffix: str) -> Document:
-    """Raises UnreadableError with the reason. The heavier readers are imported only for their own files."""
-    match suffix.lower():
+    """Raises UnreadableError with the reason, whatever a parser makes of the file."""
+    try:
+        return _read(content, suffix.lower())
+    except (UnreadableError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a panic in a Rust library is no Exception
+        raise UnreadableError(f"it could not be parsed ({error!r:.200})") from error
+
+
+def _read(content: bytes, suffix: str) -> Document:
+    """The heavier readers are imported only for their own files."""
+    match suffix:
         case ".pdf":
             from drp._documents.pdf import read_pdf
 

@@ -7,13 +7,17 @@ from typing import Any
 
 import yaml
 
+from drp._documents.blocks import tidied
+from drp._documents.limits import MOST_NAMES
 from drp._records import Metadata
-from drp._text.words import flat
+from drp._text.sentences import ends_sentence
+from drp._text.words import flat, word_count
 
-_FRONTMATTER = re.compile(r"\A\s*?---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE)
+_FRONTMATTER = re.compile(r"\A\s*+---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 _KEY = re.compile(r"^(?=[\w\"'][^:\n]{0,60}:(?:\s|$))", re.MULTILINE)
 _UNCLOSED = re.compile(r"\A---[^\n]*\n((?:[\w -]{1,40}:(?: [^\n]*)?\n|[ \t]*- [^\n]*\n)+)(?:---[ \t]*\n)?")
 _LONGEST = 50_000  # characters
+_MOST_BRACKETS = 1000  # under one key; PyYAML takes the square of their depth in time
 
 
 def split_frontmatter(text: str) -> tuple[Metadata, int]:
@@ -23,13 +27,14 @@ def split_frontmatter(text: str) -> tuple[Metadata, int]:
         match = _UNCLOSED.match(text)
     if not match:
         return Metadata(), 0
-    return _metadata(_fields(match[1][:_LONGEST].expandtabs(2))), match.end()
+    return tidied(_metadata(_fields(match[1][:_LONGEST].expandtabs(2)))), match.end()
 
 
 def _looks_like_yaml(block: str) -> bool:
     """Two horizontal rules with prose between them are not frontmatter."""
     lines = [line for line in block.splitlines() if line.strip()]
-    prose = [line for line in lines if len(line.split()) > 5 and not (_KEY.match(line) or line[0] in " \t-#")]
+    loose = (line for line in lines if not (_KEY.match(line) or line[0] in " \t-#"))
+    prose = any(word_count(line) > 5 or ends_sentence(line) for line in loose)
     return not prose or (bool(_KEY.match(lines[0])) and "\n\n" not in block.strip())
 
 
@@ -38,14 +43,20 @@ def _fields(block: str) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for entry in _KEY.split(block):
         try:
-            # BaseLoader builds strings, lists and dicts only: "no" stays a word, and a bad date cannot raise.
-            value = yaml.load(entry, yaml.BaseLoader)
-        except (yaml.YAMLError, RecursionError):
+            value = _loaded(entry)
+        except (yaml.YAMLError, RecursionError, ValueError, OverflowError):  # the last two for "\UFFFFFFFF"
             key, _, rest = entry.partition("\n")[0].partition(":")
             value = {key: rest.strip(" []\"'")} if "{{" not in rest else None
         if isinstance(value, dict):
             fields |= {key.strip().lower(): item for key, item in value.items()}
     return fields
+
+
+def _loaded(entry: str) -> Any:
+    if entry.count("[") + entry.count("{") > _MOST_BRACKETS:
+        raise ValueError("too many brackets")
+    # BaseLoader builds strings, lists and dicts only: "no" stays a word, and a bad date cannot raise.
+    return yaml.load(entry, yaml.BaseLoader)
 
 
 def _metadata(fields: dict[str, Any]) -> Metadata:
@@ -70,13 +81,13 @@ def _metadata(fields: dict[str, Any]) -> Metadata:
 
 
 def _strings(value: Any) -> list[str]:
-    items = value if isinstance(value, list) else [value]
+    items = value[:MOST_NAMES] if isinstance(value, list) else [value]
     # An unquoted [[wikilink]] parses as a list in a list.
     items = [item[0] if isinstance(item, list) and item else item for item in items]
-    unlinked = (re.sub(r"\[\[(?:[^|\]]*\|)?([^\]]*)\]\]", r"\1", item) for item in items if isinstance(item, str))
-    # YAML leaves an escape such as "\ud83d\ude00" as two halves of a character, which cannot be stored.
-    joined = (item.encode("utf-16", "surrogatepass").decode("utf-16", "replace") for item in unlinked)
-    return [flat(item) for item in joined if item.strip() and "{{" not in item and item not in ("null", "~")]
+    # An alias repeats a long text at no cost to the file.
+    texts = dict.fromkeys(item for item in items if isinstance(item, str))
+    unlinked = (re.sub(r"\[\[(?:[^|\[\]]*+\|)?([^\[\]]*+)\]\]", r"\1", text) for text in texts)
+    return [flat(item) for item in unlinked if item.strip() and "{{" not in item and item not in ("null", "~")]
 
 
 def parse_date(text: str) -> datetime.date | None:

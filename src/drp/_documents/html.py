@@ -1,33 +1,40 @@
 """The main text of a web page."""
 
+import re
 import warnings
 from typing import Any
 
 from lxml import etree
 
+from drp._decoding import well_formed
 from drp._documents.blocks import Block, PlainText
 from drp._documents.frontmatter import parse_date
 from drp._documents.hidden import INVISIBLE, drop_hidden
+from drp._documents.limits import CHARACTERS, HTML_LEVELS, TAGS, without_embedded_files
 from drp._errors import UnreadableError
 from drp._records import Document, Metadata
 from drp._text.urls import doi_in
-from drp._text.words import flat
+from drp._text.words import flat, on_one_line
 
 with warnings.catch_warnings():
     warnings.filterwarnings("ignore", "SOCKS support")  # about its downloader, which is never used
     import trafilatura
 
 _SHORT_PAGE = 500  # characters
+# lxml reads these, and then refuses to handle the text that holds them.
+_CONTROLS = re.compile(
+    r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
+    r"|&#(?:0*+(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d)|x0*+(?:[1-8bcef]|1[\da-f]|fff[ef])(?![\da-f]));?",
+    re.IGNORECASE,
+)
+_TOO_DEEP = f"boolean({'/*' * (HTML_LEVELS.most + 1)})"
 
 
 def read_html(text: str) -> Document:
-    text = INVISIBLE.sub("", text)
-    tree = trafilatura.load_html(text if "<html" in text[:5000].lower() else f"<html><body>{text}</body></html>")
-    if tree is None:
-        raise UnreadableError("the page has no main text")
+    tree = _tree(text)
     paper = _paper_details(tree)
     drop_hidden(tree)
-    paragraphs = [flat(element.text_content()) for element in tree.iter("p")]
+    paragraphs = [on_one_line(element.text_content()) for element in tree.iter("p")]
     page: Any = trafilatura.bare_extraction(
         tree,
         fast=True,
@@ -47,6 +54,19 @@ def read_html(text: str) -> Document:
     title, author, url = (flat(value or "") for value in (page.title, page.author, page.url))
     about = Metadata(title=title, author=author, url=url, date=parse_date(page.date or ""))
     return layout.document(about.but(**paper))
+
+
+def _tree(text: str) -> Any:
+    text = without_embedded_files(text)
+    CHARACTERS.check(len(text))
+    TAGS.check(text.count("<"))
+    text = _CONTROLS.sub(" ", INVISIBLE.sub("", well_formed(text)))
+    tree = trafilatura.load_html(text if "<html" in text[:5000].lower() else f"<html><body>{text}</body></html>")
+    if tree is None:
+        raise UnreadableError("the page has no main text")
+    if tree.xpath(_TOO_DEEP):
+        raise HTML_LEVELS.refusal()
+    return tree
 
 
 def _run_together(body: Any, paragraphs: list[str]) -> list[str]:
@@ -92,10 +112,10 @@ def _lay_out(parent: Any, layout: PlainText, depth: int) -> None:
         else:
             layout.add(Block("break" if element.tag == "code" else "paragraph"), _text(element))
         if element.tail:
-            layout.add(Block("paragraph"), flat(element.tail))
+            layout.add(Block("paragraph"), on_one_line(element.tail))
 
 
 def _text(element: Any) -> str:
     for line_break in element.iter("lb"):
         line_break.text = " "
-    return flat(etree.tostring(element, method="text", encoding="unicode", with_tail=False))
+    return on_one_line(etree.tostring(element, method="text", encoding="unicode", with_tail=False))

@@ -5,6 +5,7 @@ markdown-it reports no positions inside a line, and a quote needs them.
 
 import html
 import re
+from collections import Counter
 
 from drp._documents.blocks import UNPRINTABLE, Prose
 from drp._documents.maths import plain_maths
@@ -41,7 +42,7 @@ def strip_inline(raw: str, offset: int = 0) -> Prose:
     if not (opener := _OPENER.search(raw)):  # far quicker than the whole pattern's search
         return Prose.verbatim(raw, offset)
     prose, position = Prose(), 0
-    open_marks: list[str] = []
+    open_marks = Counter[str]()
     for match in _MARKUP.finditer(raw, opener.start()):
         if match["emphasis"] and not _is_emphasis(match, open_marks):
             continue
@@ -55,19 +56,18 @@ def strip_inline(raw: str, offset: int = 0) -> Prose:
     return prose
 
 
-def _is_emphasis(match: re.Match[str], open_marks: list[str]) -> bool:
+def _is_emphasis(match: re.Match[str], open_marks: Counter[str]) -> bool:
     """Tells emphasis from a star or underscore that means itself, as in "A* search" and snake_case."""
     raw, mark = match.string, match[0][0]
     before, after = raw[match.start() - 1 : match.start()] or " ", raw[match.end() : match.end() + 1] or " "
-    if before.isalnum() and after.isalnum() and match[0] != "**" and (mark != "*" or mark not in open_marks):
+    if before.isalnum() and after.isalnum() and match[0] != "**" and (mark != "*" or not open_marks[mark]):
         return False
     size = len(match[0])
-    if not before.isspace() and open_marks.count(mark) >= size:
-        for _ in range(size):
-            open_marks.remove(mark)
+    if not before.isspace() and open_marks[mark] >= size:
+        open_marks[mark] -= size
         return True
     if not after.isspace() and mark in raw[match.end() : match.end() + 2000]:
-        open_marks += [mark] * size
+        open_marks[mark] += size
         return True
     return False
 
@@ -88,7 +88,10 @@ def _reading(match: re.Match[str]) -> str:
             return _wikilink_reading(content)
         case "link":  # "[(3)](url)" and a closing "[Source](url)" are citations, not words of the sentence
             ends = not match.string[match.end() : match.end() + 40].strip(" .")[:1].isalpha()
-            starts = content[:1] in "(#" or not match.string[: match.start()][-3:].strip()[-1:].isalnum()
+            starts = (
+                content[:1] in "(#"
+                or not match.string[max(0, match.start() - 3) : match.start()].strip()[-1:].isalnum()
+            )
             return "" if _ASIDE.fullmatch(content) and starts and ends else strip_inline(content).text
         case "entity":
             return html.unescape(content)
@@ -98,4 +101,4 @@ def _reading(match: re.Match[str]) -> str:
 def _wikilink_reading(content: str) -> str:
     target, _, alias = content.partition("|")
     note, _, heading = target.rstrip("\\").partition("#")
-    return strip_inline(alias).text or note.rsplit("/", 1)[-1].removesuffix(".md") or heading
+    return strip_inline(alias).text or re.sub(r"(?i)\.md$", "", note.rsplit("/", 1)[-1]) or heading

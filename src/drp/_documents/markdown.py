@@ -7,16 +7,20 @@ from itertools import accumulate
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from drp._documents.blocks import Block, Prose, read_row, sentences_of, tidy
+from drp._documents.blocks import Block, Prose, read_row, sentences_of, tidied, tidy
+from drp._documents.excalidraw import without_apparatus, without_drawing
 from drp._documents.frontmatter import split_frontmatter
 from drp._documents.inline import strip_inline
+from drp._documents.limits import LEVELS, PARTS
+from drp._documents.written import read_as_written
 from drp._records import Document
 
-_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["html_block", "inline", "text_join"])
-# Code comes first in the pattern only so that a %% inside it does not open a comment.
+# Past its own limit on nesting the parser silently drops the rest, so that lies beyond ours.
+_PARSER = MarkdownIt("commonmark", {"html": False, "maxNesting": 3 * LEVELS.most}).enable("table")
+# Code and escapes come first in the pattern only so that a %% or < in them does not open a comment.
 _HIDDEN = re.compile(
-    r"""(?P<code>^[ \t>]*+(?P<fence>```|~~~).*?(?:^[ \t>]*+(?P=fence)|\Z) | `[^`\n]++`)
-    | (?<!\d)%%.*?(?:%%|\Z) | <!--.*?(?:-->|\Z) | <(?P<tag>script|style|svg)\b.*?(?:</(?P=tag)>|\Z)
+    r"""(?P<code>^[ \t>]*+(?P<fence>```|~~~).*?(?:^[ \t>]*+(?P=fence)|\Z) | `[^`\n]++` | \\[\\<%`])
+    | (?<!\d)%%.*?(?:%%|\Z) | <!--.*?(?:-->|\Z) | <(?P<tag>script|style|svg)(?![\w-]).*?(?:</(?P=tag)>|\Z)
     | ^[ \t>]*+\$\$(?:[^$]|\$(?!\$))*+\$\$[ \t]*$""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
@@ -27,12 +31,16 @@ _BLANK = "\xad"  # fills hidden text without making a line look blank or indente
 
 
 def read_markdown(text: str, whole_lists: bool = True) -> Document:
+    return read_as_written(without_drawing(text), lambda text: _read(text, whole_lists))
+
+
+def _read(text: str, whole_lists: bool) -> Document:
     metadata, body_start = split_frontmatter(text)
-    note = _Note(_visible(text[body_start:]), body_start)
+    note = _Note(_visible(without_apparatus(text)[body_start:]), body_start)
     blocks = list(note.blocks())
     title = metadata.title or note.title
     metadata = metadata.but(title=title, tags=list(dict.fromkeys([*metadata.tags, *note.tags])))
-    return Document(text=text, sentences=sentences_of(blocks, whole_lists), metadata=metadata)
+    return Document(text=text, sentences=sentences_of(blocks, whole_lists), metadata=tidied(metadata))
 
 
 def _visible(body: str) -> str:
@@ -49,12 +57,28 @@ def _hide(match: re.Match[str]) -> str:
     return re.sub(r"[^\n]", " " if ends_line else _BLANK, match[0])
 
 
+class _Tokens(list[Token]):
+    """Stops the parser as soon as a note passes a limit."""
+
+    parts = levels = 0
+
+    def append(self, token: Token) -> None:
+        if token.tag in ("li", "blockquote"):
+            self.levels += token.nesting
+            LEVELS.check(self.levels)
+        self.parts += token.nesting == 0
+        PARTS.check(max(self.parts, len(self) // 5))  # five tokens make a list item; empty ones have no text to count
+        super().append(token)
+
+
 class _Note:
     def __init__(self, body: str, offset: int) -> None:
         self.title = ""
         self.tags: list[str] = []
-        self._tokens = _PARSER.parse(body)
-        self._lines = body.replace("\0", "\ufffd").split("\n")
+        body = body.replace("\0", _BLANK).replace("\r", " ")
+        self._tokens = _Tokens()
+        _PARSER.block.parse(body, _PARSER, {}, self._tokens)
+        self._lines = body.split("\n")
         self._starts = list(accumulate((len(line) + 1 for line in self._lines), initial=offset))
 
     def blocks(self) -> Iterator[Block]:

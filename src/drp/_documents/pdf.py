@@ -1,29 +1,40 @@
 """PDF text, with the page of each sentence."""
 
+import json
 import re
+import subprocess
 import threading
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
 from statistics import quantiles
+from typing import Any
 
-import pypdfium2
-
-from drp._documents.blocks import REFERENCES, Block, PlainText
+from drp._documents import pdf_text
+from drp._documents.blocks import LOOKS_CITED, REFERENCES, Block, PlainText
+from drp._documents.limits import CHARACTERS, LINES
 from drp._errors import UnreadableError
 from drp._records import Document, Metadata
 from drp._text.sentences import ends_sentence
-from drp._text.words import flat
+from drp._text.words import flat, on_one_line
+from drp._threads import can_run_python, python
 
 _PDFIUM = threading.Lock()  # the library is not thread-safe
 _BULLET = re.compile(r"[•◦▪‣–-] +")
 _RESUMES = re.compile(r"appendi|supplement|chapter|annex|(extended |online )?methods", re.IGNORECASE)
 _MARGIN_LINES = 4
+_MOST_SECONDS = 120
 
 
 def read_pdf(content: bytes) -> Document:
-    pages, about = _extract(content)
+    return laid_out(*_extract(content))
+
+
+def laid_out(texts: list[str], about: dict[str, str]) -> Document:
+    """From the text of each page."""
+    CHARACTERS.check(sum(map(len, texts)))
+    LINES.check(sum(text.count("\n") for text in texts))
+    pages = list(map(_lines, texts))
     if not any(pages):
         raise UnreadableError("the PDF has no text layer; if it is a scan, run OCR on it")
     layout, running = PlainText(), _running_lines(pages)
@@ -38,19 +49,39 @@ def read_pdf(content: bytes) -> Document:
     return layout.document(Metadata(title=title if is_real_title else "", author=flat(about.get("Author", ""))))
 
 
-def _extract(content: bytes) -> tuple[list[list[str]], dict[str, str]]:
+def _extract(content: bytes) -> tuple[list[str], dict[str, str]]:
+    found = _extracted_apart(content) or _extracted_here(content)
+    if "refusal" in found:
+        raise UnreadableError(found["refusal"])
+    return found["pages"], found["about"]
+
+
+def _extracted_apart(content: bytes) -> dict[str, Any] | None:
+    """None where no other Python can be started."""
+    if not can_run_python():
+        return None
+    command, variables = python(pdf_text.__file__, str(CHARACTERS.most))
     try:
-        with _PDFIUM, closing(pypdfium2.PdfDocument(content)) as pdf:
-            return [_lines(page.get_textpage().get_text_range()) for page in pdf], pdf.get_metadata_dict()
-    except pypdfium2.PdfiumError as error:
-        locked = "password" in str(error).lower()
-        raise UnreadableError("the PDF needs a password" if locked else "the PDF is damaged or cut off") from error
+        done = subprocess.run(command, env=variables, input=content, capture_output=True, timeout=_MOST_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise UnreadableError(f"the PDF takes more than {_MOST_SECONDS} seconds to read") from None
+    except OSError:
+        return None
+    _, started, answer = done.stdout.partition(pdf_text.STARTED.encode())
+    if started and done.returncode:
+        raise UnreadableError(f"the PDF is damaged, or needs more than {pdf_text.MOST_MEMORY // 10**9} GB of memory")
+    return dict(json.loads(answer)) if started else None
+
+
+def _extracted_here(content: bytes) -> dict[str, Any]:
+    with _PDFIUM:
+        return pdf_text.extract(content, CHARACTERS.most)
 
 
 def _lines(text: str) -> list[str]:
     text = re.sub("[\ufb00-\ufb06]", lambda ligature: unicodedata.normalize("NFKC", ligature[0]), text)
     # PDFium puts one of these where it joined a word that was hyphenated at a line's end.
-    return [flat(line) for line in re.sub("[\ufffe\x02]", "", text).splitlines() if line.strip()]
+    return [on_one_line(line) for line in re.sub("[\ufffe\x02]", "", text).splitlines() if line.strip()]
 
 
 def _shape(line: str) -> str:
@@ -71,9 +102,10 @@ def _blocks(lines: list[str], page: int) -> Iterator[tuple[Block, str]]:
     """PDFs have only lines. A short one ends its paragraph, or is a heading if it stands alone."""
     full = quantiles(map(len, lines), n=5, method="inclusive")[-1] if len(lines) > 1 else 0
     pending: list[str] = []
-    for line, following in zip(lines, [*lines[1:], ""], strict=False):
+    for number, (line, following) in enumerate(zip(lines, [*lines[1:], ""], strict=False)):
         is_short = len(line) < 0.75 * full and not following[:1].islower()
-        if is_short and _is_heading(line) and (not pending or ends_sentence(pending[-1])):
+        is_heading = is_short and _is_heading(line) and (not pending or ends_sentence(pending[-1]))
+        if is_heading or _opens_references(line, lines[number + 1 : number + 7]):
             yield from _paragraph(pending, page)
             yield Block("heading", page=page), line
             pending = []
@@ -87,6 +119,11 @@ def _blocks(lines: list[str], page: int) -> Iterator[tuple[Block, str]]:
 
 def _is_heading(line: str) -> bool:
     return len(line.split()) <= 8 and line[0].isalnum() and not line[0].islower() and line[-1].isalpha()
+
+
+def _opens_references(line: str, following: list[str]) -> bool:
+    """Whatever stands before it, such as a caption or a table with no full stop."""
+    return bool(REFERENCES.fullmatch(line) and not line[0].islower() and LOOKS_CITED.search(" ".join(following)))
 
 
 def _paragraph(lines: list[str], page: int) -> Iterator[tuple[Block, str]]:

@@ -6,6 +6,7 @@ import threading
 from pathlib import Path
 from queue import Queue
 
+from drp._decoding import read_bytes
 from drp._documents import read_document
 from drp._records import digest
 
@@ -16,7 +17,7 @@ _AHEAD = 200  # answers that wait while the other process is busy
 
 def _parse(path: Path) -> Answer:
     try:
-        content = path.read_bytes()
+        content = read_bytes(path)
         return digest(content), read_document(content, path.suffix).packed()
     except BaseException:  # noqa: BLE001  the other process then parses the file itself, and reports what it meets
         return None

@@ -10,10 +10,10 @@ from typing import TypeVar
 
 from pydantic import ConfigDict, ValidationError
 
-from drp._documents import decode
-from drp._errors import UnreadableError, UsageError
+from drp._decoding import read_file
+from drp._errors import UsageError
 from drp._records import Record, digest
-from drp._text.words import flat
+from drp._text.words import composed, flat
 
 R = TypeVar("R", bound=Record)
 _SHAPES = {
@@ -89,16 +89,12 @@ class GoldenSet:
         """What gold evidence may call the source at this location."""
         if location in self.corpus:
             return [self.corpus[location].id]
-        path = PurePosixPath(location)
+        path = PurePosixPath(location := composed(location))
         return [location, location.removesuffix(path.suffix), path.name, path.stem]
 
 
 def _lines(path: Path, form: type[R], shape: str) -> list[R]:
-    try:
-        lines = decode(path.read_bytes()).split("\n")
-    except (OSError, UnreadableError) as error:
-        reason = getattr(error, "strerror", error)
-        raise UsageError(f"{path} cannot be read: {reason}. A set is a folder with a questions.jsonl.") from error
+    lines = composed(read_file(path, "The file", "A set is a folder with a questions.jsonl.")).split("\n")
     rows = []
     for number, line in enumerate(lines, 1):
         try:

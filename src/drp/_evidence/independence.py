@@ -1,8 +1,10 @@
 """Who is speaking. Copies of one text, or one author or outlet repeating itself, are one voice."""
 
+import re
 from collections.abc import Iterable
 from itertools import combinations
 
+from drp._files import folded
 from drp._records import Source
 from drp._text.urls import doi_in, host_of, is_within, site_of
 from drp._text.words import words
@@ -11,6 +13,9 @@ from drp._text.words import words
 _REPOSITORIES = ("arxiv.org", "doi.org", "biorxiv.org", "medrxiv.org", "ssrn.com", "ncbi.nlm.nih.gov", "github.com")
 _SHINGLE = 6
 _COPIED_SHARE = 0.6
+_NAMESAKES_SHARE = 0.1
+# What iCloud, Google Drive or a file manager adds to a copy's name. OneDrive adds "-" and a computer's name.
+_COPY_ENDING = re.compile(r"(?: \d{1,2}| ?\(\d{1,2}\)|(?: -)? copy)+$")
 
 
 def publisher(source: Source) -> str:
@@ -31,15 +36,25 @@ class Voices:
         self._hearsay = {source.id for source, _ in sources if source.is_hearsay}
         known = {s.id: (_marks(s, own_notes_are_one), text) for s, text in sources if not s.is_hearsay}
         self._voice = {source: source for source in known}
+        names = {s.id: folded(s.location).rpartition(".")[0] for s, _ in sources if s.source_class == "VAULT"}
         for a, b in combinations(known, 2):
             (marks_a, text_a), (marks_b, text_b) = known[a], known[b]
-            if marks_a & marks_b or len(text_a & text_b) > _COPIED_SHARE * min(len(text_a), len(text_b)):
+            share = (
+                _NAMESAKES_SHARE if a in names and b in names and _may_be_copies(names[a], names[b]) else _COPIED_SHARE
+            )
+            if marks_a & marks_b or len(text_a & text_b) > share * min(len(text_a), len(text_b)):
                 joined, into = self._voice[b], self._voice[a]
                 self._voice = {source: into if v == joined else v for source, v in self._voice.items()}
 
     def count(self, source_ids: Iterable[str]) -> int:
         """An AI's word, or a snippet of a page that was not read, is no voice."""
         return len({self._voice.get(source, source) for source in source_ids if source not in self._hearsay})
+
+
+def _may_be_copies(*names: str) -> bool:
+    """A second chapter is named like a copy of the first too, so their text has to decide."""
+    short, long = sorted((_COPY_ENDING.sub("", name) for name in names), key=len)
+    return long == short or (long.startswith(f"{short}-") and "/" not in long[len(short) :])
 
 
 def _marks(source: Source, own_notes_are_one: bool) -> set[tuple[str, str]]:

@@ -12,6 +12,7 @@ from html import unescape
 from pathlib import Path
 from typing import Any
 
+from drp._decoding import read_file
 from drp._errors import UsageError, require_extra
 from drp._export.references import Item, items
 from drp._records import Source
@@ -100,10 +101,8 @@ def _spans(html: str) -> Iterator[Span]:
 
 def _definition(style: str) -> bytes:
     path = Path(style).expanduser() if style.lower().endswith(".csl") else _file_of(style)
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise UsageError(f"The style {style} cannot be read: {error.strerror}. Check its path.") from error
+    # The text is handed on as UTF-8, whatever encoding its first line declares.
+    content = re.sub(r"\A\s*(?:<\?xml[^>]*>)?", "", read_file(path, "The style")).encode()
     # Most journals' styles only name the one that they follow.
     parent = re.search(rb'<link(?=[^>]*"independent-parent")[^>]*href="[^"]*/([\w-]+)"', content)
     return _file_of(parent[1].decode()).read_bytes() if parent else content

@@ -1,10 +1,9 @@
 """Saves a report under a name that no file has."""
 
 import glob
-from itertools import count
 from pathlib import Path
 
-from drp._files import create_file, is_read_only, replace_file
+from drp._files import create_numbered, is_read_only, replace_file, safe_stem
 from drp._protocol.run import Run
 from drp._records import digest
 
@@ -40,14 +39,5 @@ def _save(run: Run, folder: Path, name: str, content: bytes) -> str:
 
 
 def _write(folder: Path, name: str, content: bytes) -> str:
-    numbers = count(1)
-    while True:
-        number = next(numbers)
-        path = folder / f"{name}{f' {number}' if number > 1 else ''}.md"
-        try:
-            create_file(path, content)
-        except FileExistsError:
-            # The content names its run, so an equal file is this run's own, written just before a crash.
-            if not (path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content):
-                continue
-        return str(path)
+    # The content names its run, so an equal file is this run's own, written just before a crash.
+    return str(create_numbered(folder / f"{safe_stem(name)}.md", content, may_exist=True))

@@ -9,6 +9,7 @@ import unicodedata
 from drp._text.language import ENGLISH, language_of
 from drp._text.lexicon import ASKING_WORDS, CONJUNCTIONS, PREPOSITIONS, STOP_WORDS
 from drp._text.stems import stems
+from drp._text.words import flat
 
 _FEWEST, _MOST = 3, 8
 _LONGEST_BYTES = 150
@@ -21,7 +22,7 @@ def report_topic(title: str) -> str:
 
 
 def topic_title(title: str, fewest: int = 1) -> str:
-    if (language := language_of(title)) != ENGLISH:
+    if (language := language_of(title := flat(title))) != ENGLISH:
         return _in_own_words(title, language)
     words = [word[:40] for word in _WORD.findall(re.sub(r"(?i)^how (?:do|can) (?:i|we|you) ", "how to ", title))]
     words = _cut(words) if len(words) > _MOST else words

@@ -1,6 +1,7 @@
 """Sources, their text as it was read, and quotes from it."""
 
 import datetime
+import unicodedata
 import zlib
 from collections.abc import Sequence
 from itertools import pairwise
@@ -110,7 +111,8 @@ class Source(Record):
     @property
     def names(self) -> list[str]:
         """What it goes by: its title, a note's file name, and any aliases."""
-        return [self.title, *[PurePosixPath(self.location).stem] * (self.source_class == "VAULT"), *self.aliases]
+        stem = unicodedata.normalize("NFC", PurePosixPath(self.location).stem)
+        return [self.title, *[stem] * (self.source_class == "VAULT"), *self.aliases]
 
     @property
     def known_as(self) -> str:

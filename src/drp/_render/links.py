@@ -33,7 +33,7 @@ def link(source: Source, quote: Quote | None = None) -> str:
     heading, label = _heading(source, quote), label_of(source, quote)
     if source.source_class != "VAULT":
         return f"[{escaped(label)}](<{_address(source.location)}{_fragment(quote) * _shows_quote(source)}>)"
-    is_note = source.location.endswith(".md")
+    is_note = source.location.lower().endswith(".md")
     anchor = f"page={quote.page}" if quote and quote.page else flat(re.sub(r"[\[\]|#^\\:%]", " ", heading)) * is_note
     if _NOT_IN_WIKILINKS.search(source.location + anchor) or "\n" in source.location:
         return (

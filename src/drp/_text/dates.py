@@ -57,7 +57,7 @@ def dates(text: str) -> tuple[Date, ...]:
         if "iso_year" in n:
             readings = [(n["iso_month"], n.get("iso_day"), n.get("iso_year"))]
         elif "a" in n:
-            readings = [(n[month], n[day], n["short_year"]) for month, day in ("ab", "ba") if n[month] <= 12]
+            readings = [(n[month], n[day], n["short_year"]) for month, day in ("ab", "ba") if 1 <= n[month] <= 12]
         elif n or (
             match["month"] in MONTHS
             and re.search(r"\b(?:in|of|since|until|by|last) $", text[: match.start()][-7:], re.I)

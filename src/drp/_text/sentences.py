@@ -14,9 +14,10 @@ Span = tuple[int, int]
 _ENDS_SENTENCE = re.compile(r"""[.!?…。！？．]["'”’)\]」』）»«]*$|[.!?]“$""")
 _ORDINAL = re.compile(r"\b(?:[aiz]m|vom|zu[mr]|beim|de[mnrs]|die|das|ab|seit|jede[mnrs]?) \d\d?\. $", re.I)
 _BRACKETS = str.maketrans(dict.fromkeys("\"“”‘’'()[]«»", " "))
+_WIDE_SPACE = re.compile(r"[^\S\0-\x7f]")  # the splitter panics at one of these before a full stop
 _RUNS_ON = DETERMINERS | PREPOSITIONS | CONJUNCTIONS
 _LONG = 450  # characters; past this a "sentence" is usually several inside one quotation
-_CHUNK = 20_000  # the splitter slows down sharply on longer input
+_CHUNK = 5000  # the splitter slows down sharply on longer input
 
 
 def ends_sentence(text: str) -> bool:
@@ -67,6 +68,7 @@ def _split_quotation(text: str, start: int, end: int) -> list[Span]:
 
 
 def _boundaries(text: str, offset: int) -> list[Span]:
+    text = text if text.isascii() else _WIDE_SPACE.sub(" ", text)
     language = language_of(text)
     rules = ENGLISH if language == "other" else language
     ends = {found["end_index"] for found in sentencex.get_sentence_boundaries(rules, text)}

@@ -26,7 +26,17 @@ _ANALYZER = (
 
 
 def flat(text: str) -> str:
+    """In one spelling: on one line, with single spaces and composed accents."""
+    return composed(on_one_line(text))
+
+
+def on_one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def composed(text: str) -> str:
+    """macOS often saves "é" as an "e" and an accent, which looks the same and compares as different."""
+    return unicodedata.normalize("NFC", text)
 
 
 def words(text: str) -> list[str]:

@@ -8,8 +8,7 @@ from typing import Any, cast
 from pydantic import TypeAdapter, ValidationError
 
 from drp._api.request import BUDGETS, Options, make_request
-from drp._documents import decode
-from drp._errors import UnreadableError, UsageError
+from drp._errors import UsageError
 from drp._records import Request, digest
 from drp._runs.tables import storable
 
@@ -29,12 +28,9 @@ class Line:
         return digest(self.request.model_dump_json(exclude={"report_folder", *BUDGETS}, exclude_defaults=True))
 
 
-def read_questions(name: str, content: bytes, options: Options) -> list[Line]:
+def read_questions(name: str, text: str, options: Options) -> list[Line]:
     """Raises UsageError for what is wrong with every line: a flag, a setting, or the file as a whole."""
-    try:
-        lines = list(_lines(decode(content), options))
-    except UnreadableError as error:
-        raise UsageError(f"{name} cannot be read: {error}. Give a text file with a question on each line.") from None
+    lines = list(_lines(text, options))
     if not any(line.request for line in lines):
         make_request("Are the flags and settings sound?", options)
     if not lines:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from drp._reasoners.extractive import aspects
 from drp._reasoners.extractive.aspects import Aspect, aspects_named
@@ -39,7 +40,7 @@ _FACETS: dict[Kind, list[Aspect]] = {
 
 def plan(question: Question, survey: Survey) -> Plan:
     parsed = parse(question.text)
-    asked = [sub_query(text, question) for text in _asked(question, parsed)][:_MOST]
+    asked = [sub_query(text, question) for text in islice(_asked(question, parsed), _MOST)]
     chosen = _extended([], iter(asked), _MOST)
     chosen = _extended(chosen, _rivals(parsed), _ROOMY)
     own = len(chosen)

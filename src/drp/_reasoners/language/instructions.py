@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from drp._documents import decode
-from drp._errors import UnreadableError, UsageError
+from drp._decoding import read_file
+from drp._errors import UsageError
 from drp._settings import home
+from drp._text.words import composed
 
 BUILT_IN = Path(__file__).with_name("prompts")
 
@@ -15,13 +16,10 @@ def own_folder() -> Path:
 
 def load_instructions() -> dict[str, str]:
     found = {path.stem: path.read_text(encoding="utf-8").strip() for path in sorted(BUILT_IN.glob("*.md"))}
-    for path in own_folder().glob("[!.]*.md"):
+    for path in own_folder().glob("[!.]*.[mM][dD]"):
         if path.stem not in found:
             raise UsageError(
                 f"{path} overrides no prompt. The prompts are: {', '.join(f'{name}.md' for name in found)}."
             )
-        try:
-            found[path.stem] = decode(path.read_bytes()).strip()
-        except (OSError, UnreadableError) as error:
-            raise UsageError(f"The prompt {path} cannot be read: {error}. Correct or delete it.") from error
+        found[path.stem] = composed(read_file(path, "The prompt", "Correct or delete it.")).strip()
     return found

@@ -5,10 +5,14 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError, ValidatorFunctionWrapHandler, field_validator
 
+from drp._decoding import well_formed
+
 R = TypeVar("R", bound="Reply")
 
 _THINKING = re.compile(r"<(think|thinking|reasoning|thought)>.*?(?:</\1>|\Z)|\A.*?</think>", re.DOTALL | re.IGNORECASE)
 _FENCE = re.compile(r"```(?:json)?\s*(\{.*?)(?:```|\Z)", re.DOTALL | re.IGNORECASE)
+# A model can get stuck repeating itself until it is cut off, and repairing that takes the square of its length.
+_LOOP = re.compile(r"(.{1,100}?)\1{30,}+", re.DOTALL)
 _LONGEST = 200_000  # characters
 
 
@@ -19,12 +23,19 @@ class Reply(BaseModel):
     @classmethod
     def _leniently(cls, value: Any, validate: ValidatorFunctionWrapHandler, info: Any) -> Any:
         default = cls.model_fields[info.field_name].get_default(call_default_factory=True)
+        value = _well_formed(value)
         if isinstance(default, list):
             return [item for each in (value if isinstance(value, list) else [value]) for item in _valid(validate, each)]
         try:
             return validate(value)
         except ValidationError:
             return default
+
+
+def _well_formed(value: Any) -> Any:
+    items = value if isinstance(value, list) else [value]
+    mended = [well_formed(item) if isinstance(item, str) else item for item in items]
+    return mended if isinstance(value, list) else mended[0]
 
 
 def _valid(validate: ValidatorFunctionWrapHandler, item: Any) -> list[Any]:
@@ -150,11 +161,12 @@ def read_reply(text: str, form: type[R]) -> R | None:
     """Through thinking tags, fences, chatter and broken JSON. None if it holds no field of the form."""
     from json_repair import repair_json
 
-    text = text[:_LONGEST].encode("utf-8", "replace").decode().strip()
+    text = well_formed(text[:_LONGEST]).strip()
     text = text if text.startswith("{") else _THINKING.sub("", text)
     text = fenced[1] if not text.startswith("{") and (fenced := _FENCE.search(text)) else text
+    text = _LOOP.sub(r"\1\1\1", text[max(0, text.find("{")) :])
     try:
-        found = repair_json(text[max(0, text.find("{")) :], return_objects=True)
+        found = repair_json(text, return_objects=True)
     except (ValueError, RecursionError):
         return None
     objects = [each for each in (found if isinstance(found, list) else [found]) if isinstance(each, dict)]

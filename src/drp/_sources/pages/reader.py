@@ -7,7 +7,8 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
-from drp._documents import decode, read_document
+from drp._decoding import decode
+from drp._documents import read_document
 from drp._errors import GoneError, SourceError, UnreadableError
 from drp._net import NetError, Reply
 from drp._records import Document, Record

@@ -5,7 +5,7 @@ from typing import Literal
 
 from drp._documents import read_text
 from drp._documents.hidden import INVISIBLE
-from drp._errors import SourceError
+from drp._errors import SourceError, UnreadableError
 from drp._records import Document, Metadata
 from drp._text.words import word_count
 
@@ -90,4 +90,7 @@ def without_notices(document: Document) -> Document:
 
 def document_from_text(text: str, title: str = "") -> Document:
     """Text that a service extracted from a page. A page cannot give itself a note's frontmatter."""
-    return read_text("\n" + INVISIBLE.sub("", text)).but(metadata=Metadata(title=title))
+    try:
+        return read_text("\n" + INVISIBLE.sub("", text)).but(metadata=Metadata(title=title))
+    except UnreadableError as error:
+        raise PageError("closed", str(error)) from error

@@ -4,10 +4,8 @@ The workers are plain subprocesses. multiprocessing would either fork a process 
 or import the caller's main script again.
 """
 
-import os
 import pickle
 import subprocess
-import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import cycle
@@ -16,7 +14,7 @@ from typing import IO, cast
 
 from drp._documents.worker import Answer
 from drp._records import Progress
-from drp._threads import cores
+from drp._threads import can_run_python, cores, python
 
 _WORTH_A_WORKER = 1_500_000  # bytes; less is parsed in about the time that a process takes to start
 _MOST_WORKERS = 4  # more would only wait for the keyword index
@@ -24,9 +22,10 @@ _MOST_WORKERS = 4  # more would only wait for the keyword index
 
 class _Worker:
     def __init__(self) -> None:
+        command, variables = python("-m", "drp._documents.worker")
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "drp._documents.worker"],
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+            command,
+            env=variables,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -83,6 +82,4 @@ class ReadAhead:
 
 
 def _workers_for(size: int) -> int:
-    # In a frozen or embedding application, sys.executable is that application.
-    has_python = Path(sys.executable or "").name.lower().startswith("python") and not hasattr(sys, "frozen")
-    return min(size // _WORTH_A_WORKER, cores(), _MOST_WORKERS) if has_python and cores() > 1 else 0
+    return min(size // _WORTH_A_WORKER, cores(), _MOST_WORKERS) if can_run_python() and cores() > 1 else 0

@@ -4,7 +4,7 @@ import shutil
 import sqlite3
 import threading
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -13,6 +13,7 @@ from typing import TypeVar
 
 from filelock import FileLock
 
+from drp._decoding import read_bytes
 from drp._documents import SUFFIXES
 from drp._documents.worker import Answer
 from drp._errors import DrpError, EmptyVaultError, SourceError, UnreadableError
@@ -188,16 +189,16 @@ class Index:
             batch[path] = file
             self._progress("Reading notes", done, total)
             if len(batch) == _FILES_PER_COMMIT or done == total:
-                self._commit({path: file for path, file in batch.items() if file})
+                self._commit_each({path: file for path, file in batch.items() if file})
                 self.catalogue.restamp({path: stamps[path] for path, file in batch.items() if not file})
                 batch = {}
 
     def _read(self, path: str, stamp: str, known: File | None, originals: Originals, parsed: Answer) -> File | None:
         """None where the content is what the index already holds."""
         try:
-            content = (self.vault / path).read_bytes()
-        except OSError as error:
-            return File("", "", f"cannot be opened: {error.strerror}")  # no stamp, so it is tried again
+            content = read_bytes(self.vault / path)
+        except UnreadableError as error:
+            return File("", "", f"cannot be opened: {error}")  # no stamp, so it is tried again
         file = File(stamp, digest(content))
         if known and known.content == file.content:
             return None
@@ -208,11 +209,26 @@ class Index:
             file.skipped = "" if file.notes else LeftOut.REPORT
         except UnreadableError as error:
             file.skipped = str(error)
-        except Exception as error:  # noqa: BLE001  whatever a parser makes of one file, the others are read
-            file.skipped = f"it could not be parsed ({type(error).__name__}: {error})"
         return file
 
-    def _commit(self, files: dict[str, File | None]) -> None:
+    def _commit_each(self, files: dict[str, File]) -> None:
+        """Whatever one file yields, the others are stored."""
+        try:
+            return self._commit(files)
+        except Exception as error:
+            # tantivy raises ValueError for a full disk too.
+            if isinstance(error, sqlite3.Error | OSError) or is_damage(error) or "os error" in str(error).lower():
+                raise
+            reason = f"it could not be stored ({error!r:.200})"
+        # Only out here has the traceback let go of the keyword index's writer.
+        paths = list(files)
+        if len(paths) == 1:
+            return self._commit({paths[0]: File("", "", reason)})
+        for half in (paths[::2], paths[1::2]):
+            self._commit_each({path: files[path] for path in half})
+        return None
+
+    def _commit(self, files: Mapping[str, File | None]) -> None:
         # After a crash between these, the catalogue has no entry for the files, so they are read again;
         # until then a search drops their keyword hits.
         if files:

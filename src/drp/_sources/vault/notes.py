@@ -1,6 +1,5 @@
 """What a file contributes to the index: usually itself."""
 
-import unicodedata
 from collections.abc import Callable
 from enum import StrEnum
 from pathlib import PurePosixPath
@@ -25,6 +24,7 @@ class LeftOut(StrEnum):
     INNER_LINK = "a link to another place in the vault"
     ARCHIVED = "tagged archived"
     REPORT = "a report by drp; its sources are cited instead"
+    CONFLICT_COPY = "a sync-conflict copy; the file that it is a copy of is read instead"
     EMPTY = "it has no text"
 
 
@@ -37,7 +37,7 @@ class Member(NamedTuple):
 
 
 def project_key(nexus: str) -> str:
-    return flat(unicodedata.normalize("NFC", nexus).strip("[]# ")).casefold()
+    return flat(nexus.strip("[]# ")).casefold()
 
 
 def read_notes(path: str, content: bytes, originals: Originals, packed: bytes) -> tuple[list[Work], list[Member]]:

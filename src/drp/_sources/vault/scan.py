@@ -2,18 +2,22 @@
 
 import json
 import os
+import re
 import time
 from collections.abc import Callable, Sequence
 from operator import attrgetter
 from pathlib import Path
 
-from drp._documents import SUFFIXES, decode
-from drp._errors import UnreadableError, UsageError
+from drp._decoding import LARGEST_FILE, TOO_LARGE, read_file
+from drp._documents import SUFFIXES
+from drp._errors import UsageError
+from drp._sources.vault.conflicted import original_name
 from drp._sources.vault.notes import LeftOut
+from drp._text.words import composed
 
 _TEMPLATE_FOLDERS = {"template", "templates", "_templates"}
 _TEMPLATE_SETTINGS = {"templates.json": "folder", "plugins/templater-obsidian/data.json": "templates_folder"}
-_LARGEST_FILE = 200_000_000  # bytes
+_DEEPEST = 100  # folders
 _CLOCK_GRAIN_NS = 2 * 10**9
 
 
@@ -45,19 +49,37 @@ class Scan:
             self.skipped[folder or "./"] = f"cannot be opened: {error.strerror}"
             return
         for entry in entries:
-            if not entry.name.startswith((".", "~$")):
+            if placeholder := re.fullmatch(r"\.(.+)\.icloud", entry.name):
+                self._miss(folder + placeholder[1])
+            elif not entry.name.startswith((".", "~$")):
                 try:
                     self._visit(entry, folder + entry.name + ("/" if entry.is_dir() else ""))
                 except OSError as error:
                     self.skipped[_printable(folder + entry.name)] = f"cannot be opened: {error.strerror}"
+        self._drop_conflict_copies(folder, [entry.name for entry in entries if folder + entry.name in self.stamps])
+
+    def _miss(self, path: str) -> None:
+        if _is_readable(path) and not self._is_ignored(composed(path := _printable(path))):
+            self.skipped[path] = "iCloud has not downloaded it"
+
+    def _drop_conflict_copies(self, folder: str, names: list[str]) -> None:
+        """Where the original is gone or empty, its first copy stands for it."""
+        originals = {name: original_name(composed(name)) for name in names}
+        copies = [name for name in names if originals[name] != composed(name)]
+        read = {composed(name) for name in set(names) - set(copies) if self.sizes[folder + name]}
+        for name in copies:
+            if originals[name] in read:
+                del self.stamps[folder + name], self.sizes[folder + name]
+                self.skipped[folder + name] = LeftOut.CONFLICT_COPY
+            read.add(originals[name])
 
     def _visit(self, entry: os.DirEntry[str], path: str) -> None:
         if reason := self._reason_to_skip(entry, path):
             self.skipped[_printable(path)] = reason
         elif entry.is_dir():
             self._walk(path)
-        elif (stat := entry.stat()).st_size > _LARGEST_FILE:
-            self.skipped[path] = f"larger than {_LARGEST_FILE // 10**6} MB"
+        elif (stat := entry.stat()).st_size > LARGEST_FILE:
+            self.skipped[path] = TOO_LARGE
         else:
             # A second edit within the clock's grain would leave the same times, so a fresh file gets no stamp.
             settled = abs(time.time_ns() - stat.st_mtime_ns) > _CLOCK_GRAIN_NS
@@ -67,16 +89,21 @@ class Scan:
     def _reason_to_skip(self, entry: os.DirEntry[str], path: str) -> str | None:
         if not path.isascii() and path != _printable(path):
             return "its name is not valid Unicode"
-        if self._is_ignored(path):
+        if self._is_ignored(composed(path)):
             return LeftOut.IGNORED
         if entry.is_symlink():
             inside = Path(os.path.realpath(entry.path)).is_relative_to(self._vault)
             return LeftOut.INNER_LINK if inside else "a link that leads out of the vault"
         if entry.is_dir():
-            is_templates = entry.name.lower() in _TEMPLATE_FOLDERS or path in self._template_folders
+            if path.count("/") > _DEEPEST:
+                return f"it lies more than {_DEEPEST} folders deep"
+            is_templates = entry.name.lower() in _TEMPLATE_FOLDERS or composed(path) in self._template_folders
             return LeftOut.TEMPLATES if is_templates else None
-        is_note = entry.is_file() and entry.name[entry.name.rfind(".") :].lower() in SUFFIXES
-        return None if is_note else LeftOut.OTHER_FORMAT
+        return None if entry.is_file() and _is_readable(entry.name) else LeftOut.OTHER_FORMAT
+
+
+def _is_readable(name: str) -> bool:
+    return name[name.rfind(".") :].lower() in SUFFIXES
 
 
 def _printable(path: str) -> str:
@@ -85,13 +112,14 @@ def _printable(path: str) -> str:
 
 def _ignore_rules(vault: Path, ignore: Sequence[str]) -> Callable[[str], bool]:
     own = vault / ".drpignore"
-    try:
-        if not (patterns := [*ignore, *(decode(own.read_bytes()).splitlines() if own.exists() else [])]):
-            return lambda _: False
-        from pathspec import GitIgnoreSpec
+    patterns = [*ignore, *(read_file(own, "The file", "Correct or delete it.").splitlines() if own.exists() else [])]
+    if not patterns:
+        return lambda _: False
+    from pathspec import GitIgnoreSpec
 
-        return GitIgnoreSpec.from_lines(patterns).match_file
-    except (OSError, ValueError, UnreadableError) as error:
+    try:
+        return GitIgnoreSpec.from_lines(map(composed, patterns)).match_file
+    except (ValueError, re.error) as error:
         raise UsageError(f"The ignore patterns cannot be used: {error}. Check `ignore` and {own}.") from error
 
 
@@ -99,7 +127,7 @@ def _configured_template_folders(vault: Path) -> set[str]:
     folders = set()
     for name, key in _TEMPLATE_SETTINGS.items():
         try:
-            folders.add(json.loads((vault / ".obsidian" / name).read_bytes())[key].strip("/") + "/")
-        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            folders.add(composed(json.loads(read_file(vault / ".obsidian" / name, ""))[key].strip("/")) + "/")
+        except (ValueError, RecursionError, LookupError, TypeError, AttributeError):
             continue  # not set; the file is Obsidian's, so its shape is no error of the user's
     return folders

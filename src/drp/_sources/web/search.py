@@ -5,6 +5,9 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
+from pydantic import field_validator
+
+from drp._decoding import well_formed
 from drp._net import Service
 from drp._records import Query, Record
 from drp._sources.outing import Outing, keywords
@@ -20,6 +23,8 @@ class Lead(Record):
     snippet: str = ""
     date: datetime.date | None = None
     text: str = ""
+
+    _mended = field_validator("url", "title", "snippet", "text")(well_formed)
 
 
 class Search:

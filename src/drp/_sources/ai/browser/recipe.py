@@ -1,10 +1,10 @@
 """How to use one chat site: its address, and the selectors of a few of its elements."""
 
-import tomllib
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from drp._decoding import read_toml
 from drp._errors import UsageError
 
 
@@ -35,13 +35,9 @@ def name_of(path: Path) -> str:
 
 def read_recipe(path: Path) -> Recipe:
     try:
-        return Recipe.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")) | {"path": path})
+        return Recipe.model_validate(read_toml(path, "The recipe") | {"path": path})
     except ValidationError as error:
         raise UsageError(_explained(path, error)) from None
-    except OSError as error:
-        raise UsageError(f"The recipe {path} cannot be read: {error.strerror}. Check its path.") from None
-    except ValueError as error:
-        raise UsageError(f"The recipe {path} is not UTF-8 TOML: {error}. Correct the file.") from None
 
 
 def _explained(path: Path, error: ValidationError) -> str:

@@ -1,0 +1,47 @@
+"""What one document may hold. Each limit is far above real use, and bounds the memory that reading takes."""
+
+import re
+from typing import NamedTuple
+
+from drp._errors import UnreadableError
+
+
+class Limit(NamedTuple):
+    most: int
+    unit: str
+
+    def check(self, count: int) -> None:
+        if count > self.most:
+            raise self.refusal()
+
+    def refusal(self) -> UnreadableError:
+        return UnreadableError(f"it has more than {self.most:,} {self.unit}")
+
+
+CHARACTERS = Limit(10_000_000, "characters of text")
+LINES = Limit(500_000, "lines")
+SENTENCES = Limit(200_000, "sentences")
+PARTS = Limit(150_000, "paragraphs, list items and table cells")
+LEVELS = Limit(50, "levels of lists and quotes")
+TAGS = Limit(200_000, "HTML tags")
+HTML_LEVELS = Limit(250, "levels of HTML")  # libxml2 silently stops at 256
+WORD_BYTES = Limit(50_000_000, "bytes of XML when unpacked")
+WORD_TAGS = Limit(2_000_000, "XML tags")
+
+LONGEST_NAME = 300  # characters of a title, heading or column's name, which every sentence under it repeats
+MOST_NAMES = 200  # tags, aliases or authors
+
+CUT = ";base64,\u2026"
+_EMBEDDED = r";base64,[A-Za-z0-9+/=]{200,}+"
+
+
+def without_embedded_files(text: str) -> str:
+    """A pasted image can be a thousand times the size of its note."""
+    return re.sub(_EMBEDDED, CUT, text)
+
+
+def within_limits(text: str) -> str:
+    text = without_embedded_files(text)
+    CHARACTERS.check(len(text))
+    LINES.check(text.count("\n"))
+    return text

@@ -1,0 +1,34 @@
+"""What Markdown and plain text share: the stored text is the file's own, so offsets have to lead back into it."""
+
+import unicodedata
+from array import array
+from bisect import bisect_left
+from collections.abc import Callable
+from itertools import accumulate
+
+from drp._decoding import well_formed
+from drp._documents.limits import CUT, within_limits
+from drp._records import Document
+from drp._text.words import composed
+
+
+def read_as_written(text: str, read: Callable[[str], Document]) -> Document:
+    """`read` is given the text with its accents composed, so that both ways of saving them read alike."""
+    text = well_formed(within_limits(text))
+    document = read(composed(text))
+    sentences = document.sentences
+    if document.text != text:
+        here, there = _decomposed_offsets(text), _decomposed_offsets(document.text)
+        spans = ((bisect_left(here, there[s.start]), bisect_left(here, there[s.end])) for s in sentences)
+        sentences = [
+            s.but(start=min(start, end - 1), end=end) for s, (start, end) in zip(sentences, spans, strict=True)
+        ]
+    if CUT in text:  # a quote of these would not be the file's text
+        sentences = [s.but(form="debris") if CUT in text[s.start : s.end] else s for s in sentences]
+    return document.but(text=text, sentences=sentences)
+
+
+def _decomposed_offsets(text: str) -> "array[int]":
+    """Where each character would start if all were decomposed, which is the same for either form."""
+    lengths = {character: len(unicodedata.normalize("NFD", character)) for character in set(text)}
+    return array("I", accumulate(map(lengths.__getitem__, text), initial=0))
