@@ -14,9 +14,10 @@ class Prose:
         self.notes: dict[Quote, Note] = {}
         self._sources = {source.id: source for source in report.sources}
 
-    def paragraph(self, claim_ids: Sequence[str], lead: str = "") -> Paragraph:
+    def paragraph(self, claim_ids: Sequence[str], lead: str = "", subject: str = "") -> Paragraph:
+        """`subject` is what the lead has named already."""
         claims = [self.claims[name] for name in claim_ids]
-        before = ["", *(claim.context for claim in claims)]
+        before = [subject, *(claim.context for claim in claims)]
         return Paragraph(statements=list(map(self.statement, claims, before)), lead=lead)
 
     def grid(self, table: Table) -> Grid:

@@ -54,7 +54,7 @@ def schools(topic: str, chart: Chart, statements: Statements) -> list[str]:
         names = sum(holds_phrase(claim.text, _without(topic, name)) for name in [*chart.concepts, *chart.neighbours])
         kinds = [f"{word} of {topic}" for word in ("kinds", "types", "forms")]
         cues = sum(uses_cue(claim.text, [cue]) for cue in [*_RIVALRY, *kinds]) * _is_on(topic, claim, statements)
-        return cues and cues + names - _aside(claim) - (not names and ":" not in claim.text)
+        return cues and cues + names - 2 * _aside(claim) - (not names and ":" not in claim.text)
 
     return named + statements.take(rivalry, 3 - len(named))
 
@@ -84,12 +84,14 @@ def _about(
     topic: str, statements: Statements, name: str, answers: Sequence[str], is_first: bool, claim: Claim
 ) -> float:
     """One word may mean something else in another field, so only a longer term may be explained from there."""
-    is_definition, is_on_topic = defines(_said(claim).removeprefix(": "), name), _is_on(topic, claim, statements)
-    if not holds_phrase(_said(claim), name) or not (is_on_topic or (is_first and len(term_set(name)) > 1)):
+    title = statements.sources[claim.citations[0].source].title
+    is_its_own_note, is_on_topic = term_set(title) == term_set(name), _is_on(topic, claim, statements)
+    is_about_it = holds_phrase(_said(claim), name) or (is_its_own_note and claim.id in answers)
+    if not is_about_it or not (is_on_topic or (is_first and len(term_set(name)) > 1) or claim.id in answers[:1]):
         return 0.0
-    opens_with_it = holds_phrase(" ".join(words(_said(claim))[: len(words(name)) + 4]), name)
-    fit = 2 * (is_definition or defines(claim.text, name)) + opens_with_it + is_on_topic + _place_in(answers, claim)
-    return fit + claim.relevance - _aside(claim)
+    opens_with_it = holds_phrase(" ".join(words(claim.text)[: len(words(name)) + 4]), name)
+    fit = 2 * defines(claim.text, name) + opens_with_it + is_its_own_note + is_on_topic + 2 * _place_in(answers, claim)
+    return fit + claim.relevance - _aside(claim) - max(0, len(words(claim.text)) - 45) / 15
 
 
 def _aside(claim: Claim) -> float:
