@@ -5,6 +5,7 @@ that the parser does not document, a broken invariant, or time that grows much f
 """
 
 import argparse
+import gc
 import multiprocessing
 import random
 import re
@@ -115,6 +116,7 @@ if __name__ == "__main__":
         with suppress(Exception):
             TARGETS[name].check(TARGETS[name].samples[0])
     print("| Target | Wall time | Processor time | Edited | Stretched | Findings |\n" + "| --- " * 6 + "|", flush=True)
+    gc.freeze()  # or a collection of all that was imported would pass for a slow input
     fork = multiprocessing.get_context("fork")
     processes = [fork.Process(target=fuzz, args=(name, given.seconds, given.seed)) for name in given.targets]
     for process in processes:

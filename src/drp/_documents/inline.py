@@ -18,7 +18,7 @@ _OPENER = re.compile(r"[\\`$!~^\[<&*_=\#]")
 _MARKUP = re.compile(
     rf"""(?={_OPENER.pattern})(?:
       \\(?P<escaped>[!-/:-@\[-`{{-~])
-    | (?P<ticks>`++)(?P<code>[^`].{{0,500}}?)(?P=ticks)
+    | (?<!(?<!\\)`)(?P<ticks>`++)(?P<code>[^`].{{0,500}}?)(?P=ticks)
     | \$\$(?P<display>.{{1,2000}}?)\$\$
     | \$(?P<maths>[^\s$](?:[^$\n]{{0,300}}[^\s$])?)\$(?!\d)
     | (?P<dropped>!\[\[[^\[\]]*+\]\] | !\[{LINK_LABEL}\]{LINK_TARGET} | ~~[^~]{{1,2000}}+~~

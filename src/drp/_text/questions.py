@@ -32,7 +32,7 @@ def _clauses(sentence: str, language: str) -> Iterator[str]:
     for joint in re.finditer(pattern, sentence) if joints else ():
         before, after = sentence[start : joint.start()], sentence[joint.end() :]
         # Where words are spaced, a question word opens its clause, after a preposition at most.
-        if asks(before, language) and asks(after if is_unspaced else " ".join(after.split()[:2]), language):
+        if asks(after if is_unspaced else " ".join(after.split(maxsplit=2)[:2]), language) and asks(before, language):
             yield before
             start = joint.end()
     yield sentence[start:]
