@@ -1,6 +1,6 @@
 """Peak memory and time for files made to exhaust either: python benchmarks/limits.py [--web] [PART OF A NAME...]
 
-Each is read in a process of its own under a cap of 2 GB: as the index reads it, or as a fetched page. POSIX only.
+Each is read in a process of its own under a cap of 2 GB: as the index reads it, or as a fetched page. Linux only.
 """
 
 import io
@@ -109,20 +109,21 @@ def read(path: Path, as_page: bool) -> None:
     from drp._documents import read_document
     from drp._errors import UnreadableError
     from drp._sources.pages.reader import _parsed
+    from drp._text.words import counted
 
     resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP))
     try:
         content = read_bytes(path)
         reply = SimpleNamespace(content=content, headers={"content-type": MEDIA[path.suffix]})
         document = _parsed(reply)[0] if as_page else read_document(content, path.suffix)
-        outcome = f"read, {len(document.sentences):,} sentences" if document.packed() else ""
+        outcome = f"read: {counted(len(document.sentences), 'sentence')}" if document.packed() else ""
     except UnreadableError as error:
         outcome = f"refused: {error}"
     # Linux carries ru_maxrss over from the process that made the file, so this one's own peak is read from /proc.
     own = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     seconds = time.process_time() + children.ru_utime + children.ru_stime
-    print(f"| {path.name} | {(own + children.ru_maxrss) / 1000:.0f} MB | {seconds:.1f} s | {outcome} |")
+    print(f"| {path.name} | {(own + children.ru_maxrss) * 1024 / 1e6:.0f} MB | {seconds:.1f} s | {outcome} |")
 
 
 def main(wanted: list[str], door: str) -> None:

@@ -9,6 +9,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from drp._api.request import make_request
+from drp._api.unattended.questions import read_questions
 from drp._audit import Library
 from drp._audit.statements import statements
 from drp._cli.dialogue import read_plan
@@ -24,6 +25,7 @@ SAVED = {
     "BOM and CRLF": lambda text: text.replace("\n", "\r\n\r\n").encode("utf-8-sig"),
     "UTF-16": lambda text: text.encode("utf-16"),
     "Windows-1252": lambda text: text.encode("cp1252"),
+    "coloured": lambda text: f"\x1b[32m{text}\x1b[0m\0".encode(),
     "decomposed": lambda text: unicodedata.normalize("NFD", text).encode(),
 }
 ASKED = "Why do cafés close?"
@@ -56,6 +58,24 @@ def test_plans_prompts_golden_sets_and_reports_are_too(save, tmp_path, home):
     assert golden.questions[0].question == ASKED
     (found,) = statements(read_file(save(tmp_path / "🐝 a.MD", "Cafés close at six. [[Cafés]]"), "The report"))
     assert (found.text, found.citations[0].target) == ("Cafés close at six.", "Cafés")
+
+
+def test_remarks_around_a_list_are_no_entries(tmp_path, vault):
+    text = f"# Mine\n// exported today\n```text\n{ASKED}\n```\n"
+    (path := tmp_path / "plan.txt").write_text(text, encoding="utf-8")
+    assert list(filter(None, read_plan(path))) == [ASKED]
+    assert [(line.number, line.question) for line in read_questions("list", text, {"vault": vault})] == [(4, ASKED)]
+
+
+def test_a_no_break_space_before_a_citation_goes_with_it():
+    assert statements("Bees swarm in May\xa0[1].")[0].text == "Bees swarm in May."
+
+
+def test_an_empty_prompt_is_refused(home):
+    (home / "prompts").mkdir(parents=True)
+    (home / "prompts" / "plan.md").touch()
+    with pytest.raises(UsageError, match="is empty"):
+        load_instructions()
 
 
 def test_a_question_and_a_wikilink_find_accents_saved_the_other_way(make_vault):

@@ -1,6 +1,7 @@
 """Reading a person's file, in whatever encoding it was saved."""
 
 import codecs
+import re
 import sys
 import tomllib
 from pathlib import Path
@@ -10,6 +11,7 @@ from drp._errors import UnreadableError, UsageError
 
 LARGEST_FILE = 200_000_000  # bytes
 TOO_LARGE = f"it is larger than {LARGEST_FILE // 10**6} MB"
+COLOUR_CODE = r"\x1b\[[\d;]*m"  # what a terminal's output holds when it is saved
 _BOMS = [
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -21,9 +23,15 @@ _BOMS = [
 def read_file(path: Path, what: str, fix: str = "Check the file and its path.") -> str:
     """The text of a file that the user named, or "-" for standard input. `what` names it in a message: "The plan"."""
     try:
-        return decode(_read_all(sys.stdin.buffer) if str(path) == "-" else read_bytes(path))
+        text = decode(_read_all(sys.stdin.buffer) if str(path) == "-" else read_bytes(path))
     except UnreadableError as error:
         raise UsageError(f"{what} {path} cannot be read: {error}. {fix}") from error
+    return re.sub(COLOUR_CODE, "", text).replace("\0", "")
+
+
+def without_remarks(text: str) -> str:
+    """For a file with an entry a line. Comments, headings and the fence of a list copied from a chat are blanked."""
+    return re.sub(r"(?m)^[ \t]*+(?:```|//|#++ ).*", "", text)
 
 
 def read_toml(path: Path, what: str) -> dict[str, Any]:

@@ -99,6 +99,11 @@ def test_an_embedded_image_is_left_out_and_quotes_stay_exact(image):
     assert all(quote in note for quote in quotes)
 
 
+def test_sentences_on_either_side_of_an_image_are_not_quoted_as_one():
+    before, after = read_markdown(f"{BEES} ![](data:image/png;base64,{'A' * 999}) They are calm.").sentences
+    assert after.block - before.block > 1
+
+
 @pytest.mark.parametrize("data", ["# Text Elements", "# Excalidraw Data\n\n## Text Elements", "%%\n# Excalidraw Data"])
 def test_a_drawing_gives_its_text_elements(data):
     note = (

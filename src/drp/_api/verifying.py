@@ -12,7 +12,7 @@ from typing import Any, TypeGuard
 from drp._api.sourcing import outing_with_reader
 from drp._audit import Audit, Library, audit
 from drp._audit.library import AT_ONCE, Fetch
-from drp._decoding import read_file, well_formed
+from drp._decoding import read_file, well_formed, without_remarks
 from drp._documents import read_text
 from drp._documents.inline import strip_inline
 from drp._errors import SourceError, UnreadableError, UsageError
@@ -37,7 +37,7 @@ def verify(claim: str, source: str | Sequence[str]) -> Judgement:
 
 def verify_pairs(path: Path, progress: Progress) -> Iterator[tuple[Any, Judgement]]:
     """Each line's id and judgement, in order. The whole file is validated before any is checked."""
-    lines = enumerate(read_file(path, "The file").split("\n"), 1)
+    lines = enumerate(without_remarks(read_file(path, "The file")).split("\n"), 1)
     pairs = [_pair(path, number, line) for number, line in lines if line.strip()]
     if not pairs:
         raise UsageError(f'{path} is empty. Give it a line like {{"id": 1, "claim": "...", "source": "..."}}.')

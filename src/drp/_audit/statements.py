@@ -49,7 +49,7 @@ class Statement:
 
 def statements(markdown: str) -> list[Statement]:
     try:
-        return _statements(composed(well_formed(within_limits(markdown))))
+        return _statements(composed(well_formed(within_limits(markdown))).replace("\xa0", " "))
     except UnreadableError as error:
         raise UsageError(f"The report cannot be read: {error}. Check it in parts.") from error
 

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from drp._cli.display import Display
 from drp._cli.output import say
-from drp._decoding import read_file
+from drp._decoding import read_file, without_remarks
 from drp._errors import UsageError
 from drp._protocol.planning import MOST_SUB_QUERIES
 from drp._records import Plan
@@ -69,9 +69,9 @@ def _edit(texts: list[str], choice: str) -> list[str]:
 
 def read_plan(path: Path) -> Plan | list[str]:
     """JSON as `drp show RUN plan` prints it, or one sub-query a line."""
-    text = composed(read_file(path, "The plan"))
+    text = composed(without_remarks(read_file(path, "The plan")))
     try:
-        if text.lstrip().startswith("{"):
+        if re.match(r'\s*(?:{|\[\s*["{])', text):
             return Plan.model_validate_json(text)
     except ValidationError as error:
         problem = error.errors()[0]

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Literal
 
-from drp._decoding import well_formed
+from drp._decoding import COLOUR_CODE, well_formed
 from drp._documents.limits import CHARACTERS, LONGEST_NAME, MOST_NAMES, PARTS, SENTENCES
 from drp._records import Document, Form, Metadata, Sentence
 from drp._text.sentences import ends_sentence, sentence_spans
@@ -27,7 +27,7 @@ LOOKS_CITED = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)|https?:|\bdoi\b", re.IG
 _NOT_PROSE = (UNPRINTABLE, "{{", "<%", "http://", "https://", "www.")
 _INLINE_FIELD = re.compile(r"[\w -]+:: ")
 _MAYBE_UNTIDY = ("  ", "(", " ,", " .", " ;")
-_LITTER = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ufffe]| ?\([ ,;]*\)| (?=[,.;](?: |$))")
+_LITTER = re.compile(rf"{COLOUR_CODE}|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ufffe]| ?\([ ,;]*\)| (?=[,.;](?: |$))")
 
 
 @dataclass

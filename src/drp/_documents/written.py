@@ -1,5 +1,6 @@
 """What Markdown and plain text share: the stored text is the file's own, so offsets have to lead back into it."""
 
+import re
 import unicodedata
 from array import array
 from bisect import bisect_left
@@ -8,7 +9,7 @@ from itertools import accumulate
 
 from drp._decoding import well_formed
 from drp._documents.limits import CUT, within_limits
-from drp._records import Document
+from drp._records import Document, Sentence
 from drp._text.words import composed
 
 
@@ -16,16 +17,23 @@ def read_as_written(text: str, read: Callable[[str], Document]) -> Document:
     """`read` is given the text with its accents composed, so that both ways of saving them read alike."""
     text = well_formed(within_limits(text))
     document = read(composed(text))
-    sentences = document.sentences
-    if document.text != text:
-        here, there = _decomposed_offsets(text), _decomposed_offsets(document.text)
-        spans = ((bisect_left(here, there[s.start]), bisect_left(here, there[s.end])) for s in sentences)
-        sentences = [
-            s.but(start=min(start, end - 1), end=end) for s, (start, end) in zip(sentences, spans, strict=True)
-        ]
-    if CUT in text:  # a quote of these would not be the file's text
-        sentences = [s.but(form="debris") if CUT in text[s.start : s.end] else s for s in sentences]
-    return document.but(text=text, sentences=sentences)
+    sentences = document.sentences if document.text == text else _placed_in(text, document)
+    return document.but(text=text, sentences=_clear_of_cuts(text, sentences) if CUT in text else sentences)
+
+
+def _placed_in(text: str, document: Document) -> list[Sentence]:
+    here, there = _decomposed_offsets(text), _decomposed_offsets(document.text)
+    spans = ((s, bisect_left(here, there[s.start]), bisect_left(here, there[s.end])) for s in document.sentences)
+    return [sentence.but(start=min(start, end - 1), end=end) for sentence, start, end in spans]
+
+
+def _clear_of_cuts(text: str, sentences: list[Sentence]) -> list[Sentence]:
+    """A quote across a dropped image would not be the file's text. Blocks that are two apart are never joined."""
+    cuts = [cut.start() for cut in re.finditer(CUT, text)]
+    return [
+        s.but(block=s.block + 2 * bisect_left(cuts, s.start), form="debris" if CUT in text[s.start : s.end] else s.form)
+        for s in sentences
+    ]
 
 
 def _decomposed_offsets(text: str) -> "array[int]":

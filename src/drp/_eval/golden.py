@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from pydantic import ConfigDict, ValidationError
 
-from drp._decoding import read_file
+from drp._decoding import read_file, without_remarks
 from drp._errors import UsageError
 from drp._records import Record, digest
 from drp._text.words import composed, flat
@@ -94,7 +94,8 @@ class GoldenSet:
 
 
 def _lines(path: Path, form: type[R], shape: str) -> list[R]:
-    lines = composed(read_file(path, "The file", "A set is a folder with a questions.jsonl.")).split("\n")
+    text = read_file(path, "The file", "A set is a folder with a questions.jsonl.")
+    lines = composed(without_remarks(text)).split("\n")
     rows = []
     for number, line in enumerate(lines, 1):
         try:

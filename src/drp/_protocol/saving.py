@@ -35,9 +35,5 @@ def _save(run: Run, folder: Path, name: str, content: bytes) -> str:
             if path.is_file() and digest(path.read_bytes()) in written:
                 replace_file(path, content)
                 return str(path)
-    return _write(folder, name, content)
-
-
-def _write(folder: Path, name: str, content: bytes) -> str:
     # The content names its run, so an equal file is this run's own, written just before a crash.
     return str(create_numbered(folder / f"{safe_stem(name)}.md", content, may_exist=True))

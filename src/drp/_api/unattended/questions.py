@@ -8,6 +8,7 @@ from typing import Any, cast
 from pydantic import TypeAdapter, ValidationError
 
 from drp._api.request import BUDGETS, Options, make_request
+from drp._decoding import without_remarks
 from drp._errors import UsageError
 from drp._records import Request, digest
 from drp._runs.tables import storable
@@ -30,7 +31,7 @@ class Line:
 
 def read_questions(name: str, text: str, options: Options) -> list[Line]:
     """Raises UsageError for what is wrong with every line: a flag, a setting, or the file as a whole."""
-    lines = list(_lines(text, options))
+    lines = list(_lines(without_remarks(text), options))
     if not any(line.request for line in lines):
         make_request("Are the flags and settings sound?", options)
     if not lines:

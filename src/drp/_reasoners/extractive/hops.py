@@ -14,7 +14,7 @@ _LINKS_PER_ANCHOR = 8
 WIKILINK = re.compile(r"\[\[[^\]]+\]\]")
 _TARGET = re.compile(r"\[\[(?:[^\]|#]*/)?([^\]|#/]+)")
 _DESCRIBES = re.compile(
-    r"\w (?:that|who|whom|whose|where|which|when|with)\b|['’]s \w| of (?:the |an? |[A-Z])|\w+ed (?:by|as|after)\b"
+    r"\w (?:that|who|whom|whose|where|which|when|with)\b|['’]s \w| of (?:the |an? |[A-Z])|\wed (?:by|as|after)\b"
 )
 
 

@@ -22,4 +22,6 @@ def load_instructions() -> dict[str, str]:
                 f"{path} overrides no prompt. The prompts are: {', '.join(f'{name}.md' for name in found)}."
             )
         found[path.stem] = composed(read_file(path, "The prompt", "Correct or delete it.")).strip()
+        if not found[path.stem]:
+            raise UsageError(f"The prompt {path} is empty. Write it, or delete it to use drp's own.")
     return found
