@@ -5,10 +5,13 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import redirect_stderr, redirect_stdout
 
 import docx
+import pytest
 
 from drp._api import running
+from drp._cli import run_command
 from drp._documents import read_markdown
 from drp._errors import SourceError
 from drp._records import Hit, Hits, Source, digest
@@ -21,6 +24,13 @@ DRP = [sys.executable, "-c", "from drp._cli import main; main()"]
 
 def drp(*arguments, stdin=""):
     return subprocess.run([*DRP, *map(str, arguments)], input=stdin, capture_output=True, encoding="utf-8")
+
+
+def drp_here(*arguments):
+    """The same in this process, which saves the seconds that starting takes."""
+    with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err, pytest.raises(SystemExit) as end:
+        run_command(list(map(str, arguments)))
+    return subprocess.CompletedProcess(arguments, end.value.code, out.getvalue(), err.getvalue())
 
 
 def events_of(run_id, kind=None):

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import QUESTION, Pages, drp
+from support import QUESTION, Pages, drp, drp_here
 
 from drp import research
 from drp._api.verifying import verify_report
@@ -135,7 +135,7 @@ def test_pairs(tmp_path):
 )
 def test_bad_input(tmp_path, content, arguments, message):
     (tmp_path / "file").write_text(content)
-    done = drp("verify", *(tmp_path / "file" if argument == "FILE" else argument for argument in arguments))
+    done = drp_here("verify", *(tmp_path / "file" if argument == "FILE" else argument for argument in arguments))
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr
 

@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from support import DRP, QUESTION, drp
+from support import DRP, QUESTION, drp, drp_here
 
 from drp._cli.display import Display
 from drp._records import Event
@@ -100,7 +100,7 @@ def test_at_a_terminal_it_asks_and_shows_a_live_display(vault):
 )
 def test_bad_input_gets_one_clear_message(vault, tmp_path, arguments, message):
     (tmp_path / "empty").mkdir()
-    done = drp(*(argument.format(vault=vault, empty=tmp_path / "empty") for argument in arguments))
+    done = drp_here(*(argument.format(vault=vault, empty=tmp_path / "empty") for argument in arguments))
     assert (done.returncode, done.stdout) == (2, "")
     [line] = done.stderr.splitlines()
     assert message in line
@@ -117,7 +117,7 @@ def test_bad_input_gets_one_clear_message(vault, tmp_path, arguments, message):
 def test_a_bad_settings_file_is_named(no_models, vault, home, content, message):
     home.mkdir()
     (home / "settings.toml").write_text(content)
-    for done in (drp("run", QUESTION, "--vault", vault), drp("doctor")):
+    for done in (drp_here("run", QUESTION, "--vault", vault), drp_here("doctor")):
         assert done.returncode == 2
         assert message in done.stderr + done.stdout
         assert "settings.toml" in done.stderr + done.stdout

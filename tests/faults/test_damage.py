@@ -22,12 +22,14 @@ HARMS = {
     "deleted": None,
 }
 
+QUICK = ("zeroed in the middle", "deleted")
+
 
 def harm(path, how):
     path.write_bytes(HARMS[how](path.read_bytes())) if HARMS[how] else path.unlink()
 
 
-@pytest.mark.parametrize("how", HARMS)
+@pytest.mark.parametrize("how", [how if how in QUICK else pytest.param(how, marks=pytest.mark.slow) for how in HARMS])
 def test_whichever_file_of_the_index_is_harmed_the_report_is_the_same(vault, home, tmp_path, no_models, how):
     for note in vault.rglob("*.md"):
         os.utime(note, (1e9, 1e9))
@@ -59,7 +61,7 @@ def test_a_converted_model_that_is_damaged_is_converted_again(models, monkeypatc
     assert graph.read_bytes() == whole
 
 
-@pytest.mark.parametrize("is_sealed", [True, False])
+@pytest.mark.parametrize("is_sealed", [pytest.param(True, marks=pytest.mark.slow), False])
 def test_a_damaged_download_is_fetched_again_or_said_to_be_damaged(server, tmp_path, is_sealed):
     weights, path = b"weights" * 100, "/some/model/resolve/*"
     about = {

@@ -7,10 +7,9 @@ import zipfile
 import pytest
 from loopback import Response
 from outside import MOON, TIDES
-from typer.testing import CliRunner
+from support import drp_here
 
 from drp._api.exporting import export
-from drp._cli import app
 from drp._runs import Store
 
 OWN = [
@@ -23,10 +22,6 @@ OWN = [
 ]
 VENDORS = {"ANTHROPIC": "ANTHROPIC_BASE_URL", "OPENAI": "OPENAI_BASE_URL", "GEMINI": "GOOGLE_GEMINI_BASE_URL"}
 SECRET = "hushhush"
-
-
-def said(*arguments):
-    return CliRunner().invoke(app, arguments)
 
 
 @pytest.mark.parametrize(
@@ -49,10 +44,13 @@ def test_no_key_is_in_any_output_store_or_export(outside, make_vault, home, no_m
         searxng_url=url.replace("//", f"//me:{SECRET}@"), model_url=f"{url}/v1", vault=make_vault({"Sea.md": MOON})
     )
 
-    outputs = [said("run", TIDES, "--json", "--depth-cap", "1"), said("run", TIDES, "--model", "openai-compatible:m")]
-    outputs.append(said("doctor"))
+    outputs = [
+        drp_here("run", TIDES, "--json", "--depth-cap", "1"),
+        drp_here("run", TIDES, "--model", "openai-compatible:m"),
+    ]
+    outputs.append(drp_here("doctor"))
     assert sum(SECRET in str((request.headers, request.query)) for request in outside.asked("/")) > 5
-    seen = {n: f"{done.output}{done.exception}".encode() for n, done in enumerate(outputs)}
+    seen = {n: (done.stdout + done.stderr).encode() for n, done in enumerate(outputs)}
     seen |= {str(path): path.read_bytes() for path in home.parent.rglob("*") if path.is_file()}
     with Store() as store:
         bundle = zipfile.ZipFile(io.BytesIO(export(store, json.loads(outputs[0].stdout)["run_id"], "bundle").content))

@@ -3,7 +3,7 @@ import json
 import pytest
 from outside import BULGES, MOON, TIDES
 from support import QUESTION, locations
-from support import drp as command
+from support import drp_here as command
 
 import drp
 from drp._api import sequels

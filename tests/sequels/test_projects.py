@@ -1,6 +1,6 @@
 import pytest
 from outside import MOON, TIDES
-from support import drp as command
+from support import drp_here as command
 from support import findings, locations
 
 import drp

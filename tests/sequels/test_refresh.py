@@ -65,7 +65,7 @@ def test_pages_are_fetched_again_and_a_site_that_is_down_has_lost_nothing(outsid
     assert texts(findings(result)) == {MOON, SUN}  # not the copies that the saved report brings into the vault
 
 
-def test_with_nothing_changed_no_model_call_is_paid_for_and_no_file_is_added(vault, model):
+def test_with_nothing_changed_no_model_call_is_paid_for_and_no_file_is_added(vault, model, no_models, either_store):
     first = drp.research(QUESTION, vault=vault)
     model.calls.clear()
     result = refresh(first)

@@ -5,7 +5,7 @@ from zipfile import ZipFile
 
 import pytest
 from loopback import Response
-from support import drp as command
+from support import drp_here as command
 
 import drp
 from drp._api import running
@@ -63,7 +63,7 @@ def test_a_map_is_saved_with_its_parts_its_reports_and_only_checked_statements(m
     )
 
 
-def test_a_topic_without_evidence_needs_redefining(make_vault, no_models):
+def test_a_topic_without_evidence_needs_redefining(make_vault, no_models, either_store):
     done = command("map", "zinc/lead: smelting", "--vault", make_vault(NOTES), "--json")
     result = json.loads(done.stdout)
     assert done.returncode == 0 and not result["terrain"]["converged"] and result["terrain"]["loops"] <= 3

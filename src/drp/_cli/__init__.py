@@ -77,8 +77,13 @@ def main() -> None:
     atexit.register(gc.freeze)  # spares a last collection of everything
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    run_command(sys.argv[1:])
+
+
+def run_command(arguments: list[str]) -> None:
+    """Always ends by raising SystemExit, unless the reader of standard output has gone."""
     try:
-        app(prog_name="drp")
+        app(arguments, prog_name="drp")
     except DrpError as error:
         _fail(str(error), 2 if isinstance(error, UsageError) else 1)
     except BrokenPipeError:
