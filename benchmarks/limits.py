@@ -85,11 +85,15 @@ FILES = {
     "a 50 MB line.md": lambda: PROSE * 641_000,
     "a 50 MB line.txt": lambda: "a" * 50_000_000,
     "a 50 MB line.html": lambda: f"<p>{PROSE * 641_000}",
+    "a 190 MB line with an emoji.md": lambda: "😀".encode() + b"a" * 190_000_000,
     "a 50 MB image in base64.md": lambda: f"{NOTE}![](data:image/png;base64,{'QUJD' * 12_500_000})\n\n{NOTE}",
     "a 50 MB image in base64.html": lambda: f"<p>{NOTE}<img src='data:image/png;base64,{'QUJD' * 12_500_000}'>",
     "a million list items.md": lambda: "- a\n" * 1_000_000,
     "a table of two million cells.md": lambda: "|a" * 100 + "\n" + "|-" * 100 + "\n" + ("|a" * 100 + "\n") * 20_000,
-    "two million sentences.txt": lambda: "A!\n\n" * 1_000_000 + "B! " * 1_000_000,
+    "a table of nine million cells.html": lambda: "<table>" + "<tr><td colspan=100>a" * 90_000,
+    "two million sentences in a line.txt": lambda: "Go! " * 2_000_000,
+    "two million words in italics.md": lambda: "*a* " * 2_000_000,
+    "490,000 words in italics.md": lambda: "*a* " * 490_000,
     "9 MB of prose.md": lambda: f"{PROSE * 6}\n\n" * 19_000,
     "zip bomb of 1 GB.docx": lambda: word([b" " * 10**6] * 1000),
     "zip bomb that hides its size.docx": lambda: word([b" " * 10**6] * 1000, declared=1000),
@@ -107,7 +111,7 @@ def read(path: Path, as_page: bool) -> None:
 
     from drp._decoding import read_bytes
     from drp._documents import read_document
-    from drp._errors import UnreadableError
+    from drp._errors import DrpError
     from drp._sources.pages.reader import _parsed
     from drp._text.words import counted
 
@@ -117,7 +121,7 @@ def read(path: Path, as_page: bool) -> None:
         reply = SimpleNamespace(content=content, headers={"content-type": MEDIA[path.suffix]})
         document = _parsed(reply)[0] if as_page else read_document(content, path.suffix)
         outcome = f"read: {counted(len(document.sentences), 'sentence')}" if document.packed() else ""
-    except UnreadableError as error:
+    except DrpError as error:
         outcome = f"refused: {error}"
     # Linux carries ru_maxrss over from the process that made the file, so this one's own peak is read from /proc.
     own = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])

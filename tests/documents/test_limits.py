@@ -23,6 +23,8 @@ REFUSED = {
     "levels of lists.md": lambda: b"- " * 51 + b"a",
     "levels of lists and quotes.md": lambda: b">" * 100_000,
     "levels of HTML.html": lambda: b"<p>Bees swarm.</p>" + b"<div>" * 5000 + b"Lost.",
+    "table cells.html": lambda: b"<table>" + b"<tr><td colspan=100>a" * 1501,
+    "marks of Markdown.md": lambda: b"*a* " * 500_001,
     "HTML tags.html": lambda: b"<p>" * 200_001,
     "when unpacked.docx": lambda: limits.word([b" " * 10**6] * 50),
     "damaged.docx": lambda: limits.word([b" " * 10**6], declared=1000),

@@ -191,3 +191,10 @@ def test_sites_rank_by_what_they_are():
     kinds, weights = zip(*ranked, strict=True)
     assert kinds == ("trusted", "scholarly", "official", "first-party", "press", "site", "forum", "content farm")
     assert list(weights) == sorted(weights, reverse=True)
+
+
+def test_a_page_past_a_limit_is_left_unread_with_the_reason(outside):
+    deep = outside.add("a.test/a", page("Tides", MOON).replace("<body>", "<body>" + "<div>" * 300))
+    long = outside.add("b.test/b", Response(b"a\n" * 500_001, headers={"Content-Type": "text/plain"}))
+    unread = outside.search()[0].unread
+    assert "more than 250 levels of HTML" in unread[deep] and "more than 500,000 lines" in unread[long]

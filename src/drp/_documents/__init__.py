@@ -2,7 +2,7 @@
 
 import re
 
-from drp._decoding import decode
+from drp._documents.limits import decoded
 from drp._documents.plain import read_plain
 from drp._errors import UnreadableError
 from drp._records import Document
@@ -52,7 +52,7 @@ def _read(content: bytes, suffix: str) -> Document:
         case ".html" | ".htm":
             from drp._documents.html import read_html
 
-            return read_html(decode(content))
+            return read_html(decoded(content))
         case ".txt":
-            return read_plain(decode(content))
-    return read_markdown(decode(content))
+            return read_plain(decoded(content))
+    return read_markdown(decoded(content))

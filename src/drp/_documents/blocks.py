@@ -5,13 +5,13 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import Literal
 
 from drp._decoding import COLOUR_CODE, well_formed
 from drp._documents.limits import CHARACTERS, LONGEST_NAME, MOST_NAMES, PARTS, SENTENCES
 from drp._records import Document, Form, Metadata, Sentence
-from drp._text.sentences import ends_sentence, sentence_spans
+from drp._text.sentences import each_span, ends_sentence
 from drp._text.words import composed, flat, shortened, word_count
 
 UNPRINTABLE = "\ufffc"  # stands for what has no plain-text form, such as a formula
@@ -193,7 +193,7 @@ def _references(blocks: Sequence[Block]) -> Iterator[int]:
 
 def _sentences(block: Block, number: int, heading: str) -> Iterator[Sentence]:
     prose = block.prose
-    spans = [(0, len(prose.text))] if block.kind == "row" else sentence_spans(prose.text)
+    spans = [(0, len(prose.text))] if block.kind == "row" else list(islice(each_span(prose.text), SENTENCES.most + 1))
     SENTENCES.check(len(spans))
     for start, end in spans:
         if text := tidy(prose.text[start:end]):

@@ -10,7 +10,7 @@ from drp._decoding import well_formed
 from drp._documents.blocks import Block, PlainText
 from drp._documents.frontmatter import parse_date
 from drp._documents.hidden import INVISIBLE, drop_hidden
-from drp._documents.limits import CHARACTERS, HTML_LEVELS, TAGS, without_embedded_files
+from drp._documents.limits import CHARACTERS, HTML_LEVELS, PARTS, TAGS, without_embedded_files
 from drp._errors import UnreadableError
 from drp._records import Document, Metadata
 from drp._text.urls import doi_in
@@ -21,6 +21,7 @@ with warnings.catch_warnings():
     import trafilatura
 
 _SHORT_PAGE = 500  # characters
+_WIDEST_TABLE = 100  # columns, to trafilatura
 # lxml reads these, and then refuses to handle the text that holds them.
 _CONTROLS = re.compile(
     r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
@@ -66,7 +67,15 @@ def _tree(text: str) -> Any:
         raise UnreadableError("the page has no main text")
     if tree.xpath(_TOO_DEEP):
         raise HTML_LEVELS.refusal()
+    PARTS.check(sum(map(_cells, tree.iter("table"))))
     return tree
+
+
+def _cells(table: Any) -> int:
+    """trafilatura fills every row up to the widest, and spells out each span."""
+    rows = [[cell.get("colspan", "") for cell in row] for row in table.xpath("tr | */tr")]
+    widths = (sum(int(span[:4]) if span.isdecimal() else 1 for span in row) for row in rows)
+    return len(rows) * min(_WIDEST_TABLE, max(widths, default=0))
 
 
 def _run_together(body: Any, paragraphs: list[str]) -> list[str]:

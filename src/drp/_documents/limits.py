@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from drp._decoding import decode
 from drp._errors import UnreadableError
 
 
@@ -22,6 +23,7 @@ CHARACTERS = Limit(10_000_000, "characters of text")
 LINES = Limit(500_000, "lines")
 SENTENCES = Limit(200_000, "sentences")
 PARTS = Limit(150_000, "paragraphs, list items and table cells")
+MARKS = Limit(1_000_000, "marks of Markdown")
 LEVELS = Limit(50, "levels of lists and quotes")
 TAGS = Limit(200_000, "HTML tags")
 HTML_LEVELS = Limit(250, "levels of HTML")  # libxml2 silently stops at 256
@@ -32,12 +34,20 @@ LONGEST_NAME = 300  # characters of a title, heading or column's name, which eve
 MOST_NAMES = 200  # tags, aliases or authors
 
 CUT = ";base64,\u2026"
-_EMBEDDED = r";base64,[A-Za-z0-9+/=]{200,}+"
+_SHORTEST_EMBEDDED = 200  # characters
+_EMBEDDED = rf";base64,[A-Za-z0-9+/=]{{{_SHORTEST_EMBEDDED},}}+"
 
 
 def without_embedded_files(text: str) -> str:
     """A pasted image can be a thousand times the size of its note."""
     return re.sub(_EMBEDDED, CUT, text)
+
+
+def decoded(content: bytes) -> str:
+    """Cut down and measured while still bytes: with one emoji in it, text takes four times the room."""
+    content = re.sub(_EMBEDDED.encode(), b";base64," + b"A" * _SHORTEST_EMBEDDED, content)
+    CHARACTERS.check(len(content) // 4)
+    return decode(content)
 
 
 def within_limits(text: str) -> str:

@@ -11,7 +11,7 @@ from drp._documents.blocks import Block, Prose, read_row, sentences_of, tidied, 
 from drp._documents.excalidraw import without_apparatus, without_drawing
 from drp._documents.frontmatter import split_frontmatter
 from drp._documents.inline import strip_inline
-from drp._documents.limits import LEVELS, PARTS
+from drp._documents.limits import LEVELS, MARKS, PARTS
 from drp._documents.written import read_as_written
 from drp._records import Document
 
@@ -35,6 +35,7 @@ def read_markdown(text: str, whole_lists: bool = True) -> Document:
 
 
 def _read(text: str, whole_lists: bool) -> Document:
+    MARKS.check(sum(map(text.count, "\\`$[<&*_=#")))
     metadata, body_start = split_frontmatter(text)
     note = _Note(_visible(without_apparatus(text)[body_start:]), body_start)
     blocks = list(note.blocks())

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from drp._documents import read_markdown
 from drp._documents.inline import strip_inline
+from drp._errors import UnreadableError
 from drp._evidence.checking.grounds import spelling
 from drp._export.bundle import MANIFEST, PASSAGES, REPORT, RESULT, Manifest, Passages, sha256
 from drp._records import Claim, Document, Quote, Result, Sentence
@@ -24,7 +25,7 @@ class Contents:
         self.report = self._text(REPORT)
         self.result = Result(run_id=manifest.run_id, question="")
         self.documents: dict[str, Document] = {}
-        self._as_markdown = cache(lambda text: {(s.start, s.end, s.text) for s in read_markdown(text).sentences})
+        self._as_markdown = cache(_markdown_sentences)
         try:
             self.result = Result.model_validate_json(files.get(RESULT, b""))
             passages = Passages.validate_json(files.get(PASSAGES, b""))
@@ -89,6 +90,13 @@ class Contents:
         if sentence.form == "list" and _unjoined(read) == _unjoined(spelling(written).split()):
             return True
         return (sentence.start, sentence.end, sentence.text) in self._as_markdown(text)
+
+
+def _markdown_sentences(text: str) -> set[tuple[int, int, str]]:
+    try:
+        return {(s.start, s.end, s.text) for s in read_markdown(text).sentences}
+    except UnreadableError:  # so no run can have read it as that
+        return set()
 
 
 def _is_within(some: list[str], others: list[str]) -> bool:

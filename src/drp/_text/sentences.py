@@ -25,12 +25,12 @@ def ends_sentence(text: str) -> bool:
 
 
 def sentence_spans(text: str) -> list[Span]:
-    return [
-        _trimmed(text, span)
-        for run in _runs_of_lines(text)
-        for span in _split(text, run)
-        if text[span[0] : span[1]].strip()
-    ]
+    return list(each_span(text))
+
+
+def each_span(text: str) -> Iterator[Span]:
+    spans = (span for run in _runs_of_lines(text) for span in _split(text, run))
+    return (_trimmed(text, span) for span in spans if text[span[0] : span[1]].strip())
 
 
 def _runs_of_lines(text: str) -> Iterator[Span]:

@@ -84,7 +84,7 @@ class Reader:
     def _kept(self, reply: Reply) -> _Page:
         try:
             document, markup = _parsed(reply)
-        except UnreadableError as error:
+        except (UnreadableError, PageError) as error:
             raise PageError("closed", str(error)) from error
         except Exception as error:  # whatever a parser makes of one page, the others are read
             raise PageError("closed", f"it could not be parsed ({type(error).__name__})") from error
