@@ -196,5 +196,6 @@ def test_sites_rank_by_what_they_are():
 def test_a_page_past_a_limit_is_left_unread_with_the_reason(outside):
     deep = outside.add("a.test/a", page("Tides", MOON).replace("<body>", "<body>" + "<div>" * 300))
     long = outside.add("b.test/b", Response(b"a\n" * 500_001, headers={"Content-Type": "text/plain"}))
+    outside.add_article("c.test/c", MOON)
     unread = outside.search()[0].unread
     assert "more than 250 levels of HTML" in unread[deep] and "more than 500,000 lines" in unread[long]
