@@ -51,6 +51,7 @@ def test_a_map_is_saved_with_its_parts_its_reports_and_only_checked_statements(m
     standings = {concept.name: concept.standing for concept in terrain.concepts}
     assert (standings["brood nest"], standings["varroa mite"]) == ("known", "contested")
     assert list(standings).index("brood nest") < list(standings).index("varroa mite")
+    assert "What are the controversies around beekeeping?" in result.open_questions
     links = re.findall(r"\[\[(Reference — .*?)\]\]", text)
     assert links and all((vault / f"{link}.md").is_file() for link in links)
     assert all(claim.check == "supported" and claim.text in text for claim in result.claims)

@@ -33,4 +33,4 @@ def _label(text: str) -> str:
 
 def _line(inquiry: Inquiry) -> str:
     where = f"[[{PurePath(inquiry.path).stem}]]" if inquiry.path else f"`drp show {inquiry.run_id}`"
-    return f"- Loop {inquiry.loop}: {escaped(inquiry.question)} {'' if inquiry.answered else 'Not answered: '}{where}"
+    return f"- Loop {inquiry.loop}: {escaped(inquiry.question)} {'' if inquiry.answered else 'Still open: '}{where}"

@@ -7,12 +7,14 @@ from itertools import zip_longest
 from drp._evidence.relevance import RELEVANT
 from drp._protocol.run import Run
 from drp._records import Diagnostics, Finding, Inquiry, Plan, Request, Result, SourceName, SubQuery, Usage
+from drp._terrain.answers import answers_in
 
 
 class Expedition:
     def __init__(self, run: Run, research: Callable[[str], Result]) -> None:
         self.inquiries: list[Inquiry] = []
         self.results: dict[str, Result] = {}  # by inquiry
+        self.answers: dict[str, set[str]] = {}  # by inquiry, the claims of its result that answer it
         self.kept_home: set[str] = set()  # the inquiries that were put to the vault alone, though others were allowed
         self._run, self._research = run, research
         self._findings: list[list[Finding]] = []
@@ -49,7 +51,8 @@ class Expedition:
             return
         found = [Finding(**finding | {"sub_query": name}) for finding in run.store.get(result.run_id, "evidence") or []]
         self._findings.append(sorted((f for f in found if f.relevance >= RELEVANT), key=lambda f: -f.rank))
-        about = result.model_dump(include={"run_id", "answered", "path"})
+        self.answers[name] = answers_in(result, run.request.question, by_words="read" not in request.models)
+        about = result.model_dump(include={"run_id", "path"}) | {"answered": bool(self.answers[name])}
         self.inquiries.append(Inquiry(id=name, question=question, loop=loop, **about))
         self.results[name] = result
         self.kept_home |= {name} if sources != run.request.sources else set()

@@ -127,5 +127,8 @@ def neighbours(topic: str, chart: Chart, statements: Statements) -> list[Concept
 
 def closed(inquiry: Inquiry, statements: Statements) -> Inquiry:
     answers = statements.answers.get(inquiry.id, [])
-    fresh = statements.take(lambda claim: _place_in(answers[:5], claim) - _aside(claim) / 4, most=1)
-    return inquiry.but(claims=fresh or [claim for claim in answers if claim in statements.taken][:1])
+    # One of the two best answers may be printed already, and then a worse one would add nothing.
+    printed = [claim for claim in answers if claim in statements.taken][:1]
+    if not set(printed).intersection(answers[:2]):
+        printed = statements.take(lambda claim: _place_in(answers[:5], claim) - _aside(claim) / 4, most=1) or printed
+    return inquiry.but(claims=printed)

@@ -7,7 +7,7 @@ from drp._text.words import word_count
 
 
 class Statements:
-    def __init__(self, results: Mapping[str, Result], max_words: int) -> None:
+    def __init__(self, results: Mapping[str, Result], answers: Mapping[str, set[str]], max_words: int) -> None:
         self.sources: dict[str, Source] = {}
         self.answers: dict[str, list[str]] = {}  # by inquiry, the statements on its own question, best first
         self.conflicts: list[Conflict] = []
@@ -15,15 +15,14 @@ class Statements:
         self.taken: set[str] = set()
         self._words_left = max_words
         for inquiry, result in results.items():
-            self._add(inquiry, result)
+            self._add(inquiry, result, answers[inquiry])
         self.claims = {claim.id: claim for claim in self._all.values()}
 
-    def _add(self, inquiry: str, result: Result) -> None:
+    def _add(self, inquiry: str, result: Result, answers: set[str]) -> None:
         # A note that was edited between two runs has two texts, and the map can cite only one.
         same = {
             source.id for source in result.sources if self.sources.setdefault(source.id, source).digest == source.digest
         }
-        own = {sub.id for sub in result.plan.sub_queries if sub.origin == "question"} if result.plan else set()
         names, place = {}, {name: number for number, name in enumerate(result.summary)}
         for claim in sorted(result.claims, key=lambda claim: (place.get(claim.id, len(place)), -claim.relevance)):
             if claim.citations and not claim.subject and all(quote.source in same for quote in claim.citations):
@@ -31,7 +30,7 @@ class Statements:
                 names[claim.id] = self._all.setdefault(
                     (claim.citations[0].source, claim.citations[0].start), renamed
                 ).id
-                self.answers.setdefault(inquiry, []).extend([names[claim.id]] * (claim.sub_query in own))
+                self.answers.setdefault(inquiry, []).extend([names[claim.id]] * (claim.id in answers))
         for conflict in result.conflicts:
             sides = [names[side] for side in conflict.claims if side in names]
             if len(set(sides)) > 1 and not any(set(sides) & set(known.claims) for known in self.conflicts):

@@ -17,7 +17,8 @@ _LEAST_ANSWERED = 1 / 3
 
 
 def map_report(run: Run, expedition: Expedition, chart: Chart) -> Report:
-    topic, statements = run.request.question, Statements(expedition.results, run.request.max_words)
+    topic = run.request.question
+    statements = Statements(expedition.results, expedition.answers, run.request.max_words)
     scope, schools = placing.scope(topic, statements), placing.schools(topic, chart, statements)
     concepts = placing.concepts(topic, chart, statements, expedition.inquiries)
     neighbours = placing.neighbours(topic, chart, statements)

@@ -51,7 +51,7 @@ def _opening(topic: str) -> list[str]:
         f"What {_is(topic)} {topic}?",
         f"What are the main types of {topic}?",
         f"What are the drawbacks and benefits of {topic}?",
-        f"What are the open problems of {topic}?",
+        f"What are the controversies around {topic}?",
     ]
 
 
