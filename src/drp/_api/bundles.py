@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
-from drp._audit import Audit, Library, Verdict, audit
-from drp._audit.library import Excerpt
+from drp._audit import Audit, AuditedStatement, Library, audit
+from drp._audit.library import Cited
 from drp._errors import UnreadableError
 from drp._evidence.checking import Checker
 from drp._evidence.checking.grounds import spelling
@@ -41,7 +41,7 @@ def verify_bundle(path: Path, progress: Progress) -> BundleAudit:
     )
 
 
-def _unconfirmed(verdicts: Sequence[Verdict], claims: Sequence[Claim]) -> Iterator[str]:
+def _unconfirmed(verdicts: Sequence[AuditedStatement], claims: Sequence[Claim]) -> Iterator[str]:
     """The report itself marks inferences, translations and what its run could not check."""
     marked = [spelling(claim.text) for claim in claims if claim.check == "unchecked" or claim.original]
     for verdict in verdicts:
@@ -56,7 +56,7 @@ class _Enclosed(Library):
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
 
-    def read(self, target: str) -> Excerpt:
+    def read(self, target: str) -> Cited:
         documents = self._contents.documents
         found = [s for s in self._contents.result.sources if s.id in documents and _key(s.location) == _key(target)]
         if not found:

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 from drp._audit.citations import Citation
 from drp._audit.library import Library
-from drp._audit.statements import Statement, statements
+from drp._audit.statements import Assertion, statements
 from drp._evidence.checking import Checker, Grounds
 from drp._evidence.checking.grounds import spelling
 from drp._evidence.inferences import unfounded
@@ -15,7 +15,7 @@ from drp._records import Check, Judgement, Progress, Record
 from drp._text.words import shortened
 
 
-class Verdict(Judgement):
+class AuditedStatement(Judgement):
     line: int
     text: str
     kind: Literal["cited", "uncited", "inferred"]
@@ -24,7 +24,7 @@ class Verdict(Judgement):
 
 class Audit(Record):
     schema_version: int = 1
-    statements: list[Verdict]
+    statements: list[AuditedStatement]
     unreadable_sources: dict[str, str]  # with the reason for each
     counts: dict[str, int]
     supported_share: float  # of all statements but the inferences that keep to their premises
@@ -33,7 +33,7 @@ class Audit(Record):
 def audit(markdown: str, library: Library, checker: Checker, progress: Progress) -> Audit:
     found = statements(markdown)
     auditor = _Auditor(library, checker, [citation for statement in found for citation in statement.citations])
-    verdicts: list[Verdict] = []
+    verdicts: list[AuditedStatement] = []
     for done, some in enumerate(side_by_side(auditor.verdicts, found), 1):
         verdicts += some
         progress("Checking statements", done, len(found))
@@ -53,14 +53,14 @@ class _Auditor:
         reasons = library.unreadable(citation.target for citation in citations)
         self.unreadable = {str(c): reasons[c.target] for c in citations if c.target in reasons}
 
-    def verdicts(self, statement: Statement) -> list[Verdict]:
+    def verdicts(self, statement: Assertion) -> list[AuditedStatement]:
         """A statement of several sentences that fails as a whole is judged a sentence at a time."""
         whole = self._verdict(statement)
         parts = statement.sentences() if whole.check != "supported" and whole.kind == "cited" else []
         return list(map(self._verdict, parts)) if len(parts) > 1 else [whole]
 
-    def _verdict(self, statement: Statement) -> Verdict:
-        return Verdict(
+    def _verdict(self, statement: Assertion) -> AuditedStatement:
+        return AuditedStatement(
             line=statement.line,
             text=statement.text,
             kind="inferred" if statement.is_inferred else "cited" if statement.citations else "uncited",
@@ -68,7 +68,7 @@ class _Auditor:
             **self._judge(statement).model_dump(),
         )
 
-    def _judge(self, statement: Statement) -> Judgement:
+    def _judge(self, statement: Assertion) -> Judgement:
         if not statement.citations:
             return Judgement(check="unchecked", reason="It cites nothing.")
         readable = [citation for citation in statement.citations if str(citation) not in self.unreadable]

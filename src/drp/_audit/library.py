@@ -17,21 +17,21 @@ from drp._threads import Once
 AT_ONCE = 8
 
 # Given a location, the latest stored copy of the source there.
-Stored = Callable[[str], tuple[Source, Document] | None]
+Copies = Callable[[str], tuple[Source, Document] | None]
 # Given a URL, the page there. Raises UnreadableError with the reason.
 Fetch = Callable[[str], tuple[Source, Document]]
-Excerpt = tuple[str, Document, str]  # location, text, and what it is known as
+Cited = tuple[str, Document, str]  # location, text, and what it is known as
 
 
 class Library:
     """A report is anyone's text, so it can have only files under `folders` read."""
 
-    def __init__(self, folders: Sequence[Path], stored: Stored, fetch: Fetch) -> None:
+    def __init__(self, folders: Sequence[Path], stored: Copies, fetch: Fetch) -> None:
         self._folders = list(dict.fromkeys(folder.resolve() for folder in folders))
         self._stored, self._fetch = stored, fetch
         self._once = Once()
 
-    def read(self, target: str) -> Excerpt:
+    def read(self, target: str) -> Cited:
         """Raises UnreadableError with the reason."""
         return self._once(target, lambda: self._look_up(target))
 
@@ -49,7 +49,7 @@ class Library:
         with ThreadPoolExecutor(AT_ONCE) as pool:
             return {target: why for target, why in zip(distinct, pool.map(reason, distinct), strict=True) if why}
 
-    def _look_up(self, target: str) -> Excerpt:
+    def _look_up(self, target: str) -> Cited:
         if not target:
             raise UnreadableError("the report gives no link or file for it")
         if "://" not in target and (path := self._find(target)):
@@ -95,7 +95,7 @@ class Library:
             found += [Path(parent, name) for name in files]
         return [(folded(path.as_posix()), path) for path in sorted(found, key=lambda path: (len(path.parts), path))]
 
-    def _open(self, path: Path) -> Excerpt:
+    def _open(self, path: Path) -> Cited:
         document = read_document(read_bytes(path), path.suffix)
         if document.metadata.drp_run:
             raise UnreadableError("it is a report by drp, which is not evidence; cite that report's sources")

@@ -37,24 +37,24 @@ _LEAD_IN = re.compile(
 
 
 @dataclass(frozen=True)
-class Statement:
+class Assertion:
     line: int
     text: str
     citations: list[Citation]
     is_inferred: bool = False
 
-    def sentences(self) -> list["Statement"]:
+    def sentences(self) -> list["Assertion"]:
         return [replace(self, text=self.text[start:end]) for start, end in sentence_spans(self.text)]
 
 
-def statements(markdown: str) -> list[Statement]:
+def statements(markdown: str) -> list[Assertion]:
     try:
         return _statements(composed(well_formed(within_limits(markdown))).replace("\xa0", " "))
     except UnreadableError as error:
         raise UsageError(f"The report cannot be read: {error}. Check it in parts.") from error
 
 
-def _statements(markdown: str) -> list[Statement]:
+def _statements(markdown: str) -> list[Assertion]:
     about, body_start = split_frontmatter(markdown)
     markdown = _blanked(markdown[:body_start]) + markdown[body_start:]
     if about.drp_run:
@@ -70,7 +70,7 @@ def _plain(text: str) -> str:
     return flat(re.sub(MARK, "", text))
 
 
-def _of_any_report(citations: Citations) -> Iterator[Statement]:
+def _of_any_report(citations: Citations) -> Iterator[Assertion]:
     body = citations.body
     line_ends = [match.start() for match in re.finditer("\n", body)]
     for sentence in read_markdown(body, whole_lists=False).sentences:
@@ -78,15 +78,15 @@ def _of_any_report(citations: Citations) -> Iterator[Statement]:
         asserts = word_count(text) >= _FEWEST_WORDS and not text.endswith(("?", ":"))
         is_heading = not ends_sentence(text) and sentence.form == "prose" and word_count(text) < 8
         if text and (cited or (asserts and not is_heading)):
-            yield Statement(bisect_left(line_ends, sentence.start) + 1, text, cited)
+            yield Assertion(bisect_left(line_ends, sentence.start) + 1, text, cited)
 
 
-def _of_own_report(citations: Citations) -> Iterator[Statement]:
+def _of_own_report(citations: Citations) -> Iterator[Assertion]:
     """Here a statement runs up to its class tag, and may be several sentences."""
     for number, line in enumerate(citations.body.split("\n"), 1):
         inference, tag, _ = line.partition(" [INFERRED] Basis:")
         if tag:
-            yield Statement(
+            yield Assertion(
                 number,
                 _plain(strip_inline(_LEAD_IN.sub("", inference.removesuffix(" [TRANSLATED]"))).text),
                 citations.of(line),
@@ -96,6 +96,6 @@ def _of_own_report(citations: Citations) -> Iterator[Statement]:
         for part in _TAG.split(line):
             text = _plain(strip_inline(_LEAD_IN.sub("", part)).text)
             if citations.of(part):
-                yield Statement(number, text, citations.of(part))
+                yield Assertion(number, text, citations.of(part))
             elif word_count(text) >= _FEWEST_WORDS:
-                yield from Statement(number, text, []).sentences()
+                yield from Assertion(number, text, []).sentences()

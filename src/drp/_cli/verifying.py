@@ -11,7 +11,7 @@ from drp._errors import UsageError
 
 if TYPE_CHECKING:
     from drp._api.bundles import BundleAudit
-    from drp._audit import Audit, Verdict
+    from drp._audit import Audit, AuditedStatement
 
 BELOW_SHARE = NOT_PASSED = 1
 
@@ -120,7 +120,7 @@ def _paragraphs(audit: "Audit") -> list[str]:
     return [*paragraphs, f"{counted(len(audit.statements), 'statement')}: {tally}. {share}."]
 
 
-def _entry(verdict: "Verdict") -> str:
+def _entry(verdict: "AuditedStatement") -> str:
     from drp._text.words import flat, shortened
 
     label = "inferred" if verdict.kind == "inferred" and verdict.check == "unchecked" else verdict.check
