@@ -3,7 +3,8 @@
 python benchmarks/faults.py VAULT QUESTION [KILLS]
 
 Each trial has a home of its own and a fresh copy of the vault. Half the kills hit `drp index`, which is then run
-again; the others hit a first `drp run`, which indexes too and is then resumed.
+again; the others hit a first `drp run`, which indexes too and is then resumed. A moment is a random line of
+progress and a random part of the time until the next, so that the short stages are hit as often as the long.
 """
 
 import json
@@ -15,6 +16,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from itertools import islice, pairwise
 from pathlib import Path
 
 DRP = [sys.executable, "-c", "from drp._cli import main; main()"]
@@ -41,13 +43,16 @@ class Trial:
     def command(self, name):
         return ["index"] if name == "index" else ["run", self._question, "--json"]
 
-    def kill(self, name, seconds):
-        """The last thing that it said, or None if it had ended already."""
+    def kill(self, name, lines, seconds):
+        """So long after so many lines of progress. Returns the last line, or None if it had ended already."""
         process = self.start(*self.command(name))
+        said = [b"] starting", *islice(process.stderr, lines)]
         time.sleep(seconds)
         was_going = process.poll() is None
         process.kill()
-        return (process.communicate()[1].decode().splitlines() or ["] starting"])[-1] if was_going else None
+        said += process.stderr
+        process.communicate()
+        return said[-1].decode().strip() if was_going else None
 
     def report(self):
         """Of the run that there is, or of a new one; without its id. Exactly one file has to hold it."""
@@ -61,23 +66,25 @@ def undisturbed(vault, question, name):
     with tempfile.TemporaryDirectory() as folder:
         trial = Trial(folder, vault, question)
         began = time.monotonic()
-        trial.finish(*trial.command(name))
-        return time.monotonic() - began, trial.report()
+        with trial.start(*trial.command(name)) as process:
+            times = [began, *(time.monotonic() for _ in process.stderr), time.monotonic()]
+            process.communicate()
+        return [later - earlier for earlier, later in pairwise(times)], trial.report()
 
 
 def outcomes(vault, question, name, kills):
     """For each kill that hit: when, and whether the report was the same."""
-    chance, (seconds, expected) = random.Random(name), undisturbed(vault, question, name)
+    chance, (pauses, expected) = random.Random(name), undisturbed(vault, question, name)
     while kills:
         with tempfile.TemporaryDirectory() as folder:
             trial = Trial(folder, vault, question)
-            if (moment := trial.kill(name, chance.uniform(0.1, 1) * seconds)) is None:
-                seconds *= 0.9
+            lines = chance.randrange(len(pauses))
+            if (moment := trial.kill(name, lines, chance.random() * pauses[lines])) is None:
                 continue
             if name == "index":
                 trial.finish("index")
             kills -= 1
-            yield moment.partition("] ")[2], trial.report() == expected
+            yield moment.rpartition("] ")[2], trial.report() == expected
 
 
 if __name__ == "__main__":
