@@ -106,3 +106,11 @@ def test_a_month_that_is_another_word_is_no_date():
 )
 def test_language(text, english):
     assert is_english(text) == english
+
+
+@pytest.mark.parametrize("letters", [{"i": "İ"}, {"i": "ı"}, {"s": "ſ"}, {"k": "\u212a"}])
+@pytest.mark.parametrize(
+    "text", ["twice", "first", "two thirds of it", "six million", "3 billion", "5 thousand", "$7k"]
+)
+def test_letters_that_only_match_when_case_is_ignored_give_the_same_value(text, letters):
+    assert quantities(text.translate(str.maketrans(letters)))[0].value == quantities(text)[0].value

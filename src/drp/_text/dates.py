@@ -60,7 +60,7 @@ def dates(text: str) -> tuple[Date, ...]:
             readings = [(n[month], n[day], n["short_year"]) for month, day in ("ab", "ba") if 1 <= n[month] <= 12]
         elif n or (
             match["month"] in MONTHS
-            and re.search(r"\b(?:in|of|since|until|by|last) $", text[: match.start()][-7:], re.I)
+            and re.search(r"\b(?:in|of|since|until|by|last) $", text[max(0, match.start() - 7) : match.start()], re.I)
         ):
             month = [name[:3] for name in MONTHS].index(match["month"][:3].title()) + 1
             readings = [(month, n.get("day", n.get("day_first")), n.get("year"))]

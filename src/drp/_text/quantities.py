@@ -104,7 +104,7 @@ def quantities(text: str) -> tuple[Quantity, ...]:
 
 def _quantity(match: re.Match[str]) -> Quantity:
     text, (start, end) = match.string, match.span()
-    kind, size, scale = (match["currency"] or "").strip(), 1.0, (match["scale"] or "").lower().strip(" -")
+    kind, size, scale = (match["currency"] or "").strip(), 1.0, _folded(match["scale"] or "").strip(" -")
     if scale in ("m", "b") and not kind and match["scale"].islower():  # "5m" is metres, "$5m" and "5M" millions
         scale, end = "", match.end("digits")
     value, step = _value(match, scale)
@@ -117,6 +117,11 @@ def _quantity(match: re.Match[str]) -> Quantity:
     return Quantity(text[start:end], start, end, value, step, kind, size, bound, is_firm)
 
 
+def _folded(words: str) -> str:
+    """A pattern that ignores case takes the Turkish İ and ı for an i, and casefold() does not."""
+    return re.sub("[İı]", "i", words).casefold()
+
+
 def _bound(before: str) -> Bound:
     for bound, pattern in _BOUNDS.items():
         if pattern.search(before):
@@ -126,11 +131,11 @@ def _bound(before: str) -> Bound:
 
 def _value(match: re.Match[str], scale: str) -> tuple[float, float]:
     if match["loose"]:
-        return _LOOSE[match["loose"].casefold()], 1.0
+        return _LOOSE[_folded(match["loose"])], 1.0
     if match["fraction"]:
-        *count, part = re.split("[ -]", match["fraction"].casefold())
+        *count, part = re.split("[ -]", _folded(match["fraction"]))
         return 100 * _CARDINALS.get("".join(count), 1) / _FRACTIONS[part.removesuffix("s")], 5.0
-    digits = re.sub("[, ]", "", match["digits"] or "").replace("·", ".") or f"{_spelt(match['spelt'].casefold()):.0f}"
+    digits = re.sub("[, ]", "", match["digits"] or "").replace("·", ".") or f"{_spelt(_folded(match['spelt'])):.0f}"
     factor = _SHORT_SCALES.get(scale) or math.prod(_SCALES[word] for word in re.findall(_SCALE, scale))
     whole, _, decimals = digits.partition(".")
     place = -len(decimals) if decimals else len(whole) - len(whole.rstrip("0") or whole)
