@@ -35,6 +35,8 @@ def read_html(text: str) -> Document:
     tree = _tree(text)
     paper = _paper_details(tree)
     drop_hidden(tree)
+    for meta in tree.xpath("//meta[string-length(@content) > 2000]"):  # trafilatura takes quadratic time on these
+        meta.set("content", meta.get("content")[:2000])
     paragraphs = [on_one_line(element.text_content()) for element in tree.iter("p")]
     page: Any = trafilatura.bare_extraction(
         tree,
