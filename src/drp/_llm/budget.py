@@ -14,6 +14,7 @@ from drp._records import Record, Request
 # The share of each limit that a stage may reach. What research leaves is the reserve for writing.
 Stage = Literal["research", "writing"]
 _SHARES: dict[Stage, float] = {"research": 0.6, "writing": 1.0}
+LIMIT_FLAGS = {"token": "--max-tokens", "cost": "--max-cost", "time": "--max-seconds"}
 _LAST_SECONDS = 0.15  # share of the time limit that is kept for checking and saving the report
 _POLL_SECONDS = 0.1
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from drp._evidence.independence import publisher
+from drp._llm.budget import LIMIT_FLAGS
 from drp._protocol.evidence import Evidence
 from drp._protocol.run import Run
 from drp._protocol.source_caveats import source_caveats
@@ -75,9 +76,9 @@ def _model_failures(run: Run) -> Iterator[Caveat]:
 
 
 def budget_caveats(run: Run) -> Iterator[Caveat]:
-    flags = {"token": "--max-tokens", "cost": "--max-cost", "time": "--max-seconds"}
     for limit in sorted(run.budget.reached):
-        text = f"The {limit} budget cut the work short. To go on: drp resume {run.id} with a higher {flags[limit]}."
+        fix = f"drp resume {run.id} with a higher {LIMIT_FLAGS[limit]}"
+        text = f"The {limit} budget cut the work short. To go on: {fix}."
         yield Caveat(kind="limit", text=text, brief=f"the {limit} budget cut the work short")
 
 

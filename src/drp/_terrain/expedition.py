@@ -47,7 +47,7 @@ class Expedition:
         run, name = self._run, f"q{len(self.inquiries) + 1}"
         request = run.request.but(question=question, kind="research", parent=run.id, caller="tmf", sources=sources)
         run.log.emit("inquiry", f"Loop {loop}: {question}")
-        if not (result := self._result(request.but(review_plan=False), share)):
+        if not (result := self._result(request, share)):
             return
         found = [Finding(**finding | {"sub_query": name}) for finding in run.store.get(result.run_id, "evidence") or []]
         self._findings.append(sorted((f for f in found if f.relevance >= RELEVANT), key=lambda f: -f.rank))

@@ -18,13 +18,14 @@ def map_terrain(run: Run, research: Callable[[str], Result]) -> Result:
     expedition = Expedition(run, research)
     chart = _chart(run, expedition, public=False)
     for loop in range(1, LOOPS + 1):
-        questions = _next_questions(run, expedition, chart)
+        if not (questions := _next_questions(run, expedition, chart)):
+            break
         for number, (question, sources) in enumerate(questions.items()):
             expedition.inquire(question, sources, loop, share=1 / (len(questions) - number + LOOPS - loop))
-        if not questions or expedition.is_cut_short:
+        is_cut_short, chart = expedition.is_cut_short, _chart(run, expedition, public=False)
+        if is_cut_short:
             break
-        chart = _chart(run, expedition, public=False)
-    report = map_report(run, expedition, _chart(run, expedition, public=False))
+    report = map_report(run, expedition, chart)
     return published(run, report, report.topic).but(diagnostics=expedition.diagnostics, usage=expedition.usage)
 
 

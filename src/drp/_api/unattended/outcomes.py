@@ -3,10 +3,9 @@
 from typing import Any, Literal, Self
 
 from drp._api.unattended.questions import Line
+from drp._llm.budget import LIMIT_FLAGS
 from drp._records import Record, Result, Usage, Verdict
 from drp._runs import RunRow, Store
-
-_FLAGS = {"token": "--max-tokens", "cost": "--max-cost", "time": "--max-seconds"}
 
 
 class Outcome(Record):
@@ -54,13 +53,17 @@ def outcome_of(store: Store, line: Line, row: RunRow, limit: str) -> Outcome:
 
 
 def unreached(line: Line, run_id: str | None, limit: str) -> Outcome:
-    error = f"The {limit} budget did not reach this question. Run the batch again with a higher {_FLAGS[limit]}."
+    error = f"The {limit} budget did not reach this question. {_go_on(limit)}"
     return Outcome.of(line, run_id=run_id, status="not_reached", error=error)
+
+
+def _go_on(limit: str) -> str:
+    return f"Run the batch again with a higher {LIMIT_FLAGS[limit]}."
 
 
 def _flaw(store: Store, result: Result) -> str | None:
     if limits := store.get(result.run_id, "limits_reached"):
-        return f"The {limits[0]} budget cut the work short. Run the batch again with a higher {_FLAGS[limits[0]]}."
+        return f"The {limits[0]} budget cut the work short. {_go_on(limits[0])}"
     if result.verdict == "BLOCKED":
         reasons = "; ".join(error for record in result.diagnostics.values() for error in record.errors)
         return f"The research was blocked{f' ({reasons})' * bool(reasons)}. Running the batch again tries once more."
