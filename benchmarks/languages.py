@@ -3,7 +3,7 @@
     python benchmarks/languages.py fit     weights and bars for _evidence/likeness.py, from the part "fit"
     python benchmarks/languages.py test    whole runs on the part "test", which asks about other notes
 
-Each language's four notes are put among the English notes of the example vault.
+Each language's four notes are put among the English notes of tests/vault.
 """
 
 import json
@@ -42,7 +42,7 @@ FOOTINGS = {
 
 def prepared(language: str, folder: Path, part: str) -> tuple[Path, list[dict[str, str]]]:
     data = json.loads((HERE / "language_notes" / f"{language}.json").read_text(encoding="utf-8"))
-    vault = Path(shutil.copytree(HERE.parent / "examples" / "vault", folder / language))
+    vault = Path(shutil.copytree(HERE.parent / "tests" / "vault", folder / language))
     for title, text in data["notes"].items():
         (vault / f"{title}.md").write_text(text, encoding="utf-8")
     return vault, [case for case in data["questions"] if case["part"] == part]
@@ -106,7 +106,7 @@ def test(folder: Path) -> None:
     sets = {language: prepared(language, folder, "test") for language in LANGUAGES}
     on_english = json.loads((HERE / "language_notes" / "on_english.json").read_text(encoding="utf-8"))
     for language in LANGUAGES:
-        print("on English notes", language, tally(HERE.parent / "examples" / "vault", on_english, language))
+        print("on English notes", language, tally(HERE.parent / "tests" / "vault", on_english, language))
     for footing, (wording, _) in FOOTINGS.items():
         if footing == "keywords":
             os.environ["DRP_MULTILINGUAL_EMBEDDER"] = str(folder)  # a folder with no model in it

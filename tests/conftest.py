@@ -103,8 +103,14 @@ def models():
 
 @pytest.fixture
 def vault(tmp_path):
-    """A copy of the example vault."""
-    return Path(shutil.copytree(Path(__file__).parents[1] / "examples" / "vault", tmp_path / "vault"))
+    """A copy of tests/vault. The stored releases quote its exact text, so its notes must not change."""
+    return Path(shutil.copytree(Path(__file__).parent / "vault", tmp_path / "vault"))
+
+
+@pytest.fixture
+def example_vault(tmp_path):
+    """A copy of examples/vault, whose notes are terse and untidy."""
+    return Path(shutil.copytree(Path(__file__).parents[1] / "examples" / "vault", tmp_path / "example_vault"))
 
 
 @pytest.fixture

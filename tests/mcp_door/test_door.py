@@ -74,7 +74,7 @@ def over_stdio(*flags, env=None, **options):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("mcp")
-    shutil.copytree(Path(__file__).parents[2] / "examples" / "vault", folder / "vault")
+    shutil.copytree(Path(__file__).parents[1] / "vault", folder / "vault")
     return folder
 
 

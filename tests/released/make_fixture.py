@@ -36,7 +36,7 @@ def interrupt(event):
 
 
 def make_runs(scratch, server):
-    vault = shutil.copytree(Path(__file__).parents[2] / "examples" / "vault", scratch / "notes")
+    vault = shutil.copytree(Path(__file__).parents[1] / "vault", scratch / "notes")
     server.routes["/tides"] = page("How tides work", TIDES)
     server.routes["/search"] = searxng_reply([{"url": f"{server.url}/tides"}])
     os.environ.update(DRP_HOME=str(scratch / "home"), DRP_VAULT=str(vault), DRP_SOURCES="vault")

@@ -10,11 +10,11 @@ from served import Served
 
 
 class Room:
-    """One server for all these tests, with the example vault and a scripted model whose writing can be held up."""
+    """One server for all these tests, with the test vault and a scripted model whose writing can be held up."""
 
     def __init__(self, folder, model, variables):
         self.home, self.model, self.variables = folder / "home", model, variables
-        self.vault = Path(shutil.copytree(Path(__file__).parents[2] / "examples" / "vault", folder / "vault"))
+        self.vault = Path(shutil.copytree(Path(__file__).parents[1] / "vault", folder / "vault"))
         (self.vault / "Broken.pdf").write_bytes(b"%PDF-1.4 and no more")
         self.may_write, self.is_writing = threading.Event(), threading.Event()
         self.may_write.set()
