@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from pathlib import Path
 
 from drp._api.request import Options, make_request
 from drp._api.running import Callbacks, start
@@ -18,17 +19,24 @@ from drp._sources.vault import Index
 
 def evaluate(golden_set: GoldenSet, given: Options, progress: Progress) -> Iterator[Evaluation]:
     """The evaluation so far, saved, after each question. A set with a corpus is searched in that, by default alone."""
-    options: Options = {**given, "caller": "tmf", "max_words": QUOTED_WORDS, "persist": False}
+    options: Options = {**given, "persist": False}
+    if golden_set.has_phrases:
+        # These figures are of the report that the vault's owner gets, so the caller and the length stay as they are.
+        options |= {"yes": True, "sources": given.get("sources") or "vault"}
+    else:
+        options |= {"caller": "tmf", "max_words": QUOTED_WORDS}
     if golden_set.corpus:
         if given.get("vault"):
-            raise UsageError(f"{golden_set.folder} has its own corpus.jsonl. Leave out --vault.")
+            raise UsageError(f"{golden_set.path} has its own corpus.jsonl. Leave out --vault.")
         options |= {
             "vault": golden_set.as_vault(evaluations_folder() / "vaults"),
             "sources": given.get("sources") or "vault",
         }
     request, settings = make_request(golden_set.questions[0].question, options), load_settings()
+    if golden_set.has_phrases and request.vault:
+        golden_set.check_notes(Path(request.vault))
     described = {"sources": ",".join(request.sources), **(request.models or {"model": "extractive"})}
-    evaluation = Evaluation.begin(golden_set.folder, described)
+    evaluation = Evaluation.begin(golden_set.path, described)
     with Store() as store:
         if settings.vault and "vault" in request.sources:
             with closing(Index(settings.vault.resolve(), settings, Models(settings, progress), progress)) as index:

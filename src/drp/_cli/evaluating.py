@@ -11,7 +11,7 @@ _FORMATS = {"calls": ".1f", "input_tokens": ",.0f", "output_tokens": ",.0f", "me
 
 
 def evaluate(
-    golden: Annotated[Path, Argument(metavar="SET", help="A folder with questions.jsonl, and perhaps corpus.jsonl.")],
+    golden: Annotated[Path, Argument(metavar="SET", help="A file of questions, or a folder with questions.jsonl.")],
     sample: Annotated[int | None, Option("-n", min=1, metavar="N", help="Run a fixed sample of this size.")] = None,
     against: Annotated[str | None, Option(metavar="ID", help="Compare with this one.  [default: the latest]")] = None,
     vault: Vault = None,
@@ -28,7 +28,7 @@ def evaluate(
     from drp._eval.history import earlier
 
     golden_set = GoldenSet.load(golden, sample)
-    before = earlier(golden_set.folder, against)
+    before = earlier(golden_set.path, against)
     with Display("Evaluating") as display:
         *_, now = evaluate(golden_set, {"vault": vault, "sources": sources, "model": model}, display.progress)
     # Only the questions that both ran can show a change.
@@ -36,9 +36,11 @@ def evaluate(
     shared = [row for row in now.rows if row.id in old]
     found, was = figures(now.rows), figures([old[row.id] for row in shared])
     changes = {name: value - was[name] for name, value in figures(shared).items() if name in was}
-    worse = [row.id for row in shared if (row.recall or 0) < (old[row.id].recall or 0)]
+    lost_recall = [row.id for row in shared if (row.recall or 0) < (old[row.id].recall or 0)]
+    lost_points = [row.id for row in shared if (row.points or 0) < (old[row.id].points or 0)]
     if json:
-        comparison = before and {"id": before.id, "questions": len(shared), "changes": changes, "lost_recall": worse}
+        losses = {"lost_recall": lost_recall, "lost_points": lost_points}
+        comparison = before and {"id": before.id, "questions": len(shared), "changes": changes, **losses}
         print_json({**now.model_dump(), "figures": found, "against": comparison})
         return
     print(f"Evaluation {now.id}, questions: {len(now.rows)}; calls, tokens and cost are for one question")
@@ -47,5 +49,6 @@ def evaluate(
         print(f"{name:<14}{value:>9{form}}" + (f"{changes[name]:>+10{form}}" if name in changes else ""))
     if before:
         print(f"Changes are since {before.id}, on the questions that both ran: {len(shared)}.")
-        print(f"Recall fell on: {', '.join(worse)}" if worse else "Recall fell on none.")
+        figure, worse = ("Points", lost_points) if golden_set.has_phrases else ("Recall", lost_recall)
+        print(f"{figure} fell on: {', '.join(worse)}" if worse else f"{figure} fell on none.")
     say(f"Rows: {now.path}")

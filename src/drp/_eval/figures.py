@@ -1,16 +1,17 @@
 """How a run did on a golden question, and the figures of many."""
 
-import html
-import re
 from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean, median
 
-from drp._eval.golden import Gold, Golden, GoldenSet
+from drp._eval.golden import Gold, Golden, GoldenSet, PhraseQuestion
+from drp._eval.reading import letters, shows, unrepeated_share, visible_words
 from drp._records import Record, Result, Source, Usage
-from drp._text.words import flat
+from drp._text.words import composed, flat
 
 QUOTED_WORDS = 1000  # only this much of a report's quotes earns recall
 _LEAST_WORDS = 5  # and a shorter quote earns none
+_GLANCE_WORDS = 200  # about one screen
+_READ_WORDS = 700  # about three minutes of reading
 
 
 class Row(Record):
@@ -19,12 +20,20 @@ class Row(Record):
     recall: float | None = None  # this and the next two are None for a question without evidence
     precision: float | None = None
     lead: bool | None = None
+    points: float | None = None  # this and the next three are None for a question without `must` phrases
+    glance: bool | None = None
+    on_topic: float | None = None  # this and the next are also None for a report that quotes nothing
+    said_once: float | None = None
     exact: tuple[int, int]  # how many, of how many
     shown: tuple[int, int]
     answered: bool
     is_disputed: bool
     has_conflict: bool
     usage: Usage
+
+    @property
+    def is_answerable(self) -> bool:
+        return self.recall is not None or self.points is not None
 
 
 def row_for(golden: Golden, result: Result, golden_set: GoldenSet, read: Callable[[Source], str]) -> Row:
@@ -33,17 +42,19 @@ def row_for(golden: Golden, result: Result, golden_set: GoldenSet, read: Callabl
     docs = {s.id: next((n for n in golden_set.names_of(s.location) if n in wanted), s.location) for s in result.sources}
     texts = {docs[source.id]: flat(read(source)) for source in result.sources}
     cited = list(dict.fromkeys((docs[q.source], flat(q.quote)) for claim in result.claims for q in claim.citations))
-    report = _letters(result.report)
+    report = letters(result.report)
     row = Row(
         id=golden.id,
         run_id=result.run_id,
         exact=(sum(bool(quote) and quote in texts[doc] for doc, quote in cited), len(cited)),
-        shown=(sum(_letters(claim.text) in report for claim in result.claims), len(result.claims)),
+        shown=(sum(letters(claim.text) in report for claim in result.claims), len(result.claims)),
         answered=result.answered,
         is_disputed=golden.answer == "disputed",
         has_conflict=bool(result.conflicts),
         usage=result.usage,
     )
+    if isinstance(golden, PhraseQuestion) and golden.must:
+        return _with_phrase_figures(row, golden, result)
     if not wanted:
         return row
     counted, used = _counted(cited), {doc for doc, _ in cited}
@@ -55,8 +66,20 @@ def row_for(golden: Golden, result: Result, golden_set: GoldenSet, read: Callabl
     )
 
 
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]", "", html.unescape(text))
+def _with_phrase_figures(row: Row, question: PhraseQuestion, result: Result) -> Row:
+    """Return the row with points, glance, on_topic and said_once."""
+    words = visible_words(result.report)
+    row = row.but(
+        points=fmean(shows(words[:_READ_WORDS], phrase.text) for phrase in question.must),
+        glance=any(shows(words[:_GLANCE_WORDS], phrase.text) for phrase in question.must),
+    )
+    locations = {source.id: composed(source.location) for source in result.sources}
+    quotes = {(locations[quote.source], flat(quote.quote)) for claim in result.claims for quote in claim.citations}
+    if not quotes:
+        return row
+    quoted_words = sum(len(quote.split()) for _, quote in quotes)
+    relevant_words = sum(len(quote.split()) for note, quote in quotes if note in question.relevant)
+    return row.but(on_topic=relevant_words / max(1, quoted_words), said_once=unrepeated_share(words))
 
 
 def _counted(cited: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
@@ -82,9 +105,14 @@ def figures(rows: Sequence[Row]) -> dict[str, float]:
         "recall": _mean(row.recall for row in rows),
         "precision": _mean(row.precision for row in rows),
         "lead": _mean(row.lead for row in rows),
+        "points": _mean(row.points for row in rows),
+        "glance": _mean(row.glance for row in rows),
+        "on_topic": _mean(row.on_topic for row in rows),
+        "said_once": _mean(row.said_once for row in rows),
         "exact": _share([row.exact for row in rows]),
         "shown": _share([row.shown for row in rows]),
-        "abstention": _balanced([(row.recall is not None, row.answered) for row in rows]),
+        "abstention": _balanced([(row.is_answerable, row.answered) for row in rows]),
+        "refused": _mean(not row.answered for row in rows if row.is_answerable),
         "conflicts": _balanced([(row.is_disputed, row.has_conflict) for row in rows]),
         "calls": _mean(row.usage.model_calls for row in rows),
         "input_tokens": _mean(row.usage.input_tokens for row in rows),

@@ -4,20 +4,23 @@ import random
 import re
 import shutil
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
-from pydantic import ConfigDict, ValidationError
+from pydantic import ConfigDict, ValidationError, field_validator
 
 from drp._decoding import read_file, without_remarks
 from drp._errors import UsageError
+from drp._eval.reading import visible_words
 from drp._records import Record, digest
 from drp._text.words import composed, flat
 
 R = TypeVar("R", bound=Record)
 _SHAPES = {
     "questions.jsonl": '{"id": "q1", "question": "...", "evidence": [{"doc": "d1", "quote": null}]}',
+    "phrases": '{"id": "q1", "question": "...", "must": [{"note": "A.md", "text": "..."}], "relevant": ["A.md"]}',
     "corpus.jsonl": '{"id": "d1", "title": "...", "text": "..."}',
 }
 
@@ -38,6 +41,26 @@ class Golden(_Line):
     evidence: list[Gold]  # empty where there is no answer to find
 
 
+class Phrase(_Line):
+    note: str  # its path in the vault
+    text: str
+
+    @field_validator("text")
+    @classmethod
+    def _has_words(cls, text: str) -> str:
+        if not visible_words(text):
+            raise ValueError("it has no words, so any report would show it")
+        return text
+
+
+class PhraseQuestion(Golden):
+    """A question on a vault, with the phrases that a good answer shows and the notes that it may quote."""
+
+    evidence: list[Gold] = []
+    must: list[Phrase]  # empty where the vault has no answer
+    relevant: list[str]
+
+
 class _Entry(_Line):
     id: str
     title: str = ""
@@ -56,23 +79,44 @@ class _Entry(_Line):
 
 @dataclass(frozen=True)
 class GoldenSet:
-    folder: Path
-    questions: list[Golden]
+    path: Path  # the folder; for phrase questions the file, since a folder may hold one for each vault
+    questions: Sequence[Golden]
     corpus: dict[str, _Entry]  # by file name
 
     @classmethod
     def load(cls, path: Path, sample: int | None = None) -> "GoldenSet":
-        """`path` is the folder, or its questions.jsonl. A sample of one size is always the same one."""
+        """`path` is the folder, or a file of questions. A sample of one size is always the same one."""
         folder = (path.parent if path.is_file() else path).resolve()
-        questions = _lines(path if path.is_file() else folder / "questions.jsonl", Golden, "questions.jsonl")
-        corpus = _lines(file, _Entry, file.name) if (file := folder / "corpus.jsonl").exists() else []
+        file = path if path.is_file() else folder / "questions.jsonl"
+        text = _read(file)
+        # The commoner key decides, so that a stray line is the one that is reported.
+        if text.count('"must"') > text.count('"evidence"'):
+            return cls(file.resolve(), _sample(_lines(file, text, PhraseQuestion, "phrases"), sample), {})
+        questions = _lines(file, text, Golden, "questions.jsonl")
+        corpus = _lines(file, _read(file), _Entry, file.name) if (file := folder / "corpus.jsonl").exists() else []
         texts = {entry.id: flat(entry.note) for entry in corpus}
         for question, gold in ((each, gold) for each in questions for gold in each.evidence if corpus):
             if gold.doc not in texts or flat(gold.quote or "") not in texts[gold.doc]:
                 lack = "which does not hold its quote" if gold.doc in texts else "which is not in corpus.jsonl"
                 raise UsageError(f"Question {question.id} cites {gold.doc!r}, {lack}. Correct {folder}.")
-        chosen = random.Random(0).sample(questions, sample) if sample and sample < len(questions) else questions
-        return cls(folder, chosen, {entry.file_name: entry for entry in corpus})
+        return cls(folder, _sample(questions, sample), {entry.file_name: entry for entry in corpus})
+
+    @property
+    def has_phrases(self) -> bool:
+        return isinstance(self.questions[0], PhraseQuestion)
+
+    def check_notes(self, vault: Path) -> None:
+        """Raise UsageError if a phrase question names a note that the vault lacks, which would only score as a miss."""
+        notes = {composed(path.relative_to(vault).as_posix()) for path in vault.rglob("*")}
+        for question in self.questions:
+            if not isinstance(question, PhraseQuestion):
+                continue
+            named = {*question.relevant, *(phrase.note for phrase in question.must)}
+            if missing := sorted(named - notes):
+                raise UsageError(
+                    f"Question {question.id} of {self.path} names {missing[0]!r}, which is not in {vault}. "
+                    "Write the note's path from the vault's root, with its ending, or give another --vault."
+                )
 
     def as_vault(self, parent: Path) -> Path:
         """The corpus as a note for each document, written once, so that its index is kept too."""
@@ -93,11 +137,18 @@ class GoldenSet:
         return [location, location.removesuffix(path.suffix), path.name, path.stem]
 
 
-def _lines(path: Path, form: type[R], shape: str) -> list[R]:
-    text = read_file(path, "The file", "A set is a folder with a questions.jsonl.")
-    lines = composed(without_remarks(text)).split("\n")
+def _sample(questions: Sequence[Golden], size: int | None) -> Sequence[Golden]:
+    return random.Random(0).sample(questions, size) if size and size < len(questions) else questions
+
+
+def _read(path: Path) -> str:
+    text = read_file(path, "The file", "A set is a folder with a questions.jsonl, or a file of questions.")
+    return composed(without_remarks(text))
+
+
+def _lines(path: Path, text: str, form: type[R], shape: str) -> list[R]:
     rows = []
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(text.split("\n"), 1):
         try:
             rows += [form.model_validate_json(line)] if line.strip() else []
         except ValidationError as error:

@@ -17,17 +17,15 @@ class Evaluation(Record):
     schema_version: int = 1
     id: str
     created: datetime.datetime
-    set: str  # its folder
+    set: str  # its folder, or its file of phrase questions
     options: dict[str, str]
     rows: list[Row] = []
     is_complete: bool = False
 
     @classmethod
-    def begin(cls, folder: Path, options: dict[str, str]) -> "Evaluation":
+    def begin(cls, path: Path, options: dict[str, str]) -> "Evaluation":
         now = datetime.datetime.now(datetime.UTC)
-        return cls(
-            id=f"{now.astimezone():%Y%m%d}-{secrets.token_hex(3)}", created=now, set=str(folder), options=options
-        )
+        return cls(id=f"{now.astimezone():%Y%m%d}-{secrets.token_hex(3)}", created=now, set=str(path), options=options)
 
     @property
     def path(self) -> Path:
@@ -41,13 +39,13 @@ def evaluations_folder() -> Path:
     return home() / "evaluations"
 
 
-def earlier(folder: Path, name: str | None) -> Evaluation | None:
+def earlier(set_path: Path, name: str | None) -> Evaluation | None:
     """The one with this id, or part of an id; without a name, the latest complete one on the same set."""
     paths = [path for path in evaluations_folder().glob("*.json") if (name or "") in path.stem]
     if name and len(paths) != 1:
         problem = f"{len(paths)} evaluations match" if paths else "There is no evaluation"
         raise UsageError(f"{problem} {name!r}. Their ids are the file names in {evaluations_folder()}.")
-    usable = [each for each in map(_load, paths) if name or (each.is_complete and each.set == str(folder))]
+    usable = [each for each in map(_load, paths) if name or (each.is_complete and each.set == str(set_path))]
     return max(usable, key=lambda evaluation: evaluation.created, default=None)
 
 
