@@ -42,5 +42,5 @@ def engage_models(run: Run, settings: Settings) -> None:
     by_name = {name: LanguageModel(parse_spec(name), settings) for name in set(run.request.models.values())}
     by_role = {role: by_name[name] for role, name in run.request.models.items()}
     asker = Asker(by_role, run.budget, step, run.log.stop, lambda message: run.log.emit("warning", message))
-    run.reasoner = LanguageReasoner(asker, run.local, run.models, run.date, run.request.depth_cap)
+    run.reasoner = LanguageReasoner(asker, run.local, run.date, run.request.depth_cap)
     run.editor = LanguageEditor(asker)

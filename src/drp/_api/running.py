@@ -198,7 +198,7 @@ def _prepared(store: Store, row: RunRow, settings: Settings, log: EventLog) -> I
         store=store,
         log=log,
         models=(models := Models(settings, log.progress)),
-        reasoner=(local := ExtractiveReasoner(models)),
+        reasoner=(local := ExtractiveReasoner(models, store.document)),
         local=local,
     )
     engage_models(run, settings)

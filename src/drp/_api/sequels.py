@@ -63,4 +63,5 @@ def _read_by(store: Store, earlier: Result) -> list[Source]:
 
 def _subject(store: Store, run_id: str) -> str:
     """The question as it was understood, or the topic of a map."""
-    return str((store.get(run_id, "question") or {}).get("text") or store.request(run_id).question)
+    question = store.get(run_id, "question") or {"text": store.request(run_id).question}
+    return f"{question.get('follows', '')} {question['text']}".strip()

@@ -11,12 +11,12 @@ from drp._errors import EmptyVaultError, GoneError, SourceError
 from drp._inference import Models
 from drp._protocol.run import Run
 from drp._records import Caveat, Source, SourceName
+from drp._retrieval.work import Work
 from drp._runs import Memory
 from drp._settings import Settings
 from drp._sources import Searchable
 from drp._sources.stored import StoredEvidence
 from drp._sources.vault import Index, Scope, Update, Vault, check_vault
-from drp._sources.work import Work
 from drp._text.words import counted, listed
 
 if TYPE_CHECKING:
@@ -73,6 +73,7 @@ def _vault(run: Run, settings: Settings) -> Iterator[Vault]:
             )
         run.log.emit("index", f"Vault: {update}", notes=update.notes, skipped=len(update.skipped))
         run.caveats += _unread(update)
+        run.notes = update.notes
         yield vault
 
 

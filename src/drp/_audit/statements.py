@@ -73,7 +73,7 @@ def _plain(text: str) -> str:
 def _of_any_report(citations: Citations) -> Iterator[Assertion]:
     body = citations.body
     line_ends = [match.start() for match in re.finditer("\n", body)]
-    for sentence in read_markdown(body, whole_lists=False).sentences:
+    for sentence in (each for each in read_markdown(body).sentences if each.form != "code"):
         cited, text = citations.of(sentence.text), _plain(sentence.text)
         asserts = word_count(text) >= _FEWEST_WORDS and not text.endswith(("?", ":"))
         is_heading = not ends_sentence(text) and sentence.form == "prose" and word_count(text) < 8

@@ -7,19 +7,22 @@ from drp._documents.plain import read_plain
 from drp._errors import UnreadableError
 from drp._records import Document
 
-__all__ = ["SUFFIXES", "read_document", "read_markdown", "read_text"]
+__all__ = ["PARSER_VERSION", "SUFFIXES", "read_document", "read_markdown", "read_text"]
 
+# Raise it whenever a file would be read or cut differently. It is part of a note's digest, of the index's name and of
+# the keys of the journal's steps, so nothing that an earlier version stored is taken for this one's.
+PARSER_VERSION = 5
 SUFFIXES = frozenset({".md", ".markdown", ".txt", ".html", ".htm", ".pdf", ".docx"})
 
 
-def read_markdown(text: str, whole_lists: bool = True) -> Document:
+def read_markdown(text: str) -> Document:
     from drp._documents import markdown  # a run on an indexed vault parses nothing
 
-    return markdown.read_markdown(text, whole_lists)
+    return markdown.read_markdown(text)
 
 
 def read_text(text: str) -> Document:
-    """Text of no stated format. Markdown drops indented and fenced lines, so it is assumed only on clear signs."""
+    """Text of no stated format. Markdown takes indented lines for code, so it is assumed only on clear signs."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     return (
         read_markdown(text)

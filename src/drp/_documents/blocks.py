@@ -1,22 +1,21 @@
-"""The structure that every format is read into, and its division into quotable sentences."""
+"""What every format is read into: blocks of clean text, each divided into sentences."""
 
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import islice
 from typing import Literal
 
 from drp._decoding import COLOUR_CODE, well_formed
 from drp._documents.limits import CHARACTERS, LONGEST_NAME, MOST_NAMES, PARTS, SENTENCES
-from drp._records import Document, Form, Metadata, Sentence
-from drp._text.sentences import each_span, ends_sentence
-from drp._text.words import composed, flat, shortened, word_count
+from drp._documents.maths import plain_maths
+from drp._records import Block, Document, Form, Metadata, Sentence, TextRun
+from drp._text.sentences import each_span
+from drp._text.words import composed, flat, shortened
 
-UNPRINTABLE = "\ufffc"  # stands for what has no plain-text form, such as a formula
-
-_LONGEST_WHOLE_LIST = 90  # words
+_CODE_CHARACTERS = 900  # longer code is divided between lines, so that a part of it can be found and quoted
 REFERENCES = re.compile(
     r"(?:[\d. ]{1,8}|[IVX]{1,5}\.? )?(?:references?(?: list| cited| and notes)?|(?:notes and|list of) references"
     r"|(?:selected )?bibliograph(?:y|ie)|works cited|literature cited|literatur(?:verzeichnis)?|références"
@@ -24,10 +23,12 @@ REFERENCES = re.compile(
     re.IGNORECASE,
 )
 LOOKS_CITED = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)|https?:|\bdoi\b", re.IGNORECASE)
-_NOT_PROSE = (UNPRINTABLE, "{{", "<%", "http://", "https://", "www.")
-_INLINE_FIELD = re.compile(r"[\w -]+:: ")
+_LITERAL = "\ufffc"  # holds the place of code or maths while the text around it is tidied
 _MAYBE_UNTIDY = ("  ", "(", " ,", " .", " ;")
 _LITTER = re.compile(rf"{COLOUR_CODE}|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ufffe]| ?\([ ,;]*\)| (?=[,.;](?: |$))")
+
+
+_CONTROLS = re.compile(rf"{COLOUR_CODE}|[\x00-\x08\x0b-\x1f\x7f\xad\u200b\ufeff\ufffe]")
 
 
 @dataclass
@@ -38,7 +39,8 @@ class Prose:
     _length: int = 0
     _at: list[int] = field(default_factory=list)
     _pieces: list[tuple[int, int, bool]] = field(default_factory=list)  # start, end, copied letter for letter
-    _links: list[tuple[int, int]] = field(default_factory=list)
+    _literals: list[tuple[int, int, TextRun]] = field(default_factory=list)  # code and maths, by their place in `text`
+    links: list[str] = field(default_factory=list)
 
     @classmethod
     def verbatim(cls, text: str, start: int) -> "Prose":
@@ -49,13 +51,43 @@ class Prose:
         """To be read only once everything has been added."""
         return "".join(self._parts)
 
-    def add(self, text: str, start: int, end: int, link: bool = False) -> None:
+    def add(self, text: str, start: int, end: int) -> None:
         self._at.append(self._length)
         self._pieces.append((start, end, len(text) == end - start))
-        if link:
-            self._links.append((self._length, self._length + len(text)))
         self._parts.append(text)
         self._length += len(text)
+
+    def add_literal(self, written: str, style: Literal["code", "maths"], start: int, end: int) -> None:
+        """Add code or a formula, which is never divided or tidied."""
+        written = flat(_CONTROLS.sub("", written))
+        text = (plain_maths(written) or f"${written}$") if style == "maths" else written
+        if written:
+            self._literals.append((self._length, self._length + len(text), TextRun(text=written, style=style)))
+        self.add(text if written else "", start, end)
+
+    def sentence_spans(self) -> Iterator[tuple[int, int]]:
+        masked, position = [], 0
+        for start, end, _ in self._literals:
+            masked += [self.text[position:start], "X" * (end - start)]
+            position = end
+        return each_span("".join(masked) + self.text[position:])
+
+    def runs(self, start: int, end: int) -> list[TextRun]:
+        """Return text[start:end], tidied, with its code and maths in runs of their own."""
+        literals = self._literals[bisect_left(self._literals, (start,)) : bisect_left(self._literals, (end,))]
+        pieces = []
+        for opening, closing, _ in literals:
+            pieces.append(self.text[start:opening].replace(_LITERAL, ""))
+            start = closing
+        pieces.append(self.text[start:end].replace(_LITERAL, ""))
+        first, *rest = tidy(_LITERAL.join(pieces)).split(_LITERAL)
+        runs = [TextRun(text=first)]
+        for (_, _, literal), following in zip(literals, rest, strict=True):
+            runs += [literal, TextRun(text=following)]
+        return [run for run in runs if run.text]
+
+    def has_literals(self) -> bool:
+        return bool(self._literals)
 
     def origin(self, start: int, end: int) -> tuple[int, int]:
         """The stored span behind text[start:end], with the markup that touches it."""
@@ -70,18 +102,13 @@ class Prose:
             begun + end - self._at[last] if copied_last else closing,
         )
 
-    def linked_share(self, start: int, end: int) -> float:
-        if not self._links:
-            return 0.0
-        near = self._links[max(0, bisect_left(self._links, (start,)) - 1) : bisect_left(self._links, (end,))]
-        return sum(max(0, min(end, b) - max(start, a)) for a, b in near) / (end - start)
-
 
 @dataclass
-class Block:
-    kind: Literal["heading", "paragraph", "item", "row", "break"]  # break: code, a rule, a figure
+class Parsed:
+    """A block with its text, before that is divided into sentences."""
+
+    block: Block
     prose: Prose = field(default_factory=Prose)
-    depth: int = 0  # of a list item, from 1
     page: int | None = None
 
 
@@ -91,25 +118,55 @@ class PlainText:
     def __init__(self) -> None:
         self._parts: list[str] = []
         self._length = 0
-        self._blocks: list[Block] = []
+        self._parsed: list[Parsed] = []
 
-    def add(self, block: Block, text: str, reading: str = "") -> None:
+    def add(self, block: Block, text: str, page: int | None = None, reading: str = "") -> None:
         """`reading` is how the block reads, where that differs from how it is written."""
         text = well_formed(text).replace("\0", "")
-        if text.strip():
-            block.prose.add(well_formed(reading) or text, self._length, self._length + len(text))
-            self._blocks.append(block)
-            self._parts.append(text)
-            self._length += len(text) + 2
-            PARTS.check(len(self._blocks))
-            CHARACTERS.check(self._length)
+        if not text.strip():
+            return
+        if block.kind == "code":
+            self._parsed += code_blocks(block, list(_lines(text, self._length)), page)
+        else:
+            prose = Prose()
+            prose.add(well_formed(reading) or text, self._length, self._length + len(text))
+            self._parsed.append(Parsed(block, prose, page))
+        self._parts.append(text)
+        self._length += len(text) + 2
+        PARTS.check(len(self._parsed))
+        CHARACTERS.check(self._length)
 
-    def add_table(self, rows: list[list[str]]) -> None:
-        for number, row in enumerate(rows):
-            self.add(Block("row" if number else "break"), " ".join(row), read_row(rows[0], row))
+    def add_table(self, rows: list[list[str]], page: int | None = None) -> None:
+        """The first row names the columns, unless it is the only one."""
+        header = rows[0] if len(rows) > 1 else []
+        for row in rows:
+            cells = [[TextRun(text=tidy(well_formed(cell)))] for cell in row]
+            block = Block(kind="header" if row is header else "row", cells=cells)
+            self.add(block, " ".join(row), page, read_row(header, row))
 
     def document(self, metadata: Metadata) -> Document:
-        return Document(text="\n\n".join(self._parts), sentences=sentences_of(self._blocks), metadata=tidied(metadata))
+        return document_of("\n\n".join(self._parts), self._parsed, metadata)
+
+
+def _lines(text: str, start: int) -> Iterator[tuple[str, int, int]]:
+    for line in text.split("\n"):
+        yield line, start, start + len(line)
+        start += len(line) + 1
+
+
+def code_blocks(block: Block, lines: Sequence[tuple[str, int, int]], page: int | None = None) -> Iterator[Parsed]:
+    """Yield code as one block or several. Each line is given with its start and end in the stored text."""
+    first = size = 0
+    for number, (line, _, _) in enumerate(lines, 1):
+        size += len(line)
+        if size < _CODE_CHARACTERS and number < len(lines):
+            continue
+        if filled := [n for n in range(first, number) if lines[n][0].strip()]:
+            prose, kept = Prose(), lines[filled[0] : filled[-1] + 1]
+            prose.add("\n".join(text.rstrip() for text, _, _ in kept), kept[0][1], kept[-1][2])
+            yield Parsed(block, prose, page)
+            block = block.but(marker="")
+        first, size = number, 0
 
 
 def read_row(header: Sequence[str], cells: Sequence[str]) -> str:
@@ -119,25 +176,20 @@ def read_row(header: Sequence[str], cells: Sequence[str]) -> str:
     return reading if header and header[0] else reading.replace("; ", " — ", 1)
 
 
-def sentences_of(blocks: Sequence[Block], whole_lists: bool = True) -> list[Sentence]:
-    found: list[Sentence] = []
-    heading, number, references = "", 0, set(_references(blocks))
-    while number < len(blocks):
-        block = blocks[number]
+def document_of(text: str, parts: Sequence[Parsed], metadata: Metadata) -> Document:
+    blocks: list[Block] = []
+    sentences: list[Sentence] = []
+    heading, references = "", set(_references(parts))
+    for number, part in enumerate(parts):
+        block = Block(kind="break") if number in references else part.block
         if block.kind == "heading":
-            heading = _name(block.prose.text)
-        elif block.kind != "break" and number not in references:
-            own = list(_sentences(block, number, heading))
-            items = _nested_items(blocks, number) if whole_lists else []
-            if own and (whole := _whole_list(own[-1], block, items)):
-                own[-1] = whole
-                number += len(items)
-            elif own and items and block.kind == "paragraph" and not ends_sentence(own[-1].text):
-                own[-1] = own[-1].but(form="debris")  # the lead-in of a list too long to quote whole
-            found += own
-            SENTENCES.check(len(found))
-        number += 1
-    return found
+            heading = _name(part.prose.text)
+            block = block.but(runs=[TextRun(text=heading)])
+        elif block.kind not in ("break", "header"):
+            sentences += _sentences(part, number, heading)
+            SENTENCES.check(len(sentences))
+        blocks.append(block.but(links=list(dict.fromkeys(part.prose.links))) if part.prose.links else block)
+    return Document(text=text, sentences=sentences, blocks=blocks, metadata=tidied(metadata))
 
 
 def tidy(text: str) -> str:
@@ -162,70 +214,52 @@ def _name(text: str) -> str:
     return shortened(tidy(well_formed(text)), LONGEST_NAME)
 
 
-def _is_not_prose(text: str) -> bool:
-    return any(map(text.__contains__, _NOT_PROSE)) or (":: " in text and bool(_INLINE_FIELD.match(text)))
-
-
-def _nested_items(blocks: Sequence[Block], number: int) -> list[Block]:
-    following = (blocks[i] for i in range(number + 1, len(blocks)))
-    return list(takewhile(lambda block: block.kind == "item" and block.depth > blocks[number].depth, following))
-
-
-def _references(blocks: Sequence[Block]) -> Iterator[int]:
+def _references(parts: Sequence[Parsed]) -> Iterator[int]:
     """The numbers of a reference list's blocks. A note on references in C++ has the same heading, so they have to
     look the part too. Under a mere label, which is all that plain text has, the list ends at the first that does not.
     """
     is_headed = is_labelled = False
-    for number, block in enumerate(blocks):
-        label, _, rest = block.prose.text.strip().partition("\n")
+    for number, part in enumerate(parts):
+        label, _, rest = part.prose.text.strip().partition("\n")
         is_label = len(label) < 40 and bool(REFERENCES.fullmatch(flat(label)))
-        if block.kind == "heading":
+        is_paragraph = part.block.kind == "paragraph" and not part.block.depth
+        if part.block.kind == "heading":
             is_headed, is_labelled = is_label, False
-        elif is_label and not rest and block.kind == "paragraph":
+        elif is_label and not rest and is_paragraph:
             is_labelled = True
             yield number
-        elif (is_headed or is_labelled or is_label) and LOOKS_CITED.search(block.prose.text):
-            is_labelled = is_labelled or (is_label and block.kind == "paragraph")
+        elif (is_headed or is_labelled or is_label) and LOOKS_CITED.search(part.prose.text):
+            is_labelled = is_labelled or (is_label and is_paragraph)
             yield number
         else:
             is_labelled = False
 
 
-def _sentences(block: Block, number: int, heading: str) -> Iterator[Sentence]:
-    prose = block.prose
-    spans = [(0, len(prose.text))] if block.kind == "row" else list(islice(each_span(prose.text), SENTENCES.most + 1))
+def _sentences(part: Parsed, number: int, heading: str) -> Iterator[Sentence]:
+    block, prose = part.block, part.prose
+    is_divided = block.kind == "paragraph"
+    spans = list(islice(prose.sentence_spans(), SENTENCES.most + 1)) if is_divided else [(0, len(prose.text))]
     SENTENCES.check(len(spans))
     for start, end in spans:
-        if text := tidy(prose.text[start:end]):
-            debris = _is_not_prose(text) or prose.linked_share(start, end) > 0.8
-            first, last = prose.origin(start, end)
-            form: Form = "debris" if debris else "item" if block.depth else "row" if block.kind == "row" else "prose"
-            yield Sentence(start=first, end=last, text=text, block=number, heading=heading, page=block.page, form=form)
+        written = prose.text[start:end]
+        text = composed(_CONTROLS.sub("", written)) if block.kind in ("code", "maths") else tidy(written)
+        if not text.strip():
+            continue
+        first, last = prose.origin(start, end)
+        runs = prose.runs(start, end) if prose.has_literals() else []
+        yield Sentence(
+            start=first,
+            end=last,
+            text=text,
+            block=number,
+            heading=heading,
+            page=part.page,
+            form=_form(block),
+            runs=runs if any(run.style != "plain" for run in runs) else [],
+        )
 
 
-def _whole_list(lead_in: Sentence, block: Block, items: list[Block]) -> Sentence | None:
-    """A lead-in and its list as one statement, since neither half makes sense alone."""
-    introduces = lead_in.text.endswith(":") or (block.kind == "paragraph" and not ends_sentence(lead_in.text))
-    items = [item for item in items if item.prose.text.strip()]
-    if not (0 < len(items) < _LONGEST_WHOLE_LIST and introduces) or lead_in.form == "debris":
-        return None
-    text = f"{lead_in.text.rstrip(':')}: {_run_in(items)}"
-    if word_count(text) > _LONGEST_WHOLE_LIST or _is_not_prose(text):
-        return None
-    linked = sum(item.prose.linked_share(0, len(item.prose.text)) for item in items) / len(items)
-    _, end = items[-1].prose.origin(0, len(items[-1].prose.text.rstrip()))
-    is_reading_list = linked > 0.5 and word_count(lead_in.text) < 5
-    return lead_in.but(end=end, text=text, form="debris" if is_reading_list else "list")
-
-
-def _run_in(items: list[Block]) -> str:
-    """List items on one line, with nested ones in brackets after their parent."""
-    parts: list[str] = []
-    number = 0
-    while number < len(items):
-        item = items[number]
-        nested = _nested_items(items, number)
-        text = tidy(item.prose.text).removesuffix("; and").rstrip(".;,:")
-        parts.append(f"{text} ({_run_in(nested)})" if nested else text)
-        number += 1 + len(nested)
-    return (". " if any(". " in part for part in parts) else "; ").join(parts)
+def _form(block: Block) -> Form:
+    if block.kind == "paragraph":
+        return "item" if block.depth else "prose"
+    return "row" if block.kind == "row" else "code"

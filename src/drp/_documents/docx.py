@@ -11,10 +11,10 @@ from docx.table import Table
 from docx.text.paragraph import Paragraph
 from lxml.etree import XMLSyntaxError
 
-from drp._documents.blocks import Block, PlainText
+from drp._documents.blocks import PlainText
 from drp._documents.limits import CHARACTERS, PARTS, WORD_BYTES, WORD_TAGS
 from drp._errors import UnreadableError
-from drp._records import Document, Metadata
+from drp._records import Block, Document, Metadata
 from drp._text.words import on_one_line
 
 _WIDEST = 63  # columns, as in Word
@@ -84,10 +84,10 @@ def _text(cell: Any) -> str:
 
 def _block(paragraph: Paragraph, style: str) -> Block:
     if style.startswith(("Heading", "Title", "Subtitle")):
-        return Block("heading")
+        return Block(kind="heading", depth=int(style[-1]) if style[-1] in "123456789" else 0)
     if style in ("Bibliography", "EndNote Bibliography"):
-        return Block("break")
+        return Block(kind="break")
     levels = paragraph._p.xpath("./w:pPr/w:numPr/w:ilvl/@w:val")
     if levels or style.startswith("List"):
-        return Block("item", depth=1 + (int(levels[0]) if levels and levels[0] in list("012345678") else 0))
-    return Block("paragraph")
+        return Block(depth=1 + (int(levels[0]) if levels and levels[0] in list("012345678") else 0), marker="-")
+    return Block(quoted=int("Quote" in style))

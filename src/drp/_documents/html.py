@@ -7,12 +7,12 @@ from typing import Any
 from lxml import etree
 
 from drp._decoding import well_formed
-from drp._documents.blocks import Block, PlainText
+from drp._documents.blocks import PlainText
 from drp._documents.frontmatter import parse_date
 from drp._documents.hidden import INVISIBLE, drop_hidden
 from drp._documents.limits import CHARACTERS, HTML_LEVELS, PARTS, TAGS, without_embedded_files
 from drp._errors import UnreadableError
-from drp._records import Document, Metadata
+from drp._records import Block, Document, Metadata
 from drp._text.urls import doi_in
 from drp._text.words import flat, on_one_line
 
@@ -51,9 +51,9 @@ def read_html(text: str) -> Document:
     layout = PlainText()
     if kept := _run_together(page.body, paragraphs):
         for paragraph in kept:
-            layout.add(Block("paragraph"), paragraph)
+            layout.add(Block(), paragraph)
     else:
-        _lay_out(page.body, layout, depth=0)
+        _lay_out(page.body, layout, Block())
     title, author, url = (flat(value or "") for value in (page.title, page.author, page.url))
     about = Metadata(title=title, author=author, url=url, date=parse_date(page.date or ""))
     return layout.document(about.but(**paper))
@@ -104,29 +104,47 @@ def _paper_details(tree: Any) -> dict[str, Any]:
     return {name: value for name, value in details.items() if value} if details["doi"] else {}
 
 
-def _lay_out(parent: Any, layout: PlainText, depth: int) -> None:
+def _lay_out(parent: Any, layout: PlainText, place: Block) -> None:
+    """`place` says inside how many lists and quotations the parent stands."""
     for element in parent:
         if element.tag == "head":
-            layout.add(Block("heading"), _text(element))
+            level = element.get("rend", "")[1:]
+            layout.add(Block(kind="heading", depth=int(level) if level.isdecimal() else 2), _text(element))
         elif element.tag == "table":
             layout.add_table([[_text(cell) for cell in row] for row in element.iter("row")])
         elif element.tag == "list":
-            _lay_out(element, layout, depth + 1)
-        elif element.tag == "item":
-            nested = element.findall("list")
-            for sublist in nested:
-                element.remove(sublist)
-            layout.add(Block("item", depth=depth), _text(element))
-            _lay_out(nested, layout, depth)
-        elif element.find("p") is not None:
-            _lay_out(element, layout, depth)
+            _lay_out_list(element, layout, place.but(depth=place.depth + 1))
+        elif _is_code(element):
+            layout.add(place.but(kind="code"), _text(element, keeps_lines=True))
         else:
-            layout.add(Block("break" if element.tag == "code" else "paragraph"), _text(element))
+            inner = place.but(quoted=place.quoted + 1) if element.tag == "quote" else place
+            if element.find("p") is None:
+                layout.add(inner, _text(element))
+            else:
+                layout.add(inner, on_one_line(element.text or ""))
+                _lay_out(element, layout, inner)
         if element.tail:
-            layout.add(Block("paragraph"), on_one_line(element.tail))
+            layout.add(place, on_one_line(element.tail))
 
 
-def _text(element: Any) -> str:
+def _lay_out_list(items: Any, layout: PlainText, place: Block) -> None:
+    for number, item in enumerate(items, 1):
+        nested = [
+            part for part in item if part.tag == "list" or ("\n" in "".join(part.itertext()).strip() and _is_code(part))
+        ]
+        for part in nested:
+            item.remove(part)
+        layout.add(place.but(marker=f"{number}." if items.get("rend") == "ol" else "-"), _text(item))
+        _lay_out(nested, layout, place)
+
+
+def _is_code(element: Any) -> bool:
+    is_only_code = len(element) == 1 and element[0].tag == "code" and _text(element) == _text(element[0])
+    return bool(element.tag == "code" or (element.tag == "quote" and is_only_code))
+
+
+def _text(element: Any, keeps_lines: bool = False) -> str:
     for line_break in element.iter("lb"):
-        line_break.text = " "
-    return on_one_line(etree.tostring(element, method="text", encoding="unicode", with_tail=False))
+        line_break.text = "\n"
+    text: str = etree.tostring(element, method="text", encoding="unicode", with_tail=False)
+    return text.strip("\n") if keeps_lines else on_one_line(text)

@@ -6,9 +6,9 @@ markdown-it reports no positions inside a line, and a quote needs them.
 import html
 import re
 from collections import Counter
+from urllib.parse import unquote
 
-from drp._documents.blocks import UNPRINTABLE, Prose
-from drp._documents.maths import plain_maths
+from drp._documents.blocks import Prose
 
 LINK_TARGET = r"\((?:<[^<>\n]*+>|(?:[^()\n]|\([^()\n]*+\))*+)\)"
 LINK_LABEL = r"(?:[^\[\]]|\[[^\[\]]*+\](?:\([^()\n]*+\))?){0,1000}+"
@@ -48,8 +48,13 @@ def strip_inline(raw: str, offset: int = 0) -> Prose:
             continue
         if match.start() > position:
             prose.add(raw[position : match.start()], offset + position, offset + match.start())
-        is_link = match.lastgroup in ("wikilink", "link", "autolink")
-        prose.add(_reading(match), offset + match.start(), offset + match.end(), is_link)
+        kind, start, end = match.lastgroup, offset + match.start(), offset + match.end()
+        if kind in ("code", "maths", "display"):
+            prose.add_literal(match[kind], "code" if kind == "code" else "maths", start, end)
+        else:
+            prose.add(_reading(match), start, end)
+        if kind in ("wikilink", "link") and (note := _linked_note(match)):
+            prose.links.append(note)
         position = match.end()
     if position < len(raw) or not raw:
         prose.add(raw[position:], offset + position, offset + len(raw))
@@ -80,10 +85,6 @@ def _reading(match: re.Match[str]) -> str:
             return ""
         case "space":
             return " "
-        case "maths":
-            return plain_maths(content)
-        case "display":
-            return plain_maths(content) if "\n" not in content else UNPRINTABLE
         case "wikilink":
             return _wikilink_reading(content)
         case "link":  # "[(3)](url)" and a closing "[Source](url)" are citations, not words of the sentence
@@ -96,6 +97,13 @@ def _reading(match: re.Match[str]) -> str:
         case "entity":
             return html.unescape(content)
     return content
+
+
+def _linked_note(match: re.Match[str]) -> str:
+    """Return the name of the note that a link leads to; nothing for an address on the web."""
+    target = match["wikilink"] or unquote(match.string[match.end("link") + 2 : match.end() - 1].strip("<>"))
+    path = re.split(r"[|#]", target)[0].rstrip("\\")
+    return "" if ":" in path else path.rsplit("/", 1)[-1].removesuffix(".md").strip()
 
 
 def _wikilink_reading(content: str) -> str:

@@ -1,9 +1,7 @@
-"""Short TeX formulas as plain text, so that a sentence with one in it can still be quoted."""
+"""Short TeX formulas as plain text, for the checker and for formats that cannot set TeX."""
 
 import re
 import unicodedata
-
-from drp._documents.blocks import UNPRINTABLE
 
 _SYMBOLS = dict(
     pair.split(":")
@@ -20,10 +18,10 @@ _SCRIPTS = {"^": ("0123456789+-nik", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱᵏ
 
 
 def plain_maths(tex: str) -> str:
-    """The formula in Unicode, or UNPRINTABLE where that would garble it."""
+    """Return the formula in Unicode, or nothing where that would garble it."""
     text = _FRACTION.sub(lambda m: f"{m[1] or m[2]}/{m[3] or m[4]}", _STYLED.sub(r"\1", tex))
     text = _SCRIPT.sub(_script, re.sub(r"\\([A-Za-z]+)", _symbol, text.replace("\\%", "%")))
-    return UNPRINTABLE if re.search(r"[\\{}]", text) else text
+    return "" if re.search(r"[\\{}]", text) else text
 
 
 def _symbol(command: re.Match[str]) -> str:

@@ -11,10 +11,10 @@ from statistics import quantiles
 from typing import Any
 
 from drp._documents import pdf_text
-from drp._documents.blocks import LOOKS_CITED, REFERENCES, Block, PlainText
+from drp._documents.blocks import LOOKS_CITED, REFERENCES, PlainText
 from drp._documents.limits import CHARACTERS, LINES
 from drp._errors import UnreadableError
-from drp._records import Document, Metadata
+from drp._records import Block, Document, Metadata
 from drp._text.sentences import ends_sentence
 from drp._text.words import flat, on_one_line
 from drp._threads import can_run_python, python
@@ -40,10 +40,10 @@ def laid_out(texts: list[str], about: dict[str, str]) -> Document:
     layout, running = PlainText(), _running_lines(pages)
     in_references = False
     for number, lines in enumerate(pages, 1):
-        for block, text in _blocks([line for line in lines if _shape(line) not in running], number):
+        for block, text in _blocks([line for line in lines if _shape(line) not in running]):
             if block.kind == "heading":  # short lines in a reference list look like headings, and are not
                 in_references = bool(REFERENCES.fullmatch(text)) or (in_references and not _RESUMES.match(text))
-            layout.add(Block("break") if in_references else block, text)
+            layout.add(Block(kind="break") if in_references else block, text, number)
     title = flat(about.get("Title", ""))
     is_real_title = " " in title and not re.search(r"\.\w{2,4}$", title)  # not "untitled" or "draft 3.docx"
     return layout.document(Metadata(title=title if is_real_title else "", author=flat(about.get("Author", ""))))
@@ -98,7 +98,7 @@ def _running_lines(pages: list[list[str]]) -> set[str]:
     return {"0"} | {shape for shape in repeated if not (is_short and ends_sentence(shape))}
 
 
-def _blocks(lines: list[str], page: int) -> Iterator[tuple[Block, str]]:
+def _blocks(lines: list[str]) -> Iterator[tuple[Block, str]]:
     """PDFs have only lines. A short one ends its paragraph, or is a heading if it stands alone."""
     full = quantiles(map(len, lines), n=5, method="inclusive")[-1] if len(lines) > 1 else 0
     pending: list[str] = []
@@ -106,15 +106,15 @@ def _blocks(lines: list[str], page: int) -> Iterator[tuple[Block, str]]:
         is_short = len(line) < 0.75 * full and not following[:1].islower()
         is_heading = is_short and _is_heading(line) and (not pending or ends_sentence(pending[-1]))
         if is_heading or _opens_references(line, lines[number + 1 : number + 7]):
-            yield from _paragraph(pending, page)
-            yield Block("heading", page=page), line
+            yield from _paragraph(pending)
+            yield Block(kind="heading", depth=1), line
             pending = []
             continue
         pending.append(line)
         if (is_short and (ends_sentence(line) or len(line) < 0.5 * full)) or _BULLET.match(following):
-            yield from _paragraph(pending, page)
+            yield from _paragraph(pending)
             pending = []
-    yield from _paragraph(pending, page)
+    yield from _paragraph(pending)
 
 
 def _is_heading(line: str) -> bool:
@@ -126,9 +126,9 @@ def _opens_references(line: str, following: list[str]) -> bool:
     return bool(REFERENCES.fullmatch(line) and not line[0].islower() and LOOKS_CITED.search(" ".join(following)))
 
 
-def _paragraph(lines: list[str], page: int) -> Iterator[tuple[Block, str]]:
+def _paragraph(lines: list[str]) -> Iterator[tuple[Block, str]]:
     text = " ".join(lines)
     if bullet := _BULLET.match(text):
-        yield Block("item", depth=1, page=page), text[bullet.end() :]
+        yield Block(depth=1, marker="-"), text[bullet.end() :]
     elif text:
-        yield Block("paragraph", page=page), text
+        yield Block(), text

@@ -1,6 +1,5 @@
 """What Markdown and plain text share: the stored text is the file's own, so offsets have to lead back into it."""
 
-import re
 import unicodedata
 from array import array
 from bisect import bisect_left
@@ -28,12 +27,8 @@ def _placed_in(text: str, document: Document) -> list[Sentence]:
 
 
 def _clear_of_cuts(text: str, sentences: list[Sentence]) -> list[Sentence]:
-    """A quote across a dropped image would not be the file's text. Blocks that are two apart are never joined."""
-    cuts = [cut.start() for cut in re.finditer(CUT, text)]
-    return [
-        s.but(block=s.block + 2 * bisect_left(cuts, s.start), form="debris" if CUT in text[s.start : s.end] else s.form)
-        for s in sentences
-    ]
+    """A quote across a dropped image would not be the file's text."""
+    return [each.but(form="debris") if CUT in text[each.start : each.end] else each for each in sentences]
 
 
 def _decomposed_offsets(text: str) -> "array[int]":

@@ -49,7 +49,7 @@ def by_figures(draft: Draft) -> Draft:
 
 
 def _in_full(claim: Claim) -> str:
-    return f"{claim.context}: {claim.text}" if claim.context else claim.text
+    return f"{claim.context} {claim.gist}".strip()
 
 
 def _are_apart(a: Claim, b: Claim) -> bool:
@@ -59,7 +59,7 @@ def _are_apart(a: Claim, b: Claim) -> bool:
 def _on_one_point(claims: Sequence[Claim]) -> list[Pair]:
     """Pairs from different sources that speak of the same thing, the most alike first."""
     alike = [
-        (overlap(term_set(a.text), term_set(b.text)), (a, b)) for a, b in combinations(claims, 2) if _are_apart(a, b)
+        (overlap(term_set(a.gist), term_set(b.gist)), (a, b)) for a, b in combinations(claims, 2) if _are_apart(a, b)
     ]
     ranked = [pair for likeness, pair in sorted(alike, key=lambda item: -item[0]) if likeness >= _SAME_POINT]
     return [(a, b) for a, b in ranked if _name_rivals(a, b) or not is_about_another_case(_in_full(a), _in_full(b))]

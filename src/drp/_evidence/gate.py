@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol
 
+from drp._documents.passages import excerpt_of, text_of
 from drp._evidence.checking import Checker, Grounds
 from drp._evidence.checking.rules import misquotations
 from drp._evidence.inferences import goes_against, has_new_address, unfounded
@@ -12,13 +13,14 @@ from drp._evidence.planted import is_planted
 from drp._evidence.statements import as_prose
 from drp._evidence.translations import figures_in
 from drp._inference.runtime import side_by_side
-from drp._records import Claim, Correction, Document, Draft, Judgement, Quote, Source
+from drp._records import Block, Claim, Correction, Document, Draft, Judgement, Quote, Source, TextRun
 from drp._text.language import is_english
 from drp._text.words import term_set
 
 # The checker is tuned for balance on other people's reports. Here a wrong refusal costs only a rewording, so the
 # model's own entailment has to be high. Between the two figures the checker is unsure.
 _SURE, _CONCEIVABLE = 0.5, 0.1
+_VERBATIM = Judgement(check="supported", probability=1.0, reason="The source says this word for word.")
 _FAULTS = {
     "contradicted": "its source says otherwise",
     "partial": "its source bears out only part of it",
@@ -82,12 +84,11 @@ class Gate:
         return draft.without({})
 
     def _as_cited(self, claim: Claim) -> Claim:
-        """With the citations as stored, and with no label but its source's own."""
+        """Return the claim with its citations as stored, and with no lead-in but one that its source has."""
         if not (quotes := [quote for quote in map(self._as_stored, claim.citations) if quote]):
             return claim.but(citations=[])
-        labels = [label.removesuffix("…") for label in claim.context.split(" › ")]
-        names = [*self._sources[quotes[0].source].names, quotes[0].heading]
-        is_own_label = all(any(label in name for name in names) for label in labels)
+        earlier = self._read(self._sources[quotes[0].source]).between(0, quotes[0].start)
+        is_own_label = any(claim.context == sentence.text for sentence in earlier)
         return claim.but(citations=quotes, context=claim.context if is_own_label else "")
 
     def _as_stored(self, cited: Quote) -> Quote | None:
@@ -103,11 +104,23 @@ class Gate:
 
     def _try(self, claim: Claim) -> _Trial:
         """Each citation has to bear the claim out alone, unless only all of them together do."""
+        if claim.excerpt and self._is_as_stored(claim):
+            return _Trial(claim, _VERBATIM)
+        claim = claim.but(excerpt=[])
         alone = [self._try_on(claim, [quote]) for quote in claim.citations]
         if passed := [trial for trial in alone if trial.judgement.check == "supported"]:
             passed.sort(key=lambda trial: self._sources[trial.claim.citations[0].source].is_hearsay)
             return replace(passed[0], claim=passed[0].claim.but(citations=[t.claim.citations[0] for t in passed]))
         return self._try_on(claim, claim.citations) if len(alone) > 1 else alone[0]
+
+    def _is_as_stored(self, claim: Claim) -> bool:
+        """Return whether an excerpt is, block for block, what the stored source has where it cites it."""
+        quote, *others = claim.citations
+        source = self._sources[quote.source]
+        document = self._read(source)
+        stored = excerpt_of(document, document.between(quote.start, quote.end))
+        is_same = [_unmarked(block) for block in claim.excerpt] == stored and claim.text == text_of(stored)
+        return is_same and not others and claim.source_class == source.source_class
 
     def _try_on(self, claim: Claim, quotes: list[Quote]) -> _Trial:
         # What needs an AI's word to stand is an AI's word.
@@ -178,6 +191,13 @@ class Gate:
             return fault
         is_against = goes_against(claim.text, said, self._checker.models)
         return "it is an inference that goes against its premises" if is_against else ""
+
+
+def _unmarked(block: Block) -> Block:
+    def plain(runs: list[TextRun]) -> list[TextRun]:
+        return [run.but(is_key=False) for run in runs]
+
+    return block.but(runs=plain(block.runs), cells=list(map(plain, block.cells)))
 
 
 def _fault_in_any_language(text: str, grounds: Grounds, judgement: Judgement) -> str:

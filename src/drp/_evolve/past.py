@@ -28,7 +28,7 @@ class PastRun:
     @cached_property
     def evidence(self) -> list[Finding]:
         findings = map(Finding.model_validate, self.store.get(self.id, "evidence") or [])
-        return [finding for finding in findings if finding.relevance >= RELEVANT]
+        return [finding for finding in findings if finding.is_evidence and finding.relevance >= RELEVANT]
 
     @cached_property
     def corrections(self) -> list[Correction]:

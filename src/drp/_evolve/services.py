@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from drp._evolve.past import PastRun
 from drp._llm.completion import Completion
-from drp._records import Hits, digest
+from drp._records import digest
 from drp._settings import ScholarName
 from drp._sources.ai import STATEMENTS
 from drp._sources.ai.wording import ADDRESS, as_document, statements_in
@@ -67,8 +67,9 @@ class _Trail:
         self._missing = {_key(url) for url, reason in unread if _NO_SUCH_PAGE.search(reason)}
         # An AI's own sentence is passed on only if no page bore it out. A search in which another AI failed is
         # not in the journal, and then only those that became evidence are known.
-        searches = map(Hits.model_validate, run.store.outputs(run.id, "search"))
-        self._hearsay = {(h.source.digest, h.first) for hits in searches for h in hits.hits if h.source.is_hearsay}
+        # Read as plain data, since the hits that 0.1 and 0.2 stored count sentences where later ones count characters.
+        hits = [hit for output in run.store.outputs(run.id, "search") for hit in output["hits"]]
+        self._hearsay = {(hit["source"]["digest"], hit.get("first"), hit.get("start")) for hit in hits}
         self._quoted = {(finding.source.digest, finding.quote.start) for finding in run.evidence}
         self._had_checker = not any(map(run.warns, ("Any reworded statement is unchecked", "by keyword alone")))
 
@@ -90,7 +91,9 @@ class _Trail:
             starts = {number: document.sentences[number].start for number in statements_in(document)}
             showing.statements += min(len(starts), STATEMENTS)
             showing.unsupported += sum(
-                (name, number) in self._hearsay or (name, start) in self._quoted for number, start in starts.items()
+                not self._hearsay.isdisjoint([(name, number, None), (name, None, start)])
+                or (name, start) in self._quoted
+                for number, start in starts.items()
             )
 
     def _page(self, url: str) -> str:

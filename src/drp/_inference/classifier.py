@@ -1,14 +1,16 @@
 """A model that scores pairs of texts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from drp._inference.converted import Converted
-from drp._inference.runtime import Array
+from drp._inference.runtime import Array, on_all_cores
 
 Pair = tuple[str, str]
 
+_REMEMBERED = 2000  # pairs; the parts and follow-ups of a question meet much the same ones
 _TOLERATED_DRIFT = 0.35  # mean change of a logit, from float to int8
 _CALIBRATION: list[Pair] = [
     (
@@ -33,7 +35,12 @@ class Classifier(Converted[Pair]):
     calibration, trial = _CALIBRATION, _TRIAL
 
     def logits(self, pairs: Sequence[Pair]) -> Array:
-        return self._outputs(self._session, pairs).reshape(len(pairs), len(self.config["id2label"]))
+        rows = on_all_cores(self._logits, pairs)
+        return np.array(rows, np.float32).reshape(len(pairs), len(self.config["id2label"]))
+
+    @cached_property
+    def _logits(self) -> Callable[[Pair], Array]:
+        return lru_cache(_REMEMBERED)(lambda pair: self._session.run(None, self._inputs(pair))[0].ravel())
 
     def graph(self, weights: dict[str, Array], peaks: dict[str, Array] | None = None) -> bytes:
         from drp._inference.graph import build_graph

@@ -8,14 +8,15 @@ from drp._llm.budget import LIMIT_FLAGS
 from drp._protocol.evidence import Evidence
 from drp._protocol.run import Run
 from drp._protocol.source_caveats import source_caveats
-from drp._records import Caveat, Report, Source
+from drp._records import Caveat, Claim, Report, Source
 from drp._text.language import language_of
 from drp._text.words import capitalised, counted, listed, shortened
 
-_ORDER = ["failure", "conflict", "gap", "checkpoint", "limit", "thin", "scope", "bias", "assumption", "inference"]
+_ORDER = ["failure", "gap", "conflict", "checkpoint", "limit", "thin", "scope", "bias", "assumption", "inference"]
 _SKEWED = 0.6  # share of statements
 _ENOUGH_TO_SKEW = 4
 _OLD_YEARS = 3
+_CLEAR_ANSWER = 0.65  # relevance of the best passage
 
 
 def caveats_for(run: Run, evidence: Evidence, report: Report) -> list[Caveat]:
@@ -25,14 +26,18 @@ def caveats_for(run: Run, evidence: Evidence, report: Report) -> list[Caveat]:
         *_missing_models(run),
         *_model_failures(run),
         *budget_caveats(run),
-        *_gaps(run, report),
+        *_gaps(run, evidence, report),
         *_disputes(report),
-        *_thin(run, report),
+        *_thin(run, evidence, report),
         *_bias(report),
         *_other_language(report),
         *(
             Caveat(kind="assumption", text=f"Assumed: {a}", brief="some assumptions were made")
             for a in evidence.question.assumptions
+        ),
+        *(
+            Caveat(kind="assumption", text=f"In the vault, “{word}” was read as “{read}”.")
+            for word, read in evidence.corrections.items()
         ),
     ]
     if len(report.draft.claims) > len(report.draft.findings):
@@ -82,46 +87,57 @@ def budget_caveats(run: Run) -> Iterator[Caveat]:
         yield Caveat(kind="limit", text=text, brief=f"the {limit} budget cut the work short")
 
 
-def _gaps(run: Run, report: Report) -> Iterator[Caveat]:
+def _gaps(run: Run, evidence: Evidence, report: Report) -> Iterator[Caveat]:
+    """Yield what keeps an answer from being whole."""
+    if not report.answered:
+        return
     # With a source down, an empty result is not a finding.
-    nothing = (
-        "nothing could be established" if any(d.failed for d in run.diagnostics.values()) else "no evidence was found"
-    )
-    empty = [str(number) for number, sub in enumerate(report.sub_queries, 1) if sub.coverage == "UNCOVERED"]
-    for number, sub in enumerate(report.sub_queries if report.answered else [], 1):
-        if sub.coverage == "UNCOVERED":
-            yield Caveat(
-                kind="gap",
-                text=f"{capitalised(nothing)} for “{sub.text}”",
-                brief=f"{nothing} for section{'s' * (len(empty) > 1)} {listed(empty)}",
-            )
-        elif sub.missing:
-            brief = f"the evidence in section {number} does not mention {listed([f'“{m}”' for m in sub.missing], 'or')}"
-            yield Caveat(kind="gap", text=f"{capitalised(brief)}.", brief=brief)
+    is_failing = any(tally.failed for tally in run.diagnostics.values())
+    nothing = "nothing could be established on" if is_failing else "no source covers"
+    has_parts = any(sub.kind in ("part", "side") for sub in list(evidence.sub_queries.values())[1:])
+    found = []
+    for outcome in report.sub_queries:
+        sub = evidence.sub_queries[outcome.id]
+        if sub.origin != "question" or (has_parts and sub.kind == "question"):
+            continue
+        if outcome.coverage == "UNCOVERED":
+            found.append(f"{nothing} “{sub.text}”")
+        elif outcome.missing:
+            found.append(f"the evidence on “{sub.text}” does not mention {_quoted(outcome.missing)}")
+    best = max(claim.relevance for claim in report.draft.findings)
+    if not found and best < _CLEAR_ANSWER:
+        terms = f", and none mentions {_quoted(report.unknown_terms)}" if report.unknown_terms else ""
+        found.append(f"these passages only come close to the question{terms}")
+    yield from (Caveat(kind="gap", text=f"{capitalised(brief)}.", brief=brief) for brief in found)
+
+
+def _quoted(terms: list[str]) -> str:
+    return listed([f"“{term}”" for term in terms], "or")
 
 
 def _disputes(report: Report) -> Iterator[Caveat]:
     if conflicts := report.draft.conflicts:
         brief = f"the sources differ on {counted(len(conflicts), 'point')}"
-        yield Caveat(kind="conflict", text=f"{capitalised(brief)}; both sides are shown in the findings.", brief=brief)
+        yield Caveat(kind="conflict", text=f"{capitalised(brief)}; the synthesis has both sides.", brief=brief)
 
 
-def _thin(run: Run, report: Report) -> Iterator[Caveat]:
+def _thin(run: Run, evidence: Evidence, report: Report) -> Iterator[Caveat]:
     voices = run.voices(report.sources)
-    counts = {
-        str(number): voices.count(q.source for claim in report.draft.findings_for(sub.id) for q in claim.citations)
-        for number, sub in enumerate(report.sub_queries, 1)
-    }
-    if lone := [number for number, count in counts.items() if count == 1]:
-        subject = f"sections {listed(lone)} each rest" if len(lone) > 1 else f"section {lone[0]} rests"
-        text = f"The evidence is thin: {subject} on a single independent source."
-        yield Caveat(kind="thin", text=text, brief=f"{subject} on one source")
+
+    def is_lone(claims: list[Claim]) -> bool:
+        return voices.count(quote.source for claim in claims for quote in claim.citations) == 1
+
+    asked = [sub for sub in evidence.plan.sub_queries if sub.origin == "question"]
+    if is_lone(report.draft.findings):
+        yield Caveat(kind="thin", text="The evidence is thin: it rests on a single independent source.")
+    elif lone := [f"“{sub.text}”" for sub in asked if is_lone(evidence.claims_on(sub.id, report.draft))]:
+        yield Caveat(kind="thin", text=f"The evidence is thin: only one independent source speaks to {listed(lone)}.")
 
 
 def _bias(report: Report) -> Iterator[Caveat]:
     sources = {source.id: source for source in report.sources}
     cited = [sources[q.source] for claim in report.draft.findings for q in claim.citations[:1] if q.source in sources]
-    if len(cited) < _ENOUGH_TO_SKEW:
+    if len(cited) < _ENOUGH_TO_SKEW or all(source.own for source in cited):  # nobody expects balance of their own notes
         return
     origin, count = Counter(map(_origin, cited)).most_common(1)[0]
     if count >= _SKEWED * len(cited):

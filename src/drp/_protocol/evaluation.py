@@ -7,7 +7,7 @@ from drp._protocol.evidence import Evidence
 from drp._protocol.repairs import REPAIRS
 from drp._protocol.run import AT_HOME, Run
 from drp._protocol.synthesis import with_draft
-from drp._records import Report, Score
+from drp._records import Draft, Report, Score
 from drp._text.words import counted
 
 
@@ -38,7 +38,7 @@ def _by_share(good: int, total: int, what: str) -> Score:
 
 def _coverage(run: Run, evidence: Evidence, report: Report) -> Score:
     def rated(sub_query: str) -> tuple[int, int, int]:
-        claims = report.draft.findings_for(sub_query)
+        claims = evidence.claims_on(sub_query, report.draft)
         classes = len({claim.source_class for claim in claims})
         nothing = 2 if report.answered else 1
         return (
@@ -93,37 +93,41 @@ def _confabulation(run: Run, evidence: Evidence, report: Report) -> Score:
 
 
 def _structure(run: Run, evidence: Evidence, report: Report) -> Score:
-    """A part that says why it is empty counts as filled; one that has evidence and does not show it does not."""
     draft = report.draft
-    written = {section.sub_query for section in draft.sections if section.takeaway or not section.claims}
-    filled = [bool(draft.summary) or not report.answered, *(sub in written for sub in evidence.sub_queries)]
-    return Score(score=max(1, 5 - 2 * filled.count(False)), counts=f"{sum(filled)} of {len(filled)} sections filled")
+    placed = {*draft.summary, *draft.synthesis, *(name for section in draft.sections for name in section.claims)}
+    lost = sum(claim.id not in placed for claim in draft.claims)
+    has_summary = bool(draft.summary) or not report.answered
+    score = 1 if not has_summary else 3 if lost else 5
+    return Score(score=score, counts=f"{'a' if has_summary else 'no'} summary; {counted(lost, 'claim')} in no section")
 
 
 def _scope(run: Run, evidence: Evidence, report: Report) -> Score:
+    """A passage is quoted for being near the best one, so this asks something else: does it answer by itself?"""
     claims = report.draft.findings
-    return _by_share(
-        sum(c.relevance >= RELEVANT for c in claims), len(claims), "statements relevant to their sub-query"
-    )
+    relevant = sum(claim.relevance >= RELEVANT for claim in claims)
+    score = 1 + 4 * relevant // len(claims) if claims else 5
+    return Score(score=score, counts=f"{relevant} of {len(claims)} statements relevant in their own right")
 
 
 def _calibration(run: Run, evidence: Evidence, report: Report) -> Score:
     levels = [claim.confidence for claim in report.draft.findings]
-    thin = [sub for sub in evidence.sub_queries if len(report.draft.findings_for(sub)) == 1]
+    thin = [sub for sub in evidence.sub_queries if len(evidence.claims_on(sub, report.draft)) == 1]
     flagged = any(caveat.kind == "thin" for caveat in report.caveats)
     tally = ", ".join(f"{levels.count(level)} {level}" for level in ("HIGH", "MEDIUM", "LOW"))
     return Score(
         score=5 if flagged or not thin else 3,
-        counts=f"confidence {tally}; thin evidence {'flagged' if flagged else 'in ' + counted(len(thin), 'section')}",
+        counts=f"confidence {tally}; thin evidence {'flagged' if flagged else 'for ' + counted(len(thin), 'sub-query', 'sub-queries')}",
     )
 
 
 def _actionability(run: Run, evidence: Evidence, report: Report) -> Score:
     if not report.answered:
-        return Score(score=3, counts="the summary says that there is no answer")
+        return Score(score=2, counts="there is no answer to act on")
     asked = {sub.id for sub in evidence.plan.sub_queries if sub.origin == "question"}
-    met = asked & {claim.sub_query for claim in report.draft.grounds_of(report.draft.summary)}
+    opening = Draft(claims=report.draft.grounds_of(report.draft.summary))
+    met = {sub for sub in asked if evidence.claims_on(sub, opening)}
     score = 5 if met == asked else 4 if 2 * len(met) > len(asked) else 3 if met else 2
+    score = score if report.outcome == "answered" else min(score, 3)
     return Score(score=score, counts=f"the summary answers {len(met)} of {counted(len(asked), 'part')} of the question")
 
 

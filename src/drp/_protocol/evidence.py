@@ -3,36 +3,38 @@
 import re
 from collections import defaultdict
 
-from drp._evidence.answers import addresses_question
-from drp._evidence.relevance import RELEVANT, is_short, share_found
 from drp._protocol.run import Run
-from drp._records import Condensed, Coverage, Dimension, Finding, Gap, Plan, Query, Question, Source, SubQuery
+from drp._protocol.worker import unknown_to_all
+from drp._records import (
+    Claim,
+    Condensed,
+    Coverage,
+    Dimension,
+    Draft,
+    Finding,
+    Gap,
+    Plan,
+    Query,
+    Question,
+    Source,
+    SubQuery,
+)
 from drp._text.language import is_english
 from drp._text.urls import doi_in
 from drp._text.words import subject_terms, term_set, uses_cue
 
-_DIRECT_SHARE = 0.85
-_NAMED_SHARE = 0.35  # of the question's terms, by their rarity
+_SURE = 0.8  # the relevance at which one part is an answer, though the question as a whole has none
+_NAMED_SHARE = 0.35  # of the question's terms
 _ABOUT_ONESELF = re.compile(
     r"\b(?:[Mm]y|[Oo]ur) (?:own )?(?:notes?|vault|journal|project|plans?)\b|\b(?:did|have) (?:I|we)\b"
 )
-
-
-def _asked(sub: SubQuery) -> str:
-    """Evidence on "the limits of X" has shown its aspect by a cue, and need not use the word "limits"."""
-    return sub.topic if sub.cues else sub.text if is_english(sub.text) else sub.wording
-
-
-def _was_chosen(findings: list[Finding]) -> bool:
-    """A language model's choice that the relevance scale bears out needs no test of shared words."""
-    return any(finding.covers is not None and finding.relevance >= RELEVANT for finding in findings)
 
 
 def _covers(finding: Finding, dimension: Dimension) -> bool:
     if finding.covers is not None:
         return dimension.name in finding.covers
     return not dimension.cues or uses_cue(
-        f"{finding.source.title}. {finding.quote.heading}. {finding.text}", dimension.cues
+        f"{finding.source.title}. {finding.quote.heading}. {finding.quote.text}", dimension.cues
     )
 
 
@@ -45,18 +47,20 @@ class Evidence:
         self.retracted: dict[str, Source] = {}  # by DOI, or else by title
         self.doubted: set[str] = set()  # sub-queries that a second reader found unanswered, until new evidence comes
         self.was_reviewed = False
-        self.rarity: dict[str, float] = {}
+        self.corrections: dict[str, str] = {}  # misspelt words of the question, and how they were read
+        self._unknown: dict[str, list[str] | None] = dict.fromkeys(self.sub_queries)
         self._run = run
         self._found: dict[str, dict[tuple[str, int], Finding]] = {sub: {} for sub in self.sub_queries}
 
     def add(self, sub_query: str, condensed: Condensed) -> int:
         """Merge a worker's findings. Returns how many are both new and relevant."""
         before = len(self.relevant(sub_query))
-        self.rarity = condensed.rarity | self.rarity
+        self._unknown[sub_query] = unknown_to_all([self._unknown[sub_query], condensed.unknown_terms])
+        self.corrections |= condensed.corrections
         self.retracted |= {paper.doi or paper.title: paper for paper in condensed.retracted}
         for finding in condensed.findings:
             known = self._found[sub_query].get(finding.place)
-            if not known or (bool(finding.passage), finding.rank) > (bool(known.passage), known.rank):
+            if not known or (finding.is_evidence, finding.rank) > (known.is_evidence, known.rank):
                 self._found[sub_query][finding.place] = finding
         if (new := len(self.relevant(sub_query)) - before) > 0:
             self.doubted.discard(sub_query)
@@ -72,14 +76,24 @@ class Evidence:
         return (source.doi or doi_in(source.url) or source.title) in self.retracted
 
     def relevant(self, sub_query: str) -> list[Finding]:
-        """Nothing, if even the best findings are only near the point. A long question's clauses are too
-        fragmentary to be judged one by one, so those are judged together, by `answered`."""
-        leads, sub = self.leads(sub_query), self.sub_queries[sub_query]
-        is_whole = sub.origin != "question" or is_short(self.question.in_full)
-        if is_whole and not _was_chosen(leads) and not addresses_question(_asked(sub), [leads], self.rarity, [sub]):
-            return []
-        relevant = [finding for finding in leads if finding.relevance >= RELEVANT]
+        """Return the findings that answer the sub-query or add to its answer, best first."""
+        relevant = [finding for finding in self.leads(sub_query) if finding.is_evidence]
         return [finding for finding in relevant if finding.source.extent != "snippet"] or relevant  # a last resort
+
+    def claims_on(self, sub_query: str, draft: Draft) -> list[Claim]:
+        """Return the claims that serve a sub-query, in whichever section they are printed."""
+        own = [finding.quote for finding in self.relevant(sub_query)]
+        return [
+            claim
+            for claim in draft.findings
+            if claim.sub_query == sub_query
+            or any(a.source == b.source and a.start < b.end and b.start < a.end for a in claim.citations for b in own)
+        ]
+
+    def unknown_terms(self, sub_query: str) -> list[str]:
+        """Return those of the user's words in a sub-query that no source holds."""
+        typed = self.question.in_full.casefold()
+        return [term for term in self._unknown[sub_query] or [] if term.casefold() in typed]
 
     @property
     def sources(self) -> dict[str, Source]:
@@ -91,21 +105,23 @@ class Evidence:
 
     @property
     def answered(self) -> bool:
-        """Background on the topic is no answer: the question's own parts need evidence."""
-        asked = [sub.id for sub in self.plan.sub_queries if sub.origin == "question"]
-        if not any(map(self.relevant, asked)):
+        """Whether the question has evidence: as a whole, for a thing that it compares, or beyond doubt for a part."""
+        found = {sub.id: self.relevant(sub.id) for sub in self.plan.sub_queries if sub.origin == "question"}
+        chosen = [finding for findings in found.values() for finding in findings if finding.covers is not None]
+        if chosen and not self._speak_of_question(chosen):
             return False
+        has_whole = any(sub.kind == "question" for sub in self.plan.sub_queries)
+        least = {sub: _SURE if has_whole and self.sub_queries[sub].kind == "part" else 0.0 for sub in found}
+        return any(finding.relevance >= least[sub] for sub, findings in found.items() for finding in findings)
+
+    def _speak_of_question(self, findings: list[Finding]) -> bool:
+        """The sub-queries that a language model wrote may have drifted, and its choice of evidence with them."""
         question = self.question.in_full
-        parts = list(map(self.leads, asked))
-        if any(map(_was_chosen, parts)):  # for sub-queries that the model wrote, which may have drifted
-            named = term_set(
-                " ".join(f"{f.source.known_as} {f.quote.heading} {f.quote.text}" for p in parts for f in p)
-            )
-            chosen = [f.text for part in parts for f in part if _was_chosen([f])]
-            is_comparable = is_english(question) and any(map(is_english, chosen))  # two languages share no words
-            return not is_comparable or share_found(subject_terms(question), named, self.rarity) >= _NAMED_SHARE
-        subs = [self.sub_queries[sub] for sub in asked]
-        return is_short(question) or addresses_question(question, parts, self.rarity, subs)
+        if not (is_english(question) and any(is_english(finding.text) for finding in findings)):
+            return True  # two languages share no words
+        leads = [finding for sub in self.sub_queries for finding in self.relevant(sub)]
+        named = term_set(" ".join(f"{f.source.known_as} {f.quote.heading} {f.quote.text}" for f in leads))
+        return len(subject_terms(question) & named) >= _NAMED_SHARE * len(subject_terms(question))
 
     def gap_map(self) -> list[Gap]:
         answered = self.answered
@@ -115,10 +131,11 @@ class Evidence:
         missing = [d.name for d in sub.dimensions if not any(_covers(finding, d) for finding in findings)]
         sources = [finding.source for finding in findings]
         voices = self._run.voices(sources).count(source.id for source in sources)
-        is_about_world = not self._run.is_vault_only and not _ABOUT_ONESELF.search(self.question.in_full)
+        is_about_world = not self._run.is_vault_only and sub.origin != "vault"
+        is_about_world = is_about_world and not _ABOUT_ONESELF.search(self.question.in_full)
         has_only_notes = all(source.own or source.is_hearsay for source in sources)
         is_met = not missing and voices >= sub.sources_needed and not (is_about_world and has_only_notes)
-        is_met = is_met and sub.id not in self.doubted and not self._awaits_hop(sub, findings)
+        is_met = is_met and sub.id not in self.doubted
         coverage: Coverage = "UNCOVERED" if not findings else "COMPLETE" if is_met else "PARTIAL"
         return Gap(
             sub_query=sub.id,
@@ -127,12 +144,6 @@ class Evidence:
             independent_sources=voices,
             follow_ups=self.follow_ups[sub.id],
         )
-
-    def _awaits_hop(self, sub: SubQuery, findings: list[Finding]) -> bool:
-        """A chain's words can all turn up in findings that have nothing to do with each other."""
-        said = (term_set(f"{f.source.title} {f.quote.heading} {f.text}") for f in findings)
-        is_direct = any(share_found(subject_terms(sub.text), terms, self.rarity) >= _DIRECT_SHARE for terms in said)
-        return sub.is_chain and not self.follow_ups[sub.id] and not is_direct
 
     def publish(self) -> list[Gap]:
         """The gap map, stored and announced."""

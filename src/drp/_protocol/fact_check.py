@@ -1,5 +1,6 @@
 """`--fact-check`: one search for counter-evidence to each key finding."""
 
+from drp._documents.passages import excerpt_of, text_of
 from drp._errors import ModelUnavailableError
 from drp._evidence.checking import Checker
 from drp._evidence.checking.entailment import infer
@@ -47,14 +48,16 @@ def _search(run: Run, evidence: Evidence, claim: Claim) -> list[Condensed]:
     """An outside query is made from an outside source's words, or else from the plan's. Never from the claim's,
     whose writer saw the vault."""
     sub, quote = evidence.sub_queries[claim.sub_query or ""], claim.citations[0]
+    sub = sub if sub.origin != "vault" else SubQuery(id=sub.id, text=evidence.question.in_full)
+    said = claim.gist if claim.excerpt else quote.text
     is_public = run.request.share_vault or evidence.came_from_outside(quote.source)
-    public = " ".join(noun_phrases(quote.text)[:5]) if is_public else ""
+    public = " ".join(noun_phrases(said)[:5]) if is_public else ""
     asks = {
-        "vault": Query(text=quote.text),
+        "vault": Query(text=said),
         "outside": Query(text=f"{shortened(public, 120) or sub.wording} {_AGAINST}"),
     }
-    point = SubQuery(id=sub.id, text=quote.text, source_hints=sub.source_hints)  # only the local reasoner sees it
-    question = evidence.question.but(text=quote.text)
+    point = SubQuery(id=sub.id, text=said, source_hints=sub.source_hints)  # only the local reasoner sees it
+    question = evidence.question
     return [
         consult(run, run.local, question, point, names, asks[to]) for to, names in run.audiences(again=True).items()
     ]
@@ -66,24 +69,32 @@ def _rival(run: Run, claim: Claim, found: list[Finding]) -> Finding | None:
         finding
         for finding in sorted(found, key=lambda finding: -finding.rank)
         if finding.source.id not in own
-        and overlap(term_set(finding.text), term_set(claim.text)) >= _SAME_POINT
-        and not is_about_another_case(claim.text, finding.text)
+        and overlap(term_set(finding.text), term_set(claim.gist)) >= _SAME_POINT
+        and not is_about_another_case(claim.gist, finding.text)
     ][:_CANDIDATES]
     for finding in near:
-        readings = infer(run.models, [(finding.text, claim.text), (claim.text, finding.text)])
-        if differing_figures(claim.text, finding.text) or min(reading.contradicts for reading in readings) >= _SURE:
+        readings = infer(run.models, [(finding.text, claim.gist), (claim.gist, finding.text)])
+        if differing_figures(claim.gist, finding.text) or min(reading.contradicts for reading in readings) >= _SURE:
             return finding
     return None
 
 
 def _with_rival(run: Run, evidence: Evidence, draft: Draft, claim: Claim, rival: Finding) -> Draft:
-    if not (other := next((c for c in draft.findings if rival.quote in c.citations), None)):
+    document = run.document(rival.source)
+    sentences = document.between(rival.key_sentences[0], rival.quote.end)[:1]
+    quote = document.quote(rival.source.id, sentences)
+    quoting = (
+        c for c in draft.findings for q in c.citations if q.source == quote.source and q.start <= quote.start < q.end
+    )
+    if not (other := next(quoting, None)):
+        excerpt = excerpt_of(document, sentences)
         added = Claim(
             id=f"against-{claim.id}",
             sub_query=claim.sub_query,
-            text=rival.text,
+            text=text_of(excerpt),
+            excerpt=excerpt,
             source_class=rival.source.source_class,
-            citations=[rival.quote],
+            citations=[quote],
             relevance=max(rival.relevance, RELEVANT),
         )
         gate = Gate(Checker(run.models), evidence.sources, run.document, "")

@@ -29,6 +29,7 @@ def fill_gaps(run: Run, evidence: Evidence, gap_map: Sequence[Gap], is_follow_up
     """The first round takes each gap to the outside sources; later ones ask new queries of every source."""
     is_news = not is_follow_up and (run.request.kind == "refresh" or asks_about_now(evidence.question.in_full))
     gaps = [gap for gap in gap_map if gap.coverage != "COMPLETE" or is_news]
+    gaps = [gap for gap in gaps if evidence.sub_queries[gap.sub_query].origin != "vault"]  # a theme's words stay home
     afforded = sorted(gaps, key=lambda gap: gap.coverage != "UNCOVERED")[: run.reasoner.gaps_afforded]
 
     def work(gap: Gap) -> dict[str, Condensed]:
@@ -88,7 +89,8 @@ def _follow_up(run: Run, reasoner: Reasoner, evidence: Evidence, gap: Gap) -> di
         by = run.local if audience == "vault" and not run.is_vault_only else reasoner
         if query := _next_query(run, by, sub, gap, leads, evidence.tried[sub.id, audience]):
             papers = list(dict.fromkeys(lead.source.doi for lead in leads if lead.source.doi))[:_PAPERS_FOLLOWED]
-            brought[audience] = consult(run, by, evidence.question, sub, names, query.but(papers=papers), **so_far)
+            query = query.but(papers=papers, focus=sub.wording, intent=sub.text if sub.kind == "side" else sub.wording)
+            brought[audience] = consult(run, by, evidence.question, sub, names, query, **so_far)
     evidence.follow_ups[sub.id] += bool(brought)
     return brought
 

@@ -9,7 +9,7 @@ from drp._protocol.synthesis import with_draft
 from drp._records import Caveat, Diagnostics, Draft, Report, Result
 from drp._render import to_markdown
 
-_SHARED = ("run_id", "verdict", "open_questions", "sub_queries", "sources", "changes", "terrain")
+_SHARED = ("run_id", "verdict", "open_questions", "sub_queries", "sources", "nearest", "outcome", "changes", "terrain")
 
 
 def finalise(run: Run, evidence: Evidence, report: Report) -> Result:

@@ -1,5 +1,6 @@
 """From a draft as written to one that may be printed: checked, within the cap, weighed and translated."""
 
+from drp._documents import PARSER_VERSION
 from drp._errors import ModelUnavailableError
 from drp._evidence.checking import Checker
 from drp._evidence.confidence import confidence_of
@@ -28,7 +29,7 @@ def _checked(run: Run, evidence: Evidence, draft: Draft) -> Draft:
     """What was settled without a model, because it failed, is not journalled, so a resumed run tries again."""
     plan, checker, editor = evidence.plan, Checker(run.models), run.editor
     # A model's sub-queries could bring any name, and so may not vouch for one.
-    labels = [] if editor else [f"{sub.text} {sub.label}" for sub in plan.sub_queries]
+    labels = [] if editor else [sub.text for sub in plan.sub_queries]
     gate = Gate(checker, evidence.sources, run.document, "\n".join([evidence.question.in_full, *labels]))
     failures = editor.failures if editor else []
     failed_before = len(failures)
@@ -44,7 +45,7 @@ def _checked(run: Run, evidence: Evidence, draft: Draft) -> Draft:
     def is_sound(_: Draft) -> bool:
         return not checker.failure and len(failures) == failed_before
 
-    inputs = [draft, run.models.names["checker"], editor and editor.identity]
+    inputs = [PARSER_VERSION, draft, run.models.names["checker"], editor and editor.identity]
     result = run.journal.step("check", "the draft's statements", inputs, Draft, checked, is_sound)
     if checker.failure:
         text = f"Any reworded statement is unchecked, and only conflicting figures were sought: {checker.failure}."
@@ -70,7 +71,7 @@ def _words(draft: Draft) -> int:
     """Of the findings, or of what they quote, whichever are more."""
     in_sections = {name for section in draft.sections for name in section.claims}
     quoted = {quote for claim in draft.findings for quote in claim.citations}
-    written = sum(word_count(claim.text) for claim in draft.findings if claim.id in in_sections)
+    written = sum(word_count(claim.text) for claim in draft.findings if claim.id in in_sections and not claim.excerpt)
     return max(written, sum(word_count(quote.quote) for quote in quoted))
 
 
@@ -78,7 +79,7 @@ def _translated(run: Run, evidence: Evidence, draft: Draft) -> Draft:
     """Claims were written, and checked, in the language of their evidence."""
     language, question = evidence.plan.language, evidence.question.text
     into_english = language.lower() == "english" or (not language and is_english(question))
-    foreign = [claim for claim in draft.claims if not (into_english and is_english(claim.text))]
+    foreign = [claim for claim in draft.claims if not (claim.excerpt or (into_english and is_english(claim.text)))]
     is_plausible = into_english == is_english(question) or word_count(question) < 6  # too short to tell
     if not (run.editor and foreign and is_plausible):
         return draft

@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 
 from drp._protocol.run import Parked, Run
-from drp._reasoners.extractive.parsing import in_light_of
 from drp._records import Clarification, Question
-from drp._text.language import is_english
+from drp._text.language import language_of
+from drp._text.questions import points_back, subject_words
 from drp._text.words import flat
 
 _MOST_QUESTIONS = 3
@@ -23,11 +23,12 @@ def take_in(run: Run) -> Question:
         return Question.model_validate(run.store.get(run.id, "question"))
     asked = run.request.question
     question = _standing_alone(run, _with_window(run, Question(text=_JUST_GO.sub("", asked).rstrip(" ,;-–—") or asked)))
-    text = question.text
+    text = f"{question.follows} {question.text}".strip()
     open_points = run.reason(
         run.reasoner, "clarify", text, text, list[Clarification], lambda: run.reasoner.clarify(text)
     )
-    if open_points := open_points[:_MOST_QUESTIONS]:
+    # A run that an earlier version parked has its answers, whether or not this version would have asked.
+    if (open_points := open_points[:_MOST_QUESTIONS]) or run.store.get(run.id, "answers"):
         answers = _answers(run, question, [point.question for point in open_points])
         question = _clarified(question, open_points, answers)
     for assumption in question.assumptions:
@@ -40,9 +41,9 @@ def _standing_alone(run: Run, question: Question) -> Question:
     """A follow-up may lean on the question before it. A language model is told that one in any case."""
     if not (earlier := run.store.get(run.id, "follows")):
         return question
-    text = in_light_of(question.text, earlier) if is_english(earlier) else question.text
-    assumed = [f"The question follows up on “{earlier}”"] * (text != question.text or bool(run.editor))
-    return question.but(text=text, assumptions=[*question.assumptions, *assumed])
+    leans = points_back(question.text) or len(subject_words(question.text, language_of(question.text))) <= 1
+    assumed = [f"The question follows up on “{earlier}”"] if leans or run.editor else []
+    return question.but(follows=earlier if leans else "", assumptions=[*question.assumptions, *assumed])
 
 
 def _answers(run: Run, question: Question, questions: list[str]) -> Sequence[str]:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import get_args
 
 from drp._errors import UsageError
-from drp._evidence.relevance import is_short
 from drp._protocol.run import Parked, Run
 from drp._protocol.worker import consult
 from drp._records import Plan, Question, SourceName, SubQuery, Survey
 from drp._settings import ScholarName
 from drp._text.lexicon import PLAIN_WORDS
+from drp._text.questions import clauses
 from drp._text.sentences import sentence_spans
 from drp._text.words import flat, subject_terms, term_set
 
@@ -22,6 +22,8 @@ def make_plan(run: Run, question: Question) -> Plan:
         plan = _completed(run, Plan.model_validate(run.store.get(run.id, "proposed_plan")))
     elif edit := run.store.get(run.id, "edited_plan"):
         plan = _adopt(run, question, Plan.model_validate(edit))
+    elif run.store.get(run.id, "approved"):  # perhaps as an earlier version proposed it
+        plan = Plan.model_validate(run.store.get(run.id, "proposed_plan"))
     else:
         plan = _propose(run, question)
     plan = _reviewed(run, question, plan)
@@ -63,19 +65,19 @@ def _propose(run: Run, question: Question) -> Plan:
         lambda p: _faults(question, p, strays, lacking),
         lambda p: _repair(run, question, p, strays, lacking),
     )
-    if run.request.kind == "ask":  # the earlier report gave the background
-        plan = plan.but(sub_queries=[sub for sub in plan.sub_queries if sub.origin == "question"] or plan.sub_queries)
     plan = _completed(run, plan)
     run.keep("proposed_plan", plan)
     return plan
 
 
 def _survey(run: Run, question: Question) -> Survey:
-    """Sub-queries can leave the machine, so the planner sees the vault only when nothing else is asked."""
-    if run.stored or not (run.is_vault_only or (run.request.share_vault and "vault" in run.sources)):
+    """A language model's sub-queries can leave the machine, so it sees the vault only when nothing else is asked.
+
+    The extractive planner takes only themes from it, and those stay home.
+    """
+    may_see_vault = run.reasoner is run.local or run.is_vault_only or run.request.share_vault
+    if run.stored or "vault" not in run.sources or not may_see_vault or clauses(question.in_full):
         return Survey()
-    if run.reasoner is run.local and not is_short(question.in_full):
-        return Survey()  # a long question has parts enough of its own
     whole = SubQuery(id="survey", text=question.in_full)
     findings = consult(run, run.local, question, whole, ["vault"]).findings
     return Survey(findings=findings, documents={f.source.digest: run.document(f.source) for f in findings})
@@ -92,8 +94,6 @@ def _adopt(run: Run, question: Question, edit: Plan) -> Plan:
         return run.reasoner.sub_query(sub.text, question)  # any criterion that came with it was for other words
 
     subs = [filled(sub) for sub in edit.sub_queries]
-    if not any(sub.origin == "question" for sub in subs):
-        subs = [sub.but(origin="question") for sub in subs]
     plan = proposed.but(sub_queries=subs, reasons=["edited by the user"])
     return _completed(run, plan)
 
@@ -106,12 +106,14 @@ def _completed(run: Run, plan: Plan) -> Plan:
         "a round of follow-ups makes no progress",
         f"{run.request.depth_cap} rounds of follow-ups have run",
     ]
-    routes = {sub.id: ", ".join(ais) for sub in subs if (ais := run.route(sub))}
+    routes = {sub.id: ", ".join(ais) for sub in subs if (ais := run.route(sub)) and sub.origin != "vault"}
     return plan.but(sub_queries=subs, stopping_criteria=stopping, ai_routes=routes)
 
 
 def _hints(run: Run, sub: SubQuery) -> list[str]:
     """The vault first, then what the planner ranked, as far as the run has it; failing that, all that it has."""
+    if sub.origin == "vault":  # its words are the notes' own
+        return ["vault"]
     off = {"vault", *(name for name in get_args(SourceName) if name not in run.sources)}
     off |= set(get_args(ScholarName)) if "scholar" in off else set()
     ranked = [hint for hint in sub.source_hints if hint not in off]

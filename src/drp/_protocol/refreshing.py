@@ -10,7 +10,7 @@ from drp._evidence.checking.grounds import spelling
 from drp._protocol.evidence import Evidence
 from drp._protocol.run import Run
 from drp._records import Changes, Claim, Document, Quote, Report, Revisited, Source
-from drp._sources.work import Work
+from drp._retrieval.work import Work
 from drp._text.words import capitalised
 from drp._threads import all_at_once
 

@@ -9,7 +9,7 @@ from drp._records import Claim, Correction, Draft
 def lead_with_answer(evidence: Evidence, draft: Draft) -> Draft:
     """Open the summary with the best statement on the question's own parts."""
     answers = [claim for claim in draft.findings if is_answer(evidence, claim) and not claim.subject]
-    if not answers:
+    if not answers or any(claim.id in draft.summary[:1] for claim in answers):
         return draft
     lead = max(answers, key=lambda claim: claim.relevance)
     moved = Correction.of(lead, "moved", "the summary has to open with the answer")
@@ -17,7 +17,9 @@ def lead_with_answer(evidence: Evidence, draft: Draft) -> Draft:
 
 
 def is_answer(evidence: Evidence, claim: Claim) -> bool:
-    return claim.sub_query is not None and evidence.sub_queries[claim.sub_query].origin == "question"
+    """Return whether the claim serves something that the user asked, rather than only a theme."""
+    asked = [sub.id for sub in evidence.plan.sub_queries if sub.origin == "question"]
+    return any(evidence.claims_on(sub, Draft(claims=[claim])) for sub in asked)
 
 
 def drop_untraceable(evidence: Evidence, draft: Draft) -> Draft:
@@ -27,50 +29,8 @@ def drop_untraceable(evidence: Evidence, draft: Draft) -> Draft:
     return draft.without({c.id: Correction.of(c, "dropped", reason) for c in lost})
 
 
-def close_sections(evidence: Evidence, draft: Draft) -> Draft:
-    """Give each section that lacks a takeaway its last statement as one."""
-    sections = [
-        s.but(
-            paragraphs=list(filter(None, [*s.paragraphs[:-1], s.paragraphs[-1][:-1]])),
-            takeaway=s.paragraphs[-1][-1:],
-        )
-        if s.paragraphs and not s.takeaway
-        else s
-        for s in draft.sections
-    ]
-    draft = draft.but(sections=sections)
-    return draft if draft.summary else lead_with_answer(evidence, draft)
-
-
-def fill_empty_sections(evidence: Evidence, draft: Draft) -> Draft:
-    """Move a statement to an empty section that it serves too, from a section that can spare it."""
-    for empty in [section.sub_query for section in draft.sections if not section.claims]:
-        serving = {finding.place: finding for finding in evidence.relevant(empty)}
-        spare = {claim for section in draft.sections for paragraph in section.paragraphs for claim in paragraph}
-        for claim in draft.findings:
-            if claim.id in spare and (finding := serving.get((claim.citations[0].source, claim.citations[0].start))):
-                draft = _moved(draft, claim.but(sub_query=empty, relevance=finding.relevance))
-                break
-    return draft
-
-
-def _moved(draft: Draft, claim: Claim) -> Draft:
-    sections = [
-        section.but(
-            paragraphs=[rest for paragraph in section.paragraphs if (rest := [c for c in paragraph if c != claim.id])],
-            takeaway=[claim.id] if section.sub_query == claim.sub_query else section.takeaway,
-        )
-        for section in draft.sections
-    ]
-    # An inference that compared sections by this statement no longer holds.
-    claims = [claim if c.id == claim.id else c for c in draft.claims if claim.id not in c.basis]
-    moved = Correction.of(claim, "moved", "it serves a section that had nothing")
-    return draft.but(claims=claims, sections=sections, corrections=[*draft.corrections, moved]).without({})
-
-
 REPAIRS: dict[str, Callable[[Evidence, Draft], Draft]] = {
-    "Coverage Completeness": fill_empty_sections,
     "Source Provenance Integrity": drop_untraceable,
-    "Structural Fidelity": close_sections,
+    "Structural Fidelity": lead_with_answer,
     "Actionability for Caller": lead_with_answer,
 }

@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any, Literal, TypeVar
 
+from drp._documents import PARSER_VERSION
 from drp._evidence.independence import Voices, shingles
 from drp._inference import Models
 from drp._llm.budget import Budget, Spent
 from drp._reasoners import Editor, Reasoner
 from drp._records import Caveat, Diagnostics, Document, Plan, Request, Source, SourceName, SubQuery
+from drp._retrieval.work import Work
 from drp._runs import EventLog, Journal, Store
 from drp._sources import Searchable
-from drp._sources.work import Work
 
 T = TypeVar("T")
 
@@ -62,6 +63,7 @@ class Run:
     ask_user: AskUser | None = None
     review_plan: ReviewPlan | None = None
     parks: bool = False  # whether a vague question waits for its answers
+    notes: int = 0  # in the vault
     caveats: list[Caveat] = field(default_factory=list)  # those that arise on the way
     diagnostics: dict[str, Diagnostics] = field(default_factory=dict)
 
@@ -108,7 +110,9 @@ class Run:
         self, by: Reasoner, kind: str, about: str, inputs: object, returns: type[T], compute: Callable[[], T]
     ) -> T:
         """A step of a reasoner's."""
-        return self.journal.step(kind, about, [by.identity, inputs], returns, compute) if by.identity else compute()
+        if not by.identity:
+            return compute()
+        return self.journal.step(kind, about, [PARSER_VERSION, by.identity, inputs], returns, compute)
 
     def checkpoint(self, name: str, subject: T, faults: Callable[[T], list[str]], repair: Callable[[T], T]) -> T:
         """A test in code. One that fails gets one repair, and what is left becomes a caveat."""

@@ -70,11 +70,9 @@ def _partly_read(report: Report) -> Iterator[Caveat]:
 
 def _scope(run: Run, evidence: Evidence) -> Iterator[Caveat]:
     if run.is_vault_only:
-        text = (
-            "This is a vault-only report: no outside source was consulted, "
-            "so it is only as complete and as right as the notes."
+        yield Caveat(
+            kind="scope", text="Only the vault was searched, so this is only as complete and right as the notes."
         )
-        yield Caveat(kind="scope", text=text, brief="only the vault was searched")
     elif unasked := [name for source, name in _NAMES.items() if source not in run.diagnostics]:
         yield Caveat(kind="scope", text=f"Not consulted: {listed(unasked)}.")
     if run.stored:

@@ -1,12 +1,12 @@
 """One query to some sources: search, read, condense."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from typing import Any
 
+from drp._documents import PARSER_VERSION
 from drp._errors import BudgetError, SourceError
-from drp._evidence.relevance import RELEVANT
 from drp._protocol.run import AT_HOME, Place, Run
 from drp._reasoners import Reasoner
 from drp._records import Condensed, Diagnostics, Finding, Hits, Query, Question, Reading, SubQuery
@@ -30,10 +30,11 @@ def consult(
     `sources` are at home or outside, never both: what is read together can get mixed.
     `so_far` is what a Reading says of the evidence to date.
     """
-    as_it_stands = sub_query.model_dump(include={"topic", "cues"}) | {"is_whole": sub_query.is_whole}
-    query = query or Query(text=sub_query.wording, context=question.in_full, **as_it_stands)
+    assert sub_query.origin != "vault" or sources[0] in AT_HOME
     hints = [hint for hint in sub_query.source_hints if hint not in run.sources and sources[0] not in AT_HOME]
-    query = query.but(since=question.since, until=question.until, hints=hints)
+    query = (query or _as_it_stands(sub_query, question)).but(
+        context=question.in_full, since=question.since, until=question.until, hints=hints
+    )
     answers = zip(sources, all_at_once(lambda name: _search(run, name, sub_query, query), sources), strict=True)
     if not (found := {name: hits for name, hits in answers if hits}):
         return Condensed(failed=True)
@@ -45,30 +46,41 @@ def consult(
 
     findings = run.reason(reasoner, "condense", query.text, [question, sub_query, query, hits], list[Finding], condense)
     origins = {hit.source.id: name for name, each in found.items() for hit in each.hits}
-    findings = [_placed(finding, origins[finding.source.id], hits) for finding in findings]
-    if titles := list(dict.fromkeys(finding.source.title for finding in findings if finding.relevance >= RELEVANT)):
+    findings = [_placed(finding, origins[finding.source.id]) for finding in findings]
+    if titles := list(dict.fromkeys(finding.source.title for finding in findings if finding.is_evidence)):
         run.log.emit("found", f"Evidence in {counted(len(titles), 'source')}", sub_query=sub_query.id, sources=titles)
-    return Condensed(findings=findings, rarity=hits.rarity, retracted=hits.retracted)
+    return Condensed(
+        findings=findings, unknown_terms=hits.unknown_terms, corrections=hits.corrections, retracted=hits.retracted
+    )
 
 
-def _placed(finding: Finding, origin: Place, hits: Hits) -> Finding:
+def _as_it_stands(sub: SubQuery, question: Question) -> Query:
+    if sub.kind == "question":
+        return Query(text=sub.wording)
+    focus = sub.text if sub.query else question.in_full
+    return Query(text=sub.wording, focus=focus, intent=sub.text if sub.kind == "side" else "")
+
+
+def _placed(finding: Finding, origin: Place) -> Finding:
     """What an earlier run stored may have come from the vault, and so is kept home too."""
-    favour = hits.favour.get(finding.source.id, 0.0) * (finding.relevance >= RELEVANT)
-    return finding.but(origin="vault" if origin in AT_HOME else origin, rank=finding.rank + favour)
+    return finding.but(origin="vault" if origin in AT_HOME else origin)
 
 
 def _in_turn(answers: list[Hits]) -> Hits:
     turns = zip_longest(*(answer.hits for answer in answers))
-    distinct = {(hit.source.id, hit.first, hit.end): hit for turn in turns for hit in turn if hit}
-    rarity: dict[str, float] = {}
-    for answer in answers:
-        rarity |= {term: min(value, rarity.get(term, 1.0)) for term, value in answer.rarity.items()}
+    distinct = {(hit.source.id, hit.start, hit.end): hit for turn in turns for hit in turn if hit}
     return Hits(
         hits=list(distinct.values()),
-        rarity=rarity,
+        unknown_terms=unknown_to_all(answer.unknown_terms for answer in answers),
+        corrections={word: read for each in answers for word, read in each.corrections.items()},
         retracted=[paper for each in answers for paper in each.retracted],
-        favour={work: favour for each in answers for work, favour in each.favour.items()},
     )
+
+
+def unknown_to_all(searches: Iterable[list[str] | None]) -> list[str] | None:
+    """Return the terms that every search lacked. One that had nothing to search has no say."""
+    lists = [terms for terms in searches if terms is not None]
+    return [term for term in lists[0] if all(term in terms for terms in lists)] if lists else None
 
 
 def _search(run: Run, name: Place, sub_query: SubQuery, query: Query) -> Hits | None:
@@ -76,7 +88,7 @@ def _search(run: Run, name: Place, sub_query: SubQuery, query: Query) -> Hits | 
         if name not in AT_HOME:
             run.budget.check_time()
         hits = run.places[name].search(query)
-        if lacking := {role: why for role, why in list(run.models.missing.items()) if role.endswith("embedder")}:
+        if lacking := {role: why for role, why in list(run.models.missing.items()) if role != "checker"}:
             run.keep("searched_without", lacking)  # a resumed run replays the search, and has to know
         run.store.keep_documents([hit.source for hit in hits.hits], run.places[name].read)
         return hits
@@ -84,7 +96,9 @@ def _search(run: Run, name: Place, sub_query: SubQuery, query: Query) -> Hits | 
     run.log.emit("search", f"Searching {name}: {query.text}", source=name, query=query.text, sub_query=sub_query.id)
     try:
         # An answer that some service was missing from is not recorded, so a resumed run asks that one again.
-        hits = run.journal.step("search", query.text, [name, query], Hits, search, lambda hits: not hits.failures)
+        hits = run.journal.step(
+            "search", query.text, [PARSER_VERSION, name, query], Hits, search, lambda hits: not hits.failures
+        )
     except (SourceError, BudgetError) as error:
         _count(run, name, sub_query, Hits(failures=getattr(error, "reasons", [str(error)])), failed=True)
         return None

@@ -22,6 +22,7 @@ from drp._records.report import (
     Diagnostics,
     Draft,
     Event,
+    NearSource,
     Opinion,
     Report,
     Result,
@@ -34,6 +35,8 @@ from drp._records.report import (
     Usage,
 )
 from drp._records.source import (
+    Block,
+    BlockKind,
     Document,
     Extent,
     Form,
@@ -47,10 +50,13 @@ from drp._records.source import (
     Source,
     SourceClass,
     SourceName,
+    TextRun,
 )
 from drp._records.terrain import Chart, Concept, Inquiry, Terrain
 
 __all__ = [
+    "Block",
+    "BlockKind",
     "Caller",
     "Caveat",
     "Changes",
@@ -78,6 +84,7 @@ __all__ = [
     "Inquiry",
     "Judgement",
     "Metadata",
+    "NearSource",
     "Opinion",
     "Plan",
     "Progress",
@@ -102,6 +109,7 @@ __all__ = [
     "Survey",
     "Table",
     "Terrain",
+    "TextRun",
     "Usage",
     "Verdict",
     "digest",

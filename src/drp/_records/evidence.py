@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from drp._records.base import Record
-from drp._records.source import Document, Quote, Source, SourceClass, SourceName
+from drp._records.source import Block, Document, Quote, Source, SourceClass, SourceName
 
 Coverage = Literal["COMPLETE", "PARTIAL", "UNCOVERED"]
 Verdict = Literal["CONVERGED", "ITERATE", "CONVERGED_WITH_GAPS", "BLOCKED"]
@@ -14,19 +14,18 @@ Confidence = Literal["HIGH", "MEDIUM", "LOW"]
 
 
 class Finding(Record):
-    """A condensed piece of evidence for one sub-query."""
+    """A passage, or the part of it that was chosen, as evidence for one sub-query."""
 
     sub_query: str
-    text: str
+    text: str  # its key sentences, or a language model's note on them
     quote: Quote
     source: Source
-    relevance: float  # on the one scale of _evidence.relevance
-    alone: float | None = None  # its relevance by itself, where that was raised for its passage's sake
-    fit: float = 0.0  # of the best passage that the same search found
-    around: float = 0.0  # the share of the whole question's terms that its passage holds
-    passage: str = ""  # in which it stands, with its wikilinks, where a follow-up may start from that
-    rank: float = 0.0  # orders findings: relevance, provenance and how well the text reads alone
-    context: str = ""  # what the text is about, where it does not say so itself
+    relevance: float  # the probability that it answers the sub-query
+    rank: float = 0.0  # orders findings; on the scale of Hit.score
+    is_evidence: bool = True  # if not, it only came near, and may lead a follow-up somewhere
+    is_brief: bool = False
+    key_sentences: list[int] = []  # where each starts, the best first
+    context: str = ""  # the lead-in of the list or table that it is a later part of
     origin: SourceName = "vault"  # what came from the vault stays out of every outside query
     covers: list[str] | None = None  # the dimensions that it answers, where a language model chose and judged it
 
@@ -39,7 +38,8 @@ class Condensed(Record):
     """What a worker brings back from one query."""
 
     findings: list[Finding] = []
-    rarity: dict[str, float] = {}
+    unknown_terms: list[str] | None = None
+    corrections: dict[str, str] = {}
     retracted: list[Source] = []
     failed: bool = False
 
@@ -91,6 +91,14 @@ class Claim(Record):
     reasoning: str = ""
     subject: str = ""  # for a table's cell: what its row is about
     original: str = ""  # for a translation: the text that was checked
+    excerpt: list[Block] = []  # where it is its source's own text: that text in its form, with the key sentences marked
+
+    @property
+    def gist(self) -> str:
+        """Its text; of an excerpt, only the key sentences."""
+        runs = (run for block in self.excerpt for cell in [block.runs, *block.cells] for run in [*cell, None])
+        key = "".join(run.text if run and run.is_key else " " for run in runs)
+        return " ".join(key.split()) or self.text
 
     @property
     def in_full(self) -> str:

@@ -57,6 +57,7 @@ class Question(Record):
     assumptions: list[str] = []
     since: datetime.date | None = None
     until: datetime.date | None = None
+    follows: str = ""  # the earlier question, where this one cannot be understood without it
 
     @property
     def in_full(self) -> str:
@@ -76,20 +77,23 @@ class SubQuery(Record):
     text: str
     id: str = ""
     query: str = ""  # how it is put to a search, where that is not as it stands
-    label: str = ""  # a few words that name it in running text
-    topic: str = ""  # what its evidence has to be about
-    cues: list[str] = []  # where it asks for one aspect of the topic, the words that mark that aspect
-    origin: Literal["question", "vault", "facet"] = "question"
+    # A side is one of the things that the question compares. All but a question are read with the whole question.
+    kind: Literal["question", "part", "side", "theme"] = "question"
+    origin: Literal["question", "vault", "facet"] = "question"  # what came from the vault is put to the vault alone
     dimensions: list[Dimension] = []
-    is_clause: bool = False  # cut from a long question, and so too slight to be judged alone
-    is_chain: bool = False  # its subject is only described, so it may take one source to lead to another
     sources_needed: int = Field(default=1, ge=1)
     source_hints: list[str] = ["vault"]  # sources, best first, and any of the services behind them
+    # These five are no longer filled or read. Plans of 0.1 and 0.2 have them.
+    label: str = ""
+    topic: str = ""
+    cues: list[str] = []
+    is_clause: bool = False
+    is_chain: bool = False
 
     @property
     def is_whole(self) -> bool:
-        """Whether it is something that the user asked, rather than a clause, an aspect or background."""
-        return self.origin == "question" and not (self.is_clause or self.cues or self.label)
+        """Whether it is a question that the user asked, rather than a part of one or a theme."""
+        return self.origin == "question" and self.kind == "question"
 
     @property
     def wording(self) -> str:
@@ -100,8 +104,8 @@ class Plan(Record):
     """What a run sets out to find."""
 
     sub_queries: list[SubQuery]
-    topic: str = ""
-    title: str = ""  # for the report; the question serves where there is none
+    topic: str = ""  # no longer filled
+    title: str = ""  # for the saved report's name; the question serves where there is none
     proposition: str = ""  # what a yes-or-no question puts in doubt, as a statement
     language: str = ""  # of the question, where a language model named it
     reasons: list[str] = []

@@ -10,6 +10,8 @@ from drp._records.plan import Plan
 from drp._records.source import Source
 from drp._records.terrain import Terrain
 
+Outcome = Literal["answered", "partly answered", "not answered"]
+
 
 class Row(Record):
     subject: str
@@ -122,6 +124,14 @@ class SubQueryOutcome(Record):
     missing: list[str] = []
 
 
+class NearSource(Record):
+    """A source that came near the question, and is not quoted."""
+
+    location: str
+    title: str
+    heading: str = ""
+
+
 class Revisited(Record):
     """A statement of an earlier report, held against its sources as they are now."""
 
@@ -161,10 +171,19 @@ class Report(Record):
     opinion: Opinion = Opinion()
     changes: Changes | None = None
     terrain: Terrain | None = None
+    searched: list[str] = []  # in words, such as "412 notes" and "the web"
+    unknown_terms: list[str] = []  # the question's words that no source holds
+    nearest: list[NearSource] = []
 
     @property
     def answered(self) -> bool:
         return bool(self.draft.findings)
+
+    @property
+    def outcome(self) -> Outcome:
+        if not self.answered:
+            return "not answered"
+        return "partly answered" if any(caveat.kind == "gap" for caveat in self.caveats) else "answered"
 
 
 class Diagnostics(Record):
@@ -217,6 +236,7 @@ class Result(Record):
     plan: Plan | None = None
     verdict: Verdict | None = None
     answered: bool = False
+    outcome: Outcome | None = None  # None while waiting, and in the runs of 0.1 and 0.2
     report: str = ""
     path: str | None = None
     usage: Usage = Usage()
@@ -230,6 +250,7 @@ class Result(Record):
     summary: list[str] = []
     conflicts: list[Conflict] = []
     sources: list[Source] = []
+    nearest: list[NearSource] = []
     changes: Changes | None = None  # from a refresh
     terrain: Terrain | None = None  # from a map
 

@@ -3,6 +3,7 @@
 import datetime
 import unicodedata
 import zlib
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import PurePosixPath
@@ -17,11 +18,41 @@ SourceClass = Literal["VAULT", "WEB", "BROWSER_AI", "API_AI", "INFERRED"]
 # How much of a work was read. A record is a database's entry, which drp put into words.
 # An excerpt is what an MCP server gave of it.
 Extent = Literal["full", "abstract", "snippet", "record", "excerpt"]
-Form = Literal["prose", "item", "list", "row", "debris"]  # debris is searchable, but never quoted
+# Debris is never quoted. A list was run in after its lead-in as one sentence, in texts that 0.1 and 0.2 stored.
+Form = Literal["prose", "item", "list", "row", "code", "debris"]
+# A header is a table's row of column names. A break is a rule, a figure, or text that is left out.
+BlockKind = Literal["paragraph", "heading", "header", "row", "code", "maths", "break"]
+
+
+class TextRun(Record):
+    """A stretch of text in one style. Maths is TeX."""
+
+    text: str
+    style: Literal["plain", "code", "maths"] = "plain"
+    is_key: bool = False  # in an excerpt, part of a key sentence
+
+
+class Block(Record):
+    """A part of a document as its author laid it out."""
+
+    kind: BlockKind = "paragraph"
+    depth: int = 0  # how many lists it is inside; of a heading, its level
+    marker: str = ""  # "-" or "3.", where it opens a list item
+    quoted: int = 0  # how many quotations or callouts it is inside
+    callout: str = ""  # the callout's type, where this is its title
+    language: str = ""  # of code
+    runs: list[TextRun] = []  # of a heading, or in an excerpt. A document's other text is in its sentences.
+    cells: list[list[TextRun]] = []
+    links: list[str] = []  # the notes that it links to
+
+    @property
+    def text(self) -> str:
+        cells = ("".join(run.text for run in cell) for cell in self.cells)
+        return "".join(run.text for run in self.runs) or " | ".join(cells)
 
 
 class Sentence(Record):
-    """The smallest thing that can be quoted: a sentence, a list with its lead-in, or a table row."""
+    """The smallest thing that can be quoted: a sentence, a table row, a formula, or some lines of code."""
 
     start: int
     end: int
@@ -30,6 +61,7 @@ class Sentence(Record):
     heading: str = ""
     page: int | None = None
     form: Form = "prose"
+    runs: list[TextRun] = Field([], exclude_if=lambda runs: not runs)  # only where it holds code or maths
 
 
 class Metadata(Record):
@@ -52,10 +84,19 @@ class Metadata(Record):
 class Document(Record):
     text: str
     sentences: list[Sentence]
+    blocks: list[Block] = []  # none in texts that 0.1 and 0.2 stored
     metadata: Metadata = Metadata()
 
+    def block(self, number: int) -> Block:
+        return self.blocks[number] if self.blocks else Block()
+
+    def numbers(self, start: int, end: int) -> range:
+        """Return the numbers of the sentences that lie between two offsets."""
+        first = bisect_left(self.sentences, start, key=lambda sentence: sentence.start)
+        return range(first, bisect_right(self.sentences, end, key=lambda sentence: sentence.end))
+
     def between(self, start: int, end: int) -> list[Sentence]:
-        return [sentence for sentence in self.sentences if start <= sentence.start and sentence.end <= end]
+        return [self.sentences[number] for number in self.numbers(start, end)]
 
     def quote(self, source: str, sentences: Sequence[Sentence]) -> "Quote":
         first, last = sentences[0], sentences[-1]
@@ -134,14 +175,11 @@ class Quote(Record):
 
 class Query(Record):
     text: str
-    context: str = ""  # the whole question, which tips the balance between otherwise equal hits
-    topic: str = ""  # what a hit has to be about, where `text` alone would let it drift
-    cues: list[str] = []  # words that mark the wanted aspect of the topic; any one will do
+    context: str = ""  # the whole question, for an outside AI
+    focus: str = ""  # a second wording, which counts as much in the ranking: a part, a side or a theme
+    intent: str = ""  # what hits have to answer, where `text` is only a way to find them
     since: datetime.date | None = None
     until: datetime.date | None = None
-    is_whole: bool = False  # a full question, whose meaning says more than its words
-    links: list[str] = []  # for the next step of a chain: the names that earlier evidence leads to
-    beyond: list[str] = []  # and the sources, by id, that are part of the chain already
     hints: list[str] = []  # the services or outside AIs to ask, where a source has several
     papers: list[str] = []  # DOIs of papers whose references and citations are worth following
 
@@ -152,26 +190,28 @@ class Query(Record):
 
 
 class Hit(Record):
-    """A passage that a search found: sentences `first` up to `end` of a source."""
+    """A passage that a search found, as offsets into its source's text."""
 
     source: Source
-    first: int
+    start: int
     end: int
-    similarity: float = 0.0  # in meaning to the query, as a cosine; 0 where that is unknown
-    language: str = ""  # the passage's, where it or the question is not English and the search went by that
+    lead_in: str = ""  # of the list or table that it is a later part of
+    score: float = 0.0  # orders hits, from whichever search; see _retrieval.weights
+    relevance: float = 0.0  # the probability that it answers the query by itself
+    is_evidence: bool = False  # whether it answers, or adds to a passage that does
+    is_brief: bool = False  # whether only its key sentences are worth quoting
+    key_sentences: list[int] = []  # where each starts, the best first
 
 
 class Hits(Record):
     """The answer to one query, best first."""
 
     hits: list[Hit] = []
-    rarity: dict[str, float] = {}  # for each term of the query, from 0 (everywhere) to 1 (nowhere)
+    unknown_terms: list[str] | None = None  # the query's words that no source holds; None if nothing was searched
+    corrections: dict[str, str] = {}  # misspelt words of the query, and how they were read
     failures: list[str] = []  # of the services behind a source, where others answered
     unread: dict[str, str] = {}  # pages that could not be read, with the reason
     retracted: list[Source] = []
-    # What a work gains in rank, in log odds, for being part of the run's project. Hits are part of a step's key,
-    # so a field that most runs do not use stays out of it.
-    favour: dict[str, float] = Field({}, exclude_if=lambda favour: not favour)
 
 
 class Reading(Record):

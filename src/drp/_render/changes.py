@@ -32,9 +32,12 @@ def _blocks(changes: Changes, prose: Prose) -> Iterator[Block]:
         if statements:
             yield Paragraph(lead=lead)
             yield Bullets([_line(each, with_reason=True) for each in statements])
-    yield from (prose.paragraph([claim], "New:") for claim in changes.new)
+    yield from prose.blocks(changes.new, "New:")
 
 
 def _line(statement: Revisited, with_reason: bool) -> str:
     now = f" Its nearest words now: “{shortened(flat(statement.quote), 300)}”" * bool(statement.quote)
-    return f"“{statement.text}” ({listed(statement.locations)})" + f" {statement.reason}{now}" * with_reason
+    return (
+        f"“{shortened(flat(statement.text), 300)}” ({listed(statement.locations)})"
+        + f" {statement.reason}{now}" * with_reason
+    )

@@ -3,13 +3,13 @@
 import re
 from urllib.parse import quote as percent_encoded
 
-from drp._records import Quote, Source
+from drp._records import NearSource, Quote, Source, SourceClass
 from drp._text.words import flat, shortened
 
 BETWEEN_ADDRESSES = re.compile(r"(https?://[^\s<>\\]*[^\s<>\\.,;])")  # splitting by it keeps them, as every other part
 _ACTIVE = re.compile(
     r"[\\`*\[\]<$|~^]|(?<!\w)_|_(?!\w)|(?<!\S)#(?=\S)|=(?==)|%(?=%)|(?<=%)%|&(?=#?\w+;)|(?<=\w):(?=//)"
-    r"|(?<=[wW]{3})\."
+    r"|(?<=[wW]{3})\.|(?<=:):"
 )
 _BLOCK_START = re.compile(r"^(\d+)([.)] )|^([-+>#])")
 _EXTENTS = {
@@ -42,6 +42,12 @@ def link(source: Source, quote: Quote | None = None) -> str:
     target = source.location.removesuffix(".md") + (f"#{anchor}" if anchor else "")
     alias = flat(_NOT_IN_WIKILINKS.sub(" ", label).replace("%%", "%"))
     return f"[[{target}]]" if alias in (target, "") else f"[[{target}|{alias}]]"
+
+
+def near_link(near: NearSource) -> str:
+    source_class: SourceClass = "WEB" if "://" in near.location else "VAULT"
+    source = Source(id="", source_class=source_class, location=near.location, title=near.title, digest="")
+    return link(source, Quote(source="", quote="", start=0, end=0, text="", heading=near.heading))
 
 
 def label_of(source: Source, quote: Quote | None = None) -> str:
@@ -81,7 +87,7 @@ def _address(url: str) -> str:
 
 
 def _fragment(quote: Quote | None) -> str:
-    if not quote:
+    if not (quote and quote.text):
         return ""
     if quote.page:
         return f"#page={quote.page}"

@@ -6,14 +6,18 @@ import re
 from collections.abc import Iterator, Sequence
 
 from drp._records import Report
+from drp._render.excerpt_markdown import set_excerpt
 from drp._render.layout import lay_out
-from drp._render.links import BETWEEN_ADDRESSES, escaped, link, original, remark
+from drp._render.links import BETWEEN_ADDRESSES, escaped, link, near_link, original, remark
 from drp._render.outline import (
+    FOLD_TITLE,
     Block,
     Bullets,
     Dispute,
     Entry,
+    Excerpt,
     Grid,
+    Nearest,
     Note,
     Outline,
     Paragraph,
@@ -23,6 +27,7 @@ from drp._render.outline import (
     Statement,
 )
 from drp._render.terrain_markdown import diagram, reports
+from drp._text.words import listed
 
 
 def to_markdown(report: Report) -> str:
@@ -31,15 +36,25 @@ def to_markdown(report: Report) -> str:
 
 def set_markdown(outline: Outline) -> str:
     report = outline.report
+    shown = [part for part in outline.parts if part.kind != "appendix"]
     blocks = [
         frontmatter("terrain_map" if report.terrain else "resource", report.nexus, report.date, report.run_id),
-        f"# {escaped(report.topic)}",
+        f"# {escaped(outline.title)}",
         outline.byline,
-        f"> {escaped(report.question)}",
-        *(block for part in outline.parts for block in [*_before(part, report), *part_of(part)]),
+        *(block for part in shown for block in [*_before(part, report), *part_of(part)]),
+        _folded([part for part in outline.parts if part.kind == "appendix"]),
         "\n".join(map(footnote, outline.notes)),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _folded(parts: Sequence[Part]) -> str:
+    blocks = [block for part in parts for block in [f"**{escaped(part.title)}**", *map(_block, part.blocks)]]
+    return _quoted(f"[!info]- {FOLD_TITLE}\n" + "\n\n".join(blocks)) if blocks else ""
+
+
+def _quoted(text: str) -> str:
+    return "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
 
 
 def _before(part: Part, report: Report) -> list[str]:
@@ -59,8 +74,7 @@ def frontmatter(kind: str, nexus: Sequence[str], date: datetime.date, run_id: st
 
 
 def part_of(part: Part) -> Iterator[str]:
-    number, title = part.title.split(" ", 1) if part.kind == "section" else ("", part.title)
-    yield " ".join(filter(None, ["##", number, escaped(title)]))
+    yield f"## {escaped(part.title)}"
     yield from map(_block, part.blocks)
 
 
@@ -68,16 +82,29 @@ def _block(block: Block) -> str:
     match block:
         case Paragraph():
             return paragraph(block)
+        case Excerpt():
+            return _excerpt(block)
+        case Nearest():
+            return f"**{block.lead}** {', '.join(map(near_link, block.sources))}"
         case Bullets():
             return "\n".join(f"- {escaped(item)}" for item in block.items)
         case Grid():
             rows = [map(escaped, block.columns), ["---"] * len(block.columns), *(map(paragraph, r) for r in block.rows)]
             return "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
         case Dispute():
-            sides = [f"> - {_statement(side)}" for side in block.sides]
-            return "\n".join(["> [!WARNING]", f"> **{block.heading}.** {escaped(block.note)}", *sides])
+            above = f" One side is quoted above, from {escaped(listed(block.above))}." if block.above else ""
+            sides = [_excerpt(side) if isinstance(side, Excerpt) else f"- {_statement(side)}" for side in block.sides]
+            return _quoted("\n\n".join([f"[!WARNING]\n**{block.heading}.** {escaped(block.note)}{above}", *sides]))
         case References():
             return f"### {block.heading}\n\n" + "\n".join(map(_entry, block.entries))
+
+
+def _excerpt(excerpt: Excerpt) -> str:
+    source, first = excerpt.source, excerpt.claims[0]
+    labels = " ".join(f"[{label}]" for label in excerpt.labels)
+    name = " · ".join(filter(None, [f"**{link(source, first.citations[0])}**", excerpt.date, labels]))
+    lead_in = f"*{escaped(first.context)}* …\n\n" if first.context else ""
+    return f"{name}\n" + _quoted(lead_in + "\n\n…\n\n".join(set_excerpt(claim.excerpt) for claim in excerpt.claims))
 
 
 def paragraph(block: Paragraph) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from drp._records import Claim, Confidence, Quote, Report, Source
+from drp._records import Claim, Confidence, NearSource, Quote, Report, Source
 
 
 @dataclass(frozen=True)
@@ -11,7 +11,7 @@ class Statement:
     claim: Claim
     lead_in: str  # what it is about, where neither it nor the statement before it says so
     notes: list[int]  # for an inference, those of the claims that it rests on
-    labels: list[str]  # its source class, and any reason for doubt
+    labels: list[str]  # its source class, unless the next statement has the same; and any reason for doubt
 
     @property
     def is_inferred(self) -> bool:
@@ -23,6 +23,16 @@ class Paragraph:
     text: str = ""
     statements: list[Statement] = field(default_factory=list)
     lead: str = ""  # set in bold, before the rest
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """A source's own text under its name: one claim, or several from one section, with text left out between them."""
+
+    source: Source
+    claims: list[Claim]
+    date: str  # empty where the source has none, or the excerpt above has just given it
+    labels: list[str]
 
 
 @dataclass(frozen=True)
@@ -40,7 +50,8 @@ class Grid:
 class Dispute:
     heading: str
     note: str
-    sides: list[Statement]
+    sides: list[Statement | Excerpt]  # those that are not printed above
+    above: list[str]  # where the others are from
 
 
 @dataclass(frozen=True)
@@ -63,7 +74,14 @@ class References:
     entries: list[Entry]
 
 
-Block = Paragraph | Bullets | Grid | Dispute | References
+@dataclass(frozen=True)
+class Nearest:
+    lead: str
+    sources: list[NearSource]
+
+
+Block = Paragraph | Excerpt | Bullets | Grid | Dispute | References | Nearest
+FOLD_TITLE = "How this report was made"  # over the parts of kind "appendix", which stay folded until they are asked for
 
 
 @dataclass(frozen=True)
@@ -84,10 +102,7 @@ class Note:
 @dataclass(frozen=True)
 class Outline:
     report: Report
-    work: str  # how much was done
+    title: str
+    byline: str
     parts: list[Part]
     notes: list[Note]
-
-    @property
-    def byline(self) -> str:
-        return f"{self.report.date} · Verdict: {self.report.verdict} · {self.work}"

@@ -1,24 +1,40 @@
-"""Claims as running text, with their footnotes."""
+"""Claims as excerpts, or as running text with footnotes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby, zip_longest
 
-from drp._records import Claim, Conflict, Quote, Report, Table
-from drp._render.outline import Dispute, Grid, Note, Paragraph, Statement
+from drp._records import Claim, Conflict, Quote, Report, Source, Table
+from drp._render.links import label_of
+from drp._render.outline import Dispute, Excerpt, Grid, Note, Paragraph, Statement
 
 
 class Prose:
-    """Numbers the footnotes in the order in which the report first needs them."""
+    """Sets each claim once, and numbers the footnotes in the order in which the report first needs them."""
 
     def __init__(self, report: Report) -> None:
         self.claims = {claim.id: claim for claim in report.draft.claims}
         self.notes: dict[Quote, Note] = {}
+        self.printed: set[str] = set()
         self._sources = {source.id: source for source in report.sources}
+        self._last_excerpted = ""
 
-    def paragraph(self, claim_ids: Sequence[str], lead: str = "", subject: str = "") -> Paragraph:
-        """`subject` is what the lead has named already."""
+    def blocks(self, claim_ids: Sequence[str], lead: str = "") -> Iterator[Paragraph | Excerpt]:
+        """Yield those of the claims that are not printed yet. `lead` goes before the first."""
+        claims = [self.claims[name] for name in claim_ids if name not in self.printed]
+        for place, group in groupby(claims, _excerpt_place):
+            if place is None:
+                yield self.paragraph([claim.id for claim in group], lead)
+            else:
+                if lead:
+                    yield Paragraph(lead=lead)
+                yield self._excerpt(list(group))
+            lead = ""
+
+    def paragraph(self, claim_ids: Sequence[str], lead: str = "") -> Paragraph:
         claims = [self.claims[name] for name in claim_ids]
-        before = [subject, *(claim.context for claim in claims)]
-        return Paragraph(statements=list(map(self.statement, claims, before)), lead=lead)
+        contexts = ["", *(claim.context for claim in claims)]
+        around = zip(zip_longest(claims, claims[1:]), contexts, strict=False)
+        return Paragraph(statements=[self._statement(*pair, context) for pair, context in around], lead=lead)
 
     def grid(self, table: Table) -> Grid:
         rows = [
@@ -29,23 +45,46 @@ class Prose:
 
     def dispute(self, conflict: Conflict) -> Dispute:
         heading = "Sources disagree" if conflict.is_firm else "The evidence is mixed"
-        return Dispute(heading, conflict.note, [self.statement(self.claims[claim]) for claim in conflict.claims])
+        claims = [self.claims[name] for name in conflict.claims]
+        above = [label_of(self._source(claim), claim.citations[0]) for claim in claims if claim.id in self.printed]
+        fresh = [claim for claim in claims if claim.id not in self.printed]
+        sides = [self._excerpt([claim]) if claim.excerpt else self._statement(claim) for claim in fresh]
+        return Dispute(heading, conflict.note, sides, above)
 
-    def statement(self, claim: Claim, context: str = "") -> Statement:
+    def _excerpt(self, claims: list[Claim]) -> Excerpt:
+        self.printed.update(claim.id for claim in claims)
+        source = self._source(claims[0])
+        date = "" if source.id == self._last_excerpted else str(source.date or source.year or "")
+        self._last_excerpted = source.id
+        return Excerpt(source, claims, date, self._labels(claims[0]))
+
+    def _statement(self, claim: Claim, following: Claim | None = None, context: str = "") -> Statement:
         """`context` is that of the statement before it."""
+        self.printed.add(claim.id)
         grounds = [self.claims[name] for name in claim.basis] if claim.source_class == "INFERRED" else [claim]
         numbers = [self._note(quote, ground).number for ground in grounds for quote in ground.citations]
-        lead_in = claim.context if claim.context != context else ""
-        return Statement(claim, lead_in, list(dict.fromkeys(numbers)), self._labels(claim))
+        labels = self._labels(claim)
+        if following and labels == self._labels(following) == [claim.source_class] != ["INFERRED"]:
+            labels = []
+        return Statement(claim, claim.context if claim.context != context else "", list(dict.fromkeys(numbers)), labels)
 
     def _labels(self, claim: Claim) -> list[str]:
-        translated = ["TRANSLATED"] * bool(claim.original)
+        translated = ["TRANSLATED"] if claim.original else []
         if claim.source_class == "INFERRED":
             return [*translated, "INFERRED"]
-        doubt = [claim.check.upper()] * (claim.check != "supported")
-        is_snippet = all(self._sources[quote.source].extent == "snippet" for quote in claim.citations)
-        return [claim.source_class, *doubt, *["SNIPPET"] * is_snippet, *translated]
+        labels: list[str] = [claim.source_class] if claim.check == "supported" else [claim.source_class, claim.check.upper()]
+        if all(self._sources[quote.source].extent == "snippet" for quote in claim.citations):
+            labels.append("SNIPPET")
+        return [*labels, *translated]
+
+    def _source(self, claim: Claim) -> Source:
+        return self._sources[claim.citations[0].source]
 
     def _note(self, quote: Quote, claim: Claim) -> Note:
         note = Note(len(self.notes) + 1, quote, self._sources[quote.source], claim.confidence)
         return self.notes.setdefault(quote, note)
+
+
+def _excerpt_place(claim: Claim) -> tuple[str, str, int | None] | None:
+    quote = claim.citations[0] if claim.excerpt else None
+    return (quote.source, quote.heading, quote.page) if quote else None

@@ -42,11 +42,7 @@ def _scope(terrain: Terrain, prose: Prose) -> Iterator[Block]:
 
 def _concept(concept: Concept, prose: Prose) -> Block:
     lead = f"{capitalised(concept.name)} ({concept.standing}):"
-    return (
-        prose.paragraph(concept.claims, lead, capitalised(concept.name))
-        if concept.claims
-        else Paragraph("No report explains it.", lead=lead)
-    )
+    return prose.paragraph(concept.claims, lead) if concept.claims else Paragraph("No report explains it.", lead=lead)
 
 
 def _schools(report: Report, terrain: Terrain, prose: Prose) -> Iterator[Block]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from drp._errors import SourceError
 from drp._inference import Models
 from drp._records import Hits, Query, Source
-from drp._sources.ranking import rank
-from drp._sources.work import Work
+from drp._retrieval.ranker import rank
+from drp._retrieval.work import Work
 
 
 @dataclass

@@ -10,8 +10,8 @@ from drp._evidence.quality import standing
 from drp._inference import Models
 from drp._net import Client
 from drp._records import Document, Query, Source, digest
+from drp._retrieval.work import Work
 from drp._settings import Settings
-from drp._sources.work import Work
 from drp._text.lexicon import ASKING_WORDS, PLAIN_WORDS, STOP_WORDS
 from drp._text.urls import host_of, is_within
 from drp._text.words import flat, shortened, term_set, words
@@ -72,7 +72,7 @@ class Outing:
 
 def keywords(query: Query, most: int = _MOST_KEYWORDS) -> list[str]:
     """For services that want every word to match, and so find nothing for a whole question."""
-    text = query.topic if query.cues and query.topic else query.text
+    text = query.text
     found = [word for word in words(text) if word.lower() not in STOP_WORDS | ASKING_WORDS]
     distinct = list({term_set(word): word for word in reversed(found) if term_set(word)}.values())[::-1]
     telling = sorted(distinct, key=lambda word: (word.lower() in PLAIN_WORDS, word.islower(), -len(word)))

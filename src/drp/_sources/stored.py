@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from drp._inference import Models
 from drp._records import Document, Hits, Query, Source
-from drp._sources.ranking import rank
-from drp._sources.work import Work
+from drp._retrieval.ranker import rank
+from drp._retrieval.work import Work
 
 
 class StoredEvidence:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from drp._protocol.caveats import budget_caveats
 from drp._protocol.run import Run
 from drp._protocol.source_caveats import failures
-from drp._protocol.topic import topic_title
+from drp._protocol.topic import report_topic
 from drp._records import Caveat, Chart, Concept, Inquiry, Report, Score, SubQueryOutcome, Terrain, Verdict
 from drp._terrain import placing
 from drp._terrain.expedition import Expedition
@@ -41,7 +41,7 @@ def map_report(run: Run, expedition: Expedition, chart: Chart) -> Report:
     return Report(
         run_id=run.id,
         question=f"What does someone new to {topic} need to know?",
-        topic=f"Terrain Map — {topic_title(topic)}",
+        topic=f"Terrain Map — {report_topic(topic)}",
         date=run.date,
         nexus=[run.request.nexus] if run.request.nexus else [],
         verdict=_verdict(terrain, expedition, questions),

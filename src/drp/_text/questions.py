@@ -1,47 +1,139 @@
-"""The parts of a question that is not English."""
+"""What a question asks, read from its own words and punctuation: its parts, its clauses, and what it compares."""
 
 import re
 from collections.abc import Iterator
 
-from drp._text.stems import stems
+from drp._text.language import ENGLISH, language_of
+from drp._text.lexicon import ASKING_WORDS, AUXILIARIES, PLAIN_WORDS, QUESTION_WORDS, STOP_WORDS, wordset
+from drp._text.stems import content_words
 from drp._text.tongues import TONGUES
-from drp._text.words import words
+from drp._text.words import subject_terms, words
+
+_LONG_QUESTION = 12  # subject terms; the reranker loses the thread of a longer chain of clauses
+_SHORTEST_CLAUSE, _MOST_CLAUSES = 4, 6
+_OWN_SUBJECT = 3  # content words that a later part needs in order to stand alone
+_LONGEST_SIDE = 4  # words
+_PRONOUNS = wordset("it its they them their he him his she her this that these those one ones")
+_CLAUSE_BREAK = re.compile(r"(?<!\d)[,;:]|[,;](?!\d)| (?:and|but|while|whereas) ")
+_PHRASE_BREAK = re.compile(r"[,;:?!()]| [-–—] |\.(?: |$)")
+_AGAINST = re.compile(r" (?:vs\.?|versus|instead of|rather than|compared (?:to|with)) ", re.IGNORECASE)
+_LISTED = re.compile(r"\b(?:dif\w+ between|choos\w+ between|compare)\s([^;:?!()]+)", re.IGNORECASE)
+_LIST_JOINT = re.compile(r",? (?:and|or|with|to|vs\.?|versus) |, ", re.IGNORECASE)
+_FRAME = STOP_WORDS | ASKING_WORDS | PLAIN_WORDS | wordset("use using choose pick prefer")
+_STATED = re.compile(r"(?:^is it true that|^[^:]*:) +(\S+ \S+ \S.*)", re.IGNORECASE)
 
 
 def asks(text: str, language: str) -> bool:
-    asking = TONGUES[language].asking
+    """Return whether the text holds a question word."""
     if language in ("zh", "ja"):
-        return any(word in text for word in asking)
-    return not asking.isdisjoint(words(text.lower()))
+        return any(word in text for word in TONGUES[language].asking)
+    asking = QUESTION_WORDS | AUXILIARIES if language == ENGLISH else TONGUES[language].asking
+    return not asking.isdisjoint(re.findall(r"[^\W_]+", text.lower()))
+
+
+def subject_words(text: str, language: str) -> list[str]:
+    """Return the words that say what a question is about, as they are spelt."""
+    found = (
+        [word for word in words(text) if subject_terms(word)] if language == ENGLISH else content_words(text, language)
+    )
+    return list(dict.fromkeys(found))
 
 
 def question_parts(question: str, language: str) -> list[str]:
-    """Each thing that it asks, in its own words. A question that asks one thing is returned as it stands."""
+    """Return each thing that it asks, as typed. A question that asks one thing comes back whole."""
     sentences = [piece.strip() for piece in re.split(r"(?<=[?？])(?![”“\"»」])", question) if piece.strip()]
-    parts = [part for sentence in sentences for part in _clauses(sentence, language)]
-    if len(parts) < 2 or not all(stems(part, language) for part in parts):
+    parts = [part.strip() for sentence in sentences for part in _at_joints(sentence, language)]
+    if len(parts) < 2 or not all(subject_words(part, language) for part in parts):
         return [question]
-    return list(dict.fromkeys(_as_question(part, language) for part in parts))
+    return list(dict.fromkeys(parts))
 
 
-def _clauses(sentence: str, language: str) -> Iterator[str]:
-    """Cut at each joint with a question on both sides: "salt and pepper" stays whole."""
-    joints, start = TONGUES[language].joints, 0
+def _at_joints(sentence: str, language: str) -> Iterator[str]:
+    """Cut at each "and" that has a question after it, so that "salt and pepper" stays whole."""
+    joints, start = "and|but" if language == ENGLISH else TONGUES[language].joints, 0
     is_unspaced = language in ("zh", "ja")
     pattern = f"[，、,；](?:{joints})?[，、]?" if is_unspaced else f",? (?:{joints}) "
     for joint in re.finditer(pattern, sentence) if joints else ():
         before, after = sentence[start : joint.start()], sentence[joint.end() :]
-        # Where words are spaced, a question word opens its clause, after a preposition at most.
-        if asks(after if is_unspaced else " ".join(after.split(maxsplit=2)[:2]), language) and asks(before, language):
+        if (
+            _opens_question(after, language)
+            and subject_words(before, language)
+            and (language == ENGLISH or asks(before, language))
+        ):
             yield before
             start = joint.end()
     yield sentence[start:]
 
 
-def _as_question(part: str, language: str) -> str:
-    bare = re.sub(f"^(?i:{TONGUES[language].joints})[ 、，]", "", part.strip("¿?？ "))
-    if bare.endswith((".", "!", "。", "！")):
-        return bare
+def _opens_question(text: str, language: str) -> bool:
     if language in ("zh", "ja"):
-        return f"{bare}？"
-    return f"{'¿' * (language == 'es' and '¿' not in bare)}{bare[:1].upper()}{bare[1:]}?"
+        return asks(text, language)
+    first, second = [*text.lower().split()[:2], "", ""][:2]
+    if language != ENGLISH:
+        return asks(f"{first} {second}", language)  # after a preposition at most
+    # "and is cheap" goes on with the same question; "and is it cheap" opens another.
+    return first.partition("'")[0] in QUESTION_WORDS or (
+        first in AUXILIARIES and second in _PRONOUNS | {"i", "we", "there"}
+    )
+
+
+def leans_on_context(text: str, language: str) -> bool:
+    """Return whether a later part, or a follow-up, needs what was asked before it."""
+    return len(subject_words(text, language)) < _OWN_SUBJECT or points_back(text)
+
+
+def points_back(text: str) -> bool:
+    return not _PRONOUNS.isdisjoint(words(text.lower()))
+
+
+def clauses(question: str) -> list[str]:
+    """Return the clauses of a long question, to be searched for one by one; none for a short one."""
+    if len(subject_terms(question)) < _LONG_QUESTION:
+        return []
+    found: list[str] = []
+    for piece in map(str.strip, _CLAUSE_BREAK.split(question)):
+        if found and len(subject_terms(found[-1])) < _SHORTEST_CLAUSE:
+            found[-1] = f"{found[-1]} {piece}".strip()
+        else:
+            found.append(piece)
+    if len(subject_terms(found[-1])) < _SHORTEST_CLAUSE:
+        found[-2:] = [" ".join(found[-2:])]
+    return found[:_MOST_CLAUSES] if len(found) > 1 else []
+
+
+def compared(question: str) -> list[str]:
+    """Return the things that the question sets against each other, if it names them in a few words each."""
+    if listed := _LISTED.search(question):
+        first, *rest = _LIST_JOINT.split(listed[1])
+    else:
+        phrase = next((each for each in _PHRASE_BREAK.split(question) if _AGAINST.search(each)), "")
+        first, *rest = _AGAINST.split(phrase)
+    sides = [_name_in(first.split()[::-1])[::-1], *(_name_in(piece.rstrip(".").split()) for piece in rest)]
+    names = list(dict.fromkeys(" ".join(side) for side in sides if side))
+    return names if len(names) > 1 and all(len(side) <= _LONGEST_SIDE for side in sides) else []
+
+
+def _name_in(piece: list[str]) -> list[str]:
+    """Return the words from the piece's start up to the first that only frames a question."""
+    name: list[str] = []
+    for word in piece:
+        is_inside = word.lower() == "of" and bool(name)  # "proof of work"
+        if word.lower() not in _FRAME or is_inside or (word[:2].isupper() and len(word) > 1):
+            name.append(word)
+        elif name or word.lower() not in ("a", "an", "the", "using"):
+            break
+    return name[:-1] if name[-1:] == ["of"] else name
+
+
+def proposition(question: str) -> str:
+    """Return the one statement that a question puts in doubt, or nothing if it asks for more than yes or no."""
+    if language_of(question) != ENGLISH:
+        return ""
+    stated = _STATED.search(question)
+    text = stated[1] if stated else question
+    opening = [word.lower() for word in words(text)[:2]]
+    if not opening or opening[0] in QUESTION_WORDS or not {"i", "my", "me"}.isdisjoint(words(question.lower())):
+        return ""
+    if opening[0] in AUXILIARIES:
+        return text if opening[1:] != ["there"] and not clauses(text) and " or " not in text else ""
+    return text.rstrip("?") if stated or text.endswith(".") else ""

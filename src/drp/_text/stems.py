@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
@@ -37,11 +37,10 @@ def compound_parts(stem: str) -> list[str]:
     return list(dict.fromkeys([*verb, *(part for size in sizes for part in (stem[:size], stem[-size:]))]))
 
 
-def share_held(question: str, text: str, language: str, rarity: Mapping[str, float]) -> float:
-    """The share of the question's words that the text has in some form, a rare one counting for more."""
-    credits = list(_credits(question, frozenset(stems(text, language)), language))
-    total = sum(rarity.get(term, 1.0) for term, _ in credits)
-    return sum(rarity.get(term, 1.0) * credit for term, credit in credits) / total if credits else 0.0
+def share_held(phrase: str, text: str, language: str) -> float:
+    """Return the share of the phrase's words that the text has in some form."""
+    credits = [credit for _, credit in _credits(phrase, frozenset(stems(text, language)), language)]
+    return sum(credits) / len(credits) if credits else 0.0
 
 
 def _credits(question: str, present: frozenset[str], language: str) -> Iterator[tuple[str, float]]:

@@ -1,6 +1,5 @@
 """What drp knows of each language other than English."""
 
-import re
 from dataclasses import dataclass
 
 from drp._text.lexicon import wordset
@@ -13,19 +12,14 @@ class Tongue:
     asking: frozenset[str] = frozenset()  # question words
     fillers: frozenset[str] = frozenset()  # other words that say nothing of a question's subject
     joints: str = ""  # a pattern for what stands between two questions in one sentence
-    backward: str = ""  # a pattern for openings that lean on the sentence before
     compounds: bool = False  # whether it writes "garden hose" as one word
 
-    def points_back(self, sentence: str) -> bool:
-        return bool(self.backward and re.match(self.backward, sentence))
 
-
-def _spaced(stemmer: str, small: str, asking: str, fillers: str, joints: str, backward: str) -> Tongue:
+def _spaced(stemmer: str, small: str, asking: str, fillers: str, joints: str) -> Tongue:
     # "was", "come" and their like ask a question, but do not show in which language.
     markers = wordset(f"{small} {asking}") - wordset("was come dove comment wo wen wat hoe qual")
-    opening = rf"(?:{'|'.join(backward.split())})\b"
     compounds = stemmer in ("german", "dutch")
-    return Tongue(stemmer, markers, wordset(asking), wordset(fillers), joints, opening, compounds)
+    return Tongue(stemmer, markers, wordset(asking), wordset(fillers), joints, compounds)
 
 
 TONGUES = {
@@ -40,8 +34,6 @@ TONGUES = {
         fillers="""viel viele oft lange soll sollte sollten muss müssen darf gibt wurde wurden beim bitte erkläre
         eigentlich genau notizen weiß steht""",
         joints="und|oder",
-        backward="""Er Sie Ihre? Seine? Dies Diese[mnrs]?(?!.(?:Jahr|Woche|Monat)) Das(?=.(?:ist|war|hat|liegt|heißt))
-        Dabei Dadurch Dafür Daher Damit Danach Dann Darum Davon Dazu Deshalb Deswegen Dort Trotzdem Sonst""",
     ),
     "es": _spaced(
         "spanish",
@@ -50,8 +42,6 @@ TONGUES = {
         asking="qué quién quiénes cuál cuáles cuándo dónde adónde cómo cuánto cuánta cuántos cuántas",
         fillers="hay debe debo deben puede puedo pueden hace ser explica notas cada",
         joints="y|o",
-        backward=r"""Él Ella Ell[oa]s Sus? Est[oae]s?(?!.(?:año|mes|semana)) Es[oa]s? Ese Por\s+(?:eso|ello) Allí Así
-        Entonces Luego Después(?!.de)""",
     ),
     "fr": _spaced(
         "french",
@@ -60,7 +50,6 @@ TONGUES = {
         asking="quoi quel quelle quels quelles quand où pourquoi comment combien qu'est-ce est-ce",
         fillers="faut peut doit est quoi",
         joints="et|ou",
-        backward="Elles? Ils Cela Ceci Cette Ces Leurs? Ensuite",
     ),
     "it": _spaced(
         "italian",
@@ -68,7 +57,6 @@ TONGUES = {
         asking="chi cosa quale quali quando dove perché come quanto quanta quanti quante",
         fillers="deve può bisogna",
         joints="e|o",
-        backward="Lui Lei Ess[oaie] Quest[oaie] Ciò Quindi Poi",
     ),
     "pt": _spaced(
         "portuguese",
@@ -76,7 +64,6 @@ TONGUES = {
         asking="quem qual quais quando onde como quanto quanta quantos quantas",
         fillers="deve pode é",
         joints="e|ou",
-        backward="El[ea]s? Isso Isto Ess[ea]s? Então",
     ),
     "nl": _spaced(
         "dutch",
@@ -84,7 +71,6 @@ TONGUES = {
         asking="wat wie waar wanneer waarom hoe hoeveel welk welke",
         fillers="vaak lang",
         joints="en|of",
-        backward="Hij Zij Ze Dit Deze Daarom Daarna Daardoor",
     ),
     "ru": _spaced(
         "russian",
@@ -92,7 +78,6 @@ TONGUES = {
         asking="что кто где когда почему зачем как какой какая какое какие сколько",
         fillers="нужно можно такое",
         joints="и|или",
-        backward="Он[аои]? Это Эт[аи] Этот Поэтому Затем",
     ),
     "zh": Tongue(
         asking=wordset(
@@ -101,13 +86,11 @@ TONGUES = {
         ),
         fillers=wordset("请问 应该 應該 需要 可以 我们 一个 一次 的 了 是 在 和 有 我 要 会 能 把 被 它 这 那 都 才"),
         joints="以及|还有|另外",
-        backward="它|他|她|这(?!周|个月)|這|那|其(?![实他])|因此|所以|于是|然后|否则",
     ),
     "ja": Tongue(
         asking=wordset("なぜ どう どの どこ どれ どんな どちら いつ いくら いくつ だれ 誰 何"),
         fillers=wordset("教えて 必要 場合"),
         joints="そして|また",
-        backward="それ|その|これ|この|そこ|彼|だから|すると",
     ),
     # Searched by meaning and by whole words. The markers are Nordic, Slavic, Turkish, Indonesian and the like.
     "other": Tongue(

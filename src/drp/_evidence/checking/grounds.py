@@ -8,14 +8,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from drp._evidence.statements import dangles, without_connective
+from drp._evidence.statements import without_connective
 from drp._records import Document, Quote, Sentence
 from drp._text.quantities import quantities
+from drp._text.questions import points_back
 from drp._text.words import flat, terms, word_count
 
 _SPELLING = re.compile(r"(?<![\w)%])[-−](?=\d)|\d+(?:[.,]\d+)*|[^\W\d_]+|[%$€£¥<>≤≥=≠+?？]")
 _LONGEST_LINE = 90  # words; text without full stops is cut into pieces of this size
-_MOST_JOINED = 12  # sentences in one verbatim claim
+_MOST_JOINED = 100  # sentences in one verbatim claim
+_LONGEST_LIST = 20  # items above one, among which its lead-in is sought
+_OPENING_WORDS = 4
 
 
 def spelling(text: str) -> str:
@@ -115,8 +118,17 @@ class Grounds:
         return self._worth(missing & line.keys) + 2 / (1 + ranked.index(line)) + 0.3 * is_adjacent
 
     def _antecedent(self, line: Line) -> list[Line]:
-        before = self.lines[max(0, line.number - 1) : line.number]
-        return [other for other in before if other.source == line.source and dangles(line.text)]
+        """Return what the line cannot be read without: the lead-in of its list, or the sentence that it points back to."""
+        earlier = [
+            other
+            for other in self.lines[max(0, line.number - _LONGEST_LIST) : line.number]
+            if other.source == line.source
+        ]
+        if line.sentence.form == "item":
+            depth = line.document.block(line.sentence.block).depth
+            outer = [other for other in earlier if other.document.block(other.sentence.block).depth < depth]
+            return [other for other in outer[-1:] if other.sentence.heading == line.sentence.heading]
+        return earlier[-1:] if points_back(" ".join(line.text.split()[:_OPENING_WORDS])) else []
 
     def _worth(self, shared: frozenset[str] | set[str]) -> float:
         return sum(1 + 0.4 * math.log(len(self.lines) / self._spread[key]) for key in sorted(shared))

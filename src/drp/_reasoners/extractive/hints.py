@@ -2,7 +2,6 @@
 
 import re
 
-from drp._reasoners.extractive.parsing import parse
 from drp._text.dates import asks_about_now
 from drp._text.lexicon import wordset
 from drp._text.words import uses_cue
@@ -19,6 +18,7 @@ _ARXIV_FIELDS = wordset(
     galaxy cosmology gravitational theorem proof algebra topology statistical bayesian optimization cryptography
     distributed consensus compiler robot superconductor laser diffusion ai nlp retrieval"""
 )
+_PRACTICAL = re.compile(r"who|when|where|which|how (?:to|many|much|(?:do|can|should) (?:i|we|you))\b", re.IGNORECASE)
 
 
 def source_hints(question: str) -> list[str]:
@@ -28,5 +28,5 @@ def source_hints(question: str) -> list[str]:
     scholar = ["scholar", *fields, "openalex", "semanticscholar", *["crossref"] * (not fields)]
     if uses_cue(question, _RESEARCH):
         return [*scholar, "web"]
-    is_practical = parse(question).kind in ("fact", "how-to") or asks_about_now(question)
+    is_practical = bool(_PRACTICAL.match(question)) or asks_about_now(question)
     return ["web"] if is_practical and not fields else ["web", *scholar]

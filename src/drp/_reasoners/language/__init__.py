@@ -3,8 +3,6 @@
 import datetime
 from collections.abc import Sequence
 
-from drp._evidence.relevance import Relevance
-from drp._inference import Models
 from drp._reasoners import Reasoner
 from drp._reasoners.language import charting, condensing, planning, writing
 from drp._reasoners.language.asking import Asker
@@ -32,9 +30,8 @@ _CALLS_PER_GAP = 2  # its queries, and reading what they find
 class LanguageReasoner:
     identity = None  # each call to a model is a step of its own, keyed by its very prompt
 
-    def __init__(self, asker: Asker, local: Reasoner, models: Models, today: datetime.date, depth_cap: int) -> None:
+    def __init__(self, asker: Asker, local: Reasoner, today: datetime.date, depth_cap: int) -> None:
         self._asker, self._local, self._today = asker, local, today
-        self._relevance = Relevance(models)
         self._allowance = _BASE_CALLS + _CALLS_PER_ROUND * depth_cap - _CLOSING_CALLS
 
     @property
@@ -55,7 +52,7 @@ class LanguageReasoner:
         local = self._local.condense(question, sub_query, reading)
         if self._asker.calls >= self._allowance:  # only retries can use it up so early
             return local
-        return condensing.condense(self._asker, question, sub_query, reading, local, self._relevance) or local
+        return condensing.condense(self._asker, question, sub_query, reading, local) or local
 
     def follow_up(self, sub_query: SubQuery, gap: Gap, findings: Sequence[Finding]) -> list[Query]:
         return planning.follow_up(self._asker, sub_query, gap, findings) or self._local.follow_up(

@@ -5,14 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from drp._evidence.planted import is_planted
-from drp._evidence.relevance import RELEVANT, Candidate, Relevance, log_odds, probability
+from drp._evidence.relevance import RELEVANT, log_odds, probability
 from drp._evidence.statements import as_prose
 from drp._reasoners.language import cleaning
 from drp._reasoners.language.asking import Asker, Task, UnusableError, with_blocks
 from drp._reasoners.language.replies import Note, Notes
-from drp._records import Document, Finding, Hit, Question, Reading, Sentence, Source, SubQuery
-from drp._text.words import term_set, word_count
+from drp._records import Document, Finding, Hit, Question, Reading, Sentence, SubQuery
+from drp._text.words import word_count
 
 _READ = Task("read", "read", material=2900, reply=1000)
 _PASSAGES = 16
@@ -23,10 +22,9 @@ _CHOSEN = 2.0  # log odds that a model's choice adds on the relevance scale: it 
 
 @dataclass(frozen=True)
 class _Line:
-    source: Source
+    hit: Hit
     document: Document
     number: int
-    passage: str
 
     @property
     def sentence(self) -> Sentence:
@@ -34,10 +32,10 @@ class _Line:
 
 
 def condense(
-    asker: Asker, question: Question, sub: SubQuery, reading: Reading, local: list[Finding], relevance: Relevance
+    asker: Asker, question: Question, sub: SubQuery, reading: Reading, local: list[Finding]
 ) -> list[Finding] | None:
     lines: dict[str, _Line] = {}
-    blocks = [block for hit in _best(reading, local) if (block := _block(hit, reading, lines))]
+    blocks = [block for hit in _best(reading) if (block := _block(hit, reading, lines))]
     if not blocks:
         return local
     wanted = [
@@ -51,39 +49,33 @@ def condense(
         spans = [(note, span) for note in reply.notes[:_MOST_NOTES] for span in _spans(note, lines)]
         if reply.notes and not spans:
             raise UnusableError("it cited no sentence by its id")
-        chosen = _scored(spans, question, sub, reading, relevance)
+        chosen = _findings(spans, sub)
         others = [f for f in local if not any(_overlap(f, own) for own in chosen)]
         last = min((f.rank for f in chosen), default=math.inf)
-        strong = [f.but(rank=min(f.rank, last - 0.1)) for f in others if f.relevance >= RELEVANT][:_LOCAL_KEPT]
-        return [*chosen, *strong, *(f for f in others if f.relevance < RELEVANT)]
+        strong = [f for f in others if f.is_evidence and f.relevance >= RELEVANT][:_LOCAL_KEPT]
+        weak = [f.but(is_evidence=False) for f in others if f not in strong]
+        return [*chosen, *(f.but(rank=min(f.rank, last - 0.1)) for f in strong), *weak]
 
     return asker.ask(_READ, with_blocks(head, blocks), Notes, use)
 
 
-def _best(reading: Reading, local: Sequence[Finding]) -> list[Hit]:
-    """The passages of the best sentences in turn with the search's own, which need no sentence to stand alone."""
+def _best(reading: Reading) -> list[Hit]:
+    """Return the best passages that have given no evidence yet."""
 
-    def holds(hit: Hit, place: tuple[str, int]) -> bool:
-        sentences = reading.documents[hit.source.digest].sentences[hit.first : hit.end]
-        return hit.source.id == place[0] and sentences[0].start <= place[1] < sentences[-1].end
+    def is_known(hit: Hit) -> bool:
+        return any(hit.source.id == source and hit.start <= start < hit.end for source, start in reading.known)
 
-    hits = [hit for hit in reading.hits.hits if not any(holds(hit, place) for place in reading.known)]
-    by_sentence = list(dict.fromkeys(n for f in local for n, hit in enumerate(hits) if holds(hit, f.place)))
-    order = sorted(range(len(hits)), key=lambda n: min(2 * n + 1, by_sentence.index(n) if n in by_sentence else 99))
-    return [hits[n] for n in order[:_PASSAGES]]
+    return [hit for hit in reading.hits.hits if not is_known(hit)][:_PASSAGES]
 
 
 def _block(hit: Hit, reading: Reading, lines: dict[str, _Line]) -> str:
     """The passage with an id before each sentence. Adds those to `lines`."""
     document, shown = reading.documents[hit.source.digest], []
-    passage = " ".join(sentence.text for sentence in document.sentences[hit.first : hit.end])
-    for number in range(hit.first, hit.end):
-        line = _Line(hit.source, document, number, passage)
-        if line.sentence.form != "debris" and not is_planted(document, number):
-            lines[name := f"s{len(lines) + 1}"] = line
-            shown.append(f"[{name}] {cleaning.inert(line.sentence.text)}")
-    heading = document.sentences[hit.first].heading
-    place = " › ".join(dict.fromkeys(filter(None, [hit.source.title, heading])))
+    for number in (numbers := document.numbers(hit.start, hit.end)):
+        lines[name := f"s{len(lines) + 1}"] = line = _Line(hit, document, number)
+        shown.append(f"[{name}] {cleaning.inert(line.sentence.text)}")
+    heading = document.sentences[numbers[0]].heading
+    place = " › ".join(dict.fromkeys(filter(None, [hit.source.title, heading, hit.lead_in])))
     return f"<passage>\nFrom: {cleaning.inert(place)}\n{' '.join(shown)}\n</passage>" if shown else ""
 
 
@@ -91,8 +83,8 @@ def _spans(note: Note, lines: dict[str, _Line]) -> Iterator[list[_Line]]:
     """A quote is one run of sentences, so a note on scattered ones gives several."""
     cited = [lines[name] for name in evidence_ids(note.evidence, "s") if name in lines]
     span: list[_Line] = []
-    for line in sorted(cited, key=lambda line: (line.source.id, line.number))[: 2 * _MOST_SENTENCES]:
-        is_next = span and (line.source.id, line.number) == (span[-1].source.id, span[-1].number + 1)
+    for line in sorted(cited, key=lambda line: (line.hit.source.id, line.number))[: 2 * _MOST_SENTENCES]:
+        is_next = span and (line.hit.source.id, line.number) == (span[-1].hit.source.id, span[-1].number + 1)
         is_full = len(span) == _MOST_SENTENCES or sum(word_count(x.sentence.text) for x in [*span, line]) > _MOST_WORDS
         if span and (is_full or not is_next):
             yield span
@@ -109,28 +101,23 @@ def evidence_ids(given: Sequence[str], letter: str) -> list[str]:
     return list(dict.fromkeys(letter + match[1] for match in found if match))
 
 
-def _scored(
-    spans: list[tuple[Note, list[_Line]]], question: Question, sub: SubQuery, reading: Reading, relevance: Relevance
-) -> list[Finding]:
-    """Relevance is that of the source's words. The model's own could echo the question whatever they say."""
-    quotes = [span[0].document.quote(span[0].source.id, [line.sentence for line in span]) for _, span in spans]
-    candidates = [
-        Candidate(quote.text, first.source.title, term_set(f"{first.source.title} {quote.heading} {first.passage}"))
-        for quote, (_, (first, *_)) in zip(quotes, spans, strict=True)
-    ]
-    wordings = dict.fromkeys([sub.wording, reading.query.text])
-    by_wording = [relevance.score(text, text, candidates, reading.hits.rarity) for text in wordings]
+def _findings(spans: list[tuple[Note, list[_Line]]], sub: SubQuery) -> list[Finding]:
+    """Relevance is that of the source's passage. The model's own words could echo the question whatever that says."""
     findings = []
-    for (note, span), quote, *scores in zip(spans, quotes, *by_wording, strict=True):
-        odds, is_whole = log_odds(max(scores)) + _CHOSEN, sum(other is note for other, _ in spans) == 1
+    for note, span in spans:
+        hit, sentences = span[0].hit, [line.sentence for line in span]
+        relevance = probability([1.0], [log_odds(hit.relevance) + _CHOSEN])
+        is_whole = sum(other is note for other, _ in spans) == 1
         findings.append(
             Finding(
                 sub_query=sub.id,
-                text=cleaning.prose(note.claim) * is_whole or as_prose([line.sentence.text for line in span]),
-                quote=quote,
-                source=span[0].source,
-                relevance=round(probability([1.0], [odds]), 4),
-                rank=round(odds + 2 * (span[0].source.weight - 1), 4),
+                text=(cleaning.prose(note.claim) if is_whole else "") or as_prose([each.text for each in sentences]),
+                quote=span[0].document.quote(hit.source.id, sentences),
+                source=hit.source,
+                relevance=round(relevance, 4),
+                rank=hit.score,
+                is_evidence=hit.is_evidence or relevance >= RELEVANT,
+                key_sentences=[sentences[0].start],
                 covers=[d.name for n, d in enumerate(sub.dimensions, 1) if n in note.covers],
             )
         )

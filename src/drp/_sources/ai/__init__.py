@@ -1,20 +1,23 @@
 """Other AIs as researchers. Their word is a lead: it counts as evidence only where a page that they cite says so."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Literal
 from urllib.parse import quote
 
 from drp._evidence.checking import Checker, Grounds
 from drp._inference.runtime import side_by_side
 from drp._llm.completion import Completion
-from drp._records import Document, Hit, Hits, Judgement, Query, Source, digest
+from drp._records import Document, Hits, Judgement, Query, Source, digest
+from drp._retrieval.ranker import rank
+from drp._retrieval.work import Work
 from drp._sources.ai.leads import leads_of
 from drp._sources.ai.panel import Panel
 from drp._sources.ai.wording import as_document, statements_in
 from drp._sources.haul import Haul
 from drp._sources.outing import Outing
 from drp._sources.web.following import Follower
-from drp._sources.work import Work
 from drp._text.words import shortened, subject_terms, term_set
 from drp._threads import all_at_once
 
@@ -35,10 +38,14 @@ class OutsideAI:
         # A page that one AI found can settle what another says.
         pages = {work.source.id: work for work in haul.works if query.admits(work.source.date, work.source.year)}
         said = [self._consultation(name, query, answer) for name, answer in answers.items()]
-        checked = [hit for work in said for hit in self._checked(work, list(pages.values()), query)]
+        checked = defaultdict[str, list[range]](list)
+        for work in said:
+            for source, numbers in self._checked(work, list(pages.values()), query):
+                checked[source].append(numbers)
+        works = pages | {work.source.id: work for work in said}
+        statements = [replace(works[source], only=tuple(dict.fromkeys(runs))) for source, runs in checked.items()]
         ranked = haul.hits(query, self._outing.models)
-        distinct = {(hit.source.id, hit.first, hit.end): hit for hit in [*checked, *ranked.hits]}
-        return ranked.but(hits=list(distinct.values()))
+        return ranked.but(hits=[*rank(statements, query, self._outing.models).hits, *ranked.hits])
 
     def read(self, source: Source) -> Document:
         return self._outing.memory.document(source.digest)
@@ -62,8 +69,8 @@ class OutsideAI:
         )
         return Work(source, document)
 
-    def _checked(self, said: Work, pages: Sequence[Work], query: Query) -> Iterator[Hit]:
-        """For each statement, the page's passage that bears it out; failing that, the AI's own word."""
+    def _checked(self, said: Work, pages: Sequence[Work], query: Query) -> Iterator[tuple[str, range]]:
+        """Yield, for each statement, the page and the sentences that bear it out; failing that, the AI's own word."""
         sentences, wanted = said.document.sentences, subject_terms(f"{query.text} {query.context}")
         numbers = statements_in(said.document)
         nearest = sorted(numbers, key=lambda n: -len(wanted & term_set(sentences[n].text)))[:STATEMENTS]
@@ -74,13 +81,11 @@ class OutsideAI:
             is_decided = judgement.check in ("supported", "contradicted")
             passage = _deciding(by_id[judgement.source], judgement) if is_decided else None
             if passage:
-                yield passage
+                yield judgement.source, passage
             if not passage or judgement.check != "supported":
-                yield Hit(source=said.source, first=number, end=number + 1)
+                yield said.source.id, range(number, number + 1)
 
 
-def _deciding(page: Work, judgement: Judgement) -> Hit | None:
+def _deciding(page: Work, judgement: Judgement) -> range | None:
     start = page.document.text.find(judgement.quote)
-    end = start + len(judgement.quote)
-    numbers = [n for n, s in enumerate(page.document.sentences) if start >= 0 and s.start < end and start < s.end]
-    return Hit(source=page.source, first=numbers[0], end=numbers[-1] + 1) if numbers else None
+    return page.document.numbers(start, start + len(judgement.quote)) if start >= 0 else None

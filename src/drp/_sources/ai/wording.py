@@ -32,4 +32,6 @@ def as_document(answer: Completion) -> Document:
 
 def statements_in(document: Document) -> list[int]:
     """The numbers of the sentences that speak of the world. "I could not find when it opened" is no finding."""
-    return [n for n, s in enumerate(document.sentences) if s.form != "debris" and not _ASIDE.search(s.text)]
+    return [
+        n for n, s in enumerate(document.sentences) if s.form not in ("debris", "code") and not _ASIDE.search(s.text)
+    ]

@@ -12,10 +12,10 @@ from drp._documents import read_document
 from drp._errors import GoneError, SourceError, UnreadableError
 from drp._net import NetError, Reply
 from drp._records import Document, Record
+from drp._retrieval.work import Work
 from drp._sources.outing import Outing
 from drp._sources.pages.walls import PageError, PageState, document_from_text, refuse_walls, without_notices
 from drp._sources.pages.wayback import archived
-from drp._sources.work import Work
 from drp._text.urls import page_key
 
 _LARGEST_HTML = 5_000_000  # bytes

@@ -5,7 +5,6 @@ from functools import partial
 from itertools import zip_longest
 
 from drp._errors import SourceError
-from drp._evidence.relevance import Relevance, share_found
 from drp._records import Document, Hits, Query, Source
 from drp._sources.haul import Haul
 from drp._sources.outing import Outing, keywords, reading_reply
@@ -39,8 +38,7 @@ class Scholar:
         in_turn = [paper for turn in zip_longest(*(papers for papers, _ in answers)) for paper in turn if paper]
         chosen = self._best([paper for paper in merged(in_turn) if self._is_wanted(paper, query)], query)
         hauls = [*(haul for _, haul in answers), *all_at_once(self._papers.read, chosen)]
-        # A paper that a citation led to need not use the names that led to the query.
-        return Haul.of(hauls).hits(query.but(topic="") if query.papers else query, self._outing.models)
+        return Haul.of(hauls).hits(query, self._outing.models)
 
     def read(self, source: Source) -> Document:
         return self._outing.memory.document(source.digest)
@@ -74,7 +72,11 @@ class Scholar:
         """By title and abstract, on one scale for all the services."""
         wanted = subject_terms(query.text)
         texts = {n: " ".join(f"{p.title}. {p.abstract}".split()[:_JUDGED_WORDS]) for n, p in enumerate(papers)}
-        shares = {n: share_found(wanted, term_set(f"{p.title} {p.abstract}"), {}) for n, p in enumerate(papers)}
+        shares = {
+            n: len(wanted & term_set(f"{p.title} {p.abstract}")) / (len(wanted) or 1) for n, p in enumerate(papers)
+        }
         near = sorted((n for n in shares if shares[n]), key=lambda n: -shares[n])[:_PAPERS_JUDGED]
-        fits = dict(zip(near, Relevance(self._outing.models).rerank(query.text, [texts[n] for n in near]), strict=True))
+        fits = dict.fromkeys(near, 0.0)
+        if reranker := self._outing.models.reranker:
+            fits = dict(zip(near, reranker.logits([(query.text, texts[n]) for n in near])[:, -1], strict=True))
         return [papers[n] for n in sorted(near, key=lambda n: -fits[n] - 4 * shares[n])[:_PAPERS_READ]]

@@ -9,12 +9,12 @@ from drp._documents.plain import read_plain
 from drp._errors import SourceError
 from drp._evidence.quality import WEIGHTS
 from drp._records import Source, digest
+from drp._retrieval.work import Work
 from drp._sources.haul import Haul
 from drp._sources.outing import Outing, reading_reply
 from drp._sources.pages import PageError, Reader
 from drp._sources.scholar import crossref
 from drp._sources.scholar.paper import Paper
-from drp._sources.work import Work
 from drp._text.urls import ARXIV_PREFIX, doi_in
 from drp._text.words import flat, listed, term_set, word_count
 from drp._threads import Once

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from drp._records import Document, Source, digest
+from drp._retrieval.work import Work
 from drp._sources.vault.database import Database
 from drp._sources.vault.notes import Member
 from drp._sources.vault.vectors import discard_passages, unpack_shelves
-from drp._sources.work import Work
 
 
 @dataclass

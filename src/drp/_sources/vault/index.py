@@ -14,26 +14,25 @@ from typing import TypeVar
 from filelock import FileLock
 
 from drp._decoding import read_bytes
-from drp._documents import SUFFIXES
+from drp._documents import PARSER_VERSION, SUFFIXES
+from drp._documents.passages import Passage
 from drp._documents.worker import Answer
 from drp._errors import DrpError, EmptyVaultError, SourceError, UnreadableError
 from drp._inference import Models
 from drp._records import Progress, digest
+from drp._retrieval.keywords import Keywords
+from drp._retrieval.work import Work
 from drp._settings import Settings, home
-from drp._sources.keywords import Keywords
 from drp._sources.vault.ahead import ReadAhead
 from drp._sources.vault.catalogue import Catalogue, File
 from drp._sources.vault.database import Database, is_damage
 from drp._sources.vault.notes import LeftOut, Originals, read_notes
 from drp._sources.vault.scan import Scan
 from drp._sources.vault.vectors import Vectors
-from drp._sources.work import Passage, Work
 from drp._text.words import counted
 
 T = TypeVar("T")
 
-# Raise it whenever files would be read or cut differently. An index is derived, so it is rebuilt, not migrated.
-_FORMAT = 4
 _CHECK_DISK = "check DRP_HOME, and the room on its disk"
 _FILES_PER_COMMIT = 300
 _PASSAGES_PER_COMMIT = 64
@@ -60,7 +59,9 @@ class Update:
 
 def old_indexes() -> list[Path]:
     """The folders of earlier formats, which this version never reads."""
-    folders = (folder for older in range(_FORMAT) for folder in home().glob(f"indexes/{'[0-9a-f]' * 16}-{older}"))
+    folders = (
+        folder for older in range(PARSER_VERSION) for folder in home().glob(f"indexes/{'[0-9a-f]' * 16}-{older}")
+    )
     return [folder for folder in folders if folder.is_dir() and not folder.is_symlink()]
 
 
@@ -72,7 +73,7 @@ class Index:
     def __init__(self, vault: Path, settings: Settings, models: Models, progress: Progress) -> None:
         self.vault, self.models = vault, models
         self._ignore, self._progress = settings.ignore, progress
-        self._folder = home() / "indexes" / f"{digest(str(vault))[:16]}-{_FORMAT}"
+        self._folder = home() / "indexes" / f"{digest(str(vault))[:16]}-{PARSER_VERSION}"
         self._folder.parent.mkdir(parents=True, exist_ok=True)
         self._lock = FileLock(self._folder.with_suffix(".lock"))
         self._damage_mark = self._folder / "damaged"
@@ -266,7 +267,7 @@ class Index:
     def passage(self, key: str) -> tuple[Work, Passage] | None:
         source_id, source_digest, number = key.split()
         note = self.note(source_id, source_digest)
-        return (note, note.passages[int(number)]) if note else None
+        return (note, note.passages[int(number)]) if note and int(number) < len(note.passages) else None
 
     def unembedded(self, limit: int = -1) -> list[str]:
         with self.reading():

@@ -5,10 +5,10 @@ from enum import StrEnum
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from drp._documents import read_document
+from drp._documents import PARSER_VERSION, read_document
 from drp._errors import UnreadableError
 from drp._records import Document, Metadata, Source, digest
-from drp._sources.work import Work
+from drp._retrieval.work import Work
 from drp._text.words import flat
 
 # Given a run's id, the sources that its report cites, as they were read.
@@ -67,7 +67,7 @@ def _source(path: str, content: bytes, about: Metadata) -> Source:
         source_class="VAULT",
         location=path,
         title=about.title or flat(name.stem),
-        digest=digest(name.suffix.lower().encode() + content),
+        digest=digest(f"{PARSER_VERSION} {name.suffix.lower()}".encode() + content),
         own=not (about.url or about.citekey or name.suffix.lower() in (".pdf", ".html", ".htm")),
         **about.model_dump(include={"aliases", "author", "date", "url", "citekey", "type"}),
     )

@@ -3,21 +3,23 @@
 import threading
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import islice
 
 import numpy as np
 
+from drp._documents.passages import Passage
 from drp._errors import SourceError
 from drp._inference import Array
 from drp._records import Document, Hits, Query, Source
-from drp._sources.ranking import Ranking
+from drp._retrieval.ranker import Corpus, search
+from drp._retrieval.work import Work, work_of
 from drp._sources.vault.index import Index
 from drp._sources.vault.notes import project_key
-from drp._sources.work import Passage, Work
 
 _EMBED_WITHOUT_ASKING = 120  # passages; a few seconds' work. More waits for `drp index`.
 _PROJECT_HITS = 8
-_FAVOUR, _CITED_FAVOUR = 2.5, 0.7  # log odds
+_FAVOUR, _CITED_FAVOUR = 6.0, 2.0  # on the scale of Hit.score
 
 
 @dataclass(frozen=True)
@@ -53,28 +55,22 @@ class Vault:
         return self._index.mending(lambda: self._search(query, project))
 
     def _search(self, query: Query, project: dict[str, float]) -> Hits:
+        models = self._index.models
         if self._scope.nexus_only:
-            return self._ranking(project).hits(query)
-        found = self._ranking(None).hits(query)
+            return search(self._corpus(project), query, models)
+        found = search(self._corpus(None), query, models)
         if not project:
             return found
         # A search of their own, since in a large vault the project's passages could all be crowded out.
-        own = self._ranking(project).hits(query).hits[:_PROJECT_HITS]
-        places = {(hit.source.id, hit.first) for hit in own}
-        hits = [*own, *(hit for hit in found.hits if (hit.source.id, hit.first) not in places)]
-        return found.but(hits=hits, favour={h.source.id: project.get(h.source.id, 0.0) for h in hits})
+        places = {(hit.source.id, hit.start) for hit in found.hits}
+        own = search(self._corpus(project), query, models).hits[:_PROJECT_HITS]
+        hits = [*found.hits, *(hit for hit in own if (hit.source.id, hit.start) not in places)]
+        return found.but(hits=sorted(hits, key=lambda hit: -hit.score))
 
-    def _ranking(self, works: Collection[str] | None) -> Ranking:
-        index = self._index
-        if works is None:
-            return Ranking(index.keywords, index.models, self._passage, self._searchable, self._weighted)
-
-        def vectors(candidates: list[str]) -> tuple[list[str], Array]:
-            keys, matrix = self._searchable(candidates)
-            rows = [row for row, key in enumerate(keys) if key.split()[0] in works]
-            return [keys[row] for row in rows], matrix[rows]
-
-        return Ranking(index.keywords.within(works), index.models, self._passage, vectors, self._weighted)
+    def _corpus(self, works: Collection[str] | None) -> Corpus:
+        keywords = self._index.keywords if works is None else self._index.keywords.within(works)
+        nearest = partial(self._nearest, works)
+        return Corpus(keywords, self._passage, nearest, self._vectors, self._weighted, self.project)
 
     def _passage(self, key: str) -> tuple[Work, Passage] | None:
         found = self._index.passage(key)
@@ -94,12 +90,16 @@ class Vault:
         weight = self._weights.get(source.type, self._weights["working"])
         return source.but(weight=weight) if source.source_class == "VAULT" else source
 
-    def _searchable(self, candidates: list[str]) -> tuple[list[str], Array]:
-        """Every passage if all are embedded, else the candidates: never whatever happens to have a vector."""
+    def _nearest(self, works: Collection[str] | None, vector: Array, count: int) -> list[str]:
+        """Search all passages or none: never whatever happens to have a vector."""
         with self._lock:
             if not self._is_loaded:
                 self._all, self._is_loaded = self._load(), True
-            return self._all or self._on_demand(candidates)
+        if not (self._all and self._all[0]):
+            return []
+        keys, matrix = self._all
+        ordered = (keys[row] for row in np.argsort(-(matrix @ vector), kind="stable"))
+        return list(islice((key for key in ordered if works is None or work_of(key) in works), count))
 
     def _load(self) -> tuple[list[str], Array] | None:
         missing = self._index.unembedded(_EMBED_WITHOUT_ASKING + 1)
@@ -108,8 +108,12 @@ class Vault:
         self._index.embed(missing)
         return self._index.vectors.matrix()
 
-    def _on_demand(self, candidates: list[str]) -> tuple[list[str], Array]:
-        known = self._index.vectors.of(candidates)
-        self._index.embed([key for key in candidates if key not in known])
-        vectors = self._index.vectors.of(candidates)
-        return list(vectors), np.array(list(vectors.values()), np.float32)
+    def _vectors(self, keys: list[str]) -> Array:
+        with self._lock:
+            vectors = self._index.vectors.of(keys)
+            if missing := [key for key in keys if key not in vectors]:
+                self._index.embed(missing)
+                vectors |= self._index.vectors.of(missing)
+        if len(vectors) < len(set(keys)):
+            raise SourceError("a note changed while it was being searched")
+        return np.array([vectors[key] for key in keys], np.float32)

@@ -4,19 +4,16 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from drp._errors import SourceError
-from drp._evidence.relevance import RELEVANT, Candidate, Relevance, is_short
 from drp._records import Document, Hits, Query, Source
+from drp._retrieval.ranker import rank
 from drp._sources.haul import Haul
 from drp._sources.outing import Outing, reading_reply
-from drp._sources.ranking import rank
 from drp._sources.web import tavily
 from drp._sources.web.backends import MCP, is_beside
 from drp._sources.web.following import Follower
 from drp._sources.web.search import Backend, Lead, Search, is_wanted
-from drp._text.words import term_set
+from drp._text.questions import clauses
 from drp._threads import all_at_once
-
-_PASSAGES_JUDGED = 5
 
 
 class Web:
@@ -29,10 +26,9 @@ class Web:
         jobs: list[Callable[[], Haul]] = [partial(self._through_tiers, search, query)]
         jobs += [partial(self._ask, name, search) for name in self._backends if is_beside(name)]
         jobs += [partial(self._crawl, site, search) for site in search.sites if "tavily" in self._backends]
-        if query.context not in ("", query.text) and not is_short(query.context):
-            # A clause of a long question lacks the words that pick out the right pages. This is asked once a run.
-            whole = query.but(text=query.context, topic="", cues=[])
-            jobs.append(partial(self._through_tiers, Search(self._outing, whole), whole))
+        # A search engine finds little for a long chain of clauses, so each is asked as well.
+        for clause in [query.but(text=text, intent="") for text in clauses(query.text)]:
+            jobs.append(partial(self._through_tiers, Search(self._outing, clause), clause))
         hauls = all_at_once(lambda job: job(), jobs)
         haul = Haul.of(hauls)
         if self._tiers:  # that an encyclopedia has nothing does not show that the web has nothing
@@ -52,13 +48,8 @@ class Web:
 
     def _is_strong(self, haul: Haul, query: Query) -> bool:
         """By drp's own scale, on pages that were read. A back end's scores mean something else for each."""
-        works = {work.source.id: work for work in haul.works if work.source.extent != "snippet"}
-        found, passages = rank(list(works.values()), query, self._outing.models), []
-        for hit in found.hits[:_PASSAGES_JUDGED]:
-            text = " ".join(s.text for s in works[hit.source.id].document.sentences[hit.first : hit.end])
-            passages.append(Candidate(text, surroundings=term_set(f"{hit.source.title} {text}")))
-        scores = Relevance(self._outing.models).score(query.text, query.text, passages, found.rarity)
-        return any(score >= RELEVANT for score in scores)
+        works = [work for work in haul.works if work.source.extent != "snippet"]
+        return any(hit.is_evidence for hit in rank(works, query, self._outing.models).hits)
 
     def _ask(self, name: str, search: Search) -> Haul:
         settings = self._outing.settings

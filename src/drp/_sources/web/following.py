@@ -7,6 +7,7 @@ from typing import Any
 from drp._errors import SourceError
 from drp._evidence.quality import standing
 from drp._records import Extent
+from drp._retrieval.work import Work
 from drp._sources.haul import Haul
 from drp._sources.outing import Outing, reading_reply
 from drp._sources.pages import PageError, Reader, document_from_text
@@ -14,7 +15,6 @@ from drp._sources.pages.walls import refuse_walls
 from drp._sources.scholar import Papers
 from drp._sources.web import tavily
 from drp._sources.web.search import Lead
-from drp._sources.work import Work
 from drp._text.urls import page_key
 from drp._text.words import word_count
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from drp._inference import Models
+from drp._documents.passages import Passage
+from drp._inference import Array, Models
 from drp._records import Query
-from drp._sources.kept_vectors import kept_vectors
-from drp._sources.keywords import Keywords
-from drp._sources.work import Passage, Work
+from drp._retrieval.kept_vectors import kept_vectors
+from drp._retrieval.keywords import Keywords
+from drp._retrieval.work import Work
 from drp._text.language import ENGLISH, language_of
 from drp._text.tongues import TONGUES
 from drp._text.words import term_set
@@ -31,7 +32,7 @@ def language_asked(query: Query) -> str:
 
 
 @dataclass(frozen=True)
-class Across:
+class MultilingualSearch:
     keywords: Keywords
     models: Models
     passage: Callable[[str], tuple[Work, Passage] | None]
@@ -66,7 +67,11 @@ class Across:
     def _ordered(self, text: str, texts: Mapping[str, str]) -> list[str]:
         if not (texts and (embedder := self.models.multilingual_embedder)):
             return []
-        keys, wording, name = list(texts), list(texts.values()), self.models.names["multilingual_embedder"]
+        keys, cosines = list(texts), self.vectors(list(texts.values())) @ embedder.embed([text])[0]
+        return [keys[n] for n in np.argsort(-cosines, kind="stable")]
+
+    def vectors(self, texts: Sequence[str]) -> Array:
+        embedder, name = self.models.multilingual_embedder, self.models.names["multilingual_embedder"]
+        assert embedder is not None
         with _embedding:
-            matrix = kept_vectors(name, embedder.embed, wording) if self.is_lasting else embedder.embed(wording)
-        return [keys[n] for n in np.argsort(-(matrix @ embedder.embed([text])[0]), kind="stable")]
+            return kept_vectors(name, embedder.embed, texts) if self.is_lasting else embedder.embed(texts)

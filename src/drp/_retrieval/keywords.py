@@ -6,23 +6,22 @@ import mmap
 import re
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
 import tantivy
 from tantivy import Occur
 
-from drp._records import Query
-from drp._sources.work import Work
+from drp._retrieval.work import Work
 from drp._text.language import ENGLISH
 from drp._text.stems import SHORTEST_PART, compound_parts, stems
 from drp._text.tongues import TONGUES
 from drp._text.words import subject_terms, term_set, terms
 
 _TITLE_BOOST = 0.5
-_CUE_BOOST = 0.6
-_CONTEXT_BOOST = 0.25
 _COMPOUND_BOOST = 0.5
+_HYPHENATED = re.compile(r"\b\w++(?:-\w++)++")
 _PARTS = ("fast", "fieldnorm", "idx", "pos", "store", "term")  # of a segment
 _FOOTER = re.compile(rb'\{"version":\{[^{}]*\},"crc":(\d+)\}.{8}\Z', re.DOTALL)
 _LEAST_PASSAGES = 1000  # in a handful of notes, a word that two of them use is not thereby common
@@ -72,26 +71,40 @@ class Keywords:
         writer.wait_merging_threads()
         self._index.reload()
 
-    def search(self, query: Query, limit: int) -> list[str]:
-        """The keys of the best passages."""
-        clauses = [(Occur.Should, self._any_of(subject_terms(query.text)))]
-        if context := subject_terms(query.context) - subject_terms(query.text):
-            clauses.append((Occur.Should, tantivy.Query.boost_query(self._any_of(context), _CONTEXT_BOOST)))
-        if topic := subject_terms(query.topic):
-            clauses.append((Occur.Must, tantivy.Query.const_score_query(self._any_of(topic), 0.0)))
-        if cues := term_set(" ".join(query.cues)):
-            clauses.append((Occur.Should, tantivy.Query.boost_query(self._best_of(cues), _CUE_BOOST)))
-        return [entry["key"][0] for entry in self._found(tantivy.Query.boolean_query(clauses), limit)]
-
-    def search_in(self, language: str, text: str, limit: int) -> list[str]:
-        """The same for a query that is not English. Its names and figures can still match an English passage."""
+    def search(self, text: str, limit: int, language: str = ENGLISH) -> dict[str, float]:
+        """Return the keys of the best passages, each with its score as a share of the best one's."""
+        if language == ENGLISH:
+            return self._scored(self._any_of(subject_terms(text) | term_set(_joined(text))), limit)
         wanted = sorted(set(stems(text, language)))
         queries = [self._term("stems", stem, 1.0) for stem in wanted]
+        # Its names and figures can still match an English passage.
         queries += [self._term(field, stem, _TITLE_BOOST) for stem in wanted for field in ("body", "title")]
         if TONGUES[language].compounds:
             queries += [query for stem in wanted for query in self._as_compound(stem)]
-        any_of = tantivy.Query.boolean_query([(Occur.Should, query) for query in queries])
-        return [entry["key"][0] for entry in self._found(any_of, limit)]
+        return self._scored(tantivy.Query.boolean_query([(Occur.Should, query) for query in queries]), limit)
+
+    def holding(self, phrase: str, preferred: str, limit: int, in_title: bool = False) -> dict[str, float]:
+        """Return the passages that hold every word of a phrase, first those that also match `preferred`."""
+        field = "title" if in_title else "body"
+        clauses = [(Occur.Must, self._term(field, term, 0.1)) for term in sorted(term_set(phrase))]
+        clauses.append((Occur.Should, self._any_of(subject_terms(preferred))))
+        return self._scored(tantivy.Query.boolean_query(clauses), limit)
+
+    def frequency(self, phrase: str, language: str = ENGLISH) -> int:
+        """Return how many passages hold a word; of a phrase, its rarest word."""
+        searcher, fields = self._index.searcher(), ["body", "title", *(["stems"] if language != ENGLISH else [])]
+
+        def rarest(wanted: Iterable[str]) -> int:
+            return min((max(searcher.doc_freq(field, term) for field in fields) for term in wanted), default=0)
+
+        if language != ENGLISH:
+            return max(rarest(stems(phrase, language)), rarest(terms(phrase)))
+        is_code = any(character.isdigit() for character in phrase) and "-" in phrase
+        return max(rarest(terms(_joined(phrase))), 0 if is_code else rarest(terms(phrase)))
+
+    def rarity(self, phrase: str, language: str = ENGLISH) -> float:
+        """Return a figure from near 0, for a word in every passage, to 1, for one in none."""
+        return max(0.05, 1 - math.log(self.frequency(phrase, language) + 1, max(self.size, _LEAST_PASSAGES)))
 
     def count(self, languages: Iterable[str]) -> int:
         """Of passages."""
@@ -106,12 +119,17 @@ class Keywords:
         return dict(sorted((entry["key"][0], entry["name"][0]) for entry in self._tagged("opens", languages)))
 
     def _tagged(self, field: str, languages: Sequence[str]) -> list[tantivy.Document]:
-        return self._found(tantivy.Query.term_set_query(self._schema, field, list(languages)), max(1, self.size))
+        query = tantivy.Query.term_set_query(self._schema, field, list(languages))
+        return [entry for _, entry in self._found(query, max(1, self.size))]
 
-    def _found(self, query: tantivy.Query, limit: int) -> list[tantivy.Document]:
+    def _scored(self, query: tantivy.Query, limit: int) -> dict[str, float]:
+        found = self._found(query, limit)
+        return {entry["key"][0]: score / (found[0][0] or 1.0) for score, entry in found}
+
+    def _found(self, query: tantivy.Query, limit: int) -> list[tuple[float, tantivy.Document]]:
         searcher = self._index.searcher()
         query = tantivy.Query.boolean_query([(Occur.Must, query), *self._scope]) if self._scope else query
-        return [searcher.doc(address) for _, address in searcher.search(query, limit, count=False).hits]
+        return [(score, searcher.doc(address)) for score, address in searcher.search(query, limit, count=False).hits]
 
     def _as_compound(self, stem: str) -> Iterable[tantivy.Query]:
         """The words that it may be made of, and those that are made with it."""
@@ -119,23 +137,25 @@ class Keywords:
         if len(stem) >= SHORTEST_PART and stem.isalpha():
             yield tantivy.Query.regex_query(self._schema, "stems", f".*{stem}.*")
 
-    def rarity(self, wanted: Iterable[str], fields: Sequence[str] = ("body", "title")) -> dict[str, float]:
-        searcher = self._index.searcher()
-        total = max(searcher.num_docs, _LEAST_PASSAGES)
-        counts = {t: max(searcher.doc_freq(field, t) for field in fields) for t in sorted(wanted)}
-        return {term: round(max(0.05, 1 - math.log(n + 1, total)), 3) for term, n in counts.items()}
-
     def _any_of(self, wanted: Iterable[str]) -> tantivy.Query:
         fields = (("body", 1.0), ("title", _TITLE_BOOST))
         return tantivy.Query.boolean_query(
             [(Occur.Should, self._term(field, term, boost)) for term in sorted(wanted) for field, boost in fields]
         )
 
-    def _best_of(self, wanted: Iterable[str]) -> tantivy.Query:
-        return tantivy.Query.disjunction_max_query([self._term("body", term, 1.0) for term in sorted(wanted)], 0.3)
-
     def _term(self, field: str, term: str, boost: float) -> tantivy.Query:
         return tantivy.Query.boost_query(tantivy.Query.term_query(self._schema, field, term, "freq"), boost)
+
+
+@lru_cache(maxsize=2_000)
+def index_terms(text: str) -> frozenset[str]:
+    """Return the terms under which a text is found."""
+    return frozenset(terms(f"{text} {_joined(text)}"))
+
+
+def _joined(text: str) -> str:
+    """Return the hyphenated words without their hyphens, so that "k-means" and "kmeans" find each other."""
+    return " ".join(word.replace("-", "") for word in _HYPHENATED.findall(text)) if "-" in text else ""
 
 
 def _check_files(folder: Path) -> None:
@@ -157,19 +177,14 @@ def _is_whole(path: Path) -> bool:
 
 def _entries(path: str, work: Work) -> Iterable[tantivy.Document]:
     source = work.source
-    names = [*source.names, *work.document.metadata.tags]
-    title = " ".join(dict.fromkeys(terms(" ".join(names))))
     for number, passage in enumerate(work.passages):
-        heading = "" if passage.heading == source.title else passage.heading
-        body = " ".join(terms(f"{heading} {passage.text}"))
-        entry = tantivy.Document(
-            path=path, id=source.id, key=work.key(number), title=f"{title} {' '.join(terms(heading))}", body=body
-        )
+        labels = work.labels(passage)
+        text = "\n".join([*work.place(passage)[1:], passage.text])
+        title, body = " ".join(sorted(index_terms(labels))), " ".join(terms(f"{text} {_joined(text)}"))
+        entry = tantivy.Document(path=path, id=source.id, key=work.key(number), title=title, body=body)
         entry.add_text("language", passage.language)
         if passage.language != ENGLISH:
-            entry.add_text(
-                "stems", " ".join(stems(" ".join([*dict.fromkeys(names), heading, passage.text]), passage.language))
-            )
+            entry.add_text("stems", " ".join(stems(f"{labels}\n{passage.text}", passage.language)))
         if number == 0:
             entry.add_text("opens", passage.language)
             entry.add_text("name", source.title)

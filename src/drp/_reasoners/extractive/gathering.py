@@ -1,0 +1,53 @@
+"""Findings from a search's hits, and the queries to try where they fall short."""
+
+import re
+from collections.abc import Sequence
+
+from drp._records import Finding, Gap, Hit, Query, Reading, SubQuery
+from drp._retrieval.keywords import index_terms
+from drp._text.language import language_of
+from drp._text.phrases import names
+from drp._text.questions import subject_words
+from drp._text.words import holds_phrase, term_set
+
+_LEADS = 3  # findings whose names are followed
+_NAMES = 3
+
+
+def findings_in(sub_query: SubQuery, reading: Reading) -> list[Finding]:
+    findings = [_finding(sub_query, hit, reading) for hit in reading.hits.hits]
+    if sub_query.kind != "side":
+        return findings
+    side = re.sub(r"\w+", lambda word: reading.hits.corrections.get(word[0], word[0]), sub_query.text)
+    return [finding if names_side(finding, side) else finding.but(is_evidence=False) for finding in findings]
+
+
+def names_side(finding: Finding, side: str) -> bool:
+    said = "\n".join([*finding.source.names, finding.quote.heading, finding.context, finding.quote.text])
+    joined = term_set(re.sub(r"[- ]", "", side))
+    return holds_phrase(said, side) or (bool(joined) and joined <= index_terms(said))
+
+
+def _finding(sub_query: SubQuery, hit: Hit, reading: Reading) -> Finding:
+    document = reading.documents[hit.source.digest]
+    sentences = document.between(hit.start, hit.end)
+    return Finding(
+        sub_query=sub_query.id,
+        text=" ".join(sentence.text for sentence in sentences if sentence.start in hit.key_sentences),
+        quote=document.quote(hit.source.id, sentences),
+        context=hit.lead_in,
+        rank=hit.score,
+        source=hit.source,
+        **hit.model_dump(include={"relevance", "is_evidence", "is_brief", "key_sentences"}),
+    )
+
+
+def follow_up(sub_query: SubQuery, gap: Gap, findings: Sequence[Finding]) -> list[Query]:
+    """Return queries for each missing dimension, for the names in the evidence, and for the bare keywords."""
+    keywords = " ".join(subject_words(sub_query.wording, language_of(sub_query.wording))) or sub_query.wording
+    texts = [f"{name} {keywords}" for name in gap.missing] if gap.coverage == "PARTIAL" else []
+    best = [finding for finding in findings if finding.is_evidence][:_LEADS]
+    found = dict.fromkeys(name for finding in best for name in names(finding.text))
+    if leads := [name for name in found if term_set(name) - term_set(sub_query.wording)][:_NAMES]:
+        texts.append(" ".join([*leads, keywords]))
+    return [Query(text=text) for text in [*texts, keywords]]
