@@ -37,6 +37,8 @@ def read_html(text: str) -> Document:
     drop_hidden(tree)
     for meta in tree.xpath("//meta[string-length(@content) > 2000]"):  # trafilatura takes quadratic time on these
         meta.set("content", meta.get("content")[:2000])
+    for element in tree.xpath("//pre[not(.//code)]"):  # trafilatura would take it for a quotation
+        element.tag = "code"
     paragraphs = [on_one_line(element.text_content()) for element in tree.iter("p")]
     page: Any = trafilatura.bare_extraction(
         tree,

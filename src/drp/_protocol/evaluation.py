@@ -113,10 +113,11 @@ def _calibration(run: Run, evidence: Evidence, report: Report) -> Score:
     levels = [claim.confidence for claim in report.draft.findings]
     thin = [sub for sub in evidence.sub_queries if len(evidence.claims_on(sub, report.draft)) == 1]
     flagged = any(caveat.kind == "thin" for caveat in report.caveats)
+    state = "flagged" if flagged else f"for {counted(len(thin), 'sub-query', 'sub-queries')}"
     tally = ", ".join(f"{levels.count(level)} {level}" for level in ("HIGH", "MEDIUM", "LOW"))
     return Score(
         score=5 if flagged or not thin else 3,
-        counts=f"confidence {tally}; thin evidence {'flagged' if flagged else 'for ' + counted(len(thin), 'sub-query', 'sub-queries')}",
+        counts=f"confidence {tally}; thin evidence {state}",
     )
 
 

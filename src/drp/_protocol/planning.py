@@ -9,7 +9,7 @@ from drp._protocol.worker import consult
 from drp._records import Plan, Question, SourceName, SubQuery, Survey
 from drp._settings import ScholarName
 from drp._text.lexicon import PLAIN_WORDS
-from drp._text.questions import clauses
+from drp._text.questions import clauses, may_be_open
 from drp._text.sentences import sentence_spans
 from drp._text.words import flat, subject_terms, term_set
 
@@ -76,9 +76,11 @@ def _survey(run: Run, question: Question) -> Survey:
     The extractive planner takes only themes from it, and those stay home.
     """
     may_see_vault = run.reasoner is run.local or run.is_vault_only or run.request.share_vault
+    if run.reasoner is run.local and not may_be_open(question.text):
+        return Survey()
     if run.stored or "vault" not in run.sources or not may_see_vault or clauses(question.in_full):
         return Survey()
-    whole = SubQuery(id="survey", text=question.in_full)
+    whole = run.local.sub_query(question.in_full, question).but(id="survey")
     findings = consult(run, run.local, question, whole, ["vault"]).findings
     return Survey(findings=findings, documents={f.source.digest: run.document(f.source) for f in findings})
 

@@ -41,9 +41,10 @@ class Block(Record):
     quoted: int = 0  # how many quotations or callouts it is inside
     callout: str = ""  # the callout's type, where this is its title
     language: str = ""  # of code
-    runs: list[TextRun] = []  # of a heading, or in an excerpt. A document's other text is in its sentences.
-    cells: list[list[TextRun]] = []
-    links: list[str] = []  # the notes that it links to
+    # Factories, since copying a default list takes most of the time that loading a document does.
+    runs: list[TextRun] = Field(default_factory=list)  # of a heading, or in an excerpt; else see its sentences
+    cells: list[list[TextRun]] = Field(default_factory=list)
+    links: list[str] = Field(default_factory=list)  # the notes that it links to
 
     @property
     def text(self) -> str:
@@ -61,7 +62,7 @@ class Sentence(Record):
     heading: str = ""
     page: int | None = None
     form: Form = "prose"
-    runs: list[TextRun] = Field([], exclude_if=lambda runs: not runs)  # only where it holds code or maths
+    runs: list[TextRun] = Field(default_factory=list, exclude_if=lambda runs: not runs)  # if it holds code or maths
 
 
 class Metadata(Record):

@@ -72,7 +72,9 @@ class Prose:
         translated = ["TRANSLATED"] if claim.original else []
         if claim.source_class == "INFERRED":
             return [*translated, "INFERRED"]
-        labels: list[str] = [claim.source_class] if claim.check == "supported" else [claim.source_class, claim.check.upper()]
+        labels: list[str] = (
+            [claim.source_class] if claim.check == "supported" else [claim.source_class, claim.check.upper()]
+        )
         if all(self._sources[quote.source].extent == "snippet" for quote in claim.citations):
             labels.append("SNIPPET")
         return [*labels, *translated]

@@ -1,25 +1,30 @@
-"""Whether the best passages answer a query, or only lie next to it. benchmarks/calibrate_relevance.py fits the weights."""
+"""Whether the best passages answer a query, or only lie next to it.
+
+benchmarks/calibrate_relevance.py fits the weights.
+"""
 
 import re
-from collections.abc import Callable, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
 
 from drp._evidence.relevance import log_odds, probability
 from drp._retrieval.keywords import index_terms
 from drp._retrieval.scoring import Scorer
 from drp._text.language import ENGLISH
+from drp._text.lexicon import PLAIN_WORDS, PREPOSITIONS
 from drp._text.phrases import names
 from drp._text.questions import subject_words
 from drp._text.words import subject_terms, term_set, words
 
 # Weights of a constant and of what `features` returns, by the models at hand.
 WEIGHTS = {
-    "english": (2.4, 0.06, -20.0, -2.5),
-    "multilingual": (0.5, 0.15, -20.0, -2.5),
-    "keywords": (0.0, 0.25, -4.0, -2.5),
+    "english": (4.3, 0.09, -10.0, -8.0),
+    "multilingual": (4.3, 0.09, -10.0, -8.0),
+    "keywords": (4.5, 0.0, -10.0, -8.0),
 }
-_SHORT_QUESTION = 9  # subject words; a longer one names more things than one answer has to
-_CODE = re.compile(r"\b(?=[\w-]*[^\W\d])(?=[\w-]*\d)(?!\d+(?:st|nd|rd|th|s|[-]?[a-z]{2,})\b)[^\W_]+(?:-[^\W_]+)*")
+_SHORT_QUESTION = 7  # subject words; a longer one names more things than one answer has to
+_CODE = re.compile(r"\b(?:[A-Z]{1,5}-\d|[A-Za-z]+\d|0x\d)[^\W_]*(?:-\d+)*")
+_OPENERS = PREPOSITIONS | {"a", "an", "the"}
+_POINT_SHARE = 1 / 3
 _RARE = 0.7  # see Keywords.rarity
 _SYNONYM = 0.5  # see Scorer.matches
 
@@ -44,30 +49,56 @@ def method(scorer: Scorer) -> str:
 def features(
     scorer: Scorer, query: str, best_score: float, texts: Sequence[str], lacking: Sequence[str]
 ) -> tuple[float, ...]:
-    """Return the best score; how much meaning rests on the word that is matched worst; and whether a term is lacking."""
-    missed = scorer.importance(query) * (1 - scorer.matches(query, texts).max(axis=0))
-    return 1.0, best_score, float(missed.max(initial=0.0)), float(bool(lacking))
+    """Return the best score; the share of the query's meaning that is not matched; and whether a term is lacking."""
+    importance = scorer.importance(query)
+    missed = importance @ (1 - scorer.matches(query, texts).max(axis=0)) / (importance.sum() or 1.0)
+    return 1.0, best_score, float(missed), 1.0 if lacking else 0.0
 
 
-def lacking_terms(
-    scorer: Scorer, query: str, texts: Sequence[str], places: str, holds: Callable[[str], bool]
-) -> list[str]:
-    """Return the names and terms of a short query that the best sources lack, though they are on its subject.
+def lacking_terms(scorer: Scorer, query: str, texts: Sequence[str], places: str) -> list[str]:
+    """Return the names and terms of a short query that no passage at all holds.
 
-    A term is a rare word beside one that the passages are filed under, as "joint" is in "joint consensus". `places` has
-    the titles and headings of the passages, and `holds` says whether one of their sources has all of a phrase's words.
+    A term is two words after an article or preposition, one of which the best passages are filed under, as they are
+    under "consensus" for "with joint consensus". `places` has their titles and headings.
     """
     wanted = subject_words(query, scorer.language)
-    if scorer.language != ENGLISH or not scorer.is_english or len(wanted) > _SHORT_QUESTION:
+    if not scorer.is_english or len(wanted) > _SHORT_QUESTION:
         return []
     is_title_case = all(word[0].isupper() for word in wanted)
-    found = [name for name in ([] if is_title_case else names(query)) if not holds(name)]
+    # An acronym in brackets only repeats what the query has spelt out.
+    found = (
+        [] if is_title_case else [name for name in names(query) if _is_short_name(name) and f"({name})" not in query]
+    )
     match = dict(zip(wanted, scorer.matches(query, texts).max(axis=0), strict=True))
-    for pair in pairwise(words(query)):
-        for word, subject in (pair, pair[::-1]):
-            is_rare = word in match and match[word] < _SYNONYM and scorer.keywords.rarity(word) >= _RARE
-            is_filed = subject in match and subject_terms(subject) <= index_terms(places)
-            # "flooding" and "unconnected" describe things in the asker's words; a term is a word in its base form.
-            if is_rare and is_filed and term_set(word) == {word.lower()} and not holds(word):
-                found.append(" ".join(pair))
-    return found
+
+    def is_foreign(word: str) -> bool:
+        # "flooding" and "unconnected" describe things in the asker's words; a term is in its base form.
+        is_term = word.isalpha() and term_set(word) == {word.lower()} and word.lower() not in PLAIN_WORDS
+        return is_term and match[word] < _SYNONYM and scorer.keywords.rarity(word) >= _RARE
+
+    def is_filed(word: str) -> bool:
+        return word.isalpha() and subject_terms(word) <= index_terms(places)
+
+    importance = scorer.importance(query)
+    for word, weight in zip(wanted, importance, strict=True):
+        # A name typed in lower case: the point of the query, and no word of the language.
+        is_name = (
+            word.isalpha()
+            and scorer.embedder
+            and not scorer.embedder.knows(word.lower())
+            and not word.endswith(("ing", "ed"))
+        )
+        if is_name and weight >= _POINT_SHARE * importance.sum() and match[word] < _SYNONYM:
+            found.append(word)
+    typed = words(query)
+    for opener, first, second in zip(typed, typed[1:], typed[2:], strict=False):
+        if opener.lower() in _OPENERS and first in match and second in match:
+            is_jargon = scorer.embedder is not None and not scorer.embedder.knows(second.lower())
+            if (is_foreign(first) and is_filed(second)) or (is_filed(first) and is_jargon and is_foreign(second)):
+                found.append(f"{first} {second}")
+    return [term for term in found if not scorer.keywords.holds(term)]
+
+
+def _is_short_name(name: str) -> bool:
+    """A longer run of capitals is a title or a topic, which a source may well put in other words."""
+    return bool(term_set(name)) and len(name.split()) <= 2 and name.replace(" ", "").replace("-", "").isalnum()

@@ -38,6 +38,7 @@ class Keywords:
             builder.add_text_field(field, tokenizer_name="whitespace", index_option="freq")
         # Fields of their own, so that notes in other languages move no English score.
         builder.add_text_field("stems", tokenizer_name="whitespace", index_option="freq")
+        builder.add_text_field("links", tokenizer_name="raw", index_option="basic")
         builder.add_text_field("language", tokenizer_name="raw", index_option="basic")
         builder.add_text_field("opens", tokenizer_name="raw", index_option="basic")  # a language, on a first passage
         builder.add_text_field("name", stored=True, tokenizer_name="raw", index_option="basic")
@@ -89,6 +90,17 @@ class Keywords:
         clauses = [(Occur.Must, self._term(field, term, 0.1)) for term in sorted(term_set(phrase))]
         clauses.append((Occur.Should, self._any_of(subject_terms(preferred))))
         return self._scored(tantivy.Query.boolean_query(clauses), limit)
+
+    def linking_to(self, names: Sequence[str], preferred: str, limit: int) -> dict[str, float]:
+        """Return the passages that link to a note of one of these names, first those that match `preferred`."""
+        links = tantivy.Query.term_set_query(self._schema, "links", [name.casefold() for name in names])
+        clauses = [(Occur.Must, links), (Occur.Should, self._any_of(subject_terms(preferred)))]
+        return self._scored(tantivy.Query.boolean_query(clauses), limit)
+
+    def holds(self, phrase: str) -> bool:
+        """Return whether one passage, or the names that it is found under, has every word of the phrase."""
+        joined = re.sub(r"[- ]", "", phrase)
+        return bool(self.holding(phrase, "", 1) or self.holding(phrase, "", 1, in_title=True) or self.frequency(joined))
 
     def frequency(self, phrase: str, language: str = ENGLISH) -> int:
         """Return how many passages hold a word; of a phrase, its rarest word."""
@@ -182,6 +194,8 @@ def _entries(path: str, work: Work) -> Iterable[tantivy.Document]:
         text = "\n".join([*work.place(passage)[1:], passage.text])
         title, body = " ".join(sorted(index_terms(labels))), " ".join(terms(f"{text} {_joined(text)}"))
         entry = tantivy.Document(path=path, id=source.id, key=work.key(number), title=title, body=body)
+        for link in passage.links:
+            entry.add_text("links", link.casefold())
         entry.add_text("language", passage.language)
         if passage.language != ENGLISH:
             entry.add_text("stems", " ".join(stems(f"{labels}\n{passage.text}", passage.language)))

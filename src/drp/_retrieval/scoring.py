@@ -9,13 +9,12 @@ import numpy as np
 from drp._inference import Array, Models
 from drp._inference.embedder import TokenEmbedder
 from drp._retrieval.keywords import Keywords, index_terms
+from drp._retrieval.weights import COSINE_WEIGHT
 from drp._text.language import ENGLISH
 from drp._text.questions import subject_words
 from drp._text.stems import share_held
 from drp._text.words import subject_terms
 
-# A passage's score is in the reranker's units, which run from about -11 to 11. A cosine of 1 adds this many.
-COSINE_WEIGHT = 32
 # Where the reranker cannot read, a match from 0 to 1 is stretched over its range.
 _MATCH_SLOPE, _MATCH_OFFSET = 22, -13
 _USUAL_COSINE = 0.6  # of a passage that holds all of a query's words; stands in where there is no embedder

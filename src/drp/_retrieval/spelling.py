@@ -1,8 +1,10 @@
 """Reads a misspelt word of a query as the word that the sources have."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterator, Mapping
 from string import ascii_lowercase
 
+from drp._inference.embedder import Embedder
 from drp._retrieval.keywords import Keywords
 from drp._text.words import terms, words
 
@@ -10,12 +12,16 @@ _SHORTEST = 5  # letters; one edit away from a shorter word there is nearly alwa
 
 
 def corrections(
-    text: str, keywords: Keywords, is_common: Callable[[str], bool], text_of: Callable[[str], str]
+    text: str, keywords: Keywords, embedder: Embedder | None, text_of: Callable[[str], str]
 ) -> dict[str, str]:
     """Return, for each word that neither the sources nor the language have, the sources' word one edit away.
 
     Codes and acronyms are left alone: E-4021 is not a misspelling of E-4012.
     """
+
+    def is_common(word: str) -> bool:
+        return embedder is not None and embedder.knows(word)
+
     found = {}
     for word in words(text):
         is_plain = word.isascii() and word.isalpha() and word[1:].islower() and len(word) >= _SHORTEST
@@ -27,6 +33,10 @@ def corrections(
                     found[word] = word[0] + edit[1:]
                     break
     return found
+
+
+def corrected(text: str, corrections: Mapping[str, str]) -> str:
+    return re.sub(r"\w+", lambda word: corrections.get(word[0], word[0]), text)
 
 
 def _edits(word: str) -> Iterator[str]:

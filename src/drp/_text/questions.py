@@ -14,12 +14,20 @@ _SHORTEST_CLAUSE, _MOST_CLAUSES = 4, 6
 _OWN_SUBJECT = 3  # content words that a later part needs in order to stand alone
 _LONGEST_SIDE = 4  # words
 _PRONOUNS = wordset("it its they them their he him his she her this that these those one ones")
+_SUBJECTS = wordset("i we it they he she there this that")
 _CLAUSE_BREAK = re.compile(r"(?<!\d)[,;:]|[,;](?!\d)| (?:and|but|while|whereas) ")
 _PHRASE_BREAK = re.compile(r"[,;:?!()]| [-–—] |\.(?: |$)")
 _AGAINST = re.compile(r" (?:vs\.?|versus|instead of|rather than|compared (?:to|with)) ", re.IGNORECASE)
+_CHOICE = re.compile(r"(?:^|\b(?:use|choose|pick|better,?) )((?:\S+ ){1,2})or (.+)", re.IGNORECASE)
 _LISTED = re.compile(r"\b(?:dif\w+ between|choos\w+ between|compare)\s([^;:?!()]+)", re.IGNORECASE)
 _LIST_JOINT = re.compile(r",? (?:and|or|with|to|vs\.?|versus) |, ", re.IGNORECASE)
 _FRAME = STOP_WORDS | ASKING_WORDS | PLAIN_WORDS | wordset("use using choose pick prefer")
+_OWN_WRITING = re.compile(r"^what (?:have|did|do) (?:i|we|my notes) (?:\w+ ){1,2}(?:about|on) (.+?)\W*$", re.IGNORECASE)
+_ASKS_FOR_MANY = re.compile(r"\b(?:options|ways|arguments|approaches)\b|^what can\b", re.IGNORECASE)
+_ASKS_WIDELY = re.compile(
+    r"^(?:why|should|what (?:should|makes|has)|how (?:should|is|are|has|have|can)|when (?:is|should))\b", re.I
+)
+_ASKS_FOR_SELF = re.compile(r"\b(?:i|my|me)\b", re.IGNORECASE)
 _STATED = re.compile(r"(?:^is it true that|^[^:]*:) +(\S+ \S+ \S.*)", re.IGNORECASE)
 
 
@@ -72,9 +80,7 @@ def _opens_question(text: str, language: str) -> bool:
     if language != ENGLISH:
         return asks(f"{first} {second}", language)  # after a preposition at most
     # "and is cheap" goes on with the same question; "and is it cheap" opens another.
-    return first.partition("'")[0] in QUESTION_WORDS or (
-        first in AUXILIARIES and second in _PRONOUNS | {"i", "we", "there"}
-    )
+    return first.partition("'")[0] in QUESTION_WORDS or (first in AUXILIARIES and second in _SUBJECTS)
 
 
 def leans_on_context(text: str, language: str) -> bool:
@@ -105,6 +111,8 @@ def compared(question: str) -> list[str]:
     """Return the things that the question sets against each other, if it names them in a few words each."""
     if listed := _LISTED.search(question):
         first, *rest = _LIST_JOINT.split(listed[1])
+    elif choice := _CHOICE.search(question):
+        first, *rest = choice[1], _PHRASE_BREAK.split(choice[2])[0]
     else:
         phrase = next((each for each in _PHRASE_BREAK.split(question) if _AGAINST.search(each)), "")
         first, *rest = _AGAINST.split(phrase)
@@ -125,6 +133,23 @@ def _name_in(piece: list[str]) -> list[str]:
     return name[:-1] if name[-1:] == ["of"] else name
 
 
+def written_about(question: str) -> str:
+    """Return the topic of a question such as "What have I written about sleep?", or nothing."""
+    return match[1] if (match := _OWN_WRITING.match(question)) else ""
+
+
+def is_personal(question: str) -> bool:
+    """Return whether the asker speaks of themselves, and so wants their own case rather than a survey."""
+    return bool(_ASKS_FOR_SELF.search(question))
+
+
+def may_be_open(question: str) -> bool:
+    """Return whether the wording allows for many answers. Only the evidence can show that there are."""
+    is_topic = len(question.split()) <= 2 or language_of(question) != ENGLISH
+    is_wide = _ASKS_WIDELY.match(question) and not is_personal(question)
+    return bool(is_topic or is_wide or _ASKS_FOR_MANY.search(question))
+
+
 def proposition(question: str) -> str:
     """Return the one statement that a question puts in doubt, or nothing if it asks for more than yes or no."""
     if language_of(question) != ENGLISH:
@@ -132,8 +157,12 @@ def proposition(question: str) -> str:
     stated = _STATED.search(question)
     text = stated[1] if stated else question
     opening = [word.lower() for word in words(text)[:2]]
-    if not opening or opening[0] in QUESTION_WORDS or not {"i", "my", "me"}.isdisjoint(words(question.lower())):
+    if not opening or opening[0] in QUESTION_WORDS or is_personal(question):
         return ""
     if opening[0] in AUXILIARIES:
-        return text if opening[1:] != ["there"] and not clauses(text) and " or " not in text else ""
+        return (
+            text
+            if opening[0] != "should" and opening[1:] != ["there"] and not clauses(text) and " or " not in text
+            else ""
+        )
     return text.rstrip("?") if stated or text.endswith(".") else ""

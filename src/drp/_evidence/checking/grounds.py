@@ -118,7 +118,7 @@ class Grounds:
         return self._worth(missing & line.keys) + 2 / (1 + ranked.index(line)) + 0.3 * is_adjacent
 
     def _antecedent(self, line: Line) -> list[Line]:
-        """Return what the line cannot be read without: the lead-in of its list, or the sentence that it points back to."""
+        """Return what the line needs: the lead-in of its list, or the sentence that it points back to."""
         earlier = [
             other
             for other in self.lines[max(0, line.number - _LONGEST_LIST) : line.number]

@@ -34,7 +34,7 @@ class ExtractiveReasoner:
         return planning.clarify(question)
 
     def plan(self, question: Question, survey: Survey) -> Plan:
-        return planning.plan(question, survey)
+        return planning.plan(question, survey, self._models.embedder if survey.findings else None)
 
     def sub_query(self, text: str, question: Question) -> SubQuery:
         return planning.sub_query(text, question)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from drp._records import Finding, Gap, Hit, Query, Reading, SubQuery
 from drp._retrieval.keywords import index_terms
+from drp._retrieval.spelling import corrected
 from drp._text.language import language_of
 from drp._text.phrases import names
 from drp._text.questions import subject_words
@@ -18,7 +19,7 @@ def findings_in(sub_query: SubQuery, reading: Reading) -> list[Finding]:
     findings = [_finding(sub_query, hit, reading) for hit in reading.hits.hits]
     if sub_query.kind != "side":
         return findings
-    side = re.sub(r"\w+", lambda word: reading.hits.corrections.get(word[0], word[0]), sub_query.text)
+    side = corrected(sub_query.text, reading.hits.corrections)
     return [finding if names_side(finding, side) else finding.but(is_evidence=False) for finding in findings]
 
 

@@ -1,18 +1,32 @@
 """Plans from the question as typed: its parts, the things that it compares, or themes in the sources' own words."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
+from drp._inference.embedder import Embedder
 from drp._reasoners.extractive.hints import source_hints
 from drp._records import Clarification, Finding, Plan, Question, SubQuery, Survey
+from drp._retrieval.weights import NEAR_GAP
 from drp._text.language import ENGLISH, language_of
-from drp._text.questions import asks, clauses, compared, leans_on_context, proposition, question_parts, subject_words
-from drp._text.words import counted, term_set, word_count
+from drp._text.questions import (
+    asks,
+    clauses,
+    compared,
+    leans_on_context,
+    may_be_open,
+    proposition,
+    question_parts,
+    subject_words,
+    written_about,
+)
+from drp._text.words import capitalised, counted, term_set, word_count
 
 _MOST_SUB_QUERIES = 7
 _FEWEST_THEMES = 3
 _LONGEST_THEME = 6  # words
-_LARGEST_SHARE = 0.45  # of the evidence; where one source has more, the question is about that source's subject
+_MOST_LINKS = 2
+_NEAR_LINK = 0.2  # cosine of a link's name and the question
+_LARGEST_SHARE = 0.6  # of the evidence; where one source has more, the question is about that source's subject
 _REASONS = {
     "question": "as typed",
     "part": "from the question's own parts",
@@ -43,10 +57,13 @@ def clarify(question: str) -> list[Clarification]:
     ]
 
 
-def plan(question: Question, survey: Survey) -> Plan:
+def plan(question: Question, survey: Survey, embedder: Embedder | None) -> Plan:
     whole = sub_query(question.in_full, question)
-    narrower = list(_sides(question.text)) or list(_parts(question, whole)) or list(_themes(whole, survey.findings))
-    subs = [whole, *narrower][:_MOST_SUB_QUERIES]
+    sides = list(_sides(question.text))
+    subs = [whole, *(sides or _parts(question, whole))][:_MOST_SUB_QUERIES]
+    if not sides and may_be_open(question.text):
+        themes = _themes(whole.wording, survey, embedder)[: _MOST_SUB_QUERIES - len(subs)]
+        subs += [SubQuery(text=name, query=whole.wording, kind="theme", origin="vault") for name in themes]
     kinds = Counter(sub.kind for sub in subs)
     return Plan(
         sub_queries=[sub.but(source_hints=source_hints(whole.wording)) for sub in subs],
@@ -58,7 +75,7 @@ def plan(question: Question, survey: Survey) -> Plan:
 def sub_query(text: str, question: Question) -> SubQuery:
     if question.follows:
         return SubQuery(text=text, query=f"{question.follows} {text}", kind="part")
-    return SubQuery(text=text)
+    return SubQuery(text=text, query=written_about(text))
 
 
 def _sides(question: str) -> Iterator[SubQuery]:
@@ -77,20 +94,35 @@ def _parts(question: Question, whole: SubQuery) -> Iterator[SubQuery]:
         yield SubQuery(text=part, query=whole.wording if leans else "", kind="part")
 
 
-def _themes(whole: SubQuery, findings: Sequence[Finding]) -> Iterator[SubQuery]:
-    """Yield the titles or headings of the best sources, if the answer is spread over many."""
-    near = [finding for finding in findings if finding.is_evidence and not finding.is_brief]
-    by_source = Counter(finding.source.id for finding in near)
-    if not near or max(by_source.values()) > _LARGEST_SHARE * len(near):
-        return
+def _themes(question: str, survey: Survey, embedder: Embedder | None) -> list[str]:
+    """Return the names of the best sources and of the notes that they link to, if the answer is spread over many."""
+    if not any(finding.is_evidence for finding in survey.findings):
+        return []
+    evidence = [finding for finding in survey.findings if survey.findings[0].rank - finding.rank <= NEAR_GAP]
+    by_source = Counter(finding.source.id for finding in evidence)
+    if len(by_source) < _FEWEST_THEMES or max(by_source.values()) > _LARGEST_SHARE * len(evidence):
+        return []
+    best = [next(finding for finding in evidence if finding.source.id == source) for source in by_source]
+    titles = [next(filter(_is_theme, [finding.source.title, finding.quote.heading]), "") for finding in best]
+    links = list(dict.fromkeys(link for finding in evidence for link in _links(finding, survey) if _is_theme(link)))
+    linked = []
+    if embedder and links:
+        cosines = embedder.embed(links) @ embedder.embed([question])[0]
+        linked = [
+            link for cosine, link in sorted(zip(cosines, links, strict=True), reverse=True) if cosine >= _NEAR_LINK
+        ]
     names: dict[frozenset[str], str] = {}
-    for source in by_source:
-        best = next(finding for finding in near if finding.source.id == source)
-        name = next((each for each in (best.source.title, best.quote.heading) if _is_theme(each)), "")
-        if name and not term_set(name) <= term_set(whole.wording):
-            names.setdefault(term_set(name), name)
-    for name in names.values() if len(names) >= _FEWEST_THEMES else ():
-        yield SubQuery(text=name, query=whole.wording, kind="theme", origin="vault")
+    for name in [*titles[:_FEWEST_THEMES], *linked[:_MOST_LINKS], *titles[_FEWEST_THEMES:]]:
+        if not term_set(name) <= term_set(question) or name in titles[:1]:
+            names.setdefault(term_set(name), capitalised(name))
+    names.pop(frozenset(), None)
+    return list(names.values()) if len(names) >= _FEWEST_THEMES else []
+
+
+def _links(finding: Finding, survey: Survey) -> list[str]:
+    document = survey.documents[finding.source.digest]
+    sentences = document.between(finding.quote.start, finding.quote.end)
+    return [link for sentence in sentences for link in document.block(sentence.block).links]
 
 
 def _is_theme(name: str) -> bool:

@@ -3,20 +3,23 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
+from itertools import accumulate
 
 from drp._documents.passages import Boundary, boundary, excerpt_of, text_of, trimmed
 from drp._evidence.independence import shingles
 from drp._reasoners.extractive.gathering import names_side
 from drp._records import Claim, Document, Draft, Finding, Plan, Section, SubQuery
 from drp._retrieval.weights import FAR_GAP, SAME_WORK_GAP
+from drp._text.questions import written_about
 from drp._text.words import word_count
 
-_WHOLE_SHARE = 0.4  # of the word cap goes to whole passages, about three minutes' reading; the rest are trimmed
+_WHOLE_SHARE = 0.43  # of the word cap goes to whole passages, about three minutes' reading; the rest are trimmed
 _BRIEF_WORDS = 30
-_SUMMARY_WORDS = 130  # a shorter answer is followed by the next best passage
+_SUMMARY_WORDS = 110  # a shorter answer is followed by the next best passage
 _REPEAT_COST = 0.7  # in score, for each passage that a source has had already
-_HEAD_START = {"question": 0.0, "part": -1.0, "side": -1.0, "theme": -5.0}  # of a sub-query's best passage
-_THEME_GAP = 4  # by which a passage may trail its theme's best
+_HEAD_START = {"question": 0.0, "part": -1.0, "side": -1.0, "theme": -3.0}  # of a sub-query's best passage
+_THEME_GAP = 2  # by which a passage may trail its theme's best
 _SAID_ALREADY = 0.5  # share of a passage's runs of words
 
 
@@ -41,6 +44,9 @@ def select(plan: Plan, findings: Sequence[Finding], max_words: int, read: Callab
     opening = _opening(list(subs.values()), excerpts)
     rest = [excerpt for excerpt in excerpts if excerpt not in opening]
     whole = next(iter(subs))
+    if written_about(subs[whole].text):
+        rest.sort(key=lambda e: (e.finding.source != excerpts[0].finding.source, e.finding.source.date or date.max))
+        rest = [replace(excerpt, is_brief=False) for excerpt in rest]
     # Trimmed excerpts come last, so that they never stand between the reader and a whole passage.
     late = [excerpt for excerpt in rest if excerpt.is_brief and excerpt.section == whole]
     groups = [opening, *([each for each in rest if each.section == sub and each not in late] for sub in subs), late]
@@ -78,12 +84,16 @@ def _in_order(subs: Mapping[str, SubQuery], findings: Sequence[Finding]) -> Iter
 
 def _chosen(findings: Iterator[Finding], max_words: int, read: Callable[[str], Document]) -> Iterator[_Excerpt]:
     words, said, taken = 0, set[int](), set[tuple[str, int]]()
+    sources: set[str] = set()
     for finding in findings:
         document = read(finding.source.digest)
         numbers = document.numbers(finding.quote.start, finding.quote.end)
-        excerpt = _Excerpt(finding, document, numbers, tuple(finding.key_sentences), finding.sub_query, False)
+        excerpt = _Excerpt(finding, document, numbers, tuple(finding.key_sentences[:1]), finding.sub_query, False)
         key = next((n for n in numbers if [document.sentences[n].start] == finding.key_sentences[:1]), numbers[0])
-        if words and (finding.is_brief or words + excerpt.words / 2 > _WHOLE_SHARE * max_words):
+        is_late = words + excerpt.words / 2 > _WHOLE_SHARE * max_words
+        if words and is_late and finding.source.id in sources and not finding.is_brief:
+            continue  # only a new source is worth more reading
+        if words and (finding.is_brief or is_late):
             excerpt = replace(excerpt, numbers=trimmed(document, numbers, key, _BRIEF_WORDS), is_brief=True)
         if words + excerpt.words > max_words:
             excerpt = replace(excerpt, numbers=range(key, key + 1))
@@ -91,6 +101,7 @@ def _chosen(findings: Iterator[Finding], max_words: int, read: Callable[[str], D
         places = {(finding.source.id, number) for number in excerpt.numbers}
         if words + excerpt.words <= max_words and len(runs & said) < _SAID_ALREADY * len(runs) and not places & taken:
             words, said, taken = words + excerpt.words, said | runs, taken | places
+            sources.add(finding.source.id)
             yield excerpt
 
 
@@ -101,9 +112,17 @@ def _opening(subs: Sequence[SubQuery], excerpts: Sequence[_Excerpt]) -> list[_Ex
         tables = [e for e in on_all if any(e.document.sentences[n].form == "row" for n in e.numbers)]
         if both := tables or [excerpt for excerpt in on_all if excerpt in excerpts[:3]]:
             return both[:1]
-        on_each = (next((e for e in excerpts if e.section == side.id), None) for side in sides)
-        return list(filter(None, on_each)) or list(excerpts[:1])
-    return list(excerpts[: 2 if excerpts and excerpts[0].words < _SUMMARY_WORDS else 1])
+        on_each = ([excerpt for excerpt in excerpts if excerpt.section == side.id] for side in sides)
+        return [_first_of_best_source(own) for own in on_each if own] or list(excerpts[:1])
+    best = [excerpt for excerpt in excerpts if not excerpt.finding.is_brief] or list(excerpts)
+    lengths = accumulate((excerpt.words for excerpt in best[:2]), initial=0)
+    return [excerpt for excerpt, before in zip(best, lengths, strict=False) if before < _SUMMARY_WORDS]
+
+
+def _first_of_best_source(excerpts: Sequence[_Excerpt]) -> _Excerpt:
+    """Return the earliest excerpt of the best source, which is the likeliest to say what the thing is."""
+    own = [excerpt for excerpt in excerpts if excerpt.finding.source == excerpts[0].finding.source]
+    return min(own, key=lambda excerpt: (excerpt.is_brief, excerpt.numbers.start))
 
 
 def _joined(excerpts: Sequence[_Excerpt]) -> list[_Excerpt]:

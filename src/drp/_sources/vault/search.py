@@ -12,7 +12,8 @@ from drp._documents.passages import Passage
 from drp._errors import SourceError
 from drp._inference import Array
 from drp._records import Document, Hits, Query, Source
-from drp._retrieval.ranker import Corpus, search
+from drp._retrieval.corpus import Corpus
+from drp._retrieval.ranker import search
 from drp._retrieval.work import Work, work_of
 from drp._sources.vault.index import Index
 from drp._sources.vault.notes import project_key
@@ -114,6 +115,7 @@ class Vault:
             if missing := [key for key in keys if key not in vectors]:
                 self._index.embed(missing)
                 vectors |= self._index.vectors.of(missing)
-        if len(vectors) < len(set(keys)):
-            raise SourceError("a note changed while it was being searched")
-        return np.array([vectors[key] for key in keys], np.float32)
+        # The keyword index can name a passage that is gone. The search drops it when it comes to read it.
+        embedder = self._index.models.embedder
+        assert embedder is not None
+        return np.array([vectors[key] if key in vectors else embedder.embed([""])[0] for key in keys], np.float32)

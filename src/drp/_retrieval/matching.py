@@ -1,0 +1,95 @@
+"""Finds the passages that may match a text, by keyword and cosine, and scores them with the reranker."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, partial
+from itertools import islice
+
+import numpy as np
+
+from drp._documents.passages import Passage
+from drp._inference import Models
+from drp._records import Query
+from drp._retrieval.corpus import Corpus
+from drp._retrieval.multilingual import MultilingualSearch, language_asked
+from drp._retrieval.scoring import Scorer
+from drp._retrieval.weights import COSINE_WEIGHT, FIRST_STAGE, FUSION_KEYWORD_WEIGHT, KEYWORD_WEIGHT
+from drp._retrieval.work import Work
+from drp._text.language import ENGLISH
+
+Scores = dict[str, float]  # by passage key
+
+
+def best_keys(scores: Mapping[str, float], count: int | None = None) -> list[str]:
+    return sorted(scores, key=lambda key: (-scores[key], key))[:count]
+
+
+class Matcher:
+    """Serves one query: its language picks the models, and its time window the works."""
+
+    def __init__(self, corpus: Corpus, query: Query, models: Models) -> None:
+        self.corpus, self.language = corpus, language_asked(query)
+        self._query, self._models = query, models
+        self._multilingual = MultilingualSearch(corpus.keywords, models, corpus.passage, corpus.is_lasting)
+        self._is_mixed = corpus.is_lasting and self._multilingual.has_other_languages
+        self._scorer = cache(partial(Scorer, models, corpus.keywords, self.language))
+        self._by_keyword = cache(lambda text: corpus.keywords.search(text, FIRST_STAGE, self.language))
+        self._found = cache(corpus.passage)
+
+    def passage(self, key: str) -> tuple[Work, Passage]:
+        found = self._found(key)
+        assert found is not None  # only admitted keys are handed out
+        return found
+
+    def text(self, key: str) -> str:
+        found = self._found(key)
+        return found[0].in_context(found[1]) if found else ""
+
+    def admitted(self, keys: Iterable[str], count: int | None = None) -> list[str]:
+        """Return the first of the passages that exist and fall in the query's time window."""
+        sources = ((key, found[0].source) for key in keys if (found := self._found(key)))
+        return list(islice((key for key, source in sources if self._query.admits(source.date, source.year)), count))
+
+    def scorer(self, key: str) -> Scorer:
+        is_abroad = self.language != ENGLISH or (self._is_mixed and self.passage(key)[1].language != ENGLISH)
+        return self._scorer(not is_abroad)
+
+    def candidates(self, wordings: Sequence[str], count: int) -> list[str]:
+        """Return the best passages by keyword and cosine together."""
+        by_keyword = {key: self._keyword_share(wordings, key) for text in wordings for key in self._by_keyword(text)}
+        wording, ordered = " ".join(wordings), best_keys(by_keyword)
+        if self.language != ENGLISH:
+            keys = self.admitted(ordered, count)
+            nearest = self.admitted(self._multilingual.nearest(wording, self.language, keys), count)
+            return list(dict.fromkeys([*nearest, *keys[: count // 3]])) if nearest else keys
+        embedder = self._models.embedder
+        if embedder and (nearest := self.corpus.nearest(embedder.embed(wordings).mean(axis=0), FIRST_STAGE)):
+            cosines = self.cosines(wordings, list(dict.fromkeys([*nearest, *ordered])))
+            fused = {k: COSINE_WEIGHT * c + FUSION_KEYWORD_WEIGHT * by_keyword.get(k, 0.0) for k, c in cosines.items()}
+            ordered = best_keys(fused)
+        abroad = self.admitted(self._multilingual.nearest_abroad(wording), count // 3) if self._is_mixed else []
+        return list(dict.fromkeys([*self.admitted(ordered, count), *abroad]))
+
+    def cosines(self, wordings: Sequence[str], keys: list[str]) -> Scores:
+        """Return each passage's cosine by the English embedder; zero where that cannot be had."""
+        if not (keys and self.language == ENGLISH and (embedder := self._models.embedder)):
+            return dict.fromkeys(keys, 0.0)
+        cosines = self.corpus.vectors(keys) @ embedder.embed(wordings).mean(axis=0)
+        return dict(zip(keys, cosines.tolist(), strict=True))
+
+    def scores(self, wordings: Sequence[str], keys: Iterable[str]) -> Scores:
+        """Return how well each passage matches, as the mean over the wordings."""
+        groups = defaultdict[bool, list[str]](list)
+        for key in keys:
+            groups[self.scorer(key).is_english].append(key)
+        scores = {}
+        for is_english, group in groups.items():
+            texts = list(map(self.text, group))
+            vectors = partial(self.corpus.vectors, group) if is_english else partial(self._multilingual.vectors, texts)
+            by_model = np.mean([self._scorer(is_english).scores(text, texts, vectors) for text in wordings], axis=0)
+            for key, score in zip(group, by_model.tolist(), strict=True):
+                scores[key] = score + KEYWORD_WEIGHT * self._keyword_share(wordings, key)
+        return scores
+
+    def _keyword_share(self, wordings: Sequence[str], key: str) -> float:
+        return sum(self._by_keyword(text).get(key, 0.0) for text in wordings) / len(wordings)
