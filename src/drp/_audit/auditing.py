@@ -1,10 +1,13 @@
 """Gives each statement of a report its verdict."""
 
 from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from typing import Literal, get_args
 
 from drp._audit.citations import Citation
+from drp._audit.excerpts import GAP, QuotedBlock, QuotedExcerpt, Wording
 from drp._audit.library import Library
 from drp._audit.statements import Assertion, statements
 from drp._evidence.checking import Checker, Grounds
@@ -12,6 +15,8 @@ from drp._evidence.checking.grounds import spelling
 from drp._evidence.inferences import unfounded
 from drp._inference.runtime import side_by_side
 from drp._records import Check, Judgement, Progress, Record
+from drp._render.nesting import reading_of
+from drp._text.sentences import sentence_spans
 from drp._text.words import shortened
 
 
@@ -48,24 +53,60 @@ def audit(markdown: str, library: Library, checker: Checker, progress: Progress)
 
 class _Auditor:
     def __init__(self, library: Library, checker: Checker, citations: list[Citation]) -> None:
-        self._checker = checker
+        self._library, self._checker = library, checker
+        self._wording = cache(lambda target: Wording(library.read(target)[1].sentences))
         self._grounds = cache(lambda *targets: Grounds([library.read(target) for target in targets]))
         reasons = library.unreadable(citation.target for citation in citations)
         self.unreadable = {str(c): reasons[c.target] for c in citations if c.target in reasons}
 
-    def verdicts(self, statement: Assertion) -> list[AuditedStatement]:
+    def verdicts(self, statement: Assertion | QuotedExcerpt) -> list[AuditedStatement]:
         """A statement of several sentences that fails as a whole is judged a sentence at a time."""
+        if isinstance(statement, QuotedExcerpt):
+            return list(self._of_excerpt(statement))
         whole = self._verdict(statement)
         parts = statement.sentences() if whole.check != "supported" and whole.kind == "cited" else []
         return list(map(self._verdict, parts)) if len(parts) > 1 else [whole]
 
-    def _verdict(self, statement: Assertion) -> AuditedStatement:
+    def _of_excerpt(self, excerpt: QuotedExcerpt) -> Iterator[AuditedStatement]:
+        """An excerpt has to be its source's own words in their order, so no model is asked."""
+        [citation], position = excerpt.citations, 0
+        pending = excerpt.blocks[::-1]
+        while pending:
+            block = pending.pop()
+            statement = Assertion(block.line, block.text, excerpt.citations)
+            if block.text == GAP:
+                position = 0
+            elif str(citation) in self.unreadable:
+                yield self._verdict(statement)
+            elif numbers := self._wording(citation.target).find(block, position):
+                position = numbers.stop
+                yield from self._found(statement, numbers)
+            elif not block.is_code and len(spans := list(sentence_spans(block.text))) > 1:
+                pending += [replace(block, text=block.text[start:end]) for start, end in reversed(spans)]
+            else:
+                yield self._verdict(statement, self._misquoted(block, citation.target))
+
+    def _found(self, statement: Assertion, numbers: range) -> Iterator[AuditedStatement]:
+        location, document, _ = self._library.read(statement.citations[0].target)
+        for sentence in document.sentences[numbers.start : numbers.stop]:
+            quote, reason = document.text[sentence.start : sentence.end], "The source says this word for word."
+            judgement = Judgement(check="supported", probability=1.0, quote=quote, source=location, reason=reason)
+            yield self._verdict(replace(statement, text=reading_of(sentence.runs) or sentence.text), judgement)
+
+    def _misquoted(self, block: QuotedBlock, target: str) -> Judgement:
+        if self._wording(target).find(block, 0):
+            return Judgement(check="partial", probability=0.0, reason="The source has this in another order.")
+        judgement = Judgement(check="unsupported", probability=0.0, reason="The source does not have these words.")
+        nearest = self._grounds(target).ranked(block.text)
+        return judgement.but(quote=nearest[0].quote().quote, source=nearest[0].source) if nearest else judgement
+
+    def _verdict(self, statement: Assertion, judgement: Judgement | None = None) -> AuditedStatement:
         return AuditedStatement(
             line=statement.line,
             text=statement.text,
             kind="inferred" if statement.is_inferred else "cited" if statement.citations else "uncited",
             citations=list(dict.fromkeys(map(str, statement.citations))),
-            **self._judge(statement).model_dump(),
+            **(judgement or self._judge(statement)).model_dump(),
         )
 
     def _judge(self, statement: Assertion) -> Judgement:

@@ -27,6 +27,7 @@ _DEFINITION = re.compile(
     r" {0,3}(?:[-*] )?(?:\*\*)?\\?"
     r"\[(?P<label>\^[^\]\s]+|\d{1,3}(?=\\?\])(?!\]\()|[^\[\]]+(?=\]:))\\?\](?:\*\*)?:?(?P<rest>.*)"
 )
+_OWN_FOOTNOTE = re.compile(r"^\[(\^[^\]\s]+)\]:(.* confidence\)|.*)(.*)", re.MULTILINE)
 _RAISED_BRACKETS = re.compile(r"<sup>(\\?\[.{0,500}?)</sup>")
 _LISTED = re.compile(r"\s*(?P<label>\d{1,3})\\?[.)] (?P<rest>.*)")
 _CITATION = re.compile(
@@ -54,16 +55,21 @@ class Citation:
 class Citations:
     """`body` is the report, line for line, with its references blanked and a mark for each citation."""
 
-    def __init__(self, markdown: str, reads_numbers: bool) -> None:
+    def __init__(self, markdown: str, is_own: bool) -> None:
         self._marked: list[list[Citation]] = []
-        self._reads_numbers = reads_numbers
+        self._is_own = is_own
         self._references: dict[str, list[Citation]] = {}
-        text = self._without_references(_RAISED_BRACKETS.sub(r"\1", re.sub(MARK, " ", markdown)))
+        text = _RAISED_BRACKETS.sub(r"\1", re.sub(MARK, " ", markdown))
+        text = _OWN_FOOTNOTE.sub(self._keep_footnote, text) if is_own else self._without_references(text)
         self.body = _with_marks_inside_sentences(_CITATION.sub(self._mark, text))
 
     def of(self, text: str) -> list[Citation]:
         found = (citation for mark in re.findall(MARK, text) for citation in self._marked[ord(mark) - FIRST_MARK])
         return list(dict.fromkeys(found))
+
+    def _keep_footnote(self, match: re.Match[str]) -> str:
+        self._references[match[1]] = cited_in(match[2], f"[{match[1]}]")
+        return match[3]
 
     def _without_references(self, markdown: str) -> str:
         lines, in_list, label = markdown.split("\n"), False, ""
@@ -82,7 +88,7 @@ class Citations:
                 lines[number] = ""
             elif line.strip():
                 label = ""
-        self._references = {label: _cited_in(entry, f"[{label}]") for label, entry in entries.items()}
+        self._references = {label: cited_in(entry, f"[{label}]") for label, entry in entries.items()}
         return "\n".join(lines)
 
     def _mark(self, match: re.Match[str]) -> str:
@@ -98,18 +104,18 @@ class Citations:
         if match["footnote"]:
             return "", self._look_up(match["footnote"])
         if match["inline"]:
-            return "", _cited_in(match["inline"], "an inline footnote")
+            return "", cited_in(match["inline"], "an inline footnote")
         if match["url"]:
             return "", [Citation(match["url"].partition("#")[0])]
         if match["target"] or match["wikilink"]:
-            cited = _cited_in(match[0], match[0])
+            cited = cited_in(match[0], match[0])
             if not cited[0].target:  # "[3](#ref-3)" leads to the reference list
                 cited = [c for n in re.findall(r"\d+", match["label"] or "") for c in self._look_up(n)]
             return "" if _is_only_a_pointer(match) else match[0], cited
         if match["text"] and (name := match["reference"] or match["text"]).lower() in self._references:
             return match["text"], self._look_up(name)
         numbers = match["numbers"] or match["raised"] or (match["superscript"] or "").translate(_SUPERSCRIPTS)
-        if numbers and self._reads_numbers:
+        if numbers and not self._is_own:
             return "", [citation for number in _expanded(numbers) for citation in self._look_up(number)]
         return match[0], []
 
@@ -118,7 +124,7 @@ class Citations:
         return known or [Citation("", f"[{label}]")]
 
 
-def _cited_in(entry: str, label: str) -> list[Citation]:
+def cited_in(entry: str, label: str) -> list[Citation]:
     quoted = re.match(r"\s*“(.*)” — (?=\[)", entry)  # the form of drp's own footnotes
     rest = entry[quoted.end() :] if quoted else entry
     targets = [_target(match) for match in _TARGETS.finditer(rest)] or re.findall(_FILE, rest, re.IGNORECASE)

@@ -98,7 +98,7 @@ def _print(outcome: "Outcome", whole: bool) -> None:
 def _progress(outcome: "Outcome") -> str:
     if outcome.status == "invalid":
         return str(outcome.error)
-    state = outcome.verdict or outcome.status.replace("_", " ")
+    state = (outcome.result and outcome.result.outcome) or outcome.status.replace("_", " ")
     advice = outcome.error or f"To go on: drp resume {outcome.run_id}" * (outcome.status == "waiting")
     return f"Line {outcome.line}, {state}: {outcome.question[:80]}" + f"\n    {advice}" * bool(advice)
 

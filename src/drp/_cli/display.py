@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from rich.live import Live
 
 _ALWAYS_SHOWN = {"assumption", "warning", "failure"}
-_SHOWN_WHEN_PIPED = {"started", "index", "verdict"}
+_SHOWN_WHEN_PIPED = {"started", "index"}
 _COLOURS = {"COMPLETE": "green", "PARTIAL": "yellow", "UNCOVERED": "red", "…": "dim"}
 _SECONDS_BETWEEN_LINES = 3
 

@@ -65,7 +65,7 @@ def _line(row: "RunRow") -> str:
     from drp._text.words import shortened
 
     when = f"{row.created.astimezone():%Y-%m-%d %H:%M}"
-    return f"{row.run_id}  {when}  {row.verdict or row.status:<19}  {shortened(row.question, 70)}"
+    return f"{row.run_id}  {when}  {row.standing:<15}  {shortened(row.question, 70)}"
 
 
 def _print_removal(removal: "Removal", json: bool, dry_run: bool = False) -> None:

@@ -25,6 +25,8 @@ def usage_line(calls: int, input_tokens: int, output_tokens: int, cost: float, u
 def print_result(result: Result, as_json: bool) -> None:
     if as_json:
         print_json(result)
+    elif result.outcome and sys.stdout.isatty():
+        _print_for_reading(result)
     elif result.status == "finished":
         print(result.report, end="")
     else:
@@ -32,12 +34,25 @@ def print_result(result: Result, as_json: bool) -> None:
     sys.stdout.flush()
     if (used := result.usage).model_calls:
         say(usage_line(used.model_calls, used.input_tokens, used.output_tokens, used.cost, used.unpriced_calls))
+    if result.outcome:
+        say(f"The question is {result.outcome}.")
     if result.status == "finished":
         say(
             f"Saved: {result.path}"
             if result.path
             else f"Not saved to a file. To read it again: drp show {result.run_id}"
         )
+
+
+def _print_for_reading(result: Result) -> None:
+    from drp._api.reports import report_of
+    from drp._cli.terminal import print_report
+    from drp._render.layout import lay_out
+    from drp._runs import Store
+
+    with Store() as store:
+        print_report(lay_out(report_of(store, result)))
+    print(f"\nHow this report was made, and all of it in Markdown: drp export {result.run_id}")
 
 
 def _what_is_awaited(result: Result) -> str:

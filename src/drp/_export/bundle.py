@@ -71,4 +71,9 @@ def _file_name(source: Source) -> str:
 
 def _quoted(result: Result, source: Source, document: Document) -> list[Sentence]:
     quotes = [quote for claim in result.claims for quote in claim.citations if quote.source == source.id]
-    return [s for s in document.sentences if any(q.start <= s.start and s.end <= q.end for q in quotes)]
+    lead_ins = {claim.context for claim in result.claims if claim.excerpt}
+    return [
+        s
+        for s in document.sentences
+        if s.text in lead_ins or any(q.start <= s.start and s.end <= q.end for q in quotes)
+    ]

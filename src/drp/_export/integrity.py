@@ -8,11 +8,14 @@ from pydantic import ValidationError
 
 from drp._documents import read_markdown
 from drp._documents.inline import strip_inline
+from drp._documents.passages import text_of
 from drp._errors import UnreadableError
 from drp._evidence.checking.grounds import spelling
 from drp._export.bundle import MANIFEST, PASSAGES, REPORT, RESULT, Manifest, Passages, sha256
 from drp._records import Claim, Document, Quote, Result, Sentence
+from drp._render.excerpt_markdown import quoted, set_excerpt
 from drp._render.links import escaped
+from drp._render.nesting import reading_of
 from drp._text.words import flat, shortened
 
 
@@ -61,8 +64,10 @@ class Contents:
                 yield f"{PASSAGES} gives {_cited(sentence.text)}, which {self._manifest.sources[name]} does not say."
 
     def _faults_of(self, claim: Claim) -> Iterator[str]:
+        is_excerpted = self._is_excerpted(claim)
         # From a line's start or the markup before a statement, up to its footnote or label: a part of one will not do.
-        if not re.search(rf"(?m)(?:^|[\]*|-] ){re.escape(escaped(claim.text))}(?:\[\^| \[)", self.report):
+        statement = rf"(?m)(?:^|[\]*|-] ){re.escape(escaped(claim.text))}(?:\[\^| \[)"
+        if not (is_excerpted or re.search(statement, self.report)):
             yield f"The claim {_cited(claim.text)} of {RESULT} is not in the report."
         if not claim.citations and claim.source_class != "INFERRED":
             yield f"The claim {_cited(claim.text)} has lost its quotes."
@@ -70,8 +75,14 @@ class Contents:
             if not self._stands(quote):
                 name = self._manifest.sources.get(quote.source, "any source")
                 yield f"The quote {_cited(quote.text)} does not stand at {quote.start}–{quote.end} in {name}."
-            elif f"“{escaped(quote.text)}”" not in self.report:
+            elif not is_excerpted and f"“{escaped(quote.text)}”" not in self.report:
                 yield f"The quote {_cited(quote.text)} is not in the report's footnotes."
+
+    def _is_excerpted(self, claim: Claim) -> bool:
+        if not claim.excerpt or claim.text != text_of(claim.excerpt):
+            return False
+        lines = quoted(set_excerpt(claim.excerpt))
+        return f"\n{lines}\n" in self.report or f"\n{quoted(lines)}\n" in self.report  # the second, in a conflict
 
     def _stands(self, quote: Quote) -> bool:
         document = self.documents.get(quote.source)
@@ -81,6 +92,8 @@ class Contents:
     def _is_read_from(self, sentence: Sentence, text: str) -> bool:
         """Whether the clean words, which the checker goes by, are those that a person sees in the source's file."""
         written, read = text[sentence.start : sentence.end], spelling(sentence.text).split()
+        if sentence.runs and spelling(reading_of(sentence.runs)).split() != read:
+            return False
         if read in (spelling(written).split(), spelling(strip_inline(written).text).split()):
             return True
         if sentence.form == "row":  # it is read with its columns' names, which stand above it

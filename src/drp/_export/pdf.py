@@ -7,13 +7,12 @@ import tempfile
 from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
-from itertools import groupby
 from typing import Any
 
 from drp._errors import DrpError, require_extra
-from drp._export.lines import Galley, Line, Piece, Table, is_rtl, language_in
+from drp._export.lines import Box, Element, Galley, Piece, Table, is_rtl, language_in
 from drp._render.outline import Outline
-from drp._text.words import counted
+from drp._text.words import counted, shortened
 
 _UNSHOWN = re.compile(r'the text `"(.*)"` could not be displayed')
 
@@ -69,21 +68,19 @@ def _shortfall(diagnostic: str, message: str) -> str:
 def _data(galley: Galley) -> dict[str, Any]:
     return {
         "title": galley.title,
+        "footer": shortened(galley.title, 90),
         "language": galley.language,
         "notes": {n: [_piece(piece, False) for piece in line.pieces] for n, line in galley.notes.items()},
-        "groups": [
-            {"kind": kind, "blocks": list(map(_block, blocks))} for kind, blocks in groupby(galley.blocks, _group)
-        ],
+        "blocks": list(map(_block, galley.blocks)),
     }
 
 
-def _group(block: Line | Table) -> str:
-    return "dispute" * (isinstance(block, Line) and block.kind in ("dispute", "side"))
-
-
-def _block(block: Line | Table) -> dict[str, Any]:
+def _block(block: Element) -> dict[str, Any]:
     if isinstance(block, Table):
-        return {"kind": "table", "rows": [list(map(_block, row)) for row in block.rows]}
+        return {"kind": "table", "has_header": block.has_header, "rows": [list(map(_block, row)) for row in block.rows]}
+    if isinstance(block, Box):
+        blocks = list(map(_block, block.blocks))
+        return {"kind": block.kind, "marker": block.marker, "blocks": blocks, "is_rtl": block.is_rtl}
     return {"kind": block.kind, "is_rtl": block.is_rtl, "pieces": [_piece(p, block.is_rtl) for p in block.pieces]}
 
 

@@ -16,14 +16,13 @@
 #set document(title: report.title)
 #set text(font: fonts(report.language), size: 11pt, lang: report.language, dir: ltr, hyphenate: false)
 #set par(leading: 0.68em, spacing: 1.05em)
-#set list(spacing: 0.8em)
 #set page(paper: "a4", margin: (x: 27mm, y: 26mm), footer: context {
   set text(size: 8.5pt, fill: muted)
-  grid(columns: (1fr, auto), column-gutter: 2em, report.title, counter(page).display("1 / 1", both: true))
+  grid(columns: (1fr, auto), column-gutter: 2em, report.footer, counter(page).display("1 / 1", both: true))
 })
 #set footnote.entry(separator: line(length: 25%, stroke: rule), indent: 0pt, gap: 0.65em)
 #show footnote.entry: set text(size: 8.8pt)
-#show title: set text(size: 23pt, fill: accent)
+#show title: set text(size: 20pt, fill: accent)
 #show heading: set text(fill: accent)
 #show heading: set block(above: 1.7em, below: 0.85em)
 #show heading.where(level: 1): set text(size: 13.5pt)
@@ -31,8 +30,9 @@
 
 #let words(piece) = {
   let body = text(dir: direction(piece), lang: piece.language, font: fonts(piece.language), piece.text)
-  if piece.url != "" { link(piece.url, text(fill: accent, underline(stroke: 0.3pt, offset: 1.8pt, body))) }
-  else if piece.look == "bold" { strong(body) }
+  if piece.is_code { body = raw(piece.text) }
+  if piece.url != "" { body = link(piece.url, text(fill: accent, underline(stroke: 0.3pt, offset: 1.8pt, body))) }
+  if piece.look == "bold" { strong(body) }
   else if piece.look == "italic" { emph(body) }
   else if piece.look == "label" { text(size: 0.76em, fill: muted, body) }
   else if piece.look == "raised" { super(piece.text) }
@@ -57,33 +57,48 @@
   let body = pieces(line)
   if line.kind == "title" { title(block(width: 100%, body)) }
   else if line.kind == "byline" { par(text(size: 9.5pt, fill: muted, body)) }
-  else if line.kind == "question" {
-    block(width: 100%, inset: (y: 0.9em), stroke: (y: rule), text(size: 12pt, emph(body)))
-  }
   else if line.kind == "heading" { heading(level: 1, block(width: 100%, body)) }
   else if line.kind == "subheading" { heading(level: 2, body) }
   else if line.kind == "reference" { par(hanging-indent: 1.6em, text(size: 10pt, body)) }
-  else if line.kind in ("bullet", "side") { block(width: 100%, spacing: 0.8em, list(body)) }
+  else if line.kind == "source" { block(width: 100%, sticky: true, above: 1.3em, below: 0.6em, body) }
+  else if line.kind == "code" { block(width: 100%, inset: 6pt, fill: luma(244), raw(block: true, line.pieces.first().text)) }
+  else if line.kind == "maths" { block(width: 100%, align(center, body)) }
   else { block(width: 100%, par(body)) }
 }
 
-#let set-table(rows) = {
-  set text(size: 9.5pt)
+#let set-table(rows, has-header) = {
+  set text(size: 0.86em)
   let longest(column) = calc.max(..rows.map(row => row.at(column).pieces.map(p => p.text.len()).sum(default: 0)))
   let cell(line) = table.cell(align: if line.is_rtl { right } else { left }, text(dir: direction(line), pieces(line)))
+  let widths = range(rows.first().len()).map(column => calc.min(longest(column) + 5, 60))
   table(
-    columns: range(rows.first().len()).map(column => if longest(column) > 32 { 1fr } else { auto }),
+    columns: if widths.sum() < 80 { widths.len() } else { widths.map(width => width * 1fr) },
     stroke: (x: none, y: rule),
     inset: 6pt,
-    fill: (_, row) => if row == 0 { rgb("eef2f7") },
-    table.header(..rows.first().map(cell)),
-    ..rows.slice(1).flatten().map(cell),
+    fill: (_, row) => if has-header and row == 0 { rgb("eef2f7") },
+    ..if has-header { (table.header(..rows.remove(0).map(cell)),) },
+    ..rows.flatten().map(cell),
   )
 }
 
-#for group in report.groups {
-  let body = group.blocks.map(each => if each.kind == "table" { set-table(each.rows) } else { set-line(each) }).join()
-  if group.kind == "dispute" {
+#let set-block(each) = {
+  if each.kind == "table" { return set-table(each.rows, each.has_header) }
+  if "pieces" in each { return set-line(each) }
+  set text(dir: direction(each))
+  let body = each.blocks.map(set-block).join()
+  let side = if each.is_rtl { "right" } else { "left" }
+  if each.kind == "item" {
+    block(width: 100%, spacing: 0.7em, list(marker: each.marker, body))
+  } else if each.kind == "dispute" {
     block(width: 100%, inset: 10pt, fill: rgb("fdf5e6"), stroke: (left: 2pt + rgb("c77700")), body)
-  } else { body }
+  } else if each.kind == "fold" {
+    set text(size: 8.5pt, fill: muted)
+    show heading: set text(size: 9pt, fill: muted)
+    block(width: 100%, above: 2.5em, inset: (top: 1em), stroke: (top: rule), body)
+  } else {
+    let bar = 1.5pt + if each.kind == "excerpt" { accent } else { luma(190) }
+    block(width: 100%, inset: ((side): 10pt, y: 3pt), stroke: ((side): bar), body)
+  }
 }
+
+#report.blocks.map(set-block).join()

@@ -9,26 +9,28 @@ import docx
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.opc.packuri import PackURI
 from docx.parts.story import StoryPart
-from docx.shared import Mm
+from docx.shared import Emu, Mm
 from docx.text.paragraph import Paragraph
 
-from drp._export.lines import Galley, Line, Piece, Table, is_rtl, language_in
-from drp._export.word_styles import apply_styles, element, language_element
+from drp._export.lines import Box, Element, Galley, Line, Piece, Table, is_rtl, language_in
+from drp._export.word_styles import MONOSPACE, apply_styles, element, language_element
 from drp._render.outline import Outline
+from drp._text.words import shortened
 
 _STYLES = {
     "title": "Title",
     "byline": "Subtitle",
-    "question": "Question",
     "heading": "Heading 1",
     "subheading": "Heading 2",
-    "body": "Normal",
-    "bullet": "List Bullet",
-    "dispute": "Conflict",
-    "side": "Conflict",
+    "source": "Source",
+    "code": "Code",
+    "maths": "Formula",
     "reference": "Bibliography",
     "cell": "Table Text",
 }
+# The style of running text, by the innermost of these boxes that it is in.
+_BOXED = {"excerpt": "Excerpt", "quotation": "Inner Quotation", "dispute": "Conflict", "fold": "Small Print"}
+_INDENT = Mm(6)
 _LOOKS = {"bold": "Strong", "italic": "Emphasis", "label": "Label", "raised": "footnote reference"}
 _RTL = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 _RTL_STRETCH = re.compile(f"([{_RTL}](?:[^A-Za-z]*[{_RTL}])?)")
@@ -43,7 +45,7 @@ _TEXT_WIDTH = Mm(158)
 def to_docx(outline: Outline) -> bytes:
     writer, buffer = _Writer(Galley(outline)), io.BytesIO()
     about = writer.document.core_properties
-    about.title, about.language = writer.galley.title, writer.galley.language
+    about.title, about.language = shortened(writer.galley.title, 250), writer.galley.language
     about.author = about.last_modified_by = about.comments = ""
     about.created = about.modified = datetime.datetime.combine(outline.report.date, datetime.time())
     writer.document.save(buffer)
@@ -58,11 +60,27 @@ class _Writer:
         self._ids = {style.name: style.style_id for style in self.document.styles}  # python-docx's look-up is slow
         self._notes = self._footnotes_part()
         for block in galley.blocks:
-            if isinstance(block, Table):
-                self._table(block.rows)
-            else:
-                self._fill(self.document.add_paragraph("– " * (block.kind == "side")), block, _STYLES[block.kind])
+            self._add(block, "Normal", 0)
         self._footer()
+
+    def _add(self, block: Element, body_style: str, indent: int, marker: str = "") -> None:
+        if isinstance(block, Box):
+            indent += 0 if block.kind == "fold" else _INDENT
+            for number, inner in enumerate(block.blocks):
+                self._add(inner, _BOXED.get(block.kind, body_style), indent, "" if number else block.marker or marker)
+            return
+        if isinstance(block, Table):
+            self._table(block, indent)
+            return
+        # A marker is typed, since Word would renumber an excerpt that begins at step 4.
+        paragraph = self.document.add_paragraph(f"{marker}\t" if marker else "")
+        style = body_style if block.kind == "body" else _STYLES[block.kind]
+        self._fill(
+            paragraph, block, "Small Heading" if (body_style, block.kind) == ("Small Print", "subheading") else style
+        )
+        if indent:
+            paragraph.paragraph_format.left_indent = indent
+            paragraph.paragraph_format.first_line_indent = -_INDENT if marker else None
 
     def _footnotes_part(self) -> Any:
         main, notes = self.document.part, element(f"<w:footnotes>{_SEPARATORS}</w:footnotes>")
@@ -77,14 +95,19 @@ class _Writer:
         paragraph.alignment = 1
         self._field(paragraph, "PAGE", Piece("1"))
 
-    def _table(self, rows: list[list[Line]]) -> None:
+    def _table(self, block: Table, indent: int) -> None:
+        rows = block.rows
         table = self.document.add_table(len(rows), len(rows[0]), "Report")
         table.autofit = False
-        table.rows[0]._tr.insert(0, element("<w:trPr><w:tblHeader/></w:trPr>"))
+        table._tbl.xpath("w:tblPr/w:tblW")[0].addnext(element(f'<w:tblInd w:w="{Emu(indent).twips}" w:type="dxa"/>'))
+        if block.has_header:
+            table.rows[0]._tr.insert(0, element("<w:trPr><w:tblHeader/></w:trPr>"))
+        else:
+            table._tbl.tblPr.remove(table._tbl.xpath("w:tblPr/w:tblLook")[0])
         lengths = ([sum(len(piece.text) for piece in line.pieces) for line in row] for row in rows)
         shares = [min(max(column) + 5, 60) for column in zip(*lengths, strict=True)]
         for column, share in zip(table.columns, shares, strict=True):
-            column.width = _TEXT_WIDTH * share // sum(shares)
+            column.width = max(_TEXT_WIDTH - indent, _TEXT_WIDTH // 2) * share // sum(shares)
         for row, lines in zip(table.rows, rows, strict=True):
             for cell, column, line in zip(row.cells, table.columns, lines, strict=True):
                 cell.width = column.width
@@ -136,6 +159,8 @@ class _Writer:
         run = paragraph.add_run(text)
         if style := "Hyperlink" if piece.url else _LOOKS.get(piece.look):
             run._r.style = self._ids[style]
+        if piece.is_code:
+            run.font.name = MONOSPACE
         if is_backwards:
             run.font.rtl = True
         if any(map(str.isalpha, text)) and (language := language_in(piece.text)) != self.galley.language:

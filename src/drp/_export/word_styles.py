@@ -7,27 +7,43 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Mm, Pt, RGBColor
 
+MONOSPACE = "Consolas"
 _ACCENT, _MUTED = "1F3F66", "5F5F5F"
 _RULE = 'w:val="single" w:sz="4" w:color="BEBEBE"'
 _DISPUTED = '<w:pBdr><w:left w:val="single" w:sz="18" w:space="8" w:color="C77700"/></w:pBdr>'
 _DISPUTED += '<w:shd w:val="clear" w:fill="FDF5E6"/><w:ind w:left="200"/>'
-_RULED = f'<w:pBdr><w:top {_RULE} w:space="6"/><w:bottom {_RULE} w:space="6"/></w:pBdr>'
+_BARRED = '<w:pBdr><w:left w:val="single" w:sz="12" w:space="8" w:color="{}"/></w:pBdr>'
 
 # Size, colour, and the space above and below, in points.
 _PARAGRAPHS = {
     "Normal": (11, "", 0, 8),
-    "Title": (23, _ACCENT, 0, 4),
+    "Title": (20, _ACCENT, 0, 4),
     "Subtitle": (9.5, _MUTED, 0, 10),
-    "Question": (12, "", 0, 10),
     "Heading 1": (14, _ACCENT, 18, 6),
     "Heading 2": (11, _ACCENT, 10, 4),
+    "Source": (11, "", 10, 3),
+    "Excerpt": (11, "", 0, 4),
+    "Inner Quotation": (11, "", 0, 4),
+    "Code": (9, "", 0, 4),
+    "Formula": (11, "", 0, 4),
+    "Small Heading": (8.5, _ACCENT, 6, 2),
+    "Small Print": (8.5, _MUTED, 0, 3),
     "Conflict": (11, "", 0, 6),
     "Bibliography": (10, "", 0, 5),
     "Table Text": (9.5, "", 3, 3),
     "footnote text": (8.5, "", 0, 3),
     "Footer": (8.5, _MUTED, 0, 0),
 }
-_FRAMES = {"Question": _RULED, "Conflict": _DISPUTED, "Bibliography": '<w:ind w:left="400" w:hanging="400"/>'}
+_FRAMES = {
+    "Source": "<w:keepNext/>",
+    "Small Heading": "<w:keepNext/>",
+    "Excerpt": _BARRED.format(_ACCENT),
+    "Inner Quotation": _BARRED.format("BEBEBE"),
+    "Code": _BARRED.format(_ACCENT) + '<w:shd w:val="clear" w:fill="F4F4F4"/>',
+    "Formula": '<w:jc w:val="center"/>',
+    "Conflict": _DISPUTED,
+    "Bibliography": '<w:ind w:left="400" w:hanging="400"/>',
+}
 
 
 def element(xml: str) -> Any:
@@ -43,7 +59,6 @@ def apply_styles(document: Any, language: str) -> None:
     for name, measures in _PARAGRAPHS.items():
         _paragraph_style(document.styles, name, *measures)
     document.styles["Normal"].paragraph_format.line_spacing = 1.1
-    document.styles["Question"].font.italic = True
     _character_styles(document.styles)
     document.styles.element.append(_table_style())
     for default in document.styles.element.xpath("w:docDefaults//w:lang"):

@@ -6,7 +6,20 @@ from pydantic import Field
 
 from drp._api.searching import VaultPassage
 from drp._api.unattended.status import RunStatus
-from drp._records import Check, Claim, Confidence, Conflict, Coverage, Record, Result, Source, SourceClass, Verdict
+from drp._records import (
+    Check,
+    Claim,
+    Confidence,
+    Conflict,
+    Coverage,
+    NearSource,
+    Outcome,
+    Record,
+    Result,
+    Source,
+    SourceClass,
+    Verdict,
+)
 from drp._render.links import remark
 from drp._runs.store import Status
 
@@ -24,7 +37,8 @@ class Citation(Record):
 class Statement(Record):
     id: str
     text: str
-    about: str = Field("", description="Its subject, where the text does not name it.")
+    verbatim: bool = Field(False, description="The text is a passage of the source: a line for each item or row.")
+    about: str = Field("", description="Its subject or lead-in, where the text does not give it.")
     check: Check
     confidence: Confidence
     source_class: SourceClass
@@ -49,6 +63,7 @@ class Part(Record):
 
 class Findings(Record):
     answered: bool = Field(description="False when the evidence does not address the question.")
+    outcome: Outcome | None = None
     verdict: Verdict | None
     uri: str = Field(description="The whole report, as a resource.")
     path: str | None = Field(None, description="Where the report was saved.")
@@ -58,6 +73,7 @@ class Findings(Record):
     caveats: list[str] = []
     coverage: list[Part] = []
     sources: list[Reference] = []
+    nearest: list[NearSource] = Field([], description="Sources that came close, and are no answer.")
     markdown: str = ""
 
 
@@ -137,7 +153,9 @@ def _after(result: Result, detail: Detail) -> str:
 
 def _findings(result: Result, detail: Detail) -> Findings:
     uri = REPORT_URI.format(run_id=result.run_id)
-    findings = Findings(answered=result.answered, verdict=result.verdict, uri=uri, path=result.path)
+    findings = Findings(
+        answered=result.answered, outcome=result.outcome, verdict=result.verdict, uri=uri, path=result.path
+    )
     if detail == "markdown":
         return findings.but(markdown=result.report)
     claims = result.claims if detail == "claims" else _essential(result)
@@ -149,6 +167,7 @@ def _findings(result: Result, detail: Detail) -> Findings:
         caveats=result.caveats,
         coverage=[Part(id=sub.id, text=sub.text, coverage=sub.coverage) for sub in result.sub_queries],
         sources=[_reference(source) for source in result.sources if source.id in cited],
+        nearest=result.nearest,
     )
 
 
@@ -164,6 +183,7 @@ def _statement(claim: Claim, with_quotes: bool) -> Statement:
     statement = Statement(
         id=claim.id,
         text=claim.in_full,
+        verbatim=bool(claim.excerpt),
         about=claim.context,
         check=claim.check,
         confidence=claim.confidence,

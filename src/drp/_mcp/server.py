@@ -93,7 +93,7 @@ class Server(MCPServer[None]):
                 uri=REPORT_URI.format(run_id=row.run_id),
                 name=row.run_id,
                 title=shortened(row.question, 120),
-                description=f"Research report of {row.created.astimezone():%Y-%m-%d}, {row.verdict}",
+                description=f"Research report of {row.created.astimezone():%Y-%m-%d}, {row.standing}",
                 mime_type=_MARKDOWN,
             )
             for row in await off_loop(self._runs.finished)

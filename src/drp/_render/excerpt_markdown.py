@@ -6,85 +6,106 @@ from itertools import groupby, pairwise
 
 from drp._records import Block, TextRun
 from drp._render.links import escaped
+from drp._render.nesting import Cells, Listing, Node, Quotation, Rows, legible, nested
 
 # Plug-ins run the code in fences of their own naming (dataviewjs, tasks, mermaid), so only these keep their name.
 _HIGHLIGHTED = frozenset(
     """bash c cpp csharp css diff dockerfile go haskell html ini java javascript js json jsonc jsx kotlin lua markdown
     md php powershell py python r ruby rust scala sh shell sql swift toml ts tsx typescript xml yaml yml zsh""".split()
 )
-# Dataview runs code that opens with "=" or "$=", and Templater runs "<%" anywhere. A word joiner stops both.
+JOINER = "\u2060"  # invisible, and parts two characters that would mean something together
+# Dataview runs code that opens with "=" or "$=", and Templater runs "<%" anywhere.
 _RUNNABLE = re.compile(r"\A\s*(?=\$?=)|<(?=%)")
 # What would be live where maths is not set, or what makes TeX itself link or load something.
-_UNSAFE_TEX = re.compile(r"[$`]|!\[|\]\(|\[\[|::|://|(?<!\\)[%#]|\\(?:href|url|require|includegraphics|style|class)")
+_UNSAFE_TEX = re.compile(
+    r"[$`]|!\[|\]\(|\[[\[^]|::|://|www\.|@|&\w+;|(?<!\\)[%#]|\\$|\\(?:href|url|require|includegraphics|style|class|html)"
+)
+# Lines that are an empty list item, or that make a heading or a table of the line above.
+_BARE_MARK = re.compile(r"^\d+(?=[.)]$)|^(?=[=:])", re.MULTILINE)
 
 
 def set_excerpt(blocks: Sequence[Block]) -> str:
-    lines: list[str] = []
-    indents = [0]  # of the text at each depth of list
-    for before, block in pairwise([None, *blocks]):
-        assert block is not None
-        if before and not _is_tight(before, block):
-            lines.append("> " * min(before.quoted, block.quoted - bool(block.callout)))
-        if block.marker:
-            indents[block.depth :] = [indents[block.depth - 1] + len(block.marker) + 1]
-        margin = " " * indents[min(block.depth, len(indents) - 1)]
-        opening = f"{block.marker} ".rjust(len(margin)) if block.marker else margin
-        for number, line in enumerate(_text(block, before).split("\n")):
-            lines.append("> " * block.quoted + (margin if number else opening) + line)
-    return "\n".join(line.rstrip() for line in lines)
+    return _nodes(nested(blocks))
 
 
-def _is_tight(before: Block, block: Block) -> bool:
-    """Whether no empty line is needed between the two."""
-    if before.quoted != block.quoted or block.callout:
-        return False
-    if block.kind == "row":
-        return before.kind in ("header", "row")
-    return bool(before.callout) or (bool(block.marker) and (before.depth > 0 or block.marker in ("-", "1.")))
+def quoted(text: str) -> str:
+    return "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
 
 
-def _text(block: Block, before: Block | None) -> str:
-    match block.kind:
-        case "code":
-            return _fenced(block.text, block.language.lower())
-        case "maths":
-            return _fenced(block.text, "") if _UNSAFE_TEX.search(block.text) else f"$$\n{_tex(block.text)}\n$$"
-        case "header":
-            return f"{_row(block.cells)}\n|{' --- |' * len(block.cells)}"
-        case "row" if not (before and before.kind in ("header", "row")):
-            return f"{_text(Block(kind='header', cells=[[]] * len(block.cells)), None)}\n{_row(block.cells)}"
-        case "row":
-            return _row(block.cells)
-    return f"[!{block.callout}] {_inline(block.runs)}" if block.callout else _inline(block.runs)
+def _node(node: Node) -> str:
+    match node:
+        case Quotation():
+            title = f"[!{node.callout}] {_inline(node.title)}" if node.callout else ""
+            is_tight = bool(node.nodes) and _is_paragraph(node.nodes[0])
+            return quoted(("\n" if is_tight else "\n\n").join(filter(None, [title, _nodes(node.nodes)])))
+        case Listing():
+            return "\n".join(_item(item.marker, _nodes(item.nodes)) for item in node.items)
+        case Rows():
+            header = node.header or [[] for _ in node.rows[0]]
+            return "\n".join([_row(header), "|" + " --- |" * len(header), *map(_row, node.rows)])
+        case Block(kind="paragraph"):
+            return _BARE_MARK.sub(r"\g<0>\\", _inline(node.runs))
+        case Block(kind="maths") if not _UNSAFE_TEX.search(node.text):
+            return f"$${_tex(node.text)}$$"
+    return _fenced(node.text, node.language.lower())
 
 
-def _row(cells: Sequence[Sequence[TextRun]]) -> str:
-    texts = (re.sub(r"(?<!\\)\|", r"\\|", _inline(cell)) for cell in cells)
-    return f"| {' | '.join(texts)} |"
+def _nodes(nodes: Sequence[Node]) -> str:
+    text = ""
+    for before, node in pairwise([None, *nodes]):
+        assert node is not None
+        # No other list can interrupt a paragraph.
+        is_tight = _is_paragraph(before) and isinstance(node, Listing) and node.items[0].marker in ("-", "1.")
+        text += ("\n" if is_tight else "\n\n") + _node(node)
+    return text.lstrip("\n")
+
+
+def _is_paragraph(node: Node | None) -> bool:
+    return isinstance(node, Block) and node.kind == "paragraph"
+
+
+def _item(marker: str, text: str) -> str:
+    return f"{marker} " + re.sub(r"\n(?=.)", "\n" + " " * (len(marker) + 1), text)
+
+
+def _row(cells: Cells) -> str:
+    # A table takes one backslash from before each bar, even in code. In maths, "\|" would be another sign.
+    runs = ([_without_bars(run) for run in cell] for cell in cells)
+    return "| " + " | ".join(_inline(cell) for cell in runs) + " |"
+
+
+def _without_bars(run: TextRun) -> TextRun:
+    if run.style == "maths" and "|" in run.text:
+        return run.but(text=legible(run.text), style="plain")
+    return run.but(text=run.text.replace("|", "\\|")) if run.style == "code" else run
 
 
 def _inline(runs: Sequence[TextRun]) -> str:
     text = ""
     for is_key, group in groupby(runs, lambda run: run.is_key):
-        part = "".join(map(_run, group))
-        if text.endswith("**") and not part[:1].isspace():
-            text += " "  # Chinese and Japanese have none after a sentence, and the mark would not close
+        part = ""
+        for piece in map(_run, group):
+            part += JOINER + piece if part.endswith(("`", "$")) and piece.startswith(("`", "$")) else piece
+        if text[-1:].strip() and part[:1].strip():
+            text += " "  # Chinese and Japanese have none between sentences, and the mark would not open or close
         text += f"**{part}**" if is_key and part else part
     return text
 
 
 def _run(run: TextRun) -> str:
-    if run.style == "plain":
-        return re.sub(r"\S(?:.*\S)?", lambda words: escaped(words[0]), run.text)
+    if run.style == "code":
+        code = _not_runnable(run.text).replace(":: ", f":{JOINER}: ")  # Dataview finds its fields in code too
+        ticks = "`" * (_longest_ticks(code) + 1)
+        return f"{ticks} {code} {ticks}" if "`" in code else f"{ticks}{code}{ticks}"
     if run.style == "maths" and not _UNSAFE_TEX.search(run.text):
         return f"${_tex(run.text)}$"
-    ticks, code = "`" * (_longest_ticks(run.text) + 1), _not_runnable(run.text)
-    return f"{ticks} {code} {ticks}" if "`" in code else f"{ticks}{code}{ticks}"
+    text = legible(run.text) if run.style == "maths" else run.text
+    return re.sub(r"\S(?:.*\S)?", lambda words: escaped(words[0]), text)
 
 
 def _tex(formula: str) -> str:
-    """On one line, and with a space after "<", so that no part of it is read as a block or an HTML tag."""
-    return re.sub(r"<(?! )", "< ", " ".join(formula.split()))
+    """Return it on one line, and with a space after "<", so that no part of it is read as a block or an HTML tag."""
+    return re.sub(r"<(?=\S)", "< ", " ".join(formula.split()))
 
 
 def _fenced(code: str, language: str) -> str:
@@ -93,7 +114,7 @@ def _fenced(code: str, language: str) -> str:
 
 
 def _not_runnable(code: str) -> str:
-    return _RUNNABLE.sub("\\g<0>\u2060", code)
+    return _RUNNABLE.sub(rf"\g<0>{JOINER}", code)
 
 
 def _longest_ticks(code: str) -> int:

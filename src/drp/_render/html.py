@@ -11,8 +11,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from drp._records import Document, Report
 from drp._render.layout import CLASS_NAMES, entry
-from drp._render.links import web_address
-from drp._render.outline import Outline
+from drp._render.links import label_of, web_address
+from drp._render.nesting import legible, nested
+from drp._render.outline import FOLD_TITLE, Outline
 from drp._render.support import support_for
 from drp._text.language import language_of
 from drp._text.words import counted, shortened
@@ -30,8 +31,9 @@ def templates(*more_folders: Path) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    helpers = (counted, entry, language_of, shortened, web_address, _kind, _tallies)
-    environment.globals |= {helper.__name__.lstrip("_"): helper for helper in helpers} | {"CLASS_NAMES": CLASS_NAMES}
+    helpers = (counted, entry, label_of, language_of, legible, nested, shortened, web_address, _kind, _tallies)
+    environment.globals |= {helper.__name__.lstrip("_"): helper for helper in helpers}
+    environment.globals |= {"CLASS_NAMES": CLASS_NAMES, "FOLD_TITLE": FOLD_TITLE}
     return environment
 
 

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote as percent_encoded
 
-from drp._records import NearSource, Quote, Source, SourceClass
+from drp._records import Quote, Source
 from drp._text.words import flat, shortened
 
 BETWEEN_ADDRESSES = re.compile(r"(https?://[^\s<>\\]*[^\s<>\\.,;])")  # splitting by it keeps them, as every other part
@@ -42,12 +42,6 @@ def link(source: Source, quote: Quote | None = None) -> str:
     target = source.location.removesuffix(".md") + (f"#{anchor}" if anchor else "")
     alias = flat(_NOT_IN_WIKILINKS.sub(" ", label).replace("%%", "%"))
     return f"[[{target}]]" if alias in (target, "") else f"[[{target}|{alias}]]"
-
-
-def near_link(near: NearSource) -> str:
-    source_class: SourceClass = "WEB" if "://" in near.location else "VAULT"
-    source = Source(id="", source_class=source_class, location=near.location, title=near.title, digest="")
-    return link(source, Quote(source="", quote="", start=0, end=0, text="", heading=near.heading))
 
 
 def label_of(source: Source, quote: Quote | None = None) -> str:

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from drp._records import Report
-from drp._render.excerpt_markdown import set_excerpt
+from drp._render.excerpt_markdown import quoted, set_excerpt
 from drp._render.layout import lay_out
-from drp._render.links import BETWEEN_ADDRESSES, escaped, link, near_link, original, remark
+from drp._render.links import BETWEEN_ADDRESSES, escaped, link, original, remark
 from drp._render.outline import (
     FOLD_TITLE,
     Block,
@@ -27,7 +27,6 @@ from drp._render.outline import (
     Statement,
 )
 from drp._render.terrain_markdown import diagram, reports
-from drp._text.words import listed
 
 
 def to_markdown(report: Report) -> str:
@@ -50,11 +49,7 @@ def set_markdown(outline: Outline) -> str:
 
 def _folded(parts: Sequence[Part]) -> str:
     blocks = [block for part in parts for block in [f"**{escaped(part.title)}**", *map(_block, part.blocks)]]
-    return _quoted(f"[!info]- {FOLD_TITLE}\n" + "\n\n".join(blocks)) if blocks else ""
-
-
-def _quoted(text: str) -> str:
-    return "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
+    return quoted(f"[!info]- {FOLD_TITLE}\n" + "\n\n".join(blocks)) if blocks else ""
 
 
 def _before(part: Part, report: Report) -> list[str]:
@@ -85,16 +80,15 @@ def _block(block: Block) -> str:
         case Excerpt():
             return _excerpt(block)
         case Nearest():
-            return f"**{block.lead}** {', '.join(map(near_link, block.sources))}"
+            return f"**{block.lead}** {', '.join(link(*place) for place in block.places)}"
         case Bullets():
             return "\n".join(f"- {escaped(item)}" for item in block.items)
         case Grid():
             rows = [map(escaped, block.columns), ["---"] * len(block.columns), *(map(paragraph, r) for r in block.rows)]
             return "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
         case Dispute():
-            above = f" One side is quoted above, from {escaped(listed(block.above))}." if block.above else ""
             sides = [_excerpt(side) if isinstance(side, Excerpt) else f"- {_statement(side)}" for side in block.sides]
-            return _quoted("\n\n".join([f"[!WARNING]\n**{block.heading}.** {escaped(block.note)}{above}", *sides]))
+            return quoted("\n\n".join([f"[!WARNING]\n**{block.heading}.** {escaped(block.note)}", *sides]))
         case References():
             return f"### {block.heading}\n\n" + "\n".join(map(_entry, block.entries))
 
@@ -102,9 +96,9 @@ def _block(block: Block) -> str:
 def _excerpt(excerpt: Excerpt) -> str:
     source, first = excerpt.source, excerpt.claims[0]
     labels = " ".join(f"[{label}]" for label in excerpt.labels)
-    name = " · ".join(filter(None, [f"**{link(source, first.citations[0])}**", excerpt.date, labels]))
+    name = " · ".join(filter(None, [f"**{link(source, excerpt.quote)}**", excerpt.date, labels]))
     lead_in = f"*{escaped(first.context)}* …\n\n" if first.context else ""
-    return f"{name}\n" + _quoted(lead_in + "\n\n…\n\n".join(set_excerpt(claim.excerpt) for claim in excerpt.claims))
+    return f"{name}\n" + quoted(lead_in + "\n\n…\n\n".join(set_excerpt(claim.excerpt) for claim in excerpt.claims))
 
 
 def paragraph(block: Paragraph) -> str:

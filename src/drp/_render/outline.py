@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from drp._records import Claim, Confidence, NearSource, Quote, Report, Source
+from drp._records import Claim, Confidence, Quote, Report, Source
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,16 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Excerpt:
-    """A source's own text under its name: one claim, or several from one section, with text left out between them."""
+    """A source's own text under its name: one claim, or several from one section with gaps between them."""
 
     source: Source
     claims: list[Claim]
     date: str  # empty where the source has none, or the excerpt above has just given it
     labels: list[str]
+
+    @property
+    def quote(self) -> Quote:
+        return self.claims[0].citations[0]
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,6 @@ class Dispute:
     heading: str
     note: str
     sides: list[Statement | Excerpt]  # those that are not printed above
-    above: list[str]  # where the others are from
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,7 @@ class References:
 @dataclass(frozen=True)
 class Nearest:
     lead: str
-    sources: list[NearSource]
+    places: list[tuple[Source, Quote]]  # a quote gives only the heading
 
 
 Block = Paragraph | Excerpt | Bullets | Grid | Dispute | References | Nearest

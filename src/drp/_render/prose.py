@@ -6,6 +6,7 @@ from itertools import groupby, zip_longest
 from drp._records import Claim, Conflict, Quote, Report, Source, Table
 from drp._render.links import label_of
 from drp._render.outline import Dispute, Excerpt, Grid, Note, Paragraph, Statement
+from drp._text.words import listed
 
 
 class Prose:
@@ -49,7 +50,8 @@ class Prose:
         above = [label_of(self._source(claim), claim.citations[0]) for claim in claims if claim.id in self.printed]
         fresh = [claim for claim in claims if claim.id not in self.printed]
         sides = [self._excerpt([claim]) if claim.excerpt else self._statement(claim) for claim in fresh]
-        return Dispute(heading, conflict.note, sides, above)
+        note = f"{conflict.note} Quoted above: {listed(list(dict.fromkeys(above)))}." if above else conflict.note
+        return Dispute(heading, note.strip(), sides)
 
     def _excerpt(self, claims: list[Claim]) -> Excerpt:
         self.printed.update(claim.id for claim in claims)

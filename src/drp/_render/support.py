@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate, groupby
 
 from drp._records import Claim, Document, Quote, Record, Report, Sentence, Source
+from drp._render.nesting import reading_of
 
 _CONTEXT = 700  # characters, on each side of a quote
 
@@ -18,6 +19,8 @@ class ContextParagraph(Record):
 
     heading: str  # where a new section or page begins with it
     lines: list[ContextSentence]
+    marker: str = ""  # of a list item
+    is_code: bool = False
 
 
 class Excerpt(Record):
@@ -37,9 +40,9 @@ def support_for(report: Report, claim: Claim, document: Callable[[str], Document
     sources: Mapping[str, Source] = {source.id: source for source in report.sources}
 
     def excerpt(quote: Quote) -> Excerpt:
-        sentences = document(sources[quote.source].digest).sentences
-        shown = sentences if whole else _around(sentences, quote)
-        return Excerpt(source=sources[quote.source], quote=quote, passages=_passages(shown, quote))
+        text = document(sources[quote.source].digest)
+        shown = text.sentences if whole else _around(text.sentences, quote)
+        return Excerpt(source=sources[quote.source], quote=quote, passages=_passages(text, shown, quote))
 
     basis = [support_for(report, each, document, whole) for each in report.draft.findings if each.id in claim.basis]
     return Support(claim=claim, excerpts=list(map(excerpt, claim.citations)), basis=basis)
@@ -55,10 +58,16 @@ def _fitting(sentences: Sequence[Sentence]) -> int:
     return sum(length <= _CONTEXT for length in accumulate(len(sentence.text) for sentence in sentences[:40]))
 
 
-def _passages(sentences: Sequence[Sentence], quote: Quote) -> list[ContextParagraph]:
+def _passages(document: Document, sentences: Sequence[Sentence], quote: Quote) -> list[ContextParagraph]:
     passages, last = [], ""
-    for (_, place), group in groupby(sentences, lambda s: (s.block, f"Page {s.page}" if s.page else s.heading)):
-        lines = [ContextSentence(text=s.text, is_quoted=s.start < quote.end and quote.start < s.end) for s in group]
-        passages.append(ContextParagraph(heading=place * (place != last), lines=lines))
+    for (number, place), group in groupby(sentences, lambda s: (s.block, f"Page {s.page}" if s.page else s.heading)):
+        lines = [
+            ContextSentence(text=reading_of(s.runs) or s.text, is_quoted=s.start < quote.end and quote.start < s.end)
+            for s in group
+        ]
+        block, heading = document.block(number), place if place != last else ""
+        passages.append(
+            ContextParagraph(heading=heading, lines=lines, marker=block.marker, is_code=block.kind == "code")
+        )
         last = place
     return passages

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from pydantic_core import to_jsonable_python
 
 from drp._errors import HeldError, UnknownRunError
-from drp._records import Document, Event, Record, Request, Result, Source, digest
+from drp._records import Document, Event, Outcome, Record, Request, Result, Source, digest
 from drp._runs import tables
 from drp._runs.board import Board
 from drp._runs.database import open_database
@@ -29,6 +29,12 @@ class RunRow(Record):
     status: Status
     verdict: str | None
     path: str | None
+    outcome: Outcome | None = None  # None until it has finished, and in the runs of 0.1 and 0.2
+
+    @property
+    def standing(self) -> str:
+        """How far the question is answered, or else the status."""
+        return self.outcome if self.outcome and self.status == "finished" else self.status
 
     @property
     def is_going(self) -> bool:
@@ -101,7 +107,9 @@ class Store:
         return matches[0]
 
     def _runs(self, condition: sa.ColumnElement[bool]) -> list[RunRow]:
-        rows = self._read(tables.runs.select().where(condition).order_by(tables.runs.c.created.desc()))
+        runs, state = tables.runs, tables.state
+        outcome = sa.select(state.c.value).filter_by(run_id=runs.c.id, name="outcome").label("outcome")
+        rows = self._read(sa.select(runs, outcome).where(condition).order_by(runs.c.created.desc()))
         return [self._as_it_stands(RunRow(run_id=row.id, **row._asdict())) for row in rows]
 
     def _as_it_stands(self, row: RunRow) -> RunRow:
@@ -148,6 +156,7 @@ class Store:
         outcome = result.model_dump(include={"status", "verdict", "path"})
         self._write(
             self._put(result.run_id, "result", result),
+            self._put(result.run_id, "outcome", result.outcome),
             tables.runs.update().where(tables.runs.c.id == result.run_id).values(outcome),
             _log(event),
             under=result.run_id,

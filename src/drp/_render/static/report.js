@@ -29,7 +29,8 @@ async function show(statement) {
   scrollBy(0, statement.getBoundingClientRect().top - top); // the pane narrows the text, which moves it
   statement.scrollIntoView({ block: "nearest" });
   content.scrollTop = 0;
-  content.querySelector("mark")?.scrollIntoView({ block: "nearest" });
+  const mark = content.querySelector("mark");
+  if (mark) content.scrollTop = mark.getBoundingClientRect().top - content.getBoundingClientRect().top - content.clientHeight / 3;
   if (!pane.contains(document.activeElement)) pane.focus({ preventScroll: true });
 }
 
@@ -45,7 +46,8 @@ function close() {
 }
 
 document.addEventListener("click", (event) => {
-  const statement = event.target.closest("a.statement");
+  const passage = getSelection().isCollapsed ? event.target.closest(".passage") : null; // dragging selects text to copy
+  const statement = event.target.closest("a.statement") ?? passage?.querySelector("a.statement");
   if (statement && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
     show(statement);

@@ -1,0 +1,125 @@
+"""The excerpts of a report by drp: reading them back, and finding them in their sources."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from drp._audit.citations import Citation, cited_in
+from drp._documents.blocks import read_row, tidy
+from drp._documents.limits import LEVELS, PARTS
+from drp._records import Sentence
+from drp._render.excerpt_markdown import JOINER
+from drp._render.nesting import legible, reading_of
+from drp._text.words import flat
+
+LABEL = r"\[(?:VAULT|WEB|BROWSER_AI|API_AI|UNCHECKED|SNIPPET|TRANSLATED)\]"
+GAP = "…"  # stands for text that is left out
+# Inside a conflict's callout, every line has one more quotation mark.
+_EXCERPT = re.compile(
+    rf"^(?P<margin>(?:> )?)\*\*(?P<link>\[.*[\])])\*\*(?: · [\d-]+)? ·(?: {LABEL})+ *\n(?P<text>(?:(?P=margin)>.*\n?)+)",
+    re.MULTILINE,
+)
+_LEAD_IN = re.compile(rf"\A\*(?!\*)(.*)\* {GAP}\Z")
+# Only the markup that drp writes. Any other stays in the text, which then differs from the source's.
+_MARKUP = re.compile(
+    r"""\\(?P<escaped>[!-/:-@\[-`{-~]) | (?P<ticks>`++)(?P<code>.{1,2000}?)(?<!`)(?P=ticks)(?!`)
+    | \$(?P<maths>[^$]++)\$ | (?P<less>&lt;) | \*\* | \A\[![\w-]+\]""",
+    re.VERBOSE,
+)
+_DEEPEST = 4 * LEVELS.most
+_PARSER = MarkdownIt("commonmark", {"html": False, "maxNesting": _DEEPEST}).enable("table").disable("reference")
+
+
+@dataclass(frozen=True)
+class QuotedBlock:
+    """A paragraph, list item, table row, formula or piece of code, as its source would be read."""
+
+    line: int
+    text: str
+    is_code: bool = False
+
+
+@dataclass(frozen=True)
+class QuotedExcerpt:
+    citations: list[Citation]
+    blocks: list[QuotedBlock]
+
+    @property
+    def line(self) -> int:
+        return self.blocks[0].line
+
+
+def split_excerpts(markdown: str) -> tuple[list[QuotedExcerpt], str]:
+    """Return the excerpts, and the report with their lines left empty."""
+    excerpts, line, position = [], 1, 0
+    for match in _EXCERPT.finditer(markdown):
+        line, position = line + markdown.count("\n", position, match.start("text")), match.start("text")
+        PARTS.check(line)
+        if blocks := [block for block in _blocks(match["text"], line) if block.text]:
+            excerpts.append(QuotedExcerpt(cited_in(match["link"], match["link"])[-1:], blocks))
+    return excerpts, _EXCERPT.sub(lambda match: "\n" * match[0].count("\n"), markdown)
+
+
+def _blocks(markdown: str, first_line: int) -> Iterator[QuotedBlock]:
+    tokens: list[Token] = []
+    _PARSER.block.parse(markdown, _PARSER, {}, tokens)
+    header, cells, line = list[str](), list[str](), first_line
+    for before, token in pairwise(tokens):
+        LEVELS.check(token.level // 3)  # past its own limit, the parser would drop the rest in silence
+        line = first_line + token.map[0] if token.map else line
+        if token.type in ("fence", "code_block"):
+            yield QuotedBlock(line, " ".join(token.info.split()[1:]))
+            yield QuotedBlock(line, token.content.replace(JOINER, "").rstrip("\n"), is_code=True)
+        elif token.type == "inline" and before.tag in ("th", "td"):
+            cells.append(tidy(_plain(token.content)))
+        elif token.type == "inline":
+            formula = re.fullmatch(r"\$\$([^$]+)\$\$", token.content)
+            yield QuotedBlock(line, formula[1] if formula else _plain(_LEAD_IN.sub(r"\1", token.content)))
+        elif token.type == "tr_close" and before.tag == "th":
+            header, cells = cells, []
+        elif token.type == "tr_close":
+            yield QuotedBlock(line, tidy(read_row(header, cells)))
+            cells = []
+        elif token.type == "table_close" and before.type == "thead_close":
+            yield QuotedBlock(line, " ".join(header))  # with no row, nothing else would check it
+
+
+def _plain(markdown: str) -> str:
+    def reading(match: re.Match[str]) -> str:
+        if match["maths"]:
+            return legible(match["maths"])
+        return "<" if match["less"] else match["escaped"] or (match["code"] or "").strip()
+
+    return flat(_MARKUP.sub(reading, markdown).replace(JOINER, ""))
+
+
+class Wording:
+    """A source's sentences, in which to find the blocks of an excerpt."""
+
+    def __init__(self, sentences: Sequence[Sentence]) -> None:
+        self._sentences = sentences
+        self._forms = [{_comparable(each.text), _comparable(reading_of(each.runs))} - {""} for each in sentences]
+
+    def find(self, block: QuotedBlock, start: int) -> range | None:
+        """Return the first run of whole sentences, from `start` on, that is the block letter for letter."""
+        wanted = _comparable(block.text)
+        for first in range(start, len(self._sentences)):
+            if block.is_code:
+                if self._sentences[first].text.replace(JOINER, "") == block.text:
+                    return range(first, first + 1)
+                continue
+            rest, end = wanted, first
+            while end < len(self._forms) and (forms := [form for form in self._forms[end] if rest.startswith(form)]):
+                rest, end = rest.removeprefix(max(forms, key=len)).lstrip(), end + 1
+                if not rest:
+                    return range(first, end)
+        return None
+
+
+def _comparable(text: str) -> str:
+    """In a formula, drp writes a space after "<"."""
+    return flat(text.replace(JOINER, "")).replace("< ", "<")

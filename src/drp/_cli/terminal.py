@@ -1,0 +1,72 @@
+"""A report as it is read at a terminal: without markup, and without its apparatus."""
+
+from collections.abc import Iterator, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from drp._export.lines import Box, Element, Galley, Line, Table, printable
+from drp._render.links import label_of
+from drp._render.outline import Outline
+
+_WIDEST = 100  # columns; longer lines are hard to read
+_STYLES = {
+    "title": "bold underline",
+    "heading": "bold underline",
+    "subheading": "bold",
+    "byline": "dim",
+    "source": "cyan",
+}
+_LOOKS = {"bold": "bold", "italic": "italic", "label": "dim", "raised": "dim"}
+# An excerpt gets no bar, so that its commands can be copied.
+_MARGINS = {"excerpt": "  ", "quotation": "│ ", "dispute": "! "}
+
+
+def print_report(outline: Outline) -> None:
+    console = Console(highlight=False, markup=False, emoji=False)
+    blocks = [block for block in Galley(outline).blocks if not (isinstance(block, Box) and block.kind == "fold")]
+    for line in _lines(blocks, console, min(console.width, _WIDEST)):
+        line.rstrip()
+        console.print(line, soft_wrap=True)
+    if notes := [f"[{note.number}] {label_of(note.source, note.quote)}" for note in outline.notes]:
+        console.print(printable("  ".join(notes)), style="dim")
+
+
+def _lines(blocks: Sequence[Element], console: Console, width: int, is_spaced: bool = True) -> Iterator[Text]:
+    before = ""
+    for block in blocks:
+        kind = "table" if isinstance(block, Table) else block.kind
+        is_close = kind in ("item", "reference", "byline", "excerpt") or before in ("heading", "subheading")
+        if is_spaced and before and not is_close:
+            yield Text()
+        before = kind
+        if isinstance(block, Box):
+            margin = _MARGINS.get(kind, " " * (len(block.marker) + 1))
+            for number, line in enumerate(_lines(block.blocks, console, max(width - len(margin), 20), kind != "item")):
+                yield Text(f"{block.marker} " if block.marker and not number else margin) + line
+        elif isinstance(block, Table):
+            yield from _table(block, console, width)
+        elif kind == "code":
+            yield from _text(block).split()
+        else:
+            yield from _text(block).wrap(console, width, overflow="fold")
+
+
+def _table(block: Table, console: Console, width: int) -> Iterator[Text]:
+    table = RichTable(box=box.SIMPLE_HEAD, show_header=block.has_header, show_edge=False, pad_edge=False)
+    for cell in block.rows[0]:
+        table.add_column(_text(cell), overflow="fold")
+    for row in block.rows[1:] if block.has_header else block.rows:
+        table.add_row(*map(_text, row))
+    for segments in console.render_lines(table, console.options.update_width(width), pad=False):
+        yield Text.assemble(*((segment.text, segment.style or "") for segment in segments))
+
+
+def _text(line: Line) -> Text:
+    text = Text(style=_STYLES.get(line.kind, ""))
+    for piece in line.pieces:
+        style = _LOOKS.get(piece.look, "") + (" green" if piece.is_code else "")
+        text.append(f"[{piece.text}]" if piece.note else piece.text, style)
+    return text
