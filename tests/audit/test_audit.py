@@ -2,13 +2,16 @@ import json
 from pathlib import Path
 
 import pytest
+from excerpted import NOTES, store_excerpts
 from hypothesis import given
 from hypothesis import strategies as st
-from support import QUESTION, Pages, drp, drp_here
+from outside import FILLER, MOON, TIDES
+from support import QUESTION, drp, drp_here
 
 from drp import research
 from drp._api.verifying import verify_report
 from drp._audit.statements import statements
+from drp._runs import Store
 
 TRUE, FALSE = "Propane boils at -42 °C", "Propane boils at -12 °C"
 
@@ -71,25 +74,90 @@ def test_a_source_that_cannot_be_read_is_listed_and_refutes_nothing(vault, tmp_p
     assert list(audit.unreadable_sources) == [*targets, "[7]", "Gone"]
 
 
-def test_our_own_report_passes_until_it_is_tampered_with(vault):
+@pytest.mark.parametrize("question", ["borg vs restic, pros and cons", "how do I get back a folder that I deleted?"])
+def test_a_fresh_report_passes(example_vault, question):
+    result = research(question, vault=example_vault)
+    audit = verify_report(Path(result.path), str(example_vault), lambda *_: None)
+    assert (audit.supported_share, audit.unreadable_sources) == (1, {})
+    assert {verdict.source for verdict in audit.statements} == {source.location for source in result.sources}
+
+
+@pytest.fixture
+def doubts(make_vault, no_models):
+    """Audits the report of excerpts with one change, and returns the verdicts on what is not supported."""
+    vault = make_vault(NOTES)
+    with Store() as store:
+        report = store.get(store_excerpts(store), "result")["report"]
+
+    def after(old, new):
+        assert old in report
+        return [v for v in audited(vault, report.replace(old, new, 1)).statements if v.check != "supported"]
+
+    assert not after("", "")
+    return after
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "text"),
+    [
+        ("30 days", "31 days", "Snapshots are kept for 31 days."),
+        ("is not backup", "is backup", "Sync is backup."),
+        ("mount ~/mnt", "mount /mnt", "Mount the snapshot with restic mount /mnt."),
+        ("/home/jo", "/ home/jo", "cp -a ~/mnt/tax / home/jo\n  sync"),
+        ("| nowhere", "| trash", "Where deleted: terminal; Goes to: trash"),
+        ("Repo password", "Any password", "Any password"),
+        ("\\leq", "\\geq", "\\alpha \\geq \\beta"),
+        ("n^2", "n^3", "The size grows as n³, or rather"),
+        ("bucket holds", "bucket lacks", "What the bucket lacks:"),
+        ("keeps 6", "keeps 12", "The NAS keeps 12 monthly snapshots."),
+        ("**[[Keep]]**", "**[[Prune]]**", "The NAS keeps 12 monthly snapshots."),
+        ("old mail", "~~old mail~~", "~~old mail~~"),
+    ],
+)
+def test_a_change_in_an_excerpt_is_caught(doubts, old, new, text):
+    assert [(verdict.text, verdict.check) for verdict in doubts(old, new)] == [(text, "unsupported")]
+
+
+def test_items_that_changed_places_are_caught(doubts):
+    [verdict] = doubts("- the tax folder\n> - old mail", "- old mail\n> - the tax folder")
+    assert (verdict.check, verdict.reason) == ("partial", "The source has this in another order.")
+
+
+def test_a_sentence_slipped_in_is_never_dropped(doubts):
+    with Store() as store:
+        report = store.get(store.runs()[0].run_id, "result")["report"]
+    body = report.partition("\n# ")[2].partition("> [!info]-")[0]
+    # A heading, a caveat, an entry and a conflict's note are drp's own words, which no source could bear out.
+    own = ("#", "- ", "> [!WARNING]", "> **Sources disagree")
+    for line in filter(None, body.split("\n")[1:]):
+        changes = [f"{line}\n\nPigs fly.\n", f"{line}\n\n> Pigs fly.\n", f"{line}\n\n[1] Pigs fly.\n"]
+        changes += [] if line.startswith(own) else [f"{line} Pigs fly."]
+        for changed in changes:
+            assert any("Pigs fly" in v.text for v in doubts(f"\n{line}\n", f"\n{changed}\n")), changed
+    assert [verdict.text for verdict in doubts(report, f"{report}\nPigs fly.\n")] == ["Pigs fly."]
+
+
+def test_a_models_statements_are_checked_one_by_one_with_their_footnotes(vault, model):
     result = research(QUESTION, vault=vault)
     audit = verify_report(Path(result.path), None, lambda *_: None)
     assert (audit.supported_share, audit.unreadable_sources) == (1, {})
-    assert {verdict.text for verdict in audit.statements} == {claim.text for claim in result.claims}
-    lie = result.report.replace("that is colder than", "that is hotter than", 1)
-    assert [v.check for v in audited(vault, lie).statements if "is hotter than the outdoor" in v.text] == [
-        "contradicted"
-    ]
+    assert {claim.text for claim in result.claims if not claim.excerpt} <= {v.text for v in audit.statements}
     misquoted = result.report.replace("]: “", "]: “Experts agree: ", 1)
     assert any("footnote [^1]" in verdict.reason for verdict in audited(vault, misquoted).statements)
 
 
-def test_a_page_that_a_run_stored_can_be_cited(vault, monkeypatch):
-    Pages({"https://sea.example/": "The sea rises and falls with the tides because the Moon pulls on it."}).join(
-        monkeypatch
-    )
-    research("Why does the sea rise and fall with the tides?", vault=vault, persist=False)
-    [verdict] = audited(vault, "The Moon's pull makes the sea rise and fall (https://sea.example/#top).").statements
+def test_statements_that_share_a_label_keep_their_own_footnotes(vault):
+    body = f"{TRUE}.[^1] {FALSE}.[^1] {TRUE}.[^2] [VAULT]\n\n[^1]: [[Refrigerant]]\n[^2]: [[Sourdough]]\n"
+    audit = audited(vault, f"---\ndrp_run: x\n---\n{body}")
+    assert [verdict.check for verdict in audit.statements] == ["supported", "contradicted", "unsupported"]
+
+
+def test_a_page_that_a_run_stored_can_be_cited(vault, outside):
+    outside.add_article("a.test/a", f"{MOON}\n{FILLER}")
+    result = research(TIDES, sources="web")
+    assert verify_report(Path(result.path), None, lambda *_: None, offline=True).supported_share == 1
+    cited = f"The Moon's pull makes the sea rise and fall ({result.sources[0].location}#top)."
+    [verdict] = audited(vault, cited).statements
     assert (verdict.check, "stored" in verdict.source) == ("supported", True)
 
 

@@ -7,10 +7,13 @@ import subprocess
 import sys
 
 import pytest
+from excerpted import store_excerpts
 from support import DRP, QUESTION, drp, drp_here
 
+from drp._cli import run_command
 from drp._cli.display import Display
 from drp._records import Event
+from drp._runs import Store
 from drp._settings import load_settings
 
 
@@ -21,6 +24,7 @@ def test_run_then_runs_then_show(vault):
     assert "Layer 8 of 8" in done.stderr
     assert "q1 COMPLETE" in done.stderr
     assert "\x1b" not in done.stderr
+    assert result["outcome"] in done.stderr and result["verdict"] not in done.stderr
     assert result.keys() >= {
         *"schema_version run_id verdict report path usage assumptions open_questions evaluation".split(),
         *"diagnostics answered sub_queries claims summary conflicts sources".split(),
@@ -59,7 +63,7 @@ def test_at_a_terminal_it_asks_and_shows_a_live_display(vault):
     command, env = [*DRP, "run", "sourdough", "--vault", vault], os.environ | {"TERM": "xterm"}
     with subprocess.Popen(command, stdin=theirs, stderr=theirs, stdout=subprocess.PIPE, env=env) as process:
         os.close(theirs)
-        os.write(ours, b"its taste\njust go\n2\nWhy does sourdough rise slowly?\n\n")
+        os.write(ours, b"its taste\njust go\n1\nWhy does sourdough rise slowly?\n\n")
         screen = b""
         with pytest.raises(OSError):  # the way that a terminal says it has closed
             while chunk := os.read(ours, 65536):
@@ -67,10 +71,24 @@ def test_at_a_terminal_it_asks_and_shows_a_live_display(vault):
             raise OSError
         report = process.stdout.read().decode()
     os.close(ours)
-    assert b"What do you want to find out about sourdough" in screen
+    assert b"What do you want to find out about" in screen
     assert screen.count(b"The plan:") == 2
     assert b"\x1b[" in screen
-    assert "## 2. Why does sourdough rise slowly?" in report
+    assert "## Executive Summary" in report and b"1. Why does sourdough rise slowly?" in screen
+
+
+def test_a_terminal_gets_the_report_without_markup_or_apparatus(monkeypatch):
+    with Store() as store:
+        run = store_excerpts(store)
+    assert " partly answered " in drp_here("runs").stdout
+    monkeypatch.setattr(sys, "stdout", screen := io.StringIO())
+    screen.isatty = lambda: True
+    with pytest.raises(SystemExit):
+        run_command(["show", run])
+    text = re.sub(r"\x1b\[[\d;]*m", "", screen.getvalue())
+    assert text.startswith("how do I get a deleted file back?\n") and f"drp export {run}" in text
+    assert "  4. Copy it out:\n     cp -a ~/mnt/tax /home/jo\n       sync\n" in text and "│ Sync is not backup." in text
+    assert not any(part in text for part in ("CONVERGED", "Self-Evaluation", "drp_run", "**", "[["))
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ import json
 import zipfile
 
 import pytest
+from excerpted import store_excerpts
 from outside import FILLER, MOON, TIDES
 from scripted import id_of, said, section
 from support import QUESTION, drp
@@ -73,6 +74,24 @@ def test_a_bundle_holds_no_key_and_no_path_and_still_passes(files, verify):
 def test_new_hashes_do_not_hide_a_change(files, verify, places, fault):
     audit = verify(forged(files, places))
     assert not audit.passed and fault in " ".join(audit.tampering)
+
+
+@pytest.mark.parametrize(("old", "new"), [(b"30 days", b"90 days"), (b"nowhere", b"trash"), (b"cp -a", b"mv -f")])
+@pytest.mark.parametrize(
+    "places",
+    [("report.md",), ("sources/",), ("report.md", "result.json"), ("report.md", "result.json", "passages.json")],
+)
+def test_a_bundle_of_excerpts_passes_until_one_is_changed(store, no_models, verify, places, old, new):
+    files = unzipped(store, store_excerpts(store))
+    assert verify(files).passed and not verify(forged(files, places, old, new)).passed
+
+
+def test_an_excerpt_changed_only_in_the_data_does_not_pass(store, no_models, verify):
+    files = unzipped(store, store_excerpts(store))
+    result = json.loads(files["result.json"])
+    result["claims"][0]["excerpt"][0]["runs"][0]["text"] = "Snapshots are kept for ever."
+    audit = verify(forged(files | {"result.json": json.dumps(result).encode()}, ()))
+    assert "of result.json is not in the report" in audit.tampering[0]
 
 
 def test_a_claim_cut_down_to_a_part_of_its_statement_does_not_pass(files, verify):

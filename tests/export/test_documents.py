@@ -6,6 +6,7 @@ import zipfile
 import docx
 import pypdfium2
 import pytest
+from excerpted import store_excerpts
 from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
@@ -18,6 +19,8 @@ from drp._export.names import authors_of
 from drp._export.references import items
 from drp._records import Request, Source
 
+TITLE = "Do heat pumps work in a frost?"
+
 
 def source(**details):
     return Source(
@@ -29,11 +32,32 @@ def test_a_pdf_has_the_statements_as_text_and_their_quotes_as_linked_footnotes(s
     content = export(store, run, "PDF").content
     pdf = pypdfium2.PdfDocument(content)
     text = " ".join(" ".join(page.get_textpage().get_text_range() for page in pdf).split())
-    assert pdf.get_metadata_value("Title") == "Heat Pumps in a Frost"
+    assert pdf.get_metadata_value("Title") == TITLE
     assert text.count('Fitters type #panic("x") and $x$ or @ref into forms.') == 2
     assert text.count("“A heat pump does not burn fuel.”") == 1  # though it is cited twice
     assert "Sources disagree." in text and "Тепловой насос" in text
     assert b"https://a.test/frost#:~:text=Output" in content
+
+
+def test_a_pdf_has_excerpts_in_their_form_and_the_apparatus_last(store):
+    exported = export(store, store_excerpts(store), "pdf")
+    pages = pypdfium2.PdfDocument(exported.content)
+    text = " ".join(" ".join(page.get_textpage().get_text_range() for page in pages).split())
+    in_order = ["partly answered", "Restore › One file", "3. Mount", "4. Copy it out: cp -a", "terminal nowhere"]
+    in_order += ["Danger: Repo password", "α ≤ β", "Also close: NAS", "How this report was made", "CONVERGED"]
+    assert sorted(in_order, key=text.index) == in_order and not exported.warnings
+
+
+def test_a_word_file_has_excerpts_in_their_form_and_the_apparatus_last(store):
+    document = docx.Document(io.BytesIO(export(store, store_excerpts(store), "docx").content))
+    styles = {paragraph.text: paragraph.style.name for paragraph in document.paragraphs}
+    assert styles["4.\tCopy it out:"] == "Excerpt" and styles["cp -a ~/mnt/tax /home/jo\n  sync"] == "Code"
+    assert styles["Sync is not backup."] == "Inner Quotation"
+    assert [style for text, style in styles.items() if "CONVERGED" in text] == ["Small Print"]
+    assert [cell.text for cell in document.tables[0].rows[2].cells] == ["terminal", "nowhere"]
+    strong = [run.text for each in document.paragraphs for run in each.runs if run.style.name == "Strong"]
+    assert "Snapshots are kept for 30 days." in strong and "To get a file back:" not in strong
+    assert not document.element.xpath("//w:footnoteReference")
 
 
 def test_a_character_that_no_font_has_is_reported(store, run_with):
@@ -50,7 +74,7 @@ def test_a_word_file_has_real_footnotes_tables_and_directions(store, run):
     assert "“A heat pump does not burn fuel.” — Pumps, Notes/Pumps.md" in notes[0]
     assert b"https://a.test/frost#:~:text=Output" in archive.read("word/_rels/footnotes.xml.rels")
     assert document.tables[0].cell(1, 0).text == "Heat pump"
-    assert (document.core_properties.title, document.core_properties.language) == ("Heat Pumps in a Frost", "en")
+    assert (document.core_properties.title, document.core_properties.language) == (TITLE, "en")
     [arabic] = [paragraph for paragraph in document.paragraphs if paragraph._p.xpath("w:pPr/w:bidi")]
     assert [(run.text == "R32", bool(run.font.rtl)) for run in arabic.runs[:2]] == [(False, True), (True, False)]
 
@@ -127,4 +151,4 @@ def test_the_command_prints_text_and_saves_files_under_new_names(run, tmp_path, 
     assert (tmp_path / "Heat Pumps in a Frost.zip").read_text() == "mine"
     assert drp("export", run, "-o", "out/refs.BIB").returncode == 0
     assert (tmp_path / "out" / "refs.BIB").read_text().startswith("@")
-    assert "\n# Heat Pumps in a Frost\n" in drp("export", run).stdout
+    assert f"\n# {TITLE}\n" in drp("export", run).stdout

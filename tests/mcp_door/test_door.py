@@ -88,7 +88,7 @@ def agent(folder, models):
 
 @pytest.fixture(scope="module")
 def finished(agent):
-    return agent.settled("research", question=QUESTION, depth_cap=1, max_words=200)
+    return agent.settled("research", question=QUESTION, depth_cap=1, max_words=400)
 
 
 def test_the_tools_describe_themselves(agent):
@@ -110,6 +110,8 @@ def test_the_tools_describe_themselves(agent):
 def test_a_result_is_compact_and_the_rest_can_be_had(agent, finished, folder):
     brief = finished["result"]
     assert brief["answered"] and brief["summary"] and brief["coverage"] and brief["caveats"]
+    assert brief["outcome"] in ("answered", "partly answered") and len(json.dumps(finished)) < 6000
+    assert all(statement["verbatim"] for statement in brief["statements"])
     assert {statement["id"] for statement in brief["statements"]} >= set(brief["summary"])
     assert {name for each in brief["statements"] for name in each.get("sources", [])} == {
         source["id"] for source in brief["sources"]
@@ -135,13 +137,13 @@ def test_reports_are_resources(agent, finished):
 
 
 def test_a_vague_question_waits_for_answers_and_a_plan_for_approval(agent):
-    asked = agent.settled("research", question="heat pumps", review_plan=True, persist=False, depth_cap=1)
+    asked = agent.settled("research", question="heating", review_plan=True, persist=False, depth_cap=1)
     run = {"run_id": asked["run_id"]}
     assert asked["waiting_for"] == "answers" and asked["questions"]
     assert agent.call("get_status") == agent.call("continue_run", **run) == agent.call("get_result", **run) == asked
     assert "Call continue_run with `answers`" in agent.refusal("continue_run", approve=True, **run)
 
-    planned = agent.settled("continue_run", answers=["Their limits in a cold winter"], **run)
+    planned = agent.settled("continue_run", answers=["The limits of heat pumps in winter"], **run)
     assert planned["waiting_for"] == "plan_review" and planned["plan"]
     plan = ["Why is frost a problem for heat pumps?"]
     edited = agent.settled("continue_run", plan=plan, **run)
@@ -161,7 +163,7 @@ def test_a_search_sees_a_new_note_but_not_its_comments(agent, folder):
         "Bees swarm in May.\n\n%% My own hive died. %%\n\nA swarm has a **queen**."
     )
     [best] = agent.call("search_vault", query="When do bees swarm?", limit=1)["passages"]
-    assert best["text"] == "Bees swarm in May. A swarm has a queen."
+    assert best["text"] == "Bees swarm in May.\nA swarm has a queen."
 
 
 def test_verifying_claims(agent):

@@ -6,8 +6,10 @@ import shutil
 import tomllib
 from pathlib import Path
 
+import lxml.html
 import pytest
 from pydantic import SecretStr
+from support import drp_here
 
 import drp
 from drp._api import sequels
@@ -16,7 +18,6 @@ from drp._api.exporting import export
 from drp._api.reports import report_of, result_of
 from drp._api.running import Callbacks
 from drp._api.verifying import verify_report
-from drp._render import to_markdown
 from drp._runs import Store
 from drp._settings import load_settings
 
@@ -41,16 +42,22 @@ def test_every_run_opens_with_its_report_quotes_and_events(release, store):
     assert {row.run_id: row.status for row in store.runs()} == json.loads((release / "runs.json").read_text())
     for row in [row for row in store.runs() if row.status == "finished"]:
         result = result_of(store, row)
-        assert to_markdown(report_of(store, result)) == result.report and store.events(row.run_id)
+        assert drp_here("show", row.run_id).stdout == export(store, row.run_id, "md").content.decode() == result.report
+        assert report_of(store, result).draft.claims == result.claims and store.events(row.run_id)
         texts = {source.id: document.text for source, document in store.cited(row.run_id)}
         assert all(texts[q.source][q.start : q.end] == q.quote for claim in result.claims for q in claim.citations)
-        assert export(store, row.run_id, "html").content
+        page = lxml.html.fromstring(export(store, row.run_id, "html").content).find_class("report")[0]
+        assert all(claim.text in page.text_content() for claim in result.claims)
+        assert export(store, row.run_id, "pdf").content and export(store, row.run_id, "docx").content
 
 
 def test_unfinished_runs_go_on_and_finished_ones_can_be_built_on(release, store, no_models):
     runs = {row.question: row.run_id for row in store.runs() if not store.request(row.run_id).parent}
     assert drp.resume(runs["sourdough"], answers="why it rises slowly").answered
-    assert drp.resume(runs["Why does sourdough rise slowly?"], approve=True).answered
+    shown = drp.Result.model_validate(store.get(runs["Why does sourdough rise slowly?"], "result"))
+    approved = drp.resume(shown.run_id, approve=True)
+    assert approved.answered
+    assert [sub.text for sub in approved.sub_queries] == [sub.text for sub in shown.plan.sub_queries]
     assert drp.resume(runs["What does a heat pump cost to run?"]).usage.replayed_steps
     heating = next(run for question, run in runs.items() if "in winter" in question)
     changes = sequels.refresh(heating, {}, Callbacks()).changes
@@ -58,9 +65,11 @@ def test_unfinished_runs_go_on_and_finished_ones_can_be_built_on(release, store,
 
 
 def test_its_saved_reports_and_bundles_still_verify(release, store, vault):
-    heating = next(row for row in reversed(store.runs()) if "in winter" in row.question)
-    (vault / "Saved.md").write_text(result_of(store, heating).report)
-    assert verify_report(vault / "Saved.md", None, lambda *_: None, offline=True).supported_share == 1
+    for result in (result_of(store, row) for row in store.runs() if row.status == "finished"):
+        if result.answered:
+            (vault / "Saved.md").write_text(result.report)
+            audit = verify_report(vault / "Saved.md", None, lambda *_: None, offline=True)
+            assert audit.supported_share == 1, [each for each in audit.statements if each.check != "supported"]
     assert all(verify_bundle(path, lambda *_: None).passed for path in release.glob("*.zip"))
 
 

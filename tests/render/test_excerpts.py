@@ -119,7 +119,7 @@ def test_hostile_markdown_stays_inert_inside_its_quotation_and_keeps_its_words(n
     code = [node.content for node in nodes if node.type in ("fence", "code_inline")]
     assert not any(re.search(r"\A\s*\$?=|<%", each) for each in code)
     for written in (node.content for node in nodes if node.type == "inline"):
-        prose = re.sub(r"\\.|(`+).+?(?<!`)\1(?!`)|\$[^$]+\$", "_", written)
+        prose = re.sub(r"\\.|(`+).+?(?<!`)\1(?!`)|\$[^$]+\$", "·", written)
         assert not re.search(r"\[\[|\[\^|%%|(?<!\S)#\w|\A\[.\]|://|==", prose) and ":: " not in written
 
     blocks = report.draft.claims[0].excerpt

@@ -2,11 +2,13 @@
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from excerpted import store_excerpts
 from playwright.sync_api import expect, sync_playwright
 from served import store_report
 from support import QUESTION
 
 from drp._records import Claim, Conflict, Row, Table
+from drp._runs import Store
 from drp._settings import Settings
 from drp._sources.ai.browser.window import _QUIET, check_browser
 
@@ -94,11 +96,11 @@ def test_from_a_vague_question_to_a_quote_in_its_source(page, room):
     room.may_write.set()
     press(page, "Resume")
 
-    statement = page.locator("#section-1 .statement").first
+    statement = page.locator(".summary .statement").first
     statement.click()
     expect(page.locator("#pane .verdict")).to_contain_text("Supported")
     assert page.locator("#pane mark").first.inner_text() in statement.inner_text()
-    assert [path.name for path in room.vault.glob("Reference*")] == ["Reference — Notes on Heat Pumps.md"]
+    assert [path.name.lower() for path in room.vault.glob("Reference*")] == ["reference — heat pumps.md"]
     page.get_by_role("link", name="Read all of it").click()
     expect(page.locator("mark:target")).to_be_in_viewport()
 
@@ -107,7 +109,7 @@ def test_a_report_is_read_by_keyboard_on_any_screen_and_its_text_stays_text(page
     page.goto(f"/runs/{disputed_report()}")
     left, right = (side.bounding_box() for side in page.locator(".dispute li").all())
     assert left["y"] == right["y"] and left["x"] < right["x"]
-    expect(page.get_by_text("No statement needed correcting")).to_be_hidden()
+    expect(page.get_by_text("CONVERGED_WITH_GAPS")).to_be_hidden()
     page.locator(".statement").first.focus()
     page.keyboard.press("Enter")
     expect(page.locator("#pane mark")).to_contain_text(HOSTILE)
@@ -117,13 +119,37 @@ def test_a_report_is_read_by_keyboard_on_any_screen_and_its_text_stays_text(page
 
     page.set_viewport_size(PHONE)
     page.emulate_media(color_scheme="dark")
-    page.keyboard.type("jj")
+    page.keyboard.type("jjj")
     expect(page.locator("#pane mark")).to_have_text("It is 90 metres long.")
     expect(page.locator("#pane mark")).to_be_in_viewport()
     assert_accessible(page)
     page.keyboard.press("Escape")
     expect(page.locator("#pane")).to_be_hidden()
     expect(page.locator(".dispute .statement").first).to_be_focused()
+
+
+def test_excerpts_keep_their_form_and_open_in_their_source(page):
+    with Store() as store:
+        run = store_excerpts(store)
+    page.goto("/runs")
+    expect(page.locator(f"li:has([href$='{run}']) .badge")).to_have_text("Partly answered")
+    page.goto(f"/runs/{run}")
+    expect(page.locator("h1")).to_have_text("how do I get a deleted file back?")
+    passage = page.locator(".summary .passage")
+    expect(passage.locator("strong")).to_have_text("Snapshots are kept for 30 days.")
+    expect(passage.locator("ol > li[value='4'] pre")).to_contain_text("cp -a")
+    expect(passage.locator("blockquote").last).to_have_text("Sync is not backup.")
+    passage.get_by_role("cell", name="nowhere").click()
+    expect(page.locator("#pane mark").first).to_have_text("Snapshots are kept for 30 days.")
+    page.get_by_text("How this report was made").click()
+    expect(page.get_by_text("CONVERGED_WITH_GAPS")).to_be_visible()
+    assert_accessible(page)
+
+    page.set_viewport_size(PHONE)
+    page.emulate_media(color_scheme="dark")
+    page.keyboard.press("j")
+    expect(page.locator("#pane mark")).to_have_text(["the tax folder", "old mail"])
+    assert_accessible(page)
 
 
 def test_the_exported_page_needs_nothing_else(page, tmp_path):

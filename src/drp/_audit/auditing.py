@@ -16,7 +16,6 @@ from drp._evidence.inferences import unfounded
 from drp._inference.runtime import side_by_side
 from drp._records import Check, Judgement, Progress, Record
 from drp._render.nesting import reading_of
-from drp._text.sentences import sentence_spans
 from drp._text.words import shortened
 
 
@@ -81,8 +80,8 @@ class _Auditor:
             elif numbers := self._wording(citation.target).find(block, position):
                 position = numbers.stop
                 yield from self._found(statement, numbers)
-            elif not block.is_code and len(spans := list(sentence_spans(block.text))) > 1:
-                pending += [replace(block, text=block.text[start:end]) for start, end in reversed(spans)]
+            elif len(sentences := block.sentences()) > 1:
+                pending += reversed(sentences)
             else:
                 yield self._verdict(statement, self._misquoted(block, citation.target))
 

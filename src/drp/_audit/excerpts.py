@@ -14,13 +14,15 @@ from drp._documents.limits import LEVELS, PARTS
 from drp._records import Sentence
 from drp._render.excerpt_markdown import JOINER
 from drp._render.nesting import legible, reading_of
+from drp._text.sentences import sentence_spans
 from drp._text.words import flat
 
 LABEL = r"\[(?:VAULT|WEB|BROWSER_AI|API_AI|UNCHECKED|SNIPPET|TRANSLATED)\]"
 GAP = "…"  # stands for text that is left out
 # Inside a conflict's callout, every line has one more quotation mark.
 _EXCERPT = re.compile(
-    rf"^(?P<margin>(?:> )?)\*\*(?P<link>\[.*[\])])\*\*(?: · [\d-]+)? ·(?: {LABEL})+ *\n(?P<text>(?:(?P=margin)>.*\n?)+)",
+    rf"^(?P<margin>(?:> )?)\*\*(?P<link>\[.*[\])])\*\*(?: · [\d-]+)? ·(?: {LABEL})+ *\n"
+    r"(?P<text>(?:(?P=margin)>.*\n?)+)",
     re.MULTILINE,
 )
 _LEAD_IN = re.compile(rf"\A\*(?!\*)(.*)\* {GAP}\Z")
@@ -41,6 +43,10 @@ class QuotedBlock:
     line: int
     text: str
     is_code: bool = False
+
+    def sentences(self) -> list["QuotedBlock"]:
+        lines = [] if self.is_code else enumerate(self.text.split("\n"), self.line)
+        return [QuotedBlock(number, text[start:end]) for number, text in lines for start, end in sentence_spans(text)]
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,7 @@ def split_excerpts(markdown: str) -> tuple[list[QuotedExcerpt], str]:
 def _blocks(markdown: str, first_line: int) -> Iterator[QuotedBlock]:
     tokens: list[Token] = []
     _PARSER.block.parse(markdown, _PARSER, {}, tokens)
+    lines = markdown.split("\n")
     header, cells, line = list[str](), list[str](), first_line
     for before, token in pairwise(tokens):
         LEVELS.check(token.level // 3)  # past its own limit, the parser would drop the rest in silence
@@ -84,6 +91,9 @@ def _blocks(markdown: str, first_line: int) -> Iterator[QuotedBlock]:
         elif token.type == "tr_close":
             yield QuotedBlock(line, tidy(read_row(header, cells)))
             cells = []
+        elif token.type == "tr_open" and before.type != "thead_open":
+            surplus = re.split(r"(?<!\\)\|", lines[line - first_line])[len(header) + 1 :]  # which the parser drops
+            yield QuotedBlock(line, flat(" ".join(surplus)))
         elif token.type == "table_close" and before.type == "thead_close":
             yield QuotedBlock(line, " ".join(header))  # with no row, nothing else would check it
 
@@ -94,7 +104,7 @@ def _plain(markdown: str) -> str:
             return legible(match["maths"])
         return "<" if match["less"] else match["escaped"] or (match["code"] or "").strip()
 
-    return flat(_MARKUP.sub(reading, markdown).replace(JOINER, ""))
+    return _MARKUP.sub(reading, markdown).replace(JOINER, "").strip()
 
 
 class Wording:

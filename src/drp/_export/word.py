@@ -26,7 +26,6 @@ _STYLES = {
     "code": "Code",
     "maths": "Formula",
     "reference": "Bibliography",
-    "cell": "Table Text",
 }
 # The style of running text, by the innermost of these boxes that it is in.
 _BOXED = {"excerpt": "Excerpt", "quotation": "Inner Quotation", "dispute": "Conflict", "fold": "Small Print"}
@@ -70,7 +69,7 @@ class _Writer:
                 self._add(inner, _BOXED.get(block.kind, body_style), indent, "" if number else block.marker or marker)
             return
         if isinstance(block, Table):
-            self._table(block, indent)
+            self._table(block, indent, "Small Print" if body_style == "Small Print" else "Table Text")
             return
         # A marker is typed, since Word would renumber an excerpt that begins at step 4.
         paragraph = self.document.add_paragraph(f"{marker}\t" if marker else "")
@@ -95,7 +94,7 @@ class _Writer:
         paragraph.alignment = 1
         self._field(paragraph, "PAGE", Piece("1"))
 
-    def _table(self, block: Table, indent: int) -> None:
+    def _table(self, block: Table, indent: int, style: str) -> None:
         rows = block.rows
         table = self.document.add_table(len(rows), len(rows[0]), "Report")
         table.autofit = False
@@ -111,7 +110,7 @@ class _Writer:
         for row, lines in zip(table.rows, rows, strict=True):
             for cell, column, line in zip(row.cells, table.columns, lines, strict=True):
                 cell.width = column.width
-                self._fill(cell.paragraphs[0], line, _STYLES[line.kind])
+                self._fill(cell.paragraphs[0], line, style)
         self.document.add_paragraph().paragraph_format.space_after = 0
 
     def _fill(self, paragraph: Any, line: Line, style: str) -> None:

@@ -12,7 +12,7 @@ _ACCENT, _MUTED = "1F3F66", "5F5F5F"
 _RULE = 'w:val="single" w:sz="4" w:color="BEBEBE"'
 _DISPUTED = '<w:pBdr><w:left w:val="single" w:sz="18" w:space="8" w:color="C77700"/></w:pBdr>'
 _DISPUTED += '<w:shd w:val="clear" w:fill="FDF5E6"/><w:ind w:left="200"/>'
-_BARRED = '<w:pBdr><w:left w:val="single" w:sz="12" w:space="8" w:color="{}"/></w:pBdr>'
+_BARRED = '<w:pBdr><w:left w:val="single" w:sz="12" w:space="8" w:color="BEBEBE"/></w:pBdr>'
 
 # Size, colour, and the space above and below, in points.
 _PARAGRAPHS = {
@@ -37,9 +37,8 @@ _PARAGRAPHS = {
 _FRAMES = {
     "Source": "<w:keepNext/>",
     "Small Heading": "<w:keepNext/>",
-    "Excerpt": _BARRED.format(_ACCENT),
-    "Inner Quotation": _BARRED.format("BEBEBE"),
-    "Code": _BARRED.format(_ACCENT) + '<w:shd w:val="clear" w:fill="F4F4F4"/>',
+    "Inner Quotation": _BARRED,
+    "Code": '<w:shd w:val="clear" w:fill="F4F4F4"/>',
     "Formula": '<w:jc w:val="center"/>',
     "Conflict": _DISPUTED,
     "Bibliography": '<w:ind w:left="400" w:hanging="400"/>',
