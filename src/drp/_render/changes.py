@@ -24,9 +24,11 @@ def _blocks(changes: Changes, prose: Prose) -> Iterator[Block]:
         counted(len(changes.lost), "has lost its support", "have lost their support"),
         *[f"{len(changes.unchecked)} could not be checked"] * bool(changes.unchecked),
     ]
+    in_summary = len(prose.printed.intersection(changes.new))
+    where = f", {in_summary} of them in the summary" if in_summary else ""
     yield Paragraph(
         f"The report of {changes.date} (run {changes.run_id}) took {total} from its sources: {listed(tally)}. "
-        f"{counted(len(changes.new), 'statement is', 'statements are')} new."
+        f"{counted(len(changes.new), 'statement is', 'statements are')} new{where}."
     )
     for lead, statements in (("Lost their support:", changes.lost), ("Could not be checked:", changes.unchecked)):
         if statements:

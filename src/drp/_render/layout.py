@@ -25,9 +25,11 @@ def lay_out(report: Report) -> Outline:
     else:
         title = report.question
         work = f"{listed(report.searched)} searched" if report.searched else ""
+        # Set first, so that the summary keeps an answer that is also new.
+        summary = Part("summary", "Executive Summary", list(_summary(report, prose)))
         parts = [
             *([what_changed(report.changes, prose)] if report.changes else []),
-            Part("summary", "Executive Summary", list(_summary(report, prose))),
+            summary,
             *_findings(report, prose),
             *_backing(report),
             *([still_holding(report.changes)] if report.changes else []),
