@@ -92,7 +92,7 @@ def _adopt(run: Run, question: Question, edit: Plan) -> Plan:
 
     def filled(sub: SubQuery) -> SubQuery:
         if sub.text in known:
-            return sub if sub.dimensions else known[sub.text]
+            return sub if sub.dimensions or sub.sources_needed > 1 else known[sub.text]
         return run.reasoner.sub_query(sub.text, question)  # any criterion that came with it was for other words
 
     subs = [filled(sub) for sub in edit.sub_queries]
