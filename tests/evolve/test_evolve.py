@@ -20,6 +20,7 @@ from drp._runs import Store
 from drp._settings import load_settings, save_settings, settings_file
 
 SOUND = "claude-code"
+AIRSHIP = "Who invented the zeppelin?"
 
 
 def runs(question=TIDES, count=3, **options):
@@ -79,10 +80,31 @@ def test_a_source_that_is_down_is_no_gap_and_the_last_one_stays(outside, no_mode
     healthy, outside.routes["/search"] = outside.routes["/search"], Response(status=503)
     runs()
     review = evolve([])
-    assert (review.proposals, [(note.kind, note.subject) for note in review.notes]) == ([], [("failing", "searxng")])
+    failing, unanswered = review.notes
+    assert (review.proposals, failing.kind, failing.subject) == ([], "failing", "searxng")
+    assert unanswered.questions == [f"“{TIDES}”: a source failed"] and "own words" not in unanswered.advice
     outside.routes["/search"] = healthy
     runs(count=1)
-    assert evolve([]).notes == []
+    assert [note.kind for note in evolve([]).notes] == ["unanswered"]
+
+
+@pytest.mark.parametrize("is_older_run", [False, True])
+def test_even_one_unanswered_question_is_reported_with_what_would_help(
+    make_vault, no_models, monkeypatch, is_older_run
+):
+    monkeypatch.setenv("DRP_VAULT", str(make_vault({"Tides.md": MOON})))
+    names = runs()
+    (missed,) = runs(AIRSHIP, count=1)
+    partly = drp.research(TIDES, persist=False, review_plan=True, on_plan=lambda _: [TIDES, AIRSHIP]).run_id
+    with Store() as store:
+        for name in [*names, missed, partly] if is_older_run else []:
+            store.put(name, "result", store.get(name, "result") | {"outcome": None})
+    review = evolve([])
+    assert review.outcomes == {"answered": 3, "not answered": 1, "partly answered": 1}
+    assert {note.subject: note.runs for note in review.notes} == {"not answered": [missed], "partly answered": [partly]}
+    printed = command("evolve").stdout
+    assert "All is well" not in printed and "1 of 5 questions was not answered" in printed
+    assert "“zeppelin”" in printed and "drp index" in printed and "--sources" in printed
 
 
 def test_with_no_connection_no_single_service_is_blamed(outside, no_models, make_vault, monkeypatch):

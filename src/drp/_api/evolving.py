@@ -1,16 +1,31 @@
 """Proposals from past runs, for the settings as they are now."""
 
 from collections.abc import Sequence
+from contextlib import closing
+from functools import cache, partial
+from pathlib import Path
 
 from drp._api.reasoning import models_named
 from drp._api.request import default_sources
+from drp._errors import SourceError
 from drp._evolve import Edits, Review, past_runs, review
+from drp._inference import Models
 from drp._runs import Store
-from drp._settings import load_settings
+from drp._settings import Settings, load_settings
+from drp._sources.vault import Index
 
 
 def evolve(names: Sequence[str]) -> Review:
     settings = load_settings()
     sources = list(dict.fromkeys(settings.sources or default_sources(settings)))
     with Store() as store:
-        return review(past_runs(store, names), Edits(settings, sources, models_named(settings)))
+        changes = Edits(settings, sources, models_named(settings))
+        return review(past_runs(store, names), changes, cache(partial(_unembedded, settings)))
+
+
+def _unembedded(settings: Settings, vault: str) -> int:
+    try:
+        with closing(Index(Path(vault), settings, Models(settings, lambda *_: None), lambda *_: None)) as index:
+            return len(index.unembedded())
+    except SourceError:  # the next run rebuilds a damaged index
+        return 0

@@ -31,14 +31,16 @@ def evolve(
 
 def _looked_at(review: "Review") -> str:
     searches = ", ".join(f"{name} {count}" for name, count in review.searches.items())
+    outcomes = ", ".join(f"{count} {name}" for name, count in review.outcomes.items())
     return (
-        f"Looked at {len(review.runs)} runs, {review.runs[-1]} to {review.runs[0]}.\n"
+        f"Looked at {len(review.runs)} runs, {review.runs[-1]} to {review.runs[0]}: {outcomes}.\n"
         f"Sub-queries: {review.sub_queries}. Statements: {review.statements}. Searches: {searches}."
     )
 
 
 def _entry(label: str, found: "Proposal") -> str:
-    parts = [f"{label} {found.finding}", found.advice, f"Runs: {', '.join(found.runs)}"]
+    questions = [f"- {question}" for question in found.questions]
+    parts = [f"{label} {found.finding}", *questions, found.advice, f"Runs: {', '.join(found.runs)}"]
     return "\n   ".join([*filter(None, parts), *(f"    {line}" for line in found.lines)])
 
 
@@ -47,10 +49,10 @@ def _closing(review: "Review") -> str:
 
     if not review.proposals:
         return (
-            "No change of settings would help."
+            "No change of settings is proposed."
             if review.notes
-            else "All is well: under the present settings, these runs show no pattern of a failing or idle source, "
-            "of claims that fail the check, of uncovered sub-queries or of a tight cap."
+            else "All is well: every question was answered, and under the present settings these runs show no pattern "
+            "of a failing or idle source, of claims that fail the check or of a tight cap."
         )
     how = f"Nothing was changed. Put the lines that you want at the top of {settings_file()}, in place of old ones."
     return "\n".join([how, *(f"{name} is set and overrides that file: unset it too." for name in review.overridden)])

@@ -1,10 +1,12 @@
 """Reads past runs, and proposes changes of settings. It changes nothing."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from drp._evolve.caps import tight_caps
 from drp._evolve.changes import Edits
 from drp._evolve.gaps import gaps
+from drp._evolve.outcomes import Unembedded, unanswered
 from drp._evolve.past import PastRun, past_runs
 from drp._evolve.patterns import Proposal
 from drp._evolve.services import showings
@@ -20,23 +22,25 @@ class Review(Record):
 
     schema_version: int = 1
     runs: list[str]
+    outcomes: dict[str, int]  # how many runs were answered, partly answered and not answered
     searches: dict[str, int]  # by source
     sub_queries: int
     statements: int
     proposals: list[Proposal]
-    notes: list[Proposal]  # patterns that no setting mends
+    notes: list[Proposal]  # what no setting mends
     overridden: list[str]  # variables that would hide the proposed lines
 
 
-def review(runs: Sequence[PastRun], changes: Edits) -> Review:
+def review(runs: Sequence[PastRun], changes: Edits, unembedded: Unembedded) -> Review:
     """`runs` come newest first. Proposals that touch one setting all give the same line, which does all of them."""
     shown = {run.id: showings(run) for run in runs}
     poor = poor_services(runs, shown)
     found = [*no_connection(shown, changes), *without(poor, changes), *gaps(runs, poor, changes)]
-    found += [*poor_writer(runs, changes), *tight_caps(runs, changes)]
+    found += [*poor_writer(runs, changes), *tight_caps(runs, changes), *unanswered(runs, unembedded)]
     counts = [(name, record.asked) for run in runs for name, record in run.result.diagnostics.items()]
     return Review(
         runs=[run.id for run in runs],
+        outcomes=Counter[str](run.outcome for run in runs),
         searches={name: sum(asked for each, asked in counts if each == name) for name, _ in counts},
         sub_queries=sum(len(run.result.sub_queries) for run in runs),
         statements=sum(len(run.result.claims) for run in runs),

@@ -21,9 +21,15 @@ def _lacked_words(run: PastRun) -> bool:
     """The gate cuts what is too long, but a writer that keeps to the cap just leaves evidence out."""
     if any("word limit" in correction.reason for correction in run.corrections):
         return True
-    cited = {(quote.source, quote.start): quote for claim in run.result.claims for quote in claim.citations}
-    unused = [word_count(finding.quote.quote) for finding in run.evidence if finding.place not in cited]
-    used = sum(word_count(quote.quote) for quote in cited.values())
+    cited = {quote for claim in run.result.claims for quote in claim.citations}
+    unused = [
+        word_count(found.quote)
+        for found in (finding.quote for finding in run.evidence)
+        if not any(
+            found.source == quote.source and found.start < quote.end and quote.start < found.end for quote in cited
+        )
+    ]
+    used = sum(word_count(quote.quote) for quote in cited)
     return bool(cited and unused) and used + median(unused) > run.request.max_words
 
 

@@ -49,9 +49,8 @@ def _was_unhindered(run: PastRun) -> bool:
 
 
 def _uncovered(run: PastRun, kind: str) -> list[bool]:
-    """For each sub-query of that kind that the user asked. Those that drp adds as background often find nothing."""
-    asked = {sub.id for sub in run.result.plan.sub_queries if sub.origin == "question"} if run.result.plan else set()
-    return [s.coverage == "UNCOVERED" for s in run.result.sub_queries if s.id in asked and _kind(s.text) == kind]
+    """Return, for each sub-query of that kind that the user asked, whether it stayed uncovered."""
+    return [sub.coverage == "UNCOVERED" for sub in run.asked if _kind(sub.text) == kind]
 
 
 def _kind(text: str) -> str:
@@ -84,7 +83,6 @@ def _with(found: Proposal, helper: Contributor, changes: Edits) -> Proposal:
         settings += changes.set("sources", list(dict.fromkeys([*changes.sources, source])))
     if name and name not in changes.settings.scholar:
         settings += changes.set("scholar", list(dict.fromkeys([*changes.services(source), name])))
-    advice = (
-        f"The source {source}{f', through {name},' * bool(name)} suits them. Their queries would leave this machine."
-    )
+    through = f", through {name}," if name else ""
+    advice = f"The source {source}{through} suits them. Their queries would leave this machine."
     return found.but(advice=advice, settings=settings)

@@ -9,7 +9,8 @@ from typing import Any
 from drp._errors import UsageError
 from drp._evidence.relevance import RELEVANT
 from drp._evolve.patterns import FEWEST_RUNS
-from drp._records import Correction, Event, Finding, Request, Result
+from drp._records import Correction, Event, Finding, Request, Result, SubQueryOutcome
+from drp._records.report import Outcome
 from drp._runs import Store
 
 _LATEST = 20
@@ -27,8 +28,38 @@ class PastRun:
 
     @cached_property
     def evidence(self) -> list[Finding]:
-        findings = map(Finding.model_validate, self.store.get(self.id, "evidence") or [])
-        return [finding for finding in findings if finding.is_evidence and finding.relevance >= RELEVANT]
+        # In the runs of 0.1 and 0.2, relevance alone decided.
+        stored = self.store.get(self.id, "evidence") or []
+        return [
+            Finding.model_validate(each) for each in stored if each.get("is_evidence", each["relevance"] >= RELEVANT)
+        ]
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.result.outcome:
+            return self.result.outcome
+        if not self.result.answered:
+            return "not answered"
+        return "partly answered" if self.open_parts else "answered"
+
+    @property
+    def asked(self) -> list[SubQueryOutcome]:
+        """The sub-queries that come from the question. Themes and background often find nothing."""
+        plan = self.result.plan
+        own = {sub.id for sub in plan.sub_queries if sub.origin == "question"} if plan else set()
+        return [sub for sub in self.result.sub_queries if sub.id in own]
+
+    @property
+    def open_parts(self) -> list[str]:
+        return [sub.text for sub in self.asked if sub.coverage == "UNCOVERED" or sub.missing]
+
+    @property
+    def has_failures(self) -> bool:
+        return any(tally.failed for tally in self.result.diagnostics.values())
+
+    @cached_property
+    def unknown_terms(self) -> list[str]:
+        return list((self.store.get(self.id, "report") or {}).get("unknown_terms", []))
 
     @cached_property
     def corrections(self) -> list[Correction]:

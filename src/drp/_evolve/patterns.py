@@ -7,15 +7,16 @@ from drp._records import Record
 
 FEWEST_RUNS = 3
 
-Kind = Literal["failing", "adds_nothing", "unsupported", "rejected", "uncovered", "cap"]
+Kind = Literal["failing", "adds_nothing", "unsupported", "rejected", "uncovered", "cap", "unanswered"]
 
 
 class Proposal(Record):
     kind: Kind
-    subject: str  # a source, a service, a model, a kind of sub-query or a setting
+    subject: str  # a source, a service, a model, a kind of sub-query, a setting or an outcome
     finding: str
     counts: dict[str, int]
     runs: list[str]  # those that show it
+    questions: list[str] = []  # those left unanswered, each with what is known of the cause
     advice: str = ""
     settings: list[str] = []  # the names of those to change
     lines: list[str] = []  # of settings.toml, one for each
