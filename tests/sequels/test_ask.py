@@ -8,7 +8,6 @@ from support import drp_here as command
 import drp
 from drp._api import sequels
 from drp._api.running import Callbacks
-from drp._reasoners.extractive.parsing import in_light_of
 
 HIGHEST = "The highest tides in the world are in the Bay of Fundy in Canada."
 POWER = "The first tidal power station was built on the river Rance in France."
@@ -19,18 +18,23 @@ def ask(run, question, **options):
 
 
 @pytest.mark.parametrize(
-    ("question", "read_as"),
+    ("question", "leans"),
     [
-        ("How much does it cost to run?", "How much does a heat pump cost to run?"),
-        ("And what are its benefits?", "What are the benefits of a heat pump?"),
-        ("What about noise?", "What is known about noise in the case of a heat pump?"),
-        ("Why does sourdough rise slowly?", None),
-        ("Is it true that gas boilers last longer?", None),
-        ("Is a heat pump loud when it runs?", None),
+        ("How much does it cost to run?", True),
+        ("And what are its benefits?", True),
+        ("What about noise?", True),
+        ("Why does sourdough rise slowly?", False),
+        ("Is it true that gas boilers last longer?", False),
+        ("Is a heat pump loud when it runs?", False),
     ],
 )
-def test_a_question_that_leans_on_the_last_is_made_to_stand_alone(question, read_as):
-    assert in_light_of(question, QUESTION) == (read_as or question)
+def test_a_follow_up_is_kept_as_typed_and_searched_with_the_question_that_it_leans_on(
+    vault, no_models, question, leans
+):
+    result = ask(drp.research(QUESTION, vault=vault, persist=False), question)
+    first = result.plan.sub_queries[0]
+    assert (first.text, QUESTION in first.wording) == (question, leans)
+    assert f"\n# {question}\n" in result.report
 
 
 def test_what_is_stored_costs_no_request_and_only_what_is_new_is_searched(outside):

@@ -36,6 +36,7 @@ def refresh(run: str, options: Options, callbacks: Callbacks) -> Result:
             "question": store.get(earlier.run_id, "question") | window,
             "proposed_plan": earlier.plan,
             "earlier": report_of(store, earlier),
+            "earlier_time": store.find(earlier.run_id).created.timestamp(),
         }
         run_id = store.create(request.but(kind="refresh"), state=state).run_id
         store.share_steps(earlier.run_id, run_id, _REASONING)

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from drp._protocol.run import Parked, Run
 from drp._records import Clarification, Question
 from drp._text.language import language_of
-from drp._text.questions import points_back, subject_words
-from drp._text.words import flat
+from drp._text.questions import points_back, proposition, subject_words
+from drp._text.words import flat, subject_terms
 
 _MOST_QUESTIONS = 3
 _JUST_GO = re.compile(r"\b(?:just go(?: ahead)?)[.!]*$", re.IGNORECASE)
@@ -41,9 +41,19 @@ def _standing_alone(run: Run, question: Question) -> Question:
     """A follow-up may lean on the question before it. A language model is told that one in any case."""
     if not (earlier := run.store.get(run.id, "follows")):
         return question
-    leans = points_back(question.text) or len(subject_words(question.text, language_of(question.text))) <= 1
+    leans = _leans_on(question.text, earlier)
     assumed = [f"The question follows up on “{earlier}”"] if leans or run.editor else []
     return question.but(follows=earlier if leans else "", assumptions=[*question.assumptions, *assumed])
+
+
+def _leans_on(question: str, earlier: str) -> bool:
+    """Return whether a follow-up has too little subject of its own, or has a pronoun and does not name its subject."""
+    subject = subject_words(question, language_of(question))
+    if len(subject) <= 1:
+        return True
+    repeats_subject = len(subject_terms(question) & subject_terms(earlier)) > 1
+    # The "it" of "is it true that" points ahead.
+    return points_back(proposition(question) or question) and not repeats_subject
 
 
 def _answers(run: Run, question: Question, questions: list[str]) -> Sequence[str]:

@@ -150,7 +150,8 @@ class Changes(Record):
     holds: list[Revisited]
     lost: list[Revisited]
     unchecked: list[Revisited]
-    new: list[str]  # claims of the new report, whose words the earlier run never read
+    new: list[str]  # claims of the new report, with words that the earlier run never read
+    added: list[Revisited] = []  # those words alone, where the claim is shown in its own place
 
 
 class Report(Record):

@@ -34,7 +34,11 @@ def _blocks(changes: Changes, prose: Prose) -> Iterator[Block]:
         if statements:
             yield Paragraph(lead=lead)
             yield Bullets([_line(each, with_reason=True) for each in statements])
-    yield from prose.blocks(changes.new, "New:")
+    if changes.added:
+        yield Paragraph(lead="Added to the passages below:")
+        yield Bullets([_line(each, with_reason=False) for each in changes.added])
+    in_place = {each.id for each in changes.added}
+    yield from prose.blocks([claim for claim in changes.new if claim not in in_place], "New:")
 
 
 def _line(statement: Revisited, with_reason: bool) -> str:
