@@ -49,6 +49,7 @@ class Survey(Record):
 
     findings: list[Finding] = []
     documents: dict[str, Document] = {}
+    linked: list[Source] = []  # for a map: the notes that links lead to from the findings, or back
 
 
 class Gap(Record):

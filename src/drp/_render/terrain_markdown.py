@@ -11,6 +11,8 @@ _STYLES = {"known": "stroke:#2e8b57", "contested": "stroke:#d08a00", "open": "st
 
 
 def diagram(terrain: Terrain) -> str:
+    if not (terrain.concepts or terrain.neighbours):
+        return ""
     nodes = {concept.name: f"c{number}" for number, concept in enumerate(terrain.concepts, 1)}
     lines = [f'topic(["{_label(terrain.topic)}"])']
     for concept in terrain.concepts:

@@ -4,17 +4,17 @@ import math
 from collections.abc import Callable
 from itertools import zip_longest
 
-from drp._evidence.relevance import RELEVANT
 from drp._protocol.run import Run
 from drp._records import Diagnostics, Finding, Inquiry, Plan, Request, Result, SourceName, SubQuery, Usage
-from drp._terrain.answers import answers_in
+from drp._retrieval.work import Work
+from drp._terrain.linking import linked_notes
 
 
 class Expedition:
     def __init__(self, run: Run, research: Callable[[str], Result]) -> None:
         self.inquiries: list[Inquiry] = []
         self.results: dict[str, Result] = {}  # by inquiry
-        self.answers: dict[str, set[str]] = {}  # by inquiry, the claims of its result that answer it
+        self.linked: list[Work] = []  # the notes around what the first loop found
         self.kept_home: set[str] = set()  # the inquiries that were put to the vault alone, though others were allowed
         self._run, self._research = run, research
         self._findings: list[list[Finding]] = []
@@ -23,6 +23,13 @@ class Expedition:
     def findings(self) -> list[Finding]:
         """The best of each run in turn."""
         return [finding for turn in zip_longest(*self._findings) for finding in turn if finding]
+
+    @property
+    def works(self) -> list[Work]:
+        """The sources of the findings, then the linked notes."""
+        sources = {finding.source.id: finding.source for finding in self.findings}
+        found = [Work(source, self._run.document(source)) for source in sources.values()]
+        return found + [work for work in self.linked if work.source.id not in sources]
 
     @property
     def usage(self) -> Usage:
@@ -50,9 +57,8 @@ class Expedition:
         if not (result := self._result(request, share)):
             return
         found = [Finding(**finding | {"sub_query": name}) for finding in run.store.get(result.run_id, "evidence") or []]
-        self._findings.append(sorted((f for f in found if f.relevance >= RELEVANT), key=lambda f: -f.rank))
-        self.answers[name] = answers_in(result, run.request.question, by_words="read" not in request.models)
-        about = result.model_dump(include={"run_id", "path"}) | {"answered": bool(self.answers[name])}
+        self._findings.append(sorted((f for f in found if f.is_evidence and result.answered), key=lambda f: -f.rank))
+        about = result.model_dump(include={"run_id", "path", "answered"})
         self.inquiries.append(Inquiry(id=name, question=question, loop=loop, **about))
         self.results[name] = result
         self.kept_home |= {name} if sources != run.request.sources else set()
@@ -60,6 +66,9 @@ class Expedition:
         run.budget.max_cost -= result.usage.cost
         run.budget.reached.update(run.store.get(result.run_id, "limits_reached") or [])
         self._announce()
+
+    def follow_links(self) -> None:
+        self.linked = linked_notes(self._run, self.findings)
 
     def _result(self, request: Request, share: float) -> Result | None:
         """A resumed map finds its runs again, and only those that did not come to an end are run."""

@@ -22,6 +22,8 @@ def map_terrain(run: Run, research: Callable[[str], Result]) -> Result:
             break
         for number, (question, sources) in enumerate(questions.items()):
             expedition.inquire(question, sources, loop, share=1 / (len(questions) - number + LOOPS - loop))
+        if loop == 1:
+            expedition.follow_links()
         is_cut_short, chart = expedition.is_cut_short, _chart(run, expedition, public=False)
         if is_cut_short:
             break
@@ -34,8 +36,11 @@ def _chart(run: Run, expedition: Expedition, public: bool) -> Chart:
     topic, reasoner = run.request.question, run.reasoner
     findings = [finding for finding in expedition.findings if not (public and finding.origin == "vault")]
     asked = [each for each in expedition.inquiries if not (public and each.id in expedition.kept_home)]
-    survey = Survey(findings=findings, documents={f.source.digest: run.document(f.source) for f in findings})
-    inputs = [topic, findings, [(each.question, each.answered) for each in asked]]
+    linked = [] if public else expedition.linked
+    documents = {finding.source.digest: run.document(finding.source) for finding in findings}
+    documents |= {work.source.digest: work.document for work in linked}
+    survey = Survey(findings=findings, documents=documents, linked=[work.source for work in linked])
+    inputs = [topic, findings, survey.linked, [(each.question, each.answered) for each in asked]]
     return run.reason(reasoner, "chart", topic, inputs, Chart, lambda: reasoner.chart(topic, survey, asked))
 
 

@@ -1,134 +1,114 @@
 """Which statement goes where on a map. Code decides this, whichever reasoner named the concepts."""
 
-import re
 from collections.abc import Sequence
-from functools import partial
 
-from drp._records import Chart, Claim, Concept, Inquiry
+from drp._reasoners.extractive import outlines
+from drp._records import Concept, Inquiry
+from drp._retrieval.work import Work
 from drp._terrain.statements import Statements
-from drp._text.phrases import defines
-from drp._text.words import holds_phrase, subject_terms, term_set, uses_cue, words
+from drp._text.words import holds_phrase, term_set
 
-_RIVALRY = [
-    *("families of", "schools of", "two main", "three main", "competing", "rival", "versus"),
-    *("whereas", "unlike", "in contrast", "as opposed to", "alternative to", "proponents", "opponents", "camps"),
-]
-_DISPUTE = ["debate", "controversial", "disputed", "disagree", "contested", "contentious", "critics"]
-_UNSOLVED = ["unsolved", "unresolved", "open problem", "open question", "remains unclear", "not yet known"]
+_MOST_LISTS = 2  # of alternatives
 
 
-def _said(claim: Claim) -> str:
-    return f"{claim.context}: {claim.original or claim.text}"
+class Placer:
+    """Each method returns the ids of claims, or records that hold them. What is placed first gets the words."""
 
+    def __init__(self, topic: str, works: Sequence[Work], inquiries: Sequence[Inquiry], statements: Statements) -> None:
+        self._topic, self._works, self._inquiries, self._statements = topic, works, inquiries, statements
+        first_loop = [each.id for each in inquiries if each.loop == 1]
+        self._answers = [claim for inquiry in first_loop for claim in statements.offered[inquiry]]
+        self._home = outlines.home_of(topic, works) if self._answers else None
 
-def _place_in(names: Sequence[str], claim: Claim) -> float:
-    """1 for the first, and less for each later one."""
-    return 1 / (1 + names.index(claim.id)) if claim.id in names else 0.0
+    def opening(self) -> list[str]:
+        return self._statements.quote(self._home, outlines.opening(self._home)) if self._home else []
 
+    def answer(self, opening: list[str]) -> list[str]:
+        """Return the best answer to the first question, unless it is on the map already."""
+        answers = self._answers[:2]
+        if opening:  # a passage from under another title or heading would be on something narrower
+            place = self._statements.claims[opening[0]].citations[0]
+            answers = [
+                claim
+                for claim in answers
+                if not claim.excerpt
+                or (claim.citations[0].source, claim.citations[0].heading) == (place.source, place.heading)
+            ]
+        placed = set(self._statements.claims)
+        return [name for name in self._statements.take_first(answers) if name not in placed]
 
-def _is_on(topic: str, claim: Claim, statements: Statements) -> bool:
-    where = statements.sources[claim.citations[0].source].known_as
-    return 2 * len(subject_terms(topic) & term_set(f"{where} {_said(claim)}")) > len(subject_terms(topic))
+    def alternatives(self) -> list[str]:
+        if not (home := self._home):
+            return []
+        lists = list(outlines.alternatives(home, self._topic))[:_MOST_LISTS]
+        return [name for sentences in lists for name in self._statements.quote(home, sentences)]
 
-
-def scope(topic: str, statements: Statements) -> list[str]:
-    opening = next(filter(None, statements.answers.values()), [])
-
-    def merit(claim: Claim) -> float:
-        return (claim.id in opening) * (2 + _place_in(opening, claim) + defines(claim.text, topic) - _aside(claim))
-
-    return statements.take(merit, most=2)
-
-
-def schools(topic: str, chart: Chart, statements: Statements) -> list[str]:
-    """Conflicts come first, since they are printed here too, each with both of its sides."""
-    for conflict in statements.conflicts:
-        statements.take(lambda claim: claim.id in conflict.claims, most=2)  # noqa: B023  it is used at once
-    named = [
-        name
-        for school in chart.schools
-        for name in statements.take(partial(_about, topic, statements, school, [], True), most=1)
-    ]
-
-    def rivalry(claim: Claim) -> float:
-        names = sum(holds_phrase(claim.text, _without(topic, name)) for name in [*chart.concepts, *chart.neighbours])
-        kinds = [f"{word} of {topic}" for word in ("kinds", "types", "forms")]
-        cues = sum(uses_cue(claim.text, [cue]) for cue in [*_RIVALRY, *kinds]) * _is_on(topic, claim, statements)
-        return cues and cues + names - 2 * _aside(claim) - (not names and ":" not in claim.text)
-
-    return named + statements.take(rivalry, 3 - len(named))
-
-
-def concepts(topic: str, chart: Chart, statements: Statements, inquiries: Sequence[Inquiry]) -> list[Concept]:
-    """In the order in which to learn them: first what the others are explained by."""
-    short = {name: _without(topic, name) for name in chart.concepts}
-    taken: dict[str, list[str]] = {name: [] for name in short}
-    for name in [*short, *short]:  # a second statement only once each has had its first
+    def explanation(self, name: str) -> list[str]:
+        """Return the opening of a name's own section or work, or else the best statement that uses the name."""
+        statements = self._statements
+        if (home := self._home) and (own := statements.quote(home, outlines.opening(home, name))):
+            return own
+        if (work := outlines.named(name, self._works)) and (own := statements.quote(work, outlines.opening(work))):
+            return own
         asked = [
-            a for each in inquiries if holds_phrase(each.question, name) for a in statements.answers.get(each.id, [])
+            c for each in self._inquiries if holds_phrase(each.question, name) for c in statements.offered[each.id]
         ]
-        taken[name] += statements.take(partial(_about, topic, statements, short[name], asked, not taken[name]), most=1)
-    found = [_concept(name, claims, short, statements) for name, claims in taken.items()]
-    needed = {name: sum(name in other.builds_on for other in found) for name in short}
-    found.sort(key=lambda each: (each.standing == "open", len(each.builds_on) - needed[each.name]))
-    # Of two that explain each other, one has to come first.
-    return [each.but(builds_on=[b.name for b in found[:n] if b.name in each.builds_on]) for n, each in enumerate(found)]
+        using = [claim for claim in [*asked, *self._answers] if holds_phrase(claim.text, name)]
+        if home and name in outlines.links_of(home):  # a link names a thing in place of explaining it
+            using = [claim for claim in using if claim.citations[0].source != home.source.id]
+        return statements.take_first(using)
 
+    def concepts(self, names: Sequence[str]) -> list[Concept]:
+        """Return them in the order in which to learn them: each after those by which it is explained."""
+        waiting = {name: self._concept(name, names) for name in names}
+        ordered: dict[str, Concept] = {}
 
-def _without(topic: str, name: str) -> str:
-    """A source on CRDTs says "state-based" for "state-based CRDTs"."""
-    return name.removesuffix(f" {topic}")
+        def place(name: str) -> None:
+            if concept := waiting.pop(name, None):
+                for basis in concept.builds_on:
+                    place(basis)
+                # Of two that explain each other, one has to come first.
+                ordered[name] = concept.but(builds_on=[basis for basis in concept.builds_on if basis in ordered])
 
+        for name in names:
+            place(name)
+        return list(ordered.values())
 
-def _about(
-    topic: str, statements: Statements, name: str, answers: Sequence[str], is_first: bool, claim: Claim
-) -> float:
-    """One word may mean something else in another field, so only a longer term may be explained from there."""
-    title = statements.sources[claim.citations[0].source].title
-    is_its_own_note, is_on_topic = term_set(title) == term_set(name), _is_on(topic, claim, statements)
-    is_about_it = holds_phrase(_said(claim), name) or (is_its_own_note and claim.id in answers)
-    if not is_about_it or not (is_on_topic or (is_first and len(term_set(name)) > 1) or claim.id in answers[:1]):
-        return 0.0
-    opens_with_it = holds_phrase(" ".join(words(claim.text)[: len(words(name)) + 4]), name)
-    fit = 2 * defines(claim.text, name) + opens_with_it + is_its_own_note + is_on_topic + 2 * _place_in(answers, claim)
-    return fit + claim.relevance - _aside(claim) - max(0, len(words(claim.text)) - 45) / 15
+    def _concept(self, name: str, names: Sequence[str]) -> Concept:
+        statements, explanation = self._statements, self.explanation(name)
+        if not explanation:
+            return Concept(name=name, standing="open")
+        disputed = [statements.claims[side] for conflict in statements.conflicts for side in conflict.claims]
+        text = statements.claims[explanation[0]].text
+        return Concept(
+            name=name,
+            standing="contested" if any(holds_phrase(claim.gist, name) for claim in disputed) else "known",
+            claims=explanation,
+            builds_on=[other for other in names if other != name and holds_phrase(text, other)],
+        )
 
+    def neighbour(self, name: str) -> Concept:
+        """Return a neighbouring field, with what its own work says where it names the topic."""
+        work = outlines.named(name, self._works)
+        claims = self._tie(work) if work else self.explanation(name)
+        return Concept(name=name, standing="known" if claims else "open", claims=claims)
 
-def _aside(claim: Claim) -> float:
-    """A newcomer is better served by a plain statement than by a remark, a quotation or a formula."""
-    return 1.5 * bool(re.search(r"^(?:It|This|They|\")|\b(?:I|[Ww]e|[Yy]ou|[Ll]et's)\b|[=<>≤!?]", claim.text))
+    def _tie(self, work: Work) -> list[str]:
+        document = work.document
+        naming = [
+            sentence
+            for sentence in document.sentences
+            if sentence.form in ("prose", "item")
+            and term_set(self._topic) <= term_set(sentence.text)
+            and not outlines.is_pointer(document, sentence)
+        ]
+        linking = [each for each in naming if self._home and outlines.leads_to(document, [each], self._home)]
+        return self._statements.quote(work, (linking or naming)[:1])
 
-
-def _concept(name: str, claims: list[str], short: dict[str, str], statements: Statements) -> Concept:
-    on_it = [claim for claim in statements.claims.values() if holds_phrase(_said(claim), short[name])]
-    disputed = {claim for conflict in statements.conflicts for claim in conflict.claims}
-    # All that is said of it may be printed under another heading already.
-    claims = claims or [claim.id for claim in on_it if claim.id in statements.taken][:1]
-    text = " ".join(statements.claims[claim].text for claim in claims)
-    is_contested = uses_cue(text, _DISPUTE) or any(claim.id in disputed for claim in on_it)
-    return Concept(
-        name=name,
-        standing="contested" if is_contested else "open" if not claims or uses_cue(text, _UNSOLVED) else "known",
-        claims=claims,
-        builds_on=[other for other in short if other != name and holds_phrase(text, short[other])],
-    )
-
-
-def neighbours(topic: str, chart: Chart, statements: Statements) -> list[Concept]:
-    """Each with a statement that ties it to the topic."""
-
-    def tie(name: str, claim: Claim) -> float:
-        is_filed_there = holds_phrase(statements.sources[claim.citations[0].source].title, name)
-        return _is_on(topic, claim, statements) * (2 * holds_phrase(claim.text, name) + is_filed_there)
-
-    ties = {name: statements.take(partial(tie, name), most=1) for name in chart.neighbours}
-    return [Concept(name=name, standing="known" if claims else "open", claims=claims) for name, claims in ties.items()]
-
-
-def closed(inquiry: Inquiry, statements: Statements) -> Inquiry:
-    answers = statements.answers.get(inquiry.id, [])
-    # One of the two best answers may be printed already, and then a worse one would add nothing.
-    printed = [claim for claim in answers if claim in statements.taken][:1]
-    if not set(printed).intersection(answers[:2]):
-        printed = statements.take(lambda claim: _place_in(answers[:5], claim) - _aside(claim) / 4, most=1) or printed
-    return inquiry.but(claims=printed)
+    def closed(self, inquiry: Inquiry, explained: Sequence[Concept]) -> Inquiry:
+        """Return the inquiry with its answer, which may be on the map already."""
+        offered = self._statements.offered[inquiry.id]
+        for concept in explained:
+            if offered and inquiry.question in (concept.name, f"{concept.name} ({self._topic})"):
+                return inquiry.but(claims=concept.claims, answered=bool(concept.claims) or self._statements.is_full)
+        return inquiry.but(claims=self._statements.take_first(offered[:2]))

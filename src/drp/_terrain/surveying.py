@@ -7,23 +7,29 @@ from drp._protocol.run import Run
 from drp._protocol.source_caveats import failures
 from drp._protocol.topic import report_topic
 from drp._records import Caveat, Chart, Concept, Inquiry, Report, Score, SubQueryOutcome, Terrain, Verdict
-from drp._terrain import placing
 from drp._terrain.expedition import Expedition
+from drp._terrain.placing import Placer
 from drp._terrain.statements import Statements
 from drp._text.words import counted, listed
 
 _SCATTERED = 5  # sources, among which some concept should recur
 _LEAST_ANSWERED = 1 / 3
+_NEAREST = 3
 
 
 def map_report(run: Run, expedition: Expedition, chart: Chart) -> Report:
     topic = run.request.question
-    statements = Statements(expedition.results, expedition.answers, run.request.max_words)
-    scope, schools = placing.scope(topic, statements), placing.schools(topic, chart, statements)
-    concepts = placing.concepts(topic, chart, statements, expedition.inquiries)
-    neighbours = placing.neighbours(topic, chart, statements)
-    inquiries = [placing.closed(each, statements) for each in expedition.inquiries]
-    reasons = list(_why_not(topic, concepts, inquiries, len(statements.sources)))
+    statements = Statements(run, expedition.results)
+    placer = Placer(topic, expedition.works, expedition.inquiries, statements)
+    opening, schools = placer.opening(), placer.alternatives()
+    scope = opening + placer.answer(opening)
+    statements.take_conflicts()
+    schools += [claim for name in chart.schools for claim in placer.explanation(name)]
+    concepts = placer.concepts(chart.concepts)
+    neighbours = list(map(placer.neighbour, chart.neighbours))
+    explained = [Concept(name=topic, standing="known", claims=scope), *concepts]
+    inquiries = [placer.closed(each, explained) for each in expedition.inquiries]
+    reasons = list(_why_not(topic, concepts, inquiries, len(statements.sources), statements.is_full))
     is_hindered = expedition.is_failing or bool(run.budget.reached)  # which says nothing about the topic
     terrain = Terrain(
         topic=topic,
@@ -32,15 +38,17 @@ def map_report(run: Run, expedition: Expedition, chart: Chart) -> Report:
         redefine=[] if is_hindered else reasons,
         scope=scope,
         concepts=concepts,
-        schools=schools,
+        schools=list(dict.fromkeys(schools)),
         neighbours=neighbours,
         inquiries=inquiries,
     )
-    draft, questions = statements.draft(scope), _open_questions(terrain, chart)
+    placed = [*schools, *(claim for each in (*concepts, *neighbours) for claim in each.claims)]
+    placed += [claim for each in inquiries for claim in each.claims]
+    draft, questions = statements.draft(scope, placed), _open_questions(terrain, chart)
     cited = {quote.source for claim in draft.claims for quote in claim.citations}
     return Report(
         run_id=run.id,
-        question=f"What does someone new to {topic} need to know?",
+        question=topic,
         topic=f"Terrain Map — {report_topic(topic)}",
         date=run.date,
         nexus=[run.request.nexus] if run.request.nexus else [],
@@ -50,24 +58,27 @@ def map_report(run: Run, expedition: Expedition, chart: Chart) -> Report:
         sub_queries=[_outcome(each, expedition) for each in inquiries],
         draft=draft,
         sources=[source for source in statements.sources.values() if source.id in cited],
-        caveats=list(_caveats(run, expedition)),
+        caveats=list(_caveats(run, expedition, statements.is_full)),
         open_questions=questions,
         evaluation=_lowest_scores(expedition),
+        nearest=[] if cited else [near for result in expedition.results.values() for near in result.nearest][:_NEAREST],
         terrain=terrain,
     )
 
 
-def _why_not(topic: str, concepts: list[Concept], inquiries: list[Inquiry], sources: int) -> Iterator[str]:
-    """Why the map did not converge, if it did not."""
+def _why_not(
+    topic: str, concepts: list[Concept], inquiries: list[Inquiry], sources: int, is_full: bool
+) -> Iterator[str]:
+    """Yield why the map did not converge. On one that `is_full`, a concept may only have lacked the room."""
     answered, asked = sum(each.answered for each in inquiries), counted(len(inquiries), "question")
     unknown = [concept.name for concept in concepts if not concept.claims]
     if not answered:
-        yield f"None of {asked} found evidence: the sources lack “{topic}”, or know it by another name."
+        yield f"No evidence was found: the sources lack “{topic}”, or know it by another name."
     elif answered < _LEAST_ANSWERED * len(inquiries):
         yield f"Only {answered} of {asked} found evidence: the sources mention “{topic}”, but say little about it."
     elif not concepts and sources >= _SCATTERED:
         yield f"No concept recurs among its {sources} sources: “{topic}” is too broad, or has several senses."
-    if 2 * len(unknown) > len(concepts):
+    if 2 * len(unknown) > len(concepts) and not is_full:
         yield f"The evidence keeps leading to concepts that it does not explain ({listed(unknown)}): it is too broad."
 
 
@@ -83,7 +94,7 @@ def _verdict(terrain: Terrain, expedition: Expedition, open_questions: list[str]
 
 
 def _outcome(inquiry: Inquiry, expedition: Expedition) -> SubQueryOutcome:
-    """As its own run rated the question itself, without the background that the plan added."""
+    """Return its coverage as its own run rated it, without any themes."""
     result = expedition.results[inquiry.id]
     own = {sub.id for sub in result.plan.sub_queries if sub.origin == "question"} if result.plan else set()
     is_complete = all(sub.coverage == "COMPLETE" for sub in result.sub_queries if sub.id in own)
@@ -91,18 +102,21 @@ def _outcome(inquiry: Inquiry, expedition: Expedition) -> SubQueryOutcome:
     return SubQueryOutcome(id=inquiry.id, text=inquiry.question, coverage=coverage)
 
 
-def _caveats(run: Run, expedition: Expedition) -> Iterator[Caveat]:
+def _caveats(run: Run, expedition: Expedition, is_full: bool) -> Iterator[Caveat]:
     yield from failures(expedition.diagnostics)
     yield from budget_caveats(run)
     # What holds for every report holds for the map: that it is vault-only, say, or that a model was missing.
     reports = [result.caveats for result in expedition.results.values()]
     shared = [text for text in next(iter(reports), []) if all(text in caveats for caveats in reports)]
     yield from (Caveat(kind="scope", text=text) for text in shared if "section" not in text and "failed on" not in text)
+    if is_full:
+        yield Caveat(kind="limit", text="Some excerpts were left out for want of room; --max-words gives more.")
     if expedition.kept_home:
         text = f"{counted(len(expedition.kept_home), 'question')} arose from the notes, and went to the vault alone."
         yield Caveat(kind="scope", text=text)
-    text = "The choice of concepts, their standing and their order are drp's own reading. Each report has its caveats."
-    yield Caveat(kind="inference", text=text)
+    text = "The choice and order of concepts and schools are drp's own reading. Each report has its caveats."
+    if any(each.answered for each in expedition.inquiries):
+        yield Caveat(kind="inference", text=text)
 
 
 def _lowest_scores(expedition: Expedition) -> dict[str, Score]:

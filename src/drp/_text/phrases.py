@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from drp._text.lexicon import ASKING_WORDS, PLAIN_WORDS, STOP_WORDS, is_verb, wordset
-from drp._text.words import holds_phrase, term_set
 
 _TOKEN = re.compile(r"[^\W_]+(?:[-'’./+&][^\W_]+)*\+*|[^\w\s]")
 _POSSESSIVE = re.compile(r"['’]s$")
@@ -12,9 +11,6 @@ _BEFORE_NOUNS = wordset("a an the of in for on with about is are do does")
 _ING_NOUNS = wordset("learning computing training understanding thinking writing teaching building")
 _LY_NOUNS = wordset("family supply assembly anomaly monopoly")
 _FILLERS = STOP_WORDS | ASKING_WORDS | PLAIN_WORDS
-_DEFINING = re.compile(
-    r"(?: \(.*?\))?(?::| (?:(?:is|are) (?:an?|the|when|defined|\w+ (?:that|which))|refers? to|means?)) "
-)
 _NAME_JOINTS = {"of", "the", "for", "de", "van", "von", "&"}
 
 
@@ -50,12 +46,6 @@ def names(text: str) -> list[str]:
 def noun_phrases(text: str) -> list[str]:
     """Runs of words between the small words and the verbs. Rough, and only used where rough will do."""
     return list(dict.fromkeys(" ".join(run) for run in _runs(tokens(text)) if run))
-
-
-def defines(sentence: str, name: str) -> bool:
-    """Whether it opens with the name, and says what that is."""
-    subject = _DEFINING.split(sentence, maxsplit=1)[0]
-    return subject != sentence and holds_phrase(subject, name) and len(term_set(subject) - term_set(name)) <= 1
 
 
 def _runs(parts: list[str]) -> Iterator[list[str]]:

@@ -49,4 +49,4 @@ class ExtractiveReasoner:
         return selecting.select(plan, findings, max_words, self._read)
 
     def chart(self, topic: str, survey: Survey, asked: Sequence[Inquiry]) -> Chart:
-        return charting.chart(topic, survey, asked)
+        return charting.chart(topic, survey, asked, self._models)

@@ -56,6 +56,9 @@ class Catalogue:
         sql = "SELECT id, digest FROM notes WHERE id = ? OR digest = ? ORDER BY id != ?"
         return next((self.note(*row) for row in self._db.rows(sql, source.id, source.digest, source.id)), None)
 
+    def sources(self) -> list[Source]:
+        return [Source.model_validate_json(row[0]) for row in self._db.rows("SELECT source FROM notes ORDER BY path")]
+
     def members(self) -> list[Member]:
         return [Member(*row) for row in self._db.rows("SELECT nexus, id, is_only_cited FROM members")]
 

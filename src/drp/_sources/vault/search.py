@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
+from pathlib import PurePosixPath
 
 import numpy as np
 
@@ -17,9 +18,11 @@ from drp._retrieval.ranker import search
 from drp._retrieval.work import Work, work_of
 from drp._sources.vault.index import Index
 from drp._sources.vault.notes import project_key
+from drp._text.words import composed
 
 _EMBED_WITHOUT_ASKING = 120  # passages; a few seconds' work. More waits for `drp index`.
 _PROJECT_HITS = 8
+_MENTIONS = 200  # passages that are looked through for links to a note
 _FAVOUR, _CITED_FAVOUR = 6.0, 2.0  # on the scale of Hit.score
 
 
@@ -81,6 +84,35 @@ class Vault:
         """A note that an earlier run read, as it is now."""
         note = self._index.mending(lambda: self._index.catalogue.successor(source))
         return note and Work(self._weighted(note.source), note.document)
+
+    def named(self, name: str) -> Work | None:
+        """Return the note that a link with this name leads to."""
+        source = self._by_name.get(name.casefold())
+        note = source and self._index.mending(lambda: self._index.note(source.id, source.digest))
+        return Work(self._weighted(note.source), note.document) if note else None
+
+    def backlinks(self, source: Source) -> list[Work]:
+        """Return the notes that link to this one under one of its names."""
+        names = {name.casefold() for name in source.names}
+
+        def mentions() -> list[tuple[Work, Passage] | None]:
+            keywords = self._index.keywords
+            return [self._passage(key) for name in sorted(names) for key in keywords.holding(name, name, _MENTIONS)]
+
+        linking = {}
+        for work, passage in filter(None, self._index.mending(mentions)):
+            if self._is_in_scope(work.source) and not names.isdisjoint(link.casefold() for link in passage.links):
+                linking[work.source.id] = Work(self._weighted(work.source), work.document)
+        return list(linking.values())
+
+    @cached_property
+    def _by_name(self) -> dict[str, Source]:
+        notes = list(filter(self._is_in_scope, self._index.mending(lambda: self._index.catalogue.sources())))
+        by_title = {name.casefold(): note for note in notes for name in note.names}
+        return by_title | {composed(PurePosixPath(note.location).stem).casefold(): note for note in notes}
+
+    def _is_in_scope(self, source: Source) -> bool:
+        return source.source_class == "VAULT" and (not self._scope.nexus_only or source.id in self.project)
 
     def read(self, source: Source) -> Document:
         if note := self._index.mending(lambda: self._index.note(source.id, source.digest)):
