@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 RELEVANT = 0.5
+CLEAR_ANSWER = 0.8  # below it, the best passage may only lie next to the question
 
 
 def log_odds(probability: float) -> float:

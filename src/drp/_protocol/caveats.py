@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from drp._evidence.independence import publisher
+from drp._evidence.relevance import CLEAR_ANSWER
 from drp._llm.budget import LIMIT_FLAGS
 from drp._protocol.evidence import Evidence
 from drp._protocol.run import Run
@@ -16,7 +17,6 @@ _ORDER = ["failure", "gap", "conflict", "checkpoint", "limit", "thin", "scope", 
 _SKEWED = 0.6  # share of statements
 _ENOUGH_TO_SKEW = 4
 _OLD_YEARS = 3
-_CLEAR_ANSWER = 0.65  # relevance of the best passage
 
 
 def caveats_for(run: Run, evidence: Evidence, report: Report) -> list[Caveat]:
@@ -105,7 +105,7 @@ def _gaps(run: Run, evidence: Evidence, report: Report) -> Iterator[Caveat]:
         elif outcome.missing:
             found.append(f"the evidence on “{sub.text}” does not mention {_quoted(outcome.missing)}")
     best = max(claim.relevance for claim in report.draft.findings)
-    if not found and best < _CLEAR_ANSWER:
+    if not found and best < CLEAR_ANSWER:
         terms = f", and none mentions {_quoted(report.unknown_terms)}" if report.unknown_terms else ""
         found.append(f"these passages only come close to the question{terms}")
     yield from (Caveat(kind="gap", text=f"{capitalised(brief)}.", brief=brief) for brief in found)

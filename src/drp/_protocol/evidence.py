@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 
+from drp._evidence.relevance import CLEAR_ANSWER
 from drp._protocol.run import Run
 from drp._protocol.worker import unknown_to_all
 from drp._records import (
@@ -23,7 +24,6 @@ from drp._text.language import is_english
 from drp._text.urls import doi_in
 from drp._text.words import subject_terms, term_set, uses_cue
 
-_SURE = 0.8  # the relevance at which one part is an answer, though the question as a whole has none
 _NAMED_SHARE = 0.35  # of the question's terms
 _ABOUT_ONESELF = re.compile(
     r"\b(?:[Mm]y|[Oo]ur) (?:own )?(?:notes?|vault|journal|project|plans?)\b|\b(?:did|have) (?:I|we)\b"
@@ -111,7 +111,7 @@ class Evidence:
         if chosen and not self._speak_of_question(chosen):
             return False
         has_whole = any(sub.kind == "question" for sub in self.plan.sub_queries)
-        least = {sub: _SURE if has_whole and self.sub_queries[sub].kind == "part" else 0.0 for sub in found}
+        least = {sub: CLEAR_ANSWER if has_whole and self.sub_queries[sub].kind == "part" else 0.0 for sub in found}
         return any(finding.relevance >= least[sub] for sub, findings in found.items() for finding in findings)
 
     def _speak_of_question(self, findings: list[Finding]) -> bool:
@@ -135,7 +135,8 @@ class Evidence:
         is_about_world = is_about_world and not _ABOUT_ONESELF.search(self.question.in_full)
         has_only_notes = all(source.own or source.is_hearsay for source in sources)
         is_met = not missing and voices >= sub.sources_needed and not (is_about_world and has_only_notes)
-        is_met = is_met and sub.id not in self.doubted
+        is_clear = sub.origin == "vault" or any(finding.relevance >= CLEAR_ANSWER for finding in findings)
+        is_met = is_met and is_clear and sub.id not in self.doubted
         coverage: Coverage = "UNCOVERED" if not findings else "COMPLETE" if is_met else "PARTIAL"
         return Gap(
             sub_query=sub.id,

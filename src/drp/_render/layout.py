@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from drp._records import NearSource, Quote, Report, Section, Source, SourceClass, SubQueryOutcome
+from drp._records import Report, Section, Source, SubQueryOutcome
 from drp._render.appendices import appendices
 from drp._render.changes import still_holding, what_changed
 from drp._render.links import remark
@@ -53,7 +53,7 @@ def _summary(report: Report, prose: Prose) -> Iterator[Block]:
     else:
         yield Paragraph(_no_answer(report))
         if report.nearest:
-            yield Nearest("Nearest, but no answer:", list(map(_place, report.nearest)))
+            yield Nearest.of("Nearest, but no answer:", report.nearest)
     if largest := next((caveat.brief for caveat in report.caveats if caveat.brief), ""):
         yield Paragraph(f"{largest}.", lead="Keep in mind:")
 
@@ -108,13 +108,7 @@ def _bibliography(report: Report) -> Iterator[Block]:
         if sources := [source for source in report.sources if source.source_class == source_class]:
             yield References(name, list(map(entry, sorted(sources, key=lambda source: source.title.lower()))))
     if report.answered and report.nearest:
-        yield Nearest("Also close:", list(map(_place, report.nearest)))
-
-
-def _place(near: NearSource) -> tuple[Source, Quote]:
-    source_class: SourceClass = "WEB" if "://" in near.location else "VAULT"
-    source = Source(id="", source_class=source_class, location=near.location, title=near.title, digest="")
-    return source, Quote(source="", quote="", start=0, end=0, text="", heading=near.heading)
+        yield Nearest.of("Also close:", report.nearest)
 
 
 def entry(source: Source) -> Entry:

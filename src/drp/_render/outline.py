@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from drp._records import Claim, Confidence, Quote, Report, Source
+from drp._records import Claim, Confidence, NearSource, Quote, Report, Source, SourceClass
 
 
 @dataclass(frozen=True)
@@ -81,6 +81,15 @@ class References:
 class Nearest:
     lead: str
     places: list[tuple[Source, Quote]]  # a quote gives only the heading
+
+    @classmethod
+    def of(cls, lead: str, nearest: list[NearSource]) -> "Nearest":
+        places = []
+        for near in nearest:
+            source_class: SourceClass = "WEB" if "://" in near.location else "VAULT"
+            source = Source(id="", source_class=source_class, location=near.location, title=near.title, digest="")
+            places.append((source, Quote(source="", quote="", start=0, end=0, text="", heading=near.heading)))
+        return cls(lead, places)
 
 
 Block = Paragraph | Excerpt | Bullets | Grid | Dispute | References | Nearest

@@ -10,7 +10,7 @@ from drp._text.words import capitalised, listed
 
 def terrain_parts(report: Report, terrain: Terrain, prose: Prose) -> Iterator[Part]:
     if terrain.redefine:
-        nearest = [Nearest("Nearest, but no answer:", report.nearest)] if report.nearest else []
+        nearest = [Nearest.of("Nearest, but no answer:", report.nearest)] if report.nearest else []
         yield Part("other", "The Topic Needs Redefining", [Bullets(terrain.redefine), *nearest])
     elif not terrain.converged:
         text = "Sources failed or a budget ran out, as the caveats say. That says nothing about the topic."

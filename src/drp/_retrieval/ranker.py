@@ -122,7 +122,7 @@ class _Search:
     def _judged(self, best: list[str]) -> tuple[float, list[str]]:
         """Return the log odds that the query is answered, and the terms of it that no passage holds."""
         scorer, found = self._matcher.scorer(best[0]), list(map(self._matcher.passage, best))
-        texts = [" > ".join([*work.folders, work.in_context(passage)]) for work, passage in found]
+        texts = [" > ".join([*work.folders[:-1], work.in_context(passage)]) for work, passage in found]
         places = " ".join(name for work, passage in found for name in work.place(passage))
         lacking = answering.lacking_terms(scorer, self._asked, texts, places)
         if all(self._lacks_code(key, whole_work=True) for key in best):

@@ -33,7 +33,7 @@ class Work:
 
     def in_context(self, passage: Passage) -> str:
         """Return the text that the models read. A passage seldom repeats what its work is about."""
-        return f"{' > '.join(self.place(passage))}: {passage.text}"
+        return f"{' > '.join([*self.folders[-1:], *self.place(passage)])}: {passage.text}"
 
     def labels(self, passage: Passage) -> str:
         """Return the words under which a passage is found, besides its own."""

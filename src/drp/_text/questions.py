@@ -11,7 +11,6 @@ from drp._text.words import subject_terms, words
 
 _LONG_QUESTION = 12  # subject terms; the reranker loses the thread of a longer chain of clauses
 _SHORTEST_CLAUSE, _MOST_CLAUSES = 4, 6
-_OWN_SUBJECT = 3  # content words that a later part needs in order to stand alone
 _LONGEST_SIDE = 4  # words
 _PRONOUNS = wordset("it its they them their he him his she her this that these those one ones")
 _SUBJECTS = wordset("i we it they he she there this that")
@@ -85,7 +84,8 @@ def _opens_question(text: str, language: str) -> bool:
 
 def leans_on_context(text: str, language: str) -> bool:
     """Return whether a later part, or a follow-up, needs what was asked before it."""
-    return len(subject_words(text, language)) < _OWN_SUBJECT or points_back(text)
+    # Only English pronouns are known, so in another language it takes more words to be sure.
+    return len(subject_words(text, language)) < (2 if language == ENGLISH else 3) or points_back(text)
 
 
 def points_back(text: str) -> bool:
@@ -136,6 +136,13 @@ def _name_in(piece: list[str]) -> list[str]:
 def written_about(question: str) -> str:
     """Return the topic of a question such as "What have I written about sleep?", or nothing."""
     return match[1] if (match := _OWN_WRITING.match(question)) else ""
+
+
+def without_frame(question: str) -> str:
+    """Return what is asked about, where the rest only does the asking, as in "Check this claim: …"; else nothing."""
+    frame, colon, rest = question.partition(": ")
+    is_framed = colon and language_of(frame) == ENGLISH and not subject_terms(frame) and subject_terms(rest)
+    return rest if is_framed else written_about(question)
 
 
 def is_personal(question: str) -> bool:

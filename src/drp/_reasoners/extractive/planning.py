@@ -14,10 +14,11 @@ from drp._text.questions import (
     compared,
     leans_on_context,
     may_be_open,
+    points_back,
     proposition,
     question_parts,
     subject_words,
-    written_about,
+    without_frame,
 )
 from drp._text.words import capitalised, counted, term_set, word_count
 
@@ -74,8 +75,9 @@ def plan(question: Question, survey: Survey, embedder: Embedder | None) -> Plan:
 
 def sub_query(text: str, question: Question) -> SubQuery:
     if question.follows:
-        return SubQuery(text=text, query=f"{question.follows} {text}", kind="part")
-    return SubQuery(text=text, query=written_about(text))
+        # "And Paxos?" puts another thing in the place of the one before, so its evidence has to name that.
+        return SubQuery(text=text, query=f"{question.follows} {text}", kind="part" if points_back(text) else "side")
+    return SubQuery(text=text, query=without_frame(text))
 
 
 def _sides(question: str) -> Iterator[SubQuery]:

@@ -9,6 +9,7 @@ from itertools import accumulate
 from drp._documents.passages import Boundary, boundary, excerpt_of, text_of, trimmed
 from drp._evidence.independence import shingles
 from drp._reasoners.extractive.gathering import names_side
+from drp._reasoners.extractive.outlines import is_pointer
 from drp._records import Claim, Document, Draft, Finding, Plan, Section, SubQuery
 from drp._retrieval.weights import FAR_GAP, SAME_WORK_GAP
 from drp._text.questions import written_about
@@ -87,7 +88,8 @@ def _chosen(findings: Iterator[Finding], max_words: int, read: Callable[[str], D
     sources: set[str] = set()
     for finding in findings:
         document = read(finding.source.digest)
-        numbers = document.numbers(finding.quote.start, finding.quote.end)
+        if not (numbers := _without_pointers(document, document.numbers(finding.quote.start, finding.quote.end))):
+            continue
         excerpt = _Excerpt(finding, document, numbers, tuple(finding.key_sentences[:1]), finding.sub_query, False)
         key = next((n for n in numbers if [document.sentences[n].start] == finding.key_sentences[:1]), numbers[0])
         is_late = words + excerpt.words / 2 > _WHOLE_SHARE * max_words
@@ -105,9 +107,16 @@ def _chosen(findings: Iterator[Finding], max_words: int, read: Callable[[str], D
             yield excerpt
 
 
+def _without_pointers(document: Document, numbers: range) -> range:
+    """Return the sentences less any at either end, such as "See also: …", that are nothing without their links."""
+    sentences = document.sentences
+    said = [n for n in numbers if sentences[n].form != "prose" or not is_pointer(document, sentences[n], at_end=True)]
+    return range(said[0], said[-1] + 1) if said else range(0)
+
+
 def _opening(subs: Sequence[SubQuery], excerpts: Sequence[_Excerpt]) -> list[_Excerpt]:
     """Return the answer: the best passage, or for a comparison one that has all the sides, or the best on each."""
-    if sides := [sub for sub in subs if sub.kind == "side"]:
+    if len(sides := [sub for sub in subs if sub.kind == "side"]) > 1:
         on_all = [e for e in excerpts if not e.is_brief and all(names_side(e.finding, side.text) for side in sides)]
         tables = [e for e in on_all if any(e.document.sentences[n].form == "row" for n in e.numbers)]
         if both := tables or [excerpt for excerpt in on_all if excerpt in excerpts[:3]]:

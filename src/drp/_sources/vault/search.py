@@ -23,7 +23,7 @@ from drp._text.words import composed
 _EMBED_WITHOUT_ASKING = 120  # passages; a few seconds' work. More waits for `drp index`.
 _PROJECT_HITS = 8
 _MENTIONS = 200  # passages that are looked through for links to a note
-_FAVOUR, _CITED_FAVOUR = 6.0, 2.0  # on the scale of Hit.score
+_FAVOUR, _CITED_FAVOUR = 10.0, 3.0  # on the scale of Hit.score
 
 
 @dataclass(frozen=True)
