@@ -14,9 +14,10 @@ from drp._api import running
 from drp._cli import run_command
 from drp._documents import read_markdown
 from drp._errors import SourceError
-from drp._records import Hit, Hits, Source, digest
+from drp._records import Source, digest
+from drp._retrieval.ranker import rank
+from drp._retrieval.work import Work
 from drp._runs import Store
-from drp._text.words import subject_terms, term_set
 
 QUESTION = "How does a heat pump heat a house in winter, and what are its limits?"
 DRP = [sys.executable, "-c", "from drp._cli import main; main()"]
@@ -77,7 +78,10 @@ class Pages:
         self._lock = threading.Lock()
 
     def join(self, monkeypatch):
-        alter_runs(monkeypatch, lambda run: setattr(run, "sources", {**run.sources, "web": self}))
+        def install(run):
+            run.sources, self._models = {**run.sources, "web": self}, run.models
+
+        alter_runs(monkeypatch, install)
         return self
 
     def search(self, query):
@@ -90,13 +94,7 @@ class Pages:
             self.busy -= 1
         if self.failing:
             raise SourceError("it answered 503")
-        return Hits(
-            hits=[
-                Hit(source=self._source(url), first=0, end=len(document.sentences))
-                for url, document in self.documents.items()
-                if subject_terms(query.text) & term_set(document.text)
-            ]
-        )
+        return rank([Work(self._source(url), each) for url, each in self.documents.items()], query, self._models)
 
     def read(self, source):
         return self.documents[source.location]
