@@ -14,10 +14,12 @@ from drp._api import running
 from drp._cli import run_command
 from drp._documents import read_markdown
 from drp._errors import SourceError
+from drp._inference import Models
 from drp._records import Source, digest
 from drp._retrieval.ranker import rank
 from drp._retrieval.work import Work
 from drp._runs import Store
+from drp._settings import Settings
 
 QUESTION = "How does a heat pump heat a house in winter, and what are its limits?"
 DRP = [sys.executable, "-c", "from drp._cli import main; main()"]
@@ -75,13 +77,10 @@ class Pages:
         self.documents = {url: read_markdown(text) for url, text in pages.items()}
         self.failing, self.delay = failing, delay
         self.queries, self.busy, self.most_busy = [], 0, 0
-        self._lock = threading.Lock()
+        self._lock, self._models = threading.Lock(), Models(Settings(), lambda *_: None)
 
     def join(self, monkeypatch):
-        def install(run):
-            run.sources, self._models = {**run.sources, "web": self}, run.models
-
-        alter_runs(monkeypatch, install)
+        alter_runs(monkeypatch, lambda run: setattr(run, "sources", {**run.sources, "web": self}))
         return self
 
     def search(self, query):

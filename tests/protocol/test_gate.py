@@ -2,7 +2,11 @@ import pytest
 from support import QUESTION, alter_drafts, findings
 
 import drp
-from drp._records import Claim
+from drp._documents import read_markdown
+from drp._documents.passages import excerpt_of, text_of
+from drp._evidence.checking import Checker
+from drp._evidence.gate import Gate
+from drp._records import Claim, Draft, Source, TextRun
 
 OUTPUT = (
     "The main drawback of a heat pump is that its output falls on the coldest days, "
@@ -11,8 +15,17 @@ OUTPUT = (
 
 
 def reworded(vault, monkeypatch, **changes):
-    """A run in which the reasoner changes the claim that quotes OUTPUT."""
-    alter_drafts(monkeypatch, lambda d: d.but(claims=[c.but(**changes) if c.text == OUTPUT else c for c in d.claims]))
+    """A run in which the reasoner cites OUTPUT alone, and changes what it says of it."""
+
+    def changed(claim):
+        if OUTPUT not in claim.text:
+            return claim
+        quote = claim.citations[0]
+        start = quote.start + quote.quote.index(OUTPUT)
+        cited = quote.but(quote=OUTPUT, start=start, end=start + len(OUTPUT))
+        return claim.but(**{"text": OUTPUT, "excerpt": [], "citations": [cited]} | changes)
+
+    alter_drafts(monkeypatch, lambda draft: draft.but(claims=list(map(changed, draft.claims))))
     result = drp.research(QUESTION, vault=vault)
     return result, next(claim for claim in findings(result) if claim.citations[0].text == OUTPUT)
 
@@ -30,7 +43,7 @@ def test_a_statement_that_fails_is_replaced_by_its_quote_and_logged(vault, monke
     result, claim = reworded(vault, monkeypatch, text=lie, check="supported")
     assert (claim.text, claim.check) == (OUTPUT, "supported")
     assert lie not in result.report
-    assert "replaced by its quote" in result.report.partition("## Corrections Log")[2]
+    assert "replaced by its quote" in result.report.partition("Corrections Log")[2]
 
 
 def test_what_the_checker_could_not_check_is_marked(vault, monkeypatch):
@@ -46,12 +59,75 @@ def test_evidence_that_all_fails_is_not_reported_as_no_evidence(vault, monkeypat
     result = drp.research(QUESTION, vault=vault)
     assert (result.answered, result.verdict, result.claims) == (False, "CONVERGED_WITH_GAPS", [])
     assert "evidence was found, but none" in result.report
-    assert "A statement in section 2 was dropped" in result.report
+    assert "was dropped: it cites nothing that this run read" in result.report
 
 
 def test_a_label_that_is_not_the_sources_is_removed(vault, monkeypatch):
     result, _ = reworded(vault, monkeypatch, context="Proved by NASA")
     assert "NASA" not in result.report
+
+
+NOTE = read_markdown("""Bees like clover.
+
+Never do these things to a hive:
+
+1. Open it in the rain.
+2. Feed it `honey` from a shop.
+
+| Month | Frames |
+| --- | --- |
+| May | 10 |
+""")
+CITED = NOTE.sentences[2:]
+STEP, FEED, HEADER, ROW = BLOCKS = excerpt_of(NOTE, CITED, [CITED[0].start])
+FORGED_STEP = STEP.but(runs=[TextRun(text="Open it every 3 hours.")])
+
+
+def admitted(models, **changes):
+    """Return what the gate makes of an excerpt of NOTE with these changes."""
+    source = Source(id="s", source_class="VAULT", location="Hive.md", title="Hive", digest="")
+    claim = Claim(
+        id="c",
+        sub_query="q",
+        text=text_of(BLOCKS),
+        excerpt=BLOCKS,
+        context=NOTE.sentences[1].text,
+        source_class="VAULT",
+        citations=[NOTE.quote("s", CITED)],
+    )
+    gate = Gate(Checker(models), {"s": source}, lambda _: NOTE, "")
+    return gate.admit(Draft(claims=[claim.but(**changes)])).claims
+
+
+def test_an_excerpt_that_is_as_stored_passes_whole(models):
+    (claim,) = admitted(models)
+    assert (claim.check, claim.excerpt, claim.context) == ("supported", BLOCKS, "Never do these things to a hive:")
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"excerpt": [FORGED_STEP, FEED, HEADER, ROW]},
+        {"excerpt": [FORGED_STEP, FEED, HEADER, ROW], "text": text_of([FORGED_STEP, FEED, HEADER, ROW])},
+        {"excerpt": [*BLOCKS, FORGED_STEP]},
+        {"excerpt": [STEP, HEADER, ROW]},
+        {"excerpt": [FEED, STEP, HEADER, ROW]},
+        {"excerpt": [STEP.but(marker="3."), FEED, HEADER, ROW]},
+        {"excerpt": [STEP, FEED, HEADER.but(cells=HEADER.cells[::-1]), ROW]},
+        {"text": "Open it every 3 hours."},
+        {"subject": "A hive of 3 queens"},
+        {"source_class": "WEB"},
+    ],
+)
+def test_an_excerpt_that_differs_from_its_source_is_refused(models, changes):
+    for claim in admitted(models, **changes):
+        assert (claim.excerpt, claim.source_class) == ([], "VAULT")
+        assert "3" not in claim.in_full
+
+
+@pytest.mark.parametrize("lead_in", ["Always do these things to a hive:", "do these things to a hive:"])
+def test_an_excerpt_loses_a_lead_in_that_is_not_its_sources(models, lead_in):
+    assert [claim.context for claim in admitted(models, context=lead_in)] == [""]
 
 
 @pytest.mark.parametrize(

@@ -110,7 +110,7 @@ def test_a_run_that_never_converges_keeps_to_thirty_calls(model, outside, make_v
     for n, text in enumerate([MOON, BULGES, *(f"{MOON[:-1]} near the {c} cliffs." for c in colours[:3])]):
         outside.add_article(f"site{n}.test/{n}", text)
     result = drp.research(TIDES, vault=make_vault({"a.md": MOON}), sources="vault,web")
-    assert "Depth: 3 of 3" in result.report or "Depth: 2 of 3" in result.report
+    assert re.search(r"after [23] of 3 follow-up rounds", result.report)
     assert 20 < result.usage.model_calls <= 30
 
 

@@ -70,7 +70,7 @@ def test_a_paused_search_goes_on_from_what_it_has_said(outside):
     hits, documents = outside.search("api_ai")
     assert outside.asked(PATHS[CLAUDE])[1].json["messages"][1] == {"role": "assistant", "content": paused["content"]}
     [document] = documents.values()
-    assert {document.sentences[hit.first].text for hit in hits.hits} == {MOON, BULGES}
+    assert {each.text for hit in hits.hits for each in document.between(hit.start, hit.end)} == {MOON, BULGES}
 
 
 @pytest.mark.parametrize(

@@ -120,7 +120,7 @@ class Gate:
         document = self._read(source)
         stored = excerpt_of(document, document.between(quote.start, quote.end))
         is_same = [_unmarked(block) for block in claim.excerpt] == stored and claim.text == text_of(stored)
-        return is_same and not others and claim.source_class == source.source_class
+        return is_same and not (others or claim.subject) and claim.source_class == source.source_class
 
     def _try_on(self, claim: Claim, quotes: list[Quote]) -> _Trial:
         # What needs an AI's word to stand is an AI's word.

@@ -65,6 +65,9 @@ def _propose(run: Run, question: Question) -> Plan:
         lambda p: _faults(question, p, strays, lacking),
         lambda p: _repair(run, question, p, strays, lacking),
     )
+    if run.reasoner is run.local and not run.is_vault_only and may_be_open(question.text):
+        # One page or clipping would otherwise end the search on a question that has many answers.
+        plan = plan.but(sub_queries=[sub.but(sources_needed=2) if sub.is_whole else sub for sub in plan.sub_queries])
     plan = _completed(run, plan)
     run.keep("proposed_plan", plan)
     return plan

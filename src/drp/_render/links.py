@@ -85,6 +85,13 @@ def _fragment(quote: Quote | None) -> str:
         return ""
     if quote.page:
         return f"#page={quote.page}"
-    words = quote.text.split()
-    ends = [words] if len(words) <= 8 else [words[:4], words[-4:]]
-    return "#:~:text=" + ",".join(percent_encoded(" ".join(end), "").replace("-", "%2D") for end in ends)
+    lines, words = quote.quote.strip().splitlines(), quote.text.split()
+    if len(lines) == 1 and len(words) <= 8 and lines[0].split() == words:
+        ends = [" ".join(words)]
+    else:
+        # A browser matches each end within one block or cell. The clean text spells rows out, which shows their cells.
+        starts = (" ".join(lines[0].split()[:size]) for size in range(4, 0, -1))
+        stops = (" ".join(lines[-1].split()[-size:]) for size in range(4, 0, -1))
+        ends = [next((end for end in each if end in quote.text), "") for each in (starts, stops)]
+        ends = list(dict.fromkeys(filter(None, [ends[0] or " ".join(words[:4]), ends[1]])))
+    return "#:~:text=" + ",".join(percent_encoded(end, "").replace("-", "%2D") for end in ends)
