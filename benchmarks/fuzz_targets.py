@@ -11,6 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from markdown_it import MarkdownIt
 from mcp.types import CallToolResult, TextContent
 
 from drp._audit.statements import statements
@@ -18,19 +19,24 @@ from drp._decoding import decode
 from drp._documents import pdf, read_markdown
 from drp._documents.frontmatter import split_frontmatter
 from drp._documents.html import read_html
+from drp._documents.passages import excerpt_of, passages_of, trimmed
 from drp._documents.plain import read_plain
 from drp._errors import SourceError, UnreadableError, UsageError
 from drp._export.integrity import Contents
 from drp._export.unpacking import unpack
 from drp._protocol.topic import report_topic
-from drp._reasoners.extractive import clarifying, foreign, parsing, planning
+from drp._reasoners.extractive import planning
 from drp._reasoners.language import replies
 from drp._records import Document, Question, Survey
+from drp._render.excerpt_markdown import quoted, set_excerpt
 from drp._sources.web.mcp_results import leads_in
 from drp._text.dates import dates
-from drp._text.language import ENGLISH, language_of
 from drp._text.quantities import agrees, quantities
+from drp._text.questions import clauses
 from drp._text.words import flat, words
+
+PARSER = MarkdownIt("commonmark").enable("table")
+LIVE = {"html_block", "html_inline", "image", "link_open", "heading_open"}
 
 
 class Target(NamedTuple):
@@ -46,6 +52,23 @@ def sound(document: Document) -> None:
     assert spans == sorted(spans), "spans are out of order"
     assert all(sentence.text.strip() for sentence in document.sentences), "a sentence is empty"
     assert document.packed()
+    quotable = [number for number, sentence in enumerate(document.sentences) if sentence.form != "debris"]
+    held = [number for passage in passages_of(document) for number in range(passage.first, passage.end)]
+    assert held == quotable, "a sentence is in no passage, or in two"
+
+
+def excerpts(text: str) -> None:
+    document = read_markdown(text)
+    for passage in passages_of(document):
+        whole = range(passage.first, passage.end)
+        short = trimmed(document, whole, whole[-1], 10)
+        assert whole.start <= short.start < short.stop == whole.stop, "a trimmed passage is out of range"
+        for numbers in {whole, short}:
+            sentences = document.sentences[numbers.start : numbers.stop]
+            tokens = PARSER.parse(quoted(set_excerpt(excerpt_of(document, sentences, [sentences[-1].start]))))
+            kinds = {part.type for token in tokens for part in [token, *(token.children or [])]}
+            assert not kinds & LIVE, f"an excerpt holds {kinds & LIVE}"
+            assert all(token.level for token in tokens[1:-1]), "an excerpt leaves its quotation"
 
 
 def plain(text: str) -> None:
@@ -67,11 +90,11 @@ def report(text: str) -> None:
 def question(text: str) -> None:
     if not words(text := flat(text.replace("\0", " "))[:4000]):
         return
-    asked, is_english = Question(text=text), language_of(text) == ENGLISH
-    plan = planning.plan(asked, Survey()) if is_english else foreign.plan(asked)
-    assert 1 <= len(plan.sub_queries) <= 7 and all(sub.text.strip() for sub in plan.sub_queries), "a plan is unsound"
-    (clarifying if is_english else foreign).clarify(text)
-    parsing.in_light_of(text, "How do tides work?")
+    for follows in ("", "How do tides work?"):
+        subs = planning.plan(Question(text=text, follows=follows), Survey(), None).sub_queries
+        assert 1 <= len(subs) <= 7 and all(sub.text.strip() for sub in subs), "a plan is unsound"
+    planning.clarify(text)
+    clauses(text)
     assert 0 < len(report_topic(text).encode()) < 200, "a topic is unfit for a name"
 
 
@@ -185,6 +208,7 @@ MCP_RESULTS = [
 
 TARGETS = {
     "markdown": Target(lambda text: sound(read_markdown(text)), MARKDOWN, (UnreadableError,)),
+    "excerpts": Target(excerpts, MARKDOWN, (UnreadableError,)),
     "frontmatter": Target(frontmatter, FRONTMATTER),
     "plain": Target(plain, PROSE, (UnreadableError,)),
     "pdf": Target(lambda text: sound(pdf.laid_out(text.split("\f"), {})), PDF, (UnreadableError,)),

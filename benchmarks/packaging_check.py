@@ -40,7 +40,7 @@ def install(way, folder):
 
 
 def use(drp, folder):
-    vault = shutil.copytree(CHECKOUT / "examples" / "vault", folder / "vault")
+    vault = shutil.copytree(CHECKOUT / "tests" / "vault", folder / "vault")
     variables = {
         "DRP_HOME": str(folder / "home"),
         "DRP_VAULT": str(vault),

@@ -14,7 +14,7 @@ from huggingface_hub import snapshot_download
 import drp
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-VAULT = Path(__file__).parents[1] / "examples" / "vault"
+VAULT = Path(__file__).parents[1] / "tests" / "vault"
 QUESTION = "How does a heat pump heat a house in winter, and what are its limits?"
 
 

@@ -1,14 +1,20 @@
 """Whole runs that reach beyond the vault."""
 
 import json
+import re
+import textwrap
+from urllib.parse import unquote
 
 import pytest
 from loopback import Response, page
 from outside import BULGES, EMPTY_SCHOLAR, FILLER, MOON, TIDES
+from stand_ins import openai_reply
 from support import drp as command
 from support import events_of, findings, locations
 
 import drp
+from drp._api import sequels
+from drp._api.running import Callbacks
 from drp._errors import CancelledError
 
 SECRET_NOTE = f"{MOON[:-1]}, as Zarnik Quell of Project Vellichor showed me."
@@ -44,6 +50,66 @@ def test_nothing_of_the_vault_leaves_the_machine_unless_allowed(outside, make_va
     logged = events_of(result.run_id, "request")
     assert len(logged) == len(outside.server.requests) == result.usage.requests
     assert {request.query["q"] for request in outside.asked("/search")} <= {event.data["query"] for event in logged}
+
+
+THEMES = {
+    "Zarnik pull": f"{MOON} See [[Ombrix tides]].",
+    "Vellichor bulges": BULGES,
+    "Quillon basins": "The sea rises and falls with the tides because water sloshes in each ocean basin.",
+    "Fenwix springs": "The sea rises and falls most with the tides when the Sun lines up with the Moon.",
+}
+
+
+@pytest.mark.parametrize("fact_check", [False, True])
+def test_themes_named_from_the_vault_reach_no_outside_request(outside, make_vault, monkeypatch, fact_check):
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{outside.server.url}/openai")
+    monkeypatch.setenv("OPENAI_API_KEY", "dummy")
+    outside.set(sources="vault,web,scholar,api_ai", search="searxng,wikipedia", api_ai="openai:gpt-5", cache_days=0)
+    outside.routes |= EMPTY_SCHOLAR | {"/openai/responses": openai_reply("Nobody knows.")}
+    vault = make_vault({f"{title}.md": text for title, text in THEMES.items()})
+    first = drp.research(TIDES, vault=vault, fact_check=fact_check, persist=False)
+    themes = [sub.text for sub in first.plan.sub_queries if sub.kind == "theme"]
+    assert len(THEMES.keys() & themes) >= 2
+    assert len({request.query["q"] for request in outside.asked("/search")}) > 1  # follow-up rounds ran
+    assert ("evidence against" in everything_sent(outside)) == fact_check
+    assert outside.asked("/openai")
+    assert "got no follow-up" not in first.report
+
+    sequels.ask(first.run_id, "And why are they higher in spring?", {"fact_check": fact_check}, Callbacks())
+    sequels.refresh(first.run_id, {}, Callbacks())
+    drp.resume(first.run_id, plan=[TIDES, *themes[1:]])
+    harder = [drp.SubQuery(text=text, sources_needed=3) for text in [TIDES, *themes]]
+    drp.resume(first.run_id, plan=drp.Plan(sub_queries=harder))
+    assert re.findall("zarnik|vellichor|quillon|fenwix|ombrix", everything_sent(outside)) == []
+
+
+STEPS = "<p>To descale a kettle:</p><ol><li>Add <b>vinegar</b></li><li>Boil it<ul><li>lid open</li></ul></li></ol>"
+TABLE = (
+    "<p>Descale a kettle this often:</p><table><tr><th>Water</th><th>Every</th></tr>"
+    "<tr><td>hard</td><td>month</td></tr><tr><td>soft</td><td>other year</td></tr></table>"
+)
+CODE = "<p>To descale a smart kettle, run:</p><pre><code>kettle descale --cycles 2\n  kettle rinse</code></pre>"
+
+
+@pytest.mark.parametrize(
+    ("markup", "excerpt", "ends"),
+    [
+        (STEPS, "1. Add vinegar\n2. Boil it\n   - lid open", ["To descale a kettle:", "lid open"]),
+        (
+            TABLE,
+            "| Water | Every |\n| --- | --- |\n| hard | month |\n| soft | other year |",
+            ["Descale a kettle this", "other year"],
+        ),
+        (CODE, "```\nkettle descale --cycles 2\n  kettle rinse\n```", ["To descale a smart", "kettle rinse"]),
+    ],
+)
+def test_a_pages_structure_reaches_the_report_with_a_link_to_the_passage(outside, markup, excerpt, ends):
+    url = outside.add_article("a.test/a", FILLER, title="Harbour life", extra=f"<h2>Kettles</h2>{markup}")
+    report = drp.research("How do I descale a kettle?").report
+    assert textwrap.indent(excerpt, "> ") in report
+    # A browser finds each end only within one block or cell of the page.
+    fragment = re.search(rf"{url}#:~:text=([^>]+)>", report)[1]
+    assert [unquote(end) for end in fragment.split(",")] == ends
 
 
 def test_names_in_outside_evidence_are_followed(outside):

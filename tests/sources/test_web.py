@@ -188,10 +188,10 @@ def test_tavily_extracts_what_drp_cannot_read_and_crawls_a_site(with_tavily):
 
 
 def test_tavily_keeps_to_its_budget_also_when_resumed(with_tavily):
-    with_tavily.set(tavily_credits=2)
+    with_tavily.set(tavily_credits=1)
     result = drp.resume(drp.research(TIDES).run_id)
-    assert len(with_tavily.asked("/tavily")) == result.usage.tavily_credits == 2
-    assert "budget of 2 credits" in result.report
+    assert len(with_tavily.asked("/tavily")) == result.usage.tavily_credits == 1
+    assert "budget of 1 credit" in result.report
 
 
 @pytest.mark.parametrize("status", [401, 432, 433])

@@ -94,8 +94,8 @@ def _adopt(run: Run, question: Question, edit: Plan) -> Plan:
     known = {sub.text: sub for sub in proposed.sub_queries}
 
     def filled(sub: SubQuery) -> SubQuery:
-        if sub.text in known:
-            return sub if sub.dimensions or sub.sources_needed > 1 else known[sub.text]
+        if before := known.get(sub.text):  # a theme keeps its origin, or its words would leave the machine
+            return sub.but(origin=before.origin) if sub.dimensions or sub.sources_needed > 1 else before
         return run.reasoner.sub_query(sub.text, question)  # any criterion that came with it was for other words
 
     subs = [filled(sub) for sub in edit.sub_queries]

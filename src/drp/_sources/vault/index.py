@@ -99,7 +99,11 @@ class Index:
         self.note = lru_cache(maxsize=512)(self.catalogue.note)
 
     def _start_afresh(self) -> None:
-        shutil.rmtree(self._folder)
+        for path in list(self._folder.iterdir()):  # the folder stays, since another thread may be marking damage in it
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
         self._open()
         self._rebuilt = True
 
