@@ -14,9 +14,12 @@ from drp._api import running
 from drp._cli import run_command
 from drp._documents import read_markdown
 from drp._errors import SourceError
-from drp._records import Hit, Hits, Source, digest
+from drp._inference import Models
+from drp._records import Source, digest
+from drp._retrieval.ranker import rank
+from drp._retrieval.work import Work
 from drp._runs import Store
-from drp._text.words import subject_terms, term_set
+from drp._settings import Settings
 
 QUESTION = "How does a heat pump heat a house in winter, and what are its limits?"
 DRP = [sys.executable, "-c", "from drp._cli import main; main()"]
@@ -74,7 +77,7 @@ class Pages:
         self.documents = {url: read_markdown(text) for url, text in pages.items()}
         self.failing, self.delay = failing, delay
         self.queries, self.busy, self.most_busy = [], 0, 0
-        self._lock = threading.Lock()
+        self._lock, self._models = threading.Lock(), Models(Settings(), lambda *_: None)
 
     def join(self, monkeypatch):
         alter_runs(monkeypatch, lambda run: setattr(run, "sources", {**run.sources, "web": self}))
@@ -90,13 +93,7 @@ class Pages:
             self.busy -= 1
         if self.failing:
             raise SourceError("it answered 503")
-        return Hits(
-            hits=[
-                Hit(source=self._source(url), first=0, end=len(document.sentences))
-                for url, document in self.documents.items()
-                if subject_terms(query.text) & term_set(document.text)
-            ]
-        )
+        return rank([Work(self._source(url), each) for url, each in self.documents.items()], query, self._models)
 
     def read(self, source):
         return self.documents[source.location]

@@ -65,6 +65,9 @@ def _propose(run: Run, question: Question) -> Plan:
         lambda p: _faults(question, p, strays, lacking),
         lambda p: _repair(run, question, p, strays, lacking),
     )
+    if run.reasoner is run.local and not run.is_vault_only and may_be_open(question.text):
+        # One page or clipping would otherwise end the search on a question that has many answers.
+        plan = plan.but(sub_queries=[sub.but(sources_needed=2) if sub.is_whole else sub for sub in plan.sub_queries])
     plan = _completed(run, plan)
     run.keep("proposed_plan", plan)
     return plan
@@ -91,8 +94,8 @@ def _adopt(run: Run, question: Question, edit: Plan) -> Plan:
     known = {sub.text: sub for sub in proposed.sub_queries}
 
     def filled(sub: SubQuery) -> SubQuery:
-        if sub.text in known:
-            return sub if sub.dimensions or sub.sources_needed > 1 else known[sub.text]
+        if before := known.get(sub.text):  # a theme keeps its origin, or its words would leave the machine
+            return sub.but(origin=before.origin) if sub.dimensions or sub.sources_needed > 1 else before
         return run.reasoner.sub_query(sub.text, question)  # any criterion that came with it was for other words
 
     subs = [filled(sub) for sub in edit.sub_queries]
