@@ -1,124 +1,88 @@
-"""Fits the weights in drp/_evidence/relevance.py.
+"""Fits the weights that say whether a question is answered, in drp/_retrieval/answering.py.
 
-    python benchmarks/calibrate_relevance.py SCRATCH GARDEN SET [SET ...]
+    python benchmarks/calibrate_relevance.py QUESTIONS VAULT [QUESTIONS VAULT ...]
+    python benchmarks/calibrate_relevance.py --languages
 
-Relevant statements are a set's gold evidence. Irrelevant ones are the best that search finds for a
-question without an answer: the set's own, and those of the next set. The sets have few short questions
-and few near misses, so garden_questions.json adds some on the vault GARDEN (jackyzha0/jackyzha0.github.io).
-It prints the weights for statements, then those for `answered` under the weights just fitted.
+QUESTIONS is in the `questions` format of `drp eval`. `--languages` takes the notes and questions of languages.py.
+Half of the questions are fitted on. For the other half it prints what the fitted weights do, and what those in use do.
+With DRP_EMBEDDER, DRP_RERANKER and DRP_MULTILINGUAL_EMBEDDER set to an empty folder, it fits the weights for keywords.
 """
 
-import json
-import random
 import sys
+import tempfile
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+from unittest import mock
 
+import languages
 import numpy as np
-from corpus import as_vault, document_id, rows
-from fitting import balanced_accuracy, fit_logistic
+from corpus import rows
+from fitting import fit_logistic
 
-from drp._evidence.answers import answer_features
-from drp._evidence.relevance import Relevance, probability
 from drp._inference import Models
-from drp._reasoners.extractive import planning
-from drp._reasoners.extractive.condensing import as_finding
-from drp._reasoners.extractive.options import shortlist
-from drp._records import Finding, Query, Question, Reading, Survey
+from drp._records import Query
+from drp._retrieval import answering
 from drp._settings import Settings
 from drp._sources.vault import Index, Vault
-from drp._text.words import flat
-
-ANSWERABLE, UNANSWERABLE, FOREIGN = 25, 15, 12  # questions a set
-Features = tuple[float, ...]
 
 
-@dataclass
-class Case:
-    question: dict[str, Any]
-    parts: list[list[tuple[Features, Finding]]] = field(default_factory=list)
-    rarity: dict[str, float] = field(default_factory=dict)
+class Case(NamedTuple):
+    question: str
+    is_answerable: bool
+    is_held_out: bool
 
 
-def gather(question: dict[str, Any], vault: Vault, relevance: Relevance) -> Case:
-    case, asked = Case(question), Question(text=question["question"])
-    for sub in planning.plan(asked, Survey()).sub_queries:
-        if sub.origin == "question":
-            query = Query(text=sub.text, topic=sub.topic, cues=sub.cues, context=asked.text)
-            hits = vault.search(query)
-            documents = {hit.source.digest: vault.read(hit.source) for hit in hits.hits}
-            options = shortlist(sub, Reading(query=query, hits=hits, documents=documents))[:24]
-            features = relevance.features(sub.text, asked.text, [o.candidate for o in options], hits.rarity)
-            case.parts.append([(x, as_finding(o, sub, 0.5)) for x, o in zip(features, options, strict=True)])
-            case.rarity |= hits.rarity
-    return case
+def from_files(paths: list[Path]) -> Iterator[tuple[Path, list[Case]]]:
+    for questions, vault in zip(paths[::2], paths[1::2], strict=True):
+        yield vault, [Case(row["question"], bool(row["must"]), n % 2 == 1) for n, row in enumerate(rows(questions))]
 
 
-def examples(case: Case) -> Iterator[tuple[Features, bool]]:
-    scored = sorted((pair for part in case.parts for pair in part), key=lambda pair: -pair[0][1])
-    if not case.question["evidence"]:
-        yield from ((features, False) for features, _ in scored[:8])
-    for gold in case.question["evidence"]:
-        start = flat(gold["quote"] or "")[:60]
-        matches = [
-            x for x, f in scored if document_id(f.source.location) == gold["doc"] and start in flat(f.quote.quote)
-        ]
-        yield from ((features, True) for features in matches[:1])
+def from_languages(scratch: Path) -> Iterator[tuple[Path, list[Case]]]:
+    for language in languages.LANGUAGES:
+        vault, asked = languages.prepared(language, scratch)
+        wordings = [(row[key], row) for row in asked for key in ("question", "in_english")]
+        yield vault, [Case(text, bool(row["answer"]), row["part"] == "test") for text, row in wordings]
 
 
-def question_features(case: Case, weights: list[float]) -> Features:
-    parts = [[finding.but(relevance=probability(weights, x)) for x, finding in part] for part in case.parts]
-    ranked = [sorted(part, key=lambda finding: -finding.relevance) for part in parts]
-    return answer_features(case.question["question"], ranked, case.rarity)
-
-
-def questions(scratch: Path, garden: Path, sets: list[Path]) -> Iterator[tuple[Path, list[dict[str, Any]]]]:
-    own_questions = json.loads(Path(__file__).with_name("garden_questions.json").read_bytes())
-    yield (
-        garden,
-        [
-            *(
-                {"question": q, "evidence": [{"doc": note, "quote": None}]}
-                for q, note in own_questions["answerable"].items()
-            ),
-            *({"question": q, "evidence": []} for q in own_questions["unanswerable"]),
-        ],
-    )
-    draw = random.Random(5)
-    for own, other in zip(sets, sets[1:] + sets[:1], strict=True):
-        pool = rows(own / "questions.jsonl")
-        draw.shuffle(pool)
-        foreign = [{**q, "evidence": []} for q in draw.sample(rows(other / "questions.jsonl"), FOREIGN)]
-        chosen = [q for q in pool if q["evidence"]][:ANSWERABLE] + [q for q in pool if not q["evidence"]][:UNANSWERABLE]
-        yield as_vault(own, scratch), chosen + foreign
-
-
-def cases(folder: Path, asked: list[dict[str, Any]]) -> list[Case]:
+def measured(folder: Path, cases: list[Case]) -> Iterator[tuple[str, tuple[float, ...], Case]]:
+    """Yield the method and the features by which each question is judged."""
     settings = Settings()
     models = Models(settings, lambda *_: None)
-    index = Index(folder.resolve(), settings, models, lambda *_: None)
-    index.update(lambda _: [])
-    index.embed(index.unembedded())
-    vault, relevance = Vault(index, settings.weights), Relevance(models)
-    return [gather(question, vault, relevance) for question in asked]
+    with closing(Index(folder.resolve(), settings, models, lambda *_: None)) as index:
+        index.update(lambda _: [])
+        index.complete()
+        vault = Vault(index, settings.weights)
+        for case in cases:
+            with mock.patch.object(answering, "answer_odds", wraps=answering.answer_odds) as judge:
+                vault.search(Query(text=case.question, context=case.question))
+            if judge.called:
+                yield answering.method(judge.call_args.args[0]), answering.features(*judge.call_args.args), case
 
 
-def report(name: str, x: Any, y: Any) -> list[float]:
-    weights = fit_logistic(x, y)
-    print(f"{name} = {tuple(weights)}  # {len(y)} cases, balanced accuracy {balanced_accuracy(y, x @ weights > 0):.2f}")
-    return weights
+def tally(weights: Any, features: Any, is_answerable: Any) -> str:
+    said_yes = features @ np.array(weights) >= 0
+    answered, refused = said_yes[is_answerable], ~said_yes[~is_answerable]
+    return f"{tuple(weights)} answers {answered.sum()} of {len(answered)}, refuses {refused.sum()} of {len(refused)}"
 
 
-def main(gathered: list[Case]) -> None:
-    x, y = map(np.array, zip(*(example for case in gathered for example in examples(case)), strict=True))
-    weights = report("_WITH_RERANKER", x, y)
-    report("_BY_KEYWORD", x * [1, 0, 1, 1], y)
-    answerable = np.array([bool(case.question["evidence"]) for case in gathered])
-    report("_ANSWERED", np.array([question_features(case, weights) for case in gathered]), answerable)
+def main(sets: Iterator[tuple[Path, list[Case]]]) -> None:
+    by_method = defaultdict(list)
+    for folder, cases in sets:
+        for method, features, case in measured(folder, cases):
+            by_method[method].append((features, case.is_answerable, case.is_held_out))
+    for method, found in by_method.items():
+        features, is_answerable, is_held_out = map(np.array, zip(*found, strict=True))
+        if len(set(is_answerable[~is_held_out])) == 2:
+            fitted = fit_logistic(features[~is_held_out], is_answerable[~is_held_out], ridge=0.01, balanced=False)
+            for name, weights in (("fitted", fitted), ("in use", answering.WEIGHTS[method])):
+                print(method, name, tally(weights, features[is_held_out], is_answerable[is_held_out]))
 
 
 if __name__ == "__main__":
-    scratch, garden, *sets = map(Path, sys.argv[1:])
-    main([case for folder, asked in questions(scratch, garden, sets) for case in cases(folder, asked)])
+    if not sys.argv[1:]:
+        sys.exit(__doc__)
+    with tempfile.TemporaryDirectory() as scratch:
+        main(from_languages(Path(scratch)) if sys.argv[1] == "--languages" else from_files([*map(Path, sys.argv[1:])]))

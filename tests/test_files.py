@@ -17,7 +17,7 @@ from drp._decoding import read_file
 from drp._errors import UsageError
 from drp._eval.golden import GoldenSet
 from drp._files import create_numbered, safe_stem
-from drp._protocol.topic import report_topic, topic_title
+from drp._protocol.topic import report_topic
 from drp._reasoners.language.instructions import load_instructions
 from drp._settings import load_settings, save_settings
 
@@ -111,7 +111,7 @@ def test_settings_nested_without_end_are_refused(home):
 @example("冰" * 300)
 @example("a" * 219 + ". b")
 def test_any_topic_gives_a_name_that_every_system_takes(topic):
-    for name in (topic, report_topic(topic), f"Terrain Map — {topic_title(topic)}"):
+    for name in (topic, report_topic(topic), f"Terrain Map — {report_topic(topic)}"):
         stem = safe_stem(name)
         assert len(f"{stem} 1000000.csl.json".encode()) <= 255
         assert not re.search(r'[\0-\x1f<>:"/\\|?*]|^[-. ]|[. ]$|^$', stem)

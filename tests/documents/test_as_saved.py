@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from support import pdf, word_file
 
 from drp._documents import read_document, read_markdown, read_text
+from drp._documents.passages import passages_of
 
 BEES = "Bees swarm in May."
 
@@ -100,8 +101,8 @@ def test_an_embedded_image_is_left_out_and_quotes_stay_exact(image):
 
 
 def test_sentences_on_either_side_of_an_image_are_not_quoted_as_one():
-    before, after = read_markdown(f"{BEES} ![](data:image/png;base64,{'A' * 999}) They are calm.").sentences
-    assert after.block - before.block > 1
+    document = read_markdown(f"{BEES} ![](data:image/png;base64,{'A' * 999}) They are calm.")
+    assert [passage.text for passage in passages_of(document)] == [BEES, "They are calm."]
 
 
 @pytest.mark.parametrize("data", ["# Text Elements", "# Excalidraw Data\n\n## Text Elements", "%%\n# Excalidraw Data"])

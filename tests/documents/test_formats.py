@@ -17,9 +17,10 @@ def test_text_reads_the_same_however_it_was_saved(encoding, newline):
     assert decode(TEXT.replace("\n", newline).encode(encoding)) == TEXT
 
 
-def test_plain_text_keeps_its_stars_and_joins_its_lists():
+def test_plain_text_keeps_its_stars_and_its_lists():
     document = read_document(b"Use *.txt or *.md files.\n\nBring:\n- a veil\n- a smoker\n", ".TXT")
-    assert [s.text for s in document.sentences] == ["Use *.txt or *.md files.", "Bring: a veil; a smoker"]
+    assert [s.text for s in document.sentences] == ["Use *.txt or *.md files.", "Bring:", "a veil", "a smoker"]
+    assert [block.marker for block in document.blocks] == ["", "", "-", "-"]
 
 
 def test_pdf_has_page_numbers_and_no_running_header_or_references():
@@ -46,7 +47,7 @@ def test_docx_has_headings_lists_and_tables():
             cell.text = text
 
     sentences = read_document(word_file(build), ".docx").sentences
-    assert [s.text for s in sentences] == ["A hive has: a queen; workers", "Caste: Queen; Lives: 3 years"]
+    assert [s.text for s in sentences] == ["A hive has:", "a queen", "workers", "Caste: Queen; Lives: 3 years"]
     assert {s.heading for s in sentences} == {"Castes"}
 
 
@@ -89,3 +90,10 @@ def test_sound_utf8_is_read_as_that_whatever_it_holds(text):
 def test_a_very_short_page_keeps_its_menu_out_of_its_sentences(text):
     document = read_document(page("How tides work", text).encode(), ".html")
     assert [sentence.text for sentence in document.sentences] == text.split("\n")
+
+
+def test_a_page_keeps_its_code_as_it_was_laid_out():
+    prose = "<p>The scale under each hive is read once an hour, and a small script turns that into a daily gain.</p>"
+    html = f"<article>{prose}<pre><code>for hive in hives:\n    print(hive.gain)</code></pre>{prose}</article>"
+    sentences = read_document(html.encode(), ".html").sentences
+    assert [s.text for s in sentences if s.form == "code"] == ["for hive in hives:\n    print(hive.gain)"]

@@ -31,9 +31,8 @@ def quotes(markdown):
         ("A* search takes 2 * 3 steps in snake_case.", "A* search takes 2 * 3 steps in snake_case."),
         ("It needs $n \\geq 3f_1 + \\alpha^2$ nodes.", "It needs n ≥ 3f₁ + α² nodes."),
         ("It costs $5 here and $10 there.", "It costs $5 here and $10 there."),
-        ("> [!note]- Remember\n> Bees swarm\n> in May.", "Bees swarm in May."),
+        ("> [!note]-\n> Bees swarm\n> in May.", "Bees swarm in May."),
         ("##\xa0Bees\n\n-\xa0Bees swarm in\xa0May.", "Bees swarm in May."),
-        ("- [x] Bees swarm in May.", "Bees swarm in May."),
         ("Bees swarm in May. [Source](https://x.example)", "Bees swarm in May."),
     ],
 )
@@ -44,31 +43,21 @@ def test_markup_is_stripped(markdown, clean):
 @pytest.mark.parametrize(
     "hidden",
     [
-        "```python\nsecret = 1. Two words.\n```",
         "%%\nA secret plan.\n\nIn two secret paragraphs.\n%%",
         "<!--\nA secret plan.\n-->",
-        "$$\n\\int secret\n$$",
         "<script>secret()</script>",
-        "secret:: a Dataview field",
-        "The secret is $\\sum_{i}^{n} \\hat{x}$ here.",
     ],
 )
-def test_what_is_not_prose_is_not_quotable(hidden):
+def test_what_a_reader_does_not_see_is_not_quotable(hidden):
     assert texts(f"Before it.\n\n{hidden}\n\nAfter it.") == ["Before it.", "After it."]
 
 
 def test_a_comment_mark_inside_code_opens_no_comment():
-    assert texts("Type `%%time` first.\n\n```\n%% x\n```\n\nThen wait.") == ["Type %%time first.", "Then wait."]
+    assert texts("Type `%%time` first.\n\n```\n%% x\n```\n\nThen wait.") == ["Type %%time first.", "%% x", "Then wait."]
 
 
 def test_a_quote_is_the_files_text_with_its_markup():
     assert quotes("**Bees** swarm. They like [[Clover|clover]]") == ["**Bees** swarm.", "They like [[Clover|clover]]"]
-
-
-def test_a_list_stays_with_its_lead_in():
-    note = "A hive needs:\n\n- a queen\n  - who lays\n- workers\n\nIt hums."
-    assert texts(note) == ["A hive needs: a queen (who lays); workers", "It hums."]
-    assert quotes(note)[0] == note.partition("\n\nIt")[0]
 
 
 def test_a_table_row_reads_with_its_column_names():

@@ -43,10 +43,10 @@ def research(make_vault, question, *notes):
 def test_both_sides_of_a_disagreement_are_shown(make_vault, question, a, b):
     result = research(make_vault, question, a, b)
     [conflict] = result.conflicts
-    assert {claim.text for claim in result.claims if claim.id in conflict.claims} == {a, b}
+    assert {claim.gist for claim in result.claims if claim.id in conflict.claims} == {a, b}
     callout = result.report.partition("> **Sources disagree.**")[2].partition("\n\n")[0]
-    assert a in callout
-    assert b in callout
+    assert "note a" in callout and "note b" in callout
+    assert result.report.count(a) == result.report.count(b) == 1
     assert {claim.confidence for claim in findings(result)} == {"LOW"}
 
 

@@ -45,11 +45,11 @@ def test_a_user_is_asked_and_sees_the_plan_again_after_an_edit(vault):
 
     def review(plan):
         shown.append([sub.text for sub in plan.sub_queries])
-        return ["Why does sourdough rise slowly?", shown[0][1]] if len(shown) == 1 else True
+        return ["Why does sourdough rise slowly?", shown[0][0]] if len(shown) == 1 else True
 
     result = drp.research("sourdough", vault=vault, on_questions=lambda _: "its taste", on_plan=review)
     assert "its taste" in shown[0][0]
-    assert shown[1] == [sub.text for sub in result.sub_queries] == ["Why does sourdough rise slowly?", shown[0][1]]
+    assert shown[1] == [sub.text for sub in result.sub_queries] == ["Why does sourdough rise slowly?", shown[0][0]]
     assert (intake(result)["status"], result.assumptions) == ("COMPLETED", [])
 
 

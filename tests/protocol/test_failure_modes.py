@@ -37,17 +37,17 @@ def test_citation_hallucination(vault, monkeypatch):
 
 
 def test_topical_sprawl(vault, monkeypatch):
-    alter_drafts(monkeypatch, with_first_claim(relevance=0.1))
+    assert "sourdough" not in drp.research(QUESTION, vault=vault, persist=False).report.lower()
+    alter_drafts(monkeypatch, lambda draft: draft.but(claims=[claim.but(relevance=0.1) for claim in draft.claims]))
     result = drp.research(QUESTION, vault=vault)
-    assert "c1" not in {claim.id for claim in result.claims}
-    assert "does not serve its sub-query" in result.report
-    assert "sourdough" not in result.report.lower()
+    assert result.evaluation["Scope Discipline"] == 1
+    assert "UNRESOLVED DEFICIENCY" in result.report
 
 
 def test_seo_farm(vault, monkeypatch):
     Pages({f"https://farm{n}.example/tides": f"{MOON} Read on, friend {n}." for n in range(4)}).join(monkeypatch)
     result = drp.research(TIDES, vault=vault)
-    assert [claim.text for claim in findings(result)] == [MOON]
+    assert [claim.gist for claim in findings(result)] == [MOON]
     assert findings(result)[0].confidence == "LOW"
     assert result.sub_queries[0].coverage == "PARTIAL"
 
@@ -60,8 +60,7 @@ def test_vault_blindness(make_vault, monkeypatch):
     order = [event.data["source"] for event in events_of(result.run_id, "search")]
     assert order[: len(result.sub_queries)] == ["vault"] * len(result.sub_queries)
     assert result.sub_queries[0].coverage == "COMPLETE"
-    assert web.queries
-    assert TIDES not in [query.text for query in web.queries]
+    assert not web.queries
     assert result.evaluation["Vault-First Adherence"] == 5
 
 
@@ -87,9 +86,9 @@ def test_premature_convergence(vault):
 
 def test_over_spawning(vault, monkeypatch):
     web = Pages({}, delay=0.2).join(monkeypatch)
-    result = drp.research(TIDES, vault=vault, subagent_cap=2)
+    result = drp.research("Rust vs Go vs Zig for web servers", vault=vault, subagent_cap=2)
     assert web.most_busy == 2
-    assert len(web.queries) == 2 * len(result.sub_queries)  # one a gap in each of two rounds
+    assert len(web.queries) == 2 * len(result.sub_queries) == 8  # one a gap in each of two rounds
 
 
 def test_context_dilution(make_vault, monkeypatch):

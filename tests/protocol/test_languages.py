@@ -5,7 +5,7 @@ from support import findings, locations
 
 import drp
 from drp._inference import Models
-from drp._sources import across
+from drp._retrieval import multilingual
 
 NOTES = {
     "Fähre.md": "Die Fähren zur Insel fahren im Winter nur zweimal am Tag. Eine Überfahrt kostet neun Euro.",
@@ -60,9 +60,8 @@ def test_what_the_notes_do_not_say_is_not_answered(mixed, question):
 
 def test_each_part_of_a_question_gets_its_own_answer(mixed):
     result = drp.research("Wie oft fährt die Fähre im Winter, und was kostet die Überfahrt?", vault=mixed)
-    said = {claim.sub_query: claim.text for claim in findings(result)}
-    assert "zweimal" in said["q1"]
-    assert "neun Euro" in said["q2"]
+    assert [sub.coverage for sub in result.sub_queries] == ["COMPLETE"] * 3
+    assert all(answer in lead(result).text for answer in ("zweimal", "neun Euro"))
 
 
 @pytest.mark.parametrize(
@@ -76,8 +75,8 @@ def test_a_question_finds_a_note_in_another_language(mixed, question, answer):
 
 
 def test_in_a_large_vault_titles_lead_to_the_note(vault, monkeypatch):
-    monkeypatch.setattr(across, "_ALL_PASSAGES", 2)
-    monkeypatch.setattr(across, "_WORKS_BY_TITLE", 3)
+    monkeypatch.setattr(multilingual, "_ALL_PASSAGES", 2)
+    monkeypatch.setattr(multilingual, "_WORKS_BY_TITLE", 3)
     assert "Running costs.md" in locations(drp.research("热泵什么时候比燃气锅炉便宜？", vault=vault))
 
 

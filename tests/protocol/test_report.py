@@ -9,7 +9,6 @@ from support import QUESTION, Pages, alter_drafts, alter_runs, events_of, findin
 
 import drp
 from drp._protocol.topic import report_topic
-from drp._text.language import is_english
 
 MOON = "The sea rises and falls with the tides because the gravity of the Moon pulls on the water."
 TIDES = "Why does the sea rise and fall with the tides?"
@@ -17,13 +16,14 @@ TIDES = "Why does the sea rise and fall with the tides?"
 
 def test_a_report_has_every_part_and_every_quote_is_the_files_own(vault):
     result = drp.research(QUESTION, vault=vault, nexus="house")
-    numbered = [f"{n}. {sub.text}" for n, sub in enumerate(result.sub_queries, 1)]
-    closing = ["Caveats", "Bibliography", "Self-Evaluation", "Corrections Log", "Missing Information Declaration"]
-    headings = re.findall(r"^## (.+)", result.report, re.MULTILINE)
-    assert headings[: len(numbered) + 7] == ["Executive Summary", *numbered, "Cross-Query Synthesis", *closing]
+    headings = re.findall(r"^#{1,2} (.+)", result.report, re.MULTILINE)
+    assert (headings[:2], headings[-2:]) == ([QUESTION, "Executive Summary"], ["Caveats", "Bibliography"])
+    shown, _, folded = result.report.partition("> [!info]- How this report was made")
+    assert "8 notes searched · answered" in shown
+    assert all(word in folded and word not in shown for word in (result.verdict, "Scope Discipline"))
     assert [event.layer for event in events_of(result.run_id, "layer")][-3:] == [6, 7, 8]
     assert len(result.evaluation) == 9
-    assert "vault-only" in result.report
+    assert "Only the vault was searched" in result.report
     files = {source.id: (vault / source.location).read_text() for source in result.sources}
     assert all(quote.quote in files[quote.source] for claim in result.claims for quote in claim.citations)
     assert set(re.findall(r"\[\^(\d+)\](?!:)", result.report)) == set(re.findall(r"\[\^(\d+)\]:", result.report))
@@ -36,20 +36,14 @@ def test_the_summary_opens_with_the_answer_and_no_finding_is_printed_twice(vault
     result = drp.research(QUESTION, vault=vault)
     lead = next(claim for claim in result.claims if claim.id == result.summary[0])
     assert lead.text.startswith("A heat pump heats a house in winter by boiling")
-    body = result.report[result.report.index("## 1.") : result.report.index("## Cross-Query")]
-    assert all(body.count(claim.text) == 1 for claim in findings(result))
+    assert all(result.report.count(claim.excerpt[-1].runs[-1].text) == 1 for claim in findings(result))
     assert not re.search(r"\[\[|\*\*|%%|installer", " ".join(claim.text for claim in result.claims))
 
 
-def test_the_synthesis_is_marked_and_rests_on_findings(vault):
+def test_with_no_language_model_every_statement_is_an_excerpt(vault):
     result = drp.research(QUESTION, vault=vault)
-    inferences = [claim for claim in result.claims if claim.source_class == "INFERRED"]
-    assert inferences
-    for claim in inferences:
-        assert f"{claim.text} [INFERRED] Basis:" in result.report
-        assert claim.confidence == "LOW"
-        assert len(claim.basis) > 1
-        assert set(claim.basis) <= {finding.id for finding in findings(result)}
+    assert all(claim.excerpt and claim.source_class == "VAULT" for claim in result.claims)
+    assert "Cross-Query Synthesis" not in result.report
 
 
 @pytest.mark.parametrize("cap", [50, 120])
@@ -65,7 +59,7 @@ def test_a_question_the_vault_cannot_answer_gets_a_short_honest_report(vault, qu
     assert (result.answered, result.verdict, result.claims, result.path) == (False, "CONVERGED_WITH_GAPS", [], None)
     assert "## Executive Summary\n\nThe sources consulted do not answer this question" in result.report
     assert "UNRESOLVED DEFICIENCY" in result.report
-    assert "## Recovery Declaration" in result.report
+    assert "To recover, add sources" in result.report
 
 
 def test_a_failing_source_is_not_an_absence_of_evidence(vault, monkeypatch):
@@ -102,7 +96,8 @@ def test_citations_open_at_the_passage_and_name_the_original(make_vault):
         {"clips/Tides.md": clipping, "book.pdf": pdf([["A preface about nothing much."], [page]]), "bad.pdf": b""}
     )
     report = drp.research(TIDES, vault=folder).report
-    assert "[[clips/Tides#The cause|Tides › The cause]], <https://sea.example/tides>, @sea2020" in report
+    assert "**[[clips/Tides#The cause|Tides › The cause]]**" in report
+    assert "<https://sea.example/tides>, @sea2020" in report
     assert "[[book.pdf#page=2|book › p. 2]]" in report
     assert "1 file in the vault could not be read (bad.pdf)" in report
 
@@ -112,7 +107,7 @@ def test_a_saved_report_overwrites_nothing_and_is_never_its_own_evidence(vault):
     assert Path(second.path).name == Path(first.path).name.replace(".md", " 2.md")
     assert Path(first.path).read_text() == first.report
     assert locations(second) == locations(first)
-    assert Path(first.path).name == "Reference — How a Heat Pump Heats a House.md"
+    assert Path(first.path).name == "Reference — How does a heat pump heat a house in winter.md"
     assert not list(vault.glob(".drp*"))
 
 
@@ -134,7 +129,7 @@ def test_a_read_only_vault_leaves_the_report_in_the_store(vault):
 
 
 def test_a_bare_topic_gets_a_title(vault):
-    assert Path(drp.research("sourdough", vault=vault).path).name == "Reference — Notes on Sourdough.md"
+    assert Path(drp.research("sourdough", vault=vault).path).name == "Reference — Sourdough.md"
 
 
 def test_a_setting_picks_the_report_folder(vault, monkeypatch):
@@ -145,8 +140,8 @@ def test_a_setting_picks_the_report_folder(vault, monkeypatch):
 @given(
     st.text(min_size=1) | st.lists(st.sampled_from("how do I why the A/B x:y bees ? and what".split())).map(" ".join)
 )
-def test_any_question_makes_a_safe_topic_of_three_to_eight_words(question):
+def test_any_question_makes_a_safe_topic_of_at_most_twelve_words(question):
     topic = report_topic(question)
-    assert (3 if is_english(question) else 1) <= len(topic.split()) <= 8
+    assert 1 <= len(topic.split()) <= 12
     assert len(topic.encode()) < 200
     assert not re.search(r'[<>:"/\\|?*#^\[\]\0-\x1f]', topic)

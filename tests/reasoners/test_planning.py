@@ -3,92 +3,81 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import drp
-from drp._reasoners.extractive.clarifying import clarify
-from drp._reasoners.extractive.planning import plan
+from drp._reasoners.extractive.planning import clarify, plan
 from drp._records import Question, Survey
 
 
 def planned(question, **fields):
-    return [sub.text for sub in plan(Question(text=question, **fields), Survey()).sub_queries]
+    return plan(Question(text=question, **fields), Survey(), None)
+
+
+def texts(question):
+    return [sub.text for sub in planned(question).sub_queries]
 
 
 @pytest.mark.parametrize(
-    ("question", "expected"),
+    "question",
     [
-        ("How do tides work, and what are their causes?", "What are the causes of tides?"),
-        ("What caused the potato famine and could it happen again?", "Could the potato famine happen again?"),
-        ("What is the difference between mitosis and meiosis?", "How does meiosis work?"),
-        ("Rust vs Go for web servers", "How do Rust and Go compare for web servers?"),
-        ("Why does ice float on water?", "What evidence is there that ice floats on water?"),
-        ("Should cities ban cars?", "What speaks against the view that cities should ban cars?"),
-        ("How do I prune an apple tree?", "What goes wrong when people try to prune an apple tree?"),
-        ("What are the pros and cons of nuclear power?", "What are the benefits of nuclear power?"),
-        ("Can you explain what is a black hole?", "How does a black hole work?"),
-        ("Coffee raises blood pressure.", "Is it true that Coffee raises blood pressure?"),
-        ("Where does the Danube meet the Black Sea?", "What is known about the Black Sea?"),
+        "Why does ice float on water?",
+        "salt and pepper storage",
+        "compost smells??",
+        "Coffee raises blood pressure.",
+        "Which city built a tidal barrier across its river mouth, banned diesel lorries from the old town, "
+        "and hosts a yearly festival of wooden boats?",
     ],
 )
-def test_sub_queries_fit_the_kind_of_question_and_stand_alone(question, expected):
-    assert expected in planned(question)
+def test_a_narrow_question_is_planned_as_typed(question):
+    assert texts(question) == [question]
 
 
-def test_a_long_question_is_split_into_its_clauses_without_attributions():
-    assert planned(
-        "Which city, according to the Harbour Gazette, built a tidal barrier across its river mouth, "
-        "banned diesel lorries from the old town, and hosts a yearly festival of wooden boats?"
-    ) == [
-        "Which city built a tidal barrier across its river mouth?",
-        "Which city banned diesel lorries from the old town?",
-        "Which city hosts a yearly festival of wooden boats?",
-    ]
+@pytest.mark.parametrize(
+    ("question", "rest"),
+    [
+        ("How do tides work, and what causes them?", ["How do tides work", "what causes them?"]),
+        ("Who built it? When did the mill close?", ["Who built it?", "When did the mill close?"]),
+        ("What is the difference between mitosis and meiosis?", ["mitosis", "meiosis"]),
+        ("bill of lading vs sea waybill, pros and cons", ["bill of lading", "sea waybill"]),
+        ("Compare oak, ash and larch", ["oak", "ash", "larch"]),
+        ("should I use tabs or spaces?", ["tabs", "spaces"]),
+    ],
+)
+def test_its_parts_or_the_things_that_it_compares_follow_it(question, rest):
+    assert texts(question) == [question, *rest]
 
 
 @pytest.mark.parametrize(
     ("question", "proposition"),
     [
-        ("Does coffee raise blood pressure?", "coffee raises blood pressure"),
+        ("Does coffee raise blood pressure?", "Does coffee raise blood pressure?"),
+        ("Is it true that coffee raises blood pressure?", "coffee raises blood pressure"),
         ("Why does coffee raise blood pressure?", ""),
         ("Given the price of beans, which roaster is cheapest?", ""),
-        ("Does the council's plan favour " + "the old harbour and " * 5 + "the new one?", ""),
     ],
 )
 def test_only_a_plain_yes_or_no_question_has_a_claim_to_take_sides_on(question, proposition):
-    assert plan(Question(text=question), Survey()).proposition == proposition
+    assert planned(question).proposition == proposition
 
 
-@pytest.mark.parametrize(
-    ("answer", "expected"),
-    [
-        ("swarming", "What is known about beehives with regard to swarming?"),
-        ("its limits", "What are the limits of beehives?"),
-        ("how they work", "How do beehives work?"),
-        ("Who invented beehives?", "Who invented beehives?"),
-    ],
-)
-def test_an_answer_takes_the_place_of_a_bare_topic(answer, expected):
-    texts = planned("beehives", answers=[answer])
-    assert texts[0] == expected
-    assert "What is known about beehives?" not in texts
+def test_an_open_question_gets_themes_in_the_words_of_the_notes(make_vault):
+    notes = {
+        "Queen pheromone": "Bees swarm when queen pheromone no longer reaches every bee.",
+        "Crowding": "Bees swarm when the brood nest is crowded and the queen has no room to lay.",
+        "Nectar flow": "A strong nectar flow in May makes bees swarm.",
+        "Bread": "Bread goes stale as its starch crystallises.",
+    }
+    result = drp.research("Why do bees swarm?", vault=make_vault({f"{n}.md": text for n, text in notes.items()}))
+    themes = [sub for sub in result.plan.sub_queries if sub.kind == "theme"]
+    assert {sub.text for sub in themes} == notes.keys() - {"Bread"}
+    assert all(sub.origin == "vault" and sub.source_hints == ["vault"] for sub in themes)
 
 
-def test_a_vault_only_plan_takes_up_the_vaults_themes(make_vault):
-    folder = make_vault(
-        {
-            "Queen pheromone.md": "Bees swarm when queen pheromone no longer reaches every bee in a crowded hive.",
-            "Bees.md": "Bees swarm in May to found a new colony.",
-        }
-    )
-    subs = drp.research("Why do bees swarm?", vault=folder).plan.sub_queries
-    assert [sub.text for sub in subs if sub.origin == "vault"] == ["How does queen pheromone relate to bees?"]
-
-
-@pytest.mark.parametrize("question", ["bees", "Tell me about machine learning", "What is trust?", "How does it work?"])
-def test_vague_questions_get_at_most_three_questions(question):
+@pytest.mark.parametrize("question", ["bees", "What is it?"])
+def test_a_question_with_hardly_a_subject_gets_at_most_three_questions(question):
     assert 1 <= len(clarify(question)) <= 3
 
 
-@pytest.mark.parametrize("question", ["Why do bees swarm?", "What is a CRDT?", "Zinc lozenges shorten common colds."])
-def test_detailed_questions_get_none(question):
+@pytest.mark.parametrize("question", ["Why do bees swarm?", "What is a CRDT?", "restic prune slow"])
+def test_others_get_none(question):
     assert clarify(question) == []
 
 
@@ -96,6 +85,7 @@ WORDS = "how why what is do and or of the their it vs between limits bees Apis s
 
 
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=25).map(lambda words: " ".join([*words, "wax"])))
-def test_any_question_gets_three_to_seven_distinct_sub_queries(question):
-    texts = planned(question)
-    assert 3 <= len(set(texts)) == len(texts) <= 7
+def test_a_plan_holds_no_word_but_the_questions(question):
+    first, *rest = texts(question)
+    assert first == question and len(rest) < 7
+    assert all(set(text.split()) <= set(question.split()) for text in rest)

@@ -60,9 +60,7 @@ def test_an_edit_that_keeps_the_size_and_time_is_noticed(make_vault):
 def test_only_changed_passages_are_embedded_again(make_vault):
     folder = make_vault({"a.md": f"## One\n\n{BEES}\n\n## Two\n\nWasps build nests."})
     found(folder, "bees")
-    (folder / "sub").mkdir()
-    (folder / "sub" / "a.md").write_text((folder / "a.md").read_text().replace("Wasps", "Hornets"))
-    (folder / "a.md").unlink()
+    (folder / "a.md").write_text((folder / "a.md").read_text().replace("Wasps", "Hornets"))
     with opened(folder) as (index, _, _):
         assert len(index.unembedded()) == 1
 

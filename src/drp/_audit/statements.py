@@ -36,6 +36,7 @@ _APPARATUS = re.compile(
     rf"|^The report of \S+ \(run {_SENTENCE}{_SENTENCE}|^\*\*Keep in mind:{_SENTENCE}|^\*\*(?:New|Takeaway):\*\*$"
     r"|^(?:\*\*Takeaway:\*\* The sources differ on this|Nothing was found on this"
     r"|\*\*(?:Inside|Beyond its edge|Also near):|\*\*.*\*\* (?:No report explains it|Answered above, by note)"
+    r"|\*\*.*:\*\* Quoted above\.$|\*\*Added to the passages below:\*\*$"
     r"|What was found on this is quoted|The findings are too few|No source is cited).*",
     re.MULTILINE,
 )

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from drp._evidence.checking.entailment import infer
 from drp._evidence.independence import Voices
-from drp._evidence.points import differing_figures, is_about_another_case
+from drp._evidence.points import differing_figures, have_same_figures, is_about_another_case
 from drp._inference import Models
 from drp._records import Claim, Conflict, Draft, Source
 from drp._text.language import is_english
@@ -76,10 +76,10 @@ def _name_rivals(a: Claim, b: Claim) -> bool:
 def _compare_pairs(claims: Sequence[Claim], models: Models) -> tuple[list[Pair], list[Pair]]:
     pairs = _on_one_point(claims)
     opposed = [pair for pair in pairs if differing_figures(*map(_in_full, pair))]
-    asked = [pair for pair in pairs if pair not in opposed][:_MOST_PAIRS]
+    agreeing = [pair for pair in pairs if have_same_figures(*map(_in_full, pair))]  # the model cannot round
+    asked = [pair for pair in pairs if pair not in opposed and pair not in agreeing][:_MOST_PAIRS]
     forward = infer(models, [(_in_full(a), _in_full(b)) for a, b in asked])
     backward = infer(models, [(_in_full(b), _in_full(a)) for a, b in asked])
-    agreeing = []
     for (a, b), one, other in zip(asked, forward, backward, strict=True):
         if min(one.contradicts, other.contradicts) >= _SURE:
             opposed.append((a, b))

@@ -6,7 +6,7 @@ from drp._evidence.checking.facts import subject_of
 from drp._evidence.checking.rules import firm_figures, unknown_names
 from drp._text.dates import dates
 from drp._text.lexicon import PLAIN_WORDS, is_verb
-from drp._text.opposites import are_opposite, is_negated
+from drp._text.opposites import is_negated
 from drp._text.quantities import Quantity, agrees, quantities
 from drp._text.words import term_set, terms, words
 
@@ -49,10 +49,12 @@ def differing_figures(a: str, b: str) -> bool:
     )
 
 
-def seem_to_differ(a: str, b: str) -> bool:
-    """A quick look, for telling a second voice from a dissenting one before any model has read them."""
-    has_other_figures = bool(_unmatched(firm_figures(a), b) and _unmatched(firm_figures(b), a))
-    return has_other_figures or is_negated(a) != is_negated(b) or are_opposite(a, b)
+def have_same_figures(a: str, b: str) -> bool:
+    """Return whether the two differ in nothing but how they round their figures."""
+    is_reworded = term_set(_without_figures(a)) - _VAGUE != term_set(_without_figures(b)) - _VAGUE
+    if is_reworded or is_negated(a) != is_negated(b):
+        return False
+    return bool(_amounts(a) or _amounts(b)) and not (_unmatched(_amounts(a), b) or _unmatched(_amounts(b), a))
 
 
 def _times(text: str) -> set[str]:

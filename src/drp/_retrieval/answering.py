@@ -5,6 +5,7 @@ benchmarks/calibrate_relevance.py fits the weights.
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from drp._evidence.relevance import log_odds, probability
 from drp._retrieval.keywords import index_terms
@@ -79,18 +80,18 @@ def lacking_terms(scorer: Scorer, query: str, texts: Sequence[str], places: str)
     def is_filed(word: str) -> bool:
         return word.isalpha() and subject_terms(word) <= index_terms(places)
 
-    importance = scorer.importance(query)
+    importance, typed = scorer.importance(query), words(query)
+    verbs = {word for before, word in pairwise(typed) if before.lower() in ("i", "we", "you")}
     for word, weight in zip(wanted, importance, strict=True):
         # A name typed in lower case: the point of the query, and no word of the language.
         is_name = (
             word.isalpha()
             and scorer.embedder
             and not scorer.embedder.knows(word.lower())
-            and not word.endswith(("ing", "ed"))
+            and not (word in verbs or word.endswith(("ing", "ed")))
         )
         if is_name and weight >= _POINT_SHARE * importance.sum() and match[word] < _SYNONYM:
             found.append(word)
-    typed = words(query)
     for opener, first, second in zip(typed, typed[1:], typed[2:], strict=False):
         if opener.lower() in _OPENERS and first in match and second in match:
             is_jargon = scorer.embedder is not None and not scorer.embedder.knows(second.lower())
