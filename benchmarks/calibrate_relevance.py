@@ -25,7 +25,7 @@ from fitting import fit_logistic
 from drp._inference import Models
 from drp._records import Query
 from drp._retrieval import answering
-from drp._settings import Settings
+from drp._settings import load_settings
 from drp._sources.vault import Index, Vault
 
 
@@ -45,11 +45,13 @@ def from_languages(scratch: Path) -> Iterator[tuple[Path, list[Case]]]:
         vault, asked = languages.prepared(language, scratch)
         wordings = [(row[key], row) for row in asked for key in ("question", "in_english")]
         yield vault, [Case(text, bool(row["answer"]), row["part"] == "test") for text, row in wordings]
+        on_english = enumerate(languages.asked_of_english_notes())
+        yield languages.ENGLISH_VAULT, [Case(row[language], bool(row["answer"]), n % 2 == 1) for n, row in on_english]
 
 
 def measured(folder: Path, cases: list[Case]) -> Iterator[tuple[str, tuple[float, ...], Case]]:
     """Yield the method and the features by which each question is judged."""
-    settings = Settings()
+    settings = load_settings()
     models = Models(settings, lambda *_: None)
     with closing(Index(folder.resolve(), settings, models, lambda *_: None)) as index:
         index.update(lambda _: [])
@@ -76,7 +78,9 @@ def main(sets: Iterator[tuple[Path, list[Case]]]) -> None:
     for method, found in by_method.items():
         features, is_answerable, is_held_out = map(np.array, zip(*found, strict=True))
         if len(set(is_answerable[~is_held_out])) == 2:
-            fitted = fit_logistic(features[~is_held_out], is_answerable[~is_held_out], ridge=0.01, balanced=False)
+            # Without the reranker the features say so little that an unbalanced fit answers nearly everything.
+            is_balanced = method != "english"
+            fitted = fit_logistic(features[~is_held_out], is_answerable[~is_held_out], ridge=0.01, balanced=is_balanced)
             for name, weights in (("fitted", fitted), ("in use", answering.WEIGHTS[method])):
                 print(method, name, tally(weights, features[is_held_out], is_answerable[is_held_out]))
 

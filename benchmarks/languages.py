@@ -16,16 +16,21 @@ from pathlib import Path
 import drp
 
 HERE = Path(__file__).parent
+ENGLISH_VAULT = HERE.parent / "tests" / "vault"
 LANGUAGES = ("de", "es", "zh", "ja")
 WORDINGS = {"same language": "question", "asked in English": "in_english", "no model": "question"}
 
 
 def prepared(language: str, folder: Path) -> tuple[Path, list[dict[str, str]]]:
     data = json.loads((HERE / "language_notes" / f"{language}.json").read_text(encoding="utf-8"))
-    vault = Path(shutil.copytree(HERE.parent / "tests" / "vault", folder / language))
+    vault = Path(shutil.copytree(ENGLISH_VAULT, folder / language))
     for title, text in data["notes"].items():
         (vault / f"{title}.md").write_text(text, encoding="utf-8")
     return vault, data["questions"]
+
+
+def asked_of_english_notes() -> list[dict[str, str]]:
+    return json.loads((HERE / "language_notes" / "on_english.json").read_text(encoding="utf-8"))
 
 
 def tally(vault: Path, cases: list[dict[str, str]], wording: str) -> str:
@@ -46,9 +51,8 @@ def tally(vault: Path, cases: list[dict[str, str]], wording: str) -> str:
 
 def main(folder: Path) -> None:
     sets = {language: prepared(language, folder) for language in LANGUAGES}
-    on_english = json.loads((HERE / "language_notes" / "on_english.json").read_text(encoding="utf-8"))
     for language in LANGUAGES:
-        print("on English notes", language, tally(HERE.parent / "tests" / "vault", on_english, language))
+        print("on English notes", language, tally(ENGLISH_VAULT, asked_of_english_notes(), language))
     for case, wording in WORDINGS.items():
         if case == "no model":
             os.environ["DRP_MULTILINGUAL_EMBEDDER"] = str(folder)  # a folder with no model in it

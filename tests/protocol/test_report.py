@@ -91,7 +91,7 @@ def test_a_low_score_gets_a_repair(vault, monkeypatch):
 
 def test_citations_open_at_the_passage_and_name_the_original(make_vault):
     clipping = f"---\nsource: https://sea.example/tides\ncitekey: sea2020\n---\n## The cause\n\n{MOON}"
-    page = "Tides make the sea rise and fall twice a day because the Earth turns under two bulges."
+    page = "The sea rises and falls with the tides twice a day, because the Earth turns under two bulges of water."
     folder = make_vault(
         {"clips/Tides.md": clipping, "book.pdf": pdf([["A preface about nothing much."], [page]]), "bad.pdf": b""}
     )
@@ -145,3 +145,13 @@ def test_any_question_makes_a_safe_topic_of_at_most_twelve_words(question):
     assert 1 <= len(topic.split()) <= 12
     assert len(topic.encode()) < 200
     assert not re.search(r'[<>:"/\\|?*#^\[\]\0-\x1f]', topic)
+
+
+def test_the_same_words_with_another_figure_are_a_conflict_not_a_repeat(make_vault):
+    notes = {
+        "Varroa mite.md": "The varroa mite is a parasite of the brood nest. In summer a varroa mite lives for 30 days.",
+        "Club.md": "---\nauthor: Club\n---\nIn summer a varroa mite lives for 90 days.",
+    }
+    result = drp.research("what is a varroa mite?", vault=make_vault(notes))
+    assert locations(result) == set(notes)
+    assert len(result.conflicts) == 1

@@ -27,27 +27,29 @@ def texts(statements):
 
 
 def test_edits_to_the_notes_are_told_apart_and_the_saved_report_is_left_alone(vault):
+    (vault / "Defrosting.md").write_text("In winter a heat pump stops heating the house for minutes to melt its frost.")
+    (vault / "Water.md").write_text("One limit of a heat pump is that it heats water to 55 °C at most.")
     first = drp.research(QUESTION, vault=vault)
     edited = Path(first.path).read_text() + "\nMy own remark.\n"
     Path(first.path).write_text(edited)
     cold = vault / "Cold weather.md"
     cold.write_text(cold.read_text().replace("-25", "-15").replace("Frost is a problem for", "Frost troubles"))
-    (vault / "Refrigerant.md").unlink()
-    (vault / "Radiators.md").rename(vault / "Emitters.md")
-    (vault / "Noise.md").write_text("A serious limit of heat pumps is noise, since the fan can disturb neighbours.")
+    (vault / "Defrosting.md").unlink()
+    (vault / "Water.md").rename(vault / "Emitters.md")
+    (vault / "Noise.md").write_text("A limit of heating a house with a heat pump in winter is the noise of its fan.")
 
     result = refresh(first)
     changes = result.changes
     assert {each.locations[0]: "-15" in each.quote for each in changes.lost} == {
         "Cold weather.md": True,
-        "Refrigerant.md": False,
+        "Defrosting.md": False,
     }
     assert all("-25" in each.text for each in changes.lost if each.locations == ["Cold weather.md"])
     assert {each.id for each in changes.holds + changes.lost} == {claim.id for claim in findings(first)}
     assert not any("-25" in text for text in texts(changes.holds))
-    assert any(each.locations == ["Radiators.md"] for each in changes.holds)
+    assert any(each.locations == ["Water.md"] for each in changes.holds)
     new = " ".join(claim.text for claim in result.claims if claim.id in changes.new)
-    assert "noise" in new and "radiators" not in new
+    assert "noise" in new and "55" not in new
     assert Path(first.path).read_text() == edited and Path(result.path).read_text() == result.report
     assert verify_report(Path(result.path), str(vault), lambda *_: None, offline=True).supported_share == 1
 

@@ -27,7 +27,7 @@ _APPARATUS = re.compile(
     r"|What Still Holds|The Topic Needs Redefining|The Map Is Unfinished|What to Learn First"
     r"|Open Questions|Next Step|Diagram|Reports)\n(?:(?!## |\[\^).*\n)*"
     rf"|^> \[!info\]- {FOLD_TITLE}\n(?:>.*\n?)*"
-    r"|^(?:## Caveats|\*\*(?:Lost their support|Could not be checked):\*\*)\n\n(?:- .*\n)*"
+    r"|^(?:## Caveats|\*\*(?:Lost their support|Could not be checked|Added to the passages below):\*\*)\n\n(?:- .*\n)*"
     r"|^\d{4}-\d\d-\d\d · (?:Verdict: .*\n\n> .*|(?:[^·\n]* · )?(?:partly |not )?answered)"
     r"|^> \[!WARNING\]\n> \*\*.*|^#+ .*|^\|  \|.*\n\| ---.*"
     r"|^\*\*(?:Also close|Nearest, but no answer):\*\* (?:(?:\[\[.*?\]\]|\[.*?\]\((?:<.*?>|\S*)\))(?:, )?)*"
@@ -36,7 +36,7 @@ _APPARATUS = re.compile(
     rf"|^The report of \S+ \(run {_SENTENCE}{_SENTENCE}|^\*\*Keep in mind:{_SENTENCE}|^\*\*(?:New|Takeaway):\*\*$"
     r"|^(?:\*\*Takeaway:\*\* The sources differ on this|Nothing was found on this"
     r"|\*\*(?:Inside|Beyond its edge|Also near):|\*\*.*\*\* (?:No report explains it|Answered above, by note)"
-    r"|\*\*.*:\*\* Quoted above\.$|\*\*Added to the passages below:\*\*$"
+    r"|\*\*.*:\*\* Quoted above\.$|\*\*.* \(contested\):\*\*$"
     r"|What was found on this is quoted|The findings are too few|No source is cited).*",
     re.MULTILINE,
 )

@@ -87,6 +87,7 @@ def boundary(document: Document, number: int) -> Boundary:
     between = document.blocks[before.block + 1 : after.block]
     if (
         before.heading != after.heading
+        or (before.page != after.page and before.block != after.block)  # a link opens one page
         or "debris" in (before.form, after.form)
         or any(block.kind in ("heading", "break") for block in between)
         or CUT in document.text[before.end : after.start]

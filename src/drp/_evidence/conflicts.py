@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, product
 
 from drp._evidence.checking.entailment import infer
 from drp._evidence.independence import Voices
@@ -10,13 +10,14 @@ from drp._evidence.points import differing_figures, have_same_figures, is_about_
 from drp._inference import Models
 from drp._records import Claim, Conflict, Draft, Source
 from drp._text.language import is_english
+from drp._text.sentences import sentence_spans
 from drp._text.words import overlap, shortened, term_set
 
 Pair = tuple[Claim, Claim]
 
 # The model sees at most this many pairs, both ways round, and this many statements against the question.
 _MOST_PAIRS, _MOST_STANCES = 8, 20
-_SAME_POINT = 0.3  # overlap of terms
+_SAME_POINT, _SAME_WORDS = 0.3, 0.6  # overlap of terms
 _SURE = 0.9
 _MIXED = "The second statement seems to speak against what was asked; the first does not, but may not settle it."
 _AFFIRMS, _DENIES, _DOES_NOT_DENY = 0.5, 0.3, 0.2
@@ -35,7 +36,7 @@ def compare(draft: Draft, proposition: str, models: Models) -> Draft:
     claims = [claim for claim in draft.findings if claim.check == "supported" and is_english(claim.text)]
     agreeing, opposed = _compare_pairs(claims, models)
     conflicts = _one_for_each_point(opposed) or (_opposed_on(proposition, claims, models) if proposition else [])
-    allies = {c.id: [(b if a is c else a).id for a, b in agreeing if c is a or c is b] for c in claims}
+    allies = {c.id: [(b if a.id == c.id else a).id for a, b in agreeing if c.id in (a.id, b.id)] for c in claims}
     return draft.but(
         claims=[claim.but(agrees_with=allies.get(claim.id, [])) for claim in draft.claims],
         conflicts=conflicts,
@@ -58,11 +59,24 @@ def _are_apart(a: Claim, b: Claim) -> bool:
 
 def _on_one_point(claims: Sequence[Claim]) -> list[Pair]:
     """Pairs from different sources that speak of the same thing, the most alike first."""
-    alike = [
-        (overlap(term_set(a.gist), term_set(b.gist)), (a, b)) for a, b in combinations(claims, 2) if _are_apart(a, b)
-    ]
-    ranked = [pair for likeness, pair in sorted(alike, key=lambda item: -item[0]) if likeness >= _SAME_POINT]
+    pairs = [_closest(a, b) for a, b in combinations(claims, 2) if _are_apart(a, b)]
+    ranked = sorted((pair for pair in pairs if _likeness(pair) >= _SAME_POINT), key=_likeness, reverse=True)
     return [(a, b) for a, b in ranked if _name_rivals(a, b) or not is_about_another_case(_in_full(a), _in_full(b))]
+
+
+def _likeness(pair: Pair) -> float:
+    return overlap(term_set(pair[0].gist), term_set(pair[1].gist))
+
+
+def _closest(a: Claim, b: Claim) -> Pair:
+    """Return two excerpts cut down to a sentence each, where those give a figure in nearly the same words."""
+    best = max(product(_with_figures(a), _with_figures(b)), key=_likeness, default=(a, b))
+    return best if _likeness(best) >= max(_SAME_WORDS, _likeness((a, b))) else (a, b)
+
+
+def _with_figures(claim: Claim) -> list[Claim]:
+    sentences = [block.text[start:end] for block in claim.excerpt for start, end in sentence_spans(block.text)]
+    return [claim.but(text=text, excerpt=[]) for text in sentences if any(map(str.isdigit, text))]
 
 
 def _name_rivals(a: Claim, b: Claim) -> bool:

@@ -44,6 +44,13 @@ class TokenEmbedder:
             vectors.append(asked[first : max(first + 1, 1 + self._length(query[: start + len(word)]))].mean(axis=0))
         return np.array([(unit(np.array(vectors)) @ unit(tokens).T).max(axis=1) for tokens in offered])
 
+    def weakest_matches(self, query: str, texts: Sequence[str]) -> Array:
+        """Return, for each text, the mean cosine of the third of the query's tokens that it matches worst."""
+        asked, *offered = on_all_cores(self._tokens, [query, *texts])
+        asked = unit(asked[1:-1] if len(asked) > 2 else asked)  # less the marks at both ends
+        nearest = np.array([(asked @ unit(tokens).T).max(axis=1) for tokens in offered])
+        return np.asarray(np.sort(nearest)[:, : max(1, len(asked) // 3)].mean(axis=1))
+
     def _length(self, text: str) -> int:
         return len(self._tokenizer.encode(text).ids) - 2  # less the marks at both ends
 

@@ -16,11 +16,12 @@ from drp._text.phrases import names
 from drp._text.questions import subject_words
 from drp._text.words import subject_terms, term_set, words
 
-# Weights of a constant and of what `features` returns, by the models at hand.
+# Weights of what `features` returns, by the models at hand.
 WEIGHTS = {
     "english": (4.3, 0.09, -10.0, -8.0),
-    "multilingual": (4.3, 0.09, -10.0, -8.0),
-    "keywords": (4.5, 0.0, -10.0, -8.0),
+    "multilingual": (-4.96, 11.34, 1.07),
+    "english keywords": (0.77, -2.26, -1.61),
+    "keywords": (-3.32, 0.0, 6.99),
 }
 _SHORT_QUESTION = 7  # subject words; a longer one names more things than one answer has to
 _CODE = re.compile(r"\b(?:[A-Z]{1,5}-\d|[A-Za-z]+\d|0x\d)[^\W_]*(?:-\d+)*")
@@ -44,16 +45,24 @@ def answer_odds(scorer: Scorer, query: str, best_score: float, texts: Sequence[s
 
 
 def method(scorer: Scorer) -> str:
-    return "keywords" if not scorer.embedder else "english" if scorer.is_english else "multilingual"
+    if scorer.embedder:
+        return "english" if scorer.is_english else "multilingual"
+    return "english keywords" if scorer.is_english else "keywords"
 
 
 def features(
     scorer: Scorer, query: str, best_score: float, texts: Sequence[str], lacking: Sequence[str]
 ) -> tuple[float, ...]:
-    """Return the best score; the share of the query's meaning that is not matched; and whether a term is lacking."""
+    """Return a constant, and what is known of how well the passages match the query."""
+    is_lacking = 1.0 if lacking else 0.0
+    if not scorer.is_english:
+        weakest = scorer.embedder.weakest_matches(query, texts).max() if scorer.embedder else 0.0
+        return 1.0, float(weakest), float(scorer.shares(query, texts).max())
+    if not scorer.embedder:
+        return 1.0, scorer.unknown_share(query), is_lacking
     importance = scorer.importance(query)
     missed = importance @ (1 - scorer.matches(query, texts).max(axis=0)) / (importance.sum() or 1.0)
-    return 1.0, best_score, float(missed), 1.0 if lacking else 0.0
+    return 1.0, best_score, float(missed), is_lacking
 
 
 def lacking_terms(scorer: Scorer, query: str, texts: Sequence[str], places: str) -> list[str]:

@@ -42,7 +42,8 @@ class _Search:
         self._corpus, self._matcher = corpus, Matcher(corpus, query, models)
         language = self._matcher.language
         self._corrections = {}
-        if language == ENGLISH and corpus.is_lasting:  # a few fetched pages have too few words to tell a typo by
+        # A few fetched pages have too few words to tell a typo by.
+        if language == ENGLISH and corpus.is_lasting and models.embedder:
             typed = f"{query.text} {query.focus}"
             self._corrections = corrections(typed, corpus.keywords, models.embedder, self._matcher.text)
         text, self._focus = corrected(query.text, self._corrections), corrected(query.focus, self._corrections)
@@ -179,7 +180,9 @@ class _Search:
         close = Counter(work_of(key) for key, gap in gaps.items() if gap <= weights.NEAR_GAP)
         if is_personal(self._asked) or (close.total() > _BEST and 2 * max(close.values()) > close.total()):
             return []
-        return [key for key, gap in gaps.items() if gap <= weights.FAR_GAP and matched[key] >= weights.STRONG_MATCH]
+        # Only the reranker's scores say how strong a match is in itself.
+        reranked = [key for key, gap in gaps.items() if gap <= weights.FAR_GAP and self._matcher.scorer(key).is_english]
+        return [key for key in reranked if matched[key] >= weights.STRONG_MATCH]
 
     def _hit(self, key: str, with_key_sentences: bool) -> Hit | None:
         """Return the passage, short of any text in it that gives orders to a machine."""

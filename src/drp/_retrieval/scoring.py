@@ -50,6 +50,11 @@ class Scorer:
         """Return the share of the query's words that each text holds, a rare word counting for more."""
         return np.asarray(self.held(query, texts) @ self._rarity(query))
 
+    def unknown_share(self, query: str) -> float:
+        """Return the share of the query's words that no passage at all holds, a rare word counting for more."""
+        is_unknown = [not self.keywords.frequency(word, self.language) for word in subject_words(query, self.language)]
+        return float(self._rarity(query) @ np.array(is_unknown, float))
+
     def held(self, query: str, texts: Sequence[str]) -> Array:
         """Return, for each text and each subject word of the query, how far the text holds that word."""
         wanted = subject_words(query, self.language)

@@ -11,25 +11,20 @@ from drp._text.words import terms, words
 _SHORTEST = 5  # letters; one edit away from a shorter word there is nearly always another word
 
 
-def corrections(
-    text: str, keywords: Keywords, embedder: Embedder | None, text_of: Callable[[str], str]
-) -> dict[str, str]:
+def corrections(text: str, keywords: Keywords, embedder: Embedder, text_of: Callable[[str], str]) -> dict[str, str]:
     """Return, for each word that neither the sources nor the language have, the sources' word one edit away.
 
+    The embedder's vocabulary stands for the language.
     Codes and acronyms are left alone: E-4021 is not a misspelling of E-4012.
     """
-
-    def is_common(word: str) -> bool:
-        return embedder is not None and embedder.knows(word)
-
     found = {}
     for word in words(text):
         is_plain = word.isascii() and word.isalpha() and word[1:].islower() and len(word) >= _SHORTEST
-        if is_plain and terms(word) and not keywords.frequency(word) and not is_common(word.lower()):
+        if is_plain and terms(word) and not keywords.frequency(word) and not embedder.knows(word.lower()):
             known = [(count, edit) for edit in set(_edits(word.lower())) if (count := keywords.frequency(edit))]
             for _, edit in sorted(known, reverse=True):
                 # The index holds stems, which many non-words share.
-                if is_common(edit) or any(edit in words(text_of(key).lower()) for key in keywords.search(edit, 5)):
+                if embedder.knows(edit) or any(edit in words(text_of(key).lower()) for key in keywords.search(edit, 5)):
                     found[word] = word[0] + edit[1:]
                     break
     return found

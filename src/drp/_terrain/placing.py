@@ -78,11 +78,14 @@ class Placer:
         statements, explanation = self._statements, self.explanation(name)
         if not explanation:
             return Concept(name=name, standing="open")
-        disputed = [statements.claims[side] for conflict in statements.conflicts for side in conflict.claims]
+        is_contested = any(
+            all(holds_phrase(statements.claims[side].text, name) for side in conflict.claims)
+            for conflict in statements.conflicts
+        )
         text = statements.claims[explanation[0]].text
         return Concept(
             name=name,
-            standing="contested" if any(holds_phrase(claim.gist, name) for claim in disputed) else "known",
+            standing="contested" if is_contested else "known",
             claims=explanation,
             builds_on=[other for other in names if other != name and holds_phrase(text, other)],
         )

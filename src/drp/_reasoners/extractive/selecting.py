@@ -1,5 +1,6 @@
 """Chooses the passages that a report quotes, trims the lesser ones, and puts them in order."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -86,6 +87,7 @@ def _in_order(subs: Mapping[str, SubQuery], findings: Sequence[Finding]) -> Iter
 def _chosen(findings: Iterator[Finding], max_words: int, read: Callable[[str], Document]) -> Iterator[_Excerpt]:
     words, said, taken = 0, set[int](), set[tuple[str, int]]()
     sources: set[str] = set()
+    figures_said: set[str] = set()
     for finding in findings:
         document = read(finding.source.digest)
         if not (numbers := _without_pointers(document, document.numbers(finding.quote.start, finding.quote.end))):
@@ -99,10 +101,14 @@ def _chosen(findings: Iterator[Finding], max_words: int, read: Callable[[str], D
             excerpt = replace(excerpt, numbers=trimmed(document, numbers, key, _BRIEF_WORDS), is_brief=True)
         if words + excerpt.words > max_words:
             excerpt = replace(excerpt, numbers=range(key, key + 1))
-        runs = shingles(" ".join(document.sentences[n].text for n in excerpt.numbers))
+        text = " ".join(document.sentences[n].text for n in excerpt.numbers)
+        runs, figures = shingles(text), set(re.findall(r"\d+", text))
+        # The same words with another figure are a conflict, not a repeat.
+        is_repeat = len(runs & said) >= _SAID_ALREADY * len(runs) and figures <= figures_said
         places = {(finding.source.id, number) for number in excerpt.numbers}
-        if words + excerpt.words <= max_words and len(runs & said) < _SAID_ALREADY * len(runs) and not places & taken:
+        if words + excerpt.words <= max_words and not is_repeat and not places & taken:
             words, said, taken = words + excerpt.words, said | runs, taken | places
+            figures_said |= figures
             sources.add(finding.source.id)
             yield excerpt
 
