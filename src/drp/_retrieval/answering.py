@@ -20,8 +20,8 @@ from drp._text.words import subject_terms, term_set, words
 WEIGHTS = {
     "english": (4.3, 0.09, -10.0, -8.0),
     "multilingual": (-4.96, 11.34, 1.07),
-    "english keywords": (0.77, -2.26, -1.61),
-    "keywords": (-3.32, 0.0, 6.99),
+    "english keywords": (2.3, -6.8, -4.8),  # three times the fit, so that a full match counts as a clear answer
+    "keywords": (-2.8, 0.0, 7.0),  # between the fits with and without balanced classes
 }
 _SHORT_QUESTION = 7  # subject words; a longer one names more things than one answer has to
 _CODE = re.compile(r"\b(?:[A-Z]{1,5}-\d|[A-Za-z]+\d|0x\d)[^\W_]*(?:-\d+)*")

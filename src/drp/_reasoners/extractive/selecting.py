@@ -102,13 +102,13 @@ def _chosen(findings: Iterator[Finding], max_words: int, read: Callable[[str], D
         if words + excerpt.words > max_words:
             excerpt = replace(excerpt, numbers=range(key, key + 1))
         text = " ".join(document.sentences[n].text for n in excerpt.numbers)
-        runs, figures = shingles(text), set(re.findall(r"\d+", text))
+        runs, figures = shingles(text), set(re.findall(r"\d+", document.sentences[key].text))
         # The same words with another figure are a conflict, not a repeat.
         is_repeat = len(runs & said) >= _SAID_ALREADY * len(runs) and figures <= figures_said
         places = {(finding.source.id, number) for number in excerpt.numbers}
         if words + excerpt.words <= max_words and not is_repeat and not places & taken:
             words, said, taken = words + excerpt.words, said | runs, taken | places
-            figures_said |= figures
+            figures_said.update(re.findall(r"\d+", text))
             sources.add(finding.source.id)
             yield excerpt
 
