@@ -7,7 +7,7 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: demo test test-all lint models packaging ollama
 
 demo: .venv/installed
-	@$(EXAMPLE) run "How does a heat pump heat a house in winter, and what are its limits?" \
+	@$(EXAMPLE) run "how can a heat pump get warmth out of freezing air?" \
 		--vault examples/vault --sources vault --no-persist
 
 test: lint models
