@@ -11,7 +11,7 @@ __all__ = ["PARSER_VERSION", "SUFFIXES", "read_document", "read_markdown", "read
 
 # Raise it whenever a file would be read or cut differently. It is part of a note's digest, of the index's name and of
 # the keys of the journal's steps, so nothing that an earlier version stored is taken for this one's.
-PARSER_VERSION = 5
+PARSER_VERSION = 6
 SUFFIXES = frozenset({".md", ".markdown", ".txt", ".html", ".htm", ".pdf", ".docx"})
 
 

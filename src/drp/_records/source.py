@@ -41,6 +41,7 @@ class Block(Record):
     quoted: int = 0  # how many quotations or callouts it is inside
     callout: str = ""  # the callout's type, where this is its title
     language: str = ""  # of code
+    is_ocr: bool = False  # whether its text was recognised in a picture
     # Factories, since copying a default list takes most of the time that loading a document does.
     runs: list[TextRun] = Field(default_factory=list)  # of a heading, or in an excerpt; else see its sentences
     cells: list[list[TextRun]] = Field(default_factory=list)
@@ -80,6 +81,8 @@ class Metadata(Record):
     doi: str = ""
     venue: str = ""
     pdf_url: str = ""
+    year: int | None = None
+    unread: str = ""  # what part of the file could not be read, such as "pages 2 to 4 are scanned"
 
 
 class Document(Record):
@@ -114,6 +117,7 @@ class Document(Record):
             ),
             heading=first.heading,
             page=first.page,
+            is_ocr=any(self.block(sentence.block).is_ocr for sentence in sentences),
         )
 
     def packed(self) -> bytes:
@@ -171,7 +175,8 @@ class Quote(Record):
     end: int
     text: str  # the same words without markup
     heading: str = ""
-    page: int | None = None
+    page: int | None = None  # or slide
+    is_ocr: bool = False
 
 
 class Query(Record):
