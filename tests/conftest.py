@@ -127,7 +127,7 @@ def make_vault(tmp_path):
 
 @pytest.fixture
 def no_models(monkeypatch):
-    for role in ("EMBEDDER", "RERANKER", "CHECKER"):
+    for role in ("EMBEDDER", "RERANKER", "CHECKER", "CONFLICT_MODEL"):
         monkeypatch.setenv(f"DRP_{role}", "nobody/not-in-the-cache")
 
 

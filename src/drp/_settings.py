@@ -116,7 +116,10 @@ class Settings(BaseModel):
     )
     embedder: str = Field("Xenova/all-MiniLM-L6-v2", description="a model's name or folder")
     reranker: str = Field("cross-encoder/ms-marco-MiniLM-L6-v2", description="a model's name or folder")
-    checker: str = Field("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", description="a model's name or folder")
+    checker: str = Field(
+        "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli", description="a model's name or folder"
+    )
+    conflict_model: str = Field("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", description="a model's name or folder")
     multilingual_embedder: str = Field(
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", description="a model's name or folder"
     )

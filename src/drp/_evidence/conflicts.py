@@ -92,8 +92,8 @@ def _compare_pairs(claims: Sequence[Claim], models: Models) -> tuple[list[Pair],
     opposed = [pair for pair in pairs if differing_figures(*map(_in_full, pair))]
     agreeing = [pair for pair in pairs if have_same_figures(*map(_in_full, pair))]  # the model cannot round
     asked = [pair for pair in pairs if pair not in opposed and pair not in agreeing][:_MOST_PAIRS]
-    forward = infer(models, [(_in_full(a), _in_full(b)) for a, b in asked])
-    backward = infer(models, [(_in_full(b), _in_full(a)) for a, b in asked])
+    forward = infer(models, [(_in_full(a), _in_full(b)) for a, b in asked], "conflict_model")
+    backward = infer(models, [(_in_full(b), _in_full(a)) for a, b in asked], "conflict_model")
     for (a, b), one, other in zip(asked, forward, backward, strict=True):
         if min(one.contradicts, other.contradicts) >= _SURE:
             opposed.append((a, b))
@@ -109,7 +109,8 @@ def _opposed_on(proposition: str, claims: Sequence[Claim], models: Models) -> li
     on_point = sorted(on_point, key=lambda claim: -claim.relevance)[:_MOST_STANCES]
     if not any(_are_apart(a, b) for a, b in combinations(on_point, 2)):
         return []
-    stances = list(zip(on_point, infer(models, [(_in_full(c), proposition) for c in on_point]), strict=True))
+    inferences = infer(models, [(_in_full(claim), proposition) for claim in on_point], "conflict_model")
+    stances = list(zip(on_point, inferences, strict=True))
     pairs = [
         (
             yes.entails * no.contradicts,

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from drp._errors import ModelUnavailableError
-from drp._evidence.checking.distortions import distortion
 from drp._evidence.checking.entailment import infer
+from drp._evidence.checking.roles import reversed_roles
 from drp._evidence.checking.rules import firm_figures, misquotations, unknown_names, unknown_opener
 from drp._inference import Models
 from drp._text.language import is_english
@@ -45,7 +45,7 @@ def goes_against(inference: str, premises: Sequence[str], models: Models) -> boo
     near = [premise for premise in premises if overlap(term_set(inference), term_set(premise)) >= _SAME_POINT]
     if not (near and is_english(inference)):
         return False
-    if (breach := distortion(inference, near)) and breach.check == "contradicted":
+    if any(reversed_roles(inference, near)):
         return True
     try:
         readings = infer(models, [(premise, inference) for premise in [" ".join(premises), *near]])

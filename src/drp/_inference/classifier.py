@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
+from typing import BinaryIO
 
 import numpy as np
 
@@ -42,10 +43,10 @@ class Classifier(Converted[Pair]):
     def _logits(self) -> Callable[[Pair], Array]:
         return lru_cache(_REMEMBERED)(lambda pair: self._session.run(None, self._inputs(pair))[0].ravel())
 
-    def graph(self, weights: dict[str, Array], peaks: dict[str, Array] | None = None) -> bytes:
-        from drp._inference.graph import build_graph
+    def write_graph(self, weights: dict[str, Array], peaks: dict[str, Array] | None, file: BinaryIO) -> None:
+        from drp._inference.graph import write_graph
 
-        return build_graph(self.config, weights, peaks)
+        write_graph(self.config, weights, peaks, file)
 
     def agrees(self, quantised: Array, exact: Array) -> bool:
         return bool(np.abs(quantised - exact).mean() <= _TOLERATED_DRIFT)

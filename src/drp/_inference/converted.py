@@ -6,14 +6,13 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, BinaryIO, Generic, TypeVar
 
 import numpy as np
 from filelock import FileLock
 from platformdirs import user_cache_path
 from tokenizers import Truncation
 
-from drp._files import replace_file
 from drp._inference.runtime import Array, on_all_cores, open_session, open_tokenizer
 from drp._inference.seals import is_whole, seal
 from drp._records import Progress
@@ -39,11 +38,11 @@ class Converted(Generic[Text]):
             self._session = _opened(converted)
             if not self._session:
                 progress("Converting the model for this processor (once)", 0, None)
-                replace_file(converted, self._convert(weights))
+                self._convert(weights, converted)
                 seal(converted)
                 self._session = open_session(converted)
 
-    def graph(self, weights: dict[str, Array], peaks: dict[str, Array] | None = None) -> bytes:
+    def write_graph(self, weights: dict[str, Array], peaks: dict[str, Array] | None, file: BinaryIO) -> None:
         raise NotImplementedError
 
     def pooled(self, output: Array) -> Array:
@@ -62,13 +61,22 @@ class Converted(Generic[Text]):
         words = self._words[tokens.ids].astype(np.float32)[None]
         return {"words": words, **_position_inputs(self.config, tokens.type_ids)}
 
-    def _convert(self, weights_file: Path) -> bytes:
-        """The int8 graph where it agrees with the float one on this processor, else the float one."""
-        weights = _read_weights(weights_file)
-        peaks, expected = self._measure(open_session(self.graph(weights)))
-        quantised = self.graph(weights, peaks)
-        is_close = self.agrees(self._outputs(open_session(quantised), self.trial), expected)
-        return quantised if is_close else self.graph(weights)
+    def _convert(self, weights: Path, converted: Path) -> None:
+        """Write the int8 graph where it agrees with the float one on this processor, else the float one."""
+        staging = converted.with_suffix(".part")  # the caller holds the lock
+        try:
+            peaks, expected = self._measure(self._staged(staging, weights, None))
+            if not self.agrees(self._outputs(self._staged(staging, weights, peaks), self.trial), expected):
+                self._staged(staging, weights, None)
+            staging.replace(converted)
+        finally:
+            staging.unlink(missing_ok=True)
+
+    def _staged(self, path: Path, weights: Path, peaks: dict[str, Array] | None) -> Any:
+        """Write a graph, and return a session on it."""
+        with path.open("wb") as file:
+            self.write_graph(_read_weights(weights), peaks, file)
+        return open_session(path)
 
     def _measure(self, session: Any) -> tuple[dict[str, Array], Array]:
         runs = [session.run(None, self._inputs(text)) for text in self.calibration]

@@ -5,10 +5,10 @@ the model's size and a text needs a few rows of it, so it stays on disk.
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import GraphProto, ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
 from drp._inference.runtime import Array
 
@@ -27,13 +27,13 @@ class _Graph:
     narrows_in_int8: bool
     reads_first_token = True  # and no other, so the last layer computes no other
 
-    def __init__(self, config: Mapping[str, Any], weights: Arrays, peaks: Arrays | None) -> None:
-        self.config, self.weights, self.peaks = config, weights, peaks
+    def __init__(self, config: Mapping[str, Any], weights: Arrays, peaks: Arrays | None, file: BinaryIO) -> None:
+        self.config, self.weights, self.peaks, self.file = config, weights, peaks, file
         self.measured: dict[str, str] = {}
         self.width: int = config["hidden_size"]
         self.heads: int = config["num_attention_heads"]
         self.nodes: list[NodeProto] = []
-        self.constants: list[TensorProto] = []
+        self.constants = 0
         self.inputs = [helper.make_tensor_value_info("words", TensorProto.FLOAT, [1, "n", self.width])]
 
     def embed(self) -> str:
@@ -48,7 +48,7 @@ class _Graph:
     def head(self, hidden: str) -> str:
         return self.linear(self.pool(hidden), "classifier")
 
-    def build(self) -> bytes:
+    def write(self) -> None:
         hidden, depth = self.embed(), self.config["num_hidden_layers"]
         for number in range(depth):
             last = self.reads_first_token and number == depth - 1
@@ -56,9 +56,9 @@ class _Graph:
         named = {"output": self.head(hidden), **self.measured}
         self.nodes += [helper.make_node("Identity", [x], [name]) for name, x in named.items()]
         outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in named]
-        graph = helper.make_graph(self.nodes, self.prefix, self.inputs, outputs, self.constants)
+        graph = helper.make_graph(self.nodes, self.prefix, self.inputs, outputs)
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-        return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString())
+        self.file.write(helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString())
 
     def layer(self, hidden: str, name: str, last: bool) -> str:
         kept = self.slice(hidden, 0, 1, axis=1) if last else hidden
@@ -80,8 +80,11 @@ class _Graph:
         return output
 
     def constant(self, value: Array) -> str:
-        name = f"constant_{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(np.ascontiguousarray(value), name))
+        name = f"constant_{self.constants}"
+        self.constants += 1
+        # Protobuf merges messages that follow each other, so the weights never have to be in memory together.
+        tensor = numpy_helper.from_array(np.ascontiguousarray(value), name)
+        self.file.write(ModelProto(graph=GraphProto(initializer=[tensor])).SerializeToString())
         return name
 
     def integers(self, name: str, shape: list[str | int]) -> str:
@@ -193,8 +196,8 @@ class _Deberta(_Graph):
         return self.op("Gelu", self.linear(first_token, "pooler.dense"))
 
 
-def build_graph(config: Mapping[str, Any], weights: Arrays, peaks: Arrays | None = None) -> bytes:
-    """The serialised graph, whose first output is the logits.
+def write_graph(config: Mapping[str, Any], weights: Arrays, peaks: Arrays | None, file: BinaryIO) -> None:
+    """Write the graph, whose first output is the logits.
 
     Without `peaks` it is float, and also puts out the peak of each projection's input by channel.
     Given those, it is int8. Raises ValueError for an architecture that is not built here.
@@ -202,13 +205,13 @@ def build_graph(config: Mapping[str, Any], weights: Arrays, peaks: Arrays | None
     family = config.get("model_type")
     is_v3 = config.get("share_att_key") and not config.get("conv_kernel_size")
     if config.get("hidden_act") == "gelu" and (family == "bert" or (family == "deberta-v2" and is_v3)):
-        return (_Bert if family == "bert" else _Deberta)(config, weights, peaks).build()
+        return (_Bert if family == "bert" else _Deberta)(config, weights, peaks, file).write()
     raise ValueError(f"it is a {family} model, and only BERT and DeBERTa-v3 classifiers can be converted")
 
 
-def build_embedder_graph(config: Mapping[str, Any], weights: Arrays, peaks: Arrays | None = None) -> bytes:
+def write_embedder_graph(config: Mapping[str, Any], weights: Arrays, peaks: Arrays | None, file: BinaryIO) -> None:
     """The same for a model whose first output is a vector for each token."""
     if (config.get("model_type"), config.get("hidden_act")) != ("bert", "gelu"):
         raise ValueError(f"it is a {config.get('model_type')} model, and only BERT embedders can be converted")
     named = {f"bert.{name.removeprefix('bert.')}": tensor for name, tensor in weights.items()}
-    return _BertEmbedder(config, named, peaks).build()
+    _BertEmbedder(config, named, peaks, file).write()

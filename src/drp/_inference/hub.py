@@ -9,6 +9,14 @@ from drp._inference.seals import is_whole, seal
 from drp._records import Progress
 
 _PATIENCE_SECONDS = 10
+# The commits that drp's figures and thresholds were measured on. Any other model is taken from its main branch.
+_REVISIONS = {
+    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli": "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+    "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli": "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+}
 
 
 def cached_file(model: str, name: str) -> Path | None:
@@ -18,7 +26,7 @@ def cached_file(model: str, name: str) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     try:
-        found = try_to_load_from_cache(model, name)
+        found = try_to_load_from_cache(model, name, revision=_REVISIONS.get(model))
     except ValueError:  # neither a folder nor a name that the hub allows; `fetch_file` says so
         return None
     return Path(found) if isinstance(found, str) else None
@@ -42,14 +50,16 @@ def _download(model: str, name: str, progress: Progress, again: bool) -> Path:
     import httpx2
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
+    revision = _REVISIONS.get(model)
     try:
         # Asked first because it fails at once, where a download retries for half a minute.
-        size = get_hf_file_metadata(hf_hub_url(model, name), token=False, timeout=_PATIENCE_SECONDS).size
+        url = hf_hub_url(model, name, revision=revision)
+        size = get_hf_file_metadata(url, token=False, timeout=_PATIENCE_SECONDS).size
         label = f"Downloading {model}: {name}" + (f" ({_in_units(size)})" if size else "")
         label += ", since the copy here is damaged" * again
         progress(label, 0, size)
         bar = _reporting_bar(label, progress)
-        path = Path(hf_hub_download(model, name, token=False, force_download=again, tqdm_class=bar))
+        path = Path(hf_hub_download(model, name, revision=revision, token=False, force_download=again, tqdm_class=bar))
     except (OSError, ValueError, httpx2.HTTPError) as error:
         what = f"its {name} is damaged, and could not be downloaded again" if again else "it could not be downloaded"
         raise ModelUnavailableError(f"{what}: {_cause(error)}") from error

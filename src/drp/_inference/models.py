@@ -15,13 +15,15 @@ from drp._inference.multilingual import MultilingualEmbedder
 from drp._records import Progress
 from drp._settings import Settings
 
-Role = Literal["embedder", "reranker", "checker", "multilingual_embedder"]
+Role = Literal["embedder", "reranker", "checker", "conflict_model", "multilingual_embedder"]
+ON_DEMAND: tuple[Role, ...] = ("checker", "multilingual_embedder")  # large, and many users never need them
 
 _FILES_TO_CONVERT = ("config.json", "tokenizer.json", "model.safetensors")
 _FILES: dict[Role, tuple[str, ...]] = {
     "embedder": ("tokenizer.json", "onnx/model_quantized.onnx"),
     "reranker": _FILES_TO_CONVERT,
     "checker": _FILES_TO_CONVERT,
+    "conflict_model": _FILES_TO_CONVERT,
     "multilingual_embedder": _FILES_TO_CONVERT,
 }
 _loaded: dict[tuple[Path, ...], Any] = {}  # shared by the runs of one process
@@ -48,14 +50,18 @@ class Models:
         return cast(Classifier | None, self._get("checker", self._classifier))
 
     @property
+    def conflict_model(self) -> Classifier | None:
+        return cast(Classifier | None, self._get("conflict_model", self._classifier))
+
+    @property
     def multilingual_embedder(self) -> MultilingualEmbedder | None:
         build = partial(MultilingualEmbedder, progress=self._progress)
         return cast(MultilingualEmbedder | None, self._get("multilingual_embedder", build))
 
     def prepare(self) -> None:
-        """Download and convert the models that every run needs. The multilingual one is large, and waits for a use."""
+        """Download and convert the models that every run needs."""
         for role in self.names:
-            if role != "multilingual_embedder" and not self._is_prepared(role):
+            if role not in ON_DEMAND and not self._is_prepared(role):
                 getattr(self, role)
 
     def _is_prepared(self, role: Role) -> bool:

@@ -1,6 +1,7 @@
 """Sentence embeddings that many languages share."""
 
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -32,10 +33,10 @@ class MultilingualEmbedder(Converted[str], TokenEmbedder):
     def pooled(self, output: Array) -> Array:
         return unit(output[0].mean(axis=0))
 
-    def graph(self, weights: dict[str, Array], peaks: dict[str, Array] | None = None) -> bytes:
-        from drp._inference.graph import build_embedder_graph
+    def write_graph(self, weights: dict[str, Array], peaks: dict[str, Array] | None, file: BinaryIO) -> None:
+        from drp._inference.graph import write_embedder_graph
 
-        return build_embedder_graph(self.config, weights, peaks)
+        write_embedder_graph(self.config, weights, peaks, file)
 
     def agrees(self, quantised: Array, exact: Array) -> bool:
         return bool((quantised * exact).sum(axis=1).min() >= _LEAST_AGREEMENT)

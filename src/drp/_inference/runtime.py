@@ -21,7 +21,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
-def open_session(model: Path | bytes) -> Any:
+def open_session(model: Path) -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import; the official builds report home otherwise
     import onnxruntime
 

@@ -88,7 +88,8 @@ def _search(run: Run, name: Place, sub_query: SubQuery, query: Query) -> Hits | 
         if name not in AT_HOME:
             run.budget.check_time()
         hits = run.places[name].search(query)
-        if lacking := {role: why for role, why in list(run.models.missing.items()) if role != "checker"}:
+        missing = list(run.models.missing.items())
+        if lacking := {role: why for role, why in missing if role not in ("checker", "conflict_model")}:
             run.keep("searched_without", lacking)  # a resumed run replays the search, and has to know
         run.store.keep_documents([hit.source for hit in hits.hits], run.places[name].read)
         return hits

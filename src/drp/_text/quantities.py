@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import zip_longest
 from typing import Literal
 
 Bound = Literal["exactly", "about", "over", "under"]
@@ -76,6 +77,7 @@ _BOUNDS = {
     bound: re.compile(rf"(?:\b(?:{words})|{signs}) ?(?:US)?$", re.IGNORECASE)
     for bound, (words, signs) in _BOUND_WORDS.items()
 }
+_SHARE_JOINT = re.compile(r" (?:in|out of)(?: every)? ")
 _RANGE_JOINT = re.compile(r" ?(?:[-–—]|to|and|or) ?")
 
 
@@ -99,7 +101,19 @@ class Quantity:
 @lru_cache(maxsize=5000)
 def quantities(text: str) -> tuple[Quantity, ...]:
     found = [_quantity(match) for match in _NUMBER.finditer(text) if len(match[0]) < 100]
-    return tuple(_across_ranges(text, found))
+    return tuple(_across_ranges(text, list(_with_shares(text, found))))
+
+
+def _with_shares(text: str, found: list[Quantity]) -> Iterator[Quantity]:
+    """Yield the quantities, with "three in ten" as one: a percentage."""
+    taken = 0
+    for part, whole in zip_longest(found, found[1:]):
+        is_share = whole and _SHARE_JOINT.fullmatch(text[part.end : whole.start]) and not (part.kind or whole.kind)
+        if is_share and 0 < part.value < whole.value <= 100 and part.start >= taken:
+            share, taken = 100 * part.value / whole.value, whole.end
+            yield Quantity(text[part.start : taken], part.start, taken, share, 5.0, "percent", bound="about")
+        elif part.start >= taken:
+            yield part
 
 
 def _quantity(match: re.Match[str]) -> Quantity:

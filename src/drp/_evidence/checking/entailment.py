@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -15,18 +16,21 @@ class Inference:
     contradicts: float
 
 
-def infer(models: Models, pairs: Sequence[tuple[str, str]]) -> list[Inference]:
-    """For each premise and hypothesis. Raises ModelUnavailableError if the model cannot answer."""
+def infer(
+    models: Models, pairs: Sequence[tuple[str, str]], role: Literal["checker", "conflict_model"] = "checker"
+) -> list[Inference]:
+    """Return an inference for each premise and hypothesis. Raises ModelUnavailableError if the model cannot answer."""
     if not pairs:
         return []
-    if not (model := models.checker):
-        raise ModelUnavailableError(models.missing["checker"])
-    labels = {name.lower()[:6]: int(number) for number, name in model.config["id2label"].items()}
+    if not (model := getattr(models, role)):
+        raise ModelUnavailableError(models.missing[role])
+    name = f"the {role.replace('_', ' ')} {models.names[role]}"
+    labels = {label.lower()[:6]: int(number) for number, label in model.config["id2label"].items()}
     if "entail" not in labels:
-        raise ModelUnavailableError(f"the checker {models.names['checker']} has no entailment label")
+        raise ModelUnavailableError(f"{name} has no entailment label")
     logits = model.logits(pairs).astype(np.float64)
     if not np.isfinite(logits).all():
-        raise ModelUnavailableError(f"the checker {models.names['checker']} gave no usable score")
+        raise ModelUnavailableError(f"{name} gave no usable score")
     shares = np.exp(logits - logits.max(axis=1, keepdims=True))
     shares /= shares.sum(axis=1, keepdims=True)
     return [

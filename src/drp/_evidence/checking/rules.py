@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from drp._evidence.checking.grounds import keys, spelling
+from drp._evidence.checking.grounds import Grounds, keys, spelling
 from drp._records import Check
 from drp._text.dates import MONTHS, dates
 from drp._text.lexicon import PLAIN_WORDS, STOP_WORDS, is_verb, wordset
@@ -39,12 +39,13 @@ class Breach:
     reason: str
 
 
-def hard_breach(claim: str, text: str, closest: str = "") -> Breach | None:
-    """`text` is the whole source, and `closest` its sentence nearest to the claim."""
+def hard_breach(claim: str, grounds: Grounds, closest: str) -> Breach | None:
+    """Return the first thing that the claim has invented. `closest` is the sentence nearest to it."""
+    text = grounds.text
     rules = (
         misquotations(claim, text),
         _dates(claim, text, closest),
-        _figures(claim, text, closest),
+        _figures(claim, grounds, closest),
         _identifiers(claim, text),
         _opening_name(claim, text, closest),
         unknown_names(claim, text),
@@ -84,19 +85,25 @@ def _dates(claim: str, text: str, closest: str) -> Iterator[Breach]:
             yield Breach("date", "unsupported", f"The source does not give the date {date.text}.")
 
 
-def _figures(claim: str, text: str, closest: str) -> Iterator[Breach]:
+def _figures(claim: str, grounds: Grounds, closest: str) -> Iterator[Breach]:
     for figure in firm_figures(claim):
         if any(agrees(figure, stated) for stated in quantities(closest)):
             continue
-        anywhere = any(agrees(figure, stated) for stated in quantities(text))
+        anywhere = any(agrees(figure, stated) for stated in quantities(grounds.text))
         unclaimed = [q for q in firm_figures(closest) if not any(agrees(own, q) for own in quantities(claim))]
         rivals = [q for q in unclaimed if _in_same_place(claim, figure, closest, q, strictly=anywhere)]
         if rivals and is_same_point(claim, closest):
             yield Breach(
                 "figure", "contradicted", f"The claim says {figure.text}, but the source says {rivals[0].text}."
             )
-        elif not anywhere:
+        elif not (anywhere or _is_count(claim, figure, grounds.counts)):
             yield Breach("figure", "unsupported", f"The source does not give the figure {figure.text}.")
+
+
+def _is_count(claim: str, figure: Quantity, sizes: frozenset[int]) -> bool:
+    """Return whether the figure counts the items of one of the source's lists, or some of them."""
+    is_part = claim[figure.end :].startswith(" of ") and figure.value <= max(sizes, default=0)
+    return not figure.kind and (figure.value in sizes or is_part)
 
 
 def with_figures_of(text: str, claim: str) -> str:
@@ -173,14 +180,21 @@ def unknown_names(claim: str, text: str) -> Iterator[Breach]:
     acronyms = set(_parts(" ".join(re.findall(r"\b(?:[A-Z]\.?){2,}", text))))
     units = " ".join(quantity.text for quantity in quantities(claim))
     for name in names(_ABBREVIATION.sub("", claim)):
+        is_opening = claim.startswith(name)  # its first word has a capital whatever it is, as in "Basic Raft"
         name = re.sub(r"-[a-z]{3,}\b", "", name)  # "HIV-positive"
         parts = [part for part in _parts(name) if part not in _NOT_NAMES and (part not in STOP_WORDS or part == "us")]
         parts = [part for part in parts if len(part) > 1 and part not in _parts(units) and part not in PLAIN_WORDS]
         found = [part for part in parts if known & _variants(part)]
         if parts and not (found or _initials(name) & acronyms or "".join(parts) in known or _is_spelt_out(name, text)):
             yield Breach("name", "unsupported", f"The source does not name {name}.")
-        elif found and not re.search(r"[\d+-]", name) and (other := _namesake(parts, found, text)):
+        elif re.search(r"[\d+-]", name) or _initials(name) & acronyms or (is_opening and _is_plain(parts[:1])):
+            continue
+        elif found and (other := _namesake(parts, found, text)):
             yield Breach("name", "unsupported", f"The source names {other}, not {name}.")
+
+
+def _is_plain(parts: list[str]) -> bool:
+    return all(part.endswith(("ing", "ed", "al", "ic", "ard", "ain")) for part in parts)
 
 
 def _is_spelt_out(name: str, text: str) -> bool:

@@ -1,0 +1,102 @@
+"""Whether a claim has its source's cause and effect, or the two sides of a ratio, the other way round.
+
+An entailment model reads "A because B" and "B because A" much alike.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from drp._evidence.checking.rules import Breach
+from drp._text.words import shortened, term_set, words
+
+_REASON_FOLLOWS = (
+    r"because|since(?! \d)|due to|owing to|thanks to|as a result of|(?:caused|driven|triggered) by"
+    r"|(?:results?|resulted|stems?|stemmed|arises?|follows?) from"
+)
+_RESULT_FOLLOWS = (
+    r"(?<=[,;] )so|and so|so that|therefore|thus|hence|(?:which|that|this) is why|as a result(?! of)"
+    r"|caus(?:es?|ed|ing)(?! by| of)|trigger(?:s|ed|ing)(?! by)|(?:leads?|led|leading) to|result(?:s|ed|ing) in"
+)
+# For each relation: the words that come after its first side, and those that come after its second.
+_RELATIONS = {
+    "cause": (_RESULT_FOLLOWS, _REASON_FOLLOWS),
+    "ratio": (r"divided by|per|for (?:each|every)|(?<=\w) ?/ ?(?=\w)|÷", "(?!)"),
+    "order": (r"before|and then|followed by", r"after"),
+}
+_FRACTION = re.compile(r"\\[dt]?frac\s*\{((?:[^{}]|\{[^{}]*\})*)\}\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
+_RATIO = re.compile(r"\bratio of (.+?) to\b")
+_COMPARATIVE = re.compile(r"\b((?:more|less) \w+|\w+er)\b[^,;.]{0,40}? than\b")
+_SYMMETRIC = {"and", "or", "with", "versus", "vs", "nor", "married", "met"}
+_LONGEST = 60  # words of a claim in which exchanged phrases are sought
+
+
+class _Sides(NamedTuple):
+    relation: str
+    first: frozenset[str]
+    second: frozenset[str]
+    link: str
+
+
+def reversed_roles(claim: str, sentences: Sequence[str]) -> Iterator[Breach]:
+    """`sentences` are those of the source that the claim rests on."""
+    stated = [sides for sentence in sentences for sides in _sides(sentence)]
+    for ours in _sides(claim):
+        alike = [theirs for theirs in stated if theirs.relation == ours.relation]
+        kept = max((_fit(ours, theirs.first, theirs.second) for theirs in alike), default=0)
+        if any(_fit(ours, theirs.second, theirs.first) > kept for theirs in alike):
+            yield Breach("roles", "contradicted", f"The source has the two sides of “{ours.link}” the other way round.")
+    if pair := _exchanged(_lowered(claim), _lowered(sentences[0])):
+        first, second = (shortened(phrase, 60) for phrase in pair)
+        yield Breach("roles", "contradicted", f"The source has “{first}” and “{second}” the other way round.")
+
+
+def _fit(ours: _Sides, first: frozenset[str], second: frozenset[str]) -> int:
+    """Return how many terms stand on the matching side, less those on the other; 0 unless both sides have some."""
+    on_first = len(ours.first & first) - len(ours.first & second)
+    on_second = len(ours.second & second) - len(ours.second & first)
+    return on_first + on_second if min(on_first, on_second) > 0 else 0
+
+
+def _sides(sentence: str) -> Iterator[_Sides]:
+    text = _RATIO.sub(r"\1 divided by", _FRACTION.sub(r"\1 divided by \2", sentence))
+    for relation, patterns in _RELATIONS.items():
+        for is_reversed, pattern in enumerate(patterns):
+            for link in re.finditer(rf"(?:\b|(?=÷))(?:{pattern})(?:\b|(?<=÷))", text, re.IGNORECASE):
+                left, right = text[: link.start()], text[link.end() :]
+                if not words(left):  # "Because A, B" says "B because A"
+                    right, _, left = right.partition(", ")
+                sides = [_names(left), _names(right)]
+                first, second = reversed(sides) if is_reversed else sides
+                yield _Sides(relation, first, second, link[0].strip())
+    for link in _COMPARATIVE.finditer(text):
+        yield _Sides(link[1].lower(), _names(text[: link.start()]), _names(text[link.end() :]), f"{link[1]} than")
+
+
+def _names(text: str) -> frozenset[str]:
+    """Return its terms, and the lone capitals that a formula has for terms."""
+    plain = text.replace("_", " ")
+    return term_set(plain) | set(re.findall(r"\b[B-HJ-Z]\b", plain))
+
+
+def _exchanged(ours: list[str], theirs: list[str]) -> tuple[str, str] | None:
+    """Two phrases that have changed places around the same words, as in "A bought B" for "B bought A"."""
+    text = f" {' '.join(theirs)} "
+    if f" {' '.join(ours)} " in text or len(ours) > _LONGEST:
+        return None
+    for start in range(1, len(ours) - 1):
+        for end in range(start + 1, min(start + 8, len(ours))):
+            middle = ours[start:end]
+            if f" {' '.join(middle)} " not in text or _SYMMETRIC.intersection(middle):
+                break
+            if not term_set(" ".join(middle)) and "than" not in middle:
+                continue
+            for a, b in ((ours[max(0, start - m) : start], ours[end : end + n]) for m in (1, 2, 3) for n in (1, 2, 3)):
+                is_pair = term_set(" ".join(a)) and term_set(" ".join(b)) and a != b
+                if is_pair and f" {' '.join(b + middle + a)} " in text and f" {' '.join(a + middle + b)} " not in text:
+                    return " ".join(a), " ".join(b)
+    return None
+
+
+def _lowered(text: str) -> list[str]:
+    return [word for word in words(text.lower()) if word not in ("the", "a", "an")]
