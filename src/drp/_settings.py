@@ -94,6 +94,7 @@ class Settings(BaseModel):
 
     vault: _Folder | None = Field(None, description="the path of a folder")
     report_folder: _Folder | None = Field(None, description="the path of a folder")
+    library: _Folder | None = Field(None, description="the path of a BibTeX or CSL-JSON file")
     sources: Annotated[list[SourceName], _Commas, Field(min_length=1)] | None = Field(
         None, description="one or more of vault, web, scholar, api_ai, browser_ai"
     )

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 from drp._errors import EmptyVaultError, GoneError, SourceError
 from drp._inference import Models
 from drp._protocol.run import Run
-from drp._records import Caveat, Source, SourceName
+from drp._records import Source, SourceName
 from drp._retrieval.work import Work
 from drp._runs import Memory
 from drp._settings import Settings
 from drp._sources import Searchable
 from drp._sources.stored import StoredEvidence
-from drp._sources.vault import Index, Scope, Update, Vault, check_vault
-from drp._text.words import counted, listed
+from drp._sources.vault import Index, Scope, Vault, check_vault
+from drp._sources.vault.unread import unread_caveats
 
 if TYPE_CHECKING:
     from drp._net.client import Announce
@@ -72,7 +72,7 @@ def _vault(run: Run, settings: Settings) -> Iterator[Vault]:
                 "Check the name, or leave out --nexus-only."
             )
         run.log.emit("index", f"Vault: {update}", notes=update.notes, skipped=len(update.skipped))
-        run.caveats += _unread(update)
+        run.caveats += unread_caveats(update, request.question)
         run.notes = update.notes
         yield vault
 
@@ -161,13 +161,3 @@ def outing_with_reader(
         outing = Outing(settings, client, memory, models, question, sites)
         with closing(Reader(outing, at_once)) as reader:
             yield outing, reader
-
-
-def _unread(update: Update) -> list[Caveat]:
-    if not update.unreadable:
-        return []
-    files = counted(len(update.unreadable), "file")
-    named = listed([*update.unreadable[:3], *["others"] * (len(update.unreadable) > 3)])
-    return [
-        Caveat(kind="limit", text=f"{files} in the vault could not be read ({named}); drp index gives the reasons.")
-    ]

@@ -49,6 +49,8 @@ def _originals(stack: ExitStack) -> "Originals":
 
 
 def _skipped(skipped: dict[str, str], unreadable: set[str]) -> list[str]:
+    from drp._text.words import counted
+
     by_reason: dict[str, list[str]] = {}
     for path in sorted(skipped, key=lambda path: path not in unreadable):
         by_reason.setdefault(skipped[path], []).append(path)
@@ -56,5 +58,6 @@ def _skipped(skipped: dict[str, str], unreadable: set[str]) -> list[str]:
     for reason, paths in by_reason.items():
         shown = paths if paths[0] in unreadable else paths[:_LISTED_BY_NAME]
         lines += [f"  {path}: {reason}" for path in shown]
-        lines += [f"  and {len(paths) - len(shown):,} more: {reason}"] * (len(paths) > len(shown))
+        if more := len(paths) - len(shown):
+            lines.append(f"  and {counted(more, 'more file')} for the same reason")
     return lines

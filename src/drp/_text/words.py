@@ -91,6 +91,13 @@ def overlap(a: frozenset[str], b: frozenset[str]) -> float:
     return len(a & b) / len(a | b) if a or b else 0.0
 
 
+def byline(authors: Sequence[str]) -> str:
+    """Return a paper's authors as a bibliography names them."""
+    if len(authors) > 3:
+        return f"{authors[0]} et al."
+    return "; ".join(authors) if any("," in name for name in authors) else listed(authors)
+
+
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 

@@ -16,7 +16,7 @@ from drp._sources.pages import PageError, Reader
 from drp._sources.scholar import crossref
 from drp._sources.scholar.paper import Paper
 from drp._text.urls import ARXIV_PREFIX, doi_in
-from drp._text.words import flat, listed, term_set, word_count
+from drp._text.words import byline, flat, term_set, word_count
 from drp._threads import Once
 
 _COPIES_TRIED = 2
@@ -119,7 +119,7 @@ def _details(paper: Paper) -> dict[str, Any]:
     authors = list(map(flat, paper.authors))
     return {
         "title": flat(paper.title),
-        "author": f"{authors[0]} et al." if len(authors) > 3 else listed(authors),
+        "author": byline(authors),
         "authors": authors,
         **paper.model_dump(include={"year", "date", "venue"}),
         "doi": paper.doi,

@@ -26,13 +26,15 @@ from drp._settings import Settings, home
 from drp._sources.vault.ahead import ReadAhead
 from drp._sources.vault.catalogue import Catalogue, File
 from drp._sources.vault.database import Database, is_damage
+from drp._sources.vault.library import ReferenceLibrary
 from drp._sources.vault.notes import LeftOut, Originals, read_notes
 from drp._sources.vault.scan import Scan
 from drp._sources.vault.vectors import Vectors
-from drp._text.words import counted
+from drp._text.words import counted, listed
 
 T = TypeVar("T")
 
+PARTLY_READ = "read in part; "
 _CHECK_DISK = "check DRP_HOME, and the room on its disk"
 _FILES_PER_COMMIT = 300
 _PASSAGES_PER_COMMIT = 64
@@ -81,6 +83,7 @@ class Index:
         with self._lock, self.reading():
             if self._damage_mark.exists() or not self._opens():
                 self._start_afresh()
+            self.library = ReferenceLibrary(settings.library, vault, self._folder) if settings.library else None
 
     def _opens(self) -> bool:
         try:
@@ -169,7 +172,8 @@ class Index:
         return not self.keywords.size and bool(self.catalogue.count("passages"))
 
     def _update(self, originals: Originals) -> Update:
-        scan, known = Scan(self.vault, self._ignore), self.catalogue.stamps()
+        self._commit(dict.fromkeys(self._waiting_for_ocr()))
+        scan, known = self._scan(), self.catalogue.stamps()
         stale, gone = _stale(scan, known), [path for path in known if path not in scan.stamps]
         before = self.catalogue.files(path for path in stale + gone if path in known)
         self._commit(dict.fromkeys(gone))
@@ -181,9 +185,22 @@ class Index:
             self._refresh(read, len(stale), scan.stamps)
         return self._summarise(scan, before, self.catalogue.files(stale))
 
+    def _scan(self) -> Scan:
+        scan = Scan(self.vault, self._ignore)
+        if self.library:
+            scan.add_library(self.library.path, self.library.files_elsewhere())
+            if faults := self.library.faults:
+                scan.skipped[self.library.path.name] = f"{PARTLY_READ}{listed(faults[:5])} cannot be used"
+        return scan
+
+    def _waiting_for_ocr(self) -> list[str]:
+        """Return the scans that were met before OCR was installed, if it is now."""
+        scans = [path for path, reason in self.catalogue.skipped().items() if OCR_EXTRA in reason]
+        return scans if scans and has_ocr() else []
+
     def status(self) -> tuple[int, int]:
         """How many files the vault has, and how many of them an update would read."""
-        scan = Scan(self.vault, self._ignore)
+        scan = self._scan()
         with self.reading():
             known = {} if self._has_lost_keywords() else self.catalogue.stamps()
         return len(scan.stamps), len(_stale(scan, known))
@@ -209,9 +226,12 @@ class Index:
             return None
         if parsed and parsed[0] == file.content:  # else it was edited since
             file.packed = parsed[1]
+        if self.library and path == str(self.library.path):
+            return File(stamp, file.content, notes=self.library.abstracts())
         try:
             file.notes, file.members = read_notes(path, content, originals, file.packed)
-            file.skipped = "" if file.notes else LeftOut.REPORT
+            unread = next((note.document.metadata.unread for note in file.notes if note.source.location == path), "")
+            file.skipped = PARTLY_READ + unread if unread else "" if file.notes else LeftOut.REPORT
         except UnreadableError as error:
             file.skipped = str(error)
         return file
@@ -249,7 +269,7 @@ class Index:
         read_in_vain, harmless = self.catalogue.skipped(), set(LeftOut)
         skipped = dict(sorted((scan.skipped | read_in_vain).items()))
         return Update(
-            notes=len(scan.stamps) - len(read_in_vain),
+            notes=len(scan.stamps) - sum(not reason.startswith(PARTLY_READ) for reason in read_in_vain.values()),
             passages=self.catalogue.count("passages"),
             added=len(come) - renamed,
             changed=sum(old[path] != new[path] for path in old.keys() & new.keys()),

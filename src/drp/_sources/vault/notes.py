@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from drp._documents import PARSER_VERSION, read_document
 from drp._errors import UnreadableError
-from drp._records import Document, Metadata, Source, digest
+from drp._records import Document, Source, digest
 from drp._retrieval.work import Work
-from drp._text.words import flat
+from drp._text.words import byline, flat
 
 # Given a run's id, the sources that its report cites, as they were read.
 Originals = Callable[[str], list[tuple[Source, Document]]]
@@ -54,20 +54,23 @@ def read_notes(path: str, content: bytes, originals: Originals, packed: bytes) -
         cited = [Work(*pair) for pair in originals(about.drp_run)]
         works = [work for work in cited if work.source.source_class != "VAULT"]
     elif document.sentences:
-        cited = works = [Work(_source(path, content, about), document)]
+        cited = works = [Work(_source(path, content, document), document)]
     else:
         raise UnreadableError(LeftOut.EMPTY)
     return works, [Member(project_key(n), w.source.id, w not in works) for n in about.nexus for w in cited]
 
 
-def _source(path: str, content: bytes, about: Metadata) -> Source:
-    name = PurePosixPath(path)
+def _source(path: str, content: bytes, document: Document) -> Source:
+    name, about = PurePosixPath(path), document.metadata
+    # The same bytes give other text once OCR is installed.
+    reader = f"{PARSER_VERSION} ocr" if any(block.is_ocr for block in document.blocks) else PARSER_VERSION
     return Source(
         id=digest(path)[:10],
         source_class="VAULT",
         location=path,
         title=about.title or flat(name.stem),
-        digest=digest(f"{PARSER_VERSION} {name.suffix.lower()}".encode() + content),
-        own=not (about.url or about.citekey or name.suffix.lower() in (".pdf", ".html", ".htm")),
-        **about.model_dump(include={"aliases", "author", "date", "url", "citekey", "type"}),
+        digest=digest(f"{reader} {name.suffix.lower()}".encode() + content),
+        own=not (about.url or about.citekey or name.suffix.lower() in (".pdf", ".html", ".htm", ".epub")),
+        author=byline(about.authors) or about.author,
+        **about.model_dump(include={"aliases", "authors", "date", "year", "venue", "doi", "url", "citekey", "type"}),
     )

@@ -1,0 +1,41 @@
+"""Caveats on the files of the vault that a run could not read."""
+
+import mimetypes
+from pathlib import PurePosixPath
+
+from drp._records import Caveat
+from drp._sources.vault.index import Update
+from drp._sources.vault.notes import LeftOut
+from drp._text.words import counted, listed, subject_terms, term_set
+
+_NAMED = 3  # files
+
+
+def unread_caveats(update: Update, question: str) -> list[Caveat]:
+    """Return a caveat for each unread file whose name matches the question, and one for those that remain."""
+    other_formats = [path for path, reason in update.skipped.items() if reason == LeftOut.OTHER_FORMAT]
+    asked = subject_terms(question)
+    matching = [path for path in [*update.unreadable, *other_formats] if _matches(path, asked)]
+    caveats = [
+        Caveat(
+            kind="limit",
+            text=f"The answer may be in {path}, which drp could not read: {update.skipped[path]}.",
+            brief="a file whose name matches the question could not be read",
+        )
+        for path in matching[:_NAMED]
+    ]
+    named = set(matching[:_NAMED])
+    if rest := [path for path in [*update.unreadable, *matching[_NAMED:]] if path not in named]:
+        rest = list(dict.fromkeys(rest))
+        examples = listed([*rest[:_NAMED], "others"] if len(rest) > _NAMED else rest)
+        text = f"{counted(len(rest), 'file')} in the vault could not be read in full ({examples})"
+        caveats.append(Caveat(kind="limit", text=f"{text}; drp index gives the reasons."))
+    return caveats
+
+
+def _matches(path: str, asked: frozenset[str]) -> bool:
+    named = term_set(PurePosixPath(path).stem.replace("_", " "))
+    shared = len(named & asked)
+    # A vault is full of pictures that are named after the notes that show them.
+    is_picture = (mimetypes.guess_type(path)[0] or "").startswith("image/")
+    return shared >= 2 or (shared == 1 and len(named) <= 3 and not is_picture)
