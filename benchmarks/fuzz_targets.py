@@ -1,5 +1,6 @@
 """What fuzz.py runs: each parser with its invariants, and samples that hold every form it knows."""
 
+import datetime
 import io
 import json
 import tempfile
@@ -17,8 +18,11 @@ from mcp.types import CallToolResult, TextContent
 from drp._audit.statements import statements
 from drp._decoding import decode
 from drp._documents import pdf, read_markdown
+from drp._documents.canvas import read_canvas
+from drp._documents.csv import read_csv
 from drp._documents.frontmatter import split_frontmatter
 from drp._documents.html import read_html
+from drp._documents.number_formats import formatted
 from drp._documents.passages import excerpt_of, passages_of, trimmed
 from drp._documents.plain import read_plain
 from drp._errors import SourceError, UnreadableError, UsageError
@@ -75,6 +79,11 @@ def plain(text: str) -> None:
     for content in (text.encode(), text.encode("utf-16")[: 2 * len(text) + 1], text.encode("cp1252", "replace")):
         sound(read_plain(decode(content)))
     assert "\r" not in decode(text.encode())
+
+
+def number_format(text: str) -> None:
+    for value in (0, -1234.5, 1e300, 7, datetime.datetime(2024, 3, 5, 14, 7), datetime.time(9, 5)):
+        assert len(formatted(value, text)) < 5000, "a format multiplies a value"
 
 
 def frontmatter(text: str) -> None:
@@ -205,6 +214,13 @@ MCP_RESULTS = [
     "Found 2:\n\n1. [T](https://a.example/x) - words\n## <https://b.example>\n\n**Title:** T\nURL: https://c.example\n"
     "- Content: One two three four five six.\n---\nNo results found.",
 ]
+CSV = ['sep=;\nStock;;\n\nItem;Cost;;Day;Sold\n"Oak; ""red""\nshelf";8,5;;Mon;3\n;;\nName:;4\n', ",a\n1,2\n\nb\tc|d\n"]
+CANVASES = [
+    '{"nodes": [{"id": "a", "type": "text", "text": "# Wax\\n- [[Bees]] hum.", "x": 1, "width": 2, "height": 2}, '
+    '{"id": "g", "type": "group", "label": "Hive", "width": 9, "height": 9}, {"id": "f", "type": "file", '
+    '"file": "a/b.md"}], "edges": [{"fromNode": "a", "toNode": "f", "label": "cites"}]}'
+]
+NUMBER_FORMATS = ['_([$€-407]* #,##0.00_);[Red](0.0%);"-"??', "000-0000;0.0E+00", "dddd d mmm yy h:mm:ss.0 AM/PM"]
 
 TARGETS = {
     "markdown": Target(lambda text: sound(read_markdown(text)), MARKDOWN, (UnreadableError,)),
@@ -213,6 +229,9 @@ TARGETS = {
     "plain": Target(plain, PROSE, (UnreadableError,)),
     "pdf": Target(lambda text: sound(pdf.laid_out(text.split("\f"), {})), PDF, (UnreadableError,)),
     "html": Target(lambda text: sound(read_html(text)), HTML, (UnreadableError,)),
+    "csv": Target(lambda text: sound(read_csv(text)), CSV, (UnreadableError,)),
+    "canvas": Target(lambda text: sound(read_canvas(text)), CANVASES, (UnreadableError,)),
+    "number format": Target(number_format, NUMBER_FORMATS),
     "report": Target(report, REPORTS, (UsageError,)),
     "question": Target(question, QUESTIONS, longest=4000),
     "figures": Target(figures, FIGURES),

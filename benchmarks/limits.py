@@ -4,6 +4,7 @@ Each is read in a process of its own under a cap of 2 GB: as the index reads it,
 """
 
 import io
+import json
 import resource
 import subprocess
 import sys
@@ -13,6 +14,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
+from urllib.parse import quote
 
 CAP = 2 * 10**9  # bytes of address space
 NOTE = "Bees swarm in May.\n\n"
@@ -31,19 +33,63 @@ def alias_bomb() -> str:
     return f"---\ntags:\n  - &a0 [x]\n{levels}---\n{NOTE}"
 
 
+def filled(empty: io.BytesIO, tag: bytes, body: Iterable[bytes], declared: int = 0) -> bytes:
+    """The archive with `body` after the tag. With `declared`, it lies about the size of that part."""
+    with zipfile.ZipFile(empty) as source, zipfile.ZipFile(made := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in source.namelist():
+            head, found, tail = source.read(name).partition(tag)
+            with archive.open(name, "w") as part:
+                part.writelines([head, found, *(body if found else []), tail])
+            if found and declared:
+                archive.getinfo(name).file_size = declared
+    return made.getvalue()
+
+
 def word(body: Iterable[bytes], declared: int = 0) -> bytes:
-    """With `declared`, the archive lies about the size of its text."""
     import docx
 
     docx.Document().save(empty := io.BytesIO())
-    with zipfile.ZipFile(empty) as source, zipfile.ZipFile(made := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name in source.namelist():
-            head, tag, tail = source.read(name).partition(b"<w:body>")
-            with archive.open(name, "w") as part:
-                part.writelines([head, tag, *(body if tag else []), tail])
-            if tag and declared:
-                archive.getinfo(name).file_size = declared
+    return filled(empty, b"<w:body>", body, declared)
+
+
+def workbook(rows: Iterable[bytes]) -> bytes:
+    import openpyxl
+
+    openpyxl.Workbook().save(empty := io.BytesIO())
+    return filled(empty, b"<sheetData>", rows)
+
+
+def slides(count: int, body: Iterable[bytes] = ()) -> bytes:
+    """The last slide holds `body` as well."""
+    import pptx
+
+    deck = pptx.Presentation()
+    for number in range(count):
+        title, text = deck.slides.add_slide(deck.slide_layouts[1]).placeholders
+        title.text, text.text = f"Slide {number}", PROSE
+    text.text = "last"
+    deck.save(empty := io.BytesIO())
+    return filled(empty, b"last</a:t></a:r></a:p>", body)
+
+
+def book(chapters: dict[str, str], details: str = "", others: dict[str, str] | None = None) -> bytes:
+    """An EPUB of these bodies by file name. `details` goes into its package, and `others` are further files."""
+    items = "".join(f'<item id="{name}" href="{quote(name)}" media-type="application/xhtml+xml"/>' for name in chapters)
+    spine = "".join(f'<itemref idref="{name}"/>' for name in chapters)
+    files = {
+        "META-INF/container.xml": '<container><rootfile full-path="book/package.opf"/></container>',
+        "book/package.opf": f"<package>{details}<manifest>{items}</manifest><spine>{spine}</spine></package>",
+        **{f"book/{name}": f"<html><head><title/></head><body>{body}</body></html>" for name, body in chapters.items()},
+        **(others or {}),
+    }
+    with zipfile.ZipFile(made := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in sorted(files):
+            archive.writestr(name, files[name])
     return made.getvalue()
+
+
+def canvas(cards: int) -> str:
+    return json.dumps({"nodes": [{"id": str(n), "type": "text", "text": PROSE, "y": n} for n in range(cards)]})
 
 
 def pdf(pages: int, stream: Iterable[bytes]) -> bytes:
@@ -72,6 +118,8 @@ def numbered_lines() -> list[bytes]:
 
 
 SPANS = b'<w:tbl><w:tr><w:tc><w:tcPr><w:gridSpan w:val="2000000000"/></w:tcPr><w:p/></w:tc></w:tr></w:tbl>'
+TEN_CELLS = b"<row>%s</row>" % (b"<c><v>12.5</v></c>" * 10)
+LAST_CELL = b'<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>'
 FILES = {
     "one sentence.md": lambda: NOTE,
     "YAML aliases, 9 to the 30th.md": alias_bomb,
@@ -100,6 +148,20 @@ FILES = {
     "zip bomb of 7 million paragraphs.docx": lambda: word([b"<w:p/>" * 10**6] * 7),
     "100,000 paragraphs.docx": lambda: word([b"<w:p><w:r><w:t>%s</w:t></w:r></w:p>" % PROSE.encode()] * 100_000),
     "a cell two billion columns wide.docx": lambda: word([SPANS]),
+    "zip bomb of 1 GB.xlsx": lambda: workbook([b" " * 10**6] * 1000),
+    "100,000 cells.xlsx": lambda: workbook([TEN_CELLS] * 10_000),
+    "600,000 cells.xlsx": lambda: workbook([TEN_CELLS] * 60_000),
+    "a million empty rows.xlsx": lambda: workbook([TEN_CELLS, b'<row ht="9"/>' * 1_000_000]),
+    "a value in the last cell.xlsx": lambda: workbook([TEN_CELLS, LAST_CELL]),
+    "100,000 cells.csv": lambda: "bee,hive,May,12,3.5\n" * 20_000,
+    "two million cells.csv": lambda: "bee,hive,May,12,3.5\n" * 400_000,
+    "a million empty rows.csv": lambda: "bee,hive\n" + ",\n" * 1_000_000,
+    "zip bomb of 1 GB.pptx": lambda: slides(1, [b" " * 10**6] * 1000),
+    "2,000 slides.pptx": lambda: slides(2000),
+    "zip bomb of 100 MB.epub": lambda: book({"one": " " * 10**8}),
+    "2,000 chapters.epub": lambda: book({f"c{n}": f"<p>{PROSE * 6}</p>" * 5 for n in range(2000)}),
+    "10,000 cards.canvas": lambda: canvas(10_000),
+    "50,000 cards.canvas": lambda: canvas(50_000),
     "100,000 pages.pdf": lambda: pdf(100_000, lines(40)),
     "2,000 pages.pdf": lambda: pdf(2000, numbered_lines()),
     "zip bomb of 1 GB.pdf": lambda: pdf(1, lines(12_000_000)),
@@ -118,7 +180,9 @@ def read(path: Path, as_page: bool) -> None:
     resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP))
     try:
         content = read_bytes(path)
-        reply = SimpleNamespace(content=content, headers={"content-type": MEDIA[path.suffix]})
+        reply = SimpleNamespace(
+            content=content, headers={"content-type": MEDIA.get(path.suffix, "application/octet-stream")}
+        )
         document = _parsed(reply)[0] if as_page else read_document(content, path.suffix)
         outcome = f"read: {counted(len(document.sentences), 'sentence')}" if document.packed() else ""
     except DrpError as error:

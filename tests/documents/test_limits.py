@@ -65,7 +65,8 @@ def test_what_is_repeated_for_each_sentence_cannot_multiply_a_note(note):
 
 def test_a_cell_spans_no_more_columns_than_word_allows():
     cell = limits.SPANS.replace(b"<w:p/>", b"<w:p><w:r><w:t>a</w:t></w:r></w:p>")
-    assert read_document(limits.word([cell]), ".docx").text == " ".join("a" * 63)
+    row = cell.replace(b"</w:tr>", b"<w:tc><w:p><w:r><w:t>b</w:t></w:r></w:p></w:tc></w:tr>")
+    assert read_document(limits.word([row]), ".docx").text == " ".join("a" * 63 + "b")
 
 
 @pytest.mark.slow

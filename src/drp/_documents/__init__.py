@@ -1,6 +1,9 @@
 """Bytes to text with structure."""
 
+import pkgutil
 import re
+from collections.abc import Callable
+from typing import Any
 
 from drp._documents.limits import decoded
 from drp._documents.plain import read_plain
@@ -12,7 +15,25 @@ __all__ = ["PARSER_VERSION", "SUFFIXES", "read_document", "read_markdown", "read
 # Raise it whenever a file would be read or cut differently. It is part of a note's digest, of the index's name and of
 # the keys of the journal's steps, so nothing that an earlier version stored is taken for this one's.
 PARSER_VERSION = 6
-SUFFIXES = frozenset({".md", ".markdown", ".txt", ".html", ".htm", ".pdf", ".docx"})
+# The module and function for each format. A reader is imported only for its own files.
+_BINARY_READERS = {
+    ".pdf": "pdf:read_pdf",
+    ".docx": "docx:read_docx",
+    ".xlsx": "xlsx:read_xlsx",
+    ".pptx": "pptx:read_pptx",
+    ".epub": "epub:read_epub",
+}
+_TEXT_READERS = {
+    ".md": "markdown:read_markdown",
+    ".markdown": "markdown:read_markdown",
+    ".txt": "plain:read_plain",
+    ".html": "html:read_html",
+    ".htm": "html:read_html",
+    ".canvas": "canvas:read_canvas",
+    ".csv": "csv:read_csv",
+    ".tsv": "csv:read_csv",
+}
+SUFFIXES = frozenset([*_BINARY_READERS, *_TEXT_READERS])
 
 
 def read_markdown(text: str) -> Document:
@@ -42,20 +63,11 @@ def read_document(content: bytes, suffix: str) -> Document:
 
 
 def _read(content: bytes, suffix: str) -> Document:
-    """The heavier readers are imported only for their own files."""
-    match suffix:
-        case ".pdf":
-            from drp._documents.pdf import read_pdf
+    if suffix in _BINARY_READERS:
+        return _imported(_BINARY_READERS[suffix])(content)
+    return _imported(_TEXT_READERS.get(suffix, _TEXT_READERS[".md"]))(decoded(content))
 
-            return read_pdf(content)
-        case ".docx":
-            from drp._documents.docx import read_docx
 
-            return read_docx(content)
-        case ".html" | ".htm":
-            from drp._documents.html import read_html
-
-            return read_html(decoded(content))
-        case ".txt":
-            return read_plain(decoded(content))
-    return read_markdown(decoded(content))
+def _imported(name: str) -> Callable[[Any], Document]:
+    reader: Callable[[Any], Document] = pkgutil.resolve_name(f"{__name__}.{name}")
+    return reader

@@ -136,6 +136,25 @@ class PlainText:
         PARTS.check(len(self._parsed))
         CHARACTERS.check(self._length)
 
+    def add_runs(self, block: Block, runs: Sequence[TextRun], page: int | None = None) -> None:
+        """Add a block that may hold formulas, which are stored as TeX between dollar signs."""
+        count, start = len(self._parsed), self._length
+        pieces = [f"${run.text}$" if run.style == "maths" else run.text for run in runs]
+        self.add(block, "".join(pieces), page)
+        if len(self._parsed) == count:
+            return
+        prose = self._parsed[-1].prose = Prose()
+        for run, piece in zip(runs, pieces, strict=True):
+            if run.style == "maths":
+                prose.add_literal(run.text, "maths", start, start + len(piece))
+            else:
+                prose.add(piece, start, start + len(piece))
+            start += len(piece)
+
+    def end_section(self) -> None:
+        """What follows stands under none of the headings so far."""
+        self._parsed.append(Parsed(Block(kind="heading")))
+
     def add_table(self, rows: list[list[str]], page: int | None = None) -> None:
         """The first row names the columns, unless it is the only one."""
         header = rows[0] if len(rows) > 1 else []

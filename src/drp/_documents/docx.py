@@ -1,93 +1,134 @@
 """Word documents."""
 
-import io
-import zipfile
-import zlib
 from typing import Any
 
 import docx
-from docx.opc.exceptions import OpcError
-from docx.table import Table
-from docx.text.paragraph import Paragraph
-from lxml.etree import XMLSyntaxError
+from docx.opc.constants import RELATIONSHIP_TYPE
 
+from drp._documents.archive import parse_xml, refusing_damage, repacked, xml_parts
 from drp._documents.blocks import PlainText
-from drp._documents.limits import CHARACTERS, PARTS, WORD_BYTES, WORD_TAGS
-from drp._errors import UnreadableError
+from drp._documents.docx_styles import Styles, W, block_for, is_on, value_of
+from drp._documents.docx_text import RunReader, drop_prompts, standing
+from drp._documents.limits import GRID, PARTS
+from drp._documents.office_text import Run, choose_alternatives, line_of, local_name, text_runs
+from drp._documents.tables import Cell, add_table
 from drp._records import Block, Document, Metadata
-from drp._text.words import on_one_line
 
 _WIDEST = 63  # columns, as in Word
+_NOTES = (RELATIONSHIP_TYPE.FOOTNOTES, RELATIONSHIP_TYPE.ENDNOTES)
 
 
 def read_docx(content: bytes) -> Document:
-    try:
-        document = docx.Document(_text_parts(content))
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        RuntimeError,
-        OpcError,
-        XMLSyntaxError,
-        KeyError,
-        ValueError,
-    ) as e:
-        raise UnreadableError("it is damaged, protected by a password, or not a Word file") from e
-    PARTS.check(sum(1 for _ in document.element.iter("{*}p")))
-    layout, styles = PlainText(), {style.style_id: style.name or "" for style in document.styles}
-    for part in document.iter_inner_content():
-        if isinstance(part, Table):
-            layout.add_table(_rows(part))
-        else:
-            layout.add(_block(part, styles.get(part._p.style or "", "")), part.text)
-    about = document.core_properties
-    return layout.document(Metadata(title=about.title, author=about.author))
+    layout = PlainText()
+    with refusing_damage("a Word file"):
+        document = docx.Document(repacked(xml_parts(content)))
+        body = _prepared(document.element.body)
+        _Reader(document).add_story(layout, body)
+        about = document.core_properties
+    has_import = body.find(f".//{W}altChunk") is not None
+    unread = "it embeds another document, which Word merges in when it saves the file" if has_import else ""
+    return layout.document(Metadata(title=about.title, author=about.author, unread=unread))
 
 
-def _text_parts(content: bytes) -> io.BytesIO:
-    """The archive with its pictures emptied. python-docx unpacks all of one, trusting the sizes that it states."""
-    size = tags = 0
-    with zipfile.ZipFile(io.BytesIO(content)) as archive, zipfile.ZipFile(kept := io.BytesIO(), "w") as copy:
-        for name in dict.fromkeys(archive.namelist()):
-            member, xml = archive.getinfo(name), b""
-            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                raise zipfile.BadZipFile("zipfile cannot limit what the other methods unpack to")
-            if name.lower().endswith((".xml", ".rels")):
-                WORD_BYTES.check(size := size + member.file_size)
-                with archive.open(member) as part:
-                    xml = part.read(member.file_size + 1)
-                WORD_TAGS.check(tags := tags + xml.count(b"<"))
-            copy.writestr(name, xml)
-    return kept
+def _prepared(root: Any) -> Any:
+    PARTS.check(sum(1 for _ in root.iter(W + "p")))
+    choose_alternatives(root)
+    drop_prompts(root)
+    return root
 
 
-def _rows(table: Table) -> list[list[str]]:
-    """A merged cell stands in each place that it covers. python-docx would lay out a span of any width."""
-    rows: list[list[str]] = []
-    size = 0
-    for row in table._tbl.tr_lst:
-        cells = [""] * min(row.grid_before, _WIDEST)
-        for cell in row.tc_lst:
-            above = "".join(rows[-1][len(cells) : len(cells) + 1]) if rows else ""
-            text = above if cell.vMerge == "continue" else _text(cell)
-            span = max(1, min(cell.grid_span, _WIDEST - len(cells)))
-            CHARACTERS.check(size := size + span * (len(text) + 1))
-            cells += [text] * span
-        rows.append(cells)
-    return rows
+class _Reader:
+    def __init__(self, document: Any) -> None:
+        self._part = document.part
+        self._styles = Styles(document.styles.element)
+        self._text = RunReader(self._styles)
+        self._cell_count = 0
+        self._notes: dict[tuple[str, str], Any] = {}  # by the tag and id of a reference
+        for part in {relation.target_part for relation in self._part.rels.values() if relation.reltype in _NOTES}:
+            for note in _prepared(parse_xml(part.blob)):
+                self._notes[f"{note.tag}Reference", note.get(W + "id")] = note
+
+    def add_story(self, layout: PlainText, story: Any) -> None:
+        """Add the body, a note or a text box. Notes and text boxes follow their paragraph, list or table."""
+        runs: list[Run] = []
+        for element in standing(story, "p", "tbl"):
+            is_table = local_name(element) == "tbl"
+            properties = {} if is_table else self._styles.of_paragraph(element)
+            block = block_for(properties)
+            if not block.depth or block.kind == "heading":
+                self._add_asides(layout)
+            if is_table:
+                layout.add_runs(Block(), text_runs(runs))
+                runs = []
+                self._add_table(layout, element)
+                continue
+            runs += self._text.runs(element, properties)
+            if not _joins_next(element):
+                layout.add_runs(block, text_runs(runs))
+                runs = []
+        layout.add_runs(Block(), text_runs(runs))
+        self._add_asides(layout)
+
+    def _add_asides(self, layout: PlainText) -> None:
+        asides, self._text.asides = self._text.asides, []
+        for aside in asides:
+            if (note := self._notes.pop((aside.tag, aside.get(W + "id")), None)) is not None:
+                self.add_story(layout, note)
+            for box in standing(aside, "txbxContent"):
+                self.add_story(layout, box)
+            for graphic in standing(aside, "graphicData"):
+                if graphic.get("uri", "").endswith(("/chart", "/diagram")):
+                    from drp._documents.drawings import add_graphic  # imports openpyxl, which few documents need
+
+                    add_graphic(layout, graphic, self._part)
+
+    def _add_table(self, layout: PlainText, table: Any) -> None:
+        rows = [row for row in standing(table, "tr") if not value_of(row, "trPr", "del")]
+        cells = [list(standing(row, "tc")) for row in rows]
+        if all(len(own) == 1 for own in cells):  # a frame around ordinary text
+            for (cell,) in cells:
+                self.add_story(layout, cell)
+            return
+        grid: list[list[Cell]] = []
+        for row, own in zip(rows, cells, strict=True):
+            grid.append(self._row(row, own, grid[-1] if grid else []))
+        add_table(layout, grid)
+
+    def _row(self, row: Any, elements: list[Any], above: list[Cell]) -> list[Cell]:
+        cells = [Cell()] * min(int(value_of(row, "trPr", "gridBefore") or 0), _WIDEST)
+        for element in elements:
+            if value_of(element, "tcPr", "vMerge") not in ("", "restart") and len(cells) < len(above):
+                cell = above[len(cells)]
+            elif value_of(element, "tcPr", "hMerge") not in ("", "restart") and cells:
+                cell = cells[-1]._replace(is_merged_left=True)
+            else:
+                cell = Cell(self._cell_text(element), is_bold=self._is_bold(element))
+            span = min(int(value_of(element, "tcPr", "gridSpan") or 1), _WIDEST - len(cells))
+            cells += [cell, *[cell._replace(is_merged_left=True)] * (span - 1)]
+        self._cell_count += len(cells)
+        GRID.check(self._cell_count)
+        return cells
+
+    def _cell_text(self, cell: Any) -> str:
+        """A table inside the cell is spelt out, each of its rows in brackets."""
+        runs: list[Run] = []
+        for element in standing(cell, "p", "tbl"):
+            if local_name(element) == "tbl":
+                nested = PlainText()
+                self._add_table(nested, element)
+                for sentence in nested.document(Metadata()).sentences:
+                    runs.append(Run(f"({sentence.text}) " if sentence.form == "row" else f"{sentence.text} "))
+            else:
+                runs += self._text.runs(element, self._styles.of_paragraph(element))
+                runs.append(Run("" if _joins_next(element) else " "))
+        return line_of(runs)
+
+    def _is_bold(self, cell: Any) -> bool:
+        run = next(cell.iter(W + "r"), None)
+        return run is not None and is_on(self._styles.of_run(run, {}), "b")
 
 
-def _text(cell: Any) -> str:
-    return on_one_line(" ".join(paragraph.text for paragraph in cell.p_lst))
-
-
-def _block(paragraph: Paragraph, style: str) -> Block:
-    if style.startswith(("Heading", "Title", "Subtitle")):
-        return Block(kind="heading", depth=int(style[-1]) if style[-1] in "123456789" else 0)
-    if style in ("Bibliography", "EndNote Bibliography"):
-        return Block(kind="break")
-    levels = paragraph._p.xpath("./w:pPr/w:numPr/w:ilvl/@w:val")
-    if levels or style.startswith("List"):
-        return Block(depth=1 + (int(levels[0]) if levels and levels[0] in list("012345678") else 0), marker="-")
-    return Block(quoted=int("Quote" in style))
+def _joins_next(paragraph: Any) -> bool:
+    """Tell whether the end of the paragraph is itself a tracked deletion."""
+    mark = paragraph.find(f"{W}pPr/{W}rPr")
+    return mark is not None and bool(value_of(mark, "del") or value_of(mark, "moveFrom"))

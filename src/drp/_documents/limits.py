@@ -27,8 +27,16 @@ MARKS = Limit(1_000_000, "marks of Markdown")
 LEVELS = Limit(50, "levels of lists and quotes")
 TAGS = Limit(200_000, "HTML tags")
 HTML_LEVELS = Limit(250, "levels of HTML")  # libxml2 silently stops at 256
-WORD_BYTES = Limit(50_000_000, "bytes of XML when unpacked")
-WORD_TAGS = Limit(2_000_000, "XML tags")
+XML_BYTES = Limit(50_000_000, "bytes of XML when unpacked")
+XML_TAGS = Limit(2_000_000, "XML tags")
+MEMBERS = Limit(20_000, "files packed inside it")
+# A larger table is data rather than notes, and embedding it would take longer than a whole vault does.
+CELLS = Limit(100_000, "filled cells")
+GRID = Limit(1_000_000, "cells in its tables, empty ones included")
+SLIDES = Limit(2_000, "slides")
+CHAPTERS = Limit(2_000, "chapters")
+CARDS = Limit(10_000, "cards and connections")
+GROUPS = Limit(500, "groups")
 
 LONGEST_NAME = 300  # characters of a title, heading or column's name, which every sentence under it repeats
 MOST_NAMES = 200  # tags, aliases or authors

@@ -1,0 +1,126 @@
+"""Obsidian canvases (JSON Canvas). A card is Markdown, a group is a heading, and a labelled connection is a line."""
+
+from collections import defaultdict
+from pathlib import PurePosixPath
+
+from pydantic import BaseModel, Field, ValidationError
+
+from drp._documents.blocks import PlainText
+from drp._documents.limits import CARDS, GROUPS, LONGEST_NAME, MARKS, within_limits
+from drp._documents.markdown import read_markdown
+from drp._documents.sections import Sections
+from drp._errors import UnreadableError
+from drp._records import Block, Document, Metadata
+from drp._text.words import shortened
+
+
+class _Node(BaseModel, frozen=True, coerce_numbers_to_str=True):
+    id: str = ""
+    type: str = "text"
+    text: str = ""
+    label: str | None = None
+    file: str = ""
+    url: str = ""
+    x: float = 0
+    y: float = 0
+    width: float = 0
+    height: float = 0
+
+    def holds(self, other: "_Node") -> bool:
+        is_across = self.x <= other.x and other.x + other.width <= self.x + self.width
+        is_down = self.y <= other.y and other.y + other.height <= self.y + self.height
+        return is_across and is_down and self.area > other.area
+
+    @property
+    def area(self) -> float:
+        return self.width * self.height
+
+
+class _Edge(BaseModel, coerce_numbers_to_str=True):
+    start: str = Field("", alias="fromNode")
+    end: str = Field("", alias="toNode")
+    start_shape: str = Field("none", alias="fromEnd")
+    end_shape: str = Field("arrow", alias="toEnd")
+    label: str | None = None
+
+
+class _Canvas(BaseModel):
+    nodes: list[_Node] = []
+    edges: list[_Edge] = []
+
+
+def read_canvas(text: str) -> Document:
+    canvas = _parsed(within_limits(text))
+    cards = {node: _card(node) for node in canvas.nodes if node.type != "group"}
+    sections = Sections()
+    _add_group(sections, None, _members(canvas.nodes), cards, 0)
+    names = {node.id: node.label or "" for node in canvas.nodes}
+    names |= {node.id: _name(card) for node, card in cards.items()}
+    sections.add_heading("", 0)
+    sections.add(_connections(canvas.edges, names))
+    tags = (tag for card in cards.values() for tag in card.metadata.tags)
+    return sections.document(Metadata(tags=list(dict.fromkeys(tags))))
+
+
+def _parsed(text: str) -> _Canvas:
+    CARDS.check(text.count('"id"'))
+    MARKS.check(sum(map(text.count, "{[`$<&*_=#")))
+    try:
+        canvas = _Canvas.model_validate_json(text.strip() or "{}")
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"])) or "the file"
+        raise UnreadableError(f"it is not a sound canvas ({place}: {fault['msg']}); restore an earlier copy") from error
+    CARDS.check(len(canvas.nodes) + len(canvas.edges))
+    return canvas
+
+
+def _card(node: _Node) -> Document:
+    """A note on the canvas is indexed as itself, so here it is only a link."""
+    if node.type == "file":
+        return read_markdown(f"[[{node.file.removesuffix('.md')}|{PurePosixPath(node.file).stem}]]")
+    return read_markdown(node.text or node.url)
+
+
+def _members(nodes: list[_Node]) -> dict[_Node | None, list[_Node]]:
+    """Return the nodes of each group, from the top left. A node belongs to the smallest group that it lies in."""
+    groups = sorted((node for node in nodes if node.type == "group" and node.label), key=lambda group: group.area)
+    GROUPS.check(len(groups))
+    members = defaultdict(list)
+    for node in sorted(dict.fromkeys(nodes), key=lambda node: (node.y, node.x)):
+        members[next((group for group in groups if group.holds(node)), None)].append(node)
+    return members
+
+
+def _add_group(
+    sections: Sections,
+    group: _Node | None,
+    members: dict[_Node | None, list[_Node]],
+    cards: dict[_Node, Document],
+    depth: int,
+) -> None:
+    for node in members[group]:
+        if node in cards:
+            sections.add(cards[node])
+            sections.end_headings()
+    for node in members[group]:
+        if node.type == "group" and node.label:
+            sections.add_heading(node.label, depth + 1)
+            _add_group(sections, node, members, cards, depth + 1)
+
+
+def _name(card: Document) -> str:
+    """Return the card's title, or else its first sentence."""
+    headings = [block.text for block in card.blocks[:1] if block.kind == "heading"]
+    return shortened(next(iter([*headings, *(sentence.text for sentence in card.sentences)]), ""), LONGEST_NAME)
+
+
+def _connections(edges: list[_Edge], names: dict[str, str]) -> Document:
+    layout = PlainText()
+    for edge in edges:
+        if edge.label:
+            before = "←" if edge.start_shape == "arrow" else "—"
+            after = "→" if edge.end_shape == "arrow" else "—"
+            start, end = names.get(edge.start, "").rstrip("."), names.get(edge.end, "")
+            layout.add(Block(), f"{start} {before} {edge.label} {after} {end}".strip())
+    return layout.document(Metadata())

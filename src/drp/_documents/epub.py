@@ -1,0 +1,96 @@
+"""E-books in EPUB 2 and 3. Each chapter stands under its title as a heading."""
+
+import posixpath
+from typing import Any
+from urllib.parse import unquote, urldefrag
+
+from drp._documents.archive import Archive, parse_xml, refusing_damage
+from drp._documents.chapter import read_chapter
+from drp._documents.frontmatter import parse_date
+from drp._documents.limits import CHAPTERS
+from drp._documents.sections import Sections
+from drp._errors import UnreadableError
+from drp._records import Document, Metadata
+from drp._text.words import counted
+
+_ENCRYPTION = "META-INF/encryption.xml"
+
+
+def read_epub(content: bytes) -> Document:
+    with refusing_damage("an EPUB file"):
+        archive = Archive(content)
+        package_path = parse_xml(archive.read("META-INF/container.xml")).xpath("//@full-path")[0]
+        package = parse_xml(archive.read(package_path))
+        paths = _spine(package, package_path)
+        if _encrypted(archive).intersection(paths):
+            raise UnreadableError("it is protected by DRM; use a copy without it")
+        titles = _titles(archive, package, package_path)
+        chapters = {path: archive.read(path) for path in paths if path in archive.names}
+    sections = Sections()
+    for path, xhtml in chapters.items():
+        chapter = read_chapter(xhtml)
+        if path in titles:  # any other file is the rest of the chapter before it
+            has_title = bool(chapter.blocks) and chapter.blocks[0].kind == "heading"
+            sections.add_heading("" if has_title else titles[path], 0 if has_title else 1)
+        sections.add(chapter)
+    missing = len(paths) - len(chapters)
+    unread = f"it lacks {counted(missing, 'chapter')} that it lists" if missing else ""
+    book = sections.document(_metadata(package).but(unread=unread))
+    if not book.sentences:
+        raise UnreadableError("its chapters hold no text, only pictures")
+    return book
+
+
+def _resolved(href: str, base: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(base), unquote(urldefrag(href).url)))
+
+
+def _spine(package: Any, package_path: str) -> list[str]:
+    """Return the chapters' files in reading order, without the table of contents."""
+    items = {item.get("id"): item for item in package.iter("{*}item")}
+    listed = [items[reference.get("idref")] for reference in package.iter("{*}itemref")]
+    CHAPTERS.check(len(listed))
+    texts = [item for item in listed if "html" in item.get("media-type", "") and not _is_contents(item)]
+    return list(dict.fromkeys(_resolved(item.get("href", ""), package_path) for item in texts))
+
+
+def _is_contents(item: Any) -> bool:
+    return "nav" in item.get("properties", "").split() or item.get("media-type") == "application/x-dtbncx+xml"
+
+
+def _encrypted(archive: Archive) -> set[str]:
+    """Fonts are often encrypted in a book that is free to read."""
+    if _ENCRYPTION not in archive.names:
+        return set()
+    return {_resolved(uri, "") for uri in parse_xml(archive.read(_ENCRYPTION)).xpath("//@URI")}
+
+
+def _titles(archive: Archive, package: Any, package_path: str) -> dict[str, str]:
+    """Return the first title that the table of contents gives each file."""
+    titles: dict[str, str] = {}
+    for item in filter(_is_contents, package.iter("{*}item")):
+        path = _resolved(item.get("href", ""), package_path)
+        if path not in archive.names:
+            continue
+        contents = parse_xml(archive.read(path))
+        for point in contents.iterfind(".//{*}navPoint/{*}content"):
+            titles.setdefault(_resolved(point.get("src", ""), path), point.getparent().findtext(".//{*}text", ""))
+        for link in contents.xpath("(//*[local-name()='nav'])[1]//*[@href]"):
+            titles.setdefault(_resolved(link.get("href"), path), "".join(link.itertext()))
+    return titles
+
+
+def _metadata(package: Any) -> Metadata:
+    def field(name: str) -> list[str]:
+        elements = package.iter(f"{{http://purl.org/dc/elements/1.1/}}{name}")
+        return [element.text.strip() for element in elements if element.text]
+
+    authors, date = field("creator"), parse_date("".join(field("date")[:1]))
+    return Metadata(
+        title="".join(field("title")[:1]),
+        author=", ".join(authors),
+        authors=authors,
+        date=date,
+        year=date.year if date else None,
+        venue="".join(field("publisher")[:1]),
+    )
