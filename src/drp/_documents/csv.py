@@ -38,10 +38,11 @@ def read_csv(text: str) -> Document:
     return layout.document(Metadata())
 
 
-def _agreement(sample: str, separator: str) -> int:
-    """Return how many rows the separator divides into the same number of cells. csv.Sniffer fails on a title."""
+def _agreement(sample: str, separator: str) -> float:
+    """Return the share of rows that the separator divides into equally many cells. csv.Sniffer fails on a title."""
     rows = csv.reader(io.StringIO(sample), delimiter=separator, skipinitialspace=True)
-    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+    widths = Counter(len(row) for row in rows if row)
+    return max((count / widths.total() for width, count in widths.items() if width > 1), default=0)
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:
