@@ -14,7 +14,7 @@ __all__ = ["PARSER_VERSION", "SUFFIXES", "read_document", "read_markdown", "read
 
 # Raise it whenever a file would be read or cut differently. It is part of a note's digest, of the index's name and of
 # the keys of the journal's steps, so nothing that an earlier version stored is taken for this one's.
-PARSER_VERSION = 6
+PARSER_VERSION = 7
 # The module and function for each format. A reader is imported only for its own files.
 _BINARY_READERS = {
     ".pdf": "pdf:read_pdf",
