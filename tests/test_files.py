@@ -104,7 +104,7 @@ def test_settings_nested_without_end_are_refused(home):
         load_settings()
 
 
-@given(st.text(st.sampled_from('ab /\\:*?"<>|.-\0\né𠀀한😀'), max_size=300))
+@given(st.text(st.sampled_from('ab /\\:*?"<>|#^[].-\0\né𠀀한😀'), max_size=300))
 @example("con")
 @example("NUL .txt and more")
 @example("Com¹.")
@@ -114,7 +114,7 @@ def test_any_topic_gives_a_name_that_every_system_takes(topic):
     for name in (topic, report_topic(topic), f"Terrain Map — {report_topic(topic)}"):
         stem = safe_stem(name)
         assert len(f"{stem} 1000000.csl.json".encode()) <= 255
-        assert not re.search(r'[\0-\x1f<>:"/\\|?*]|^[-. ]|[. ]$|^$', stem)
+        assert not re.search(r'[\0-\x1f<>:"/\\|?*#^\[\]]|^[-. ]|[. ]$|^$', stem)
         assert not re.match(r"(?i)(con|nul|com¹) *\.", f"{stem}.md")
 
 

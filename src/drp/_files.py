@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path
 
 _LONGEST_STEM = 220  # bytes; of 255, this leaves room for a number and a suffix
-_UNSAFE = re.compile(r'[\0-\x1f\x7f<>:"/\\|?*]')
+_UNSAFE = re.compile(r'[\0-\x1f\x7f<>:"/\\|?*#^\[\]]')  # the last four break a wikilink to the file
 _DEVICE = re.compile(r"\A(?:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[\d¹²³])(?= *(?:\.|\Z))", re.IGNORECASE)
 
 

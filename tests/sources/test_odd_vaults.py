@@ -40,6 +40,13 @@ def test_a_conflict_copy_is_read_only_where_its_original_is_gone(make_vault, cop
     assert set(scan.stamps) == {"Bees.md", f"alone/{copy}"}
 
 
+def test_logseqs_earlier_versions_are_left_out(make_vault):
+    copies = ["logseq/bak/pages/Bees/1.md", "graph/logseq/version-files/base/Bees.md", "logseq/.recycle/Bees.md"]
+    scan = Scan(make_vault(dict.fromkeys([*copies, "pages/Bees.md", "bak/Bees.md"], BEES)), [])
+    assert set(scan.stamps) == {"pages/Bees.md", "bak/Bees.md"}
+    assert scan.skipped == dict.fromkeys(["logseq/bak/", "graph/logseq/version-files/"], LeftOut.BACKUPS)
+
+
 def test_names_that_only_look_like_conflict_copies_are_read(make_vault):
     names = ["", " 2", " (1)", " (conflict)", " (Conflict in 2024-03-01 talks)", "-DESKTOP-setup", ".sync-conflict"]
     assert Scan(make_vault({f"Bees{name}.md": BEES for name in names}), []).skipped == {}

@@ -3,13 +3,17 @@
 import contextlib
 import datetime
 import re
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import yaml
 
-from drp._documents.blocks import tidied
+from drp._decoding import well_formed
+from drp._documents.blocks import Parsed, Prose, tidied
+from drp._documents.inline import strip_inline
 from drp._documents.limits import MOST_NAMES
-from drp._records import Metadata
+from drp._documents.properties import is_bookkeeping
+from drp._records import Block, Metadata
 from drp._text.sentences import ends_sentence
 from drp._text.words import flat, word_count
 
@@ -20,14 +24,62 @@ _LONGEST = 50_000  # characters
 _MOST_BRACKETS = 1000  # under one key; PyYAML takes the square of their depth in time
 
 
+class Entry(NamedTuple):
+    """A key and its value, with their span in the note."""
+
+    key: str
+    value: Any
+    start: int
+    end: int
+    is_whole: bool  # false where the YAML is broken and the value is a guess
+
+
+class _Property(Prose):
+    """It is one sentence, since YAML's quoting and folding leave no offsets within a value."""
+
+    def sentence_spans(self) -> Iterator[tuple[int, int]]:
+        yield 0, len(self.text)
+
+
 def split_frontmatter(text: str) -> tuple[Metadata, int]:
     """A note's metadata, and the offset at which its body starts."""
+    entries, body_start = read_frontmatter(text)
+    return metadata_of(fields_of(entries)), body_start
+
+
+def read_frontmatter(text: str) -> tuple[list[Entry], int]:
+    """A note's properties, and the offset at which its body starts."""
     match = _FRONTMATTER.match(text)
     if not (match and _looks_like_yaml(match[1])):
         match = _UNCLOSED.match(text)
     if not match:
-        return Metadata(), 0
-    return tidied(_metadata(_fields(match[1][:_LONGEST].expandtabs(2)))), match.end()
+        return [], 0
+    return list(_entries(match[1][:_LONGEST], match.start(1))), match.end()
+
+
+def fields_of(entries: list[Entry]) -> dict[str, Any]:
+    return {entry.key.lower(): entry.value for entry in entries}
+
+
+def stated_facts(entries: list[Entry]) -> list[Parsed]:
+    """Return the properties that say something as a list of "key: value"."""
+    parts = []
+    for entry in entries:
+        written = _reading(entry.value) if entry.is_whole else ""
+        if written and not is_bookkeeping(entry.key, written) and (value := strip_inline(written)).text.strip():
+            prose = _Property(links=value.links)
+            prose.add(f"{entry.key}: {value.text}", entry.start, entry.end)
+            parts.append(Parsed(Block(depth=1, marker="-"), prose))
+    return [*parts, Parsed(Block(kind="break"))] if parts else []
+
+
+def _reading(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key}: {text}" for key, item in value.items() if (text := _reading(item)))
+    if isinstance(value, list):
+        separator = "; " if any(isinstance(item, dict) or "," in item for item in value) else ", "
+        return separator.join(filter(None, map(_reading, value)))
+    return flat(well_formed(value)) if _is_filled(value) else ""
 
 
 def _looks_like_yaml(block: str) -> bool:
@@ -38,39 +90,59 @@ def _looks_like_yaml(block: str) -> bool:
     return not prose or (bool(_KEY.match(lines[0])) and "\n\n" not in block.strip())
 
 
-def _fields(block: str) -> dict[str, Any]:
+def _entries(block: str, start: int) -> Iterator[Entry]:
     """Read a key at a time, so that one bad line does not hide `tags: [archived]` on another."""
-    fields: dict[str, Any] = {}
-    for entry in _KEY.split(block):
+    for written in _KEY.split(block):
+        is_whole = True
         try:
-            value = _loaded(entry)
+            value = _loaded(written.expandtabs(2))
         except (yaml.YAMLError, RecursionError, ValueError, OverflowError):  # the last two for "\UFFFFFFFF"
-            key, _, rest = entry.partition("\n")[0].partition(":")
-            value = {key: rest.strip(" []\"'")} if "{{" not in rest else None
-        if isinstance(value, dict):
-            fields |= {key.strip().lower(): item for key, item in value.items()}
-    return fields
+            key, _, rest = written.partition("\n")[0].partition(":")
+            value = {key: _as_text(rest)}
+            is_whole = "\n" not in written.strip() and bool(re.match(r"\s*(?:\w|\[\[\w)", rest))
+        for key, item in value.items() if isinstance(value, dict) else ():
+            yield Entry(well_formed(key).strip(), item, start, start + len(written.rstrip()), is_whole)
+        start += len(written)
+
+
+def _as_text(written: str) -> str:
+    return written.strip(" \t\"'") if "[[" in written else written.strip(" \t[]\"'")
+
+
+class _Loader(yaml.BaseLoader):
+    """Builds strings, lists and dicts only: "no" stays a word, and a bad date cannot raise."""
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        if self.check_event(yaml.AliasEvent):
+            raise ValueError("an alias repeats a long text at no cost to the file")
+        return super().compose_node(parent, index)
 
 
 def _loaded(entry: str) -> Any:
     if entry.count("[") + entry.count("{") > _MOST_BRACKETS:
         raise ValueError("too many brackets")
-    # BaseLoader builds strings, lists and dicts only: "no" stays a word, and a bad date cannot raise.
-    return yaml.load(entry, yaml.BaseLoader)
+    return yaml.load(entry, _Loader)
 
 
-def _metadata(fields: dict[str, Any]) -> Metadata:
+def metadata_of(fields: dict[str, Any]) -> Metadata:
+    """The keys are in lower case."""
+
     def values(*keys: str) -> list[str]:
         return [value for key in keys for value in _strings(fields.get(key))]
 
     def first(*keys: str) -> str:
         return next(iter(values(*keys)), "")
 
-    return Metadata(
+    def names(*keys: str) -> list[str]:
+        """Commas divide a text, but not an item of a list."""
+        found = (fields.get(key) for key in keys)
+        return [name for value in found for name in _strings(value.split(",") if isinstance(value, str) else value)]
+
+    about = Metadata(
         title=first("title"),
         type=first("type").lower(),
         tags=[tag.lstrip("#").lower() for v in values("tags", "tag") for tag in re.findall(r"[^,\s]+", v)],
-        aliases=[alias.strip() for v in values("aliases", "alias") for alias in v.split(",") if alias.strip()],
+        aliases=names("aliases", "alias"),
         nexus=values("nexus"),
         author=", ".join(values("author", "authors")),
         date=next(filter(None, map(parse_date, values("published", "date", "date created", "created"))), None),
@@ -78,16 +150,21 @@ def _metadata(fields: dict[str, Any]) -> Metadata:
         citekey=first("citekey", "citationkey", "citation-key"),
         drp_run=first("drp_run"),
     )
+    return tidied(about)
 
 
 def _strings(value: Any) -> list[str]:
     items = value[:MOST_NAMES] if isinstance(value, list) else [value]
     # An unquoted [[wikilink]] parses as a list in a list.
     items = [item[0] if isinstance(item, list) and item else item for item in items]
-    # An alias repeats a long text at no cost to the file.
     texts = dict.fromkeys(item for item in items if isinstance(item, str))
     unlinked = (re.sub(r"\[\[(?:[^|\[\]]*+\|)?([^\[\]]*+)\]\]", r"\1", text) for text in texts)
-    return [flat(item) for item in unlinked if item.strip() and "{{" not in item and item not in ("null", "~")]
+    return [flat(item) for item in unlinked if _is_filled(item)]
+
+
+def _is_filled(text: str) -> bool:
+    """A template leaves placeholders."""
+    return text.strip() not in ("", "null", "~") and "{{" not in text and "<%" not in text
 
 
 def parse_date(text: str) -> datetime.date | None:

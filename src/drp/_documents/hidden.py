@@ -1,4 +1,4 @@
-"""Removes what a page holds but does not show, which is where instructions for machines get planted."""
+"""Removes what a page strikes out, and what it does not show, which is where instructions for machines get planted."""
 
 import re
 from typing import Any
@@ -6,12 +6,14 @@ from typing import Any
 _HIDING = re.compile(
     r"(?:^|;)(?:display:none|visibility:(?:hidden|collapse)|opacity:0(?:\.0\d*)?%?|color:transparent"
     r"|font-size:(?:0(?:\.0\d*)?[a-z%]*|[0-2](?:\.\d+)?p[xt])|(?:left|top|text-indent|margin-left):-\d{3,}[a-z]*"
-    r"|transform:scale\(0\)|clip:rect\([01px,]+\)|clip-path:inset\((?:50|100)%\))(?=;|$)"
+    r"|transform:scale\(0\)|clip:rect\([01px,]+\)|clip-path:inset\((?:50|100)%\)"
+    r"|text-decoration(?:-line)?:[^;]*line-through[^;]*)(?=;|$)"
 )
 _NO_ROOM = re.compile(r"(?:^|;)(?:max-)?(?:height|width):[01](?:px)?(?=;|$)")
 _COLOUR = re.compile(r"(?:^|;)color:([^;]+)")
 _BACKGROUND = re.compile(r"(?:^|;)background(?:-color)?:([^;]+)")
 _SAME_COLOUR = {"white": "#fff", "#ffffff": "#fff", "rgb(255,255,255)": "#fff", "black": "#000", "#000000": "#000"}
+_NEVER_READ = {"template", "noscript", "s", "del", "strike"}
 _HIDING_CLASSES = {"sr-only", "visually-hidden", "screen-reader-text"}
 _SIMPLE_SELECTOR = re.compile(r"(?:[a-z]+\d?)?[.#][\w-]+")
 # Zero-width and direction marks, and the tag characters that can spell out a whole invisible text.
@@ -26,7 +28,7 @@ def drop_hidden(tree: Any) -> None:
 
 
 def _is_hidden(element: Any, selectors: set[str], is_dark: bool) -> bool:
-    if element.tag in ("template", "noscript") or element.get("hidden") not in (None, "until-found"):
+    if element.tag in _NEVER_READ or element.get("hidden") not in (None, "until-found"):
         return True
     names = [f".{name}" for name in element.get("class", "").split()] + [f"#{element.get('id')}"]
     if any(name in selectors or f"{element.tag}{name}" in selectors for name in names):

@@ -10,6 +10,9 @@ from drp._decoding import well_formed
 from drp._documents.blocks import PlainText
 from drp._documents.frontmatter import parse_date
 from drp._documents.hidden import INVISIBLE, drop_hidden
+from drp._documents.html_lines import LINE_BREAK, add_lines, as_one_line
+from drp._documents.html_marks import spell_out_scripts, spell_out_tasks
+from drp._documents.html_notes import is_note, read_note
 from drp._documents.limits import CHARACTERS, HTML_LEVELS, PARTS, TAGS, without_embedded_files
 from drp._errors import UnreadableError
 from drp._records import Block, Document, Metadata
@@ -28,44 +31,50 @@ _CONTROLS = re.compile(
     r"|&#(?:0*+(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d)|x0*+(?:[1-8bcef]|1[\da-f]|fff[ef])(?![\da-f]));?",
     re.IGNORECASE,
 )
+# Without this trafilatura takes any year on the page, a copyright line's included, for the date.
+_DATES = {"extensive_search": False, "original_date": True}
+_PARAGRAPHS = "//p | //div[not(.//p or .//div or .//a or ancestor::p or ancestor::nav or ancestor::footer)]"
 _TOO_DEEP = f"boolean({'/*' * (HTML_LEVELS.most + 1)})"
 
 
 def read_html(text: str) -> Document:
     tree = _tree(text)
     paper = _paper_details(tree)
+    spell_out_tasks(tree)
     drop_hidden(tree)
+    spell_out_scripts(tree)
     for meta in tree.xpath("//meta[string-length(@content) > 2000]"):  # trafilatura takes quadratic time on these
         meta.set("content", meta.get("content")[:2000])
+    if is_note(tree):
+        return read_note(tree, _about(trafilatura.extract_metadata(tree, date_config=dict(_DATES))).but(**paper))
     for element in tree.xpath("//pre[not(.//code)]"):  # trafilatura would take it for a quotation
         element.tag = "code"
-    paragraphs = [on_one_line(element.text_content()) for element in tree.iter("p")]
+    for line_break in tree.xpath("//br[not(ancestor::pre or ancestor::code)]"):  # trafilatura drops some
+        line_break.tail = LINE_BREAK + (line_break.tail or "")
+    paragraphs = [on_one_line(element.text_content()) for element in tree.xpath(_PARAGRAPHS)]
     page: Any = trafilatura.bare_extraction(
-        tree,
-        fast=True,
-        with_metadata=True,
-        include_comments=False,
-        # Without this it takes any year on the page, a copyright line's included, for the date.
-        date_extraction_params={"extensive_search": False, "original_date": True},
+        tree, fast=True, with_metadata=True, include_comments=False, date_extraction_params=dict(_DATES)
     )
     if page is None:
         raise UnreadableError("the page has no main text")
     layout = PlainText()
     if kept := _run_together(page.body, paragraphs):
-        for paragraph in kept:
-            layout.add(Block(), paragraph)
+        add_lines(layout, Block(), kept)
     else:
         _lay_out(page.body, layout, Block())
-    title, author, url = (flat(value or "") for value in (page.title, page.author, page.url))
-    about = Metadata(title=title, author=author, url=url, date=parse_date(page.date or ""))
-    return layout.document(about.but(**paper))
+    return layout.document(_about(page).but(**paper))
+
+
+def _about(page: Any) -> Metadata:
+    title, author, url = (flat((value or "").replace(LINE_BREAK, " ")) for value in (page.title, page.author, page.url))
+    return Metadata(title=title, author=author, url=url, date=parse_date(page.date or ""))
 
 
 def _tree(text: str) -> Any:
     text = without_embedded_files(text)
     CHARACTERS.check(len(text))
     TAGS.check(text.count("<"))
-    text = _CONTROLS.sub(" ", INVISIBLE.sub("", well_formed(text)))
+    text = _CONTROLS.sub(" ", INVISIBLE.sub("", well_formed(text)).replace(LINE_BREAK, ""))
     tree = trafilatura.load_html(text if "<html" in text[:5000].lower() else f"<html><body>{text}</body></html>")
     if tree is None:
         raise UnreadableError("the page has no main text")
@@ -111,9 +120,9 @@ def _lay_out(parent: Any, layout: PlainText, place: Block) -> None:
     for element in parent:
         if element.tag == "head":
             level = element.get("rend", "")[1:]
-            layout.add(Block(kind="heading", depth=int(level) if level.isdecimal() else 2), _text(element))
+            layout.add(Block(kind="heading", depth=int(level) if level.isdecimal() else 2), as_one_line(_text(element)))
         elif element.tag == "table":
-            layout.add_table([[_text(cell) for cell in row] for row in element.iter("row")])
+            layout.add_table([[as_one_line(_text(cell)) for cell in row] for row in element.iter("row")])
         elif element.tag == "list":
             _lay_out_list(element, layout, place.but(depth=place.depth + 1))
         elif _is_code(element):
@@ -121,12 +130,12 @@ def _lay_out(parent: Any, layout: PlainText, place: Block) -> None:
         else:
             inner = place.but(quoted=place.quoted + 1) if element.tag == "quote" else place
             if element.find("p") is None:
-                layout.add(inner, _text(element))
+                add_lines(layout, inner, [_text(element)])
             else:
-                layout.add(inner, on_one_line(element.text or ""))
+                add_lines(layout, inner, [element.text or ""])
                 _lay_out(element, layout, inner)
         if element.tail:
-            layout.add(place, on_one_line(element.tail))
+            add_lines(layout, place, [element.tail])
 
 
 def _lay_out_list(items: Any, layout: PlainText, place: Block) -> None:
@@ -136,7 +145,7 @@ def _lay_out_list(items: Any, layout: PlainText, place: Block) -> None:
         ]
         for part in nested:
             item.remove(part)
-        layout.add(place.but(marker=f"{number}." if items.get("rend") == "ol" else "-"), _text(item))
+        add_lines(layout, place.but(marker=f"{number}." if items.get("rend") == "ol" else "-"), [_text(item)])
         _lay_out(nested, layout, place)
 
 
@@ -149,4 +158,4 @@ def _text(element: Any, keeps_lines: bool = False) -> str:
     for line_break in element.iter("lb"):
         line_break.text = "\n"
     text: str = etree.tostring(element, method="text", encoding="unicode", with_tail=False)
-    return text.strip("\n") if keeps_lines else on_one_line(text)
+    return text.replace(LINE_BREAK, "").strip("\n") if keeps_lines else on_one_line(text)

@@ -5,52 +5,31 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
-from drp._documents.blocks import Parsed, Prose, code_blocks, document_of, read_row, tidy
+from drp._documents.block_rules import admonition, display_maths, html_table
+from drp._documents.blocks import Parsed, code_blocks, document_of, read_row, tidy
 from drp._documents.excalidraw import without_apparatus, without_drawing
-from drp._documents.frontmatter import split_frontmatter
-from drp._documents.inline import strip_inline
-from drp._documents.limits import LEVELS, MARKS, PARTS
+from drp._documents.frontmatter import fields_of, metadata_of, read_frontmatter, stated_facts
+from drp._documents.inline import Line, strip_inline, strip_lines
+from drp._documents.limits import LEVELS, LONGEST_NAME, MARKS, PARTS
+from drp._documents.lines import divided_at_fields, line_blocks
+from drp._documents.markdown_tables import read_table
+from drp._documents.properties import Fields, is_hidden_field, logseq_fields, notion_fields
+from drp._documents.tasks import box_for, is_bare_box
+from drp._documents.unseen import BLANK, visible
 from drp._documents.written import read_as_written
 from drp._records import Block, Document
+from drp._text.words import flat
 
-# Code and escapes come first in the pattern only so that a %% or < in them does not open a comment.
-_HIDDEN = re.compile(
-    r"""(?P<code>^[ \t>]*+(?P<fence>```|~~~).*?(?:^[ \t>]*+(?P=fence)|\Z) | `[^`\n]++` | \\[\\<%`])
-    | (?<!\d)%%.*?(?:%%|\Z) | <!--.*?(?:-->|\Z) | <(?P<tag>script|style|svg)(?![\w-]).*?(?:</(?P=tag)>|\Z)""",
-    re.VERBOSE | re.DOTALL | re.MULTILINE,
-)
 _CALLOUT = re.compile(r"\s*\[!([\w-]+)\][+-]?")
-_PASTED_SPACE = re.compile(r"^([ \t]*+(?:#++|[-*+]|\d++[.)]))\xa0", re.MULTILINE)
-_TAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)")
-_BLANK = "\xad"  # fills hidden text without making a line look blank or indented; never printed
-_LONGEST_FORMULA = 60  # lines
-
-
-def _display_maths(state: StateBlock, first: int, end: int, silent: bool) -> bool:
-    """A block rule for a formula between $$ marks that has its lines to itself."""
-    if not state.src.startswith("$$", state.bMarks[first] + state.tShift[first]):
-        return False
-    lines = []
-    for number in range(first, min(end, first + _LONGEST_FORMULA)):
-        lines.append(state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]].rstrip())
-        if "$$" in lines[-1][2 if number == first else 0 :]:
-            break
-    formula, closing, rest = "\n".join(lines)[2:].partition("$$")
-    if rest or not closing:
-        return False
-    if not silent:
-        token = state.push("maths", "math", 0)
-        state.line = first + len(lines)
-        token.content, token.map = formula.strip(), [first, state.line]
-    return True
-
+_LOGSEQ_ID = re.compile(r"^[ \t]*+id:: ([\w-]++)", re.MULTILINE)
+_LEAVES = {"heading_open", "paragraph_open", "tr_open", "fence", "code_block", "maths", "hr", "html_table", "callout"}
 
 # Past its own limit on nesting the parser silently drops the rest, so that lies beyond ours.
 _PARSER = MarkdownIt("commonmark", {"html": False, "maxNesting": 3 * LEVELS.most}).enable("table")
-_PARSER.block.ruler.before("table", "maths", _display_maths, {"alt": ["paragraph", "blockquote", "list"]})
+for _rule in (display_maths, html_table, admonition):
+    _PARSER.block.ruler.before("table", _rule.__name__, _rule, {"alt": ["paragraph", "blockquote", "list"]})
 
 
 def read_markdown(text: str) -> Document:
@@ -59,25 +38,42 @@ def read_markdown(text: str) -> Document:
 
 def _read(text: str) -> Document:
     MARKS.check(sum(map(text.count, "\\`$[<&*_=#")))
-    metadata, body_start = split_frontmatter(text)
-    note = _Note(_visible(without_apparatus(text)[body_start:]), body_start)
-    parts = list(note.parts())
-    title = metadata.title or note.title
-    return document_of(text, parts, metadata.but(title=title, tags=list(dict.fromkeys([*metadata.tags, *note.tags]))))
+    entries, body_start = read_frontmatter(text)
+    note = _Note(visible(without_apparatus(text)[body_start:]), body_start)
+    parts = note.parts()
+    about = metadata_of(note.fields | fields_of(entries))
+    tags = dict.fromkeys(tag.lower() for tag in [*about.tags, *note.fields.get("tags", []), *note.tags])
+    about = about.but(title=about.title or note.title, tags=list(tags))
+    return document_of(text, [*stated_facts(entries), *parts], about)
 
 
-def _visible(body: str) -> str:
-    """The patterns are slow, so each is tried only on a note that holds a mark of its own."""
-    if "\xa0" in body:
-        body = _PASTED_SPACE.sub(r"\1 ", body)
-    return _HIDDEN.sub(_hide, body) if "%%" in body or "<" in body else body
+def _has_words(line: Line) -> bool:
+    return bool(line.text.replace(BLANK, "").strip()) and not is_bare_box(line.text)
 
 
-def _hide(match: re.Match[str]) -> str:
-    if match["code"]:
-        return match[0]
-    ends_line = match.string[match.end() : match.end() + 1] in "\n"
-    return re.sub(r"[^\n]", " " if ends_line else _BLANK, match[0])
+def _references_of(lines: list[Line]) -> Line:
+    """Return a line with no text, and with the tags, embeds and id of these."""
+    merged = Line()
+    for line in lines:
+        merged.take_references(line)
+        merged.id = line.id or merged.id
+    return merged
+
+
+def _name_last(parts: list[Parsed], name: str) -> None:
+    """Give an id that stands by itself to what is above it: a paragraph, or a whole table, list or quotation."""
+    last = parts[-1].block
+    is_group = last.kind != "heading" and (last.cells or last.depth or last.quoted)
+    for part in reversed(parts):
+        block = part.block
+        is_alike = (bool(block.cells), bool(block.depth), block.quoted) == (
+            bool(last.cells),
+            bool(last.depth),
+            last.quoted,
+        )
+        if block.id or (block is not last and not (is_group and is_alike and block.kind != "heading")):
+            return
+        part.block = block.but(id=name)
 
 
 class _Tokens(list[Token]):
@@ -98,14 +94,34 @@ class _Note:
     def __init__(self, body: str, offset: int) -> None:
         self.title = ""
         self.tags: list[str] = []
-        body = body.replace("\0", _BLANK).replace("\r", " ")
+        self.fields: Fields = {}  # the properties that open the body
+        body = body.replace("\0", BLANK).replace("\r", " ")
         self._tokens = _Tokens()
         _PARSER.block.parse(body, _PARSER, {}, self._tokens)
         self._lines = body.split("\n")
         self._starts = list(accumulate((len(line) + 1 for line in self._lines), initial=offset))
         self._columns: list[str] = []
 
-    def parts(self) -> Iterator[Parsed]:
+    def parts(self) -> list[Parsed]:
+        parts, anchor = list[Parsed](), ""
+        for part in self._parts():
+            line = part.prose
+            anchor = part.block.anchor if part.block.kind == "heading" else anchor
+            if anchor:
+                part.block = part.block.but(anchor=anchor)
+            if isinstance(line, Line):
+                self.tags += line.tags
+                if line.embeds:
+                    part.block = part.block.but(embeds=line.embeds)
+                if line.id and not line.text.strip() and parts:
+                    _name_last(parts, line.id)
+                elif line.id:
+                    part.block = part.block.but(id=line.id)
+            parts.append(part)
+            PARTS.check(len(parts))
+        return parts
+
+    def _parts(self) -> Iterator[Parsed]:
         depth = quoted = 0
         marker = ""
         numbers: list[int | None] = []  # of the next item of each open list; None for bullets
@@ -121,7 +137,7 @@ class _Note:
                 marker, depth = "", depth - 1
             elif token.tag == "blockquote":
                 quoted += token.nesting
-            elif token.type in ("heading_open", "paragraph_open", "tr_open", "fence", "code_block", "maths", "hr"):
+            elif token.type in _LEAVES:
                 yield from self._leaf(at, Block(depth=depth, marker=marker, quoted=quoted))
                 marker = ""
 
@@ -133,9 +149,13 @@ class _Note:
             case "heading_open":
                 yield self._heading(token, self._tokens[at + 1])
             case "paragraph_open":
-                yield from self._paragraph(self._tokens[at + 1], place)
+                yield from self._paragraph(at, place)
             case "tr_open":
                 yield self._row(at, first, place)
+            case "html_table":
+                yield from read_table(*self._as_written(token), place.but(marker=""))
+            case "callout":
+                yield Parsed(place.but(callout=token.info), strip_inline(*self._as_written(token)))
             case "maths":
                 yield Parsed(place.but(kind="maths"), self._spanning(token.content, first, end))
             case "hr":
@@ -151,20 +171,43 @@ class _Note:
         return code_blocks(place.but(kind="code", language="".join(token.info.split()[:1])[:30]), lines)
 
     def _heading(self, opening: Token, inline: Token) -> Parsed:
-        prose = self._prose(*self._as_written(inline))
-        if opening.tag == "h1" and opening is self._tokens[0]:
-            self.title = tidy(prose.text)
-        return Parsed(Block(kind="heading", depth=int(opening.tag[1])), prose)
-
-    def _paragraph(self, inline: Token, place: Block) -> Iterator[Parsed]:
         raw, start = self._as_written(inline)
+        line = strip_inline(raw, start)
+        text, written = tidy(line.text), flat(raw.replace(BLANK, ""))[:LONGEST_NAME]
+        if opening.tag == "h1" and opening is self._tokens[0]:
+            self.title = text
+        return Parsed(Block(kind="heading", depth=int(opening.tag[1]), anchor="" if written == text else written), line)
+
+    def _paragraph(self, at: int, place: Block) -> Iterator[Parsed]:
+        raw, start = self._as_written(self._tokens[at + 1])
         if place.quoted and (callout := _CALLOUT.match(raw)):
             title = raw[callout.end() :].partition("\n")[0]
-            yield Parsed(place.but(callout=callout[1].lower()), self._prose(title, start + callout.end()))
+            yield Parsed(place.but(callout=callout[1].lower()), strip_inline(title, start + callout.end()))
             used = callout.end() + len(title)
             raw, start, place = raw[used:], start + used, place.but(marker="")
-        if raw.strip():
-            yield Parsed(place, self._prose(raw, start))
+        is_of_page = self._take_page_fields(at, raw)
+        lines = []
+        for piece, offset in divided_at_fields(raw):
+            if not is_hidden_field(piece, is_of_page):
+                lines += strip_lines(piece, start + offset, box_for(piece) if place.marker and not offset else "")
+        said = [line for line in lines if _has_words(line)]
+        if logseq_id := _LOGSEQ_ID.search(raw):
+            named = said[0] if said else Line()
+            named.id = logseq_id[1]
+            lines += [] if said else [named]
+        yield from map(Parsed, line_blocks(place, [line.text for line in said]), said)
+        unsaid = [line for line in lines if not _has_words(line)]
+        if unsaid and (not said or any(line.tags or line.embeds or line.id for line in unsaid)):
+            yield Parsed(place, _references_of(unsaid))
+
+    def _take_page_fields(self, at: int, raw: str) -> bool:
+        """Logseq's are a note's first paragraph or first bullet, and Notion's stand right under the title."""
+        if at == 3 and self.title:
+            self.fields = notion_fields(raw)
+        elif at <= 2 and (fields := logseq_fields(raw)):
+            self.fields = fields
+            return True
+        return False
 
     def _as_written(self, inline: Token) -> tuple[str, int]:
         """Return the token's lines as they stand in the file, the marks of its containers blanked, and their offset."""
@@ -178,11 +221,6 @@ class _Note:
             lines.append((" " * max(line.rfind(content), 0) + content).ljust(len(line)))
         return "\n".join(lines), self._starts[first]
 
-    def _prose(self, raw: str, start: int) -> Prose:
-        if "#" in raw:
-            self.tags += [tag.lower() for tag in _TAG.findall(re.sub(r"`[^`]*`", "", raw))]
-        return strip_inline(raw, start)
-
     def _row(self, at: int, line: int, place: Block) -> Parsed:
         is_header = self._tokens[at - 1].type == "thead_open"
         cells = []
@@ -194,12 +232,13 @@ class _Note:
         if is_header:
             self._columns = texts
         prose = self._spanning(read_row(self._columns, texts), line, line + 1)
-        prose.links = [link for cell in cells for link in cell.links]
+        for cell in cells:
+            prose.take_references(cell)
         runs = [cell.runs(0, len(cell.text)) for cell in cells]
         return Parsed(place.but(kind="header" if is_header else "row", cells=runs), prose)
 
-    def _spanning(self, text: str, first: int, end: int) -> Prose:
+    def _spanning(self, text: str, first: int, end: int) -> Line:
         """Return the text as the reading of these whole lines."""
-        prose = Prose()
+        prose = Line()
         prose.add(text, self._starts[first], self._starts[end - 1] + len(self._lines[end - 1].rstrip()))
         return prose

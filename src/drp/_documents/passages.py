@@ -45,7 +45,7 @@ class Passage:
 
 
 def passages_of(document: Document) -> list[Passage]:
-    sentences, paths = document.sentences, _heading_paths(document)
+    sentences, paths = document.sentences, heading_paths(document)
     boundaries = [boundary(document, number) for number in range(len(sentences))]
     words = list(accumulate((word_count(sentence.text) for sentence in sentences), initial=0))
     passages, opening = [], 0
@@ -61,7 +61,7 @@ def passages_of(document: Document) -> list[Passage]:
     return passages
 
 
-def _heading_paths(document: Document) -> list[tuple[str, ...]]:
+def heading_paths(document: Document) -> list[tuple[str, ...]]:
     """Return, for each block, the headings that it stands under."""
     paths, open_headings, path = [], list[Block](), tuple[str, ...]()
     for block in document.blocks:
@@ -157,7 +157,7 @@ def excerpt_of(document: Document, sentences: Sequence[Sentence], key_starts: Co
     blocks: list[Block] = []
     previous = -1
     for number, group in groupby(sentences, lambda sentence: sentence.block):
-        own, block = list(group), document.block(number).but(links=[])
+        own, block = list(group), _shown(document.block(number))
         if block.kind == "row":
             if previous != number - 1 or not blocks:
                 blocks += _header_of(document, number)
@@ -166,10 +166,14 @@ def excerpt_of(document: Document, sentences: Sequence[Sentence], key_starts: Co
         else:
             above = document.block(max(number - 1, 0))
             if above.callout and previous != number - 1 and not _has_sentences(document, number - 1, own[0]):
-                blocks.append(above)  # a callout with no title of its own
+                blocks.append(_shown(above))  # a callout with no title of its own
             blocks.append(block.but(runs=list(_runs(document, own, key_starts))))
         previous = number
     return _outdented(blocks)
+
+
+def _shown(block: Block) -> Block:
+    return block.but(links=[], embeds=[], id="", anchor="")
 
 
 def _has_sentences(document: Document, block: int, following: Sentence) -> bool:
@@ -180,7 +184,7 @@ def _has_sentences(document: Document, block: int, following: Sentence) -> bool:
 def _header_of(document: Document, number: int) -> list[Block]:
     while number and document.block(number).kind == "row":
         number -= 1
-    return [document.block(number).but(links=[])] if document.block(number).kind == "header" else []
+    return [_shown(document.block(number))] if document.block(number).kind == "header" else []
 
 
 def _runs(document: Document, sentences: Sequence[Sentence], key_starts: Collection[int]) -> Iterator[TextRun]:

@@ -46,6 +46,9 @@ class Block(Record):
     runs: list[TextRun] = Field(default_factory=list)  # of a heading, or in an excerpt; else see its sentences
     cells: list[list[TextRun]] = Field(default_factory=list)
     links: list[str] = Field(default_factory=list)  # the notes that it links to
+    embeds: list[str] = Field(default_factory=list)  # what it shows of other notes, as "Note#Heading" or "Note#^id"
+    id: str = ""  # by which other notes embed it
+    anchor: str = ""  # its heading as written, where markup makes that differ from the clean text
 
     @property
     def text(self) -> str:
@@ -116,6 +119,7 @@ class Document(Record):
                 ]
             ),
             heading=first.heading,
+            anchor=self.block(first.block).anchor,
             page=first.page,
             is_ocr=any(self.block(sentence.block).is_ocr for sentence in sentences),
         )
@@ -175,6 +179,7 @@ class Quote(Record):
     end: int
     text: str  # the same words without markup
     heading: str = ""
+    anchor: str = Field(default="", exclude_if=lambda anchor: not anchor)  # see Block
     page: int | None = None  # or slide
     is_ocr: bool = False
 

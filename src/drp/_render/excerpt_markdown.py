@@ -22,6 +22,8 @@ _UNSAFE_TEX = re.compile(
 )
 # Lines that are an empty list item, or that make a heading or a table of the line above.
 _BARE_MARK = re.compile(r"^\d+(?=[.)]$)|^(?=[=:])", re.MULTILINE)
+# A task's box. After a joiner it reads as written, and no app takes it for a task of the report's own.
+_BOX = re.compile(r"\A(\*\*)?\\\[([ xX/-])\\\] ")
 
 
 def set_excerpt(blocks: Sequence[Block]) -> str:
@@ -44,7 +46,7 @@ def _node(node: Node) -> str:
             header = node.header or [[] for _ in node.rows[0]]
             return "\n".join([_row(header), "|" + " --- |" * len(header), *map(_row, node.rows)])
         case Block(kind="paragraph"):
-            return _BARE_MARK.sub(r"\g<0>\\", _inline(node.runs))
+            return _BOX.sub(rf"{JOINER}[\2] \1", _BARE_MARK.sub(r"\g<0>\\", _inline(node.runs)))
         case Block(kind="maths") if not _UNSAFE_TEX.search(node.text):
             return f"$${_tex(node.text)}$$"
     return _fenced(node.text, node.language.lower())

@@ -19,6 +19,8 @@ _EXTENTS = {
     "excerpt": "as an MCP server gave it",
 }
 _NOT_IN_WIKILINKS = re.compile(r"[\[\]|#^\\<>`$*]")
+# Obsidian finds a heading by its text as written, with a space for each mark of punctuation. So these may go.
+_NOT_IN_ANCHORS = re.compile(r"[\[\]|#^\\<>`$*:%~=&]")
 
 
 def escaped(text: str) -> str:
@@ -30,12 +32,11 @@ def escaped(text: str) -> str:
 
 def link(source: Source, quote: Quote | None = None) -> str:
     """To the source; with a quote, to its heading, page or words."""
-    heading, label = _heading(source, quote), label_of(source, quote)
+    label = label_of(source, quote)
     if source.source_class != "VAULT":
         return f"[{escaped(label)}](<{_address(source.location)}{_fragment(quote) * _shows_quote(source)}>)"
-    is_note = source.location.lower().endswith(".md")
-    anchor = f"page={quote.page}" if quote and quote.page else flat(re.sub(r"[\[\]|#^\\:%]", " ", heading)) * is_note
-    if _NOT_IN_WIKILINKS.search(source.location + anchor) or "\n" in source.location:
+    anchor = _anchor(source, quote) if quote else ""
+    if _NOT_IN_WIKILINKS.search(source.location) or "\n" in source.location:
         return (
             f"[{escaped(label)}]({percent_encoded(source.location)}{'#' * bool(anchor)}{percent_encoded(anchor, '=')})"
         )
@@ -44,8 +45,21 @@ def link(source: Source, quote: Quote | None = None) -> str:
     return f"[[{target}]]" if alias in (target, "") else f"[[{target}|{alias}]]"
 
 
+def _anchor(source: Source, quote: Quote) -> str:
+    if quote.page:
+        return "" if _is_slides(source) else f"page={quote.page}"
+    if source.location.lower().endswith(".md") and _heading(source, quote):
+        return flat(_NOT_IN_ANCHORS.sub(" ", quote.anchor or quote.heading))
+    return ""
+
+
+def _is_slides(source: Source) -> bool:
+    return source.location.lower().endswith(".pptx")
+
+
 def label_of(source: Source, quote: Quote | None = None) -> str:
-    place = f"p. {quote.page}" if quote and quote.page else shortened(_heading(source, quote), 60)
+    unit = "slide" if _is_slides(source) else "p."
+    place = f"{unit} {quote.page}" if quote and quote.page else shortened(_heading(source, quote), 60)
     return " › ".join(filter(None, [shortened(source.title, 100), place]))
 
 

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from drp._documents import PARSER_VERSION, read_document
+from drp._documents.file_names import title_from
 from drp._errors import UnreadableError
 from drp._records import Document, Metadata, Source, digest
 from drp._retrieval.work import Work
@@ -21,6 +22,7 @@ class LeftOut(StrEnum):
     OTHER_FORMAT = "not a format that drp reads"
     IGNORED = "matches an ignore pattern"
     TEMPLATES = "a folder of templates"
+    BACKUPS = "Logseq's copies of earlier versions"
     INNER_LINK = "a link to another place in the vault"
     ARCHIVED = "tagged archived"
     REPORT = "a report by drp; its sources are cited instead"
@@ -66,7 +68,7 @@ def _source(path: str, content: bytes, about: Metadata) -> Source:
         id=digest(path)[:10],
         source_class="VAULT",
         location=path,
-        title=about.title or flat(name.stem),
+        title=about.title or title_from(name.stem),
         digest=digest(f"{PARSER_VERSION} {name.suffix.lower()}".encode() + content),
         own=not (about.url or about.citekey or name.suffix.lower() in (".pdf", ".html", ".htm")),
         **about.model_dump(include={"aliases", "author", "date", "url", "citekey", "type"}),

@@ -17,6 +17,7 @@ from drp._text.words import composed
 
 _TEMPLATE_FOLDERS = {"template", "templates", "_templates"}
 _TEMPLATE_SETTINGS = {"templates.json": "folder", "plugins/templater-obsidian/data.json": "templates_folder"}
+_BACKUP_FOLDERS = ("/logseq/bak/", "/logseq/version-files/")
 _DEEPEST = 100  # folders
 _CLOCK_GRAIN_NS = 2 * 10**9
 
@@ -97,6 +98,8 @@ class Scan:
         if entry.is_dir():
             if path.count("/") > _DEEPEST:
                 return f"it lies more than {_DEEPEST} folders deep"
+            if f"/{path}".endswith(_BACKUP_FOLDERS):
+                return LeftOut.BACKUPS
             is_templates = entry.name.lower() in _TEMPLATE_FOLDERS or composed(path) in self._template_folders
             return LeftOut.TEMPLATES if is_templates else None
         return None if entry.is_file() and _is_readable(entry.name) else LeftOut.OTHER_FORMAT

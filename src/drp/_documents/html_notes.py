@@ -1,0 +1,149 @@
+"""HTML that is all content, such as a note from Evernote, Apple Notes or Notion. It is read whole."""
+
+import re
+from typing import Any
+
+from drp._documents.blocks import PlainText
+from drp._documents.frontmatter import parse_date
+from drp._documents.grid import Cell, grid_of, texts_of
+from drp._documents.html_lines import LINE_BREAK, add_lines, as_one_line
+from drp._documents.tasks import is_bare_box
+from drp._errors import UnreadableError
+from drp._records import Block, Document, Metadata, TextRun
+
+_EXPORTED = "boolean(//en-note | //meta[@name='exporter-version'] | //article/div[@class='page-body'])"
+_OF_A_SITE = "boolean(//nav | //footer | //script | //form | //iframe | //main | //article | //*[@role='navigation'])"
+_MOST_LINKED = 0.2  # share of the text; a page with more has menus
+_LINES = frozenset("div dt dd tr td th caption figcaption summary address center header".split())
+_PARAGRAPHS = frozenset("p section article figure details dl table hr en-note".split())
+_UNREAD = frozenset("head title script style svg button select textarea rt rp".split())
+
+
+def is_note(tree: Any) -> bool:
+    if tree.xpath(_EXPORTED):
+        return True
+    linked = sum(map(len, tree.xpath("//a[@href]//text()")))
+    return not tree.xpath(_OF_A_SITE) and linked <= _MOST_LINKED * tree.xpath("string-length(normalize-space(//body))")
+
+
+def read_note(tree: Any, about: Metadata) -> Document:
+    reader = _Reader()
+    reader.read(tree, Block())
+    reader.end_paragraph()
+    document = reader.layout.document(_with_evernote_details(tree, about))
+    if not document.text:
+        raise UnreadableError("the page has no main text")
+    return document
+
+
+def _with_evernote_details(tree: Any, about: Metadata) -> Metadata:
+    tags = ["-".join(tag.lower().split()) for tag in tree.xpath("//meta[@itemprop='tag']/@content")]
+    created = tree.xpath("string(//meta[@itemprop='created' or @name='created']/@content)")
+    date = parse_date(re.sub(r"^(\d{4})(\d\d)(\d\d)T", r"\1-\2-\3 ", created))
+    return about.but(tags=tags, date=date or about.date)
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.layout = PlainText()
+        self._place = Block()  # of the lines that have been gathered
+        self._lines: list[list[str]] = [[]]
+        self._marker = ""  # of a list item that has no text yet
+
+    def read(self, element: Any, place: Block) -> None:
+        """`place` says inside how many lists and quotations the element stands."""
+        tag = element.tag
+        if not isinstance(tag, str) or tag in _UNREAD:  # a comment's tag is no string
+            return
+        if tag == "br":
+            self._lines[-1].append(LINE_BREAK)
+        elif tag in _LINES:
+            self._end_line()
+            self._read_inside(element, place)
+            self._end_line()
+        elif tag in _PARAGRAPHS or re.fullmatch(r"h[1-6]|[ou]l|li|pre|blockquote|aside", tag):
+            self.end_paragraph()
+            self._read_block(element, place)
+            self.end_paragraph()
+        else:
+            self._read_inside(element, place)
+
+    def _read_block(self, element: Any, place: Block) -> None:
+        match element.tag:
+            case "h1" | "h2" | "h3" | "h4" | "h5" | "h6":
+                self.layout.add(Block(kind="heading", depth=int(element.tag[1])), _one_line(element))
+            case "pre":
+                self.layout.add(place.but(kind="code"), _text(element).replace(LINE_BREAK, "\n").strip("\n"))
+            case "table" if element.xpath("(tr | */tr)/*[2] and not(.//table)"):  # any other only lays the page out
+                self._read_table(element, place)
+            case "ul" | "ol":
+                self._read_list(element, place)
+            case "blockquote" | "aside":
+                self._read_inside(element, place.but(quoted=place.quoted + 1))
+            case _:
+                self._read_inside(element, place)
+
+    def _read_inside(self, element: Any, place: Block) -> None:
+        self._add(element.text, place)
+        for child in element:
+            self.read(child, place)
+            self._add(child.tail, place)
+
+    def _read_list(self, items: Any, place: Block) -> None:
+        place, start = place.but(depth=place.depth + 1), items.get("start", "")
+        number = int(start[:9]) if start.isdecimal() else 1
+        self._add(items.text, place)
+        for item in items:
+            if item.tag == "li":
+                self.end_paragraph()
+                self._marker = f"{number}." if items.tag == "ol" else "-"
+                number += 1
+            self.read(item, place)
+            if is_bare_box("".join(map("".join, self._lines))):
+                self._lines = [[]]
+            self._add(item.tail, place)
+        self._marker = ""
+
+    def _read_table(self, table: Any, place: Block) -> None:
+        for caption in table.findall("caption"):
+            self.layout.add(place, _one_line(caption))
+        rows = [[_cell(cell) for cell in row.xpath("td | th")] for row in table.xpath("(tr | */tr)[td or th]")]
+        grid = grid_of(rows)
+        for number, row in enumerate(grid.rows):
+            if number in grid.header[:1]:
+                self.layout.add_table([texts_of(cells) for cells in [grid.columns, *grid.rows[grid.header[-1] + 1 :]]])
+                return
+            self.layout.add_table([texts_of(row)])
+
+    def _add(self, text: str | None, place: Block) -> None:
+        if text:
+            self._lines[-1].append(text)
+            self._place = place if text.strip() else self._place
+
+    def _end_line(self) -> None:
+        if not is_bare_box("".join(self._lines[-1])):  # a task's box can stand before the tag that holds its words
+            self._lines.append([])
+
+    def end_paragraph(self) -> None:
+        texts = ["".join(line) for line in self._lines]
+        if self._marker and is_bare_box("".join(texts)):
+            return
+        if "".join(texts).replace(LINE_BREAK, "").strip():
+            add_lines(self.layout, self._place.but(marker=self._marker), texts)
+            self._marker = ""
+        self._lines = [[]]
+
+
+def _cell(cell: Any) -> Cell:
+    text, is_heading = _one_line(cell), cell.tag == "th" or cell.getparent().getparent().tag == "thead"
+    return Cell([TextRun(text=text)] if text else [], is_heading, cell.get("colspan", ""), cell.get("rowspan", ""))
+
+
+def _one_line(element: Any) -> str:
+    return as_one_line(_text(element))
+
+
+def _text(element: Any) -> str:
+    for inner in element.iterdescendants("br", "div", "p", "li"):
+        inner.text = LINE_BREAK + (inner.text or "")
+    return str(element.text_content())

@@ -1,0 +1,55 @@
+"""Lines that stand apart though no paragraph divides them: fields, and the lines of HTML."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from drp._records import Block
+from drp._text.sentences import ends_sentence
+
+# Dataview's and Logseq's "key:: value", and the dates that Logseq writes under a task.
+FIELD = re.compile(r"\s*+[*_]*+(?P<key>\w[\w ./-]{0,60}?)[*_]*+(?:::(?=\s|$)|(?<=SCHEDULED):|(?<=DEADLINE):)")
+LABEL = re.compile(r"\s*+[*_]*+(?P<key>[^\W\d_][^\s:*]{0,30}+(?: [^\s:*]{1,30}+){0,3})[*_]*+:[*_]*+(?= +\S)")
+_WRAPPED = 60  # characters; mail programs and editors break no shorter line in the middle of a sentence
+
+
+def divided_at_fields(text: str) -> Iterator[tuple[str, int]]:
+    """Yield a paragraph's pieces with their offsets. A field is a piece, and so is each of several labelled lines."""
+    lines = text.split("\n") if ":" in text else [text]
+    start = position = 0
+    is_labelled = False
+    for number, line in enumerate(lines):
+        is_field, has_label = bool(FIELD.match(line)), bool(LABEL.match(line))
+        if number and (is_field or (has_label and is_labelled) or _ends_field(lines[number - 1], line)):
+            yield text[start : position - 1], start
+            start = position
+        is_labelled = has_label
+        position += len(line) + 1
+    yield text[start:], start
+
+
+def _ends_field(before: str, line: str) -> bool:
+    return bool(FIELD.match(before)) and not runs_on(before, line)
+
+
+def runs_on(line: str, following: str) -> bool:
+    """Return whether a break only wraps a sentence."""
+    line = line.strip()
+    return len(line) >= _WRAPPED and not ends_sentence(line) and following.lstrip()[:1].islower()
+
+
+def line_blocks(place: Block, lines: Sequence[str]) -> Iterator[Block]:
+    """Yield a block for each line. Where no full stop parts two lines they become list items, which stay apart."""
+    is_open = [not (ends_sentence(line.rstrip()) or line.rstrip().endswith(":")) for line in lines[:-1]]
+    for number in range(len(lines)):
+        if number == 0 and place.marker:
+            yield place
+        elif any(is_open[max(number - 1, 0) : number + 1]):
+            yield place.but(depth=place.depth + 1, marker="-")
+        else:
+            yield place.but(marker="") if place.marker else place
+
+
+def break_in_cell(before: str, after: str) -> str:
+    """Return what stands for a line break in a table's cell or a heading, which have only one line."""
+    last, first = before.rstrip()[-1:], after.lstrip()[:1]
+    return "; " if last.isalnum() and first.isalnum() and not runs_on(before, after) else " "

@@ -1,0 +1,64 @@
+"""A note's properties: which of them state a fact, and those that Logseq and Notion write in its body."""
+
+import re
+
+from drp._documents.lines import FIELD, LABEL
+
+_UUID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
+# What names, files, dates or styles a note, and says nothing of its subject. Keys are compared without punctuation.
+_OF_NOTES = re.compile(
+    r"""title|alias(?:es)?|tags?|type|nexus|cit(?:e|ation)key|(?:u|uu|gu)?id|slug|permalink|filters|public|publish
+    |(?:date)?(?:created|modified|updated|creation|modification)(?:at|on|date|time)?|date|last(?:mod|modified|updated)
+    |css(?:class(?:es)?)?|layout|template|draft|share|noindex|(?:enable)?toc|lang|icon|cover|image|thumbnail|banner[xy]?
+    |(?:drp|dg|excalidraw|kanban|obsidian|sidebar|zotero)\w+|sr(?:due|interval|ease)""",
+    re.VERBOSE,
+)
+_OF_BLOCKS = re.compile(
+    r"""collapsed|heading|background-(?:color|image)|(?:created|updated)-at|ls-type|(?:hl|query)-[\w-]+|logseq\..+
+    |card-(?:last-\w+|repeats|ease-factor|next-schedule)|template(?:-including-parent)?|exclude-from-graph-view""",
+    re.VERBOSE,
+)
+_LISTS = {"tags", "tag", "alias", "aliases"}
+_NOTION_KEYS = {"tags": "tags", "date": "date", "created": "created", "created time": "created"}
+Fields = dict[str, str | list[str]]
+
+
+def is_bookkeeping(key: str, value: str) -> bool:
+    """Return whether a property of a whole note is only for the app that keeps it."""
+    is_origin = key.lower() in ("source", "url", "link") and value.startswith(("http://", "https://"))
+    return is_origin or bool(_OF_NOTES.fullmatch(re.sub(r"[\W_]", "", key.lower())) or _UUID.fullmatch(value))
+
+
+def is_hidden_field(line: str, is_of_page: bool) -> bool:
+    """Return whether a line is a `key:: value` that is empty or only for the app."""
+    if not (field := FIELD.match(line)):
+        return False
+    key, value = field["key"], line[field.end() :].strip()
+    is_of_block = bool(not value or _OF_BLOCKS.fullmatch(key) or _UUID.fullmatch(value))
+    return is_of_block or (is_of_page and is_bookkeeping(key, value))
+
+
+def logseq_fields(paragraph: str) -> Fields:
+    """Return the properties in a paragraph that holds nothing but `key:: value` lines."""
+    return _fields(paragraph, FIELD)
+
+
+def notion_fields(paragraph: str) -> Fields:
+    """Return the tags and dates in a paragraph that holds nothing but `Label: value` lines."""
+    return {_NOTION_KEYS[key]: value for key, value in _fields(paragraph, LABEL).items() if key in _NOTION_KEYS}
+
+
+def _fields(paragraph: str, opening: re.Pattern[str]) -> Fields:
+    fields: Fields = {}
+    for line in paragraph.split("\n"):
+        if not (match := opening.match(line)):
+            return {}
+        key, value = match["key"].lower(), line[match.end() :].strip()
+        fields[key] = _names(value, is_tags=key.startswith("tag")) if key in _LISTS else value
+    return fields
+
+
+def _names(value: str, is_tags: bool) -> list[str]:
+    """A comma inside a link is part of the name."""
+    names = [linked or bare for linked, bare in re.findall(r"\[\[([^\[\]]++)\]\]|([^,#\[\]]++)", value)]
+    return ["-".join(name.split()) if is_tags else name.strip() for name in names if name.strip()]

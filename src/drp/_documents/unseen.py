@@ -1,0 +1,36 @@
+"""Blanks what a Markdown note holds but does not say: comments, struck-out HTML and an app's own records."""
+
+import re
+
+BLANK = "\xad"  # fills hidden text without making a line look blank or indented; never printed
+_UP_TO_TAG = r"(?:(?!</?(?P=struck)[\s>]).)"
+# Code and escapes come first in the pattern only so that a %% or < in them does not open a comment.
+_HIDDEN = re.compile(
+    rf"""(?P<code>^[ \t>]*+(?:[-*+]\ )?(?P<fence>```|~~~)(?P<fenced>.*?)(?:^[ \t>]*+(?P=fence)|\Z)
+        | `[^`\n]++` | \\[\\<%`])
+    | (?<!\d)%%.*?(?:%%|\Z) | <!--.*?(?:-->|\Z) | <(?P<tag>script|style|svg)(?![\w-]).*?(?:</(?P=tag)>|\Z)
+    | <(?=(?i:s|del|strike)[\s>]|\w++\s[^<>]*?line-through)(?P<struck>\w++)[^<>]*+>
+        (?:{_UP_TO_TAG} | <(?P=struck)[\s>]{_UP_TO_TAG}*+</(?P=struck)>)*+</(?P=struck)>
+    | :LOGBOOK:(?:\s++(?:CLOCK:|[-*]\ State)[^\n]*+)*+\s++:END:
+    | \#\+BEGIN_(?P<drawer>QUERY|COMMENT)\b(?:(?!\#\+).)*+\#\+END_(?P=drawer)""",
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+_OPENINGS = ("%%", "<", ":LOGBOOK:", "#+BEGIN_")
+_PASTED_SPACE = re.compile(r"^([ \t]*+(?:#++|[-*+]|\d++[.)]))\xa0", re.MULTILINE)
+
+
+def visible(body: str) -> str:
+    """Return text of the same length. The patterns are slow, so each is tried only on a note that holds its mark."""
+    if "\xa0" in body:
+        body = _PASTED_SPACE.sub(r"\1 ", body)
+    return _HIDDEN.sub(_hide, body) if any(opening in body for opening in _OPENINGS) else body
+
+
+def _hide(match: re.Match[str]) -> str:
+    if match["fence"] and re.match(r"[`~]*+\s*+ad-", match["fenced"]):  # an admonition, which holds prose
+        start, end = (at - match.start() for at in match.span("fenced"))
+        return match[0][:start] + visible(match["fenced"]) + match[0][end:]
+    if match["code"]:
+        return match[0]
+    ends_line = match.string[match.end() : match.end() + 1] in "\n"
+    return re.sub(r"[^\n]", " " if ends_line else BLANK, match[0])
