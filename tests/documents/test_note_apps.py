@@ -79,7 +79,7 @@ def test_a_task_opens_with_its_box(item, clean):
         ("mileage:: 84,200 km\n**colour**:: white\nsold::", "- mileage: 84,200 km\n- colour: white"),
         ("mileage: 84,200 km\ncolour: white", "- mileage: 84,200 km\n- colour: white"),
         (f"{'word ' * 14}ends<br>only here.", f"{'word ' * 14}ends only here."),
-        ("| Day |\n| - |\n| Monday<br>Friday |", "Day\nMonday; Friday"),
+        ("| Day |\n| - |\n| <b>Monday</b><br>Friday |", "Day\nMonday; Friday"),
     ],
 )
 def test_lines_stay_apart(markdown, excerpt):
@@ -110,6 +110,22 @@ def test_properties_are_quoted_without_the_bookkeeping():
     assert note[document.sentences[2].start : document.sentences[2].end] == "size:\n\twidth: 60"
 
 
+@pytest.mark.parametrize(
+    ("properties", "read"),
+    [
+        ("type: note\ndate: 2024-03-05\ndraft: true\ncover: a.png", []),
+        ("type: diesel\ncover: Full. No excess.", ["type: diesel", "cover: Full. No excess."]),
+    ],
+)
+def test_some_properties_are_facts_only_by_their_value_or_company(properties, read):
+    assert texts(f"---\n{properties}\n---\n") == read
+
+
+@pytest.mark.parametrize(("heading", "title"), [("Plans #todo #Q3", "Plans"), ("On #python", "On #python")])
+def test_a_heading_loses_only_the_tags_that_file_it(heading, title):
+    assert read_markdown(f"# {heading}\n\nText.").metadata.title == title
+
+
 def test_a_logseq_page():
     document = read_markdown(
         "title:: Garden/Beds\ntags:: veg, [[cold frames]]\nalias:: [[Beds, raised]], Plots\ndate:: 2024-03-05\n"
@@ -125,7 +141,8 @@ def test_a_logseq_page():
     )
     assert about.date == datetime.date(2024, 3, 5)
     assert shown(document).split("\n") == [
-        "soil: clay",
+        "- date: 2024-03-05",
+        "- soil: clay",
         "- [ ] DOING Dig the bed",
         "  - depth: 30 cm",
         "  - SCHEDULED: <2024-03-09 Sat>",

@@ -63,14 +63,16 @@ def fields_of(entries: list[Entry]) -> dict[str, Any]:
 
 def stated_facts(entries: list[Entry]) -> list[Parsed]:
     """Return the properties that say something as a list of "key: value"."""
-    parts = []
+    parts, keys = [], set()
     for entry in entries:
         written = _reading(entry.value) if entry.is_whole else ""
         if written and not is_bookkeeping(entry.key, written) and (value := strip_inline(written)).text.strip():
             prose = _Property(links=value.links)
             prose.add(f"{entry.key}: {value.text}", entry.start, entry.end)
             parts.append(Parsed(Block(depth=1, marker="-"), prose))
-    return [*parts, Parsed(Block(kind="break"))] if parts else []
+            keys.add(entry.key.lower())
+    # Beside other properties these two describe the thing. Alone, they only file the note.
+    return [*parts, Parsed(Block(kind="break"))] if keys - {"type", "date"} else []
 
 
 def _reading(value: Any) -> str:

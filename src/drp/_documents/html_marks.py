@@ -45,7 +45,9 @@ def spell_out_tasks(tree: Any) -> None:
     for box in tree.xpath(_BOXES):
         if box.tag == "en-todo":  # read as HTML, it is left open and holds the rest of its line
             box.text = _box(box) + (box.text or "")
-        elif box.xpath("ancestor::li or ../self::*[self::div or self::p or self::label][normalize-space()][not(.//p)]"):
+        elif (box.tail or "").strip() or box.xpath(
+            "ancestor::li or following-sibling::*[1][self::span]"
+        ):  # or a switch
             _replace(box, _box(box))
 
 

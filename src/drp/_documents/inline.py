@@ -60,6 +60,7 @@ _MARKUP = re.compile(
 )
 _ASIDE = re.compile(r"\(?(?:#?\d{1,3}|source|link|ref|via)\)?", re.IGNORECASE)
 _ATTACHMENT = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif|bmp|mp[34]|m4a|wav|ogg|flac|webm|mov|mkv|base)$", re.I)
+_HTML_TAG = re.compile(r"<[^<>]*+>")
 _NEARBY = 200  # characters that are looked at on either side of a mark
 
 
@@ -110,7 +111,7 @@ def _stripped(raw: str, offset: int, line: Line, is_divided: bool) -> list[Line]
                 line = Line()
                 lines.append(line)
             else:
-                line.add(break_in_cell(before, re.sub(r"<[^<>]*+>", "", after)), start, end)
+                line.add(break_in_cell(_HTML_TAG.sub("", before), _HTML_TAG.sub("", after)), start, end)
         else:
             line.add(_reading(match), start, end)
             _add_references(line, match)

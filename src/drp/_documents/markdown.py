@@ -20,6 +20,7 @@ from drp._documents.tasks import box_for, is_bare_box
 from drp._documents.unseen import BLANK, visible
 from drp._documents.written import read_as_written
 from drp._records import Block, Document
+from drp._text.lexicon import STOP_WORDS
 from drp._text.words import flat
 
 _CALLOUT = re.compile(r"\s*\[!([\w-]+)\][+-]?")
@@ -45,6 +46,17 @@ def _read(text: str) -> Document:
     tags = dict.fromkeys(tag.lower() for tag in [*about.tags, *note.fields.get("tags", []), *note.tags])
     about = about.but(title=about.title or note.title, tags=list(tags))
     return document_of(text, [*stated_facts(entries), *parts], about)
+
+
+def _without_filing_tags(heading: Line) -> Line:
+    """Return "Plans #todo" as "Plans". In "Notes on #python" the tag is one of the words."""
+    words, tags = heading.text.split(), {f"#{tag}" for tag in heading.tags}
+    while len(words) > 1 and words[-1].lower() in tags and words[-2].lower() not in STOP_WORDS:
+        words.pop()
+    line = Line()
+    line.add(" ".join(words), 0, 0)  # a heading is never quoted, so it needs no offsets
+    line.take_references(heading)
+    return line
 
 
 def _has_words(line: Line) -> bool:
@@ -172,7 +184,7 @@ class _Note:
 
     def _heading(self, opening: Token, inline: Token) -> Parsed:
         raw, start = self._as_written(inline)
-        line = strip_inline(raw, start)
+        line = _without_filing_tags(strip_inline(raw, start))
         text, written = tidy(line.text), flat(raw.replace(BLANK, ""))[:LONGEST_NAME]
         if opening.tag == "h1" and opening is self._tokens[0]:
             self.title = text

@@ -7,10 +7,16 @@ from drp._documents.lines import FIELD, LABEL
 _UUID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
 # What names, files, dates or styles a note, and says nothing of its subject. Keys are compared without punctuation.
 _OF_NOTES = re.compile(
-    r"""title|alias(?:es)?|tags?|type|nexus|cit(?:e|ation)key|(?:u|uu|gu)?id|slug|permalink|filters|public|publish
-    |(?:date)?(?:created|modified|updated|creation|modification)(?:at|on|date|time)?|date|last(?:mod|modified|updated)
-    |css(?:class(?:es)?)?|layout|template|draft|share|noindex|(?:enable)?toc|lang|icon|cover|image|thumbnail|banner[xy]?
-    |(?:drp|dg|excalidraw|kanban|obsidian|sidebar|zotero)\w+|sr(?:due|interval|ease)""",
+    r"""title|alias(?:es)?|tags?|nexus|cit(?:e|ation)key|(?:u|uu|gu)?id|slug|permalink|filters|icon|banner[xy]?
+    |(?:date)?(?:created|modified|updated|creation|modification)(?:at|on|date|time)?|last(?:mod|modified|updated)
+    |css(?:class(?:es)?)?|layout|template|lang|(?:drp|dg|excalidraw|kanban|obsidian|sidebar|zotero)\w+
+    |sr(?:due|interval|ease)""",
+    re.VERBOSE,
+)
+# These are bookkeeping only with such a value: "cover: full" and "source: Grandma" are facts.
+_OF_NOTES_BY_VALUE = re.compile(
+    r"""(?:public|publish(?:ed)?|draft|share|noindex|(?:enable)?toc|comments):(?:true|false)
+    |(?:source|url|link|cover|image|thumbnail):https?://.+|\w*:.*\.(?:png|jpe?g|gif|webp|svg)\]*""",
     re.VERBOSE,
 )
 _OF_BLOCKS = re.compile(
@@ -25,8 +31,10 @@ Fields = dict[str, str | list[str]]
 
 def is_bookkeeping(key: str, value: str) -> bool:
     """Return whether a property of a whole note is only for the app that keeps it."""
-    is_origin = key.lower() in ("source", "url", "link") and value.startswith(("http://", "https://"))
-    return is_origin or bool(_OF_NOTES.fullmatch(re.sub(r"[\W_]", "", key.lower())) or _UUID.fullmatch(value))
+    name = re.sub(r"[\W_]", "", key.lower())
+    return bool(
+        _OF_NOTES.fullmatch(name) or _OF_NOTES_BY_VALUE.fullmatch(f"{name}:{value.lower()}") or _UUID.fullmatch(value)
+    )
 
 
 def is_hidden_field(line: str, is_of_page: bool) -> bool:

@@ -11,7 +11,7 @@ _HIDDEN = re.compile(
     | (?<!\d)%%.*?(?:%%|\Z) | <!--.*?(?:-->|\Z) | <(?P<tag>script|style|svg)(?![\w-]).*?(?:</(?P=tag)>|\Z)
     | <(?=(?i:s|del|strike)[\s>]|\w++\s[^<>]*?line-through)(?P<struck>\w++)[^<>]*+>
         (?:{_UP_TO_TAG} | <(?P=struck)[\s>]{_UP_TO_TAG}*+</(?P=struck)>)*+</(?P=struck)>
-    | :LOGBOOK:(?:\s++(?:CLOCK:|[-*]\ State)[^\n]*+)*+\s++:END:
+    | ^[ \t]*+:LOGBOOK:(?:\s++(?:CLOCK:|[-*]\ State)[^\n]*+)*+\s++:END:
     | \#\+BEGIN_(?P<drawer>QUERY|COMMENT)\b(?:(?!\#\+).)*+\#\+END_(?P=drawer)""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
