@@ -120,7 +120,7 @@ def test_an_empty_vault_is_refused(make_vault):
 
 
 def test_provenance_orders_equal_notes(make_vault):
-    kinds = {"raw": "type: raw", "engram": "type: engram", "untyped": "x: y", "resource": "type: resource"}
+    kinds = {"raw": "type: raw", "engram": "type: engram", "untyped": "id: 1", "resource": "type: resource"}
     folder = make_vault({f"{name}.md": f"---\ntitle: Bees\n{line}\n---\n{BEES}" for name, line in kinds.items()})
     assert found(folder, "when bees swarm") == ["engram.md", "untyped.md", "resource.md", "raw.md"]
 
