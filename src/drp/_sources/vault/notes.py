@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from drp._documents import PARSER_VERSION, read_document
+from drp._documents.file_names import title_from
 from drp._errors import UnreadableError
 from drp._records import Document, Source, digest
 from drp._retrieval.work import Work
@@ -21,6 +22,7 @@ class LeftOut(StrEnum):
     OTHER_FORMAT = "not a format that drp reads"
     IGNORED = "matches an ignore pattern"
     TEMPLATES = "a folder of templates"
+    BACKUPS = "Logseq's copies of earlier versions"
     INNER_LINK = "a link to another place in the vault"
     ARCHIVED = "tagged archived"
     REPORT = "a report by drp; its sources are cited instead"
@@ -68,7 +70,7 @@ def _source(path: str, content: bytes, document: Document) -> Source:
         id=digest(path)[:10],
         source_class="VAULT",
         location=path,
-        title=about.title or flat(name.stem),
+        title=about.title or title_from(name.stem),
         digest=digest(f"{reader} {name.suffix.lower()}".encode() + content),
         own=not (about.url or about.citekey or name.suffix.lower() in (".pdf", ".html", ".htm", ".epub")),
         author=byline(about.authors) or about.author,
