@@ -11,8 +11,9 @@ from drp._api.reasoning import check_models, models_named
 from drp._api.sourcing import check_sources
 from drp._errors import UsageError
 from drp._evidence.quality import standing
-from drp._records import Caller, Request, SourceName
+from drp._records import Caller, Filter, Request, SourceName
 from drp._settings import Settings, bare_host, load_settings
+from drp._text.filters import described, filters_in, make_filter, without_filters
 from drp._text.words import flat, listed
 
 _LONGEST_QUESTION = 4000  # characters
@@ -32,6 +33,8 @@ class Options(TypedDict, total=False):
     subagent_cap: int | None
     nexus: str | None
     nexus_only: bool
+    tag: str | Sequence[str] | None
+    folder: str | Sequence[str] | None
     site: str | Sequence[str] | None
     since: str | datetime.date | None
     until: str | datetime.date | None
@@ -64,6 +67,11 @@ def make_request(question: str, options: Options) -> Request:
     check_sources(sources, settings)
     check_models(models := models_named(settings), settings, settings.max_cost)
     vault = settings.vault.resolve() if settings.vault else None
+    filters = [*_tags(options.get("tag") or []), *_folders(options.get("folder") or [], vault), *filters_in(text)]
+    if filters and "vault" not in sources:
+        raise UsageError(
+            f"{described(filters)} can only limit a vault. Name one with --vault, and have it in --sources."
+        )
     return Request(
         question=text,
         caller=cast(Caller, caller),
@@ -72,6 +80,7 @@ def make_request(question: str, options: Options) -> Request:
         report_folder=str(Path(vault or Path.cwd(), settings.report_folder or "")),
         nexus=nexus,
         nexus_only=options.get("nexus_only", False),
+        filters=filters,
         site=sites,
         since=since,
         until=until,
@@ -94,7 +103,10 @@ def map_request(topic: str, options: Options) -> Request:
         raise UsageError(f'A topic has 1 to {_LONGEST_TOPIC} characters. Name it in a few words: drp map "heat pumps"')
     if options.get("review_plan"):
         raise UsageError("A map makes its own questions, and has no plan to review. Leave out --review-plan.")
-    return make_request(topic, options).but(kind="map")
+    request = make_request(topic, options)
+    if not (subject := without_filters(topic) if request.filters else topic):
+        raise UsageError('The topic has nothing but filters. Add a few words: drp map "heat pumps tag:house"')
+    return request.but(kind="map", question=subject)
 
 
 def default_sources(settings: Settings, sites: Sequence[str] = ()) -> list[SourceName]:
@@ -117,6 +129,23 @@ def _sites(given: str | Sequence[str]) -> list[str]:
         except ValueError:
             raise UsageError(f"--site is {site!r}, but it must be a host, such as example.org.") from None
     return list(dict.fromkeys(hosts))
+
+
+def _tags(given: str | Sequence[str]) -> list[Filter]:
+    """A note has to have every one of the tags."""
+    names = (given if isinstance(given, str) else ",".join(given)).split(",")
+    return [make_filter("tag", name) for name in names if name.strip()]
+
+
+def _folders(given: str | Sequence[str], vault: Path | None) -> list[Filter]:
+    """A note has to be in one of the folders. Each is relative to the vault, or a full path inside it."""
+    filters: list[Filter] = []
+    for name in [given] if isinstance(given, str) else given:
+        path = Path(name)
+        if vault and path.is_absolute() and path.resolve().is_relative_to(vault):
+            path = path.resolve().relative_to(vault)
+        filters.append(make_filter("folder", path.as_posix()).but(is_alternative=bool(filters)))
+    return filters
 
 
 def _question(question: str) -> str:

@@ -7,10 +7,11 @@ from pathlib import Path
 from drp._documents.passages import excerpt_of, text_of
 from drp._errors import UsageError
 from drp._inference import Models
-from drp._records import Document, Hit, Progress, Query, Record
+from drp._records import Document, Hit, Progress, Query, Record, Selection
 from drp._runs import Store
 from drp._settings import load_settings
-from drp._sources.vault import Index, Vault, check_vault
+from drp._sources.vault import Index, Scope, Vault, check_vault
+from drp._text.filters import filters_in, without_filters
 from drp._text.words import flat, words
 
 _LONGEST_QUERY = 1000  # characters
@@ -35,11 +36,16 @@ def search_vault(folder: Path | None, text: str, limit: int, store: Store, progr
     """Brings the index up to date first. The relevant passages come before the rest."""
     if not words(text) or len(text) > _LONGEST_QUERY:
         raise UsageError(f"A query needs at least one word, and at most {_LONGEST_QUERY:,} characters.")
-    settings, query = load_settings(), Query(text=flat(text))
+    settings, filters = load_settings(), filters_in(text)
+    query = Query(text=without_filters(text) if filters else flat(text))
+    if not words(query.text):
+        query = query.but(selection=Selection(is_listing=True))
     models = Models(settings, progress)
     with closing(Index(check_vault(folder), settings, models, progress)) as index:
         index.update(store.cited)
-        vault = Vault(index, settings.weights)
+        vault = Vault(index, settings.weights, Scope(filters=filters))
+        if filters and not vault.works:
+            raise UsageError(vault.why_none(filters))
         found = vault.search(query)
         hits = sorted(found.hits, key=lambda hit: not hit.is_evidence)[:limit]
         passages = [_excerpt(hit, vault.read(hit.source)) for hit in hits]
@@ -57,7 +63,7 @@ def _excerpt(hit: Hit, document: Document) -> VaultPassage:
         title=source.title,
         heading=quote.heading,
         page=quote.page,
-        date=source.date,
+        date=hit.date,
         text=text_of(excerpt_of(document, sentences)),
         relevant=hit.is_evidence,
     )

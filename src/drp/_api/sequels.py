@@ -5,7 +5,7 @@ from drp._api.reports import report_of, result_of
 from drp._api.request import BUDGETS, Options, make_request
 from drp._api.running import Callbacks, execute
 from drp._errors import UsageError
-from drp._records import Finding, Request, Result, Source
+from drp._records import Filter, Finding, Request, Result, Source
 from drp._runs import Store
 from drp._settings import load_settings
 
@@ -48,10 +48,21 @@ def _request(store: Store, earlier: Result, question: str, given: Options) -> Re
     before = store.request(earlier.run_id)
     inherited: Options = before.model_dump(include=_INHERITED)  # type: ignore[assignment]
     request = make_request(question, inherited | {"model": "extractive"} | given).but(parent=earlier.run_id)
+    is_same_question = question == earlier.question and not (given.get("tag") or given.get("folder"))
+    if "vault" in request.sources and (is_same_question or not request.filters):
+        request = request.but(filters=_filters(store, earlier.run_id))
     if "model" not in given:
         check_models(before.models, load_settings(), request.max_cost)
         request = request.but(models=before.models)
     return request if "vault" in given else request.but(report_folder=before.report_folder)
+
+
+def _filters(store: Store, run_id: str) -> list[Filter]:
+    """Return a run's filters, or else the one document that it read."""
+    selection = (store.get(run_id, "question") or {}).get("selection", {})
+    if document := selection.get("document"):
+        return [Filter(kind="document", value=document)]
+    return store.request(run_id).filters
 
 
 def _read_by(store: Store, earlier: Result) -> list[Source]:

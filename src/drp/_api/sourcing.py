@@ -17,6 +17,7 @@ from drp._settings import Settings
 from drp._sources import Searchable
 from drp._sources.stored import StoredEvidence
 from drp._sources.vault import Index, Scope, Update, Vault, check_vault
+from drp._text.filters import without_filters
 from drp._text.words import counted, listed
 
 if TYPE_CHECKING:
@@ -65,12 +66,16 @@ def _vault(run: Run, settings: Settings) -> Iterator[Vault]:
     with closing(Index(folder, settings, run.models, run.log.progress)) as index:
         update = index.update(run.store.cited, may_be_empty=bool(request.parent))
         # To a refresh, the pages that saved reports cite are what has to be read again.
-        vault = Vault(index, settings.weights, Scope(request.nexus, request.nexus_only, request.kind != "refresh"))
+        scope = Scope(request.nexus, request.nexus_only, request.kind != "refresh", request.filters)
+        vault = Vault(index, settings.weights, scope)
         if request.nexus_only and not vault.project and request.sources == ["vault"] and not request.parent:
             raise EmptyVaultError(
                 f"No note in {folder} has the nexus {request.nexus!r} in its frontmatter. "
                 "Check the name, or leave out --nexus-only."
             )
+        # A refresh has to be able to report that the notes are gone.
+        if request.filters and not vault.works and request.kind != "refresh":
+            raise EmptyVaultError(vault.why_none(request.filters))
         run.log.emit("index", f"Vault: {update}", notes=update.notes, skipped=len(update.skipped))
         run.caveats += _unread(update)
         run.notes = update.notes
@@ -95,6 +100,8 @@ def _stored(run: Run, vault: Vault | None) -> StoredEvidence:
     """A note that has been edited since is taken as it is now."""
     sources = map(Source.model_validate, run.store.get(run.id, "stored"))
     works = [(s.source_class == "VAULT" and vault and vault.successor(s)) or Work(s, run.document(s)) for s in sources]
+    if vault and run.request.filters:
+        works = [work for work in works if work.source.source_class != "VAULT" or vault.is_in_scope(work.source)]
     return StoredEvidence(works, run.models)
 
 
@@ -111,9 +118,8 @@ def _outside(run: Run, settings: Settings) -> Iterator[tuple[dict[SourceName, Se
 
     request, memory = run.request, Memory(run.store, run.journal, afresh=run.request.kind == "refresh")
     at_once = 1 + _PAGES_PER_WORKER * (request.subagent_cap - 1)
-    trip = outing_with_reader(
-        settings, memory, run.models, announce, run.log.stop, at_once, request.question, request.site
-    )
+    question = without_filters(request.question, keeps_names=False) if request.filters else request.question
+    trip = outing_with_reader(settings, memory, run.models, announce, run.log.stop, at_once, question, request.site)
     with trip as (outing, reader), ExitStack() as stack:
         outing.client.seconds_left = run.budget.seconds_left
         papers = Papers(outing, reader)

@@ -22,6 +22,8 @@ def _flags(
     subagent_cap: Annotated[int | None, Option(metavar="N", help="Workers at once, 1 to 10.  [default: 5]")] = None,
     nexus: Annotated[str | None, Option(metavar="NAME", help="A project. Its notes and reports rank first.")] = None,
     nexus_only: Annotated[bool, Option("--nexus-only", help="Search only the project's part of the vault.")] = False,
+    tag: Annotated[list[str] | None, Option("--tag", metavar="TAG", help="Search only notes with this tag.")] = None,
+    folder: Annotated[list[str] | None, Option(metavar="PATH", help="Search only this folder of the vault.")] = None,
     site: Annotated[list[str] | None, Option(metavar="HOST", help="Keep only these outside hosts.")] = None,
     since: Annotated[str | None, Option(metavar="DATE", help="Leave out sources dated earlier.")] = None,
     until: Annotated[str | None, Option(metavar="DATE", help="Leave out sources dated later.")] = None,

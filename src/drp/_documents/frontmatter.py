@@ -10,6 +10,7 @@ import yaml
 from drp._documents.blocks import tidied
 from drp._documents.limits import MOST_NAMES
 from drp._records import Metadata
+from drp._text.calendar import day_in
 from drp._text.sentences import ends_sentence
 from drp._text.words import flat, word_count
 
@@ -91,8 +92,8 @@ def _strings(value: Any) -> list[str]:
 
 
 def parse_date(text: str) -> datetime.date | None:
-    """A date that starts with its year. 01/02/2024 is two dates, so it is none."""
+    """A date in any spelling that has one reading. 01/02/2024 is two dates, so it is none."""
     if match := re.match(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?(?![\d/])", text):
         with contextlib.suppress(ValueError):
             return datetime.date(*(int(part or 1) for part in match.groups()))
-    return None
+    return day_in(text)

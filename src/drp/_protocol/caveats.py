@@ -8,6 +8,7 @@ from drp._evidence.relevance import CLEAR_ANSWER
 from drp._llm.budget import LIMIT_FLAGS
 from drp._protocol.evidence import Evidence
 from drp._protocol.run import Run
+from drp._protocol.selection_caveats import selection_caveats
 from drp._protocol.source_caveats import source_caveats
 from drp._records import Caveat, Claim, Report, Source
 from drp._text.language import language_of
@@ -28,8 +29,8 @@ def caveats_for(run: Run, evidence: Evidence, report: Report) -> list[Caveat]:
         *budget_caveats(run),
         *_gaps(run, evidence, report),
         *_disputes(report),
-        *_thin(run, evidence, report),
-        *_bias(report),
+        *([] if evidence.question.is_listing else [*_thin(run, evidence, report), *_bias(report)]),
+        *selection_caveats(run, evidence, report),
         *_other_language(report),
         *(
             Caveat(kind="assumption", text=f"Assumed: {a}", brief="some assumptions were made")

@@ -1,6 +1,5 @@
 """The evidence that a run has gathered, and how far it covers the plan."""
 
-import re
 from collections import defaultdict
 
 from drp._evidence.relevance import CLEAR_ANSWER
@@ -21,13 +20,11 @@ from drp._records import (
     SubQuery,
 )
 from drp._text.language import is_english
+from drp._text.questions import asks_about_oneself
 from drp._text.urls import doi_in
 from drp._text.words import subject_terms, term_set, uses_cue
 
 _NAMED_SHARE = 0.35  # of the question's terms
-_ABOUT_ONESELF = re.compile(
-    r"\b(?:[Mm]y|[Oo]ur) (?:own )?(?:notes?|vault|journal|project|plans?)\b|\b(?:did|have) (?:I|we)\b"
-)
 
 
 def _covers(finding: Finding, dimension: Dimension) -> bool:
@@ -132,7 +129,7 @@ class Evidence:
         sources = [finding.source for finding in findings]
         voices = self._run.voices(sources).count(source.id for source in sources)
         is_about_world = not self._run.is_vault_only and sub.origin != "vault"
-        is_about_world = is_about_world and not _ABOUT_ONESELF.search(self.question.in_full)
+        is_about_world = is_about_world and not asks_about_oneself(self.question.in_full)
         has_only_notes = all(source.own or source.is_hearsay for source in sources)
         is_met = not missing and voices >= sub.sources_needed and not (is_about_world and has_only_notes)
         is_clear = sub.origin == "vault" or any(finding.relevance >= CLEAR_ANSWER for finding in findings)

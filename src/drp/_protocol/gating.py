@@ -36,6 +36,8 @@ def _checked(run: Run, evidence: Evidence, draft: Draft) -> Draft:
 
     def checked() -> Draft:
         admitted = gate.admit(draft, editor)
+        if evidence.question.is_listing:  # what differs from day to day is no conflict
+            return admitted
         try:
             return compare(admitted, plan.proposition, run.models)
         except ModelUnavailableError as error:

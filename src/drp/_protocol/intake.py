@@ -5,7 +5,9 @@ import re
 from collections.abc import Sequence
 
 from drp._protocol.run import Parked, Run
+from drp._protocol.selection import keep_home, with_selection
 from drp._records import Clarification, Question
+from drp._text.filters import without_filters
 from drp._text.language import language_of
 from drp._text.questions import points_back, proposition, subject_words
 from drp._text.words import flat, subject_terms
@@ -20,13 +22,18 @@ _ABOUT_WRITINGS = re.compile(r"\b(?:publish|writ|wrote|papers?|notes?|articles?|
 
 def take_in(run: Run) -> Question:
     if run.request.kind == "refresh":
-        return Question.model_validate(run.store.get(run.id, "question"))
-    asked = run.request.question
-    question = _standing_alone(run, _with_window(run, Question(text=_JUST_GO.sub("", asked).rstrip(" ,;-–—") or asked)))
-    text = f"{question.follows} {question.text}".strip()
-    open_points = run.reason(
-        run.reasoner, "clarify", text, text, list[Clarification], lambda: run.reasoner.clarify(text)
-    )
+        question = Question.model_validate(run.store.get(run.id, "question"))
+    else:
+        question = _understood(run)
+    keep_home(run, question)
+    return question
+
+
+def _understood(run: Run) -> Question:
+    asked = without_filters(run.request.question) if run.request.filters else run.request.question
+    asked = _JUST_GO.sub("", asked).rstrip(" ,;-–—") or run.request.question
+    question = with_selection(run, _standing_alone(run, _with_window(run, Question(text=asked))))
+    open_points = [] if question.is_listing else _open_points(run, f"{question.follows} {question.text}".strip())
     # A run that an earlier version parked has its answers, whether or not this version would have asked.
     if (open_points := open_points[:_MOST_QUESTIONS]) or run.store.get(run.id, "answers"):
         answers = _answers(run, question, [point.question for point in open_points])
@@ -35,6 +42,10 @@ def take_in(run: Run) -> Question:
         run.log.emit("assumption", f"Assuming: {assumption}")
     run.keep("question", question)
     return question
+
+
+def _open_points(run: Run, text: str) -> list[Clarification]:
+    return run.reason(run.reasoner, "clarify", text, text, list[Clarification], lambda: run.reasoner.clarify(text))
 
 
 def _standing_alone(run: Run, question: Question) -> Question:

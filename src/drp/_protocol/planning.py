@@ -24,6 +24,9 @@ def make_plan(run: Run, question: Question) -> Plan:
         plan = _adopt(run, question, Plan.model_validate(edit))
     elif run.store.get(run.id, "approved"):  # perhaps as an earlier version proposed it
         plan = Plan.model_validate(run.store.get(run.id, "proposed_plan"))
+    elif question.is_listing:
+        plan = _completed(run, Plan(sub_queries=[SubQuery(text=question.text)], reasons=["1 sub-query as typed"]))
+        run.keep("proposed_plan", plan)
     else:
         plan = _propose(run, question)
     plan = _reviewed(run, question, plan)

@@ -35,6 +35,10 @@ def consult(
     query = (query or _as_it_stands(sub_query, question)).but(
         context=question.in_full, since=question.since, until=question.until, hints=hints
     )
+    if sources[0] in AT_HOME:
+        query = query.but(selection=question.selection)
+    if question.is_listing:  # there is no subject for a model to choose passages by
+        reasoner = run.local
     answers = zip(sources, all_at_once(lambda name: _search(run, name, sub_query, query), sources), strict=True)
     if not (found := {name: hits for name, hits in answers if hits}):
         return Condensed(failed=True)

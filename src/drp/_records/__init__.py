@@ -35,6 +35,7 @@ from drp._records.report import (
     Table,
     Usage,
 )
+from drp._records.scope import Filter, FilterKind, Period, Selection
 from drp._records.source import (
     Block,
     BlockKind,
@@ -77,6 +78,8 @@ __all__ = [
     "Draft",
     "Event",
     "Extent",
+    "Filter",
+    "FilterKind",
     "Finding",
     "Form",
     "Gap",
@@ -88,6 +91,7 @@ __all__ = [
     "NearSource",
     "Opinion",
     "Outcome",
+    "Period",
     "Plan",
     "Progress",
     "Query",
@@ -102,6 +106,7 @@ __all__ = [
     "Row",
     "Score",
     "Section",
+    "Selection",
     "Sentence",
     "Source",
     "SourceClass",

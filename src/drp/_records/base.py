@@ -18,6 +18,11 @@ class Record(BaseModel):
         return self.model_copy(update=changes)
 
 
+def is_none(value: object) -> bool:
+    """For a field that is left out when it is not set, so that it changes no journal key."""
+    return value is None
+
+
 def digest(content: str | bytes) -> str:
     data = content.encode("utf-8", "surrogatepass") if isinstance(content, str) else content
     return hashlib.blake2b(data, digest_size=16).hexdigest()

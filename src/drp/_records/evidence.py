@@ -1,10 +1,11 @@
 """Evidence as it is gathered, and the statements made from it."""
 
+import datetime
 from typing import Literal
 
 from pydantic import Field
 
-from drp._records.base import Record
+from drp._records.base import Record, is_none
 from drp._records.source import Block, Document, Quote, Source, SourceClass, SourceName
 
 Coverage = Literal["COMPLETE", "PARTIAL", "UNCOVERED"]
@@ -28,6 +29,7 @@ class Finding(Record):
     context: str = ""  # the lead-in of the list or table that it is a later part of
     origin: SourceName = "vault"  # what came from the vault stays out of every outside query
     covers: list[str] | None = None  # the dimensions that it answers, where a language model chose and judged it
+    date: datetime.date | None = Field(None, exclude_if=is_none)  # see Hit.date
 
     @property
     def place(self) -> tuple[str, int]:
@@ -93,6 +95,7 @@ class Claim(Record):
     subject: str = ""  # for a table's cell: what its row is about
     original: str = ""  # for a translation: the text that was checked
     excerpt: list[Block] = []  # where it is its source's own text: that text in its form, with the key sentences marked
+    date: datetime.date | None = Field(None, exclude_if=is_none)  # of an excerpt: its heading's, or else its source's
 
     @property
     def gist(self) -> str:

@@ -5,7 +5,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from drp._records.base import Record
+from drp._records.base import Record, is_none
+from drp._records.scope import Filter, Selection
 from drp._records.source import SourceName
 
 Caller = Literal["user", "project-agent", "tmf"]
@@ -24,6 +25,7 @@ class Request(Record):
     subagent_cap: int = 5
     nexus: str | None = None
     nexus_only: bool = False
+    filters: list[Filter] = []  # from the question's operators, --tag and --folder
     persist: bool = True
     report_folder: str = "."
     site: list[str] = []
@@ -58,6 +60,11 @@ class Question(Record):
     since: datetime.date | None = None
     until: datetime.date | None = None
     follows: str = ""  # the earlier question, where this one cannot be understood without it
+    selection: Selection | None = Field(None, exclude_if=is_none)
+
+    @property
+    def is_listing(self) -> bool:
+        return bool(self.selection and self.selection.is_listing)
 
     @property
     def in_full(self) -> str:

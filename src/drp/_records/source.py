@@ -11,7 +11,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from drp._records.base import Record
+from drp._records.base import Record, is_none
+from drp._records.scope import Selection
 
 SourceName = Literal["vault", "web", "scholar", "api_ai", "browser_ai"]
 SourceClass = Literal["VAULT", "WEB", "BROWSER_AI", "API_AI", "INFERRED"]
@@ -188,6 +189,7 @@ class Query(Record):
     until: datetime.date | None = None
     hints: list[str] = []  # the services or outside AIs to ask, where a source has several
     papers: list[str] = []  # DOIs of papers whose references and citations are worth following
+    selection: Selection | None = Field(None, exclude_if=is_none)  # for the vault alone
 
     def admits(self, date: datetime.date | None, year: int | None = None) -> bool:
         """Whether a source falls in the time window. An undated one does: most notes and many pages are."""
@@ -207,6 +209,7 @@ class Hit(Record):
     is_evidence: bool = False  # whether it answers, or adds to a passage that does
     is_brief: bool = False  # whether only its key sentences are worth quoting
     key_sentences: list[int] = []  # where each starts, the best first
+    date: datetime.date | None = Field(None, exclude_if=is_none)  # of its dated heading, or else of its source
 
 
 class Hits(Record):

@@ -17,7 +17,7 @@ class Prose:
         self.notes: dict[Quote, Note] = {}
         self.printed: set[str] = set()
         self._sources = {source.id: source for source in report.sources}
-        self._last_excerpted = ""
+        self._last_dated = ("", "")  # the source and the date of the excerpt above
 
     def blocks(self, claim_ids: Sequence[str], lead: str = "") -> Iterator[Paragraph | Excerpt]:
         """Yield those of the claims that are not printed yet. `lead` goes before the first."""
@@ -56,9 +56,10 @@ class Prose:
     def _excerpt(self, claims: list[Claim]) -> Excerpt:
         self.printed.update(claim.id for claim in claims)
         source = self._source(claims[0])
-        date = "" if source.id == self._last_excerpted else str(source.date or source.year or "")
-        self._last_excerpted = source.id
-        return Excerpt(source, claims, date, self._labels(claims[0]))
+        date = str(claims[0].date or source.date or source.year or "")
+        is_repeat = (source.id, date) == self._last_dated
+        self._last_dated = source.id, date
+        return Excerpt(source, claims, "" if is_repeat else date, self._labels(claims[0]))
 
     def _statement(self, claim: Claim, following: Claim | None = None, context: str = "") -> Statement:
         """`context` is that of the statement before it."""
@@ -89,6 +90,6 @@ class Prose:
         return self.notes.setdefault(quote, note)
 
 
-def _excerpt_place(claim: Claim) -> tuple[str, str, int | None] | None:
+def _excerpt_place(claim: Claim) -> tuple[object, ...] | None:
     quote = claim.citations[0] if claim.excerpt else None
-    return (quote.source, quote.heading, quote.page) if quote else None
+    return (quote.source, quote.heading, quote.page, claim.date) if quote else None

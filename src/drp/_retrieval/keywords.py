@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 import tantivy
 from tantivy import Occur
@@ -50,9 +50,9 @@ class Keywords:
         self._index.config_reader("manual")
         self._scope: list[tuple[Occur, tantivy.Query]] = []
 
-    def within(self, works: Iterable[str]) -> Self:
-        """The same index, finding only the works with these ids. How rare a term is stays as it was."""
-        narrowed, wanted = copy.copy(self), tantivy.Query.term_set_query(self._schema, "id", list(works))
+    def within(self, field: Literal["id", "key"], values: Iterable[str]) -> Self:
+        """The same index, finding only these works or passages. How rare a term is stays as it was."""
+        narrowed, wanted = copy.copy(self), tantivy.Query.term_set_query(self._schema, field, list(values))
         narrowed._scope = [(Occur.Must, tantivy.Query.const_score_query(wanted, 0.0))]
         return narrowed
 
@@ -90,6 +90,15 @@ class Keywords:
         clauses = [(Occur.Must, self._term(field, term, 0.1)) for term in sorted(term_set(phrase))]
         clauses.append((Occur.Should, self._any_of(subject_terms(preferred))))
         return self._scored(tantivy.Query.boolean_query(clauses), limit)
+
+    def resembling(self, word: str, limit: int) -> dict[str, float]:
+        """Return passages that hold a word within two edits of this one."""
+        queries = [
+            (Occur.Should, tantivy.Query.fuzzy_term_query(self._schema, field, term, distance=2))
+            for term in terms(word)
+            for field in ("body", "title")
+        ]
+        return self._scored(tantivy.Query.boolean_query(queries), limit)
 
     def linking_to(self, names: Sequence[str], preferred: str, limit: int) -> dict[str, float]:
         """Return the passages that link to a note of one of these names, first those that match `preferred`."""

@@ -47,8 +47,13 @@ class Matcher:
 
     def admitted(self, keys: Iterable[str], count: int | None = None) -> list[str]:
         """Return the first of the passages that exist and fall in the query's time window."""
-        sources = ((key, found[0].source) for key in keys if (found := self._found(key)))
-        return list(islice((key for key, source in sources if self._query.admits(source.date, source.year)), count))
+        return list(islice(filter(self._is_admitted, keys), count))
+
+    def _is_admitted(self, key: str) -> bool:
+        if not (found := self._found(key)):
+            return False
+        work, passage = found
+        return self._query.admits(work.day(passage), work.source.year)
 
     def scorer(self, key: str) -> Scorer:
         is_abroad = self.language != ENGLISH or (self._is_mixed and self.passage(key)[1].language != ENGLISH)

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from drp._evidence.planted import is_planted
 from drp._evidence.relevance import probability
 from drp._inference import Models
 from drp._records import Hit, Hits, Query
@@ -98,13 +97,14 @@ class _Search:
         work, _ = matcher.passage(best[0])
         keys = matcher.admitted(other for key in best for other in neighbours(key))
         if self._is_named(work):
-            keys.append(work.key(0))
+            keys += matcher.admitted([work.key(0)])
         if self._is_topic:
             linking = self._corpus.keywords.linking_to(work.source.names, self._asked, weights.POOL)
             keys += matcher.admitted(linking, weights.READ_ON)
         at = int(best[0].rpartition(" ")[2])
         around = [work.key(n) for n in sorted(range(len(work.passages)), key=lambda n: abs(n - at))[: weights.POOL]]
-        cosines = matcher.cosines(self._wordings, [key for key in around if key not in scores and key not in keys])
+        unread = matcher.admitted(key for key in around if key not in scores and key not in keys)
+        cosines = matcher.cosines(self._wordings, unread)
         return list(dict.fromkeys([*keys, *sorted(cosines, key=lambda key: -cosines[key])[: weights.READ_ON]]))
 
     def _is_named(self, work: Work) -> bool:
@@ -185,11 +185,8 @@ class _Search:
         return [key for key in reranked if matched[key] >= weights.STRONG_MATCH]
 
     def _hit(self, key: str, with_key_sentences: bool) -> Hit | None:
-        """Return the passage, short of any text in it that gives orders to a machine."""
         work, passage = self._matcher.passage(key)
-        clean = [n for n in range(passage.first, passage.end) if not is_planted(work.document, n)]
-        sentences = [work.document.sentences[n] for place, n in enumerate(clean) if n == clean[0] + place]
-        if not sentences:
+        if not (sentences := work.quotable(passage)):
             return None
         scores = np.zeros(len(sentences))
         if with_key_sentences and len(sentences) > 1:
@@ -197,13 +194,8 @@ class _Search:
             by_query = [scorer.sentence_scores(text, texts) for text in self._clauses or self._wordings]
             scores = np.max(by_query, axis=0) if self._clauses else np.mean(by_query, axis=0)
         first_two = np.argsort(-scores, kind="stable")[:2]
-        return Hit(
-            source=self._corpus.weighted(work.source),
-            start=sentences[0].start,
-            end=sentences[-1].end,
-            lead_in=passage.lead_in,
-            key_sentences=[sentences[n].start for n in first_two if scores[n] >= scores.max() - _KEY_SENTENCE_GAP],
-        )
+        starts = [sentences[n].start for n in first_two if scores[n] >= scores.max() - _KEY_SENTENCE_GAP]
+        return work.hit(passage, sentences, starts).but(source=self._corpus.weighted(work.source))
 
 
 def _names_one(links: Iterable[str], names: Iterable[str]) -> bool:

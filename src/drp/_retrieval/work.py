@@ -1,11 +1,15 @@
 """A note, page or paper, with the passages that search ranks."""
 
+import datetime
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
 from drp._documents.passages import Passage, passages_of
-from drp._records import Document, Source
+from drp._evidence.planted import is_planted
+from drp._records import Document, Hit, Period, Sentence, Source
+from drp._text.calendar import period_of_headings, period_of_path, year_in
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,39 @@ class Work:
     def labels(self, passage: Passage) -> str:
         """Return the words under which a passage is found, besides its own."""
         return "\n".join([*self.folders, *self.source.names, *self.document.metadata.tags, *self.place(passage)])
+
+    @cached_property
+    def _named_period(self) -> Period | None:
+        return period_of_path(self.source.location)
+
+    def entry_period(self, passage: Passage) -> Period | None:
+        """Return the period that a journal files a passage under, by the note's name or by a heading."""
+        if self.source.source_class != "VAULT":
+            return None
+        named, date = self._named_period, self.source.date
+        if named and named.days == 1:
+            return named
+        year = year_in(self.source.location) or year_in(self.source.title) or (date.year if date else None)
+        return period_of_headings(passage.headings, year) or named
+
+    def day(self, passage: Passage) -> datetime.date | None:
+        period = self.entry_period(passage)
+        return period.first if period and period.days == 1 else self.source.date
+
+    def quotable(self, passage: Passage) -> list[Sentence]:
+        """Return a passage's sentences, short of any text that gives orders to a machine."""
+        clean = [n for n in range(passage.first, passage.end) if not is_planted(self.document, n)]
+        return [self.document.sentences[n] for place, n in enumerate(clean) if n == clean[0] + place]
+
+    def hit(self, passage: Passage, sentences: Sequence[Sentence], key_sentences: list[int]) -> Hit:
+        return Hit(
+            source=self.source,
+            start=sentences[0].start,
+            end=sentences[-1].end,
+            lead_in=passage.lead_in,
+            key_sentences=key_sentences,
+            date=self.day(passage),
+        )
 
     def key(self, passage: int) -> str:
         return f"{self.source.id} {self.source.digest} {passage}"

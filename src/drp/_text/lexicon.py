@@ -42,6 +42,15 @@ ASKING_WORDS = wordset(
     regard concerning considering based main key specifically respectively"""
 )
 
+# Words that ask for a period or a document as a whole.
+SUMMARY_WORDS = wordset("summarise summarize summary sum recap tldr tl dr gist overview")
+DOCUMENT_WORDS = wordset("paper document doc pdf file article note report book")
+RECOUNTING_WORDS = wordset(
+    """happen happened happening going go went get got done write wrote written noted record recorded work worked
+    working show list give remind review journal diary daily entry entries log logged day week month points short
+    brief briefly"""
+)
+
 # Too general to be the subject of anything.
 PLAIN_WORDS = wordset(
     """one two three first second last new old good bad best better worst big small large few several different

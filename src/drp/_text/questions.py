@@ -27,6 +27,9 @@ _ASKS_WIDELY = re.compile(
     r"^(?:why|should|what (?:should|makes|has)|how (?:should|is|are|has|have|can)|when (?:is|should))\b", re.I
 )
 _ASKS_FOR_SELF = re.compile(r"\b(?:i|my|me)\b", re.IGNORECASE)
+_ABOUT_ONESELF = re.compile(
+    r"\b(?:my|our) (?:own )?(?:notes?|vault|journal|diary|project|plans?)\b|\b(?:did|have|was|were) (?:I|we)\b", re.I
+)
 _STATED = re.compile(r"(?:^is it true that|^[^:]*:) +(\S+ \S+ \S.*)", re.IGNORECASE)
 
 
@@ -148,6 +151,11 @@ def without_frame(question: str) -> str:
 def is_personal(question: str) -> bool:
     """Return whether the asker speaks of themselves, and so wants their own case rather than a survey."""
     return bool(_ASKS_FOR_SELF.search(question))
+
+
+def asks_about_oneself(question: str) -> bool:
+    """Return whether it asks for the asker's own notes or past, which no outside source can know."""
+    return bool(_ABOUT_ONESELF.search(question))
 
 
 def may_be_open(question: str) -> bool:

@@ -27,6 +27,8 @@ class Ask(Record):
     max_words: int | None = Field(None, ge=50, le=100_000, description="Cap on the findings.")
     nexus: str | None = Field(None, max_length=200, description="The project that the run belongs to.")
     nexus_only: bool = Field(False, description="Search only the project's part of the vault.")
+    tag: list[str] = Field([], max_length=50, description="Search only notes that have all of these tags.")
+    folder: list[str] = Field([], max_length=50, description="Search only these folders of the vault.")
     site: list[str] = Field([], max_length=50, description="Keep only these outside hosts.")
     since: str | None = Field(None, description="Leave out sources dated earlier: 2024, 2024-03 or 2024-03-31.")
     until: str | None = Field(None, description="Leave out sources dated later.")

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Sequence
 
 from drp._inference import Models
-from drp._reasoners.extractive import charting, gathering, planning, selecting
+from drp._reasoners.extractive import charting, gathering, listing, planning, selecting
 from drp._records import (
     Chart,
     Clarification,
@@ -46,7 +46,8 @@ class ExtractiveReasoner:
         return gathering.findings_in(sub_query, reading)
 
     def write(self, question: Question, plan: Plan, findings: Sequence[Finding], max_words: int) -> Draft:
-        return selecting.select(plan, findings, max_words, self._read)
+        choose = listing.list_in_order if question.is_listing else selecting.select
+        return choose(plan, findings, max_words, self._read)
 
     def chart(self, topic: str, survey: Survey, asked: Sequence[Inquiry]) -> Chart:
         return charting.chart(topic, survey, asked, self._models)

@@ -39,7 +39,7 @@ def _finding(sub_query: SubQuery, hit: Hit, reading: Reading) -> Finding:
         context=hit.lead_in,
         rank=hit.score,
         source=hit.source,
-        **hit.model_dump(include={"relevance", "is_evidence", "is_brief", "key_sentences"}),
+        **hit.model_dump(include={"relevance", "is_evidence", "is_brief", "key_sentences", "date"}),
     )
 
 

@@ -26,7 +26,7 @@ _SAID_ALREADY = 0.5  # share of a passage's runs of words
 
 
 @dataclass(frozen=True)
-class _Excerpt:
+class Excerpt:
     finding: Finding
     document: Document
     numbers: range  # of its sentences
@@ -55,7 +55,7 @@ def select(plan: Plan, findings: Sequence[Finding], max_words: int, read: Callab
     claims: list[Claim] = []
     names: list[list[str]] = []
     for group in groups:
-        new = [_claim(f"c{len(claims) + n}", excerpt) for n, excerpt in enumerate(_joined(group), 1)]
+        new = [claim_of(f"c{len(claims) + n}", excerpt) for n, excerpt in enumerate(joined(group), 1)]
         claims += new
         names.append([claim.id for claim in new])
     paragraphs = {sub: [own] for sub, own in zip(subs, names[1:-1], strict=True)}
@@ -84,7 +84,7 @@ def _in_order(subs: Mapping[str, SubQuery], findings: Sequence[Finding]) -> Iter
         yield placed[place]
 
 
-def _chosen(findings: Iterator[Finding], max_words: int, read: Callable[[str], Document]) -> Iterator[_Excerpt]:
+def _chosen(findings: Iterator[Finding], max_words: int, read: Callable[[str], Document]) -> Iterator[Excerpt]:
     words, said, taken = 0, set[int](), set[tuple[str, int]]()
     sources: set[str] = set()
     figures_said: set[str] = set()
@@ -92,7 +92,7 @@ def _chosen(findings: Iterator[Finding], max_words: int, read: Callable[[str], D
         document = read(finding.source.digest)
         if not (numbers := _without_pointers(document, document.numbers(finding.quote.start, finding.quote.end))):
             continue
-        excerpt = _Excerpt(finding, document, numbers, tuple(finding.key_sentences[:1]), finding.sub_query, False)
+        excerpt = Excerpt(finding, document, numbers, tuple(finding.key_sentences[:1]), finding.sub_query, False)
         key = next((n for n in numbers if [document.sentences[n].start] == finding.key_sentences[:1]), numbers[0])
         is_late = words + excerpt.words / 2 > _WHOLE_SHARE * max_words
         if words and is_late and finding.source.id in sources and not finding.is_brief:
@@ -120,7 +120,7 @@ def _without_pointers(document: Document, numbers: range) -> range:
     return range(said[0], said[-1] + 1) if said else range(0)
 
 
-def _opening(subs: Sequence[SubQuery], excerpts: Sequence[_Excerpt]) -> list[_Excerpt]:
+def _opening(subs: Sequence[SubQuery], excerpts: Sequence[Excerpt]) -> list[Excerpt]:
     """Return the answer: the best passage, or for a comparison one that has all the sides, or the best on each."""
     if len(sides := [sub for sub in subs if sub.kind == "side"]) > 1:
         on_all = [e for e in excerpts if not e.is_brief and all(names_side(e.finding, side.text) for side in sides)]
@@ -134,18 +134,18 @@ def _opening(subs: Sequence[SubQuery], excerpts: Sequence[_Excerpt]) -> list[_Ex
     return [excerpt for excerpt, before in zip(best, lengths, strict=False) if before < _SUMMARY_WORDS]
 
 
-def _first_of_best_source(excerpts: Sequence[_Excerpt]) -> _Excerpt:
+def _first_of_best_source(excerpts: Sequence[Excerpt]) -> Excerpt:
     """Return the earliest excerpt of the best source, which is the likeliest to say what the thing is."""
     own = [excerpt for excerpt in excerpts if excerpt.finding.source == excerpts[0].finding.source]
     return min(own, key=lambda excerpt: (excerpt.is_brief, excerpt.numbers.start))
 
 
-def _joined(excerpts: Sequence[_Excerpt]) -> list[_Excerpt]:
+def joined(excerpts: Sequence[Excerpt]) -> list[Excerpt]:
     """Return them source by source, in each source's own order, and as one where one runs on into the next."""
     sources = list(dict.fromkeys(excerpt.finding.source.digest for excerpt in excerpts))
-    joined: list[_Excerpt] = []
+    merged: list[Excerpt] = []
     for excerpt in sorted(excerpts, key=lambda e: (sources.index(e.finding.source.digest), e.numbers.start)):
-        last = joined[-1] if joined and joined[-1].finding.source == excerpt.finding.source else None
+        last = merged[-1] if merged and merged[-1].finding.source == excerpt.finding.source else None
         if (
             last
             and last.numbers.stop == excerpt.numbers.start
@@ -153,13 +153,13 @@ def _joined(excerpts: Sequence[_Excerpt]) -> list[_Excerpt]:
         ):
             finding = last.finding.but(relevance=max(last.finding.relevance, excerpt.finding.relevance))
             numbers, keys = range(last.numbers.start, excerpt.numbers.stop), last.key_sentences + excerpt.key_sentences
-            joined[-1] = replace(last, finding=finding, numbers=numbers, key_sentences=keys)
+            merged[-1] = replace(last, finding=finding, numbers=numbers, key_sentences=keys)
         else:
-            joined.append(excerpt)
-    return joined
+            merged.append(excerpt)
+    return merged
 
 
-def _claim(name: str, excerpt: _Excerpt) -> Claim:
+def claim_of(name: str, excerpt: Excerpt) -> Claim:
     finding, sentences = excerpt.finding, excerpt.document.sentences[excerpt.numbers.start : excerpt.numbers.stop]
     # Where everything is marked, nothing stands out.
     is_all_key = all(sentence.start in excerpt.key_sentences for sentence in sentences)
@@ -173,4 +173,5 @@ def _claim(name: str, excerpt: _Excerpt) -> Claim:
         citations=[excerpt.document.quote(finding.source.id, sentences)],
         relevance=finding.relevance,
         context=finding.context,
+        date=finding.date,
     )

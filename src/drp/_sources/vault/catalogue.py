@@ -1,14 +1,15 @@
 """What the index knows of each file: its notes as they were read, and their passages."""
 
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from drp._records import Document, Source, digest
+from drp._records import Document, Period, Source, digest
 from drp._retrieval.work import Work
 from drp._sources.vault.database import Database
 from drp._sources.vault.notes import Member
 from drp._sources.vault.vectors import discard_passages, unpack_shelves
+from drp._text.calendar import days, periods_in
 
 
 @dataclass
@@ -62,6 +63,23 @@ class Catalogue:
     def members(self) -> list[Member]:
         return [Member(*row) for row in self._db.rows("SELECT nexus, id, is_only_cited FROM members")]
 
+    def tags(self) -> list[tuple[str, str]]:
+        """Return each note's id with each of its tags."""
+        return self._db.rows("SELECT id, tag FROM tags")
+
+    def passages(self) -> list[str]:
+        """Return the keys of all passages, in the order of the files."""
+        return [row[0] for row in self._db.rows("SELECT key FROM passages ORDER BY path, rowid")]
+
+    def dated(self, period: Period) -> list[tuple[str, str]]:
+        """Return the keys of a period's passages, the earliest first, each with the kind of its date."""
+        sql = "SELECT key, kind FROM dates WHERE first >= ? AND last <= ? ORDER BY first, path, rowid"
+        return self._db.rows(sql, str(period.first), str(period.last))
+
+    def undated(self) -> list[str]:
+        sql = "SELECT key FROM passages WHERE key NOT IN (SELECT key FROM dates WHERE kind != 'mention')"
+        return [row[0] for row in self._db.rows(sql)]
+
     def count(self, table: str) -> int:
         return int(self._db.rows(f"SELECT count(*) FROM {table}")[0][0])
 
@@ -69,7 +87,7 @@ class Catalogue:
 def _delete(connection: sqlite3.Connection, path: str) -> None:
     if passages := connection.execute("SELECT key, text FROM passages WHERE path = ?", (path,)).fetchall():
         discard_passages(connection, passages)
-    for table in ("files", "notes", "passages", "members"):
+    for table in ("files", "notes", "passages", "members", "tags", "dates"):
         connection.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
 
 
@@ -84,3 +102,21 @@ def _insert(connection: sqlite3.Connection, path: str, file: File) -> None:
         rows = [(path, note.key(n), digest(note.in_context(p))) for n, p in enumerate(note.passages)]
         connection.executemany("INSERT INTO passages VALUES (?, ?, ?)", rows)
         unpack_shelves(connection, [key for _, key, _ in rows])
+        if source.source_class == "VAULT":
+            tags = [(path, source.id, tag) for tag in note.document.metadata.tags]
+            connection.executemany("INSERT INTO tags VALUES (?, ?, ?)", tags)
+            dates = [(path, key, str(period.first), str(period.last), kind) for key, period, kind in _dates(note)]
+            connection.executemany("INSERT INTO dates VALUES (?, ?, ?, ?, ?)", dates)
+
+
+def _dates(note: Work) -> Iterator[tuple[str, Period, str]]:
+    """Yield each passage's key with its dates: as a journal's entry, by the note's property, or as a mention."""
+    for number, passage in enumerate(note.passages):
+        key = note.key(number)
+        if entry := note.entry_period(passage):
+            yield key, entry, "entry"
+            continue  # the dates in a daily note are mostly links to the days around it
+        if note.source.date:
+            yield key, days(note.source.date), "property"
+        for mentioned in periods_in("\n".join([*note.place(passage), passage.text])):
+            yield key, mentioned, "mention"

@@ -17,12 +17,16 @@ CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp TEXT, content TEX
 CREATE TABLE IF NOT EXISTS notes (path TEXT, id TEXT, digest TEXT, source TEXT, document BLOB);
 CREATE TABLE IF NOT EXISTS passages (path TEXT, key TEXT, text TEXT);
 CREATE TABLE IF NOT EXISTS members (path TEXT, nexus TEXT, id TEXT, is_only_cited INTEGER);
+CREATE TABLE IF NOT EXISTS tags (path TEXT, id TEXT, tag TEXT);
+CREATE TABLE IF NOT EXISTS dates (path TEXT, key TEXT, first TEXT, last TEXT, kind TEXT);
 CREATE TABLE IF NOT EXISTS vectors (model TEXT, text TEXT, vector BLOB, PRIMARY KEY (model, text));
 CREATE TABLE IF NOT EXISTS shelves (name TEXT PRIMARY KEY, model TEXT, keys TEXT, vectors BLOB);
 CREATE TABLE IF NOT EXISTS discarded (text TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS files_skipped ON files (path, skipped) WHERE skipped != '';
 CREATE INDEX IF NOT EXISTS notes_by_path ON notes (path);
 CREATE INDEX IF NOT EXISTS members_by_path ON members (path);
+CREATE INDEX IF NOT EXISTS tags_by_path ON tags (path);
+CREATE INDEX IF NOT EXISTS dates_by_path ON dates (path);
 CREATE INDEX IF NOT EXISTS notes_by_id ON notes (id);
 CREATE INDEX IF NOT EXISTS passages_by_path ON passages (path);
 CREATE INDEX IF NOT EXISTS passages_by_key ON passages (key, text);

@@ -9,6 +9,7 @@ from drp._documents import PARSER_VERSION, read_document
 from drp._errors import UnreadableError
 from drp._records import Document, Metadata, Source, digest
 from drp._retrieval.work import Work
+from drp._text.calendar import day_of_path
 from drp._text.words import flat
 
 # Given a run's id, the sources that its report cites, as they were read.
@@ -69,5 +70,6 @@ def _source(path: str, content: bytes, about: Metadata) -> Source:
         title=about.title or flat(name.stem),
         digest=digest(f"{PARSER_VERSION} {name.suffix.lower()}".encode() + content),
         own=not (about.url or about.citekey or name.suffix.lower() in (".pdf", ".html", ".htm")),
-        **about.model_dump(include={"aliases", "author", "date", "url", "citekey", "type"}),
+        date=day_of_path(path) or about.date,
+        **about.model_dump(include={"aliases", "author", "url", "citekey", "type"}),
     )

@@ -1,7 +1,7 @@
 """The vault as a source."""
 
 import threading
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
@@ -11,17 +11,22 @@ import numpy as np
 
 from drp._documents.passages import Passage
 from drp._errors import SourceError
+from drp._evidence.relevance import RELEVANT
 from drp._inference import Array
-from drp._records import Document, Hits, Query, Source
+from drp._records import Document, Filter, Hits, Period, Query, Selection, Source
 from drp._retrieval.corpus import Corpus
-from drp._retrieval.ranker import search
+from drp._retrieval.listing import listing, spread
+from drp._retrieval.rereading import search
 from drp._retrieval.work import Work, work_of
+from drp._sources.vault.filtering import NoteFilter
 from drp._sources.vault.index import Index
 from drp._sources.vault.notes import project_key
+from drp._text.periods import without_period
 from drp._text.words import composed
 
 _EMBED_WITHOUT_ASKING = 120  # passages; a few seconds' work. More waits for `drp index`.
 _PROJECT_HITS = 8
+_LISTED_WORKS = 300  # that are read to choose a listing's passages from
 _MENTIONS = 200  # passages that are looked through for links to a note
 _FAVOUR, _CITED_FAVOUR = 10.0, 3.0  # on the scale of Hit.score
 
@@ -33,12 +38,14 @@ class Scope:
     nexus: str | None = None
     nexus_only: bool = False
     has_copies: bool = True  # whether saved reports bring in the pages and papers that they cite
+    filters: Sequence[Filter] = ()
 
 
 class Vault:
     def __init__(self, index: Index, weights: Mapping[str, float], scope: Scope | None = None) -> None:
         self._index, self._weights, self._scope = index, weights, scope or Scope()
         self._lock = threading.Lock()
+        self._filter = NoteFilter(index)
         self._is_loaded = False
         self._all: tuple[list[str], Array] | None = None  # only once every passage has a vector
 
@@ -54,8 +61,30 @@ class Vault:
             if not (m.is_only_cited and scope.nexus_only)
         }
 
+    @cached_property
+    def works(self) -> set[str] | None:
+        """The ids of the works that the run keeps to; None if it keeps to no part of the vault."""
+        project = set(self.project) if self._scope.nexus_only else None
+        if not self._scope.filters:
+            return project
+        passing = self._index.mending(lambda: self._filter.passing(self._scope.filters))
+        return passing if project is None else passing & project
+
+    def notes(self) -> list[Source]:
+        return list(filter(self.is_in_scope, self._index.mending(lambda: self._filter.notes)))
+
+    def why_none(self, filters: Sequence[Filter]) -> str:
+        return self._index.mending(lambda: self._filter.why_none(filters))
+
+    def dated_by(self, period: Period) -> list[str]:
+        """Return the kinds of date by which passages fall in a period."""
+        dated = self._index.mending(lambda: self._index.catalogue.dated(period))
+        return sorted({kind for key, kind in dated if self.works is None or work_of(key) in self.works})
+
     def search(self, query: Query) -> Hits:
-        project = self.project
+        project, works = self.project, self.works
+        if query.selection or self._scope.filters:
+            return self._index.mending(lambda: self._search_within(query, works))
         return self._index.mending(lambda: self._search(query, project))
 
     def _search(self, query: Query, project: dict[str, float]) -> Hits:
@@ -71,10 +100,64 @@ class Vault:
         hits = [*found.hits, *(hit for hit in own if (hit.source.id, hit.start) not in places)]
         return found.but(hits=sorted(hits, key=lambda hit: -hit.score))
 
+    def _search_within(self, query: Query, works: set[str] | None) -> Hits:
+        selection = query.selection or Selection()
+        keys = [key for key in self._selected(selection) if works is None or work_of(key) in works]
+        named = self._filter.passing(self._scope.filters, has_backlinks=False) if self._scope.filters else None
+        own = [key for key in keys if named is None or work_of(key) in named]
+        if selection.is_listing:
+            return self._listing(query, selection, own or self._linking(keys))
+        if selection.period and not selection.has_undated:  # an entry does not repeat its date
+            wordings = {name: getattr(query, name) for name in ("text", "focus", "intent", "context")}
+            query = query.but(**{name: without_period(text, selection.period) for name, text in wordings.items()})
+        # A note that the question links to has the first say, before the notes that link to it.
+        found = search(self._corpus_of(own), query, self._index.models)
+        if own == keys or any(hit.is_evidence for hit in found.hits):
+            return found
+        return search(self._corpus_of(keys), query, self._index.models)
+
+    def _selected(self, selection: Selection) -> list[str]:
+        catalogue = self._index.catalogue
+        if selection.document:
+            ids = {note.id for note in self._filter.notes if note.location == selection.document}
+            return [key for key in catalogue.passages() if work_of(key) in ids]
+        if not selection.period:
+            return catalogue.passages()
+        dated = [key for key, kind in catalogue.dated(selection.period) if selection.has_mentions or kind != "mention"]
+        return list(dict.fromkeys(dated + catalogue.undated() if selection.has_undated else dated))
+
+    def _linking(self, keys: Sequence[str]) -> list[str]:
+        """Return those of the passages that hold one of the question's wikilinks."""
+        links = [each.value for each in self._scope.filters if each.kind == "note" and not each.is_negated]
+        linking = {key for name in links for key in self._filter.linking(name)}
+        return [key for key in keys if key in linking]
+
+    def _listing(self, query: Query, selection: Selection, keys: Sequence[str]) -> Hits:
+        works = set(spread(list(dict.fromkeys(map(work_of, keys))), _LISTED_WORKS))
+        found = filter(None, (self._passage(key) for key in keys if work_of(key) in works))
+        passages = [(work, passage) for work, passage in found if query.admits(work.day(passage))]
+        listed = listing(passages, bool(selection.period), RELEVANT if selection.is_guess else 1.0)
+        return listed.but(hits=[hit.but(source=self._weighted(hit.source)) for hit in listed.hits])
+
     def _corpus(self, works: Collection[str] | None) -> Corpus:
-        keywords = self._index.keywords if works is None else self._index.keywords.within(works)
-        nearest = partial(self._nearest, works)
+        keywords = self._index.keywords if works is None else self._index.keywords.within("id", works)
+        nearest = partial(self._nearest, lambda key: works is None or work_of(key) in works)
         return Corpus(keywords, self._passage, nearest, self._vectors, self._weighted, self.project)
+
+    def _corpus_of(self, keys: Sequence[str]) -> Corpus:
+        """Return a corpus of these passages alone. A few are searched by meaning even if the vault is not embedded."""
+        wanted = set(keys)
+
+        def passage(key: str) -> tuple[Work, Passage] | None:
+            return self._passage(key) if key in wanted else None
+
+        def nearest(vector: Array, count: int) -> list[str]:
+            return (
+                list(keys) if len(keys) <= _EMBED_WITHOUT_ASKING else self._nearest(wanted.__contains__, vector, count)
+            )
+
+        keywords = self._index.keywords.within("key", keys)
+        return Corpus(keywords, passage, nearest, self._vectors, self._weighted, self.project)
 
     def _passage(self, key: str) -> tuple[Work, Passage] | None:
         found = self._index.passage(key)
@@ -101,18 +184,18 @@ class Vault:
 
         linking = {}
         for work, passage in filter(None, self._index.mending(mentions)):
-            if self._is_in_scope(work.source) and not names.isdisjoint(link.casefold() for link in passage.links):
+            if self.is_in_scope(work.source) and not names.isdisjoint(link.casefold() for link in passage.links):
                 linking[work.source.id] = Work(self._weighted(work.source), work.document)
         return list(linking.values())
 
     @cached_property
     def _by_name(self) -> dict[str, Source]:
-        notes = list(filter(self._is_in_scope, self._index.mending(lambda: self._index.catalogue.sources())))
+        notes = self.notes()
         by_title = {name.casefold(): note for note in notes for name in note.names}
         return by_title | {composed(PurePosixPath(note.location).stem).casefold(): note for note in notes}
 
-    def _is_in_scope(self, source: Source) -> bool:
-        return source.source_class == "VAULT" and (not self._scope.nexus_only or source.id in self.project)
+    def is_in_scope(self, source: Source) -> bool:
+        return source.source_class == "VAULT" and (self.works is None or source.id in self.works)
 
     def read(self, source: Source) -> Document:
         if note := self._index.mending(lambda: self._index.note(source.id, source.digest)):
@@ -123,7 +206,7 @@ class Vault:
         weight = self._weights.get(source.type, self._weights["working"])
         return source.but(weight=weight) if source.source_class == "VAULT" else source
 
-    def _nearest(self, works: Collection[str] | None, vector: Array, count: int) -> list[str]:
+    def _nearest(self, is_wanted: Callable[[str], bool], vector: Array, count: int) -> list[str]:
         """Search all passages or none: never whatever happens to have a vector."""
         with self._lock:
             if not self._is_loaded:
@@ -132,7 +215,7 @@ class Vault:
             return []
         keys, matrix = self._all
         ordered = (keys[row] for row in np.argsort(-(matrix @ vector), kind="stable"))
-        return list(islice((key for key in ordered if works is None or work_of(key) in works), count))
+        return list(islice(filter(is_wanted, ordered), count))
 
     def _load(self) -> tuple[list[str], Array] | None:
         missing = self._index.unembedded(_EMBED_WITHOUT_ASKING + 1)

@@ -1,0 +1,120 @@
+"""Reads an acronym of a query as the sources spell it out, and a spelt-out term as their acronym."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from drp._inference import Models
+from drp._records import Query
+from drp._retrieval.corpus import Corpus
+from drp._retrieval.matching import Matcher
+from drp._retrieval.weights import FIRST_STAGE, POOL
+from drp._text.language import ENGLISH
+from drp._text.lexicon import STOP_WORDS, is_verb, wordset
+from drp._text.phrases import noun_phrases, tokens
+from drp._text.words import words
+
+_ACRONYM = re.compile(r"([A-Z]{2,6})s?")
+_LONGEST = 6  # letters
+_JOINTS = wordset("of and for the on in to")  # which an acronym may spell or skip
+_SYNONYM = 0.35  # cosine of an acronym and a phrase; phrases that only share its letters stay below 0.3
+_HOLDERS = 20  # passages that are looked through for an acronym
+
+
+class Phrase(NamedTuple):
+    text: str
+    acronym: str
+    is_whole: bool  # whether it is a noun phrase, and no part of one
+
+
+def acronym_readings(corpus: Corpus, query: Query, models: Models) -> Iterator[dict[str, str]]:
+    """Yield each way to reword the query, as its own words and what to put for them. The likeliest come first."""
+    matcher = Matcher(corpus, query, models)
+    asked = query.intent or query.text
+    for word in dict.fromkeys(words(asked)):
+        if acronym := _as_acronym(word, corpus, models):
+            yield from ({word: phrase} for phrase in _spelt_out(acronym, asked, matcher, models))
+    for phrase in sorted(phrases_in(asked), key=lambda phrase: -len(phrase.acronym)):
+        uses = " ".join(_uses(phrase.acronym, matcher))
+        if uses and phrase.acronym not in asked and _stands_for(phrase, uses, models, is_near=True):
+            yield {phrase.text: phrase.acronym}
+
+
+def phrases_in(text: str) -> Iterator[Phrase]:
+    """Yield every run of words that could be abbreviated, with its initials."""
+    parts, whole = tokens(text), set(noun_phrases(text))
+    for start, first in enumerate(parts):
+        for end in range(start, len(parts) if first.lower() not in STOP_WORDS else start):
+            last, run = parts[end], parts[start : end + 1]
+            if not last[0].isalpha() or len(run) > _LONGEST or last.lower() in STOP_WORDS - _JOINTS:
+                break
+            if last.lower() not in _JOINTS:
+                yield from _abbreviations(run, whole)
+
+
+def _abbreviations(run: list[str], whole: set[str]) -> Iterator[Phrase]:
+    text = " ".join(run)
+    pieces = re.split(rf" (?:{'|'.join(_JOINTS)}) ", text)
+    is_whole = all(_is_whole(piece, whole) for piece in pieces)
+    spelt = re.split(r"[- ]", text)
+    for letters in dict.fromkeys([_initials(spelt), _initials([word for word in spelt if word not in _JOINTS])]):
+        if len(letters) > 1:
+            yield Phrase(text, letters, is_whole)
+
+
+def _is_whole(piece: str, whole: set[str]) -> bool:
+    """Noun phrases end at any word that can be a verb, as "review" can, so a piece may have such words around one."""
+    nouns = " ".join("|" if is_verb(word.lower().removesuffix("ing")) else word for word in piece.split())
+    return piece in whole or all(part.strip() in whole for part in nouns.split("|") if part.strip())
+
+
+def _initials(spelt: list[str]) -> str:
+    return "".join(word[:1] for word in spelt).upper()
+
+
+def _as_acronym(word: str, corpus: Corpus, models: Models) -> str:
+    """Return a word's letters if it is in capitals, or is short and unknown to the sources and the language."""
+    if match := _ACRONYM.fullmatch(word):
+        return match[1]
+    is_short = word.isalpha() and word.islower() and 3 <= len(word) <= _LONGEST and word not in STOP_WORDS
+    is_unknown = is_short and models.embedder and not (models.embedder.knows(word) or corpus.keywords.frequency(word))
+    return word.upper() if is_unknown else ""
+
+
+def _spelt_out(acronym: str, asked: str, matcher: Matcher, models: Models) -> Iterator[str]:
+    """Yield phrases with these initials: beside the acronym, in the titles, and in the passages near the query."""
+    candidates = list(map(matcher.text, matcher.candidates([asked], FIRST_STAGE)))
+    titles = "\n.\n".join(matcher.corpus.keywords.titles([ENGLISH]).values())
+    near = [*_uses(acronym, matcher), titles, *candidates[:POOL]]
+    seen = set()
+    for place, text in enumerate([*near, *candidates[POOL:]]):
+        for phrase in phrases_in(text):
+            is_new = phrase.acronym == acronym and phrase.text.lower() not in seen
+            if is_new and _stands_for(phrase, text, models, is_near=place < len(near)):
+                seen.add(phrase.text.lower())
+                yield phrase.text
+
+
+def _uses(acronym: str, matcher: Matcher) -> list[str]:
+    """Return the passages that have the acronym in capitals, with the names that they are found under."""
+    keywords = matcher.corpus.keywords
+    if not keywords.frequency(acronym):
+        return []
+    keys = [*keywords.holding(acronym, "", _HOLDERS, in_title=True), *keywords.holding(acronym, "", _HOLDERS)]
+    found = map(matcher.passage, matcher.admitted(dict.fromkeys(keys)))
+    texts = [f"{work.labels(passage)}\n{passage.text}".replace("\n", " . ") for work, passage in found]
+    return [text for text in texts if re.search(rf"\b{acronym}s?\b", text)]
+
+
+def _stands_for(phrase: Phrase, context: str, models: Models, is_near: bool) -> bool:
+    """Many runs of words share their initials by chance, so it takes a definition, a name, a noun phrase or a synonym."""
+    text, acronym = re.escape(phrase.text), phrase.acronym
+    if re.search(rf"{text}s? \({acronym}s?\)|\b{acronym}s? \({text}", context, re.IGNORECASE):
+        return True
+    is_name = all(word[0].isupper() or word in _JOINTS for word in phrase.text.split())
+    if len(acronym) > 2 and (is_name or (phrase.is_whole and is_near)):
+        return True
+    if not models.embedder:
+        return False
+    short, long = models.embedder.embed([acronym, phrase.text])
+    return bool(short @ long >= _SYNONYM)

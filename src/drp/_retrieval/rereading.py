@@ -1,0 +1,48 @@
+"""Searches a vault, and reads a query another way where its own words find no clear answer."""
+
+from itertools import islice
+
+from drp._evidence.relevance import CLEAR_ANSWER
+from drp._inference import Models
+from drp._records import Hits, Query
+from drp._retrieval import ranker
+from drp._retrieval.acronyms import acronym_readings
+from drp._retrieval.corpus import Corpus
+from drp._retrieval.pasted import pasted_sentence
+from drp._retrieval.spelling import corrected
+
+_MOST_READINGS = 3  # each costs a search
+
+
+def search(corpus: Corpus, query: Query, models: Models) -> Hits:
+    found = ranker.search(corpus, query, models)
+    if pasted := pasted_sentence(corpus, query.intent or query.text):
+        return _with_holder(
+            found, ranker.search(corpus, query.but(text=pasted, context="", focus="", intent=""), models)
+        )
+    if _relevance(found) >= CLEAR_ANSWER:
+        return found
+    for reading in islice(acronym_readings(corpus, query, models), _MOST_READINGS):
+        again = ranker.search(corpus, _reworded(query, reading), models)
+        if _relevance(again) > _relevance(found):
+            return again.but(corrections=again.corrections | reading)
+    return found
+
+
+def _relevance(found: Hits) -> float:
+    return max((hit.relevance for hit in found.hits if hit.is_evidence), default=0.0)
+
+
+def _reworded(query: Query, reading: dict[str, str]) -> Query:
+    return query.but(**{name: corrected(getattr(query, name), reading) for name in ("text", "focus", "intent")})
+
+
+def _with_holder(found: Hits, for_pasted: Hits) -> Hits:
+    """Put the passage that holds a pasted sentence first, unless the whole question has found it."""
+    holder = for_pasted.hits[:1]
+    places = {(hit.source.id, hit.start) for hit in holder}
+    if any(hit.is_evidence and (hit.source.id, hit.start) in places for hit in found.hits[:1]):
+        return found
+    best = max(hit.score for hit in [*holder, *found.hits]) if holder else 0.0
+    first = [hit.but(score=best + 1, relevance=1.0, is_evidence=True, is_brief=False) for hit in holder]
+    return found.but(hits=[*first, *(hit for hit in found.hits if (hit.source.id, hit.start) not in places)])

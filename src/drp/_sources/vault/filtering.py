@@ -1,0 +1,111 @@
+"""Which notes pass a run's filters, and what to say when none does."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from drp._records import Filter, Source
+from drp._retrieval.work import work_of
+from drp._sources.vault.index import Index
+from drp._text.filters import alternatives, described
+from drp._text.words import composed, listed
+
+_SUGGESTIONS = 5
+_NOUNS = {"tag": "tags", "path": "folders", "folder": "folders", "file": "files", "document": "files", "note": "notes"}
+
+
+class NoteFilter:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+
+    @cached_property
+    def notes(self) -> list[Source]:
+        return [source for source in self._index.catalogue.sources() if source.source_class == "VAULT"]
+
+    def passing(self, filters: Sequence[Filter], has_backlinks: bool = True) -> set[str]:
+        """Return the ids of the notes that pass. With `has_backlinks`, a wikilink also stands for what links there."""
+        everything = {note.id for note in self.notes}
+        passing = set(everything)
+        for group in alternatives(filters):
+            either: set[str] = set()
+            for each in group:
+                matching = self._matching(each, has_backlinks and not each.is_negated)
+                either |= everything - matching if each.is_negated else matching
+            passing &= either
+        return passing
+
+    def linking(self, name: str) -> set[str]:
+        """Return the keys of the passages that link to a note, which need not exist."""
+        names = [name, *(other for note in self._named(name) for other in _link_names(note))]
+        keywords = self._index.keywords
+        return set(keywords.linking_to(names, "", max(1, keywords.size)))
+
+    def why_none(self, filters: Sequence[Filter]) -> str:
+        """Return a message that names the filter at fault, and the nearest values that the vault has."""
+        for each in filters:
+            if not (each.is_negated or self._matching(each, has_backlinks=True)):
+                return f"No note matches {each}. {self._suggestion(each)}"
+        return f"No note is left by {described(filters)}. Leave out a filter."
+
+    def _suggestion(self, unmatched: Filter) -> str:
+        known, noun = sorted(set(self._values(unmatched))), _NOUNS[unmatched.kind]
+        wanted = _folded(unmatched.value)
+
+        def likeness(value: str) -> float:
+            spellings = [_folded(value), *_folded(value).split("/")]
+            return max(difflib.SequenceMatcher(None, wanted, spelling).ratio() for spelling in spellings)
+
+        nearest = sorted(known, key=likeness, reverse=True)[:_SUGGESTIONS]
+        advice = f"The nearest {noun}: {listed(nearest)}." if nearest else f"The vault has no {noun}."
+        return f"{advice} To search for such words in a question, put them in `backticks`."
+
+    def _values(self, like: Filter) -> Iterable[str]:
+        paths = [PurePosixPath(note.location) for note in self.notes]
+        if like.kind == "tag":
+            return (tag for _, tag in self._index.catalogue.tags())
+        if like.kind in ("path", "folder"):
+            return (str(folder) for path in paths for folder in path.parents[:-1])
+        return (path.stem if like.kind == "note" else path.name for path in paths)
+
+    def _matching(self, each: Filter, has_backlinks: bool) -> set[str]:
+        value = _folded(each.value)
+        if each.kind == "tag":
+            return {note for note, tag in self._index.catalogue.tags() if _is_under(_folded(tag), value)}
+        if each.kind == "note":
+            backlinks = map(work_of, self.linking(each.value)) if has_backlinks else ()
+            return {*(note.id for note in self._named(each.value)), *backlinks}
+        return {note.id for note in self.notes if _has_path(_folded(note.location), each.kind, value)}
+
+    def _named(self, name: str) -> list[Source]:
+        """Return the notes that a wikilink may lead to: by file name, or else by title or alias."""
+        wanted = _folded(name)
+        by_file = [note for note in self.notes if wanted in map(_folded, _path_names(note))]
+        return by_file or [note for note in self.notes if wanted in map(_folded, note.names)]
+
+
+def _has_path(path: str, kind: str, value: str) -> bool:
+    if kind == "path":
+        return value in path
+    if kind == "file":
+        return value in PurePosixPath(path).name
+    return _is_under(path, value)
+
+
+def _is_under(name: str, parent: str) -> bool:
+    return PurePosixPath(name).is_relative_to(parent.strip("/"))
+
+
+def _path_names(note: Source) -> list[str]:
+    """Return each ending of a note's path, with and without the suffix."""
+    parts = PurePosixPath(note.location).parts
+    endings = [PurePosixPath(*parts[start:]) for start in range(len(parts))]
+    return [str(name) for ending in endings for name in (ending, ending.with_suffix(""))]
+
+
+def _link_names(note: Source) -> list[str]:
+    return [*_path_names(note), *note.names]
+
+
+def _folded(text: str) -> str:
+    return composed(text).casefold()

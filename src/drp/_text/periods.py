@@ -1,0 +1,158 @@
+"""The period that a question names: a date, a range of dates, or one that is relative to today."""
+
+import datetime
+import re
+from collections.abc import Iterator
+
+from drp._records import Period
+from drp._text.calendar import MONTH, YEAR, days, month_number, months, periods_in, year_in
+
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_WEEKDAY = "|".join(_WEEKDAYS)
+_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()
+_COUNT = rf"(?P<count>[1-9]\d{{0,2}}|a|{'|'.join(_NUMBERS)})"
+_UNIT_DAYS = {"day": 1, "week": 7, "fortnight": 14, "month": 31, "quarter": 92, "year": 365}
+_UNIT = rf"(?P<unit>{'|'.join(_UNIT_DAYS)})"
+_DAYS_BACK = {
+    "the day before yesterday": 2,
+    "yesterday": 1,
+    "last night": 1,
+    "today": 0,
+    "this morning": 0,
+    "this afternoon": 0,
+    "this evening": 0,
+}
+_RELATIVE = re.compile(
+    "|".join(
+        [
+            rf"\b(?P<named>{'|'.join(_DAYS_BACK)})\b",
+            rf"\b(?P<rolling>(?:the last|(?:the |this )?past|last(?= \S+ \w+s\b)) (?:\S+ )?(?:{_UNIT})s?)\b(?! of)",
+            rf"\b(?P<ago>\S+ (?:{'|'.join(_UNIT_DAYS)})s? ago)\b",
+            rf"(?<!the )\b(?P<which>this|last|on) (?P<what>weekend|week|month|quarter|year|{_WEEKDAY})\b",
+            rf"\b(?:in|during|since|last|this|from|between|and|to) {MONTH}",
+            rf"\b(?:in|during|from|of|my) {YEAR}\b(?![-./]\d)",
+        ]
+    ),
+    re.IGNORECASE,
+)
+_COUNTED_UNIT = re.compile(rf"\b(?:{_COUNT} )?{_UNIT}", re.IGNORECASE)
+_JOINT = r"(?: ?[-–] ?| (?:to|and|until|through) )"
+# "3 to 9 March" and "March 3–9" name their month once.
+_DAY_RANGE = re.compile(
+    rf"(?<![-\d./])\b(?P<first>\d\d?)(?:st|nd|rd|th)?{_JOINT}(?:the )?(?P<last>\d\d?)(?:st|nd|rd|th)?\b(?![-./]\d)"
+)
+_LEAD = rf"(?:\b(?P<lead>on|in|during|over|for|of|from|between|since|after|before) )?(?:(?:{_WEEKDAY}),? )?(?:the )?"
+
+
+def period_asked(question: str, today: datetime.date) -> Period | None:
+    """Return the one period that a question names, with its preposition in `text`. Several unjoined ones are none."""
+    found = sorted(_named(question, today), key=lambda period: question.index(period.text))
+    if not 1 <= len(found) <= 2:
+        return None
+    phrase = _JOINT.join(rf"(?:(?:{_WEEKDAY}),? )?(?:the )?{re.escape(period.text)}" for period in found)
+    match = re.search(rf"{_LEAD}{phrase}(?:['’]s)?", question, re.IGNORECASE)
+    if not match:
+        return None
+    first, last = found[0].first, found[-1].last
+    if first > last and not year_in(found[0].text):  # "from December to February 2024"
+        first = months(first.year - 1, first.month).first + datetime.timedelta(first.day - 1)
+    lead = (match["lead"] or "").lower()
+    if lead == "since":
+        last = today
+    elif lead == "after":
+        first, last = last + datetime.timedelta(1), today
+    elif lead == "before":
+        first, last = datetime.date.min, first - datetime.timedelta(1)
+    return Period(first=first, last=last, text=match[0]) if first <= last else None
+
+
+def without_period(question: str, period: Period) -> str:
+    return re.sub(rf" ?{re.escape(period.text)},?", "", question).strip()
+
+
+def _named(question: str, today: datetime.date) -> Iterator[Period]:
+    year = year_in(question)
+    for period in list(_written(question, year or today.year)):
+        question = question.replace(period.text, "\n")
+        if not year and period.first > today:  # a day without a year is the last such day
+            yield from _written(period.text, today.year - 1)
+        else:
+            yield period
+    for match in _RELATIVE.finditer(question):
+        # "in March 1917" is a subject, and not last March.
+        if not re.match(r"[ ,]+(?:of )?\d", question[match.end() :]) and (relative := _relative(match, today, year)):
+            yield relative
+
+
+def _written(question: str, year: int) -> Iterator[Period]:
+    if not (span := _DAY_RANGE.search(question)):
+        yield from periods_in(question, year)
+        return
+    before, after = question[: span.start()], question[span.end() :]
+    starts = periods_in(before + span["first"] + after, year)
+    ends = periods_in(before + span["last"] + after, year)
+    for start, end in zip(starts, ends, strict=False):
+        text = start.text if start == end else end.text.replace(span["last"], span[0], 1)
+        if text in question:
+            yield Period(first=start.first, last=end.last, text=text)
+
+
+def _relative(match: re.Match[str], today: datetime.date, year: int | None) -> Period | None:
+    if match["named"]:
+        return days(today - datetime.timedelta(_DAYS_BACK[match["named"].lower()])).but(text=match[0])
+    if match["year"]:
+        return months(int(match["year"]), 1, 12).but(text=match["year"])
+    if match["month"]:
+        return _month(match, today, year)
+    if match["what"]:
+        return _calendar_unit(match["what"].lower(), match["which"].lower(), today).but(text=match[0])
+    counted = _COUNTED_UNIT.search(match[0].lower())
+    # "The past few days" has no count to go by.
+    if not counted or not (counted["count"] or match[0].lower().split()[-2] in ("last", "past")):
+        return None
+    count, unit = _count(counted["count"] or "a"), counted["unit"]
+    if match["ago"]:
+        return _units_back(unit, count, today).but(text=match[0])
+    return Period(first=today - datetime.timedelta(count * _UNIT_DAYS[unit]), last=today, text=match[0])
+
+
+def _month(match: re.Match[str], today: datetime.date, year: int | None) -> Period | None:
+    lead, month = match[0].split()[0].lower(), month_number(match["month"])
+    # "May" and "Jan" are other words too.
+    if lead not in ("in", "during", "since", "last") and (len(match["month"]) == 3 or match["month"].islower()):
+        return None
+    is_ahead = month >= today.month if lead == "last" else month > today.month and lead != "this"
+    period = months(year or (today.year - 1 if is_ahead else today.year), month)
+    return period.but(text=match[0] if lead in ("last", "this") else match["month"])
+
+
+def _count(word: str) -> int:
+    if word.isdigit():
+        return int(word)
+    return 1 if word == "a" else _NUMBERS.index(word) + 1
+
+
+def _calendar_unit(what: str, which: str, today: datetime.date) -> Period:
+    """Return "last week", "this month" or "on Tuesday"."""
+    if what in _UNIT_DAYS:
+        return _units_back(what, 1 if which == "last" else 0, today)
+    weekday = _WEEKDAYS.index("sunday" if what == "weekend" else what)
+    back = (today.weekday() - weekday) % 7
+    if which == "this":
+        back = today.weekday() - weekday
+    elif which == "last":
+        back = back or 7
+    day = today - datetime.timedelta(back)
+    return days(day - datetime.timedelta(1), 2) if what == "weekend" else days(day)
+
+
+def _units_back(unit: str, count: int, today: datetime.date) -> Period:
+    """Return the whole day, week, month, quarter or year that lies so many before today's. Weeks start on Monday."""
+    if unit == "year":
+        return months(today.year - count, 1, 12)
+    if unit == "quarter":
+        return months(today.year, today.month - (today.month - 1) % 3 - 3 * count, 3)
+    if unit == "month":
+        return months(today.year, today.month - count)
+    day = today - datetime.timedelta(count * _UNIT_DAYS[unit])
+    return days(day) if unit == "day" else days(day - datetime.timedelta(day.weekday()), 7)
