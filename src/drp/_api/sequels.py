@@ -49,8 +49,11 @@ def _request(store: Store, earlier: Result, question: str, given: Options) -> Re
     inherited: Options = before.model_dump(include=_INHERITED)  # type: ignore[assignment]
     request = make_request(question, inherited | {"model": "extractive"} | given).but(parent=earlier.run_id)
     is_same_question = question == earlier.question and not (given.get("tag") or given.get("folder"))
+    filters = _filters(store, earlier.run_id)
     if "vault" in request.sources and (is_same_question or not request.filters):
-        request = request.but(filters=_filters(store, earlier.run_id))
+        request = request.but(filters=filters)
+    if any(each.names_note for each in filters) and "sources" not in given:  # the earlier question names that note
+        request = request.but(sources=["vault"])
     if "model" not in given:
         check_models(before.models, load_settings(), request.max_cost)
         request = request.but(models=before.models)

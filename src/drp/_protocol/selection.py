@@ -26,9 +26,10 @@ def with_selection(run: Run, question: Question) -> Question:
     if not isinstance(vault, Vault) or clauses(question.text):  # in a chain of clauses, a date belongs to only one
         return question
     asked = without_filters(run.request.question, keeps_names=False) if run.request.filters else question.text
-    if document := _document(run, vault, asked):
+    period = period_asked(asked, run.date)
+    if document := _document(run, vault, asked, period):
         return question.but(selection=Selection(document=document.location, is_listing=True), follows="")
-    if period := period_asked(asked, run.date):
+    if period:
         question = _with_period(run, vault, question, period, _subject(without_period(asked, period)))
     elif run.request.filters and not _subject(asked) and not question.follows:
         question = question.but(selection=Selection(is_listing=True))
@@ -39,7 +40,7 @@ def with_selection(run: Run, question: Question) -> Question:
 
 def keep_home(run: Run, question: Question) -> None:
     """Set aside the sources that cannot keep to the selection, or that must not learn a note's name."""
-    names_note = any(each.kind in ("note", "document") and not each.is_negated for each in run.request.filters)
+    names_note = any(each.names_note for each in run.request.filters)
     if "vault" in run.sources and (names_note or question.is_listing):
         run.sources = {"vault": run.sources["vault"]}
     if question.selection:
@@ -90,18 +91,22 @@ def _is_only_verb(question: str, subject: Sequence[str]) -> bool:
     return len(subject) == 1 and bool(re.search(rf"\b(?:I|we) {re.escape(subject[0])}\b", question, re.IGNORECASE))
 
 
-def _document(run: Run, vault: Vault, asked: str) -> Source | None:
+def _document(run: Run, vault: Vault, asked: str, period: Period | None) -> Source | None:
     """Return the one file that the question asks to have summarised. Raises EmptyVaultError where it is unclear."""
     typed = set(words(asked.lower()))
     wants_summary = bool(typed & SUMMARY_WORDS)
     file_names = [name for name in re.findall(r"[\w-]+\.\w+", asked) if PurePosixPath(name.lower()).suffix in SUFFIXES]
+    if period and not file_names:
+        return None
+    if any(each.names_note for each in run.request.filters):
+        linked = vault.linked()
+        is_whole = not _subject(asked) and (wants_summary or not asks_about_oneself(asked))
+        return linked[0] if is_whole and len(linked) == 1 else None
     if not (file_names or (typed & DOCUMENT_WORDS and (wants_summary or "this" in typed))):
         return None
     notes = vault.notes()
     if file_names:
         return _by_file_name(vault, asked, file_names[0], wants_summary)
-    if period_asked(asked, run.date):
-        return None
     if subject := term_set(" ".join(_subject(asked))):  # "the Dynamo paper"
         named = [note for note in notes if subject <= term_set(note.known_as)]
         return named[0] if wants_summary and len(named) == 1 else None
@@ -129,8 +134,6 @@ def _by_file_name(vault: Vault, asked: str, file_name: str, wants_summary: bool)
 
 def _only_candidate(run: Run, notes: Sequence[Source], typed: set[str]) -> Source | None:
     """Return what "this paper" can mean: the earlier run's best source, or the one paper within the filters."""
-    if any(each.kind == "note" for each in run.request.filters) and run.request.kind != "ask":
-        return None
     earlier = run.store.get(run.request.parent, "result") if run.request.parent and run.stored else None
     cited = [note for source in (earlier["sources"] if earlier else []) for note in notes if note.id == source["id"]]
     if earlier and not cited:

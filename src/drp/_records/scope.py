@@ -17,9 +17,13 @@ class Filter(Record):
     is_negated: bool = False
     is_alternative: bool = False  # whether OR joins it to the filter before it
 
+    @property
+    def names_note(self) -> bool:
+        return self.kind in ("note", "document") and not self.is_negated
+
     def __str__(self) -> str:
         value = f'"{self.value}"' if " " in self.value else self.value
-        written = f"[[{self.value}]]" if self.kind == "note" else f"{self.kind}:{value}"
+        written = {"note": f"[[{self.value}]]", "document": self.value}.get(self.kind, f"{self.kind}:{value}")
         return f"-{written}" if self.is_negated else written
 
 

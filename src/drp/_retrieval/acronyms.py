@@ -11,7 +11,7 @@ from drp._retrieval.matching import Matcher
 from drp._retrieval.weights import FIRST_STAGE, POOL
 from drp._text.language import ENGLISH
 from drp._text.lexicon import STOP_WORDS, is_verb, wordset
-from drp._text.phrases import noun_phrases, tokens
+from drp._text.phrases import tokens
 from drp._text.words import words
 
 _ACRONYM = re.compile(r"([A-Z]{2,6})s?")
@@ -24,7 +24,8 @@ _HOLDERS = 20  # passages that are looked through for an acronym
 class Phrase(NamedTuple):
     text: str
     acronym: str
-    is_whole: bool  # whether it is a noun phrase, and no part of one
+    opens: bool  # whether a noun phrase may start with it
+    is_whole: bool  # whether one may also end with it
 
 
 def acronym_readings(corpus: Corpus, query: Query, models: Models) -> Iterator[dict[str, str]]:
@@ -36,36 +37,36 @@ def acronym_readings(corpus: Corpus, query: Query, models: Models) -> Iterator[d
             yield from ({word: phrase} for phrase in _spelt_out(acronym, asked, matcher, models))
     for phrase in sorted(phrases_in(asked), key=lambda phrase: -len(phrase.acronym)):
         uses = " ".join(_uses(phrase.acronym, matcher))
-        if uses and phrase.acronym not in asked and _stands_for(phrase, uses, models, is_near=True):
+        if uses and phrase.acronym not in asked and _stands_for(phrase, uses, models, is_likely=phrase.opens):
             yield {phrase.text: phrase.acronym}
 
 
 def phrases_in(text: str) -> Iterator[Phrase]:
     """Yield every run of words that could be abbreviated, with its initials."""
-    parts, whole = tokens(text), set(noun_phrases(text))
-    for start, first in enumerate(parts):
-        for end in range(start, len(parts) if first.lower() not in STOP_WORDS else start):
-            last, run = parts[end], parts[start : end + 1]
-            if not last[0].isalpha() or len(run) > _LONGEST or last.lower() in STOP_WORDS - _JOINTS:
+    parts = [".", *tokens(text), "."]
+    for start in range(1, len(parts)):
+        for end in range(start, min(start + _LONGEST, len(parts))):
+            last = parts[end].lower()
+            if end > start and last in _JOINTS:
+                continue
+            if not last[0].isalpha() or last in STOP_WORDS:
                 break
-            if last.lower() not in _JOINTS:
-                yield from _abbreviations(run, whole)
+            run = parts[start : end + 1]
+            has_verb = any(word.endswith("s") and is_verb(word) for word in run[:-1])
+            opens = _is_boundary(parts[start - 1]) and not has_verb
+            for letters in _acronyms(run):
+                yield Phrase(" ".join(run), letters, opens, opens and _is_boundary(parts[end + 1]))
 
 
-def _abbreviations(run: list[str], whole: set[str]) -> Iterator[Phrase]:
-    text = " ".join(run)
-    pieces = re.split(rf" (?:{'|'.join(_JOINTS)}) ", text)
-    is_whole = all(_is_whole(piece, whole) for piece in pieces)
-    spelt = re.split(r"[- ]", text)
-    for letters in dict.fromkeys([_initials(spelt), _initials([word for word in spelt if word not in _JOINTS])]):
-        if len(letters) > 1:
-            yield Phrase(text, letters, is_whole)
+def _is_boundary(token: str) -> bool:
+    word = token.lower()
+    return not word[0].isalpha() or word in STOP_WORDS or word.endswith("ly") or is_verb(word)
 
 
-def _is_whole(piece: str, whole: set[str]) -> bool:
-    """Noun phrases end at any word that can be a verb, as "review" can, so a piece may have such words around one."""
-    nouns = " ".join("|" if is_verb(word.lower().removesuffix("ing")) else word for word in piece.split())
-    return piece in whole or all(part.strip() in whole for part in nouns.split("|") if part.strip())
+def _acronyms(run: list[str]) -> list[str]:
+    spelt = re.split(r"[- ]", " ".join(run))
+    both = [_initials(spelt), _initials([word for word in spelt if word not in _JOINTS])]
+    return [letters for letters in dict.fromkeys(both) if len(letters) > 1]
 
 
 def _initials(spelt: list[str]) -> str:
@@ -90,7 +91,7 @@ def _spelt_out(acronym: str, asked: str, matcher: Matcher, models: Models) -> It
     for place, text in enumerate([*near, *candidates[POOL:]]):
         for phrase in phrases_in(text):
             is_new = phrase.acronym == acronym and phrase.text.lower() not in seen
-            if is_new and _stands_for(phrase, text, models, is_near=place < len(near)):
+            if is_new and _stands_for(phrase, text, models, is_likely=phrase.is_whole and place < len(near)):
                 seen.add(phrase.text.lower())
                 yield phrase.text
 
@@ -106,13 +107,13 @@ def _uses(acronym: str, matcher: Matcher) -> list[str]:
     return [text for text in texts if re.search(rf"\b{acronym}s?\b", text)]
 
 
-def _stands_for(phrase: Phrase, context: str, models: Models, is_near: bool) -> bool:
-    """Many runs of words share their initials by chance, so it takes a definition, a name, a noun phrase or a synonym."""
+def _stands_for(phrase: Phrase, context: str, models: Models, is_likely: bool) -> bool:
+    """Initials often match by chance, so it takes a definition, a name, a noun phrase or a synonym."""
     text, acronym = re.escape(phrase.text), phrase.acronym
     if re.search(rf"{text}s? \({acronym}s?\)|\b{acronym}s? \({text}", context, re.IGNORECASE):
         return True
     is_name = all(word[0].isupper() or word in _JOINTS for word in phrase.text.split())
-    if len(acronym) > 2 and (is_name or (phrase.is_whole and is_near)):
+    if len(acronym) > 2 and (is_name or is_likely):
         return True
     if not models.embedder:
         return False

@@ -53,7 +53,8 @@ class Matcher:
         if not (found := self._found(key)):
             return False
         work, passage = found
-        return self._query.admits(work.day(passage), work.source.year)
+        has_window = self._query.since or self._query.until
+        return not has_window or self._query.admits(work.day(passage), work.source.year)
 
     def scorer(self, key: str) -> Scorer:
         is_abroad = self.language != ENGLISH or (self._is_mixed and self.passage(key)[1].language != ENGLISH)

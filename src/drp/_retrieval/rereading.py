@@ -38,11 +38,9 @@ def _reworded(query: Query, reading: dict[str, str]) -> Query:
 
 
 def _with_holder(found: Hits, for_pasted: Hits) -> Hits:
-    """Put the passage that holds a pasted sentence first, unless the whole question has found it."""
+    """Put the passage that holds a pasted sentence first."""
     holder = for_pasted.hits[:1]
     places = {(hit.source.id, hit.start) for hit in holder}
-    if any(hit.is_evidence and (hit.source.id, hit.start) in places for hit in found.hits[:1]):
-        return found
     best = max(hit.score for hit in [*holder, *found.hits]) if holder else 0.0
     first = [hit.but(score=best + 1, relevance=1.0, is_evidence=True, is_brief=False) for hit in holder]
     return found.but(hits=[*first, *(hit for hit in found.hits if (hit.source.id, hit.start) not in places)])

@@ -38,7 +38,7 @@ _YEAR = re.compile(rf"{YEAR}(?!\d)")
 
 def periods_in(text: str, year: int | None = None) -> Iterator[Period]:
     """Yield the days, weeks, months and quarters that a text names. `year` is that of a day which has none."""
-    if not (year or _YEAR.search(text)):
+    if not (year or re.search(YEAR, text)):
         return
     for spelling in _SPELLINGS:
         for match in spelling.finditer(text):

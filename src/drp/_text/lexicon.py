@@ -47,8 +47,8 @@ SUMMARY_WORDS = wordset("summarise summarize summary sum recap tldr tl dr gist o
 DOCUMENT_WORDS = wordset("paper document doc pdf file article note report book")
 RECOUNTING_WORDS = wordset(
     """happen happened happening going go went get got done write wrote written noted record recorded work worked
-    working show list give remind review journal diary daily entry entries log logged day week month points short
-    brief briefly"""
+    working show list give remind review journal diary daily entry entries log logged day week month points
+    findings takeaways short brief briefly"""
 )
 
 # Too general to be the subject of anything.

@@ -30,7 +30,7 @@ _RELATIVE = re.compile(
             rf"\b(?P<ago>\S+ (?:{'|'.join(_UNIT_DAYS)})s? ago)\b",
             rf"(?<!the )\b(?P<which>this|last|on) (?P<what>weekend|week|month|quarter|year|{_WEEKDAY})\b",
             rf"\b(?:in|during|since|last|this|from|between|and|to) {MONTH}",
-            rf"\b(?:in|during|from|of|my) {YEAR}\b(?![-./]\d)",
+            rf"\b(?:in|during|from|of|my) {YEAR}\b(?![-./]\d| ?(?:[-–]|to|until|through) ?\d)",
         ]
     ),
     re.IGNORECASE,
@@ -41,7 +41,8 @@ _JOINT = r"(?: ?[-–] ?| (?:to|and|until|through) )"
 _DAY_RANGE = re.compile(
     rf"(?<![-\d./])\b(?P<first>\d\d?)(?:st|nd|rd|th)?{_JOINT}(?:the )?(?P<last>\d\d?)(?:st|nd|rd|th)?\b(?![-./]\d)"
 )
-_LEAD = rf"(?:\b(?P<lead>on|in|during|over|for|of|from|between|since|after|before) )?(?:(?:{_WEEKDAY}),? )?(?:the )?"
+_LEAD = r"(?:\b(?P<lead>on|in|during|over|for|of|from|between|since|after|before) )?"
+_WEEK_OF = r"(?P<week>(?:the )?(?:(?P<nth>first|second|third|last) )?week (?:of|in) )?"
 
 
 def period_asked(question: str, today: datetime.date) -> Period | None:
@@ -50,12 +51,15 @@ def period_asked(question: str, today: datetime.date) -> Period | None:
     if not 1 <= len(found) <= 2:
         return None
     phrase = _JOINT.join(rf"(?:(?:{_WEEKDAY}),? )?(?:the )?{re.escape(period.text)}" for period in found)
-    match = re.search(rf"{_LEAD}{phrase}(?:['’]s)?", question, re.IGNORECASE)
+    match = re.search(rf"{_LEAD}{_WEEK_OF}{phrase}(?:['’]s)?", question, re.IGNORECASE)
     if not match:
         return None
     first, last = found[0].first, found[-1].last
     if first > last and not year_in(found[0].text):  # "from December to February 2024"
         first = months(first.year - 1, first.month).first + datetime.timedelta(first.day - 1)
+    if match["week"]:
+        week = _week_of(first, last, (match["nth"] or "").lower())
+        first, last = week.first, week.last
     lead = (match["lead"] or "").lower()
     if lead == "since":
         last = today
@@ -67,13 +71,27 @@ def period_asked(question: str, today: datetime.date) -> Period | None:
 
 
 def without_period(question: str, period: Period) -> str:
-    return re.sub(rf" ?{re.escape(period.text)},?", "", question).strip()
+    """Return a question, or a part of one, without the words that name the period."""
+    lead, _, rest = period.text.partition(" ")
+    is_led = re.fullmatch(_LEAD, f"{lead} ", re.IGNORECASE)
+    pattern = f"(?:{lead} )?{re.escape(rest)}" if is_led else re.escape(period.text)
+    return re.sub(rf" ?{pattern},?", "", question).strip()
+
+
+def _week_of(first: datetime.date, last: datetime.date, nth: str) -> Period:
+    """Return the week that a day falls in, or the first, second, third or last seven days of a month."""
+    if nth == "last":
+        return days(last - datetime.timedelta(6), 7)
+    if nth:
+        return days(first + datetime.timedelta(weeks=["first", "second", "third"].index(nth)), 7)
+    return _units_back("week", 0, first)
 
 
 def _named(question: str, today: datetime.date) -> Iterator[Period]:
     year = year_in(question)
     for period in list(_written(question, year or today.year)):
-        question = question.replace(period.text, "\n")
+        # The weekday of "on Tuesday 5 March" is no second date.
+        question = re.sub(rf"(?i:(?:{_WEEKDAY}),? (?:the )?)?{re.escape(period.text)}", "\n", question)
         if not year and period.first > today:  # a day without a year is the last such day
             yield from _written(period.text, today.year - 1)
         else:

@@ -1,11 +1,11 @@
-"""Which notes pass a run's filters, and what to say when none does."""
+"""Which notes and passages a run keeps to, and what to say when none does."""
 
 import difflib
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from drp._records import Filter, Source
+from drp._records import Filter, Selection, Source
 from drp._retrieval.work import work_of
 from drp._sources.vault.index import Index
 from drp._text.filters import alternatives, described
@@ -35,7 +35,24 @@ class NoteFilter:
             passing &= either
         return passing
 
-    def linking(self, name: str) -> set[str]:
+    def selected(self, selection: Selection) -> list[str]:
+        """Return the keys of a selection's passages, by date or else in the order of the files."""
+        catalogue = self._index.catalogue
+        if selection.document:
+            ids = {note.id for note in self.notes if note.location == selection.document}
+            return [key for key in catalogue.passages() if work_of(key) in ids]
+        if not selection.period:
+            return catalogue.passages()
+        dated = [key for key, kind in catalogue.dated(selection.period) if selection.has_mentions or kind != "mention"]
+        return list(dict.fromkeys(dated + catalogue.undated() if selection.has_undated else dated))
+
+    def with_links(self, keys: Sequence[str], filters: Sequence[Filter]) -> list[str]:
+        """Return those of the passages that hold one of the filters' wikilinks."""
+        names = [each.value for each in filters if each.names_note]
+        linking = {key for name in names for key in self._linking(name)}
+        return [key for key in keys if key in linking]
+
+    def _linking(self, name: str) -> set[str]:
         """Return the keys of the passages that link to a note, which need not exist."""
         names = [name, *(other for note in self._named(name) for other in _link_names(note))]
         keywords = self._index.keywords
@@ -58,6 +75,8 @@ class NoteFilter:
 
         nearest = sorted(known, key=likeness, reverse=True)[:_SUGGESTIONS]
         advice = f"The nearest {noun}: {listed(nearest)}." if nearest else f"The vault has no {noun}."
+        if unmatched.kind in ("folder", "document"):
+            return f"{advice} drp index lists the files that are not read."
         return f"{advice} To search for such words in a question, put them in `backticks`."
 
     def _values(self, like: Filter) -> Iterable[str]:
@@ -73,7 +92,7 @@ class NoteFilter:
         if each.kind == "tag":
             return {note for note, tag in self._index.catalogue.tags() if _is_under(_folded(tag), value)}
         if each.kind == "note":
-            backlinks = map(work_of, self.linking(each.value)) if has_backlinks else ()
+            backlinks = map(work_of, self._linking(each.value)) if has_backlinks else ()
             return {*(note.id for note in self._named(each.value)), *backlinks}
         return {note.id for note in self.notes if _has_path(_folded(note.location), each.kind, value)}
 

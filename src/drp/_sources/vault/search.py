@@ -73,6 +73,11 @@ class Vault:
     def notes(self) -> list[Source]:
         return list(filter(self.is_in_scope, self._index.mending(lambda: self._filter.notes)))
 
+    def linked(self) -> list[Source]:
+        """Return the notes that the run's wikilinks lead to."""
+        named = self._index.mending(lambda: self._filter.passing(self._scope.filters, has_backlinks=False))
+        return [note for note in self.notes() if note.id in named]
+
     def why_none(self, filters: Sequence[Filter]) -> str:
         return self._index.mending(lambda: self._filter.why_none(filters))
 
@@ -101,13 +106,14 @@ class Vault:
         return found.but(hits=sorted(hits, key=lambda hit: -hit.score))
 
     def _search_within(self, query: Query, works: set[str] | None) -> Hits:
-        selection = query.selection or Selection()
-        keys = [key for key in self._selected(selection) if works is None or work_of(key) in works]
-        named = self._filter.passing(self._scope.filters, has_backlinks=False) if self._scope.filters else None
-        own = [key for key in keys if named is None or work_of(key) in named]
+        selection, filters = query.selection or Selection(), self._scope.filters
+        keys = [key for key in self._filter.selected(selection) if works is None or work_of(key) in works]
+        named = self._filter.passing(filters, has_backlinks=False)
+        own = [key for key in keys if work_of(key) in named]
         if selection.is_listing:
-            return self._listing(query, selection, own or self._linking(keys))
-        if selection.period and not selection.has_undated:  # an entry does not repeat its date
+            linking = self._filter.with_links([key for key in keys if work_of(key) not in named], filters)
+            return self._listing(query, selection, keys if selection.document else [*own, *linking])
+        if selection.period:  # an entry does not repeat its date
             wordings = {name: getattr(query, name) for name in ("text", "focus", "intent", "context")}
             query = query.but(**{name: without_period(text, selection.period) for name, text in wordings.items()})
         # A note that the question links to has the first say, before the notes that link to it.
@@ -115,22 +121,6 @@ class Vault:
         if own == keys or any(hit.is_evidence for hit in found.hits):
             return found
         return search(self._corpus_of(keys), query, self._index.models)
-
-    def _selected(self, selection: Selection) -> list[str]:
-        catalogue = self._index.catalogue
-        if selection.document:
-            ids = {note.id for note in self._filter.notes if note.location == selection.document}
-            return [key for key in catalogue.passages() if work_of(key) in ids]
-        if not selection.period:
-            return catalogue.passages()
-        dated = [key for key, kind in catalogue.dated(selection.period) if selection.has_mentions or kind != "mention"]
-        return list(dict.fromkeys(dated + catalogue.undated() if selection.has_undated else dated))
-
-    def _linking(self, keys: Sequence[str]) -> list[str]:
-        """Return those of the passages that hold one of the question's wikilinks."""
-        links = [each.value for each in self._scope.filters if each.kind == "note" and not each.is_negated]
-        linking = {key for name in links for key in self._filter.linking(name)}
-        return [key for key in keys if key in linking]
 
     def _listing(self, query: Query, selection: Selection, keys: Sequence[str]) -> Hits:
         works = set(spread(list(dict.fromkeys(map(work_of, keys))), _LISTED_WORKS))
