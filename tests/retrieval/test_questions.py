@@ -62,6 +62,7 @@ def test_a_journal_is_dated_by_its_headings_and_its_days_do_not_conflict(make_va
         ("What did I do on 6 June 2023?", set()),
         ("What did I sow in September 2023?", {"Daily/2023_09_02.md"}),
         ("What did I write about volcanoes in June 2023?", set()),
+        ("Whom did I thank on 5 June 2023?", {"Daily/2023-06-05.md"}),
         ("What happened in April 1912?", {"History.md"}),
         ("What did the council close in June 2023?", {"History.md"}),
         ("The kettle got noisy on 5 June 2023, how is it descaled?", {"Kettle.md"}),

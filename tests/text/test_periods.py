@@ -87,6 +87,7 @@ def test_the_period_of_a_path(path, period):
         ("yesterday", "2024-05-14"),
         ("the day before yesterday", "2024-05-13"),
         ("last week", "2024-05-06 to 2024-05-12"),
+        ("last 2 weeks", "2024-05-01 to 2024-05-15"),
         ("this month", "2024-05-01 to 2024-05-31"),
         ("last year", "2023-01-01 to 2023-12-31"),
         ("last quarter", "2024-01-01 to 2024-03-31"),
@@ -113,6 +114,10 @@ def test_the_period_of_a_question(words, period):
     found = period_asked(question, TODAY)
     assert str(found) == period
     assert without_period(question, found) == "What did I do?"
+
+
+def test_a_possessive_period_is_the_calendar_week():
+    assert str(period_asked("Summarise last week's notes", TODAY)) == "2024-05-06 to 2024-05-12"
 
 
 @pytest.mark.parametrize(

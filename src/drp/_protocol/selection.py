@@ -11,7 +11,7 @@ from drp._protocol.worker import consult
 from drp._records import Filter, Period, Question, Selection, Source
 from drp._sources.vault import Vault
 from drp._text.filters import without_filters
-from drp._text.language import ENGLISH
+from drp._text.language import ENGLISH, language_of
 from drp._text.lexicon import DOCUMENT_WORDS, RECOUNTING_WORDS, SUMMARY_WORDS
 from drp._text.periods import period_asked, without_period
 from drp._text.questions import asks_about_oneself, clauses, subject_words
@@ -68,11 +68,11 @@ def _with_period(run: Run, vault: Vault, question: Question, period: Period, sub
     selection = Selection(period=period, has_mentions=True)
     if _is_answered(run, question.but(selection=selection)):
         return question.but(selection=selection)
+    if is_dated and _is_only_verb(without_period(question.text, period), is_own):
+        return question.but(selection=Selection(period=period, is_listing=True, is_guess=True))
     if not is_own:
         note = f"“{period.text}” is part of the subject, since no note dated {period} answers the question."
         return question.but(assumptions=[*question.assumptions, note])
-    if is_dated and _is_only_verb(question.text, subject):
-        return question.but(selection=Selection(period=period, is_listing=True, is_guess=True))
     return question.but(selection=selection.but(has_undated=True))
 
 
@@ -86,9 +86,12 @@ def _is_answered(run: Run, question: Question) -> bool:
     return any(finding.is_evidence for finding in consult(run, run.local, question, whole, ["vault"]).findings)
 
 
-def _is_only_verb(question: str, subject: Sequence[str]) -> bool:
+def _is_only_verb(question: str, is_own: bool) -> bool:
     """Return whether the subject is one word after "I", as in "Who did I meet?". An entry seldom repeats that word."""
-    return len(subject) == 1 and bool(re.search(rf"\b(?:I|we) {re.escape(subject[0])}\b", question, re.IGNORECASE))
+    if (language := language_of(question)) != ENGLISH:
+        return len(subject_words(question, language)) <= 1
+    subject, typed = _subject(question.lower()), words(question.lower())
+    return is_own and len(subject) == 1 and typed[typed.index(subject[0]) - 1] in ("i", "we")
 
 
 def _document(run: Run, vault: Vault, asked: str, period: Period | None) -> Source | None:

@@ -16,7 +16,7 @@ from drp._text.words import words
 
 _ACRONYM = re.compile(r"([A-Z]{2,6})s?")
 _LONGEST = 6  # letters
-_JOINTS = wordset("of and for the on in to")  # which an acronym may spell or skip
+_JOINTS = wordset("of and for the on")  # which an acronym may spell or skip
 _SYNONYM = 0.35  # cosine of an acronym and a phrase; phrases that only share its letters stay below 0.3
 _HOLDERS = 20  # passages that are looked through for an acronym
 
@@ -110,12 +110,14 @@ def _uses(acronym: str, matcher: Matcher) -> list[str]:
 def _stands_for(phrase: Phrase, context: str, models: Models, is_likely: bool) -> bool:
     """Initials often match by chance, so it takes a definition, a name, a noun phrase or a synonym."""
     text, acronym = re.escape(phrase.text), phrase.acronym
+    if acronym in phrase.text:
+        return False
     if re.search(rf"{text}s? \({acronym}s?\)|\b{acronym}s? \({text}", context, re.IGNORECASE):
         return True
     is_name = all(word[0].isupper() or word in _JOINTS for word in phrase.text.split())
     if len(acronym) > 2 and (is_name or is_likely):
         return True
-    if not models.embedder:
+    if not (models.embedder and phrase.opens):
         return False
     short, long = models.embedder.embed([acronym, phrase.text])
     return bool(short @ long >= _SYNONYM)

@@ -24,7 +24,8 @@ def search(corpus: Corpus, query: Query, models: Models) -> Hits:
         return found
     for reading in islice(acronym_readings(corpus, query, models), _MOST_READINGS):
         again = ranker.search(corpus, _reworded(query, reading), models)
-        if _relevance(again) > _relevance(found):
+        # Any answer is better than none, but only a clear one takes another's place.
+        if _relevance(again) > (CLEAR_ANSWER if _relevance(found) else 0.0):
             return again.but(corrections=again.corrections | reading)
     return found
 

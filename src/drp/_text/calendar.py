@@ -34,11 +34,12 @@ _SPELLINGS = [
     )
 ]
 _YEAR = re.compile(rf"{YEAR}(?!\d)")
+_REACH = len("the 25th of September, ")
 
 
 def periods_in(text: str, year: int | None = None) -> Iterator[Period]:
     """Yield the days, weeks, months and quarters that a text names. `year` is that of a day which has none."""
-    if not (year or re.search(YEAR, text)):
+    if not re.search(r"\d" if year else YEAR, text):
         return
     for spelling in _SPELLINGS:
         for match in spelling.finditer(text):
@@ -46,6 +47,17 @@ def periods_in(text: str, year: int | None = None) -> Iterator[Period]:
                 yield _period(match, year)
         # "March 2024" must not be found again inside "5 March 2024".
         text = spelling.sub("\n", text)
+
+
+def periods_mentioned(text: str) -> Iterator[Period]:
+    """The same for running text, of which only the words around a year are read."""
+    around: list[list[int]] = []
+    for year in _YEAR.finditer(text):
+        if around and year.start() - _REACH <= around[-1][1]:
+            around[-1][1] = year.end() + _REACH
+        else:
+            around.append([max(0, year.start() - _REACH), year.end() + _REACH])
+    return periods_in("\n".join(text[start:end] for start, end in around))
 
 
 def year_in(text: str) -> int | None:

@@ -12,7 +12,7 @@ _WEEKDAY = "|".join(_WEEKDAYS)
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()
 _COUNT = rf"(?P<count>[1-9]\d{{0,2}}|a|{'|'.join(_NUMBERS)})"
 _UNIT_DAYS = {"day": 1, "week": 7, "fortnight": 14, "month": 31, "quarter": 92, "year": 365}
-_UNIT = rf"(?P<unit>{'|'.join(_UNIT_DAYS)})"
+_UNITS = "|".join(_UNIT_DAYS)
 _DAYS_BACK = {
     "the day before yesterday": 2,
     "yesterday": 1,
@@ -26,8 +26,8 @@ _RELATIVE = re.compile(
     "|".join(
         [
             rf"\b(?P<named>{'|'.join(_DAYS_BACK)})\b",
-            rf"\b(?P<rolling>(?:the last|(?:the |this )?past|last(?= \S+ \w+s\b)) (?:\S+ )?(?:{_UNIT})s?)\b(?! of)",
-            rf"\b(?P<ago>\S+ (?:{'|'.join(_UNIT_DAYS)})s? ago)\b",
+            rf"\b(?P<rolling>(?:the last|(?:the |this )?past|last(?= \S+ (?:{_UNITS})s\b)) (?:\S+ )?(?:{_UNITS})s?)\b(?! of)",
+            rf"\b(?P<ago>\S+ (?:{_UNITS})s? ago)\b",
             rf"(?<!the )\b(?P<which>this|last|on) (?P<what>weekend|week|month|quarter|year|{_WEEKDAY})\b",
             rf"\b(?:in|during|since|last|this|from|between|and|to) {MONTH}",
             rf"\b(?:in|during|from|of|my) {YEAR}\b(?![-./]\d| ?(?:[-–]|to|until|through) ?\d)",
@@ -35,7 +35,7 @@ _RELATIVE = re.compile(
     ),
     re.IGNORECASE,
 )
-_COUNTED_UNIT = re.compile(rf"\b(?:{_COUNT} )?{_UNIT}", re.IGNORECASE)
+_COUNTED_UNIT = re.compile(rf"\b(?:{_COUNT} )?(?P<unit>{_UNITS})", re.IGNORECASE)
 _JOINT = r"(?: ?[-–] ?| (?:to|and|until|through) )"
 # "3 to 9 March" and "March 3–9" name their month once.
 _DAY_RANGE = re.compile(

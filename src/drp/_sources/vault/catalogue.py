@@ -9,7 +9,7 @@ from drp._retrieval.work import Work
 from drp._sources.vault.database import Database
 from drp._sources.vault.notes import Member
 from drp._sources.vault.vectors import discard_passages, unpack_shelves
-from drp._text.calendar import days, periods_in
+from drp._text.calendar import days, periods_mentioned
 
 
 @dataclass
@@ -118,5 +118,5 @@ def _dates(note: Work) -> Iterator[tuple[str, Period, str]]:
             continue  # the dates in a daily note are mostly links to the days around it
         if note.source.date:
             yield key, days(note.source.date), "property"
-        for mentioned in periods_in("\n".join([*note.place(passage), passage.text])):
+        for mentioned in periods_mentioned("\n".join([*note.place(passage), passage.text])):
             yield key, mentioned, "mention"
