@@ -210,3 +210,13 @@ def test_acronyms_typos_and_pasted_sentences_find_their_note(make_vault, questio
 
 def test_an_acronym_that_no_note_spells_out_stays_unanswered(make_vault):
     assert not ask(make_vault(SPELT), "Where is the AGM held?").answered
+
+
+def test_an_acronym_that_the_notes_use_keeps_its_sense(make_vault):
+    notes = {
+        "Network.md": "The router hands out an IP address to each new device.",
+        "Intellectual Property.md": "Intellectual Property (IP) law covers a new address to the public.",
+    }
+    result = ask(make_vault(notes), "how does my laptop get an IP address when it joins a new wifi?")
+    assert result.sources[0].location == "Network.md"
+    assert not any("was read as" in caveat for caveat in result.caveats)

@@ -22,7 +22,10 @@ def search(corpus: Corpus, query: Query, models: Models) -> Hits:
         )
     if _relevance(found) >= CLEAR_ANSWER:
         return found
-    for reading in islice(acronym_readings(corpus, query, models), _MOST_READINGS):
+    readings = acronym_readings(corpus, query, models)
+    if _relevance(found):  # words that the notes use, and that found something, mean what they say: IP has two senses
+        readings = (reading for reading in readings if not any(map(corpus.keywords.holds, reading)))
+    for reading in islice(readings, _MOST_READINGS):
         again = ranker.search(corpus, _reworded(query, reading), models)
         # Any answer is better than none, but only a clear one takes another's place.
         if _relevance(again) > (CLEAR_ANSWER if _relevance(found) else 0.0):

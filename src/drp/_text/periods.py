@@ -26,7 +26,8 @@ _RELATIVE = re.compile(
     "|".join(
         [
             rf"\b(?P<named>{'|'.join(_DAYS_BACK)})\b",
-            rf"\b(?P<rolling>(?:the last|(?:the |this )?past|last(?= \S+ (?:{_UNITS})s\b)) (?:\S+ )?(?:{_UNITS})s?)\b(?! of)",
+            rf"\b(?P<rolling>(?:the last|(?:the |this )?past|last(?= \S+ (?:{_UNITS})s\b))"
+            rf" (?:\S+ )?(?:{_UNITS})s?)\b(?! of)",
             rf"\b(?P<ago>\S+ (?:{_UNITS})s? ago)\b",
             rf"(?<!the )\b(?P<which>this|last|on) (?P<what>weekend|week|month|quarter|year|{_WEEKDAY})\b",
             rf"\b(?:in|during|since|last|this|from|between|and|to) {MONTH}",
