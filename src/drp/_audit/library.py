@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from drp._decoding import read_bytes
 from drp._documents import SUFFIXES, read_document
@@ -52,6 +54,8 @@ class Library:
     def _look_up(self, target: str) -> Cited:
         if not target:
             raise UnreadableError("the report gives no link or file for it")
+        if target.startswith("file:///"):  # a library's attachment; only a run's copy of it may be read
+            target = url2pathname(urlsplit(target).path)
         if "://" not in target and (path := self._find(target)):
             return self._open(path)
         stored = self._stored(target) or self._stored(f"{target}.md")

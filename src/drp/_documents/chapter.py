@@ -12,8 +12,6 @@ from drp._records import Document
 # HTML takes <title/> or <a id="x"/> for an opening tag that holds the rest of the file.
 _EMPTY_ELEMENT = re.compile(r"<(?!(?:br|hr|img|meta|link|col)\b)([\w:]++)([^<>]*+)(?<=/)>")
 _MARKS = re.compile(r"noteref|backlink|pagebreak")  # their numbers would run into the text beside them
-# The tag of a note app's export: it has the HTML reader take all the text, not look for an article among menus.
-_ALL_CONTENT = {"name": "exporter-version"}
 
 
 def read_chapter(xhtml: bytes) -> Document:
@@ -27,5 +25,4 @@ def read_chapter(xhtml: bytes) -> Document:
     drop_hidden(tree)
     if not tree.xpath("normalize-space(translate(//body, '\xa0', ''))"):
         return Document(text="", sentences=[])
-    tree.insert(0, tree.makeelement("meta", _ALL_CONTENT))
-    return read_html(lxml.html.tostring(tree, encoding="unicode"))
+    return read_html(lxml.html.tostring(tree, encoding="unicode"), whole=True)

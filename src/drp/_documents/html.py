@@ -37,7 +37,8 @@ _PARAGRAPHS = "//p | //div[not(.//p or .//div or .//a or ancestor::p or ancestor
 _TOO_DEEP = f"boolean({'/*' * (HTML_LEVELS.most + 1)})"
 
 
-def read_html(text: str) -> Document:
+def read_html(text: str, whole: bool = False) -> Document:
+    """Return a page's main text; all its text if it is a note, or with `whole`."""
     tree = _tree(text)
     paper = _paper_details(tree)
     spell_out_tasks(tree)
@@ -45,7 +46,7 @@ def read_html(text: str) -> Document:
     spell_out_scripts(tree)
     for meta in tree.xpath("//meta[string-length(@content) > 2000]"):  # trafilatura takes quadratic time on these
         meta.set("content", meta.get("content")[:2000])
-    if is_note(tree):
+    if whole or is_note(tree):
         return read_note(tree, _about(trafilatura.extract_metadata(tree, date_config=dict(_DATES))).but(**paper))
     for element in tree.xpath("//pre[not(.//code)]"):  # trafilatura would take it for a quotation
         element.tag = "code"

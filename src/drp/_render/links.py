@@ -1,6 +1,7 @@
 """Source text made inert for Markdown, and links that open at a passage."""
 
 import re
+from pathlib import Path
 from urllib.parse import quote as percent_encoded
 
 from drp._records import Quote, Source
@@ -36,10 +37,10 @@ def link(source: Source, quote: Quote | None = None) -> str:
     if source.source_class != "VAULT":
         return f"[{escaped(label)}](<{_address(source.location)}{_fragment(quote) * _shows_quote(source)}>)"
     anchor = _anchor(source, quote) if quote else ""
-    if _NOT_IN_WIKILINKS.search(source.location) or "\n" in source.location:
-        return (
-            f"[{escaped(label)}]({percent_encoded(source.location)}{'#' * bool(anchor)}{percent_encoded(anchor, '=')})"
-        )
+    if source.is_attachment or _NOT_IN_WIKILINKS.search(source.location) or "\n" in source.location:
+        address = Path(source.location).as_uri() if source.is_attachment else percent_encoded(source.location)
+        fragment = f"#{percent_encoded(anchor, '=')}" if anchor else ""
+        return f"[{escaped(label)}]({address}{fragment})"
     target = source.location.removesuffix(".md") + (f"#{anchor}" if anchor else "")
     alias = flat(_NOT_IN_WIKILINKS.sub(" ", label).replace("%%", "%"))
     return f"[[{target}]]" if alias in (target, "") else f"[[{target}|{alias}]]"

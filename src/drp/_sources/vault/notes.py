@@ -10,6 +10,7 @@ from drp._documents.file_names import title_from
 from drp._errors import UnreadableError
 from drp._records import Document, Source, digest
 from drp._retrieval.work import Work
+from drp._text.calendar import day_of_path
 from drp._text.words import byline, flat
 
 # Given a run's id, the sources that its report cites, as they were read.
@@ -55,7 +56,7 @@ def read_notes(path: str, content: bytes, originals: Originals, packed: bytes) -
         # The notes that it cites are indexed in their own right, and only as long as they exist.
         cited = [Work(*pair) for pair in originals(about.drp_run)]
         works = [work for work in cited if work.source.source_class != "VAULT"]
-    elif document.sentences:
+    elif document.sentences or any(block.embeds for block in document.blocks):
         cited = works = [Work(_source(path, content, document), document)]
     else:
         raise UnreadableError(LeftOut.EMPTY)
@@ -73,6 +74,7 @@ def _source(path: str, content: bytes, document: Document) -> Source:
         title=about.title or title_from(name.stem),
         digest=digest(f"{reader} {name.suffix.lower()}".encode() + content),
         own=not (about.url or about.citekey or name.suffix.lower() in (".pdf", ".html", ".htm", ".epub")),
+        date=day_of_path(path) or about.date,
         author=byline(about.authors) or about.author,
-        **about.model_dump(include={"aliases", "authors", "date", "year", "venue", "doi", "url", "citekey", "type"}),
+        **about.model_dump(include={"aliases", "authors", "year", "venue", "doi", "url", "citekey", "type"}),
     )

@@ -43,6 +43,18 @@ class Scan:
         self._template_folders = _configured_template_folders(vault)
         self._walk("")
 
+    def add_library(self, export: Path, attachments: Sequence[Path]) -> None:
+        """Add a reference library and its files outside the vault, each under its full path."""
+        for file in [export, *filter(lambda file: _is_readable(file.name), attachments)]:
+            path = str(file)
+            try:
+                if self._is_ignored(composed(file.name)):
+                    self.skipped[path] = LeftOut.IGNORED
+                else:
+                    self._add(path, file.stat())
+            except OSError as error:
+                self.skipped[path] = f"the library names it, and it cannot be opened: {error.strerror}"
+
     def _walk(self, folder: str) -> None:
         try:
             entries = sorted(os.scandir(self._vault / folder), key=attrgetter("name"))
@@ -79,7 +91,11 @@ class Scan:
             self.skipped[_printable(path)] = reason
         elif entry.is_dir():
             self._walk(path)
-        elif (stat := entry.stat()).st_size > LARGEST_FILE:
+        else:
+            self._add(path, entry.stat())
+
+    def _add(self, path: str, stat: os.stat_result) -> None:
+        if stat.st_size > LARGEST_FILE:
             self.skipped[path] = TOO_LARGE
         else:
             # A second edit within the clock's grain would leave the same times, so a fresh file gets no stamp.
