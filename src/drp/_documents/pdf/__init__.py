@@ -1,0 +1,62 @@
+"""A PDF as headings, paragraphs, lists and tables, with the page of each sentence."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from drp._documents.blocks import REFERENCES
+from drp._documents.limits import LINES
+from drp._documents.pdf.blocks import lay_out
+from drp._documents.pdf.columns import Region, regions_of
+from drp._documents.pdf.extract import Span
+from drp._documents.pdf.hyphens import LineJoiner
+from drp._documents.pdf.lines import Line, lines_of
+from drp._documents.pdf.margins import running_lines
+from drp._documents.pdf.metadata import FirstPage, metadata_of
+from drp._documents.pdf.pages import Page, read_pages
+from drp._documents.pdf.paragraphs import Paragraph, parts_of
+from drp._documents.pdf.scans import has_ocr, read_scans
+from drp._documents.pdf.tables import Table, ruled_tables
+from drp._documents.pdf.xmp import Packet, packets_in
+from drp._errors import UnreadableError
+from drp._records import Document
+
+__all__ = ["has_ocr", "laid_out", "read_pdf"]
+
+
+def read_pdf(content: bytes) -> Document:
+    pages, info = read_pages(content)
+    unread = read_scans(content, pages)
+    if not any(page.spans for page in pages):
+        raise UnreadableError(unread or "the PDF has no text, and no picture for OCR to read")
+    document = laid_out(pages, info, packets_in(content))
+    return document.but(metadata=document.metadata.but(unread=unread))
+
+
+def laid_out(pages: list[Page], info: dict[str, str], packets: Iterable[Packet] = ()) -> Document:
+    """Return the document that positioned text makes."""
+    lines, tables, asides = zip(*map(_contents, pages), strict=True)
+    LINES.check(sum(map(len, lines)))
+    margins = running_lines(list(lines))
+    regions: list[tuple[Page, Region]] = []
+    for number, page in enumerate(pages):
+        running = set(map(id, margins[number]))
+        body = [line for line in lines[number] if id(line) not in running]
+        regions += [(page, region) for region in regions_of([*body, *tables[number]]) + asides[number]]
+    parts = parts_of(regions)
+    paragraphs = [part for part in parts if isinstance(part, Paragraph)]
+    joiner = LineJoiner([line.text for paragraph in paragraphs for line in paragraph.lines])
+    first = FirstPage(lines[0], margins[0], [paragraph for paragraph in paragraphs if paragraph.pages[0] is pages[0]])
+    has_references = any(paragraph.is_heading and REFERENCES.fullmatch(paragraph.text) for paragraph in paragraphs)
+    return lay_out(parts, pages, joiner).document(metadata_of(info, packets, first, has_references, joiner))
+
+
+def _contents(page: Page) -> tuple[list[Line], list[Table], list[Region]]:
+    """Return a page's lines, its ruled tables, and the text that runs in another direction, such as a stamp."""
+    by_angle: dict[int, list[Span]] = defaultdict(list)
+    for span in page.spans:
+        by_angle[span.angle].append(span)
+    angle = max(by_angle, key=lambda angle: sum(len(span.text) for span in by_angle[angle]), default=0)
+    spans = by_angle.pop(angle, [])
+    tables, spans = ([], spans) if angle else ruled_tables(spans, page.horizontal, page.vertical)
+    asides = [region for turned in by_angle.values() for region in regions_of(lines_of(turned))]
+    return lines_of(spans), tables, asides

@@ -1,0 +1,240 @@
+"""The order in which a page is read. Clear space that runs down it divides columns of text, or those of a table."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from statistics import median
+
+from drp._documents.pdf.lines import (
+    BULLETS,
+    Line,
+    bands_of,
+    is_right_to_left,
+    rows_of,
+    runs_on,
+    space_between,
+    whole_lines,
+)
+from drp._documents.pdf.tables import Table, aligned_table
+from drp._text.sentences import ends_sentence
+
+Item = Line | Table
+Region = list[Line] | Table  # the lines of one column, or a table
+Gap = tuple[float, float]
+
+_GUTTER = 0.7  # ems; LaTeX leaves 1 between columns
+_NARROWEST_TEXT = 9  # ems; a narrower column holds cells
+_MOST_DEPTH = 8  # of columns within columns
+_MARKER = re.compile(rf"[{BULLETS}o]|\(?(?:\d{{1,3}}|[a-zA-Z]|[ivx]+)[.)]|\[\d+\]|\d+(?:\.\d+)+\.?")
+
+
+def regions_of(items: Sequence[Item], depth: int = 0) -> list[Region]:
+    """Return the columns and tables of a page, or of a part of one, in the order of reading."""
+    bands = bands_of(items)
+    lines = _lines(items)
+    if not lines or depth > _MOST_DEPTH:
+        return _undivided(items)
+    em = median(line.size for line in lines)
+    regions: list[Region] = []
+    done = number = 0
+    while number < len(bands):
+        seeds = _gaps(_flat(bands[number : number + 2]), em)
+        gutters = [_follow(gap, bands, done, number, em) for gap in seeds]
+        start, end, x = max(gutters, key=lambda gutter: gutter[1] - gutter[0], default=(number, number, 0))
+        if end > number and (divided := _divided(bands[start:end], x, em, depth)):
+            regions += _undivided(_flat(bands[done:start])) + divided
+            done = end
+        number = max(end, number + 1)
+    return _rejoined(regions + _undivided(_flat(bands[done:])))
+
+
+def _flat(bands: Sequence[Sequence[Item]]) -> list[Item]:
+    return [item for band in bands for item in band]
+
+
+def _lines(items: Sequence[Item]) -> list[Line]:
+    return [item for item in items if isinstance(item, Line)]
+
+
+def _undivided(items: Sequence[Item]) -> list[Region]:
+    tables = [item for item in items if isinstance(item, Table)]
+    ordered: list[Item] = [*whole_lines(_lines(items)), *tables]
+    ordered.sort(key=lambda item: item.bottom)
+    return _rejoined([[item] if isinstance(item, Line) else item for item in ordered])
+
+
+def _rejoined(regions: list[Region]) -> list[Region]:
+    """Join the runs of lines that stand one under the other with the same left edge."""
+    joined: list[Region] = []
+    for region in regions:
+        last = joined[-1] if joined else None
+        if isinstance(last, list) and isinstance(region, list) and len(region) == 1 and region[0].top > last[-1].top:
+            last += region
+        else:
+            joined.append(region)
+    return joined
+
+
+def _gaps(items: Sequence[Item], em: float) -> list[Gap]:
+    """Return the clear stretches that have something on both sides."""
+    gaps = []
+    first, *rest = sorted(items, key=lambda item: item.left)
+    right = first.right
+    for item in rest:
+        if item.left - right >= _GUTTER * em:
+            gaps.append((right, item.left))
+        right = max(right, item.right)
+    return gaps
+
+
+def _narrowed(gap: Gap, band: list[Item], em: float) -> Gap | None:
+    left, right = gap
+    for item in band:
+        if item.left < right and item.right > left:
+            left, right = (left, item.left) if item.left - left > right - item.right else (item.right, right)
+    return (left, right) if right - left >= _GUTTER * em else None
+
+
+def _follow(gap: Gap, bands: list[list[Item]], first: int, seed: int, em: float) -> tuple[int, int, float]:
+    """Return the first band that a gap runs through, the band after the last, and the gap's middle."""
+    start = end = seed
+    while end < len(bands) and (narrowed := _narrowed(gap, bands[end], em)):
+        gap, end = narrowed, end + 1
+    while start > first and (narrowed := _narrowed(gap, bands[start - 1], em)):
+        gap, start = narrowed, start - 1
+    x = sum(gap) / 2
+    # Short lines at the end may belong to the wide text below: the widest space decides.
+    tail = end
+    while end < len(bands) and tail > seed + 1 and not _straddles(bands[tail - 1], x):
+        tail -= 1
+    if tail < end:
+        end = max(range(end, tail - 1, -1), key=lambda cut: round(space_between(bands[cut - 1], bands[cut])))
+    return start, end, x
+
+
+def _straddles(band: Sequence[Item], x: float) -> bool:
+    return any(item.left < x for item in band) and any(item.left > x for item in band)
+
+
+def _divided(bands: list[list[Item]], x: float, em: float, depth: int) -> list[Region]:
+    """Return the regions of bands that have a gap at x. Nothing, if the gap is chance or only indents a list."""
+    items = _flat(bands)
+    sides = [[item for item in items if item.left < x], [item for item in items if item.left > x]]
+    left, right = (whole_lines(_lines(side)) for side in sides)
+    has_table = len(_lines(items)) < len(items)
+    if not all(sides) or (not has_table and _is_list(left, right)):
+        return []
+    if not has_table and min(len(left), len(right)) < 2 and not _is_beside(left, right, em):
+        return []
+    if cut := _section_end(bands, x, em):
+        return regions_of(_flat(bands[:cut]), depth + 1) + regions_of(_flat(bands[cut:]), depth + 1)
+    shared = [number for number, band in enumerate(bands) if _straddles(band, x)]
+    if shared and not has_table:
+        start, end = shared[0], shared[-1] + 1
+        while end < len(bands) and _is_rest_of_cell(bands[end - 1], bands[end], x, em):
+            end += 1
+        lines = _lines(_flat(bands[start:end]))
+        cuts = [sum(gap) / 2 for gap in _gaps(lines, em)]
+        columns = _split(lines, cuts)
+        if _is_chance(lines, em):
+            return []
+        if _is_table(columns, em):
+            before, after = (regions_of(_flat(rest), depth + 1) for rest in (bands[:start], bands[end:]))
+            return [*before, aligned_table(lines, cuts), *after]
+        x = _beside_text(columns, [sum(gap) / 2 for gap in _gaps(items, em)], x, em)
+        sides = [[item for item in items if item.left < x], [item for item in items if item.left > x]]
+    if is_right_to_left("".join(line.text for line in _lines(items))):
+        sides.reverse()
+    return [region for side in sides for region in regions_of(side, depth + 1)]
+
+
+def _is_list(left: list[Line], right: list[Line]) -> bool:
+    """Return whether one side holds nothing but the bullets or numbers of the other."""
+    markers, texts = (right, left) if is_right_to_left(left[0].text) else (left, right)
+    has_words = any(len(line.text.split()) > 3 for line in texts)
+    are_bullets = all(len(line.text) == 1 and not line.text.isdigit() for line in markers)
+    return (has_words or are_bullets) and all(_MARKER.fullmatch(line.text) for line in markers)
+
+
+def _is_beside(left: list[Line], right: list[Line], em: float) -> bool:
+    """Return whether a single line stands next to running text, as the last line of a last column does."""
+    single, other = sorted((left, right), key=len)
+    is_level = other[0].top < single[0].bottom and single[0].top < other[-1].bottom
+    return is_level and (_is_text(other, em) or len(other) == 1) and len(single[0].text.split()) > 1
+
+
+def _is_chance(lines: list[Line], em: float) -> bool:
+    """Return whether the gaps are only the spaces of a few justified or monospaced lines, one under the other."""
+    widest = max(right - left for left, right in _gaps(lines, em))
+    rows = whole_lines(lines)
+    if len(rows) == 1:
+        return widest < em or min(line.right - line.left for line in lines) < _NARROWEST_TEXT * em
+    return widest < em and len(rows) < 4 and _is_text(rows, em)
+
+
+def _section_end(bands: list[list[Item]], x: float, em: float) -> int:
+    """Return the band at which a second set of columns, or a table, begins below the first; else 0."""
+    for number in range(2, len(bands) - 1):
+        if space_between(bands[number - 1], bands[number]) < 1.5 * em:
+            continue
+        above, below = _split(_lines(_flat(bands[:number])), [x]), _split(_lines(_flat(bands[number:])), [x])
+        if not all(above + below):
+            continue
+        goes_right = runs_on(above[0][-1].text, above[1][0].text) and _is_text(above[0], em)
+        if goes_right and not runs_on(above[0][-1].text, below[0][0].text) and ends_sentence(above[1][-1].text):
+            return number
+        has_text = [[_is_text(column, em) for column in part] for part in (above, below)]
+        if sorted(has_text) == [[False, False], [True, True]]:
+            return number
+    return 0
+
+
+def _is_rest_of_cell(above: list[Item], band: list[Item], x: float, em: float) -> bool:
+    return all(item.left > x for item in band) and space_between(above, band) < 0.8 * em
+
+
+def _split(lines: list[Line], cuts: list[float]) -> list[list[Line]]:
+    columns: list[list[Line]] = [[] for _ in range(len(cuts) + 1)]
+    for line in lines:
+        columns[bisect_left(cuts, line.left)].append(line)
+    return list(map(whole_lines, columns))
+
+
+def _is_text(column: list[Line], em: float) -> bool:
+    """Return whether a column holds sentences that wrap from line to line."""
+    width = max(line.right for line in column) - min(line.left for line in column)
+    full = [pair for pair in pairwise(column) if pair[0].right - pair[0].left > 0.7 * width]
+    wrapped = sum(runs_on(upper.text, lower.text) for upper, lower in full)
+    return width > _NARROWEST_TEXT * em and wrapped > 0.2 * (len(column) - 1)
+
+
+def _is_table(columns: list[list[Line]], em: float) -> bool:
+    """Return whether columns are read across. They are if a column of short cells lines up with the others' cells."""
+    texts = [column for column in columns if _is_text(column, em)]
+    cells = [column for column in columns if not _is_text(column, em)]
+    if not cells or all(median(len(line.text.split()) for line in column[:2]) > 4 for column in columns):
+        return False
+    if any(_is_list(left, right) for left, right in pairwise(columns)):
+        return False
+    labels = cells[0]
+    starts = [line for column in cells[1:] for line in column]
+    if texts:
+        starts = [texts[0][0], *(b for a, b in pairwise(texts[0]) if not runs_on(a.text, b.text) or _is_apart(a, b))]
+    label_ids = set(map(id, labels))
+    level = [row for row in rows_of(labels + starts) if len(row) > 1 and label_ids & set(map(id, row))]
+    return len(level) >= max(2, 0.6 * len(labels))
+
+
+def _is_apart(upper: Line, lower: Line) -> bool:
+    """Return whether a line begins afresh: after extra space, or after a line with room for it."""
+    return lower.baseline - upper.baseline > 1.5 * lower.size or upper.right < lower.right - 4 * lower.size
+
+
+def _beside_text(columns: list[list[Line]], cuts: list[float], x: float, em: float) -> float:
+    """Return a cut at the edge of running text, so that a table next to that text stays whole."""
+    for column in columns:
+        place = bisect_left(cuts, column[0].left)
+        if cuts and _is_text(column, em):
+            return cuts[max(place - 1, 0)]
+    return x

@@ -1,0 +1,142 @@
+"""A PDF's title and author and, if it is a paper, its authors, year, DOI and journal."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from drp._documents.blocks import REFERENCES
+from drp._documents.pdf.authors import byline, is_account, names_in
+from drp._documents.pdf.hyphens import LineJoiner
+from drp._documents.pdf.lines import Line, whole_lines
+from drp._documents.pdf.paragraphs import Paragraph
+from drp._documents.pdf.xmp import Packet
+from drp._records import Metadata
+from drp._text.urls import ARXIV_PREFIX, doi_in
+from drp._text.words import flat, listed
+
+_NO_TITLE = re.compile(
+    r"^microsoft \w+ - |^untitled|^powerpoint pr|^(?:slide|document|no job name) ?\d*$|\.\w{2,4}$", re.I
+)
+_ABSTRACT = re.compile(r"(?:abstract|a b s t r a c t|zusammenfassung|résumé|resumen)(?:$|\s?[.:—–-])", re.IGNORECASE)
+_ARXIV_STAMP = re.compile(r"arXiv:(\d{4}\.\d{4,5}|[a-z-]+/\d{7})v\d+ +(?:\[\S+\] +)?\d\d? \w{3} (\d{4})")
+_DOI_LABEL = re.compile(r"(?:doi|digital object identifier|https?://(?:dx\.)?doi\.org)\b", re.IGNORECASE)
+_IMPRINT = re.compile(r"©|^(?:copyright|received|published|citation|(?:to |please )?cite this)\b", re.IGNORECASE)
+_YEAR = r"(?<![\w./-])((?:19|20)\d\d)(?![\w/]|[.–]\d)"
+_DATED = [  # the surest first
+    re.compile(rf"(?:Published|Available online|Publication date)\b.{{0,30}}?{_YEAR}"),
+    re.compile(rf"(?:©|Copyright).{{0,30}}?{_YEAR}"),
+    re.compile(rf"Accepted\b.{{0,25}}?{_YEAR}"),
+]
+_DATE_LINE = re.compile(rf"\(?(?:Dated?: )?(?:\d\d? )?(?:[A-Z][a-z]{{2,8}}\.? )(?:\d\d?, )?{_YEAR}\)?")
+_MOST_IMPRINT_WORDS = 14
+
+
+@dataclass
+class FirstPage:
+    lines: list[Line]
+    margins: list[Line]  # running heads and footers
+    paragraphs: list[Paragraph]
+
+
+def metadata_of(
+    info: dict[str, str], packets: Iterable[Packet], page: FirstPage, has_references: bool, joiner: LineJoiner
+) -> Metadata:
+    """Take from the file's metadata what its first page bears out, and the rest from that page."""
+    printed = _letters(" ".join(paragraph.text for paragraph in page.paragraphs))
+    xmp = next((packet for packet in packets if _describes(packet, info, printed)), defaultdict(list))
+    titles = [title for title in (flat(info["Title"]), *xmp["title"]) if " " in title and not _NO_TITLE.search(title)]
+    heading = _title_paragraph(page.paragraphs, titles)
+    names = byline(_under(heading, page.lines)) if heading else []
+    stamp = _ARXIV_STAMP.search(" ".join(paragraph.text for paragraph in page.paragraphs))
+    imprint = _imprint(page, joiner)
+    doi = _doi([*xmp["doi"], info["doi"], *xmp["identifier"]], info["Subject"], imprint)
+    if stamp and not doi:
+        doi = ARXIV_PREFIX + stamp[1]
+    has_abstract = any(_ABSTRACT.match(line.text) for line in page.lines)
+    if not (doi or (names and (has_abstract or has_references))):
+        author = flat(info["Author"])
+        return Metadata(title=titles[0] if titles else "", author="" if is_account(author) else author)
+    shown = [title for title in titles if _letters(title) in printed]
+    if heading and not shown:
+        shown = [joiner.join([line.text for line in heading.lines]).rstrip("*∗†‡ ")]
+    stated = xmp["creator"] if len(xmp["creator"]) > 1 else names_in(" ".join(xmp["creator"]) or flat(info["Author"]))
+    if not all(not is_account(name) and _is_named(name, printed) for name in stated):
+        stated = []
+    authors = max(stated, names, key=len)  # publishers often state the first author alone
+    return Metadata(
+        title=[*shown, *titles, ""][0],
+        author=f"{authors[0]} et al." if len(authors) > 3 else listed(authors),
+        authors=authors,
+        year=int(stamp[2]) if stamp else _year(xmp, page, imprint),
+        doi=doi,
+        venue="".join(xmp["publicationname"][:1]),
+    )
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, text.casefold()))
+
+
+def _is_named(name: str, printed: str) -> bool:
+    return _letters(max(name.split(), key=len)) in printed
+
+
+def _describes(packet: Packet, info: dict[str, str], printed: str) -> bool:
+    """Return whether a packet is about the document itself and not about a figure in it."""
+    title = _letters("".join(packet["title"][:1]))
+    is_titled = bool(title) and (title == _letters(info["Title"]) or (len(title) > 20 and title in printed))
+    return is_titled or (not title and bool(packet["doi"]))
+
+
+def _title_paragraph(paragraphs: list[Paragraph], titles: list[str]) -> Paragraph | None:
+    """Return the paragraph that shows the stated title, or else the largest heading."""
+    stated = set(map(_letters, titles))
+    for paragraph in paragraphs:
+        if _letters(paragraph.text) in stated:
+            return paragraph
+    headings = [paragraph for paragraph in paragraphs if paragraph.is_heading and " " in paragraph.text]
+    headings = [heading for heading in headings if not re.match(r"arXiv:|(?:The )?Journal of", heading.text)]
+    return max(headings, key=lambda heading: heading.size, default=None)
+
+
+def _under(title: Paragraph, lines: list[Line]) -> list[Line]:
+    """Return the lines between the title and the abstract, less those of a sidebar."""
+    last = title.lines[-1]
+    below = [line for line in lines if line.top > last.baseline]
+    end = min((line.top for line in below if _ABSTRACT.match(line.text)), default=float("inf"))
+    edge = min(line.left for line in title.lines) - last.size
+    return [line for line in below if line.bottom < end and (line.right > edge or line.size > 0.55 * last.size)]
+
+
+def _imprint(page: FirstPage, joiner: LineJoiner) -> list[str]:
+    """Return what the publisher printed about the paper. A DOI or a year anywhere else is that of a cited work."""
+    texts = [joiner.join([line.text for line in whole_lines(page.margins)])]
+    rows = whole_lines(page.lines)
+    for paragraph in page.paragraphs:
+        if REFERENCES.fullmatch(paragraph.text):
+            break
+        text = joiner.join([line.text for line in paragraph.lines])
+        is_outermost = paragraph.lines[0].top <= rows[0].bottom or paragraph.lines[-1].bottom >= rows[-1].top
+        is_brief = len(text.split()) <= _MOST_IMPRINT_WORDS and text[0].isalpha() and not text.endswith(".")
+        if _DOI_LABEL.match(text) or _IMPRINT.search(text) or (is_outermost and is_brief and not paragraph.is_heading):
+            texts.append(text)
+    return texts
+
+
+def _doi(stated: list[str], subject: str, imprint: list[str]) -> str:
+    for texts in (stated, imprint[:1], imprint, [subject]):
+        dois = {doi_in(text) for text in texts} - {""}
+        if len(dois) == 1:  # several are a list of other works
+            doi = dois.pop()
+            return doi if "(" in doi else doi.rstrip(")]")
+    return ""
+
+
+def _year(xmp: Packet, page: FirstPage, imprint: list[str]) -> int | None:
+    """The date on which the file was made is never taken: a scan or a download may be decades younger."""
+    found = [re.match(_YEAR, date) for date in xmp["coverdate"] + xmp["publicationdate"]]
+    found += [pattern.search(text) for pattern in _DATED for text in imprint]
+    found += [re.search(_YEAR, text) for text in imprint]
+    found += [_DATE_LINE.fullmatch(line.text) for line in page.lines]
+    return next((int(match[1]) for match in found if match), None)

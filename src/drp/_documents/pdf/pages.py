@@ -1,0 +1,71 @@
+"""A PDF's pages as positioned text, from the process that reads them."""
+
+import json
+import subprocess
+import threading
+from dataclasses import dataclass, field
+from typing import Any
+
+from drp._documents.limits import CHARACTERS, Limit
+from drp._documents.pdf import extract
+from drp._documents.pdf.extract import Rule, Span
+from drp._errors import UnreadableError
+from drp._threads import can_run_python, python
+
+_PDFIUM = threading.Lock()  # the library is not thread-safe
+_MOST_SECONDS = 120
+_SPANS = Limit(1_000_000, "separate pieces of text")
+_PAGE_SPANS = Limit(20_000, "separate pieces of text on one page")
+
+
+@dataclass
+class Page:
+    number: int
+    spans: list[Span]
+    horizontal: list[Rule] = field(default_factory=list)
+    vertical: list[Rule] = field(default_factory=list)
+    is_scanned: bool = False  # whether it is a picture, with next to no text
+    is_ocr: bool = False
+
+
+def read_pages(content: bytes) -> tuple[list[Page], dict[str, str]]:
+    """Return the pages, and the entries of the PDF's Info dictionary."""
+    found = run_job("text", content, CHARACTERS.most, _MOST_SECONDS)
+    _SPANS.check(sum(len(page["spans"]) for page in found["pages"]))
+    pages = []
+    for number, page in enumerate(found["pages"], 1):
+        _PAGE_SPANS.check(len(page["spans"]))
+        spans = [Span(*fields) for fields in page["spans"]]
+        horizontal = [Rule(*fields) for fields in page["horizontal"]]
+        vertical = [Rule(*fields) for fields in page["vertical"]]
+        pages.append(Page(number, spans, horizontal, vertical, page["is_scanned"], page["is_ocr"]))
+    return pages, found["info"]
+
+
+def run_job(job: str, content: bytes, argument: object, seconds: int) -> dict[str, Any]:
+    """Return what a job of `extract` finds. Raises UnreadableError if it refuses, crashes or takes too long."""
+    found = _run_apart(job, content, argument, seconds)
+    if found is None:
+        with _PDFIUM:
+            found = extract.run(job, content, argument)
+    if "refusal" in found:
+        raise UnreadableError(found["refusal"])
+    return found
+
+
+def _run_apart(job: str, content: bytes, argument: object, seconds: int) -> dict[str, Any] | None:
+    """None where no other Python can be started."""
+    if not can_run_python():
+        return None
+    command, variables = python(extract.__file__, job, json.dumps(argument))
+    try:
+        done = subprocess.run(command, env=variables, input=content, capture_output=True, timeout=seconds)
+    except subprocess.TimeoutExpired:
+        raise UnreadableError(f"the PDF takes more than {seconds} seconds to read") from None
+    except OSError:
+        return None
+    _, started, answer = done.stdout.partition(extract.STARTED.encode())
+    if started and done.returncode:
+        gigabytes = extract.MOST_MEMORY[job] // 10**9
+        raise UnreadableError(f"the PDF is damaged, or needs more than {gigabytes} GB of memory")
+    return dict(json.loads(answer)) if started else None

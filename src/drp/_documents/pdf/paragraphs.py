@@ -1,0 +1,192 @@
+"""Lines grouped into headings, list items and paragraphs, which may go on in the next column or on the next page."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from drp._documents.blocks import LOOKS_CITED, REFERENCES
+from drp._documents.pdf.columns import Region
+from drp._documents.pdf.lines import BULLETS, Line, runs_on
+from drp._documents.pdf.pages import Page
+from drp._documents.pdf.tables import Table
+from drp._text.lexicon import CONJUNCTIONS, DETERMINERS, PREPOSITIONS
+from drp._text.sentences import ends_sentence
+
+MARKER = re.compile(rf"(?:[{BULLETS}]|(?P<number>\d{{1,2}}[.)])) +(?=\S)|[•●▪](?=\S)")
+_CLAUSE = re.compile(r"\(?[a-z]\) |\([ivx]+\) |\[\d+\] |\d+(?:\.\d+)+\.? [A-Z]")
+_CAPTION = re.compile(r"(?:fig(?:ure|\.)|table|abbildung|tabelle) ?[\dIVX]+(?:[.:]| [A-Z|–—]|$)", re.IGNORECASE)
+_OPEN_WORDS = DETERMINERS | PREPOSITIONS | CONJUNCTIONS
+_NARROWEST_COLUMN = 15  # ems; lines that all are shorter were ended on purpose
+_MOST_HEADING_WORDS = 25
+
+
+@dataclass
+class Paragraph:
+    lines: list[Line]
+    pages: list[Page]  # of each line
+    is_full: bool = False  # whether its last line fills the column
+    is_heading: bool = False
+
+    @property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
+
+    @property
+    def size(self) -> float:
+        return self.lines[0].size
+
+
+@dataclass
+class PlacedTable:
+    table: Table
+    page: Page
+
+
+Part = Paragraph | PlacedTable
+
+
+def parts_of(regions: list[tuple[Page, Region]]) -> list[Part]:
+    """Return a document's paragraphs and tables. What interrupts a paragraph, such as a footnote, comes after it."""
+    columns = [region for _, region in regions if isinstance(region, list)]
+    body, spacing = _body_size(columns), _line_spacing(columns)
+    parts: list[Part] = []
+    unfinished: list[Paragraph] = []  # at most one of each size
+    for page, region in regions:
+        if isinstance(region, Table):
+            parts.append(PlacedTable(region, page))
+            continue
+        paragraphs = list(_paragraphs(region, page, spacing))
+        previous = None
+        for paragraph, following in zip(paragraphs, [*paragraphs[1:], None], strict=True):
+            opening = next((other for other in unfinished if _is_same_size(other, paragraph)), None)
+            goes_on = opening is not None and _goes_on(opening, paragraph, opening is previous, body)
+            paragraph.is_heading = paragraph.is_heading or (not goes_on and _is_heading(paragraph, following, body))
+            if opening and goes_on and not paragraph.is_heading:
+                opening.lines += paragraph.lines
+                opening.pages += paragraph.pages
+                opening.is_full = paragraph.is_full
+                paragraph = opening
+            else:
+                parts.append(paragraph)
+            previous = paragraph
+            if paragraph.is_heading:
+                unfinished = []
+            elif not _CAPTION.match(paragraph.lines[0].text):
+                unfinished = [other for other in unfinished[-3:] if other is not opening] + [paragraph]
+    return parts
+
+
+def _body_size(columns: list[list[Line]]) -> float:
+    sizes: Counter[float] = Counter()
+    for column in columns:
+        for line in column:
+            sizes[line.size] += len(line.text)
+    return max(sizes, key=sizes.__getitem__, default=0)
+
+
+def _line_spacing(columns: list[list[Line]]) -> float:
+    """Return the usual distance between the lines of a sentence, in ems."""
+    pairs = (pair for column in columns for pair in pairwise(column))
+    steps = Counter(round(_step(upper, lower), 1) for upper, lower in pairs if runs_on(upper.text, lower.text))
+    return min(max(steps, key=steps.__getitem__, default=1.3), 2.5)
+
+
+def _step(upper: Line, lower: Line) -> float:
+    return (lower.baseline - upper.baseline) / lower.size
+
+
+def _differ(size: float, other: float) -> bool:
+    return abs(size - other) > 0.06 * size
+
+
+def _is_same_size(first: Paragraph, second: Paragraph) -> bool:
+    # OCR only estimates sizes.
+    return not _differ(first.lines[-1].size, second.size) or first.pages[-1].is_ocr or second.pages[0].is_ocr
+
+
+def _paragraphs(column: list[Line], page: Page, spacing: float) -> Iterator[Paragraph]:
+    widths: dict[int, float] = {}  # by size: an abstract or a quotation is often narrower than the text
+    for line in column:
+        widths[round(line.size)] = max(widths.get(round(line.size), 0), line.right - line.left)
+    lines: list[Line] = []
+    for number, line in enumerate(column):
+        lines.append(line)
+        is_full = line.right - line.left > 0.7 * max(widths[round(line.size)], _NARROWEST_COLUMN * line.size)
+        is_label = _opens_references(column, number)
+        is_last = number + 1 == len(column) or is_label or _opens_references(column, number + 1)
+        if is_last or _ends_paragraph(lines, column[number + 1], is_full, spacing):
+            yield Paragraph(lines, [page] * len(lines), is_full, is_heading=is_label)
+            lines = []
+
+
+def _opens_references(column: list[Line], number: int) -> bool:
+    """Whatever stands before it, such as a caption or a table with no full stop."""
+    text = column[number].text
+    if text[0].islower() or not REFERENCES.fullmatch(text):
+        return False
+    return any(LOOKS_CITED.search(line.text) for line in column[number + 1 : number + 7])
+
+
+def _is_open(text: str) -> bool:
+    """Return whether a line ends where no sentence or heading can."""
+    return text.endswith((",", "-")) or text.rsplit(" ", 1)[-1] in _OPEN_WORDS
+
+
+def _ends_paragraph(lines: list[Line], following: Line, is_full: bool, spacing: float) -> bool:
+    line = lines[-1]
+    step = _step(line, following)
+    if _differ(line.size, following.size) or step > 2 * spacing:
+        return True
+    is_finished = ends_sentence(line.text) or line.text.endswith((":", ";"))
+    if MARKER.match(following.text) or _CLAUSE.match(following.text):
+        # A dash or a number may open a line in the middle of a sentence.
+        is_in_list = MARKER.match(lines[0].text) or _CLAUSE.match(lines[0].text)
+        if is_finished or is_in_list or not is_full or following.text[0] in "•●▪◦":
+            return True
+    is_spaced = step > 1.15 * spacing
+    if runs_on(line.text, following.text) or _is_open(line.text):
+        return is_spaced and not is_full and not _is_open(line.text)
+    is_indented = following.left - line.left > 0.7 * line.size and not MARKER.match(line.text)
+    is_outdented = bool(MARKER.match(lines[0].text)) and len(lines) > 1 and line.left - following.left > 0.5 * line.size
+    changes_weight = line.is_bold != following.is_bold
+    return is_spaced or not is_full or changes_weight or (is_finished and (is_indented or is_outdented))
+
+
+def _goes_on(opening: Paragraph, rest: Paragraph, is_directly_below: bool, body: float) -> bool:
+    """Return whether a paragraph is the rest of one that a column's end, a page's end or a figure cut off."""
+    last, first = opening.lines[-1], rest.lines[0]
+    if ends_sentence(last.text) or MARKER.match(first.text) or _CLAUSE.match(first.text) or _CAPTION.match(first.text):
+        return False
+    if is_directly_below or rest.pages[0].number - opening.pages[-1].number > 2:
+        return False
+    if any(page.is_scanned and not page.is_ocr for page in (opening.pages[-1], rest.pages[0])):
+        return False
+    is_prose = len(opening.lines) > 1 or len(last.text.split()) > 4 or len(last.text) > 25
+    if runs_on(last.text, first.text) or _is_open(last.text):
+        return is_prose and (opening.is_full or _is_open(last.text))
+    is_body = not _differ(body, last.size) and last.is_bold == first.is_bold
+    is_sentence = rest.is_full or len(rest.lines) > 1 or ends_sentence(first.text)
+    return is_prose and is_body and is_sentence and opening.is_full and not last.text.endswith(":")
+
+
+def _is_heading(paragraph: Paragraph, following: Paragraph | None, body: float) -> bool:
+    if len(paragraph.lines) > 3:
+        return False
+    text = paragraph.text
+    count = len(text.split())
+    if count > _MOST_HEADING_WORDS or text.endswith((".", ",", ";", "。")) or _CAPTION.match(text):
+        return False
+    if not text[0].isalnum() or not re.search(r"[^\W\d]{2}", text):
+        return False
+    if paragraph.size > 1.12 * body:
+        return True
+    if paragraph.size < 0.94 * body or text[0].islower() or re.search(r": \S", text):
+        return False
+    if all(line.is_bold for line in paragraph.lines):
+        return count <= 12
+    # In the type of the text, a heading shows only by standing alone above sentences.
+    is_above_text = following is not None and (len(following.lines) > 1 or ends_sentence(following.text))
+    is_short = len(paragraph.lines) == 1 and count <= 8 and not paragraph.is_full
+    return is_above_text and is_short and text[-1].isalpha() and not re.search(r"\s\W?\d", text)

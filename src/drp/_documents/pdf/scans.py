@@ -1,0 +1,67 @@
+"""Scanned pages: read by OCR where the extra is installed, and otherwise named."""
+
+from importlib.util import find_spec
+from itertools import groupby
+from statistics import median
+
+from drp._documents.pdf.extract import Span
+from drp._documents.pdf.pages import Page, run_job
+from drp._errors import UnreadableError
+
+MOST_OCR_PAGES = 50
+_SECONDS_A_PAGE = 60
+_MOST_RANGES = 6  # named in a message
+
+
+def has_ocr() -> bool:
+    """Return whether the `ocr` extra is installed, without loading it."""
+    return find_spec("rapidocr") is not None
+
+
+def read_scans(content: bytes, pages: list[Page]) -> str:
+    """Put recognised text on the scanned pages. Return what is left unread and why, if anything is."""
+    scanned = [page for page in pages if page.is_scanned]
+    if not scanned:
+        return ""
+    if len(scanned) > MOST_OCR_PAGES:
+        return f"{_named(scanned)}; OCR reads at most {MOST_OCR_PAGES} pages of a file, so split it or run OCR on it"
+    if not has_ocr():
+        return f"{_named(scanned)}; pip install 'drp[ocr]' reads scans with OCR"
+    try:
+        found = run_job("ocr", content, [page.number for page in scanned], _SECONDS_A_PAGE * (len(scanned) + 1))
+    except UnreadableError as error:
+        return f"{_named(scanned)}, and OCR failed: {error}"
+    for page, recognised in zip(scanned, found["pages"], strict=True):
+        spans = [Span(*fields) for fields in recognised]
+        if _length(spans) > 1.1 * _length(page.spans):  # else it is a picture behind real text, which is exact
+            page.spans = _in_one_size(spans)
+            page.horizontal, page.vertical = [], []
+            page.is_ocr = True
+    blank = [page for page in scanned if not page.spans]
+    return f"{_named(blank)}, and OCR finds no text there" if blank else ""
+
+
+def _length(spans: list[Span]) -> int:
+    return sum(len(span.text.replace(" ", "")) for span in spans)
+
+
+def _in_one_size(spans: list[Span]) -> list[Span]:
+    """Give ordinary lines the same size. The height of a recognised line varies with the letters in it."""
+    usual = round(median(span.size for span in spans), 1)
+    for span in spans:
+        if span.size < 1.4 * usual:
+            span.size = usual
+    return spans
+
+
+def _named(pages: list[Page]) -> str:
+    if len(pages) == 1:
+        return f"page {pages[0].number} is scanned"
+    ranges = []
+    for _, run in groupby(enumerate(pages), lambda pair: pair[1].number - pair[0]):
+        first, *rest = (page.number for _, page in run)
+        ranges += [f"{first} to {rest[-1]}"] if len(rest) > 1 else map(str, [first, *rest])
+    if len(ranges) > _MOST_RANGES:
+        return f"{len(pages)} pages from page {pages[0].number} on are scanned"
+    listed = " and ".join(filter(None, [", ".join(ranges[:-1]), ranges[-1]]))
+    return f"pages {listed} are scanned"

@@ -1,0 +1,173 @@
+"""Tables, from a grid of rules or from text that stands in columns."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import pairwise, product
+
+from drp._documents.pdf.extract import Rule, Span
+from drp._documents.pdf.lines import Line, is_right_to_left, lines_of, rows_of, runs_on, whole_lines
+
+Cell = list[str]  # its lines
+
+NUMBER = re.compile(r"\W{0,3}\d[\d\W⁰¹²³⁴-⁹]*(?:[^\W\d]{1,4}(?:/\w{1,4})?)?")  # with or without a short unit
+_SLACK = 3  # points by which rules may miss each other
+_MOST_RULES = 300  # in one direction on a page; more are a drawing
+_MOST_CELL_LINES = 20  # a box with more is a frame round a column of text
+
+
+@dataclass
+class Table:
+    rows: list[list[Cell]]
+    left: float
+    right: float
+    top: float
+    bottom: float
+
+
+def ruled_tables(spans: list[Span], horizontal: list[Rule], vertical: list[Rule]) -> tuple[list[Table], list[Span]]:
+    """Return the tables that are drawn as grids, and the spans outside them."""
+    tables = []
+    if max(len(horizontal), len(vertical)) > _MOST_RULES:
+        return [], spans
+    for across, down in _grids(horizontal, vertical):
+        xs, ys = _edges(down, across), _edges(across, down)
+        inside, outside = [], []
+        for span in spans:
+            x, y = _centre(span)
+            (inside if xs[0] < x < xs[-1] and ys[0] < y < ys[-1] else outside).append(span)
+        if rows := _grid_rows(inside, xs, ys, across, down):
+            tables.append(Table(rows, xs[0], xs[-1], ys[0], ys[-1]))
+            spans = outside
+    return tables, spans
+
+
+def _centre(span: Span) -> tuple[float, float]:
+    return (span.left + span.right) / 2, span.baseline - 0.3 * span.size
+
+
+def _covers(rule: Rule, position: float) -> bool:
+    return rule.start - _SLACK <= position <= rule.end + _SLACK
+
+
+def _grids(horizontal: list[Rule], vertical: list[Rule]) -> list[tuple[set[Rule], set[Rule]]]:
+    """Return the groups of rules that cross each other."""
+    grids: list[tuple[set[Rule], set[Rule]]] = []
+    for rule in vertical:
+        across = {other for other in horizontal if _covers(rule, other.position) and _covers(other, rule.position)}
+        down = {rule}
+        for grid in [grid for grid in grids if grid[0] & across]:
+            grids.remove(grid)
+            across |= grid[0]
+            down |= grid[1]
+        if across:
+            grids.append((across, down))
+    return grids
+
+
+def _edges(rules: set[Rule], crossing: set[Rule]) -> list[float]:
+    """Return where the cells begin and end. A table may have no rule on its outer sides."""
+    ends = [min(rule.start for rule in crossing), max(rule.end for rule in crossing)]
+    positions = sorted([*ends, *(rule.position for rule in rules)])
+    return [positions[0], *(second for first, second in pairwise(positions) if second - first > _SLACK)]
+
+
+def _grid_rows(
+    spans: list[Span], xs: list[float], ys: list[float], across: set[Rule], down: set[Rule]
+) -> list[list[Cell]]:
+    """Return a grid's rows, with a merged cell in each place that it covers. Nothing, if the grid is no table."""
+    if len(xs) < 3 or len(ys) < 3 or len(spans) < 0.2 * (len(xs) - 1) * (len(ys) - 1):
+        return []
+    contents: dict[tuple[range, range], list[Span]] = defaultdict(list)
+    for span in spans:
+        x, y = _centre(span)
+        contents[_extent(y, x, ys, across), _extent(x, y, xs, down)].append(span)
+    grid: list[list[Cell]] = [[[] for _ in xs[1:]] for _ in ys[1:]]
+    for (rows, columns), held in contents.items():
+        lines = lines_of(held)
+        cell = [line.text for line in whole_lines(lines)]
+        has_columns = len(cell) > 2 and len(lines) >= 2 * len(cell)
+        if has_columns or (len(cell) > _MOST_CELL_LINES and not any(map(NUMBER.fullmatch, cell))):
+            return []
+        for row, column in product(rows, columns):
+            grid[row][column] = cell
+    grid = [row for row in grid if any(row)]
+    titles = []
+    while grid and all(cell is grid[0][0] for cell in grid[0]):
+        titles.append([grid.pop(0)[0]])
+    if len(grid) < 2:
+        return []
+    depth = 1
+    while depth < len(grid) - 1 and any(a and a is b for a, b in zip(grid[0], grid[depth], strict=True)):
+        depth += 1
+    header = [_distinct(column) for column in zip(*grid[:depth], strict=True)]
+    body = [part for row in grid[depth:] for part in _unstacked(row)]
+    return _in_reading_order([*titles, *_unstacked(header), *body])
+
+
+def _extent(position: float, other: float, edges: list[float], rules: set[Rule]) -> range:
+    """Return the rows or columns between the nearest rules on both sides of a point."""
+    passing = [rule.position for rule in rules if rule.start <= other <= rule.end]
+    before = max((edge for edge in passing if edge < position), default=edges[0])
+    after = min((edge for edge in passing if edge >= position), default=edges[-1])
+    return range(bisect_right(edges, before) - 1, bisect_right(edges, after) - 1)
+
+
+def _distinct(cells: tuple[Cell, ...]) -> Cell:
+    joined: Cell = []
+    for above, cell in pairwise([[], *cells]):
+        if cell is not above:
+            joined += cell
+    return joined
+
+
+def _unstacked(row: list[Cell]) -> list[list[Cell]]:
+    """Divide a row whose cells hold several figures, one under the other, with no rule between them."""
+    height = max(map(len, row))
+    has_figures = any(len(cell) == height and all(map(NUMBER.fullmatch, cell[1:])) for cell in row)
+    if height > 1 and has_figures and all(len(cell) in (0, 1, height) for cell in row):
+        stacked = [cell for cell in row if len(cell) == height]
+        if len(stacked) > 1:
+            return [[[cell[line]] if len(cell) == height else cell for cell in row] for line in range(height)]
+    return [row]
+
+
+def aligned_table(lines: list[Line], cuts: list[float]) -> Table:
+    """Return the table whose columns are divided at these places."""
+    rows: list[list[Cell]] = []
+    baselines = rows_of(lines)
+    steps = [lower[0].baseline - upper[0].baseline for upper, lower in pairwise(baselines)]
+    for step, pieces in zip([0, *steps], baselines, strict=True):
+        columns: list[list[Line]] = [[] for _ in range(len(cuts) + 1)]
+        for line in pieces:
+            columns[bisect_left(cuts, line.left)].append(line)
+        row = [[line.text for line in whole_lines(column)] for column in columns]
+        if rows and _wraps(rows[-1], row, is_close=step < min(0.85 * max(steps), 1.3 * pieces[0].size)):
+            rows[-1] = [above + below for above, below in zip(rows[-1], row, strict=True)]
+        else:
+            rows.append(row)
+    left, right = min(line.left for line in lines), max(line.right for line in lines)
+    return Table(_in_reading_order(rows), left, right, baselines[0][0].top, baselines[-1][0].bottom)
+
+
+def _wraps(above: list[Cell], row: list[Cell], is_close: bool) -> bool:
+    """Return whether a line of a table holds the rest of the cells above it."""
+    pairs = [(upper, lower[0]) for upper, lower in zip(above, row, strict=True) if lower]
+    if any(NUMBER.fullmatch(lower) for _, lower in pairs) or not all(upper for upper, _ in pairs):
+        return False
+    goes_on = all(runs_on(upper[-1], lower) or lower.startswith("(") for upper, lower in pairs)
+    is_partial = len(pairs) < sum(map(bool, above))
+    return (is_partial and not row[0]) or (goes_on and (is_partial or is_close))
+
+
+def _in_reading_order(rows: list[list[Cell]]) -> list[list[Cell]]:
+    text = "".join(line for row in rows for cell in row for line in cell)
+    return [row[::-1] for row in rows] if is_right_to_left(text) else rows
+
+
+def is_header(row: list[str]) -> bool:
+    """Return whether a first row names the columns. Figures other than years, and labels with a colon, are data."""
+    has_figure = any(NUMBER.fullmatch(cell) and not re.fullmatch(r"(?:19|20)\d\d", cell) for cell in row[1:])
+    is_field = len(row) == 2 and (row[0].endswith(":") or bool(re.search(r"\d", row[1])))
+    return not has_figure and not is_field
