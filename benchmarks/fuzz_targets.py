@@ -2,9 +2,11 @@
 
 import io
 import json
+import re
 import tempfile
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import pairwise
@@ -20,6 +22,8 @@ from drp._documents import pdf, read_markdown
 from drp._documents.frontmatter import split_frontmatter
 from drp._documents.html import read_html
 from drp._documents.passages import excerpt_of, passages_of, trimmed
+from drp._documents.pdf.extract import Span
+from drp._documents.pdf.pages import Page
 from drp._documents.plain import read_plain
 from drp._errors import SourceError, UnreadableError, UsageError
 from drp._export.integrity import Contents
@@ -152,8 +156,19 @@ PROSE = [
     "2) a smoker\n\nAm 3. Mai ist es nicht so. 「蜂は飛ぶ。」と言った。蜜蜂会飞。\n\n"
     "References\n\nNg, A. (1999). www.a.example\n"
 ]
+
+
+def typeset(text: str) -> list[Page]:
+    """Return a page for each form feed, with every word where a typewriter would put it."""
+    pages = []
+    for number, page in enumerate(text.split("\f"), 1):
+        words = [(row, word) for row, line in enumerate(page.split("\n")) for word in re.finditer(r"\S+", line)]
+        pages.append(Page(number, [Span(w[0], 6 * w.start(), 6 * w.end(), 12 * row, 10) for row, w in words]))
+    return pages
+
+
 PDF = [
-    "Journal 1\nOn Bees\nBees get nectar from all ﬂowers and car\x02ry it to the\nhive. They need:\n"
+    "Journal 1\nOn Bees\nBees get nectar from all ﬂowers and car-\nry it to the\nhive. They need:\n"
     "• a queen\n- workers\n1\fJournal 2\nIt keeps.\nReferences\nFrisch, K. 1927. Bees.\nAppendix\nMore of it.\n2"
 ]
 HTML = [
@@ -211,7 +226,7 @@ TARGETS = {
     "excerpts": Target(excerpts, MARKDOWN, (UnreadableError,)),
     "frontmatter": Target(frontmatter, FRONTMATTER),
     "plain": Target(plain, PROSE, (UnreadableError,)),
-    "pdf": Target(lambda text: sound(pdf.laid_out(text.split("\f"), {})), PDF, (UnreadableError,)),
+    "pdf": Target(lambda text: sound(pdf.laid_out(typeset(text), defaultdict(str))), PDF, (UnreadableError,)),
     "html": Target(lambda text: sound(read_html(text)), HTML, (UnreadableError,)),
     "report": Target(report, REPORTS, (UsageError,)),
     "question": Target(question, QUESTIONS, longest=4000),

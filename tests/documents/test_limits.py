@@ -9,8 +9,8 @@ from fuzz_targets import TARGETS
 from support import pdf
 
 from drp._audit.statements import statements
-from drp._documents import pdf as pdf_reader
-from drp._documents import pdf_text, read_document
+from drp._documents import read_document
+from drp._documents.pdf import pages as pdf_reader
 from drp._errors import UnreadableError, UsageError
 from drp._reasoners.language.replies import Writing, read_reply
 from drp._sources.web.search import Lead
@@ -71,7 +71,7 @@ def test_a_cell_spans_no_more_columns_than_word_allows():
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux caps a process's memory")
 def test_a_pdf_that_exhausts_memory_takes_only_its_own_process_down():
-    with pytest.raises(UnreadableError, match=f"more than {pdf_text.MOST_MEMORY // 10**9} GB of memory"):
+    with pytest.raises(UnreadableError, match="more than 1 GB of memory"):
         read_document(limits.FILES["zip bomb of 1 GB.pdf"](), ".pdf")
 
 

@@ -13,7 +13,7 @@ from drp._documents.pdf.lines import Line, lines_of
 from drp._documents.pdf.margins import running_lines
 from drp._documents.pdf.metadata import FirstPage, metadata_of
 from drp._documents.pdf.pages import Page, read_pages
-from drp._documents.pdf.paragraphs import Paragraph, parts_of
+from drp._documents.pdf.paragraphs import Paragraph, PlacedRegion, parts_of
 from drp._documents.pdf.scans import has_ocr, read_scans
 from drp._documents.pdf.tables import Table, ruled_tables
 from drp._documents.pdf.xmp import Packet, packets_in
@@ -37,11 +37,12 @@ def laid_out(pages: list[Page], info: dict[str, str], packets: Iterable[Packet] 
     lines, tables, asides = zip(*map(_contents, pages), strict=True)
     LINES.check(sum(map(len, lines)))
     margins = running_lines(list(lines))
-    regions: list[tuple[Page, Region]] = []
+    regions: list[PlacedRegion] = []
     for number, page in enumerate(pages):
         running = set(map(id, margins[number]))
         body = [line for line in lines[number] if id(line) not in running]
-        regions += [(page, region) for region in regions_of([*body, *tables[number]]) + asides[number]]
+        regions += [PlacedRegion(region, page) for region in regions_of([*body, *tables[number]])]
+        regions += [PlacedRegion(region, page, is_aside=True) for region in asides[number]]
     parts = parts_of(regions)
     paragraphs = [part for part in parts if isinstance(part, Paragraph)]
     joiner = LineJoiner([line.text for paragraph in paragraphs for line in paragraph.lines])

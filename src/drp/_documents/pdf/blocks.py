@@ -63,7 +63,7 @@ def _add_table(layout: PlainText, rows: list[list[str]], header: list[str], page
     """Add a table, and return its column names. `header` is that of a table that ended the page before."""
     while len(rows[0]) == 1:
         layout.add(Block(), rows.pop(0)[0], page)
-    if len(header) == len(rows[0]) and not is_header(rows[0]):
+    if len(header) == len(rows[0]) and rows[0] != header:
         rows = [header, *rows]
     if is_header(rows[0]):
         layout.add_table(rows, page)

@@ -2,9 +2,9 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
-from statistics import median
+from statistics import median, median_high
 
 from drp._documents.pdf.lines import (
     BULLETS,
@@ -25,6 +25,7 @@ Gap = tuple[float, float]
 
 _GUTTER = 0.7  # ems; LaTeX leaves 1 between columns
 _NARROWEST_TEXT = 9  # ems; a narrower column holds cells
+_MOST_SECTIONS = 10  # tried in one set of columns, so that the time stays linear
 _MOST_DEPTH = 8  # of columns within columns
 _MARKER = re.compile(rf"[{BULLETS}o]|\(?(?:\d{{1,3}}|[a-zA-Z]|[ivx]+)[.)]|\[\d+\]|\d+(?:\.\d+)+\.?")
 
@@ -65,7 +66,7 @@ def _undivided(items: Sequence[Item]) -> list[Region]:
 
 
 def _rejoined(regions: list[Region]) -> list[Region]:
-    """Join the runs of lines that stand one under the other with the same left edge."""
+    """Join the runs of lines that stand one under the other."""
     joined: list[Region] = []
     for region in regions:
         last = joined[-1] if joined else None
@@ -175,9 +176,10 @@ def _is_chance(lines: list[Line], em: float) -> bool:
 
 def _section_end(bands: list[list[Item]], x: float, em: float) -> int:
     """Return the band at which a second set of columns, or a table, begins below the first; else 0."""
-    for number in range(2, len(bands) - 1):
-        if space_between(bands[number - 1], bands[number]) < 1.5 * em:
-            continue
+    spaces = [space_between(upper, lower) for upper, lower in pairwise(bands)]
+    least = max(1.5 * em, 2 * median(spaces or [0]))
+    wide = [number for number in range(2, len(bands) - 1) if spaces[number - 1] > least]
+    for number in wide[:_MOST_SECTIONS]:
         above, below = _split(_lines(_flat(bands[:number])), [x]), _split(_lines(_flat(bands[number:])), [x])
         if not all(above + below):
             continue
@@ -185,7 +187,9 @@ def _section_end(bands: list[list[Item]], x: float, em: float) -> int:
         if goes_right and not runs_on(above[0][-1].text, below[0][0].text) and ends_sentence(above[1][-1].text):
             return number
         has_text = [[_is_text(column, em) for column in part] for part in (above, below)]
-        if sorted(has_text) == [[False, False], [True, True]]:
+        if [False, False] in has_text and has_text.count([True, True]) == 1:
+            return number
+        if len(_gaps(_flat(bands[:number]), em)) != len(_gaps(_flat(bands), em)) and not any(has_text[0]):
             return number
     return 0
 
@@ -217,6 +221,8 @@ def _is_table(columns: list[list[Line]], em: float) -> bool:
         return False
     if any(_is_list(left, right) for left, right in pairwise(columns)):
         return False
+    if not all(_is_aligned(column, em) for column in columns):  # such as the labels of a figure
+        return False
     labels = cells[0]
     starts = [line for column in cells[1:] for line in column]
     if texts:
@@ -224,6 +230,16 @@ def _is_table(columns: list[list[Line]], em: float) -> bool:
     label_ids = set(map(id, labels))
     level = [row for row in rows_of(labels + starts) if len(row) > 1 and label_ids & set(map(id, row))]
     return len(level) >= max(2, 0.6 * len(labels))
+
+
+def _is_aligned(column: list[Line], em: float) -> bool:
+    """Return whether most lines share their left edge, their right edge or their middle."""
+    edges = [(line.left, line.right, (line.left + line.right) / 2) for line in column]
+    for places in zip(*edges, strict=True):
+        usual = median_high(places)
+        if sum(abs(place - usual) < 1.5 * em for place in places) >= 0.7 * (len(column) - 1):
+            return True
+    return False
 
 
 def _is_apart(upper: Line, lower: Line) -> bool:

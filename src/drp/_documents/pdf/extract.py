@@ -24,7 +24,7 @@ STARTED = "started"  # printed first: a failure after it is the file's doing
 MOST_PAGES = 5000
 MOST_MEMORY = {"text": 1_000_000_000, "ocr": 4_000_000_000}  # bytes, by job
 WORD_GAP = 0.15  # ems; narrower than any space, wider than kerning
-CELL_GAP = 0.55  # ems; wider than a space, narrower than the gap between two cells
+CELL_GAP = 0.65  # ems; wider than a monospaced space, narrower than the gap between two cells
 RIGHT_TO_LEFT = re.compile("[\u05d0-\u05f2\u0620-\u064a\u066e-\u06d3\u0750-\u077f\ufb1d-\ufdff\ufe70-\ufefc]")
 
 _MOST_SEGMENTS = 5000  # on a page; more are a drawing
@@ -199,8 +199,23 @@ def _glyphs(text: Any) -> Iterator[Span]:
             right = max(box.left * cos, box.right * cos) + max(box.top * sin, box.bottom * sin)
         if character in _LINE_END_HYPHENS:
             character = "-"
-        yield Span(space + character, left, right, baseline, size, is_bold, angle)
+        glyph = Span(space + character, left, right, baseline, size, is_bold, angle)
+        if character in "0123456789+-−" and not angle and (rise := _drawn_rise(text, index, glyph)):
+            glyph.baseline -= rise * size
+            glyph.size = 0.7 * size
+        yield glyph
         space = ""
+
+
+def _drawn_rise(text: Any, index: int, glyph: Span) -> float:
+    """Return by how many ems a digit or sign is raised in its own outline, as a font's ready-made superscripts are."""
+    _, bottom, _, top = text.get_charbox(index)
+    low, high = (bottom + glyph.baseline) / glyph.size, (top + glyph.baseline) / glyph.size
+    is_digit = glyph.text[-1].isdigit()
+    if low > (0.2 if is_digit else 0.4):
+        return 0.35
+    # An old-style 3 or 9 also hangs below the line, but is taller.
+    return -0.2 if is_digit and low < -0.05 and 0.2 < high - low < 0.52 else 0
 
 
 def _font(handle: Any, index: int, extent: float) -> tuple[float, bool, int]:

@@ -35,6 +35,8 @@ class LineJoiner:
         if not following or (_UNSPACED.match(line[-1]) and _UNSPACED.match(following)):
             return line
         last, first = line.rsplit(" ", 1)[-1], following.split(" ", 1)[0]
+        if first.startswith("//"):
+            return line
         if "://" in last:
             is_cut = last.endswith(("/", ".", "-", "_", "=")) and re.match(r"[a-z\d].*[/.\d_-]\w", first)
             return line if is_cut or last.endswith(_HYPHENS) else line + " "
@@ -56,10 +58,12 @@ class LineJoiner:
             return False
         is_compound = "-" in head + tail
         head, tail = head.lower().rsplit("-")[-1], tail.lower().split("-")[0]
-        if not self._is_english:
-            return not is_compound and tail not in _CONJUNCTIONS
-        if head + tail in _dictionary():
+        if self._is_english and head + tail in _dictionary():
             return True
+        if tail in _CONJUNCTIONS:
+            return False
+        if not self._is_english:
+            return not is_compound
         return not all(part in self._words or part in _dictionary() for part in (head, tail))
 
 

@@ -9,10 +9,12 @@ from typing import Protocol, TypeVar
 from drp._documents.pdf.extract import CELL_GAP, RIGHT_TO_LEFT, WORD_GAP, Span
 from drp._documents.superscripts import subscript, superscript
 from drp._text.sentences import ends_sentence
+from drp._text.words import composed
 
 BULLETS = "•◦▪▫■□●○‣⁃·∙➢►*–\\-\uf0a7\uf0b7\x7f"  # the last three are bullets in fonts that do not say so
 _SCRIPT_SHIFT = 0.6  # ems; further from the baseline is another line
-_LIGATURES = re.compile("[\ufb00-\ufb06\ufb1d-\ufdff\ufe70-\ufefc]")
+_LETTER_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\U0001d400-\U0001d7ff]")  # ligatures, and italics of maths
+_LATIN_BEFORE_RIGHT_TO_LEFT = re.compile(rf"(?<=[A-Za-z])(?={RIGHT_TO_LEFT.pattern})")
 _ACCENTS = dict(zip("´¨ˆ˜ˇ¸˚", "\u0301\u0308\u0302\u0303\u030c\u0327\u030a", strict=True))
 _LOOSE_ACCENT = re.compile(r"(´(?![stdm]\b)|[¨ˆ˜ˇ¸˚])([A-Za-zı])")
 _NOTE_MARK = re.compile(r"\d{1,3}(?:[,–-] ?\d{1,3})*")
@@ -114,12 +116,13 @@ def _line(spans: list[Span]) -> Line:
             text += " "
         text += _shifted(span, main, text[-8:])
         right = max(right, span.right)
-    if RIGHT_TO_LEFT.search(text):
-        text = _in_reading_order(text)
-    text = _LIGATURES.sub(lambda ligature: unicodedata.normalize("NFKC", ligature[0]), text)
-    text = _LOOSE_ACCENT.sub(lambda pair: pair[2].replace("ı", "i") + _ACCENTS[pair[1]], text)
     # PDFium gives a character beyond the basic plane as two halves.
-    text = unicodedata.normalize("NFC", text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if RIGHT_TO_LEFT.search(text):
+        text = _LATIN_BEFORE_RIGHT_TO_LEFT.sub(" ", _in_reading_order(text))
+    text = _LETTER_FORMS.sub(lambda form: unicodedata.normalize("NFKC", form[0]), text)
+    text = _LOOSE_ACCENT.sub(lambda pair: pair[2].replace("ı", "i") + _ACCENTS[pair[1]], text)
+    text = composed(text)
     longest = max(spans, key=lambda span: len(span.text))
     size = longest.size if abs(longest.baseline - main.baseline) < 0.1 * main.size else main.size
     return Line(text.strip() or "\ufffd", spans[0].left, right, main.baseline, size, longest.is_bold and main.is_bold)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterator
+from itertools import pairwise
 
 from drp._documents.pdf.lines import Line, rows_of, space_between
 from drp._text.sentences import ends_sentence
@@ -32,7 +33,7 @@ def _margin_rows(lines: list[Line]) -> Iterator[tuple[list[Line], bool]]:
     rows = rows_of(lines)
     for inwards in (rows, rows[::-1]) if rows else ():
         apart = 0
-        for count, (row, inner) in enumerate(zip(inwards[:_MARGIN_ROWS], inwards[1:], strict=False), 1):
+        for count, (row, inner) in enumerate(pairwise(inwards[: _MARGIN_ROWS + 1]), 1):
             space = max(space_between(row, inner), space_between(inner, row)) / row[0].size
             if len(row) == len(inner) > 1 and space < 2 and abs(row[-1].left - inner[-1].left) < 3 * row[0].size:
                 break  # a table, whose header may well be on every page

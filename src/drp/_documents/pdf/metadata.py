@@ -12,6 +12,7 @@ from drp._documents.pdf.lines import Line, whole_lines
 from drp._documents.pdf.paragraphs import Paragraph
 from drp._documents.pdf.xmp import Packet
 from drp._records import Metadata
+from drp._text.sentences import ends_sentence
 from drp._text.urls import ARXIV_PREFIX, doi_in
 from drp._text.words import flat, listed
 
@@ -29,6 +30,7 @@ _DATED = [  # the surest first
     re.compile(rf"Accepted\b.{{0,25}}?{_YEAR}"),
 ]
 _DATE_LINE = re.compile(rf"\(?(?:Dated?: )?(?:\d\d? )?(?:[A-Z][a-z]{{2,8}}\.? )(?:\d\d?, )?{_YEAR}\)?")
+_VOLUME = re.compile(rf"\({_YEAR}\)|\b[Vv]ol(?:ume|\.)|\bJournal\b|\bProceedings\b")
 _MOST_IMPRINT_WORDS = 14
 
 
@@ -47,23 +49,20 @@ def metadata_of(
     xmp = next((packet for packet in packets if _describes(packet, info, printed)), defaultdict(list))
     titles = [title for title in (flat(info["Title"]), *xmp["title"]) if " " in title and not _NO_TITLE.search(title)]
     heading = _title_paragraph(page.paragraphs, titles)
-    names = byline(_under(heading, page.lines)) if heading else []
+    authors = _authors(xmp, info, byline(_under(heading, page.lines)) if heading else [], printed)
     stamp = _ARXIV_STAMP.search(" ".join(paragraph.text for paragraph in page.paragraphs))
-    imprint = _imprint(page, joiner)
+    imprint = _imprint(page, joiner) + (_citation_lines(page) if authors else [])
     doi = _doi([*xmp["doi"], info["doi"], *xmp["identifier"]], info["Subject"], imprint)
     if stamp and not doi:
         doi = ARXIV_PREFIX + stamp[1]
     has_abstract = any(_ABSTRACT.match(line.text) for line in page.lines)
-    if not (doi or (names and (has_abstract or has_references))):
+    is_paper = doi or (authors and (has_abstract or has_references))
+    if not is_paper:
         author = flat(info["Author"])
         return Metadata(title=titles[0] if titles else "", author="" if is_account(author) else author)
     shown = [title for title in titles if _letters(title) in printed]
     if heading and not shown:
         shown = [joiner.join([line.text for line in heading.lines]).rstrip("*∗†‡ ")]
-    stated = xmp["creator"] if len(xmp["creator"]) > 1 else names_in(" ".join(xmp["creator"]) or flat(info["Author"]))
-    if not all(not is_account(name) and _is_named(name, printed) for name in stated):
-        stated = []
-    authors = max(stated, names, key=len)  # publishers often state the first author alone
     return Metadata(
         title=[*shown, *titles, ""][0],
         author=f"{authors[0]} et al." if len(authors) > 3 else listed(authors),
@@ -78,8 +77,13 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalpha, text.casefold()))
 
 
-def _is_named(name: str, printed: str) -> bool:
-    return _letters(max(name.split(), key=len)) in printed
+def _authors(xmp: Packet, info: dict[str, str], names: list[str], printed: str) -> list[str]:
+    """Choose between the authors that the file states and the names under the title."""
+    stated = xmp["creator"] if len(xmp["creator"]) > 1 else names_in(" ".join(xmp["creator"]) or flat(info["Author"]))
+    for name in stated:
+        if is_account(name) or _letters(max(name.split(), key=len)) not in printed:
+            return names
+    return max(stated, names, key=len)  # publishers often state the first author alone
 
 
 def _describes(packet: Packet, info: dict[str, str], printed: str) -> bool:
@@ -122,6 +126,16 @@ def _imprint(page: FirstPage, joiner: LineJoiner) -> list[str]:
         if _DOI_LABEL.match(text) or _IMPRINT.search(text) or (is_outermost and is_brief and not paragraph.is_heading):
             texts.append(text)
     return texts
+
+
+def _citation_lines(page: FirstPage) -> list[str]:
+    """Return the lines above a paper's text that give a DOI, or a journal's volume and year."""
+    starts = [line.top for line in page.lines if _ABSTRACT.match(line.text)]
+    prose = [paragraph for paragraph in page.paragraphs if len(paragraph.text.split()) > _MOST_IMPRINT_WORDS]
+    starts = starts or [paragraph.lines[0].top for paragraph in prose if ends_sentence(paragraph.text)]
+    end = min(starts, default=float("-inf"))
+    texts = [line.text for line in whole_lines(page.lines) if line.bottom < end]
+    return [text for text in texts if doi_in(text) or _IMPRINT.search(text) or _VOLUME.search(text)]
 
 
 def _doi(stated: list[str], subject: str, imprint: list[str]) -> str:

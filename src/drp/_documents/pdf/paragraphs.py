@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from drp._documents.blocks import LOOKS_CITED, REFERENCES
 from drp._documents.pdf.columns import Region
@@ -17,6 +18,7 @@ from drp._text.sentences import ends_sentence
 MARKER = re.compile(rf"(?:[{BULLETS}]|(?P<number>\d{{1,2}}[.)])) +(?=\S)|[•●▪](?=\S)")
 _CLAUSE = re.compile(r"\(?[a-z]\) |\([ivx]+\) |\[\d+\] |\d+(?:\.\d+)+\.? [A-Z]")
 _CAPTION = re.compile(r"(?:fig(?:ure|\.)|table|abbildung|tabelle) ?[\dIVX]+(?:[.:]| [A-Z|–—]|$)", re.IGNORECASE)
+_FIELD = re.compile(r"[A-Z]\w+(?: \w+){0,2}: ")
 _OPEN_WORDS = DETERMINERS | PREPOSITIONS | CONJUNCTIONS
 _NARROWEST_COLUMN = 15  # ems; lines that all are shorter were ended on purpose
 _MOST_HEADING_WORDS = 25
@@ -26,8 +28,15 @@ _MOST_HEADING_WORDS = 25
 class Paragraph:
     lines: list[Line]
     pages: list[Page]  # of each line
-    is_full: bool = False  # whether its last line fills the column
+    width: float  # of the column that its last line is in
     is_heading: bool = False
+
+    def is_full(self, following: str = "") -> bool:
+        """Return whether the last line may have ended for want of room for the text that follows."""
+        line = self.lines[-1]
+        used = line.right - line.left
+        needed = used / len(line.text) * (len(following.split(" ", 1)[0]) + 1)
+        return used > 0.7 * self.width or (" " in line.text and used + needed > 0.9 * self.width)
 
     @property
     def text(self) -> str:
@@ -47,17 +56,26 @@ class PlacedTable:
 Part = Paragraph | PlacedTable
 
 
-def parts_of(regions: list[tuple[Page, Region]]) -> list[Part]:
+class PlacedRegion(NamedTuple):
+    region: Region
+    page: Page
+    is_aside: bool = False  # whether it runs across the page's other text, as a stamp or a watermark does
+
+
+def parts_of(regions: list[PlacedRegion]) -> list[Part]:
     """Return a document's paragraphs and tables. What interrupts a paragraph, such as a footnote, comes after it."""
-    columns = [region for _, region in regions if isinstance(region, list)]
+    columns = [region for region, _, _ in regions if isinstance(region, list)]
     body, spacing = _body_size(columns), _line_spacing(columns)
     parts: list[Part] = []
     unfinished: list[Paragraph] = []  # at most one of each size
-    for page, region in regions:
+    for region, page, is_aside in regions:
         if isinstance(region, Table):
             parts.append(PlacedTable(region, page))
             continue
         paragraphs = list(_paragraphs(region, page, spacing))
+        if is_aside:
+            parts += paragraphs
+            continue
         previous = None
         for paragraph, following in zip(paragraphs, [*paragraphs[1:], None], strict=True):
             opening = next((other for other in unfinished if _is_same_size(other, paragraph)), None)
@@ -66,7 +84,7 @@ def parts_of(regions: list[tuple[Page, Region]]) -> list[Part]:
             if opening and goes_on and not paragraph.is_heading:
                 opening.lines += paragraph.lines
                 opening.pages += paragraph.pages
-                opening.is_full = paragraph.is_full
+                opening.width = paragraph.width
                 paragraph = opening
             else:
                 parts.append(paragraph)
@@ -110,15 +128,16 @@ def _paragraphs(column: list[Line], page: Page, spacing: float) -> Iterator[Para
     widths: dict[int, float] = {}  # by size: an abstract or a quotation is often narrower than the text
     for line in column:
         widths[round(line.size)] = max(widths.get(round(line.size), 0), line.right - line.left)
-    lines: list[Line] = []
+    paragraph = Paragraph([], [], 0)
     for number, line in enumerate(column):
-        lines.append(line)
-        is_full = line.right - line.left > 0.7 * max(widths[round(line.size)], _NARROWEST_COLUMN * line.size)
-        is_label = _opens_references(column, number)
-        is_last = number + 1 == len(column) or is_label or _opens_references(column, number + 1)
-        if is_last or _ends_paragraph(lines, column[number + 1], is_full, spacing):
-            yield Paragraph(lines, [page] * len(lines), is_full, is_heading=is_label)
-            lines = []
+        paragraph.lines.append(line)
+        paragraph.pages.append(page)
+        paragraph.width = max(widths[round(line.size)], _NARROWEST_COLUMN * line.size)
+        paragraph.is_heading = _opens_references(column, number)
+        is_last = number + 1 == len(column) or paragraph.is_heading or _opens_references(column, number + 1)
+        if is_last or _ends_paragraph(paragraph, column[number + 1], spacing):
+            yield paragraph
+            paragraph = Paragraph([], [], 0)
 
 
 def _opens_references(column: list[Line], number: int) -> bool:
@@ -134,8 +153,9 @@ def _is_open(text: str) -> bool:
     return text.endswith((",", "-")) or text.rsplit(" ", 1)[-1] in _OPEN_WORDS
 
 
-def _ends_paragraph(lines: list[Line], following: Line, is_full: bool, spacing: float) -> bool:
-    line = lines[-1]
+def _ends_paragraph(paragraph: Paragraph, following: Line, spacing: float) -> bool:
+    lines, line = paragraph.lines, paragraph.lines[-1]
+    is_full = paragraph.is_full(following.text)
     step = _step(line, following)
     if _differ(line.size, following.size) or step > 2 * spacing:
         return True
@@ -145,6 +165,10 @@ def _ends_paragraph(lines: list[Line], following: Line, is_full: bool, spacing: 
         is_in_list = MARKER.match(lines[0].text) or _CLAUSE.match(lines[0].text)
         if is_finished or is_in_list or not is_full or following.text[0] in "•●▪◦":
             return True
+    if _FIELD.match(line.text) and _FIELD.match(following.text):
+        return True
+    if line.text.endswith(",") and not is_full and following.text[0].isupper():  # a greeting, or an address
+        return True
     is_spaced = step > 1.15 * spacing
     if runs_on(line.text, following.text) or _is_open(line.text):
         return is_spaced and not is_full and not _is_open(line.text)
@@ -165,10 +189,10 @@ def _goes_on(opening: Paragraph, rest: Paragraph, is_directly_below: bool, body:
         return False
     is_prose = len(opening.lines) > 1 or len(last.text.split()) > 4 or len(last.text) > 25
     if runs_on(last.text, first.text) or _is_open(last.text):
-        return is_prose and (opening.is_full or _is_open(last.text))
+        return is_prose and (opening.is_full(first.text) or _is_open(last.text))
     is_body = not _differ(body, last.size) and last.is_bold == first.is_bold
-    is_sentence = rest.is_full or len(rest.lines) > 1 or ends_sentence(first.text)
-    return is_prose and is_body and is_sentence and opening.is_full and not last.text.endswith(":")
+    is_sentence = rest.is_full() or len(rest.lines) > 1 or ends_sentence(first.text)
+    return is_prose and is_body and is_sentence and opening.is_full(first.text) and not last.text.endswith(":")
 
 
 def _is_heading(paragraph: Paragraph, following: Paragraph | None, body: float) -> bool:
@@ -188,5 +212,5 @@ def _is_heading(paragraph: Paragraph, following: Paragraph | None, body: float) 
         return count <= 12
     # In the type of the text, a heading shows only by standing alone above sentences.
     is_above_text = following is not None and (len(following.lines) > 1 or ends_sentence(following.text))
-    is_short = len(paragraph.lines) == 1 and count <= 8 and not paragraph.is_full
+    is_short = len(paragraph.lines) == 1 and count <= 8 and not paragraph.is_full()
     return is_above_text and is_short and text[-1].isalpha() and not re.search(r"\s\W?\d", text)

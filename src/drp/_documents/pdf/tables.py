@@ -103,7 +103,8 @@ def _grid_rows(
         depth += 1
     header = [_distinct(column) for column in zip(*grid[:depth], strict=True)]
     body = [part for row in grid[depth:] for part in _unstacked(row)]
-    return _in_reading_order([*titles, *_unstacked(header), *body])
+    has_rows_inside = depth == 1 and max(map(len, header)) > 2  # no rule is drawn under the names
+    return _in_reading_order([*titles, *(_unstacked(header) if has_rows_inside else [header]), *body])
 
 
 def _extent(position: float, other: float, edges: list[float], rules: set[Rule]) -> range:
@@ -147,8 +148,16 @@ def aligned_table(lines: list[Line], cuts: list[float]) -> Table:
             rows[-1] = [above + below for above, below in zip(rows[-1], row, strict=True)]
         else:
             rows.append(row)
+    if _has_two_header_rows(rows):
+        rows[:2] = [[above + below for above, below in zip(rows[0], rows[1], strict=True)]]
     left, right = min(line.left for line in lines), max(line.right for line in lines)
     return Table(_in_reading_order(rows), left, right, baselines[0][0].top, baselines[-1][0].bottom)
+
+
+def _has_two_header_rows(rows: list[list[Cell]]) -> bool:
+    """Return whether two rows of names, not both complete, stand above rows that all have figures."""
+    are_names = [is_header([" ".join(cell) for cell in row]) for row in rows]
+    return len(rows) > 2 and are_names[:2] == [True, True] and not any(are_names[2:]) and not all(rows[0] + rows[1])
 
 
 def _wraps(above: list[Cell], row: list[Cell], is_close: bool) -> bool:
@@ -168,6 +177,6 @@ def _in_reading_order(rows: list[list[Cell]]) -> list[list[Cell]]:
 
 def is_header(row: list[str]) -> bool:
     """Return whether a first row names the columns. Figures other than years, and labels with a colon, are data."""
-    has_figure = any(NUMBER.fullmatch(cell) and not re.fullmatch(r"(?:19|20)\d\d", cell) for cell in row[1:])
+    has_figure = any(NUMBER.fullmatch(cell) and not re.fullmatch(r"(?:19|20)\d\d", cell) for cell in row)
     is_field = len(row) == 2 and (row[0].endswith(":") or bool(re.search(r"\d", row[1])))
     return not has_figure and not is_field
