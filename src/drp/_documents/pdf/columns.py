@@ -162,7 +162,8 @@ def _is_beside(left: list[Line], right: list[Line], em: float) -> bool:
     """Return whether a single line stands next to running text, as the last line of a last column does."""
     single, other = sorted((left, right), key=len)
     is_level = other[0].top < single[0].bottom and single[0].top < other[-1].bottom
-    return is_level and (_is_text(other, em) or len(other) == 1) and len(single[0].text.split()) > 1
+    are_long = all(line.right - line.left > _NARROWEST_TEXT * em for line in single + other)
+    return is_level and (are_long or _is_text(other, em))
 
 
 def _is_chance(lines: list[Line], em: float) -> bool:
@@ -170,8 +171,19 @@ def _is_chance(lines: list[Line], em: float) -> bool:
     widest = max(right - left for left, right in _gaps(lines, em))
     rows = whole_lines(lines)
     if len(rows) == 1:
-        return widest < em or min(line.right - line.left for line in lines) < _NARROWEST_TEXT * em
-    return widest < em and len(rows) < 4 and _is_text(rows, em)
+        return widest < em
+    if widest < em and len(rows) < 4 and _is_text(rows, em):
+        return True
+    goes_on = any(runs_on(upper.text, lower.text) for upper, lower in pairwise(rows))
+    has_three_words = any(len(row.text.split()) > 2 for row in rows)
+    return (goes_on or has_three_words) and len(rows) < 5 and all(_is_justified(row, em) for row in rows_of(lines))
+
+
+def _is_justified(row: list[Line], em: float) -> bool:
+    """Return whether a row is made of single words with equal spaces between them."""
+    spaces = [second.left - first.right for first, second in pairwise(row)]
+    are_words = all(" " not in line.text for line in row)
+    return not spaces or (are_words and max(spaces) - min(spaces) < 0.15 * em and max(spaces) < 5 * em)
 
 
 def _section_end(bands: list[list[Item]], x: float, em: float) -> int:

@@ -46,7 +46,7 @@ def metadata_of(
 ) -> Metadata:
     """Take from the file's metadata what its first page bears out, and the rest from that page."""
     printed = _letters(" ".join(paragraph.text for paragraph in page.paragraphs))
-    xmp = next((packet for packet in packets if _describes(packet, info, printed)), defaultdict(list))
+    xmp: Packet = next((packet for packet in packets if _describes(packet, info, printed)), defaultdict(list))
     titles = [title for title in (flat(info["Title"]), *xmp["title"]) if " " in title and not _NO_TITLE.search(title)]
     heading = _title_paragraph(page.paragraphs, titles)
     authors = _authors(xmp, info, byline(_under(heading, page.lines)) if heading else [], printed)

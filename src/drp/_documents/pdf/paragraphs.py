@@ -36,7 +36,7 @@ class Paragraph:
         line = self.lines[-1]
         used = line.right - line.left
         needed = used / len(line.text) * (len(following.split(" ", 1)[0]) + 1)
-        return used > 0.7 * self.width or (" " in line.text and used + needed > 0.9 * self.width)
+        return used > 0.7 * self.width or (" " in line.text and used + needed > 0.8 * self.width)
 
     @property
     def text(self) -> str:

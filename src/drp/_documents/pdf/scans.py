@@ -57,7 +57,7 @@ def _in_one_size(spans: list[Span]) -> list[Span]:
 def _named(pages: list[Page]) -> str:
     if len(pages) == 1:
         return f"page {pages[0].number} is scanned"
-    ranges = []
+    ranges: list[str] = []
     for _, run in groupby(enumerate(pages), lambda pair: pair[1].number - pair[0]):
         first, *rest = (page.number for _, page in run)
         ranges += [f"{first} to {rest[-1]}"] if len(rest) > 1 else map(str, [first, *rest])

@@ -33,7 +33,8 @@ def ruled_tables(spans: list[Span], horizontal: list[Rule], vertical: list[Rule]
         return [], spans
     for across, down in _grids(horizontal, vertical):
         xs, ys = _edges(down, across), _edges(across, down)
-        inside, outside = [], []
+        inside: list[Span] = []
+        outside: list[Span] = []
         for span in spans:
             x, y = _centre(span)
             (inside if xs[0] < x < xs[-1] and ys[0] < y < ys[-1] else outside).append(span)
