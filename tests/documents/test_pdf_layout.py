@@ -47,6 +47,11 @@ def test_a_sentence_goes_on_past_a_footnote_a_footer_and_a_caption():
     assert found[:3] == [(1, MILL), (2, FAIR), (1, "The miller disputes this.")]
 
 
+def test_a_sentence_goes_on_past_a_head_that_no_other_page_repeats():
+    start, rest = MILL.split(" one ")
+    assert sentences([text(40, 700, start)], [text(40, 30, "Issue 3 (2019)"), text(40, 80, f"one {rest}")])[0] == MILL
+
+
 def test_a_sideways_stamp_does_not_enter_the_text():
     assert sentences([sideways(30, 120, "Draft copy"), *wrapped(40, 60, MILL, 45)]) == [MILL, "Draft copy"]
 

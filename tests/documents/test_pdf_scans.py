@@ -32,6 +32,12 @@ def test_scanned_pages_are_named_and_blank_ones_are_not(without_ocr, pages, unre
     assert document.sentences[0].text == "Your papers are enclosed."
 
 
+def test_a_sentence_is_not_joined_across_a_page_that_was_not_read(without_ocr):
+    before, after = "The insurer will pay for all of the damage that was done by the", "owner of the house."
+    document = read([text(40, 700, before)], SCAN, [text(40, 60, after)])
+    assert [sentence.text for sentence in document.sentences] == [before, after]
+
+
 def test_a_file_of_nothing_but_scans_is_refused_with_advice(without_ocr):
     with pytest.raises(UnreadableError, match=r"pages 1 and 2 are scanned; pip install 'drp\[ocr\]'"):
         read(SCAN, SCAN)

@@ -176,20 +176,21 @@ def _is_chance(lines: list[Line], em: float) -> bool:
         return True
     goes_on = any(runs_on(upper.text, lower.text) for upper, lower in pairwise(rows))
     has_three_words = any(len(row.text.split()) > 2 for row in rows)
-    return (goes_on or has_three_words) and len(rows) < 5 and all(_is_justified(row, em) for row in rows_of(lines))
+    spaced = [row for row in rows_of(lines) if len(row) > 1]
+    return (goes_on or has_three_words) and 1 < len(spaced) < 5 and all(_is_justified(row, em) for row in spaced)
 
 
 def _is_justified(row: list[Line], em: float) -> bool:
     """Return whether a row is made of single words with equal spaces between them."""
     spaces = [second.left - first.right for first, second in pairwise(row)]
     are_words = all(" " not in line.text for line in row)
-    return not spaces or (are_words and max(spaces) - min(spaces) < 0.15 * em and max(spaces) < 5 * em)
+    return are_words and max(spaces) - min(spaces) < 0.15 * em and max(spaces) < 5 * em
 
 
 def _section_end(bands: list[list[Item]], x: float, em: float) -> int:
     """Return the band at which a second set of columns, or a table, begins below the first; else 0."""
     spaces = [space_between(upper, lower) for upper, lower in pairwise(bands)]
-    least = max(1.5 * em, 2 * median(spaces or [0]))
+    least = max(1.5 * em, 1.5 * median(spaces or [0]))
     wide = [number for number in range(2, len(bands) - 1) if spaces[number - 1] > least]
     for number in wide[:_MOST_SECTIONS]:
         above, below = _split(_lines(_flat(bands[:number])), [x]), _split(_lines(_flat(bands[number:])), [x])

@@ -116,12 +116,13 @@ def _under(title: Paragraph, lines: list[Line]) -> list[Line]:
 def _imprint(page: FirstPage, joiner: LineJoiner) -> list[str]:
     """Return what the publisher printed about the paper. A DOI or a year anywhere else is that of a cited work."""
     texts = [joiner.join([line.text for line in whole_lines(page.margins)])]
-    rows = whole_lines(page.lines)
+    baselines = [line.baseline for line in page.lines]
+    outermost = {min(baselines, default=0), max(baselines, default=0)}
     for paragraph in page.paragraphs:
         if REFERENCES.fullmatch(paragraph.text):
             break
         text = joiner.join([line.text for line in paragraph.lines])
-        is_outermost = paragraph.lines[0].top <= rows[0].bottom or paragraph.lines[-1].bottom >= rows[-1].top
+        is_outermost = any(line.baseline in outermost for line in paragraph.lines)
         is_brief = len(text.split()) <= _MOST_IMPRINT_WORDS and text[0].isalpha() and not text.endswith(".")
         if _DOI_LABEL.match(text) or _IMPRINT.search(text) or (is_outermost and is_brief and not paragraph.is_heading):
             texts.append(text)

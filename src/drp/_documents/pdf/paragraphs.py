@@ -88,10 +88,11 @@ def parts_of(regions: list[PlacedRegion]) -> list[Part]:
                 paragraph = opening
             else:
                 parts.append(paragraph)
+            is_stray = previous is None and opening is not None and not _is_prose(paragraph)  # a head on one page only
             previous = paragraph
             if paragraph.is_heading:
                 unfinished = []
-            elif not _CAPTION.match(paragraph.lines[0].text):
+            elif not is_stray and not _CAPTION.match(paragraph.lines[0].text):
                 unfinished = [other for other in unfinished[-3:] if other is not opening] + [paragraph]
     return parts
 
@@ -178,16 +179,22 @@ def _ends_paragraph(paragraph: Paragraph, following: Line, spacing: float) -> bo
     return is_spaced or not is_full or changes_weight or (is_finished and (is_indented or is_outdented))
 
 
+def _is_prose(paragraph: Paragraph) -> bool:
+    """Return whether a paragraph is more than a label."""
+    text = paragraph.lines[0].text
+    return len(paragraph.lines) > 1 or len(text.split()) > 4 or len(text) > 25 or ends_sentence(text)
+
+
 def _goes_on(opening: Paragraph, rest: Paragraph, is_directly_below: bool, body: float) -> bool:
     """Return whether a paragraph is the rest of one that a column's end, a page's end or a figure cut off."""
     last, first = opening.lines[-1], rest.lines[0]
     if ends_sentence(last.text) or MARKER.match(first.text) or _CLAUSE.match(first.text) or _CAPTION.match(first.text):
         return False
-    if is_directly_below or rest.pages[0].number - opening.pages[-1].number > 2:
+    if is_directly_below or rest.pages[0].number - opening.pages[-1].number > 1:
         return False
     if any(page.is_scanned and not page.is_ocr for page in (opening.pages[-1], rest.pages[0])):
         return False
-    is_prose = len(opening.lines) > 1 or len(last.text.split()) > 4 or len(last.text) > 25
+    is_prose = _is_prose(opening)
     if runs_on(last.text, first.text) or _is_open(last.text):
         return is_prose and (opening.is_full(first.text) or _is_open(last.text))
     is_body = not _differ(body, last.size) and last.is_bold == first.is_bold
