@@ -60,7 +60,7 @@ def test_every_cell_of_a_table_stands_under_its_name(seed):
     assert texts(read(drawn)) == before + readings + after
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [*range(5), 122])  # the last ends on a page with one narrow column
 def test_justified_and_hyphenated_text_from_a_typesetter_is_read_as_written(seed):
     typst = pytest.importorskip("typst")
     rng = random.Random(seed)

@@ -177,7 +177,7 @@ def _joined(pieces: list[Rule]) -> list[Rule]:
 
 
 def _glyphs(text: Any) -> Iterator[Span]:
-    """Yield each character, with a space in front of one that begins a word."""
+    """Yield each character, with a space or a line break in front of one that begins a word."""
     from pypdfium2 import raw
 
     handle, x, y, box = text.raw, c_double(), c_double(), raw.FS_RECTF()
@@ -185,7 +185,7 @@ def _glyphs(text: Any) -> Iterator[Span]:
     for index in range(text.count_chars()):
         character = chr(min(raw.FPDFText_GetUnicode(handle, index), sys.maxunicode))
         if character.isspace():
-            space = " "
+            space = "\n" if character in "\r\n" and space != " " else " "
             continue
         raw.FPDFText_GetCharOrigin(handle, index, x, y)
         raw.FPDFText_GetLooseCharBox(handle, index, box)
@@ -257,7 +257,9 @@ def _spans(glyphs: Iterator[Span], vertical: list[Rule]) -> list[Span]:
     spans: list[Span] = []
     for glyph in glyphs:
         if spans and _continues(span := spans[-1], glyph, vertical):
-            span.text += glyph.text
+            # On a tall, narrow page of text PDFium sees line breaks inside lines, and even inside words.
+            is_apart = glyph.left - span.right > WORD_GAP * span.size
+            span.text += glyph.text.replace("\n", " " if is_apart else "")
             span.right = max(span.right, glyph.right)
             span.is_bold &= glyph.is_bold
         else:

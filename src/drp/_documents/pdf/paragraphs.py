@@ -195,7 +195,7 @@ def _goes_on(opening: Paragraph, rest: Paragraph, is_directly_below: bool, body:
     if any(page.is_scanned and not page.is_ocr for page in (opening.pages[-1], rest.pages[0])):
         return False
     is_prose = _is_prose(opening)
-    if runs_on(last.text, first.text) or _is_open(last.text):
+    if runs_on(last.text, first.text) or (_is_open(last.text) and _is_prose(rest)):
         return is_prose and (opening.is_full(first.text) or _is_open(last.text))
     is_body = not _differ(body, last.size) and last.is_bold == first.is_bold
     is_sentence = rest.is_full() or len(rest.lines) > 1 or ends_sentence(first.text)
