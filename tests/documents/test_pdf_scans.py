@@ -1,10 +1,13 @@
 """Scanned pages, with and without OCR."""
 
 import pytest
-from pdfs import read, scan, text, wrapped
+from pdfs import pdf_of, read, scan, text, wrapped
 
-from drp._documents.pdf import has_ocr, scans
+import drp
+from drp._documents import has_ocr
+from drp._documents.pdf import scans
 from drp._errors import UnreadableError
+from drp._sources.vault import index
 
 COVER = [text(40, 60, "Your papers are enclosed.")]
 CLAUSE = "The roof is insured against storms for 4,000 pounds, but only if it is inspected every year."
@@ -61,3 +64,15 @@ def test_ocr_reads_a_scanned_page_and_marks_its_text():
     found = [(s.page, s.text, document.blocks[s.block].is_ocr) for s in document.sentences]
     assert found == [(1, "Your papers are enclosed.", False), (2, CLAUSE, True)]
     assert not document.metadata.unread
+
+
+def test_a_report_names_unread_pages_and_the_file_is_read_again_once_ocr_is_there(make_vault, without_ocr, monkeypatch):
+    vault, question = make_vault({"Policy.pdf": pdf_of([COVER, SCAN])}), "Is the roof insured against storms?"
+    result = drp.research(question, vault=vault, persist=False)
+    assert not result.answered and "could not be read in full (Policy.pdf)" in result.report
+    recognised = [[CLAUSE, 40, 500, 80, 12]]
+    monkeypatch.setattr(scans, "run_job", lambda *_: {"pages": [recognised]})
+    for module in (scans, index):
+        monkeypatch.setattr(module, "has_ocr", lambda: True)
+    report = drp.research(question, vault=vault, persist=False).report
+    assert "[VAULT] [OCR]" in report and "in full" not in report

@@ -147,3 +147,14 @@ def test_nothing_to_check_is_unchecked(claim, source):
 )
 def test_facts(claim, expected):
     assert facts(claim) == expected
+
+
+@pytest.mark.parametrize(
+    ("claim", "source"),
+    [
+        ("The deposit has been paid.", "# Move\n\n- [ ] Deposit paid\n- [x] Book the van"),
+        ("The dish held about 106 cells.", "The dish held about 10⁶ cells."),
+    ],
+)
+def test_a_tasks_box_and_an_exponent_are_part_of_what_a_source_says(claim, source):
+    assert check(claim, source) != "supported"

@@ -1,5 +1,6 @@
 import json
 import random
+from pathlib import Path
 
 import pytest
 from support import locations, pdf
@@ -51,7 +52,7 @@ def test_an_attached_file_is_searched_and_cited_by_its_record(make_vault, librar
     bibtex = bibtex_of(result)
     assert "@article{muller2019tides,\n  author = {Müller, Zoë and {Tide Institute}}" in bibtex
     assert all(part in bibtex for part in (r"{Oceans \& Coasts}", "{2019}", "{10.1234/a_b}"))
-    assert verify_report(result.path, str(vault), lambda *_: None, offline=True).supported_share == 1
+    assert verify_report(Path(result.path), str(vault), lambda *_: None, offline=True).supported_share == 1
 
 
 @pytest.mark.parametrize(
@@ -107,7 +108,7 @@ def test_a_damaged_export_gives_records_or_a_message(library):
         try:
             assert read_export(library).references
         except drp.UsageError as error:
-            assert "holds no reference" in str(error)
+            assert "Export it again" in str(error)
 
 
 @pytest.mark.parametrize(

@@ -14,18 +14,18 @@ from drp._documents.pdf.margins import running_lines
 from drp._documents.pdf.metadata import FirstPage, metadata_of
 from drp._documents.pdf.pages import Page, read_pages
 from drp._documents.pdf.paragraphs import Paragraph, PlacedRegion, parts_of
-from drp._documents.pdf.scans import has_ocr, read_scans
+from drp._documents.pdf.scans import read_scans
 from drp._documents.pdf.tables import Table, ruled_tables
 from drp._documents.pdf.xmp import Packet, packets_in
 from drp._errors import UnreadableError
 from drp._records import Document
 
-__all__ = ["has_ocr", "laid_out", "read_pdf"]
+__all__ = ["laid_out", "read_pdf"]
 
 
-def read_pdf(content: bytes) -> Document:
+def read_pdf(content: bytes, with_ocr: bool = True) -> Document:
     pages, info = read_pages(content)
-    unread = read_scans(content, pages)
+    unread = read_scans(content, pages, with_ocr)
     if not any(page.spans for page in pages):
         raise UnreadableError(unread or "the PDF has no text, and no picture for OCR to read")
     document = laid_out(pages, info, packets_in(content))

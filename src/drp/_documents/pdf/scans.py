@@ -1,9 +1,9 @@
 """Scanned pages: read by OCR where the extra is installed, and otherwise named."""
 
-from importlib.util import find_spec
 from itertools import groupby
 from statistics import median
 
+from drp._documents import OCR_ADVICE, has_ocr
 from drp._documents.pdf.extract import Span
 from drp._documents.pdf.pages import Page, run_job
 from drp._errors import UnreadableError
@@ -13,20 +13,17 @@ _SECONDS_A_PAGE = 60
 _MOST_RANGES = 6  # named in a message
 
 
-def has_ocr() -> bool:
-    """Return whether the `ocr` extra is installed, without loading it."""
-    return find_spec("rapidocr") is not None
-
-
-def read_scans(content: bytes, pages: list[Page]) -> str:
+def read_scans(content: bytes, pages: list[Page], with_ocr: bool) -> str:
     """Put recognised text on the scanned pages. Return what is left unread and why, if anything is."""
     scanned = [page for page in pages if page.is_scanned]
     if not scanned:
         return ""
+    if not with_ocr:
+        return _named(scanned)
     if len(scanned) > MOST_OCR_PAGES:
         return f"{_named(scanned)}; OCR reads at most {MOST_OCR_PAGES} pages of a file, so split it or run OCR on it"
     if not has_ocr():
-        return f"{_named(scanned)}; pip install 'drp[ocr]' reads scans with OCR"
+        return f"{_named(scanned)}; {OCR_ADVICE}"
     try:
         found = run_job("ocr", content, [page.number for page in scanned], _SECONDS_A_PAGE * (len(scanned) + 1))
     except UnreadableError as error:

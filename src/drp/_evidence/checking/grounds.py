@@ -15,6 +15,8 @@ from drp._text.questions import points_back
 from drp._text.words import flat, terms, word_count
 
 _SPELLING = re.compile(r"(?<![\w)%])[-−](?=\d)|\d+(?:[.,]\d+)*|[^\W\d_]+|[%$€£¥<>≤≥=≠+?？]")
+_RAISED = re.compile(r"(?<=\d)[⁺⁻]?[⁰¹²³⁴-⁹]+")
+_TASK = re.compile(r"\A\[([ x/-])\] (.*?)\.?\Z", re.DOTALL)
 _LONGEST_LINE = 90  # words; text without full stops is cut into pieces of this size
 _MOST_JOINED = 100  # sentences in one verbatim claim
 _LONGEST_LIST = 20  # items above one, among which its lead-in is sought
@@ -23,8 +25,13 @@ _OPENING_WORDS = 4
 
 def spelling(text: str) -> str:
     """A text's words and figures, without the case, spacing and punctuation that do not change its sense."""
-    plain = unicodedata.normalize("NFKC", text).casefold()
+    plain = unicodedata.normalize("NFKC", _RAISED.sub(r"^\g<0>", _with_box_in_words(text))).casefold()
     return f" {' '.join(_SPELLING.findall(plain)).replace('−', '-')} "
+
+
+def _with_box_in_words(text: str) -> str:
+    """The model reads past a task's box, and takes the task for a fact."""
+    return _TASK.sub(lambda task: f"The task “{task[2]}” {'was done' if task[1] == 'x' else 'is not done'}.", text)
 
 
 def keys(text: str) -> frozenset[str]:
@@ -57,7 +64,7 @@ class Grounds:
             (source, document, sentence, text)
             for source, document, _ in sources
             for sentence in document.sentences
-            for text in _pieces(sentence.text)
+            for text in _pieces(_with_box_in_words(sentence.text))
         ]
         self.lines = [Line(*piece, number) for number, piece in enumerate(pieces)]
         self._known_as = {source: known_as for source, _, known_as in sources}

@@ -96,7 +96,8 @@ def _parsed(reply: Reply) -> tuple[Document, str]:
     """The text, and for HTML the markup too. Servers often mislabel a PDF, so its first bytes count most."""
     kind = reply.headers.get("content-type", "").partition(";")[0].strip().lower()
     if reply.content[:1024].lstrip().startswith(b"%PDF-") or kind == _WORD_FILE:
-        return read_document(reply.content, ".docx" if kind == _WORD_FILE else ".pdf"), ""
+        # OCR would hold the run up for minutes.
+        return read_document(reply.content, ".docx" if kind == _WORD_FILE else ".pdf", with_ocr=False), ""
     if kind not in ("text/html", "application/xhtml+xml", "text/plain", "text/markdown", ""):
         raise UnreadableError("it is not a page, a PDF or a Word file")
     if len(reply.content) > _LARGEST_HTML:

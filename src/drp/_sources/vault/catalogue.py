@@ -69,7 +69,7 @@ class Catalogue:
         return self._db.rows("SELECT id, tag FROM tags")
 
     def embeds(self) -> list[tuple[str, str, str, str]]:
-        """Return each embed as the id of its note, its title and headings there, and the note and part that it shows."""
+        """Return each embed's host by id, its title and headings there, and the note and part that it shows."""
         return self._db.rows("SELECT id, place, note, part FROM embeds ORDER BY path, rowid")
 
     def holding_block(self, part: str) -> Work | None:

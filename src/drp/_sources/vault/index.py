@@ -14,7 +14,7 @@ from typing import TypeVar
 from filelock import FileLock
 
 from drp._decoding import read_bytes
-from drp._documents import PARSER_VERSION, SUFFIXES
+from drp._documents import OCR_ADVICE, PARSER_VERSION, SUFFIXES, has_ocr
 from drp._documents.passages import Passage
 from drp._documents.worker import Answer
 from drp._errors import DrpError, EmptyVaultError, SourceError, UnreadableError
@@ -195,7 +195,7 @@ class Index:
 
     def _waiting_for_ocr(self) -> list[str]:
         """Return the scans that were met before OCR was installed, if it is now."""
-        scans = [path for path, reason in self.catalogue.skipped().items() if OCR_EXTRA in reason]
+        scans = [path for path, reason in self.catalogue.skipped().items() if OCR_ADVICE in reason]
         return scans if scans and has_ocr() else []
 
     def status(self) -> tuple[int, int]:

@@ -19,7 +19,9 @@ class ReferenceLibrary:
     def __init__(self, path: Path, vault: Path, cache_folder: Path) -> None:
         self.path, self._vault = (vault / path).resolve(), vault
         if not self.path.is_file():
-            raise UsageError(f"The library {self.path} is not a file. Change the setting `library`, or export it again.")
+            raise UsageError(
+                f"The library {self.path} is not a file. Change the setting `library`, or export it again."
+            )
         export = self._cached(cache_folder)
         self.faults, self._references = export.faults, export.references
         self._by_file = {file: each for each in self._references for file in each.files}

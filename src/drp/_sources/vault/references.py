@@ -48,10 +48,10 @@ def read_export(path: Path) -> Export:
 
 
 def _bibtex(text: str, folder: Path) -> Export:
-    import bibtexparser
+    from bibtexparser.entrypoint import parse_string
 
     logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)  # its failed blocks are reported below
-    parsed = bibtexparser.parse_string(text)
+    parsed = parse_string(text)
     references = []
     for entry in parsed.entries:
         fields = {field.key.lower(): str(field.value) for field in entry.fields}
