@@ -1,10 +1,13 @@
 """What fuzz.py runs: each parser with its invariants, and samples that hold every form it knows."""
 
+import datetime
 import io
 import json
+import re
 import tempfile
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import pairwise
@@ -17,9 +20,14 @@ from mcp.types import CallToolResult, TextContent
 from drp._audit.statements import statements
 from drp._decoding import decode
 from drp._documents import pdf, read_markdown
+from drp._documents.canvas import read_canvas
+from drp._documents.csv import read_csv
 from drp._documents.frontmatter import split_frontmatter
 from drp._documents.html import read_html
+from drp._documents.number_formats import formatted
 from drp._documents.passages import excerpt_of, passages_of, trimmed
+from drp._documents.pdf.extract import Span
+from drp._documents.pdf.pages import Page
 from drp._documents.plain import read_plain
 from drp._errors import SourceError, UnreadableError, UsageError
 from drp._export.integrity import Contents
@@ -75,6 +83,11 @@ def plain(text: str) -> None:
     for content in (text.encode(), text.encode("utf-16")[: 2 * len(text) + 1], text.encode("cp1252", "replace")):
         sound(read_plain(decode(content)))
     assert "\r" not in decode(text.encode())
+
+
+def number_format(text: str) -> None:
+    for value in (0, -1234.5, 1e300, 7, datetime.datetime(2024, 3, 5, 14, 7), datetime.time(9, 5)):
+        assert len(formatted(value, text)) < 5000, "a format multiplies a value"
 
 
 def frontmatter(text: str) -> None:
@@ -152,8 +165,19 @@ PROSE = [
     "2) a smoker\n\nAm 3. Mai ist es nicht so. 「蜂は飛ぶ。」と言った。蜜蜂会飞。\n\n"
     "References\n\nNg, A. (1999). www.a.example\n"
 ]
+
+
+def typeset(text: str) -> list[Page]:
+    """Return a page for each form feed, with every word where a typewriter would put it."""
+    pages = []
+    for number, page in enumerate(text.split("\f"), 1):
+        words = [(row, word) for row, line in enumerate(page.split("\n")) for word in re.finditer(r"\S+", line)]
+        pages.append(Page(number, [Span(w[0], 6 * w.start(), 6 * w.end(), 12 * row, 10) for row, w in words]))
+    return pages
+
+
 PDF = [
-    "Journal 1\nOn Bees\nBees get nectar from all ﬂowers and car\x02ry it to the\nhive. They need:\n"
+    "Journal 1\nOn Bees\nBees get nectar from all ﬂowers and car-\nry it to the\nhive. They need:\n"
     "• a queen\n- workers\n1\fJournal 2\nIt keeps.\nReferences\nFrisch, K. 1927. Bees.\nAppendix\nMore of it.\n2"
 ]
 HTML = [
@@ -205,14 +229,24 @@ MCP_RESULTS = [
     "Found 2:\n\n1. [T](https://a.example/x) - words\n## <https://b.example>\n\n**Title:** T\nURL: https://c.example\n"
     "- Content: One two three four five six.\n---\nNo results found.",
 ]
+CSV = ['sep=;\nStock;;\n\nItem;Cost;;Day;Sold\n"Oak; ""red""\nshelf";8,5;;Mon;3\n;;\nName:;4\n', ",a\n1,2\n\nb\tc|d\n"]
+CANVASES = [
+    '{"nodes": [{"id": "a", "type": "text", "text": "# Wax\\n- [[Bees]] hum.", "x": 1, "width": 2, "height": 2}, '
+    '{"id": "g", "type": "group", "label": "Hive", "width": 9, "height": 9}, {"id": "f", "type": "file", '
+    '"file": "a/b.md"}], "edges": [{"fromNode": "a", "toNode": "f", "label": "cites"}]}'
+]
+NUMBER_FORMATS = ['_([$€-407]* #,##0.00_);[Red](0.0%);"-"??', "000-0000;0.0E+00", "dddd d mmm yy h:mm:ss.0 AM/PM"]
 
 TARGETS = {
     "markdown": Target(lambda text: sound(read_markdown(text)), MARKDOWN, (UnreadableError,)),
     "excerpts": Target(excerpts, MARKDOWN, (UnreadableError,)),
     "frontmatter": Target(frontmatter, FRONTMATTER),
     "plain": Target(plain, PROSE, (UnreadableError,)),
-    "pdf": Target(lambda text: sound(pdf.laid_out(text.split("\f"), {})), PDF, (UnreadableError,)),
+    "pdf": Target(lambda text: sound(pdf.laid_out(typeset(text), defaultdict(str))), PDF, (UnreadableError,)),
     "html": Target(lambda text: sound(read_html(text)), HTML, (UnreadableError,)),
+    "csv": Target(lambda text: sound(read_csv(text)), CSV, (UnreadableError,)),
+    "canvas": Target(lambda text: sound(read_canvas(text)), CANVASES, (UnreadableError,)),
+    "number format": Target(number_format, NUMBER_FORMATS),
     "report": Target(report, REPORTS, (UsageError,)),
     "question": Target(question, QUESTIONS, longest=4000),
     "figures": Target(figures, FIGURES),

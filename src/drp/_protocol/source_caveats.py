@@ -63,6 +63,9 @@ def _partly_read(report: Report) -> Iterator[Caveat]:
     for extent, (opening, noun, brief) in _PARTLY_READ.items():
         if count := sum(source.extent == extent for source in report.sources):
             yield Caveat(kind="thin", text=f"{opening} {counted(count, noun)}, as the bibliography marks.", brief=brief)
+    if any(quote.is_ocr for claim in report.draft.claims for quote in claim.citations):
+        text = "What is marked OCR was recognised in a scan, and may have wrong letters or figures."
+        yield Caveat(kind="thin", text=text, brief="some text was recognised in a scan")
     if count := sum(claim.source_class in ("API_AI", "BROWSER_AI") for claim in report.draft.claims):
         text = f"An AI's word is all there is for {counted(count, 'statement')}: no page that it cited bore that out."
         yield Caveat(kind="thin", text=text, brief="some statements are only an AI's word")

@@ -6,12 +6,13 @@ import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from pydantic import Field
 
-from drp._records.base import Record
+from drp._records.base import Record, is_none
+from drp._records.scope import Selection
 
 SourceName = Literal["vault", "web", "scholar", "api_ai", "browser_ai"]
 SourceClass = Literal["VAULT", "WEB", "BROWSER_AI", "API_AI", "INFERRED"]
@@ -46,6 +47,9 @@ class Block(Record):
     runs: list[TextRun] = Field(default_factory=list)  # of a heading, or in an excerpt; else see its sentences
     cells: list[list[TextRun]] = Field(default_factory=list)
     links: list[str] = Field(default_factory=list)  # the notes that it links to
+    embeds: list[str] = Field(default_factory=list)  # what it shows of other notes, as "Note#Heading" or "Note#^id"
+    id: str = ""  # by which other notes embed it
+    anchor: str = ""  # its heading as written, where markup makes that differ from the clean text
 
     @property
     def text(self) -> str:
@@ -116,6 +120,7 @@ class Document(Record):
                 ]
             ),
             heading=first.heading,
+            anchor=self.block(first.block).anchor,
             page=first.page,
             is_ocr=any(self.block(sentence.block).is_ocr for sentence in sentences),
         )
@@ -155,6 +160,11 @@ class Source(Record):
         return self.source_class in ("API_AI", "BROWSER_AI") or self.extent == "snippet"
 
     @property
+    def is_attachment(self) -> bool:
+        """Whether it is a file of the user's reference library that lies outside the vault."""
+        return self.source_class == "VAULT" and Path(self.location).is_absolute()
+
+    @property
     def names(self) -> list[str]:
         """What it goes by: its title, a note's file name, and any aliases."""
         stem = unicodedata.normalize("NFC", PurePosixPath(self.location).stem)
@@ -175,6 +185,7 @@ class Quote(Record):
     end: int
     text: str  # the same words without markup
     heading: str = ""
+    anchor: str = Field(default="", exclude_if=lambda anchor: not anchor)  # see Block
     page: int | None = None  # or slide
     is_ocr: bool = False
 
@@ -188,6 +199,7 @@ class Query(Record):
     until: datetime.date | None = None
     hints: list[str] = []  # the services or outside AIs to ask, where a source has several
     papers: list[str] = []  # DOIs of papers whose references and citations are worth following
+    selection: Selection | None = Field(None, exclude_if=is_none)  # for the vault alone
 
     def admits(self, date: datetime.date | None, year: int | None = None) -> bool:
         """Whether a source falls in the time window. An undated one does: most notes and many pages are."""
@@ -207,6 +219,7 @@ class Hit(Record):
     is_evidence: bool = False  # whether it answers, or adds to a passage that does
     is_brief: bool = False  # whether only its key sentences are worth quoting
     key_sentences: list[int] = []  # where each starts, the best first
+    date: datetime.date | None = Field(None, exclude_if=is_none)  # of its dated heading, or else of its source
 
 
 class Hits(Record):

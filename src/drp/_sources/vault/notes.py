@@ -6,10 +6,12 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from drp._documents import PARSER_VERSION, read_document
+from drp._documents.file_names import title_from
 from drp._errors import UnreadableError
-from drp._records import Document, Metadata, Source, digest
+from drp._records import Document, Source, digest
 from drp._retrieval.work import Work
-from drp._text.words import flat
+from drp._text.calendar import day_of_path
+from drp._text.words import byline, flat
 
 # Given a run's id, the sources that its report cites, as they were read.
 Originals = Callable[[str], list[tuple[Source, Document]]]
@@ -21,6 +23,7 @@ class LeftOut(StrEnum):
     OTHER_FORMAT = "not a format that drp reads"
     IGNORED = "matches an ignore pattern"
     TEMPLATES = "a folder of templates"
+    BACKUPS = "Logseq's copies of earlier versions"
     INNER_LINK = "a link to another place in the vault"
     ARCHIVED = "tagged archived"
     REPORT = "a report by drp; its sources are cited instead"
@@ -53,21 +56,25 @@ def read_notes(path: str, content: bytes, originals: Originals, packed: bytes) -
         # The notes that it cites are indexed in their own right, and only as long as they exist.
         cited = [Work(*pair) for pair in originals(about.drp_run)]
         works = [work for work in cited if work.source.source_class != "VAULT"]
-    elif document.sentences:
-        cited = works = [Work(_source(path, content, about), document)]
+    elif document.sentences or any(block.embeds for block in document.blocks):
+        cited = works = [Work(_source(path, content, document), document)]
     else:
         raise UnreadableError(LeftOut.EMPTY)
     return works, [Member(project_key(n), w.source.id, w not in works) for n in about.nexus for w in cited]
 
 
-def _source(path: str, content: bytes, about: Metadata) -> Source:
-    name = PurePosixPath(path)
+def _source(path: str, content: bytes, document: Document) -> Source:
+    name, about = PurePosixPath(path), document.metadata
+    # The same bytes give other text once OCR is installed.
+    reader = f"{PARSER_VERSION} ocr" if any(block.is_ocr for block in document.blocks) else PARSER_VERSION
     return Source(
         id=digest(path)[:10],
         source_class="VAULT",
         location=path,
-        title=about.title or flat(name.stem),
-        digest=digest(f"{PARSER_VERSION} {name.suffix.lower()}".encode() + content),
-        own=not (about.url or about.citekey or name.suffix.lower() in (".pdf", ".html", ".htm")),
-        **about.model_dump(include={"aliases", "author", "date", "url", "citekey", "type"}),
+        title=about.title or title_from(name.stem),
+        digest=digest(f"{reader} {name.suffix.lower()}".encode() + content),
+        own=not (about.url or about.citekey or name.suffix.lower() in (".pdf", ".html", ".htm", ".epub")),
+        date=day_of_path(path) or about.date,
+        author=byline(about.authors) or about.author,
+        **about.model_dump(include={"aliases", "authors", "year", "venue", "doi", "url", "citekey", "type"}),
     )

@@ -17,6 +17,7 @@ from drp._text.words import composed
 
 _TEMPLATE_FOLDERS = {"template", "templates", "_templates"}
 _TEMPLATE_SETTINGS = {"templates.json": "folder", "plugins/templater-obsidian/data.json": "templates_folder"}
+_BACKUP_FOLDERS = ("/logseq/bak/", "/logseq/version-files/")
 _DEEPEST = 100  # folders
 _CLOCK_GRAIN_NS = 2 * 10**9
 
@@ -41,6 +42,18 @@ class Scan:
         self._is_ignored = _ignore_rules(vault, ignore)
         self._template_folders = _configured_template_folders(vault)
         self._walk("")
+
+    def add_library(self, export: Path, attachments: Sequence[Path]) -> None:
+        """Add a reference library and its files outside the vault, each under its full path."""
+        for file in [export, *filter(lambda file: _is_readable(file.name), attachments)]:
+            path = str(file)
+            try:
+                if self._is_ignored(composed(file.name)):
+                    self.skipped[path] = LeftOut.IGNORED
+                else:
+                    self._add(path, file.stat())
+            except OSError as error:
+                self.skipped[path] = f"the library names it, and it cannot be opened: {error.strerror}"
 
     def _walk(self, folder: str) -> None:
         try:
@@ -78,7 +91,11 @@ class Scan:
             self.skipped[_printable(path)] = reason
         elif entry.is_dir():
             self._walk(path)
-        elif (stat := entry.stat()).st_size > LARGEST_FILE:
+        else:
+            self._add(path, entry.stat())
+
+    def _add(self, path: str, stat: os.stat_result) -> None:
+        if stat.st_size > LARGEST_FILE:
             self.skipped[path] = TOO_LARGE
         else:
             # A second edit within the clock's grain would leave the same times, so a fresh file gets no stamp.
@@ -97,6 +114,8 @@ class Scan:
         if entry.is_dir():
             if path.count("/") > _DEEPEST:
                 return f"it lies more than {_DEEPEST} folders deep"
+            if f"/{path}".endswith(_BACKUP_FOLDERS):
+                return LeftOut.BACKUPS
             is_templates = entry.name.lower() in _TEMPLATE_FOLDERS or composed(path) in self._template_folders
             return LeftOut.TEMPLATES if is_templates else None
         return None if entry.is_file() and _is_readable(entry.name) else LeftOut.OTHER_FORMAT
