@@ -22,10 +22,11 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The tests may open no outside socket, so `drp index` and a German question fetch the models first.
+# The tests may open no outside socket, so `drp index`, a German question and a rewording fetch the models first.
 models: .venv/installed-dev
 	$(EXAMPLE) index --vault examples/vault
 	$(EXAMPLE) run "Wie funktioniert eine Wärmepumpe?" --vault examples/vault --sources vault --no-persist >/dev/null
+	$(BIN)/python -c 'import drp; assert drp.verify("Bees like clover.", "Clover is liked by bees.").check == "supported"'
 
 # Installs a wheel, and the repository, as a user would; PYTHON picks the interpreter.
 packaging: models

@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 from corpus import rows
+from drp._evidence.checking.distortions import distortion
 from fitting import balanced_accuracy, fit_logistic
 from lies import LIES
 
@@ -24,7 +25,6 @@ import drp
 from drp._api.verifying import without_citations
 from drp._documents import read_text
 from drp._evidence.checking import Checker, Grounds
-from drp._evidence.checking.distortions import distortion
 from drp._evidence.checking.rules import hard_breach
 from drp._inference import Models
 from drp._inference.runtime import side_by_side

@@ -10,25 +10,23 @@ import numpy as np
 import pytest
 
 from drp._inference import Models, classifier, converted
-from drp._inference.graph import build_graph
 from drp._inference.hub import cached_file
-from drp._inference.runtime import open_session
 from drp._settings import Settings
 
 REFERENCE = json.loads(Path(__file__).with_name("reference.json").read_text(encoding="utf-8"))
 PAIRS = [tuple(pair) for pair in REFERENCE["pairs"]]
 
 
-@pytest.mark.parametrize("role", ["reranker", "checker"])
+@pytest.mark.parametrize("role", ["reranker", "conflict_model"])
 @pytest.mark.slow
-def test_the_float_graph_gives_pytorchs_logits(models, role):
+def test_the_float_graph_gives_pytorchs_logits(models, role, tmp_path):
     model = getattr(models, role)
-    weights = converted._read_weights(cached_file(models.names[role], "model.safetensors"))
-    logits = model._outputs(open_session(build_graph(model.config, weights)), PAIRS)
+    weights = cached_file(models.names[role], "model.safetensors")
+    logits = model._outputs(model._staged(tmp_path / "float.onnx", weights, None), PAIRS)
     np.testing.assert_allclose(logits, REFERENCE[role], atol=0.01)
 
 
-@pytest.mark.parametrize("role", ["reranker", "checker"])
+@pytest.mark.parametrize("role", ["reranker", "conflict_model"])
 def test_the_converted_model_stays_close_to_them(models, role):
     np.testing.assert_allclose(getattr(models, role).logits(PAIRS), REFERENCE[role], atol=0.6)
 

@@ -4,19 +4,18 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from drp._inference import Models, converted
+from drp._inference import Models
 from drp._inference.hub import cached_file
-from drp._inference.runtime import open_session
 from drp._settings import Settings
 
 REFERENCE = json.loads(Path(__file__).with_name("multilingual_reference.json").read_text(encoding="utf-8"))
 
 
 @pytest.mark.slow
-def test_the_float_graph_gives_pytorchs_vectors(models):
+def test_the_float_graph_gives_pytorchs_vectors(models, tmp_path):
     model = models.multilingual_embedder
-    weights = converted._read_weights(cached_file(models.names["multilingual_embedder"], "model.safetensors"))
-    vectors = model._outputs(open_session(model.graph(weights)), REFERENCE["texts"])
+    weights = cached_file(models.names["multilingual_embedder"], "model.safetensors")
+    vectors = model._outputs(model._staged(tmp_path / "float.onnx", weights, None), REFERENCE["texts"])
     np.testing.assert_allclose(vectors, REFERENCE["vectors"], atol=1e-4)
 
 

@@ -10,6 +10,7 @@ from drp._api.unattended.workers import NO_WORKER, has_workers
 from drp._errors import DrpError
 from drp._files import is_read_only
 from drp._inference import Models
+from drp._inference.models import ON_DEMAND
 from drp._runs import Store
 from drp._settings import Settings, load_settings, misspelt_variables, settings_file
 from drp._sources.vault import Index, check_vault
@@ -107,8 +108,9 @@ def _outside(settings: Settings) -> Iterator[Line]:
 
 def _models(models: Models) -> Iterator[Line]:
     for role, name in models.names.items():
-        if role == "multilingual_embedder" and not models.is_downloaded(role):
-            yield "note", "languages", f"{name} is not downloaded; the first run that needs it fetches it"
+        if role in ON_DEMAND and not models.is_downloaded(role):
+            topic = "languages" if role == "multilingual_embedder" else role
+            yield "note", topic, f"{name} is not downloaded; the first run that needs it fetches it"
         elif not models.is_downloaded(role):
             yield "note", role, f"{name} is not downloaded yet; its first use or `drp index` fetches it"
         elif getattr(models, role):

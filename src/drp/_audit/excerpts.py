@@ -17,7 +17,7 @@ from drp._render.nesting import legible, reading_of
 from drp._text.sentences import sentence_spans
 from drp._text.words import flat
 
-LABEL = r"\[(?:VAULT|WEB|BROWSER_AI|API_AI|UNCHECKED|SNIPPET|OCR|TRANSLATED)\]"
+LABEL = r"\[(?:VAULT|WEB|BROWSER_AI|API_AI|UNCHECKED|SNIPPET|OCR|JUDGED|TRANSLATED)\]"
 GAP = "…"  # stands for text that is left out
 # Inside a conflict's callout, every line has one more quotation mark.
 _EXCERPT = re.compile(

@@ -9,6 +9,7 @@ from drp._documents.passages import excerpt_of, text_of
 from drp._evidence.checking import Checker, Grounds
 from drp._evidence.checking.rules import misquotations
 from drp._evidence.inferences import goes_against, has_new_address, unfounded
+from drp._evidence.judging import Case, Judge, judged
 from drp._evidence.planted import is_planted
 from drp._evidence.statements import as_prose
 from drp._evidence.translations import figures_in
@@ -17,9 +18,6 @@ from drp._records import Block, Claim, Correction, Document, Draft, Judgement, Q
 from drp._text.language import is_english
 from drp._text.words import term_set
 
-# The checker is tuned for balance on other people's reports. Here a wrong refusal costs only a rewording, so the
-# model's own entailment has to be high. Between the two figures the checker is unsure.
-_SURE, _CONCEIVABLE = 0.5, 0.1
 _VERBATIM = Judgement(check="supported", probability=1.0, reason="The source says this word for word.")
 _FAULTS = {
     "contradicted": "its source says otherwise",
@@ -28,27 +26,15 @@ _FAULTS = {
 }
 
 
-@dataclass(frozen=True)
-class Case:
-    text: str
-    quotes: list[str]
-    reason: str
-
-
-class Helper(Protocol):
-    """Both answer by a case's place in the list."""
-
-    def settle(self, cases: Sequence[Case]) -> set[int]:
-        """Those that it holds to be supported."""
-
-    def rewrite(self, cases: Sequence[Case]) -> dict[int, str]: ...
+class Helper(Judge, Protocol):
+    def rewrite(self, cases: Sequence[Case]) -> dict[int, str]:
+        """Return new wordings, each by its case's place in the list."""
 
 
 @dataclass(frozen=True)
 class _Trial:
     claim: Claim
     judgement: Judgement
-    is_unsure: bool = False
     is_rewritten: bool = False
 
     @property
@@ -69,13 +55,14 @@ class Gate:
 
     def admit(self, draft: Draft, helper: Helper | None = None) -> Draft:
         """Every claim is checked. One that fails gets one rewrite, and is then replaced by its quote, or dropped."""
-        draft = draft.but(claims=[claim.but(check="unchecked") for claim in draft.claims])  # no writer's word counts
+        # No writer's word counts.
+        draft = draft.but(claims=[claim.but(check="unchecked", is_judged=False) for claim in draft.claims])
         claims = list(map(self._as_cited, draft.findings))
         for claim in claims:
             draft = draft if claim.citations else _drop(draft, claim, "it cites nothing that this run read")
         trials = list(side_by_side(self._try, [claim for claim in claims if claim.citations]))
         if helper:
-            trials = self._rewritten(_settled(trials, helper), helper)
+            trials = self._rewritten(_second_opinion(trials, helper), helper)
         for trial in sorted(trials, key=lambda trial: (not trial.has_passed, trial.claim.id in draft.summary)):
             draft = _passed(draft, trial) if trial.has_passed else self._fall_back(draft, trial)
         for claim in [claim for claim in draft.claims if claim.source_class == "INFERRED"]:
@@ -130,9 +117,6 @@ class Gate:
         judgement = self._checker.check(text, grounds)
         if fault := _fault_in_any_language(text, grounds, judgement):
             return _Trial(claim, Judgement(check="unsupported", reason=fault))
-        if judgement.check == "supported" and judgement.entailment is not None and judgement.entailment < _SURE:
-            doubt = judgement.but(check="partial", reason="It is not clear that the source says all of this.")
-            return _Trial(claim, doubt, is_unsure=judgement.entailment >= _CONCEIVABLE)
         return _Trial(claim, judgement)
 
     def _rewritten(self, trials: list[_Trial], helper: Helper) -> list[_Trial]:
@@ -144,7 +128,8 @@ class Gate:
             for n, t in enumerate(failed)
             if n in texts and texts[n] not in said
         ]
-        retried = (trial for trial in side_by_side(self._try, fresh) if trial.judgement.check == "supported")
+        retried = _second_opinion(list(side_by_side(self._try, fresh)), helper)
+        retried = [trial for trial in retried if trial.judgement.check == "supported"]
         mended = {trial.claim.id: replace(trial, is_rewritten=True) for trial in retried}
         return [mended.get(trial.claim.id, trial) for trial in trials]
 
@@ -154,7 +139,7 @@ class Gate:
         quote = max(claim.citations, key=lambda quote: len(term_set(quote.text) & term_set(claim.text)))
         source = self._sources[quote.source]
         text = as_prose([sentence.text for sentence in self._read(source).between(quote.start, quote.end)])
-        if trial.judgement.entailment is None:  # it broke a rule or was refuted, and was not merely doubted
+        if trial.judgement.check != "partial":  # it was not merely doubted
             for inference in [other for other in draft.claims if claim.id in other.basis]:
                 draft = _drop(draft, inference, "it rested on a statement that failed the check")
         if not term_set(claim.subject) <= term_set(f"{source.known_as} {quote.heading} {text}"):
@@ -212,17 +197,13 @@ def _fault_in_any_language(text: str, grounds: Grounds, judgement: Judgement) ->
     return "It has a figure or a quotation that the source lacks." if is_foreign else ""
 
 
-def _settled(trials: list[_Trial], helper: Helper) -> list[_Trial]:
-    """Only what the checker was unsure of, so no rule and no refusal is ever overruled."""
-    unsure = [trial for trial in trials if trial.is_unsure]
-    upheld = helper.settle([trial.case for trial in unsure]) if unsure else set()
-    names = {trial.claim.id for number, trial in enumerate(unsure) if number in upheld}
-    ruling = {"check": "supported", "reason": "The checker was unsure, and the language model held it to be supported."}
-    return [replace(t, judgement=t.judgement.but(**ruling)) if t.claim.id in names else t for t in trials]
+def _second_opinion(trials: list[_Trial], judge: Judge) -> list[_Trial]:
+    judgements = judged([(trial.claim.in_full, trial.judgement) for trial in trials], judge)
+    return [replace(trial, judgement=judgement) for trial, judgement in zip(trials, judgements, strict=True)]
 
 
 def _judged(trial: _Trial) -> Claim:
-    return trial.claim.but(**trial.judgement.model_dump(include={"check", "probability", "reason"}))
+    return trial.claim.but(**trial.judgement.model_dump(include={"check", "probability", "reason", "is_judged"}))
 
 
 def _passed(draft: Draft, trial: _Trial) -> Draft:

@@ -44,6 +44,9 @@ def caveats_for(run: Run, evidence: Evidence, report: Report) -> list[Caveat]:
     if len(report.draft.claims) > len(report.draft.findings):
         text = "What is marked INFERRED is drp's own reading of the findings, and no source states it."
         found.append(Caveat(kind="inference", text=text))
+    if any(claim.is_judged for claim in report.draft.claims):
+        text = "What is marked JUDGED was only likely to the local checker, and the language model held it supported."
+        found.append(Caveat(kind="inference", text=text))
     if any(claim.original for claim in report.draft.claims):
         text = "What is marked TRANSLATED was checked before translation; after it, only its figures were."
         found.append(Caveat(kind="inference", text=text))

@@ -47,7 +47,8 @@ def _checked(run: Run, evidence: Evidence, draft: Draft) -> Draft:
     def is_sound(_: Draft) -> bool:
         return not checker.failure and len(failures) == failed_before
 
-    inputs = [PARSER_VERSION, draft, run.models.names["checker"], editor and editor.identity]
+    names = run.models.names
+    inputs = [PARSER_VERSION, draft, names["checker"], names["conflict_model"], editor and editor.identity]
     result = run.journal.step("check", "the draft's statements", inputs, Draft, checked, is_sound)
     if checker.failure:
         text = f"Any reworded statement is unchecked, and only conflicting figures were sought: {checker.failure}."

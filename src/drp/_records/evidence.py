@@ -72,7 +72,8 @@ class Judgement(Record):
     quote: str = ""  # the source's own words that decided it
     source: str = ""  # where the quote stands; for bare texts, which one, counted from 1
     reason: str
-    entailment: float | None = Field(None, exclude=True, repr=False)  # the model's own, unless a rule or denial decided
+    is_judged: bool = Field(False, exclude_if=lambda is_judged: not is_judged)  # a language model's verdict
+    premise: str = Field("", exclude=True, repr=False)  # what the entailment model read; empty if it was not asked
 
 
 class Claim(Record):
@@ -85,6 +86,7 @@ class Claim(Record):
     check: Check = "unchecked"
     probability: float | None = None
     reason: str = ""  # for the check
+    is_judged: bool = Field(False, exclude_if=lambda is_judged: not is_judged)  # see Judgement
     confidence: Confidence = "LOW"
     agrees_with: list[str] = []  # other claims that say the same
     citations: list[Quote] = []

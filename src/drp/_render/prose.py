@@ -80,6 +80,8 @@ class Prose:
         )
         if all(self._sources[quote.source].extent == "snippet" for quote in claim.citations):
             labels.append("SNIPPET")
+        if claim.is_judged:
+            labels.append("JUDGED")
         if any(quote.is_ocr for quote in claim.citations):
             labels.append("OCR")
         return [*labels, *translated]

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from drp._errors import ModelUnavailableError
 from drp._evidence.checking.entailment import Inference, infer
-from drp._evidence.checking.facts import facts
+from drp._evidence.checking.facts import facts, statements_of
 from drp._evidence.checking.grounds import Grounds, Line, keys
 from drp._evidence.checking.qualifiers import dropped_qualifiers
 from drp._evidence.checking.roles import reversed_roles
@@ -15,16 +16,24 @@ from drp._evidence.relevance import log_odds, probability
 from drp._inference import Models
 from drp._records import Check, Judgement, Quote
 from drp._text.language import is_english
-from drp._text.opposites import affirmations, reversals
+from drp._text.opposites import affirmations, directions, negated_terms, negates, reversals
 from drp._text.words import flat, shortened, word_count, words
 
-_PASSAGE_WORDS, _FACT_WORDS = 150, 70  # of a premise
+# The model's entailment from which a claim is supported, and from which it is at least likely.
+SUPPORTED, _LIKELY = 0.9, 0.3
+_PART_FAILS = 0.3  # a part of a claim that has passed as a whole; the splitting is rough
+_OPPOSITE_MARGIN = 2.0  # log odds by which a claim has to beat its own opposite
+_CONTRADICTED = 0.8
+_MOSTLY_COVERED = 0.65  # share of a claim's terms
+# The probability that a person would call a claim supported: verbatim; against a rule; and by the model's log odds.
+_VERBATIM, _AGAINST_A_RULE, _CALIBRATION = 0.99, 0.2, (0.4, 0.4)
+
+_PASSAGE_WORDS, _PART_WORDS = 150, 70  # of a premise
 _RERANKED_LINES = 8
 _ROWS_TRIED = 2
+_MOST_OPPOSITES = 2
 _LONGEST_CLAIM = 150  # words; the model has to see the claim and its premise together
-_ACROSS_ROWS = re.compile(
-    r"\b(?:than|most|least|\w{3,}est|both|all|each|every|only|same|unlike|and|or|but|while|whereas|to \d|\w+ \w+s,)\b"
-)
+_ACROSS_ROWS = re.compile(r"\b(?:than|most|least|\w{3,}est|both|all|each|every|none|same|others?|rows|ranges?)\b")
 
 
 @dataclass(frozen=True)
@@ -36,10 +45,9 @@ class Reading:
     premise: str
     inference: Inference
 
-    @property
-    def coverage(self) -> float:
-        """The share of the claim's terms that the premise holds."""
-        wanted = keys(self.claim)
+    def coverage(self, text: str) -> float:
+        """Return the share of a text's terms that the premise holds."""
+        wanted = keys(text)
         return len(wanted & keys(self.premise)) / max(1, len(wanted))
 
 
@@ -47,6 +55,62 @@ class Checker:
     def __init__(self, models: Models) -> None:
         self.models = models
         self.failure = ""  # why the model did not run, if it ever did not
+
+    def check(self, claim: str, grounds: Grounds) -> Judgement:
+        claim = flat(claim)
+        if not words(claim):
+            return Judgement(check="unchecked", reason="The claim is empty.")
+        if not grounds.lines:
+            return Judgement(check="unchecked", reason="The source has no text to check against.")
+        if quote := grounds.verbatim(claim):
+            return _judgement("supported", _VERBATIM, quote, "The source says this word for word.")
+        ranked = grounds.ranked(claim)
+        if not (is_english(claim) and is_english(" ".join(line.text for line in ranked[:3]))):
+            return Judgement(check="unchecked", reason="The checker reads only English, and this is not verbatim.")
+        if all(_only_asks(claim, line, grounds) for line in ranked):
+            return _judgement("unsupported", _AGAINST_A_RULE, ranked[0].quote(), "The source only asks this.")
+        if breach := hard_breach(claim, grounds, ranked[0].text):
+            return _judgement(breach.check, _AGAINST_A_RULE, ranked[0].quote(), breach.reason)
+        try:
+            return self._by_entailment(claim, grounds)
+        except ModelUnavailableError as error:
+            self.failure = str(error)
+            return Judgement(check="unchecked", reason=f"The check could not run: {error}.")
+
+    def _by_entailment(self, claim: str, grounds: Grounds) -> Judgement:
+        parts = facts(claim)
+        if max(map(word_count, parts)) > _LONGEST_CLAIM:
+            return Judgement(check="unchecked", reason=f"It has a sentence of more than {_LONGEST_CLAIM} words.")
+        if word_count(claim) > _LONGEST_CLAIM:
+            return _weakest([self.check(part, grounds) for part in parts])
+        reading = self.read(claim, grounds)
+        quote = _deciding_quote(claim, reading.lines)
+        chance = probability(_CALIBRATION, [1.0, log_odds(reading.inference.entails)])
+        breach = next(_slips(claim, reading), None) if reading.inference.entails >= _LIKELY else None
+        if reading.inference.entails >= SUPPORTED:
+            breach = breach or self._failing_part(claim, grounds) or self._fits_opposite(reading)
+        if breach:
+            judgement = _judgement(breach.check, _AGAINST_A_RULE, quote, breach.reason)
+        else:
+            check, reason = _verdict(reading, parts)
+            judgement = _judgement(check, chance, quote, reason)
+        return judgement.but(premise=reading.premise)
+
+    def _failing_part(self, claim: str, grounds: Grounds) -> Breach | None:
+        """Read with a whole passage, the model can pass a claim whose two halves have changed subjects."""
+        for part in parts if len(parts := statements_of(claim)) > 1 else []:
+            if self.read(part, grounds, _PART_WORDS).inference.entails < _PART_FAILS:
+                return Breach("part", "partial", _only_in_part(part))
+        return None
+
+    def _fits_opposite(self, reading: Reading) -> Breach | None:
+        """The model can overlook one word, and then entails a claim and its opposite alike."""
+        opposites = list(islice(_opposites(reading), _MOST_OPPOSITES))
+        inferences = infer(self.models, [(reading.premise, opposite) for opposite, _ in opposites])
+        for (_, change), inference in zip(opposites, inferences, strict=True):
+            if log_odds(reading.inference.entails) - log_odds(inference.entails) < _OPPOSITE_MARGIN:
+                return Breach("opposite", "partial", f"The source fits the claim just as well {change}.")
+        return None
 
     def read(self, claim: str, grounds: Grounds, size: int = _PASSAGE_WORDS) -> Reading:
         ranked = self._ranked(claim, grounds)
@@ -71,12 +135,64 @@ class Checker:
 
 def _windows(claim: str, grounds: Grounds, ranked: list[Line], size: int) -> Iterator[list[Line]]:
     """Yield the premises to try. Given a whole table, the model takes a cell of any row for the one that is meant."""
-    if ranked[0].sentence.form != "row" or _ACROSS_ROWS.search(claim):
+    rows = [line for line in ranked if line.sentence.form == "row"]
+    named = [row for row in rows if _names_row(claim, row)]
+    if ranked[0] not in rows or _ACROSS_ROWS.search(claim) or _has_subjects_in_columns(ranked[0]):
         yield grounds.window(claim, ranked, size)
         return
     prose = [line for line in ranked if line.sentence.form != "row"]
-    for row in [line for line in ranked if line.sentence.form == "row"][:_ROWS_TRIED]:
-        yield grounds.window(claim, [row, *prose], size)
+    for chosen in [named] if len(named) > 1 else [[row] for row in rows[:_ROWS_TRIED]]:
+        yield grounds.window(claim, [*chosen, *prose], size)
+
+
+def _has_subjects_in_columns(row: Line) -> bool:
+    """Such a table leaves its first header cell empty, and its rows are aspects of each subject."""
+    above = reversed(row.document.blocks[: row.sentence.block])
+    header = next((block for block in above if block.kind != "row"), None)
+    return bool(header and header.cells and not any(run.text for run in header.cells[0]))
+
+
+def _names_row(claim: str, row: Line) -> bool:
+    cells = row.document.block(row.sentence.block).cells
+    subjects = "".join(run.text for run in cells[0]).split(", ") if cells else []
+    return any(wanted and wanted <= set(words(claim.lower())) for wanted in (set(words(s.lower())) for s in subjects))
+
+
+def _slips(claim: str, reading: Reading) -> Iterator[Breach]:
+    sentences = [line.text for line in reading.lines]
+    yield from reversed_roles(claim, sentences[:3])
+    yield from dropped_qualifiers(claim, sentences[:2])
+
+
+def _opposites(reading: Reading) -> Iterator[tuple[str, str]]:
+    """Yield the claim with each negation or direction changed that is not the source's own, and how it was changed."""
+    claim, premise = reading.claim, reading.premise
+    is_contrast = " but " in claim  # "not A but B" says B with or without its negation
+    if not (is_contrast or any(negates(premise, term) for term in negated_terms(claim))):
+        yield from ((opposite, "without its negation") for opposite in affirmations(claim))
+    for word, other, opposite in reversals(claim):
+        if directions(other) & directions(reading.lines[0].text) and word not in words(reading.lines[0].text):
+            yield opposite, f"with “{other}” in place of “{word}”"
+
+
+def _verdict(reading: Reading, parts: Sequence[str]) -> tuple[Check, str]:
+    inference = reading.inference
+    if inference.entails >= SUPPORTED:
+        return "supported", "The source says this in other words."
+    if inference.entails >= _LIKELY:
+        return "partial", "The source makes this likely, but does not clearly say all of it."
+    if inference.contradicts >= _CONTRADICTED and reading.coverage(reading.claim) >= 0.5:
+        return "contradicted", "The source says otherwise."
+    least, most = min(parts, key=reading.coverage), max(parts, key=reading.coverage)
+    if reading.coverage(least) < _MOSTLY_COVERED <= reading.coverage(most):
+        return "partial", _only_in_part(least)
+    if reading.coverage(reading.claim) >= _MOSTLY_COVERED and inference.contradicts < 0.5:
+        return "partial", "The source speaks of this, but the claim goes beyond what it says."
+    return "unsupported", "The source does not say this; the quote is the nearest that it comes."
+
+
+def _only_in_part(lacking: str) -> str:
+    return f"The source may bear out part of it, but not: “{shortened(lacking, 120)}”"
 
 
 def _only_asks(claim: str, line: Line, grounds: Grounds) -> bool:
@@ -84,3 +200,25 @@ def _only_asks(claim: str, line: Line, grounds: Grounds) -> bool:
     if not (line.text.endswith("?") and is_same_point(claim, line.text)):
         return False
     return not any(reply.text.startswith(("Yes", "No")) for reply in grounds.lines[line.number + 1 : line.number + 2])
+
+
+def _deciding_quote(claim: str, window: Sequence[Line]) -> Quote:
+    """The best sentence, with its neighbours where the claim draws on them too."""
+    first = last = window[0]
+    missing = keys(claim) - first.keys
+    for line in window[1:3]:
+        if line.source == first.source and line.number in (first.number - 1, last.number + 1) and missing & line.keys:
+            first, last = (line, last) if line.number < first.number else (first, line)
+            missing -= line.keys
+    return first.quote(last)
+
+
+def _weakest(judgements: list[Judgement]) -> Judgement:
+    order = ["contradicted", "unsupported", "partial", "unchecked", "supported"]
+    worst = min(judgements, key=lambda judgement: (order.index(judgement.check), judgement.probability or 0))
+    is_mixed = worst.check == "unsupported" and any(judgement.check == "supported" for judgement in judgements)
+    return worst.but(check="partial") if is_mixed else worst
+
+
+def _judgement(check: Check, chance: float, quote: Quote, reason: str) -> Judgement:
+    return Judgement(check=check, probability=round(chance, 3), quote=quote.quote, source=quote.source, reason=reason)

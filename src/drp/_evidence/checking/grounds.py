@@ -4,12 +4,12 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from drp._evidence.statements import without_connective
-from drp._records import Block, Document, Quote, Sentence
+from drp._records import Document, Quote, Sentence
 from drp._text.quantities import quantities
 from drp._text.questions import points_back
 from drp._text.sentences import ends_sentence
@@ -152,33 +152,6 @@ class Grounds:
     def _in_full(self, line: Line) -> str:
         """An item or row has no full stop, and would run into the next."""
         return line.text if ends_sentence(line.text) or line.text.endswith((":", ",", ";")) else f"{line.text}."
-
-    @cached_property
-    def counts(self) -> frozenset[int]:
-        """The sizes of its lists and tables, which a claim may give though the source does not."""
-        sizes = {size for line in self.lines for size in _enumerations(line.text)}
-        for document in {id(line.document): line.document for line in self.lines}.values():
-            own = [line.sentence.block for line in self.lines if line.document is document]
-            sizes.update(_list_sizes(document.blocks[own[0] : own[-1] + 1]))
-        return frozenset(sizes)
-
-
-def _enumerations(sentence: str) -> Iterator[int]:
-    for clause in sentence.split(":"):
-        for joint in re.finditer(r"[,;]? (?:and|or) ", clause):
-            before = clause[: joint.start()]
-            yield from range(2, 3 + max(before.count(","), before.count(";")))
-
-
-def _list_sizes(blocks: Sequence[Block]) -> Iterator[int]:
-    """Yield the number of items in each list, of rows in each table, and of headings at each level."""
-    open_lists = Counter[int]()  # items so far, by depth; a table's rows have depth 0
-    for block in [*blocks, Block()]:
-        for depth in [depth for depth in open_lists if depth > block.depth or (depth == 0 and block.kind != "row")]:
-            yield open_lists.pop(depth)
-        if block.marker or block.kind == "row":
-            open_lists[block.depth if block.marker else 0] += 1
-    yield from Counter(block.depth for block in blocks if block.kind == "heading").values()
 
 
 def _pieces(text: str) -> list[str]:

@@ -27,6 +27,7 @@ _RELATIONS = {
 _FRACTION = re.compile(r"\\[dt]?frac\s*\{((?:[^{}]|\{[^{}]*\})*)\}\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
 _RATIO = re.compile(r"\bratio of (.+?) to\b")
 _COMPARATIVE = re.compile(r"\b((?:more|less) \w+|\w+er)\b[^,;.]{0,40}? than\b")
+_CLAUSE_END = re.compile(r"; |, (?:and|but|while|whereas|which) ")
 _SYMMETRIC = {"and", "or", "with", "versus", "vs", "nor", "married", "met"}
 _LONGEST = 60  # words of a claim in which exchanged phrases are sought
 
@@ -53,8 +54,8 @@ def reversed_roles(claim: str, sentences: Sequence[str]) -> Iterator[Breach]:
 
 def _fit(ours: _Sides, first: frozenset[str], second: frozenset[str]) -> int:
     """Return how many terms stand on the matching side, less those on the other; 0 unless both sides have some."""
-    on_first = len(ours.first & first) - len(ours.first & second)
-    on_second = len(ours.second & second) - len(ours.second & first)
+    on_first = len(ours.first & first) - len(ours.first & second - first)
+    on_second = len(ours.second & second) - len(ours.second & first - second)
     return on_first + on_second if min(on_first, on_second) > 0 else 0
 
 
@@ -62,15 +63,22 @@ def _sides(sentence: str) -> Iterator[_Sides]:
     text = _RATIO.sub(r"\1 divided by", _FRACTION.sub(r"\1 divided by \2", sentence))
     for relation, patterns in _RELATIONS.items():
         for is_reversed, pattern in enumerate(patterns):
-            for link in re.finditer(rf"(?:\b|(?=÷))(?:{pattern})(?:\b|(?<=÷))", text, re.IGNORECASE):
+            links = list(re.finditer(rf"(?:\b|(?=÷))(?:{pattern})(?:\b|(?<=÷))", text, re.IGNORECASE))
+            for link in links:
                 left, right = text[: link.start()], text[link.end() :]
+                if left.endswith("and "):  # "A because B, and because C"
+                    left = text[: links[0].start()]
                 if not words(left):  # "Because A, B" says "B because A"
                     right, _, left = right.partition(", ")
-                sides = [_names(left), _names(right)]
+                sides = [_names(_last_clause(left)), _names(_CLAUSE_END.split(right)[0])]
                 first, second = reversed(sides) if is_reversed else sides
                 yield _Sides(relation, first, second, link[0].strip())
     for link in _COMPARATIVE.finditer(text):
         yield _Sides(link[1].lower(), _names(text[: link.start()]), _names(text[link.end() :]), f"{link[1]} than")
+
+
+def _last_clause(text: str) -> str:
+    return next((clause for clause in reversed(re.split("[,;]", text)) if len(term_set(clause)) > 1), text)
 
 
 def _names(text: str) -> frozenset[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from drp._evidence.checking.counts import is_count
 from drp._evidence.checking.grounds import Grounds, keys, spelling
 from drp._records import Check
 from drp._text.dates import MONTHS, dates
@@ -96,14 +97,8 @@ def _figures(claim: str, grounds: Grounds, closest: str) -> Iterator[Breach]:
             yield Breach(
                 "figure", "contradicted", f"The claim says {figure.text}, but the source says {rivals[0].text}."
             )
-        elif not (anywhere or _is_count(claim, figure, grounds.counts)):
+        elif not (anywhere or is_count(claim, figure, grounds)):
             yield Breach("figure", "unsupported", f"The source does not give the figure {figure.text}.")
-
-
-def _is_count(claim: str, figure: Quantity, sizes: frozenset[int]) -> bool:
-    """Return whether the figure counts the items of one of the source's lists, or some of them."""
-    is_part = claim[figure.end :].startswith(" of ") and figure.value <= max(sizes, default=0)
-    return not figure.kind and (figure.value in sizes or is_part)
 
 
 def with_figures_of(text: str, claim: str) -> str:
@@ -116,7 +111,8 @@ def with_figures_of(text: str, claim: str) -> str:
             and all(stated.text != figure.text for stated in same)
             and figure.bound in ("exactly", "about")
         ):
-            claim = claim[: figure.start] + same[0].text + claim[figure.end :]
+            needs_of = re.search(" in | out of ", figure.text) and not claim.startswith(" of ", figure.end)
+            claim = claim[: figure.start] + same[0].text + (" of" if needs_of else "") + claim[figure.end :]
     return claim
 
 

@@ -1,20 +1,23 @@
 """A language model as the second reader: it helps the gate, translates, and argues at the checkpoints."""
 
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 
-from drp._evidence.gate import Case
+from drp._evidence.judging import Case, Ruling
+from drp._llm.model import tokens_in
 from drp._reasoners.language import cleaning
 from drp._reasoners.language.asking import Asker, Task, with_blocks
 from drp._reasoners.language.planning import asked, sub_query
-from drp._reasoners.language.replies import CoverageReview, PlanReview, ReportReview, Rulings, Wordings
+from drp._reasoners.language.replies import CoverageReview, PlanReview, ReportReview, Rulings, Verdict, Wordings
 from drp._records import Draft, Finding, Opinion, Plan, Question, SubQuery
 
-_SETTLE = Task("settle", "write", material=2500, reply=600, stage="writing")
+_SETTLE = Task("settle", "write", material=7000, reply=2800, stage="writing")
 _REWRITE = Task("rewrite", "write", material=4000, reply=1800, stage="writing")
 _TRANSLATE = Task("translate", "write", material=5000, reply=7000, stage="writing")
 _REVIEW_PLAN = Task("review_plan", "plan", material=1800, reply=400)
 _REVIEW_COVERAGE = Task("review_coverage", "plan", material=2200, reply=150)
 _REVIEW_REPORT = Task("review_report", "plan", material=2500, reply=150, stage="writing")
+_CASES_PER_CALL = 25
 _QUOTES_REVIEWED = 4  # for each sub-query
 
 
@@ -30,11 +33,30 @@ class LanguageEditor:
     def failures(self) -> list[tuple[str, str]]:
         return self._asker.failures
 
-    def settle(self, cases: Sequence[Case]) -> set[int]:
-        def use(reply: Rulings) -> set[int]:
-            return {ruling.number - 1 for ruling in reply.rulings if ruling.is_supported}
+    def judge(self, cases: Sequence[Case]) -> dict[int, Ruling]:
+        """Return the rulings by each case's place. Cases that did not fit one call go into the next."""
+        rulings: dict[int, Ruling] = {}
+        first = 0
+        while first < len(cases):
+            shown, found = self._rulings(cases[first : first + _CASES_PER_CALL])
+            rulings |= {first + number: ruling for number, ruling in found.items()}
+            first += shown
+        return rulings
 
-        return self._asker.ask(_SETTLE, with_blocks("Cases:", _blocks(cases, False)), Rulings, use) or set()
+    def _rulings(self, cases: Sequence[Case]) -> tuple[int, dict[int, Ruling]]:
+        """Return how many of the cases one call dealt with, and its rulings."""
+        blocks, shown = _blocks(cases, with_reason=False), len(cases)
+
+        def material(tokens: int) -> str:
+            nonlocal shown
+            shown = max(1, sum(total < tokens for total in accumulate(tokens_in(block) + 1 for block in blocks)))
+            return "\n\n".join(blocks[:shown])
+
+        def use(reply: Rulings) -> dict[int, Ruling]:
+            return {each.number - 1: _ruling(each) for each in reply.rulings if 1 <= each.number <= shown}
+
+        found = self._asker.ask(_SETTLE, material, Rulings, use)
+        return (len(cases), {}) if found is None else (shown, found)
 
     def rewrite(self, cases: Sequence[Case]) -> dict[int, str]:
         return self._asker.ask(_REWRITE, with_blocks("Cases:", _blocks(cases, True)), Wordings, _by_place) or {}
@@ -71,6 +93,12 @@ class LanguageEditor:
         parts = [("Summary", draft.summary), *((f"Section {n}", s.claims) for n, s in enumerate(draft.sections, 1))]
         blocks = [f"{name}: {' '.join(map(texts.__getitem__, claims))}" for name, claims in parts if claims]
         return self._asker.ask(_REVIEW_REPORT, with_blocks(asked(question), blocks), ReportReview, use) or Opinion()
+
+
+def _ruling(verdict: Verdict) -> Ruling:
+    aspects = ("cause", "scope", "hedge", "condition", "row")
+    changed = [aspect for aspect in aspects if not getattr(verdict, f"keeps_{aspect}")]
+    return Ruling(verdict.is_supported and not changed, changed, verdict.deciding_words)
 
 
 def _quoted(text: str) -> str:

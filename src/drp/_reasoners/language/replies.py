@@ -126,13 +126,19 @@ class Writing(Reply):
     open_questions: list[str] = []
 
 
-class Ruling(Reply):
+class Verdict(Reply):
     number: int = 0
+    deciding_words: str = ""
+    keeps_cause: bool = True
+    keeps_scope: bool = True
+    keeps_hedge: bool = True
+    keeps_condition: bool = True
+    keeps_row: bool = True
     is_supported: bool = False
 
 
 class Rulings(Reply):
-    rulings: list[Ruling] = []
+    rulings: list[Verdict] = []
 
 
 class Wording(Reply):
