@@ -99,7 +99,7 @@ def test_citations_open_at_the_passage_and_name_the_original(make_vault):
     assert "**[[clips/Tides#The cause|Tides › The cause]]**" in report
     assert "<https://sea.example/tides>, @sea2020" in report
     assert "[[book.pdf#page=2|book › p. 2]]" in report
-    assert "1 file in the vault could not be read (bad.pdf)" in report
+    assert "1 file in the vault could not be read in full (bad.pdf)" in report
 
 
 def test_a_saved_report_overwrites_nothing_and_is_never_its_own_evidence(vault):

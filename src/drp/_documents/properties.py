@@ -16,7 +16,7 @@ _OF_NOTES = re.compile(
 # These are bookkeeping only with such a value: "cover: full" and "source: Grandma" are facts.
 _OF_NOTES_BY_VALUE = re.compile(
     r"""(?:public|publish(?:ed)?|draft|share|noindex|(?:enable)?toc|comments):(?:true|false)
-    |(?:source|url|link|cover|image|thumbnail):https?://.+|\w*:.*\.(?:png|jpe?g|gif|webp|svg)\]*""",
+    |(?:source|cover|image|thumbnail):https?://.+|(?:url|link):\w+:.+|\w*:.*\.(?:png|jpe?g|gif|webp|svg)\]*""",
     re.VERBOSE,
 )
 _OF_BLOCKS = re.compile(

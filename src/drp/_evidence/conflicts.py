@@ -16,11 +16,11 @@ from drp._text.words import overlap, shortened, term_set
 Pair = tuple[Claim, Claim]
 
 # The model sees at most this many pairs, both ways round, and this many statements against the question.
-_MOST_PAIRS, _MOST_STANCES = 8, 20
+_MOST_PAIRS, _MOST_STANCES = 8, 5
 _SAME_POINT, _SAME_WORDS = 0.3, 0.6  # overlap of terms
 _SURE = 0.9
 _MIXED = "The second statement seems to speak against what was asked; the first does not, but may not settle it."
-_AFFIRMS, _DENIES, _DOES_NOT_DENY = 0.5, 0.3, 0.2
+_AFFIRMS, _DENIES, _DOES_NOT_DENY = 0.5, 0.2, 0.2
 # What comes before a name where only one name can be right, unlike "is used by".
 _ONE_ANSWER = re.compile(
     r"(.+? (?:(?:designed|built|founded|invented|discovered|created|written|composed|painted|directed|won) by"

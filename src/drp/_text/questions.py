@@ -172,7 +172,8 @@ def proposition(question: str) -> str:
     stated = _STATED.search(question)
     text = stated[1] if stated else question
     opening = [word.lower() for word in words(text)[:2]]
-    if not opening or opening[0] in QUESTION_WORDS or is_personal(question):
+    is_asking = bool(opening) and opening[0] in QUESTION_WORDS and not (stated and text.endswith("."))
+    if not opening or is_asking or is_personal(question):
         return ""
     if opening[0] in AUXILIARIES:
         return (
