@@ -7,7 +7,6 @@ N is the most cases to take from each set: half of them supported, half not.
 """
 
 import hashlib
-import math
 import random
 import sys
 from collections import Counter
@@ -17,7 +16,6 @@ from typing import Any
 
 import numpy as np
 from corpus import rows
-from drp._evidence.checking.distortions import distortion
 from fitting import balanced_accuracy, fit_logistic
 from lies import LIES
 
@@ -25,10 +23,8 @@ import drp
 from drp._api.verifying import without_citations
 from drp._documents import read_text
 from drp._evidence.checking import Checker, Grounds
-from drp._evidence.checking.rules import hard_breach
 from drp._inference import Models
 from drp._inference.runtime import side_by_side
-from drp._settings import Settings
 
 SUPPORTED_SHARE = 0.6  # of the claims in the reports that the probability is meant for
 Case = dict[str, Any]
@@ -42,25 +38,16 @@ def half(path: Path, which: int, most: int) -> list[Case]:
 
 
 def fit(sets: dict[str, list[Case]]) -> None:
-    checker = Checker(Models(Settings(), lambda *_: None))
+    """Print the weights that turn the model's entailment into a probability."""
+    checker = Checker(Models(load_settings(), lambda *_: None))
 
-    def example(case: Case) -> tuple[tuple[float, ...], bool] | None:
-        claim, grounds = without_citations(case["claim"]), Grounds([("", read_text(case["source"]), "")])
-        nearest = [line.text for line in grounds.ranked(claim)[:4]]
-        if not nearest or grounds.verbatim(claim) or hard_breach(claim, grounds.text, nearest[0]):
-            return None
-        return (
-            None
-            if distortion(claim, nearest)
-            else (checker.weigh(claim, grounds).features, case["label"] == "supported")
-        )
+    def example(case: Case) -> tuple[tuple[float, ...], bool]:
+        reading = checker.read(without_citations(case["claim"]), Grounds([("", read_text(case["source"]), "")]))
+        return (1.0, log_odds(reading.inference.entails)), case["label"] == "supported"
 
-    cases = [case for some in sets.values() for case in some]
-    x, y = map(np.array, zip(*filter(None, side_by_side(example, cases)), strict=True))
-    constant, *weights = fit_logistic(x, y, balanced=False)
-    share = np.mean([case["label"] == "supported" for case in cases])
-    shift = math.log(SUPPORTED_SHARE / (1 - SUPPORTED_SHARE)) - math.log(share / (1 - share))
-    print(f"_WEIGHTS = {(round(constant + shift, 2), *weights)}  # {len(y)} cases that reach the model")
+    x, y = map(np.array, zip(*side_by_side(example, [case for some in sets.values() for case in some]), strict=True))
+    constant, slope = fit_logistic(x, y, balanced=True)
+    print(f"_CALIBRATION = {(round(constant + log_odds(SUPPORTED_SHARE), 2), slope)}  # {len(y)} cases")
 
 
 def judged(pairs: list[tuple[str, str]]) -> list[drp.Judgement]:

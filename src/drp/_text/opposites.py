@@ -39,7 +39,7 @@ _PAIRS = [
 ]
 _OPPOSITE = {pair[side]: pair[1 - side] for _, pair in reversed(_PAIRS) for side in (0, 1)}
 _END = {pair[side]: (scale, side) for scale, pair in _PAIRS for side in (0, 1)}
-_IDIOM = re.compile(r"(?:up|down)\b|long as|(?<=at )(?:least|most|first|last)|(?:more|less) than \d")
+_IDIOM = re.compile(r"(?:up|down)\b|ended up|long as|(?<=at )(?:least|most|first|last)|(?:more|less) than \d")
 _UNCONTRACTED = {"can": "can", "won": "will", "shan": "shall"}
 
 

@@ -1,6 +1,5 @@
 """Checks one claim against its sources. benchmarks/checking.py measures the errors."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -9,8 +8,9 @@ from drp._errors import ModelUnavailableError
 from drp._evidence.checking.entailment import Inference, infer
 from drp._evidence.checking.facts import facts, statements_of
 from drp._evidence.checking.grounds import Grounds, Line, keys
+from drp._evidence.checking.premises import windows
 from drp._evidence.checking.qualifiers import dropped_qualifiers
-from drp._evidence.checking.roles import reversed_roles
+from drp._evidence.checking.roles import converse, reversed_roles
 from drp._evidence.checking.rules import Breach, hard_breach, is_same_point, with_figures_of
 from drp._evidence.relevance import log_odds, probability
 from drp._inference import Models
@@ -22,7 +22,8 @@ from drp._text.words import flat, shortened, word_count, words
 # The model's entailment from which a claim is supported, and from which it is at least likely.
 SUPPORTED, _LIKELY = 0.9, 0.3
 _PART_FAILS = 0.3  # a part of a claim that has passed as a whole; the splitting is rough
-_OPPOSITE_MARGIN = 2.0  # log odds by which a claim has to beat its own opposite
+# Log odds by which a claim has to beat its own opposite, and itself with cause and effect exchanged.
+_OPPOSITE_MARGIN, _CONVERSE_MARGIN = 2.0, 0.0
 _CONTRADICTED = 0.8
 _MOSTLY_COVERED = 0.65  # share of a claim's terms
 # The probability that a person would call a claim supported: verbatim; against a rule; and by the model's log odds.
@@ -30,10 +31,8 @@ _VERBATIM, _AGAINST_A_RULE, _CALIBRATION = 0.99, 0.2, (0.4, 0.4)
 
 _PASSAGE_WORDS, _PART_WORDS = 150, 70  # of a premise
 _RERANKED_LINES = 8
-_ROWS_TRIED = 2
 _MOST_OPPOSITES = 2
 _LONGEST_CLAIM = 150  # words; the model has to see the claim and its premise together
-_ACROSS_ROWS = re.compile(r"\b(?:than|most|least|\w{3,}est|both|all|each|every|none|same|others?|rows|ranges?)\b")
 
 
 @dataclass(frozen=True)
@@ -106,16 +105,16 @@ class Checker:
     def _fits_opposite(self, reading: Reading) -> Breach | None:
         """The model can overlook one word, and then entails a claim and its opposite alike."""
         opposites = list(islice(_opposites(reading), _MOST_OPPOSITES))
-        inferences = infer(self.models, [(reading.premise, opposite) for opposite, _ in opposites])
-        for (_, change), inference in zip(opposites, inferences, strict=True):
-            if log_odds(reading.inference.entails) - log_odds(inference.entails) < _OPPOSITE_MARGIN:
+        inferences = infer(self.models, [(reading.premise, opposite) for opposite, _, _ in opposites])
+        for (_, margin, change), inference in zip(opposites, inferences, strict=True):
+            if log_odds(reading.inference.entails) - log_odds(inference.entails) < margin:
                 return Breach("opposite", "partial", f"The source fits the claim just as well {change}.")
         return None
 
     def read(self, claim: str, grounds: Grounds, size: int = _PASSAGE_WORDS) -> Reading:
         ranked = self._ranked(claim, grounds)
         readings = []
-        for window in _windows(claim, grounds, ranked, size):
+        for window in windows(claim, grounds, ranked, size):
             premise = grounds.premise(window)
             respelt = with_figures_of(premise, claim)
             readings.append(Reading(respelt, window, premise, infer(self.models, [(premise, respelt)])[0]))
@@ -133,46 +132,23 @@ class Checker:
         return [*(ranked[n] for n in order), *ranked[_RERANKED_LINES:]]
 
 
-def _windows(claim: str, grounds: Grounds, ranked: list[Line], size: int) -> Iterator[list[Line]]:
-    """Yield the premises to try. Given a whole table, the model takes a cell of any row for the one that is meant."""
-    rows = [line for line in ranked if line.sentence.form == "row"]
-    named = [row for row in rows if _names_row(claim, row)]
-    if ranked[0] not in rows or _ACROSS_ROWS.search(claim) or _has_subjects_in_columns(ranked[0]):
-        yield grounds.window(claim, ranked, size)
-        return
-    prose = [line for line in ranked if line.sentence.form != "row"]
-    for chosen in [named] if len(named) > 1 else [[row] for row in rows[:_ROWS_TRIED]]:
-        yield grounds.window(claim, [*chosen, *prose], size)
-
-
-def _has_subjects_in_columns(row: Line) -> bool:
-    """Such a table leaves its first header cell empty, and its rows are aspects of each subject."""
-    above = reversed(row.document.blocks[: row.sentence.block])
-    header = next((block for block in above if block.kind != "row"), None)
-    return bool(header and header.cells and not any(run.text for run in header.cells[0]))
-
-
-def _names_row(claim: str, row: Line) -> bool:
-    cells = row.document.block(row.sentence.block).cells
-    subjects = "".join(run.text for run in cells[0]).split(", ") if cells else []
-    return any(wanted and wanted <= set(words(claim.lower())) for wanted in (set(words(s.lower())) for s in subjects))
-
-
 def _slips(claim: str, reading: Reading) -> Iterator[Breach]:
     sentences = [line.text for line in reading.lines]
     yield from reversed_roles(claim, sentences[:3])
     yield from dropped_qualifiers(claim, sentences[:2])
 
 
-def _opposites(reading: Reading) -> Iterator[tuple[str, str]]:
-    """Yield the claim with each negation or direction changed that is not the source's own, and how it was changed."""
+def _opposites(reading: Reading) -> Iterator[tuple[str, float, str]]:
+    """Yield the claim with each negation or direction changed that is not the source's own; its margin; the change."""
     claim, premise = reading.claim, reading.premise
     is_contrast = " but " in claim  # "not A but B" says B with or without its negation
     if not (is_contrast or any(negates(premise, term) for term in negated_terms(claim))):
-        yield from ((opposite, "without its negation") for opposite in affirmations(claim))
+        yield from ((opposite, _OPPOSITE_MARGIN, "without its negation") for opposite in affirmations(claim))
+    if turned := converse(claim, [line.text for line in reading.lines[:3]]):
+        yield turned, _CONVERSE_MARGIN, "with cause and effect the other way round"
     for word, other, opposite in reversals(claim):
         if directions(other) & directions(reading.lines[0].text) and word not in words(reading.lines[0].text):
-            yield opposite, f"with “{other}” in place of “{word}”"
+            yield opposite, _OPPOSITE_MARGIN, f"with “{other}” in place of “{word}”"
 
 
 def _verdict(reading: Reading, parts: Sequence[str]) -> tuple[Check, str]:

@@ -14,7 +14,7 @@ _CLAUSE_END = re.compile(r"[,;:()]| [-–—]+ |—| (?:but|while|whereas|althou
 
 _HEDGE = (
     r"may(?! \d)|might|could(?! not)|possibly|perhaps|maybe|potentially|probably|likely|arguably|presumably"
-    r"|allegedly|reportedly|apparently|seems?|seemed|appears? to|I (?:think|suspect|guess|believe)"
+    r"|allegedly|reportedly|apparently|seems?|seemed|appears? to (?:be|have)|I (?:suspect|guess)"
 )
 _QUANTIFIER = (
     r"(?<!the )(?<!at )most(?= of| people| \w+s\b| \w+ \w+s\b)|(?<!how )(?<!as )many|some(?! \d)"
@@ -30,6 +30,7 @@ _SOFTENERS = re.compile(
     re.IGNORECASE,
 )
 _LIMIT = re.compile(rf"\b(?:{_HEDGE}|{_QUANTIFIER})\b", re.IGNORECASE)
+_ABSOLUTE = re.compile(r"(?<!not )\b(?:always|invariably|all|every|everyone|certainly|definitely)\b", re.IGNORECASE)
 _CONDITION = re.compile(
     r"\b(?<!even )(?<!as )(?:only (?:if|when|for|in|with)|if|when|unless"
     r"|provided that|as long as|assuming|for those)\b",
@@ -37,7 +38,7 @@ _CONDITION = re.compile(
 )
 _ANY_CONDITION = re.compile(
     r"\b(?:if|when\w*|unless|provided|as long as|assuming|once|with|without|where|until|only|given|should|in case"
-    r"|who|whose|after|requires?|needs?|depend\w*|can|may|might|could|would)\b",
+    r"|among|who|whose|after|requires?|needs?|depend\w*|can|may|might|could|would)\b",
     re.IGNORECASE,
 )
 _SCOPE_WORDS = 8  # after a hedge or quantifier, that it is taken to govern
@@ -54,13 +55,22 @@ def dropped_qualifiers(claim: str, sentences: Sequence[str]) -> Iterator[Breach]
 
 
 def _dropped_limits(claim: str, sentence: str) -> Iterator[Breach]:
-    if _SOFTENERS.search(claim):
-        return
+    is_absolute = _found(_ABSOLUTE, claim) - _found(_ABSOLUTE, sentence)
     for found in _LIMIT.finditer(sentence):
+        # A softener that the sentence has in another place stands for that one, but any hedge serves for a hedge.
+        elsewhere = _found(_SOFTENERS, f"{sentence[: found.start()]} {sentence[found.end() :]}") - {found[0].lower()}
+        elsewhere = {word for word in elsewhere if not re.fullmatch(_HEDGE, word)}
+        if _found(_SOFTENERS, claim) - elsewhere:
+            continue
         governed = " ".join(_CLAUSE_END.split(sentence[found.end() :])[0].split()[:_SCOPE_WORDS])
         scope = term_set(governed) - term_set(sentence[: found.start()])
-        if scope and len(scope & term_set(claim)) >= max(len(scope) / 2, min(2, len(scope))):
+        needed = 1 if is_absolute else max(len(scope) / 2, min(2, len(scope)))
+        if scope and len(scope & term_set(claim)) >= needed:
             yield Breach("hedge", "partial", f"The source says only “{found[0]}”, and the claim drops that.")
+
+
+def _found(pattern: re.Pattern[str], text: str) -> set[str]:
+    return {word.lower() for word in pattern.findall(text)}
 
 
 def _dropped_conditions(claim: str, sentence: str) -> Iterator[Breach]:
@@ -70,6 +80,6 @@ def _dropped_conditions(claim: str, sentence: str) -> Iterator[Breach]:
         condition = _CLAUSE_END.split(sentence[found.end() :])[0]
         rest = term_set(sentence[: found.start()] + sentence[found.end() + len(condition) :])
         wanted, claimed = term_set(condition) - rest, term_set(claim)
-        if wanted and 3 * len(wanted & claimed) < len(wanted) and 2 * len(claimed & rest) >= len(claimed):
+        if wanted and 4 * len(wanted & claimed) < len(wanted) and 2 * len(claimed & rest) >= len(claimed):
             clause = shortened(found[0] + condition, 100).rstrip(".")
             yield Breach("condition", "partial", f"The source says this only with a condition: “{clause}”.")

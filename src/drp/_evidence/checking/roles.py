@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from drp._evidence.checking.rules import Breach
-from drp._text.words import shortened, term_set, words
+from drp._text.words import capitalised, shortened, term_set, words
 
 _REASON_FOLLOWS = (
-    r"because|since(?! \d)|due to|owing to|thanks to|as a result of|(?:caused|driven|triggered) by"
-    r"|(?:results?|resulted|stems?|stemmed|arises?|follows?) from"
+    r"because(?: of)?|since(?! \d)|due to|owing to|thanks to|as a (?:result|consequence) of"
+    r"|(?:caused|driven|triggered) by|(?:results?|resulted|stems?|stemmed|arises?|follows?) from"
 )
 _RESULT_FOLLOWS = (
     r"(?<=[,;] )so|and so|so that|therefore|thus|hence|(?:which|that|this) is why|as a result(?! of)"
@@ -50,6 +50,18 @@ def reversed_roles(claim: str, sentences: Sequence[str]) -> Iterator[Breach]:
     if pair := _exchanged(_lowered(claim), _lowered(sentences[0])):
         first, second = (shortened(phrase, 60) for phrase in pair)
         yield Breach("roles", "contradicted", f"The source has “{first}” and “{second}” the other way round.")
+
+
+def converse(claim: str, sentences: Sequence[str]) -> str:
+    """Return the claim with its cause and effect exchanged, unless the source's own words show their order."""
+    stated = [sides for sentence in sentences for sides in _sides(sentence) if sides.relation == "cause"]
+    link = re.search(rf",? (?:{_REASON_FOLLOWS}) ", claim)
+    if not link or any(_fit(ours, theirs.first, theirs.second) for ours in _sides(claim) for theirs in stated):
+        return ""
+    effect, cause = claim[: link.start()], claim[link.end() :].rstrip(".")
+    if link[0].endswith(("because ", "since ")):
+        return f"{capitalised(cause)} because {effect}."
+    return f"{capitalised(cause)} is a result of the fact that {effect}."
 
 
 def _fit(ours: _Sides, first: frozenset[str], second: frozenset[str]) -> int:
