@@ -2,7 +2,8 @@
 
     python benchmarks/checking.py fit|errors|lies N SET.jsonl [SET.jsonl ...]
 
-Claims are split in two by a hash of their text. `fit` uses one half; `errors` and `lies` use the other.
+Claims are split in two by a hash of their text; those that have a `kind`, by their source's.
+ `fit` uses one half; `errors` and `lies` use the other.
 N is the most cases to take from each set: half of them supported, half not.
 """
 
@@ -23,15 +24,19 @@ import drp
 from drp._api.verifying import without_citations
 from drp._documents import read_text
 from drp._evidence.checking import Checker, Grounds
+from drp._evidence.relevance import log_odds
 from drp._inference import Models
 from drp._inference.runtime import side_by_side
+from drp._settings import load_settings
 
 SUPPORTED_SHARE = 0.6  # of the claims in the reports that the probability is meant for
 Case = dict[str, Any]
 
 
 def half(path: Path, which: int, most: int) -> list[Case]:
-    cases = [c for c in rows(path) if hashlib.md5(c["claim"].encode()).digest()[0] % 2 == which]
+    cases = [
+        c for c in rows(path) if hashlib.md5(c["source" if "kind" in c else "claim"].encode()).digest()[0] % 2 == which
+    ]
     random.Random(0).shuffle(cases)
     sides = ([c for c in cases if (c["label"] == "supported") == side] for side in (True, False))
     return [case for side in sides for case in side[: most // 2]]
@@ -65,6 +70,9 @@ def errors(sets: dict[str, list[Case]]) -> None:
         rates = f"{(~passed[truth]).mean():.1%} of {truth.sum()} true refused"
         rates += f", {passed[~truth].mean():.1%} of {(~truth).sum()} false passed"
         print(f"{name}: balanced accuracy {accuracies[-1]:.3f}; {rates}")
+        kinds = np.array([case.get("kind", "") for case in cases])
+        for kind in sorted(set(kinds[~truth]) - {""}):
+            print(f"  {kind}: {(~passed[kinds == kind]).sum()} of {(kinds == kind).sum()} stopped")
     chance, truth, passed = (np.array(column) for column in zip(*pooled, strict=True))
     print(f"mean {np.mean(accuracies):.3f}; {(~passed[truth]).mean():.1%} refused, {passed[~truth].mean():.1%} passed")
     chance, weight = (
@@ -73,8 +81,9 @@ def errors(sets: dict[str, list[Case]]) -> None:
     )
     for low in (0.0, 0.2, 0.4, 0.6, 0.8):
         band = (low <= chance) & (chance < low + 0.2)
-        observed = np.average(truth[band], weights=weight[band])
-        print(f"probability {chance[band].mean():.2f}: {observed:.2f} supported, of {band.sum()}")
+        if band.any():
+            observed = np.average(truth[band], weights=weight[band])
+            print(f"probability {chance[band].mean():.2f}: {observed:.2f} supported, of {band.sum()}")
 
 
 def own_sentences(cases: list[Case], draw: random.Random) -> Iterator[tuple[str, str]]:
@@ -87,8 +96,8 @@ def own_sentences(cases: list[Case], draw: random.Random) -> Iterator[tuple[str,
 def lies(sets: dict[str, list[Case]]) -> None:
     draw, cases = random.Random(0), [case for some in sets.values() for case in some if case["label"] == "supported"]
     bases = {
-        "own sentences": list(own_sentences(cases, draw)),
         "rewordings": [(c["claim"], c["source"]) for c in cases],
+        "own sentences": list(own_sentences(cases, draw)),
     }
     for name, pairs in bases.items():
         print(f"{name}: {np.mean([j.check == 'supported' for j in judged(pairs)]):.1%} of {len(pairs)} pass unchanged")
