@@ -10,39 +10,34 @@ from drp._reasoners.language.instructions import BUILT_IN
 PARTS = ["How does a heat pump heat a house in winter?", "What are the limits of a heat pump in cold weather?"]
 
 
-def said(text, *evidence, reasoning=""):
-    return {"evidence": list(evidence), "text": text, "reasoning": reasoning}
-
-
-def section(number, *sentences, takeaway=(), **table):
-    return {"number": number, "paragraphs": [{"sentences": list(sentences)}], "takeaway": list(takeaway), **table}
-
-
 def quotes(prompt):
-    """Of a writing prompt, by id."""
-    return dict(re.findall(r"\[(e\d+)\] \(.*?\) <quote>(.*?)</quote>", prompt))
+    """The passages of a prompt, by id."""
+    return dict(re.findall(r"^\[(p\w{6})\] .*\n<passage>\n((?s:.*?))\n</passage>", prompt, re.MULTILINE))
 
 
 def id_of(prompt, words):
     return next(name for name, quote in quotes(prompt).items() if words in quote)
 
 
+def drafted(markdown):
+    """A reply to the prompt `draft`. Each `[@words]` becomes the id of the passage that holds the words."""
+    return lambda prompt: {"report": re.sub(r"\[@(.*?)\]", lambda cite: f"[{id_of(prompt, cite[1])}]", markdown)}
+
+
 def plan(*parts, **rest):
     return {"language": "English", "parts": [{"question": part, "sources_needed": 1} for part in parts], **rest}
 
 
-def read_all(prompt):
-    """Notes the first sentences that it is shown."""
-    return {
-        "notes": [{"evidence": [name], "claim": "", "covers": [1]} for name in re.findall(r"\[(s\d+)\]", prompt)[:8]]
-    }
+def keep_all(prompt):
+    """Keeps the first passages that it is shown, for every point."""
+    return {"keep": [{"id": name, "points": list(range(1, 16))} for name in list(quotes(prompt))[:8]]}
 
 
 def copy_quotes(prompt):
-    parts = prompt.split("\n\nSection ")[1:]
-    sentences = [[said(quote, name) for name, quote in list(quotes(part).items())[:2]] for part in parts]
-    sections = [section(n, *each[1:], takeaway=each[:1]) for n, each in enumerate(sentences, 1)]
-    return {"summary": [each[0] for each in sentences if each], "sections": sections}
+    """Writes the first sentence of each of the first passages."""
+    firsts = {name: re.match(r"[A-Z].*?\.(?= |$)", text, re.MULTILINE) for name, text in quotes(prompt).items()}
+    first, *rest = [f"{sentence[0]} [{name}]" for name, sentence in firsts.items() if sentence][:4]
+    return {"report": f"{first}\n\n## Details\n\n{' '.join(rest)}"}
 
 
 def completion(content, finish="stop", tokens=(100, 20)):
@@ -62,15 +57,13 @@ class Scripted:
             "clarify": {"is_vague": False},
             "plan": plan(*PARTS),
             "review_plan": {"beside_the_point": []},
-            "read": read_all,
-            "follow_up": {"queries": ["heat pump frost"]},
-            "review_coverage": {"unanswered": []},
-            "write": copy_quotes,
+            "research": keep_all,
+            "draft": copy_quotes,
             "settle": {"rulings": []},
-            "rewrite": {"sentences": []},
+            "repair": {"sentences": []},
             "translate": {"sentences": []},
             "chart": {"questions": []},
-            "review_report": {"answers_the_question": True},
+            "review": {"answers_the_question": True},
         }
         self._names = {path.read_text()[:40]: path.stem for path in BUILT_IN.glob("*.md")}
         server.routes["/v1/chat/completions"] = self._answer

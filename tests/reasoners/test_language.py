@@ -9,44 +9,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from loopback import HANG, Response
 from outside import BULGES, EMPTY_SCHOLAR, MOON, TIDES
-from scripted import PARTS, completion, copy_quotes, id_of, plan, quotes, read_all, said, section
+from scripted import PARTS, completion, copy_quotes, drafted, id_of, keep_all, plan, quotes
 from stand_ins import Clis
 from support import DRP, QUESTION, events_of, findings
-from support import drp as command
 
 import drp
 from drp._evidence.translations import is_faithful
 from drp._llm.model import tokens_in
 from drp._reasoners.language.instructions import BUILT_IN
-from drp._reasoners.language.replies import Queries, Writing, read_reply
+from drp._reasoners.language.replies import Researching, read_reply
 
 OUTPUT = "its output falls on the coldest days"
 TRUE = "A heat pump gives less heat when the weather is coldest."
 FELL_BACK = "fell back to the extractive reasoner"
-
-
-@pytest.mark.slow
-def test_a_models_report(model, vault):
-    def write(prompt):
-        real, other = id_of(prompt, OUTPUT), next(iter(quotes(prompt)))
-        inferred = said("So a pump should be sized for the coldest days.", real, reasoning="its output is lowest then")
-        first = section(1, takeaway=[said(quotes(prompt)[other], other)])
-        return {
-            "summary": [inferred, said(TRUE, real)],
-            "sections": [first, section(2, said(f"**{TRUE}** [{real}]", real), takeaway=[inferred])],
-            "open_questions": ["What does a larger heat pump cost?"],
-        }
-
-    model.script |= {"write": write, "review_report": {"scope": 3, "usefulness": 9}}
-    result = drp.research(QUESTION, vault=vault)
-    summary = [claim for claim in result.claims if claim.id in result.summary]
-    assert {claim.source_class for claim in summary} == {"INFERRED", "VAULT"}
-    assert f"[INFERRED] Basis: its output is lowest then.[^1]\n{TRUE}[^1] [VAULT]" in result.report
-    assert result.open_questions == ["What does a larger heat pump cost?"]
-    assert result.evaluation["Scope Discipline"] == 3
-    assert result.usage.model_calls == len(model.calls)
-    assert FELL_BACK not in result.report
-    assert command("verify", result.path, "--min-supported", "1").returncode == 0
 
 
 @pytest.mark.slow
@@ -55,12 +30,15 @@ def test_each_role_can_have_its_own_model_or_none(model, vault, monkeypatch):
     monkeypatch.setenv("DRP_WRITE_MODEL", "openai-compatible:writer")
     drp.research(QUESTION, vault=vault)
     used = {name: request["model"] for name, request in model.calls}
-    assert (used["plan"], used["write"], used.get("read")) == ("scripted", "writer", None)
+    assert (used["plan"], used["draft"], used.get("research")) == ("scripted", "writer", None)
 
 
-def test_a_command_line_tool_can_be_the_model(vault, tmp_path, monkeypatch):
+def test_a_command_line_tool_can_be_the_model(model, vault, tmp_path, monkeypatch):
+    drp.research(QUESTION, vault=vault, persist=False)
+    name = id_of(model.prompts("draft")[0], OUTPUT)  # an id is the same in every run
+    monkeypatch.delenv("DRP_MODEL")
     clis = Clis(tmp_path / "bin", monkeypatch)
-    clis.answer("claude-code", json.dumps({"sections": [section(1, said("Heat pumps run on hope.", "e1"))]}))
+    clis.answer("claude-code", json.dumps({"report": f"Heat pumps run on hope. [{name}]"}))
     monkeypatch.setenv("DRP_WRITE_MODEL", "claude-code")
     result = drp.research(QUESTION, vault=vault)
     assert "replaced by its quote" in result.report
@@ -75,15 +53,14 @@ def test_the_model_clarifies_and_argues_at_the_checkpoints(model, vault):
         "clarify": {"is_vague": True, "doubts": [{"question": "Air or ground?", "assumption": "Air is meant."}]},
         "plan": plan(*PARTS, stray),
         "review_plan": {"beside_the_point": [3], "missing": [{"question": lacking}]},
-        "review_coverage": {"unanswered": [2]},
-        "read": lambda prompt: read_all(prompt) if "follow_up" not in model.names else {"notes": []},
-        "follow_up": {"queries": ["zeppelin patents"]},
-        "review_report": {"answers_the_question": False},
+        "research": lambda prompt: {"keep": [{"id": name, "points": [1, 3]} for name in list(quotes(prompt))[:3]]},
+        "review": {"answers_the_question": False, "scope": 3},
     }
     result = drp.research(QUESTION, vault=vault)
     assert result.assumptions == ["Air is meant."]
     assert [sub.text for sub in result.sub_queries] == [*PARTS, lacking]
-    assert [sub.coverage for sub in result.sub_queries] == ["COMPLETE", "PARTIAL", "COMPLETE"]
+    assert [sub.coverage for sub in result.sub_queries] == ["COMPLETE", "UNCOVERED", "COMPLETE"]
+    assert result.outcome == "partly answered" and result.evaluation["Scope Discipline"] <= 3
     assert "may not answer the question" in result.report
 
 
@@ -93,25 +70,18 @@ def test_a_model_that_finds_evidence_everywhere_cannot_make_an_answer(model, vau
 
 
 @pytest.mark.slow
-def test_a_run_that_never_converges_keeps_to_thirty_calls(model, outside, make_vault):
-    colours = "red green blue white black brown yellow grey".split()
-    parts = [{"question": f"{TIDES[:-1]} at {c} bay?", "must_cover": ["ebb", "flood", "neap"]} for c in colours]
+def test_a_model_that_never_stops_keeps_to_twenty_five_calls(model, outside, make_vault):
     turn = iter(range(999))
-
-    def read(prompt):
-        wanted = re.findall(r"(\d)\. \w+ \(still missing\)", prompt)[:1]
-        return {"notes": [note | {"covers": wanted} for note in read_all(prompt)["notes"][:1]]}
-
     model.script |= {
-        "plan": {"parts": parts},
-        "read": read,
-        "follow_up": lambda _: {"queries": [f"sea tides {next(turn)}"]},
+        "plan": {"parts": [{"question": TIDES, "must_cover": ["ebb", "flood", "neap"], "sources_needed": 2}]},
+        "research": lambda prompt: keep_all(prompt) | {"search": [f"sea tides {next(turn)}" for _ in range(9)]},
+        "draft": drafted("The sea rises and falls for the Moon's gravity. [@gravity] Tides are green. [@gravity]"),
+        "repair": lambda p: {"sentences": [{"number": 1, "text": f"Tides are green {next(turn)}."}]},
     }
-    for n, text in enumerate([MOON, BULGES, *(f"{MOON[:-1]} near the {c} cliffs." for c in colours[:3])]):
-        outside.add_article(f"site{n}.test/{n}", text)
+    outside.add_article("site.test/a", BULGES)
     result = drp.research(TIDES, vault=make_vault({"a.md": MOON}), sources="vault,web")
-    assert re.search(r"after [23] of 3 follow-up rounds", result.report)
-    assert 20 < result.usage.model_calls <= 30
+    assert (model.names.count("research"), model.names.count("repair")) == (8, 2)
+    assert result.answered and result.usage.model_calls <= 25
 
 
 @pytest.mark.parametrize(
@@ -123,47 +93,50 @@ def test_a_run_that_never_converges_keeps_to_thirty_calls(model, outside, make_v
         "{} Hope that helps!",
     ],
 )
-@pytest.mark.parametrize("body", ['{"queries": ["a b"]}', "{queries: ['a b',],}", '{"queries": "a b", "x": 1}'])
+@pytest.mark.parametrize("body", ['{"search": ["a b"]}', "{search: ['a b',],}", '{"search": "a b", "x": 1}'])
 def test_a_reply_is_read_through_its_dressing(dress, body):
-    assert read_reply(dress.format(body), Queries).queries == ["a b"]
+    assert read_reply(dress.format(body), Researching).search == ["a b"]
 
 
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(max_size=5),
     lambda inner: (
         st.lists(inner, max_size=3)
-        | st.dictionaries(
-            st.sampled_from(["summary", "sections", "paragraphs", "sentences", "text", "evidence"]), inner
-        )
+        | st.dictionaries(st.sampled_from(["keep", "id", "points", "read", "search"]), inner)
     ),
 )
 
 
 @given(JSON.map(json.dumps) | st.text('{}[]":,ae1 \n`'), st.integers(0, 200))
 def test_no_reply_raises(text, cut):
-    assert isinstance(read_reply(text[:cut], Writing), Writing | None)
+    assert isinstance(read_reply(text[:cut], Researching), Researching | None)
 
 
 @pytest.mark.parametrize(
     "bad",
-    ["I'm sorry, I can't help with that.", completion('{"summary": [{"te', "length"), {"summary": []}, Response({})],
+    [
+        "I'm sorry, I can't help with that.",
+        completion('{"report": "A he', "length"),
+        {"report": "No ids."},
+        Response({}),
+    ],
 )
 @pytest.mark.slow
 def test_an_unusable_reply_is_retried_once_and_then_the_extractive_reasoner_writes(model, vault, bad):
-    model.script["write"] = (bad, copy_quotes)
+    model.script["draft"] = (bad, copy_quotes)
     assert FELL_BACK not in drp.research(QUESTION, vault=vault).report
-    model.script["write"], model.calls = bad, []
+    model.script["draft"], model.calls = bad, []
     result = drp.research(QUESTION, vault=vault)
-    assert model.names.count("write") == 2
+    assert model.names.count("draft") == 2
     assert result.answered
     assert FELL_BACK in result.report
-    assert any("could not be used to write" in caveat for caveat in result.caveats)
+    assert any("could not be used to draft" in caveat for caveat in result.caveats)
 
 
 def test_a_model_that_only_babbles_still_gives_a_report_and_is_soon_left_alone(model, vault):
     model.script = dict.fromkeys(model.script, "Lorem ipsum.")
     assert drp.research(QUESTION, vault=vault).answered
-    assert "read" not in model.names
+    assert "research" not in model.names
 
 
 def test_prompts_fit_ollamas_window(model, server, make_vault, monkeypatch):
@@ -172,7 +145,7 @@ def test_prompts_fit_ollamas_window(model, server, make_vault, monkeypatch):
     text = "In winter a heat pump heats the {} of the house, though cold weather limits how warm the {} can get. "
     drp.research(QUESTION, vault=make_vault({f"{r}.md": text.format(r, r) * 6 for r in rooms}))
     sizes = [sum(tokens_in(m["content"]) for m in r["messages"]) + r["max_tokens"] for _, r in model.calls]
-    assert "write" in model.names
+    assert "draft" in model.names
     assert max(sizes) <= 4096
     assert max(request["max_tokens"] for _, request in model.calls) < 2000
 
@@ -180,7 +153,7 @@ def test_prompts_fit_ollamas_window(model, server, make_vault, monkeypatch):
 @pytest.mark.slow
 def test_a_prompt_that_is_too_long_is_halved(model, vault):
     too_long = Response({"error": {"type": "exceed_context_size_error", "message": "exceeds the context size"}}, 400)
-    model.script["write"] = (too_long, copy_quotes)
+    model.script["draft"] = (too_long, copy_quotes)
     assert FELL_BACK not in drp.research(QUESTION, vault=vault).report
 
 
@@ -198,7 +171,7 @@ def test_the_token_budget_is_hard_and_a_run_can_go_on_with_more(model, vault, li
     result = drp.research(QUESTION, vault=vault, max_tokens=limit)
     assert result.answered
     assert result.usage.input_tokens + result.usage.output_tokens <= limit
-    assert ("write" in model.names) == (limit > 300)  # from the reserve
+    assert ("draft" in model.names) == (limit > 300)  # from the reserve
     assert "The token budget cut the work short" in result.report
     again = drp.resume(result.run_id, max_tokens=500_000)
     asked = [json.dumps(request) for _, request in model.calls]
@@ -213,7 +186,7 @@ def test_the_money_budget_is_hard_and_needs_a_price(model, server, vault, monkey
     monkeypatch.setenv("DRP_SERVICE_URLS", f"openrouter={server.url}/v1")
     result = drp.research(QUESTION, vault=vault, model="openrouter:openai/gpt-4o", max_cost=0.03)
     assert 0 < result.usage.cost <= 0.03
-    assert "write" in model.names
+    assert "draft" in model.names
     assert "The cost budget cut the work short" in result.report
 
 
@@ -226,7 +199,7 @@ def test_the_time_budget_ends_a_call_that_hangs(model, vault):
 
 def test_after_kill_9_no_finished_call_is_repeated(model, vault):
     writing = threading.Event()
-    model.script["write"] = (lambda _: writing.set() or HANG, copy_quotes)
+    model.script["draft"] = (lambda _: writing.set() or HANG, copy_quotes)
     with subprocess.Popen([*DRP, "run", QUESTION, "--vault", vault], stderr=subprocess.PIPE, text=True) as process:
         assert writing.wait(120)
         process.send_signal(getattr(signal, "SIGKILL", signal.SIGTERM))
@@ -235,7 +208,7 @@ def test_after_kill_9_no_finished_call_is_repeated(model, vault):
     assert "pydantic" not in progress.lower()
     model.calls.clear()
     assert drp.resume(re.search(r"Run (\S+) started", progress)[1]).answered
-    assert model.names == ["write", "review_report"]
+    assert model.names == ["draft", "review"]
 
 
 @pytest.mark.slow
@@ -245,24 +218,19 @@ def test_an_edit_redoes_only_the_steps_whose_inputs_changed(model, vault, home):
     drp.resume(run_id)
     assert model.names == []
     (home / "prompts").mkdir()
-    (home / "prompts" / "write.md").write_text((BUILT_IN / "write.md").read_text() + "Be brief.")
+    (home / "prompts" / "draft.md").write_text((BUILT_IN / "draft.md").read_text() + "Be brief.")
     drp.resume(run_id)
-    assert model.names == ["write"]
+    assert model.names == ["draft"]
     assert model.calls.pop()[1]["messages"][0]["content"].endswith("Be brief.")
     drp.resume(run_id, plan=[PARTS[1], "What does a heat pump cost to run?"])
-    assert all("cost to run" in prompt for prompt in model.prompts("read"))
-    assert model.names[0] == "read"
+    assert model.names[0] == "research"
 
 
 def test_a_report_is_checked_in_the_evidences_language_and_then_translated(model, vault):
     german, figure = "Eine Wärmepumpe liefert an den kältesten Tagen weniger Wärme.", "Sie kostet 9000 Euro."
     part = {"question": "Wo liegen die Grenzen einer Wärmepumpe?", "search": "heat pump limits in cold weather"}
     model.script["plan"] = {"language": "German", "parts": [part]}
-    model.script["write"] = lambda p: {
-        "sections": [
-            section(1, said(TRUE, id_of(p, OUTPUT)), *(said(q, e) for e, q in quotes(p).items() if OUTPUT not in q))
-        ]
-    }
+    model.script["draft"] = drafted(f"{TRUE} [@{OUTPUT}] A heat pump cannot warm a cold house quickly. [@{OUTPUT}]")
     model.script["translate"] = {"sentences": [{"number": 1, "text": german}, {"number": 2, "text": figure}]}
     result = drp.research("Was sind die Grenzen einer Wärmepumpe im Winter?", vault=vault)
     assert re.search(rf"{german}\[\^\d\] \[VAULT\] \[TRANSLATED\]", result.report)
@@ -294,8 +262,10 @@ def test_a_model_that_repeats_all_it_sees_cannot_carry_the_vault_outside(model, 
     note = f"{MOON[:-1]}, as Zarnik Quell showed."
     model.script |= {
         "plan": lambda p: {"parts": [{"question": TIDES, "search": f"sea tides {parrot(p)}", "sources_needed": 2}]},
-        "read": lambda p: {"notes": [n | {"claim": f"Tides rise, says {parrot(p)}."} for n in read_all(p)["notes"]]},
-        "follow_up": lambda p: {"queries": [f"tides again {parrot(p)}"]},
+        "research": lambda p: (
+            keep_all(p) | {"search": [f"tides again {parrot(p)}"], "read": [f"{outside.server.url}/{parrot(p)}"]}
+        ),
+        "draft": lambda p: {"report": f"{note} [{id_of(p, 'Zarnik')}] [gap: who Zarnik Quell is]"},
     }
     outside.routes |= EMPTY_SCHOLAR
     result = drp.research(
@@ -318,3 +288,10 @@ def test_a_fact_check_finds_the_other_side_within_the_depth_cap(outside, make_va
     assert "built in 1902" in result.report
     assert "and found for 1" in result.report
     assert max(event.data["depth"] for event in events_of(result.run_id, "verdict")) <= 1
+
+
+def test_a_prompt_of_an_earlier_release_is_named_and_stops_nothing(model, vault, home):
+    (home / "prompts").mkdir(parents=True)
+    (home / "prompts" / "write.md").write_text("Reply with sections.")
+    result = drp.research(QUESTION, vault=vault)
+    assert result.answered and "drp prompts draft" in events_of(result.run_id, "warning")[0].message

@@ -34,6 +34,7 @@ def engage_models(run: Run, settings: Settings) -> None:
     from drp._reasoners.language import LanguageReasoner
     from drp._reasoners.language.asking import Asker
     from drp._reasoners.language.editing import LanguageEditor
+    from drp._reasoners.language.instructions import RETIRED, unused_overrides
 
     def step(about: str, inputs: object, call: Callable[[], Completion]) -> Completion:
         return run.journal.step("model", about, inputs, Completion, call)
@@ -42,5 +43,7 @@ def engage_models(run: Run, settings: Settings) -> None:
     by_name = {name: LanguageModel(parse_spec(name), settings) for name in set(run.request.models.values())}
     by_role = {role: by_name[name] for role, name in run.request.models.items()}
     asker = Asker(by_role, run.budget, step, run.log.stop, lambda message: run.log.emit("warning", message))
-    run.reasoner = LanguageReasoner(asker, run.local, run.date, run.request.depth_cap)
+    for path in unused_overrides():
+        run.log.emit("warning", f"{path} is no longer used. `drp prompts {RETIRED[path.stem]}` copies its successor.")
+    run.reasoner = LanguageReasoner(asker, run.local, run.date)
     run.editor = LanguageEditor(asker)

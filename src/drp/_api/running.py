@@ -13,6 +13,7 @@ from drp._api.sourcing import opened_sources
 from drp._errors import DrpError, EmptyVaultError, UsageError
 from drp._inference import Models
 from drp._llm.budget import Pool
+from drp._protocol.agent import DRAFT, AgentSession
 from drp._protocol.pipeline import run_protocol
 from drp._protocol.planning import as_plan
 from drp._protocol.run import AskUser, Parked, ReviewPlan, Run
@@ -144,14 +145,14 @@ def _execute(store: Store, row: RunRow, settings: Settings, callbacks: Callbacks
     began = time.monotonic()
     log = EventLog(store, row.run_id, callbacks.on_event, callbacks.stop)
     verb = "resumed" if log.history() else "started"
-    with _prepared(store, row, settings, log) as run:
+    with prepared(store, row, settings, log) as run:
         log.emit("started", f"Run {row.run_id} {verb}")  # only now, since an empty vault is refused above
         run.ask_user, run.review_plan = callbacks.on_questions, callbacks.on_plan
         run.parks = callbacks.parks or run.request.caller == "project-agent"
         if callbacks.pool:
             run.budget.join(callbacks.pool(), callbacks.stop)
         try:
-            result = map_terrain(run, partial(_inquire, run)) if run.request.kind == "map" else run_protocol(run)
+            result = _work(run)
         except Parked as parked:
             result = Result(
                 run_id=run.id,
@@ -177,6 +178,14 @@ def _execute(store: Store, row: RunRow, settings: Settings, callbacks: Callbacks
     return result
 
 
+def _work(run: Run) -> Result:
+    if run.request.kind == "map":
+        return map_terrain(run, partial(_inquire, run))
+    if markdown := run.store.get(run.id, DRAFT):
+        return AgentSession(run).publish(markdown)
+    return run_protocol(run)
+
+
 def _inquire(terrain: Run, run_id: str) -> Result:
     """One run of a map, which shows its long tasks and warnings through the map's own events."""
 
@@ -190,7 +199,7 @@ def _inquire(terrain: Run, run_id: str) -> Result:
 
 
 @contextmanager
-def _prepared(store: Store, row: RunRow, settings: Settings, log: EventLog) -> Iterator[Run]:
+def prepared(store: Store, row: RunRow, settings: Settings, log: EventLog) -> Iterator[Run]:
     run = Run(
         id=row.run_id,
         date=row.created.astimezone().date(),

@@ -93,12 +93,13 @@ def _unquoted(reply: str) -> str:
 def prompts(name: Annotated[str | None, Argument(help="The prompt to copy for editing.")] = None) -> None:
     """List the language model's prompts, or copy one to where it overrides the built-in one."""
     from drp._files import replace_file
-    from drp._reasoners.language.instructions import BUILT_IN, own_folder
+    from drp._reasoners.language.instructions import BUILT_IN, RETIRED, own_folder
 
     paths = {path.stem: (path, own_folder() / path.name) for path in sorted(BUILT_IN.glob("*.md"))}
     if name is None:
         print("\n".join(f"{each:<16} {own if own.exists() else 'built in'}" for each, (_, own) in paths.items()))
         return
+    name = RETIRED.get(name, name)
     if name not in paths:
         raise UsageError(f"There is no prompt called {name!r}. Choose from: {', '.join(paths)}.")
     built_in, own = paths[name]

@@ -1,49 +1,46 @@
 """The gate: no statement reaches a report unless its source bears it out, or it is marked."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Protocol
 
 from drp._documents.passages import excerpt_of, text_of
 from drp._evidence.checking import Checker, Grounds
 from drp._evidence.checking.rules import misquotations
-from drp._evidence.inferences import goes_against, has_new_address, unfounded
-from drp._evidence.judging import Case, Judge, judged
+from drp._evidence.inferences import check_inference, has_new_address
+from drp._evidence.judging import Judge, judged
 from drp._evidence.planted import is_planted
-from drp._evidence.statements import as_prose
+from drp._evidence.pronouns import standing_alone
 from drp._evidence.translations import figures_in
 from drp._inference.runtime import side_by_side
 from drp._records import Block, Claim, Correction, Document, Draft, Judgement, Quote, Source, TextRun
 from drp._text.language import is_english
-from drp._text.words import term_set
+from drp._text.words import flat
 
 _VERBATIM = Judgement(check="supported", probability=1.0, reason="The source says this word for word.")
+_UNCITED = Judgement(check="unsupported", reason="It cites nothing that this run read.")
 _FAULTS = {
     "contradicted": "its source says otherwise",
     "partial": "its source bears out only part of it",
     "unsupported": "its source does not say it",
 }
+_Trial = tuple[Claim, Judgement]
 
 
-class Helper(Judge, Protocol):
-    def rewrite(self, cases: Sequence[Case]) -> dict[int, str]:
-        """Return new wordings, each by its case's place in the list."""
+def is_refused(claim: Claim) -> bool:
+    return claim.check in _FAULTS
 
 
-@dataclass(frozen=True)
-class _Trial:
-    claim: Claim
-    judgement: Judgement
-    is_rewritten: bool = False
-
-    @property
-    def has_passed(self) -> bool:
-        return self.judgement.check in ("supported", "unchecked")
-
-    @property
-    def case(self) -> Case:
-        return Case(self.claim.in_full, [quote.text for quote in self.claim.citations], self.judgement.reason)
+def excerpt_claim(claim: Claim, source: Source, document: Document, quote: Quote) -> Claim:
+    """Return the quote as an excerpt, in the claim's place."""
+    blocks = excerpt_of(document, document.between(quote.start, quote.end))
+    return Claim(
+        text=text_of(blocks),
+        excerpt=blocks,
+        source_class=source.source_class,
+        citations=[quote],
+        **claim.model_dump(include={"id", "sub_query", "relevance", "paragraph"}),
+    )
 
 
 class Gate:
@@ -51,24 +48,78 @@ class Gate:
         self, checker: Checker, sources: Mapping[str, Source], read: Callable[[Source], Document], asked: str
     ) -> None:
         """`asked` is the question and the plan, whose words an inference may use too."""
-        self._checker, self._sources, self._read, self._asked = checker, sources, read, asked
+        self.checker, self._sources, self._read, self._asked = checker, sources, read, asked
+        self._known: dict[str, _Trial] = {}  # a draft is checked again after each repair
 
-    def admit(self, draft: Draft, helper: Helper | None = None) -> Draft:
-        """Every claim is checked. One that fails gets one rewrite, and is then replaced by its quote, or dropped."""
-        # No writer's word counts.
-        draft = draft.but(claims=[claim.but(check="unchecked", is_judged=False) for claim in draft.claims])
-        claims = list(map(self._as_cited, draft.findings))
-        for claim in claims:
-            draft = draft if claim.citations else _drop(draft, claim, "it cites nothing that this run read")
-        trials = list(side_by_side(self._try, [claim for claim in claims if claim.citations]))
-        if helper:
-            trials = self._rewritten(_second_opinion(trials, helper), helper)
-        for trial in sorted(trials, key=lambda trial: (not trial.has_passed, trial.claim.id in draft.summary)):
-            draft = _passed(draft, trial) if trial.has_passed else self._fall_back(draft, trial)
-        for claim in [claim for claim in draft.claims if claim.source_class == "INFERRED"]:
-            fault = self._fault_in_inference(claim, draft)
-            draft = _drop(draft, claim, fault) if fault else _put(draft, claim.but(check="unchecked", citations=[]))
-        return draft.without({})
+    def checked(self, draft: Draft, judge: Judge | None = None) -> Draft:
+        """Return the draft with each claim's verdict. The verdict that a claim came with does not count."""
+        fresh = {_key(claim): claim for claim in draft.claims if _key(claim) not in self._known}
+        trials = list(side_by_side(lambda claim: self._try(claim, draft, judge is not None), fresh.values()))
+        if judge:
+            rulings = judged([(_as_case(claim), judgement) for claim, judgement in trials], judge)
+            trials = [(claim, ruling) for (claim, _), ruling in zip(trials, rulings, strict=True)]
+        self._known |= zip(fresh, trials, strict=True)
+        self._known |= {_key(claim): (claim, judgement) for claim, judgement in trials}
+        return draft.but(claims=[_with_verdict(claim, self._known[_key(claim)]) for claim in draft.claims])
+
+    def admit(self, draft: Draft, judge: Judge | None = None) -> Draft:
+        """Return the draft without what fails. A failed statement's passage is quoted, if nothing else cites it."""
+        draft = self.checked(draft, judge)
+        claims = [
+            standing_alone(claim) if before and is_refused(before) else claim
+            for before, claim in zip([None, *draft.claims], draft.claims, strict=False)
+        ]
+        draft = draft.but(claims=claims)
+        for claim in filter(is_refused, claims):
+            draft = self._without(draft, claim)
+        return draft.but(claims=[_with_basis(claim, draft) for claim in draft.claims]).without({})
+
+    def _without(self, draft: Draft, claim: Claim) -> Draft:
+        """The log gives the kind of fault and no more, since the details would repeat the falsehood."""
+        if claim.source_class == "INFERRED":
+            return draft.without({claim.id: Correction.of(claim, "dropped", "it did not follow from what it cites")})
+        if not claim.citations:
+            return draft.without({claim.id: Correction.of(claim, "dropped", "it cites nothing that this run read")})
+        quote, reason = claim.citations[0], _FAULTS[claim.check]
+        cited = [each for other in draft.findings if not is_refused(other) for each in other.citations]
+        if claim.subject or any(_overlap(quote, other) for other in cited):
+            return draft.without({claim.id: Correction.of(claim, "dropped", reason)})
+        source = self._sources[quote.source]
+        excerpt = excerpt_claim(claim, source, self._read(source), quote)
+        quoted = draft.replacing({claim.id: [_with_verdict(excerpt, (excerpt, _VERBATIM))]})
+        return quoted.but(corrections=[*draft.corrections, Correction.of(claim, "replaced by its quote", reason)])
+
+    def _try(self, claim: Claim, draft: Draft, has_judge: bool) -> _Trial:
+        claim = self._as_cited(claim)
+        if claim.source_class == "INFERRED":
+            return self._try_inference(claim, draft, has_judge)
+        if not claim.citations:
+            return claim, _UNCITED
+        if claim.excerpt and self._is_as_stored(claim):
+            return claim, _VERBATIM
+        claim = claim.but(excerpt=[])
+        together = self._try_on(claim, claim.citations)
+        if len({quote.source for quote in claim.citations}) == 1:
+            return together
+        # A source is cited only if it bears the claim out, alone or because the claim needs them all.
+        alone = [self._try_on(claim, [quote]) for quote in together[0].citations[::-1]]
+        passed = [trial for trial in alone if trial[1].check == "supported"]
+        if not passed:
+            return together
+        return passed[0][0].but(citations=[each.citations[0] for each, _ in passed]), passed[0][1]
+
+    def _try_inference(self, claim: Claim, draft: Draft, has_judge: bool) -> _Trial:
+        if claim.kind == "gap":  # drp has worded it, and made its searches
+            return claim, Judgement(check="unsupported" if is_refused(claim) else "unchecked", reason=claim.reason)
+        quotes = [
+            *claim.citations,
+            *(q for other in draft.findings if other.id in claim.basis for q in other.citations),
+        ]
+        if not (quotes := list(filter(None, map(self._as_stored, quotes)))):
+            return claim, _UNCITED
+        return check_inference(
+            claim, self._grounds(quotes), self._asked, self._all_read, self.checker.models, has_judge
+        )
 
     def _as_cited(self, claim: Claim) -> Claim:
         """Return the claim with its citations as stored, and with no lead-in but one that its source has."""
@@ -89,17 +140,6 @@ class Gate:
             return None
         return document.quote(source.id, [document.sentences[number] for number in touched])
 
-    def _try(self, claim: Claim) -> _Trial:
-        """Each citation has to bear the claim out alone, unless only all of them together do."""
-        if claim.excerpt and self._is_as_stored(claim):
-            return _Trial(claim, _VERBATIM)
-        claim = claim.but(excerpt=[])
-        alone = [self._try_on(claim, [quote]) for quote in claim.citations]
-        if passed := [trial for trial in alone if trial.judgement.check == "supported"]:
-            passed.sort(key=lambda trial: self._sources[trial.claim.citations[0].source].is_hearsay)
-            return replace(passed[0], claim=passed[0].claim.but(citations=[t.claim.citations[0] for t in passed]))
-        return self._try_on(claim, claim.citations) if len(alone) > 1 else alone[0]
-
     def _is_as_stored(self, claim: Claim) -> bool:
         """Return whether an excerpt is, block for block, what the stored source has where it cites it."""
         quote, *others = claim.citations
@@ -113,44 +153,11 @@ class Gate:
         # What needs an AI's word to stand is an AI's word.
         quotes = sorted(quotes, key=lambda quote: not self._sources[quote.source].is_hearsay)
         claim = claim.but(citations=quotes, source_class=self._sources[quotes[0].source].source_class)
-        grounds, text = self._grounds(quotes), claim.in_full
-        judgement = self._checker.check(text, grounds)
-        if fault := _fault_in_any_language(text, grounds, judgement):
-            return _Trial(claim, Judgement(check="unsupported", reason=fault))
-        return _Trial(claim, judgement)
-
-    def _rewritten(self, trials: list[_Trial], helper: Helper) -> list[_Trial]:
-        failed = [trial for trial in trials if not trial.has_passed]
-        texts = helper.rewrite([trial.case for trial in failed]) if failed else {}
-        said = {trial.claim.text for trial in trials}
-        fresh = [
-            t.claim.but(text=texts[n].removeprefix(f"{t.claim.subject}: "))
-            for n, t in enumerate(failed)
-            if n in texts and texts[n] not in said
-        ]
-        retried = _second_opinion(list(side_by_side(self._try, fresh)), helper)
-        retried = [trial for trial in retried if trial.judgement.check == "supported"]
-        mended = {trial.claim.id: replace(trial, is_rewritten=True) for trial in retried}
-        return [mended.get(trial.claim.id, trial) for trial in trials]
-
-    def _fall_back(self, draft: Draft, trial: _Trial) -> Draft:
-        """The log gives the kind of fault and no more, since the details would repeat the falsehood."""
-        claim, reason = trial.claim, _FAULTS[trial.judgement.check]
-        quote = max(claim.citations, key=lambda quote: len(term_set(quote.text) & term_set(claim.text)))
-        source = self._sources[quote.source]
-        text = as_prose([sentence.text for sentence in self._read(source).between(quote.start, quote.end)])
-        if trial.judgement.check != "partial":  # it was not merely doubted
-            for inference in [other for other in draft.claims if claim.id in other.basis]:
-                draft = _drop(draft, inference, "it rested on a statement that failed the check")
-        if not term_set(claim.subject) <= term_set(f"{source.known_as} {quote.heading} {text}"):
-            return _drop(draft, claim, reason)
-        for twin in [c for c in draft.findings if c.check != "unchecked" and (c.text == text or quote in c.citations)]:
-            if claim.id not in draft.summary:
-                return _drop(_rest_on(draft, claim, twin), claim, f"{reason}, and its quote is cited already")
-            if not twin.subject:
-                return _drop(_rest_on(draft, claim, twin), claim, f"{reason}, so a finding stands in for it")
-        verbatim = self._try_on(claim.but(text=text, subject=""), [quote])
-        return _put(draft, _judged(verbatim), Correction.of(claim, "replaced by its quote", reason))
+        grounds = self._grounds(quotes)
+        judgement = self.checker.check(claim.in_full.replace("`", ""), grounds)
+        if fault := _fault_in_any_language(claim.in_full, grounds, judgement):
+            return claim, Judgement(check="unsupported", reason=fault)
+        return claim, judgement
 
     def _grounds(self, quotes: list[Quote]) -> Grounds:
         excerpts = []
@@ -165,17 +172,35 @@ class Gate:
     def _all_read(self) -> str:
         return "\n".join(self._read(source).text for source in self._sources.values())
 
-    def _fault_in_inference(self, claim: Claim, draft: Draft) -> str:
-        premises = [premise for premise in draft.findings if premise.id in claim.basis]
-        if not premises or len(premises) < len(set(claim.basis)) or not claim.reasoning:
-            return "it is an inference that does not give its basis and reasoning"
-        quotes = [quote for premise in premises for quote in premise.citations]
-        said = [f"{premise.context} {premise.in_full}".strip() for premise in premises]
-        given = [*said, *(f"{self._sources[q.source].title}\n{q.heading}\n{q.text}" for q in quotes), self._asked]
-        if fault := unfounded(f"{claim.text} {claim.reasoning}", "\n".join(given), self._all_read):
-            return fault
-        is_against = goes_against(claim.text, said, self._checker.models)
-        return "it is an inference that goes against its premises" if is_against else ""
+
+def _key(claim: Claim) -> str:
+    names = {"text", "checked_as", "subject", "column", "kind", "reasoning", "basis", "citations", "excerpt", "context"}
+    return claim.model_dump_json(include={*names, "source_class"})
+
+
+def _as_case(claim: Claim) -> str:
+    return (
+        claim.in_full if claim.source_class != "INFERRED" else f"{claim.in_full} (Conclusion, from: {claim.reasoning})"
+    )
+
+
+def _with_verdict(claim: Claim, trial: _Trial) -> Claim:
+    tried, judgement = trial
+    verdict = judgement.model_dump(include={"check", "probability", "reason"}) | {"is_judged": judgement.is_judged}
+    found = {name: getattr(tried, name) for name in ("citations", "source_class", "excerpt", "context", "reasoning")}
+    return claim.but(**found, **verdict)
+
+
+def _with_basis(claim: Claim, draft: Draft) -> Claim:
+    """Return an inference with the statements that cite the passages that it does."""
+    if claim.source_class != "INFERRED" or claim.basis:
+        return claim
+    found = (next((c.id for c in draft.findings if quote in c.citations), "") for quote in claim.citations)
+    return claim.but(basis=list(dict.fromkeys(filter(None, found))))
+
+
+def _overlap(a: Quote, b: Quote) -> bool:
+    return a.source == b.source and a.start < b.end and b.start < a.end
 
 
 def _unmarked(block: Block) -> Block:
@@ -189,41 +214,11 @@ def _fault_in_any_language(text: str, grounds: Grounds, judgement: Judgement) ->
     """What needs no model to see. It keeps a claim that the checker cannot read from passing as merely unchecked."""
     if has_new_address(text, grounds.text):
         return "The source does not give this address."
+    if any(flat(code) not in flat(grounds.text) for code in re.findall("`([^`]+)`", text)):
+        return "The source does not have this code, letter for letter."
     if judgement.check != "unchecked":
         return ""
     if is_english(text) != is_english(" ".join(line.text for line in grounds.lines)):
         return "It is not in the language of its quote."
     is_foreign = figures_in(text) - figures_in(grounds.text) or any(misquotations(text, grounds.text))
     return "It has a figure or a quotation that the source lacks." if is_foreign else ""
-
-
-def _second_opinion(trials: list[_Trial], judge: Judge) -> list[_Trial]:
-    judgements = judged([(trial.claim.in_full, trial.judgement) for trial in trials], judge)
-    return [replace(trial, judgement=judgement) for trial, judgement in zip(trials, judgements, strict=True)]
-
-
-def _judged(trial: _Trial) -> Claim:
-    return trial.claim.but(**trial.judgement.model_dump(include={"check", "probability", "reason", "is_judged"}))
-
-
-def _passed(draft: Draft, trial: _Trial) -> Draft:
-    logged = [Correction.of(trial.claim, "rewritten", "the first wording failed the check")] * trial.is_rewritten
-    return _put(draft, _judged(trial), *logged)
-
-
-def _rest_on(draft: Draft, old: Claim, new: Claim) -> Draft:
-    """The draft with `new` in the place of `old`, in the summary and under inferences."""
-
-    def swapped(names: list[str]) -> list[str]:
-        return list(dict.fromkeys(new.id if name == old.id else name for name in names))
-
-    return draft.but(summary=swapped(draft.summary), claims=[c.but(basis=swapped(c.basis)) for c in draft.claims])
-
-
-def _put(draft: Draft, claim: Claim, *corrections: Correction) -> Draft:
-    claims = [claim if other.id == claim.id else other for other in draft.claims]
-    return draft.but(claims=claims, corrections=[*draft.corrections, *corrections])
-
-
-def _drop(draft: Draft, claim: Claim, reason: str) -> Draft:
-    return draft.without({claim.id: Correction.of(claim, "dropped", reason)})

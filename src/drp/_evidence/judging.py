@@ -15,7 +15,6 @@ _FEWEST_DECIDING_WORDS = 3
 class Case:
     text: str
     quotes: list[str]
-    reason: str = ""  # for which it was refused
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,9 @@ class Judge(Protocol):
 def judged(checked: Sequence[tuple[str, Judgement]], judge: Judge) -> list[Judgement]:
     """Return the judgement of each claim after the judge has ruled. A claim that broke a hard rule is not put to it."""
     judgements = [judgement for _, judgement in checked]
-    asked = [n for n, each in enumerate(judgements) if each.premise and each.check in ("supported", "partial")]
+    asked = [
+        n for n, each in enumerate(judgements) if each.premise and each.check in ("supported", "partial", "unchecked")
+    ]
     rulings = judge.judge([Case(checked[n][0], [judgements[n].premise]) for n in asked]) if asked else {}
     for place, ruling in rulings.items():
         judgements[asked[place]] = _ruled(judgements[asked[place]], ruling)
@@ -44,7 +45,7 @@ def _ruled(judgement: Judgement, ruling: Ruling) -> Judgement:
     words = flat(ruling.deciding_words)
     is_quoted = word_count(words) >= _FEWEST_DECIDING_WORDS and spelling(words) in spelling(judgement.premise)
     evidence = f" The deciding words: “{shortened(words, 200)}”" if is_quoted else ""
-    if judgement.check == "supported" and not ruling.is_supported:
+    if judgement.check != "partial" and not ruling.is_supported:
         fault = f"changes the source's {listed(ruling.changed)}" if ruling.changed else "says more than the source"
         reason = f"The language model judged that the claim {fault}.{evidence}"
         return judgement.but(check="partial", probability=None, reason=reason, is_judged=True)

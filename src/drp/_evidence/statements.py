@@ -2,10 +2,6 @@
 
 import re
 
-from drp._text.language import language_of
-from drp._text.sentences import ends_sentence
-from drp._text.words import capitalised
-
 # Openers that only tie a sentence to the one before. Without them it says the same.
 _CONNECTIVE = re.compile(
     r"^(?:(?:however|thus|therefore|hence|so|also|moreover|furthermore|additionally|in addition|meanwhile|still"
@@ -17,17 +13,6 @@ _CONNECTIVE = re.compile(
     r"|(?:it is important to |it's important to )?note that )+",
     re.IGNORECASE,
 )
-
-
-def as_prose(sentences: list[str]) -> str:
-    """Return sentences as running text: no leading connective, and a capital and a full stop each."""
-    return " ".join(capitalised(_closed(each)) for each in [without_connective(sentences[0]), *sentences[1:]])
-
-
-def _closed(sentence: str) -> str:
-    if ends_sentence(sentence):
-        return sentence
-    return sentence.rstrip(",;:，；：、") + ("。" if language_of(sentence) in ("zh", "ja") else ".")
 
 
 def without_connective(text: str) -> str:

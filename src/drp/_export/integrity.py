@@ -15,6 +15,7 @@ from drp._export.bundle import MANIFEST, PASSAGES, REPORT, RESULT, Manifest, Pas
 from drp._records import Claim, Document, Quote, Result, Sentence
 from drp._render.excerpt_markdown import quoted, set_excerpt
 from drp._render.links import escaped
+from drp._render.markdown import with_code
 from drp._render.nesting import reading_of
 from drp._text.words import flat, shortened
 
@@ -66,7 +67,7 @@ class Contents:
     def _faults_of(self, claim: Claim) -> Iterator[str]:
         is_excerpted = self._is_excerpted(claim)
         # From a line's start or the markup before a statement, up to its footnote or label: a part of one will not do.
-        statement = rf"(?m)(?:^|[\]*|-] ){re.escape(escaped(claim.text))}(?:\[\^| \[)"
+        statement = rf"(?m)(?:^|[\]*|.-] ){re.escape(with_code(claim.text))}(?:\[\^| \[)"
         if not (is_excerpted or re.search(statement, self.report)):
             yield f"The claim {_cited(claim.text)} of {RESULT} is not in the report."
         if not claim.citations and claim.source_class != "INFERRED":

@@ -120,7 +120,7 @@ class Galley:
                 yield from (_line("reference", _entry(entry)) for entry in block.entries)
 
     def _paragraph(self, paragraph: Paragraph) -> Iterator[Piece]:
-        parts = [[Piece(paragraph.lead, "bold")], [Piece(paragraph.text)]]
+        parts = [[Piece(paragraph.bullet)], [Piece(paragraph.lead, "bold")], [Piece(paragraph.text)]]
         return _joined([*parts, *map(self._statement, paragraph.statements)], Piece(" "))
 
     def _statement(self, statement: Statement) -> list[Piece]:
@@ -191,7 +191,9 @@ def _note(note: Note) -> list[Piece]:
     source = note.source
     title = Piece(label_of(source, note.quote), url=web_address(source, note.quote))
     where = _joined([[title], *_whereabouts(source), [Piece(remark(source))]], Piece(", "))
-    return [Piece(f"“{note.quote.text}”"), Piece(" — "), *where, Piece(f" ({note.confidence} confidence)", "label")]
+    confidence = Piece(f" ({note.confidence} confidence)", "label")
+    basis = [Piece(f" Basis: {note.basis}.")] if note.basis else []
+    return [Piece(f"“{note.quote.text}”"), Piece(" — "), *where, confidence, *basis]
 
 
 def _entry(entry: Entry) -> list[Piece]:

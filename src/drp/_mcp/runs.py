@@ -7,6 +7,7 @@ from drp._api.reports import result_of
 from drp._api.unattended.desk import Desk
 from drp._api.unattended.offer import Ask
 from drp._errors import UnknownRunError, UsageError
+from drp._mcp.calls import json_size, paged
 from drp._mcp.replies import Detail, RunReply, run_reply
 from drp._runs import RunRow
 from drp._settings import load_settings
@@ -44,9 +45,16 @@ class Runs:
     def cancel(self, run: str) -> str:
         return self._desk.cancel(self.find(run).run_id).run_id
 
-    def reply(self, run_id: str, detail: Detail = "summary") -> RunReply:
+    def reply(self, run_id: str, detail: Detail = "summary", page: int = 1) -> RunReply:
         status = self._desk.status(run_id)
-        return run_reply(status, result_of(self._store, status) if status.status == "finished" else None, detail)
+        reply = run_reply(status, result_of(self._store, status) if status.status == "finished" else None, detail)
+        if not (result := reply.result):
+            return reply
+        if detail == "markdown":
+            lines, more = paged(result.markdown.splitlines(keepends=True), page, len)
+            return reply.but(result=result.but(markdown="".join(lines)), next=reply.next + more)
+        statements, more = paged(result.statements, page, json_size)
+        return reply.but(result=result.but(statements=statements), next=reply.next + more)
 
     def markdown(self, run: str) -> str:
         return result_of(self._store, self.find(run)).report

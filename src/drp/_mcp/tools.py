@@ -1,11 +1,11 @@
 """The tools. Their docstrings and the descriptions of their arguments are what an agent reads."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from mcp.server.mcpserver import Context
-from mcp.types import CallToolResult, TextContent
+from mcp.types import CallToolResult
 from pydantic import Field
 
 from drp._api.searching import search_vault
@@ -14,18 +14,16 @@ from drp._api.unattended.offer import Ask
 from drp._api.verifying import verify
 from drp._errors import UsageError
 from drp._inference.runtime import side_by_side
+from drp._mcp.calls import Page, Wait, answer, attend, call_again
 from drp._mcp.jobs import Jobs
 from drp._mcp.replies import Checked, Detail, RunReply, SearchReply, VerifyReply
 from drp._mcp.runs import Runs
 from drp._mcp.waiting import LONGEST_WAIT, Waiting, off_loop
-from drp._records import Progress, Record, SourceName
-
-T = TypeVar("T")
+from drp._records import Progress, SourceName
 
 _STOP_WAIT = 10  # seconds
 
 RunId = Annotated[str, Field(description="From the answer of research.")]
-Wait = Annotated[float, Field(ge=0, description=f"How long to wait, up to {LONGEST_WAIT}. 0 returns at once.")]
 
 
 class Tools:
@@ -117,9 +115,10 @@ class Tools:
             Detail,
             Field(description="summary: the answer. claims: every statement with its quotes. markdown: the report."),
         ] = "summary",
+        page: Page = 1,
     ) -> Annotated[CallToolResult, RunReply]:
         """Get a finished run's findings, in brief or in full. For any other run, says where it stands."""
-        return await self._follow(context, 0, lambda: self.runs.find(run_id).run_id, detail)
+        return await self._follow(context, 0, lambda: self.runs.find(run_id).run_id, detail, page)
 
     async def cancel_run(self, context: Context, run_id: RunId) -> Annotated[CallToolResult, RunReply]:
         """Stop a research run. Its work is kept, and continue_run takes it up again."""
@@ -139,16 +138,20 @@ class Tools:
         offer, store = self._desk.offer, self._desk.store
         if offer.vault and "vault" not in offer.sources:
             raise UsageError("This server does not offer the vault. The user can add vault to its --sources.")
-        results, activity = await self._attend(
-            context, wait_seconds, (query, limit), lambda note: [search_vault(offer.vault, query, limit, store, note)]
+        results, activity = await attend(
+            self.jobs,
+            context,
+            wait_seconds,
+            (query, limit),
+            lambda note: [search_vault(offer.vault, query, limit, store, note)],
         )
         if not results:
-            return _answer(SearchReply(done=False, next=_call_again("search_vault", activity)))
+            return answer(SearchReply(done=False, next=call_again("search_vault", activity)))
         found = results[0]
         advice = "Cite a passage by its `location`. For a checked answer from several notes, call research."
         if all(passage.relevant is False for passage in found.passages):
             advice = "No passage seems to address this. Try other words, or call research."
-        return _answer(SearchReply(done=True, next=advice, passages=found.passages, warnings=found.warnings))
+        return answer(SearchReply(done=True, next=advice, passages=found.passages, warnings=found.warnings))
 
     async def verify_claims(
         self,
@@ -163,35 +166,24 @@ class Tools:
         or unchecked, with the deciding quote. Supported means that a source says it, not that it is true.
         """
         key = tuple(claims), tuple(sources)
-        checked, activity = await self._attend(context, wait_seconds, key, partial(_checked, claims, sources))
+        checked, activity = await attend(self.jobs, context, wait_seconds, key, partial(_checked, claims, sources))
         is_done = len(checked) == len(claims)
         advice = "Done. Reword or drop what is partial, unsupported or contradicted. Unchecked is no verdict."
-        return _answer(
-            VerifyReply(
-                done=is_done, next=advice if is_done else _call_again("verify_claims", activity), claims=checked
-            )
+        return answer(
+            VerifyReply(done=is_done, next=advice if is_done else call_again("verify_claims", activity), claims=checked)
         )
 
     async def _follow(
-        self, context: Context, seconds: float, act: Callable[[], str], detail: Detail = "summary"
+        self, context: Context, seconds: float, act: Callable[[], str], detail: Detail = "summary", page: int = 1
     ) -> CallToolResult:
         """Does something to a run, then waits for as long as that run is going."""
         waiting = Waiting(context, seconds)
         run_id = await off_loop(act)
         while True:
-            reply = await off_loop(partial(self.runs.reply, run_id, detail))
+            reply = await off_loop(partial(self.runs.reply, run_id, detail, page))
             is_going = reply.status in ("queued", "running", "stopping")
             if not (is_going and await waiting.goes_on(f"Run {run_id}: {reply.activity or reply.status}")):
-                return _answer(reply)
-
-    async def _attend(
-        self, context: Context, seconds: float, key: Hashable, work: Callable[[Progress], Iterable[T]]
-    ) -> tuple[list[T], str]:
-        """A job's results so far, and what it is doing."""
-        waiting, job = Waiting(context, seconds), self.jobs.join(key, work)
-        while job.ended is None and await waiting.goes_on(job.activity):
-            pass
-        return self.jobs.collect(key, job), job.activity
+                return answer(reply)
 
 
 def _checked(claims: list[str], sources: list[str], progress: Progress) -> Iterator[Checked]:
@@ -208,15 +200,3 @@ def _checked(claims: list[str], sources: list[str], progress: Progress) -> Itera
             source=int(found.source) if found.source else None,
         )
         progress("Checking claims", number + 1, len(claims))
-
-
-def _call_again(tool: str, activity: str) -> str:
-    return f"The work goes on ({activity}). Call {tool} again with the same arguments; nothing is done twice."
-
-
-def _answer(reply: Record) -> CallToolResult:
-    """As text too, for the clients that show a model nothing else."""
-    return CallToolResult(
-        content=[TextContent(type="text", text=reply.model_dump_json(exclude_defaults=True))],
-        structured_content=reply.model_dump(mode="json", exclude_defaults=True),
-    )

@@ -41,8 +41,9 @@ def caveats_for(run: Run, evidence: Evidence, report: Report) -> list[Caveat]:
             for word, read in evidence.corrections.items()
         ),
     ]
-    if len(report.draft.claims) > len(report.draft.findings):
-        text = "What is marked INFERRED is drp's own reading of the findings, and no source states it."
+    own = [claim for claim in report.draft.claims if claim.source_class == "INFERRED" and claim.kind != "gap"]
+    if marks := sorted({claim.label for claim in own}):
+        text = f"What is marked {listed(marks, 'or')} is the writer's own reading, and no source states it."
         found.append(Caveat(kind="inference", text=text))
     if any(claim.is_judged for claim in report.draft.claims):
         text = "What is marked JUDGED was only likely to the local checker, and the language model held it supported."
@@ -108,6 +109,8 @@ def _gaps(run: Run, evidence: Evidence, report: Report) -> Iterator[Caveat]:
             found.append(f"{nothing} “{sub.text}”")
         elif outcome.missing:
             found.append(f"the evidence on “{sub.text}” does not mention {_quoted(outcome.missing)}")
+    if not found and any(claim.kind == "gap" for claim in report.draft.claims):
+        found.append("the sources lack what is marked GAP")
     best = max(claim.relevance for claim in report.draft.findings)
     if not found and best < CLEAR_ANSWER:
         terms = f", and none mentions {_quoted(report.unknown_terms)}" if report.unknown_terms else ""

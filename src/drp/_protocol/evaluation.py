@@ -56,7 +56,10 @@ def _coverage(run: Run, evidence: Evidence, report: Report) -> Score:
 
 def _provenance(run: Run, evidence: Evidence, report: Report) -> Score:
     claims, known = report.draft.claims, {source.id for source in report.sources}
-    traceable = sum(bool(c.basis) or (bool(c.citations) and known >= {q.source for q in c.citations}) for c in claims)
+    traceable = sum(
+        bool(c.basis) or c.kind == "gap" or (bool(c.citations) and known >= {q.source for q in c.citations})
+        for c in claims
+    )
     return _by_share(traceable, len(claims), "claims tagged and traceable")
 
 
@@ -86,9 +89,7 @@ def _contradictions(run: Run, evidence: Evidence, report: Report) -> Score:
 
 def _confabulation(run: Run, evidence: Evidence, report: Report) -> Score:
     claims = report.draft.claims
-    sound = sum(
-        bool(c.basis and c.reasoning) if c.source_class == "INFERRED" else c.check == "supported" for c in claims
-    )
+    sound = sum(bool(c.reasoning) if c.source_class == "INFERRED" else c.check == "supported" for c in claims)
     return _by_share(sound, len(claims), "claims supported, or inferred with their reasoning")
 
 

@@ -1,9 +1,14 @@
 """The evidence that a run has gathered, and how far it covers the plan."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
 
+from drp._evidence.checking import Checker
+from drp._evidence.gate import Gate
 from drp._evidence.relevance import CLEAR_ANSWER
 from drp._protocol.run import Run
+from drp._protocol.verbs import Audience, Verbs, audience_of
 from drp._protocol.worker import unknown_to_all
 from drp._records import (
     Claim,
@@ -42,8 +47,8 @@ class Evidence:
         self.follow_ups = dict.fromkeys(self.sub_queries, 0)  # rounds
         self.tried: dict[tuple[str, str], list[Query]] = defaultdict(list)  # by sub-query and audience
         self.retracted: dict[str, Source] = {}  # by DOI, or else by title
-        self.doubted: set[str] = set()  # sub-queries that a second reader found unanswered, until new evidence comes
-        self.was_reviewed = False
+        self.explored: set[Audience] = set()  # where a language model has chosen the evidence
+        self.verbs = Verbs(run, question, plan.sub_queries[0].id)
         self.corrections: dict[str, str] = {}  # misspelt words of the question, and how they were read
         self._unknown: dict[str, list[str] | None] = dict.fromkeys(self.sub_queries)
         self._run = run
@@ -59,9 +64,30 @@ class Evidence:
             known = self._found[sub_query].get(finding.place)
             if not known or (finding.is_evidence, finding.rank) > (known.is_evidence, known.rank):
                 self._found[sub_query][finding.place] = finding
-        if (new := len(self.relevant(sub_query)) - before) > 0:
-            self.doubted.discard(sub_query)
-        return new
+        return len(self.relevant(sub_query)) - before
+
+    def add_leads(self, condensed: Condensed) -> None:
+        """Take note of a language model's own search. What it found is evidence only once the model keeps it."""
+        first = next(iter(self.sub_queries))
+        self.add(first, condensed.but(findings=[], corrections={}))
+
+    def choose(self, audience: Audience, chosen: Sequence[Finding]) -> None:
+        """Put a writer's choice of evidence in the place of the local ranking's."""
+        self.explored.add(audience)
+        for found in self._found.values():
+            found |= {
+                place: each.but(is_evidence=False) for place, each in found.items() if audience_of(each) == audience
+            }
+        for finding in chosen:
+            relevance = max(finding.relevance, CLEAR_ANSWER)
+            self._found[finding.sub_query][finding.place] = finding.but(is_evidence=True, relevance=relevance)
+
+    @cached_property
+    def gate(self) -> Gate:
+        # A model's sub-queries could bring any name, and so may not vouch for one.
+        labels = [] if self._run.editor else [sub.text for sub in self.plan.sub_queries]
+        asked = "\n".join([self.question.in_full, *labels])
+        return Gate(Checker(self._run.models), self.sources, self._run.document, asked)
 
     def leads(self, sub_query: str) -> list[Finding]:
         """Every finding, the weak ones too, best first."""
@@ -94,7 +120,8 @@ class Evidence:
 
     @property
     def sources(self) -> dict[str, Source]:
-        return {f.source.id: f.source for sub in self.sub_queries for f in self.leads(sub)}
+        handed_out = [each for each in self.verbs.passages.values() if not self.is_retracted(each.source)]
+        return {f.source.id: f.source for f in [*handed_out, *(f for sub in self.sub_queries for f in self.leads(sub))]}
 
     def came_from_outside(self, source: str) -> bool:
         found = (finding for findings in self._found.values() for finding in findings.values())
@@ -133,7 +160,7 @@ class Evidence:
         has_only_notes = all(source.own or source.is_hearsay for source in sources)
         is_met = not missing and voices >= sub.sources_needed and not (is_about_world and has_only_notes)
         is_clear = sub.origin == "vault" or any(finding.relevance >= CLEAR_ANSWER for finding in findings)
-        is_met = is_met and is_clear and sub.id not in self.doubted
+        is_met = is_met and is_clear
         coverage: Coverage = "UNCOVERED" if not findings else "COMPLETE" if is_met else "PARTIAL"
         return Gap(
             sub_query=sub.id,

@@ -58,9 +58,7 @@ def _search(run: Run, evidence: Evidence, claim: Claim) -> list[Condensed]:
     }
     point = SubQuery(id=sub.id, text=said, source_hints=sub.source_hints)  # only the local reasoner sees it
     question = evidence.question
-    return [
-        consult(run, run.local, question, point, names, asks[to]) for to, names in run.audiences(again=True).items()
-    ]
+    return [consult(run, question, point, names, asks[to]) for to, names in run.audiences(again=True).items()]
 
 
 def _rival(run: Run, claim: Claim, found: list[Finding]) -> Finding | None:

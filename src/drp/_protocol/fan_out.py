@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from drp._protocol.evidence import Evidence
+from drp._protocol.exploring import explore
 from drp._protocol.refreshing import earlier_report
 from drp._protocol.run import Run
 from drp._protocol.worker import consult
-from drp._reasoners import Reasoner
 from drp._records import Condensed, Finding, Gap, Query, Question, SubQuery
 from drp._text.dates import asks_about_now
 
@@ -30,11 +30,10 @@ def fill_gaps(run: Run, evidence: Evidence, gap_map: Sequence[Gap], is_follow_up
     is_news = not is_follow_up and (run.request.kind == "refresh" or asks_about_now(evidence.question.in_full))
     gaps = [gap for gap in gap_map if gap.coverage != "COMPLETE" or is_news]
     gaps = [gap for gap in gaps if evidence.sub_queries[gap.sub_query].origin != "vault"]  # a theme's words stay home
-    afforded = sorted(gaps, key=lambda gap: gap.coverage != "UNCOVERED")[: run.reasoner.gaps_afforded]
 
     def work(gap: Gap) -> dict[str, Condensed]:
         if is_follow_up:
-            return _follow_up(run, run.reasoner if gap in afforded else run.local, evidence, gap)
+            return _follow_up(run, evidence, gap)
         return _first_try(run, evidence, gap)
 
     results = in_parallel(run, work, gaps)
@@ -45,6 +44,8 @@ def fill_gaps(run: Run, evidence: Evidence, gap_map: Sequence[Gap], is_follow_up
         needed = brought.get("vault" if run.is_vault_only else "outside")
         if needed and needed.failed:
             round_.failing.add(gap.sub_query)
+    if not is_follow_up and any(not each.failed for brought in results for each in brought.values()):
+        explore(run, evidence, "outside")
     return round_
 
 
@@ -62,9 +63,7 @@ def _first_try(run: Run, evidence: Evidence, gap: Gap) -> dict[str, Condensed]:
     sub = evidence.sub_queries[gap.sub_query]
     hinted = [name for name in run.audiences().get("outside", []) if name in sub.source_hints]
     questions = {"outside": evidence.question} | _since_last_time(run, evidence.question, sub) if hinted else {}
-    return {
-        name: consult(run, run.reasoner, each, sub, hinted, missing=gap.missing) for name, each in questions.items()
-    }
+    return {name: consult(run, each, sub, hinted) for name, each in questions.items()}
 
 
 def _since_last_time(run: Run, question: Question, sub: SubQuery) -> dict[str, Question]:
@@ -75,31 +74,26 @@ def _since_last_time(run: Run, question: Question, sub: SubQuery) -> dict[str, Q
     return {"newer": question.but(since=since)} if since < run.date else {}
 
 
-def _follow_up(run: Run, reasoner: Reasoner, evidence: Evidence, gap: Gap) -> dict[str, Condensed]:
+def _follow_up(run: Run, evidence: Evidence, gap: Gap) -> dict[str, Condensed]:
     """Whatever writes a query that leaves the machine has seen nothing of the vault, unless the user allows it."""
     sub, brought = evidence.sub_queries[gap.sub_query], dict[str, Condensed]()
-    so_far = {
-        "missing": gap.missing,
-        "known": [finding.place for finding in evidence.relevant(sub.id)],
-    }
     for audience, names in run.audiences(again=True).items():
+        if audience in evidence.explored:  # a language model has made its own follow-ups
+            brought[audience] = Condensed()
+            continue
         may_see_vault = audience == "vault" or run.request.share_vault
         leads = [lead for lead in evidence.leads(sub.id) if may_see_vault or lead.origin != "vault"]
-        # A model has read the vault for this already, so its calls go to the outside where there is one.
-        by = run.local if audience == "vault" and not run.is_vault_only else reasoner
-        if query := _next_query(run, by, sub, gap, leads, evidence.tried[sub.id, audience]):
+        if query := _next_query(run, sub, gap, leads, evidence.tried[sub.id, audience]):
             papers = list(dict.fromkeys(lead.source.doi for lead in leads if lead.source.doi))[:_PAPERS_FOLLOWED]
             query = query.but(papers=papers, focus=sub.wording, intent=sub.text if sub.kind == "side" else sub.wording)
-            brought[audience] = consult(run, by, evidence.question, sub, names, query, **so_far)
+            brought[audience] = consult(run, evidence.question, sub, names, query)
     evidence.follow_ups[sub.id] += bool(brought)
     return brought
 
 
-def _next_query(
-    run: Run, by: Reasoner, sub: SubQuery, gap: Gap, leads: list[Finding], tried: list[Query]
-) -> Query | None:
+def _next_query(run: Run, sub: SubQuery, gap: Gap, leads: list[Finding], tried: list[Query]) -> Query | None:
     offered = run.reason(
-        by, "follow_up", sub.text, [sub, gap, leads], list[Query], lambda: by.follow_up(sub, gap, leads)
+        run.local, "follow_up", sub.text, [sub, gap, leads], list[Query], lambda: run.local.follow_up(sub, gap, leads)
     )
     tried += (fresh := [query for query in offered if query not in tried][:1])
     return fresh[0] if fresh else None

@@ -52,7 +52,7 @@ def published(run: Run, report: Report, file_name: str | None) -> Result:
 
 
 def _faults(evidence: Evidence, draft: Draft) -> list[str]:
-    opening = draft.grounds_of(draft.summary[:1])
+    opening = [claim for claim in draft.claims if claim.id in draft.summary[:1]]
     if draft.findings and not any(is_answer(evidence, claim) for claim in opening):
         return ["The summary gives background to the question rather than an answer."]
     return []

@@ -2,10 +2,8 @@
 
 from drp._documents import PARSER_VERSION
 from drp._errors import ModelUnavailableError
-from drp._evidence.checking import Checker
 from drp._evidence.confidence import confidence_of
 from drp._evidence.conflicts import by_figures, compare, weigh
-from drp._evidence.gate import Gate
 from drp._evidence.translations import is_faithful
 from drp._protocol.evidence import Evidence
 from drp._protocol.fact_check import with_counter_evidence
@@ -27,10 +25,8 @@ def gated(run: Run, evidence: Evidence, draft: Draft) -> Draft:
 
 def _checked(run: Run, evidence: Evidence, draft: Draft) -> Draft:
     """What was settled without a model, because it failed, is not journalled, so a resumed run tries again."""
-    plan, checker, editor = evidence.plan, Checker(run.models), run.editor
-    # A model's sub-queries could bring any name, and so may not vouch for one.
-    labels = [] if editor else [sub.text for sub in plan.sub_queries]
-    gate = Gate(checker, evidence.sources, run.document, "\n".join([evidence.question.in_full, *labels]))
+    plan, gate, editor = evidence.plan, evidence.gate, run.editor
+    checker = gate.checker
     failures = editor.failures if editor else []
     failed_before = len(failures)
 
@@ -71,11 +67,10 @@ def _within_cap(draft: Draft, max_words: int) -> Draft:
 
 
 def _words(draft: Draft) -> int:
-    """Of the findings, or of what they quote, whichever are more."""
-    in_sections = {name for section in draft.sections for name in section.claims}
-    quoted = {quote for claim in draft.findings for quote in claim.citations}
-    written = sum(word_count(claim.text) for claim in draft.findings if claim.id in in_sections and not claim.excerpt)
-    return max(written, sum(word_count(quote.quote) for quote in quoted))
+    """Return the words of the statements, and of the source's text that the excerpts show."""
+    quoted = {quote for claim in draft.findings if claim.excerpt for quote in claim.citations}
+    written = sum(word_count(claim.text) for claim in draft.findings if not claim.excerpt)
+    return written + sum(word_count(quote.quote) for quote in quoted)
 
 
 def _translated(run: Run, evidence: Evidence, draft: Draft) -> Draft:

@@ -14,7 +14,6 @@ _ORDER = {"UNCOVERED": 0, "PARTIAL": 1, "COMPLETE": 2}
 def integrate(
     run: Run, evidence: Evidence, before: Sequence[Gap], round_: Round, depth: int
 ) -> tuple[list[Gap], Verdict]:
-    _hear_doubts(run, evidence)
     gaps = evidence.publish()
     verdict = decide(before, gaps, round_, is_follow_up=depth > 0)
     if verdict != "CONVERGED" and run.budget.is_spent:
@@ -33,13 +32,6 @@ def integrate(
         )
     run.log.emit("verdict", f"Verdict: {verdict}", verdict=verdict, depth=depth)
     return gaps, verdict
-
-
-def _hear_doubts(run: Run, evidence: Evidence) -> None:
-    """The adversarial reading, the first time that the work looks done. It can only lower a rating."""
-    if run.editor and not evidence.was_reviewed and settled(evidence.gap_map()) == "CONVERGED":
-        findings = {sub: evidence.relevant(sub) for sub in evidence.sub_queries}
-        evidence.doubted, evidence.was_reviewed = run.editor.review_coverage(evidence.plan, findings), True
 
 
 def decide(before: Sequence[Gap], gaps: Sequence[Gap], round_: Round, is_follow_up: bool) -> Verdict:

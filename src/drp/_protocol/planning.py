@@ -87,7 +87,7 @@ def _survey(run: Run, question: Question) -> Survey:
     if run.stored or "vault" not in run.sources or not may_see_vault or clauses(question.in_full):
         return Survey()
     whole = run.local.sub_query(question.in_full, question).but(id="survey")
-    findings = consult(run, run.local, question, whole, ["vault"]).findings
+    findings = consult(run, question, whole, ["vault"]).findings
     return Survey(findings=findings, documents={f.source.digest: run.document(f.source) for f in findings})
 
 

@@ -1,6 +1,7 @@
 """Layer 3: every sub-query is put to the vault, and to any stored evidence, before anything else is asked."""
 
 from drp._protocol.evidence import Evidence
+from drp._protocol.exploring import explore
 from drp._protocol.fan_out import in_parallel
 from drp._protocol.run import AT_HOME, Run
 from drp._protocol.worker import consult
@@ -10,7 +11,8 @@ from drp._records import Gap
 def reconnoitre(run: Run, evidence: Evidence) -> list[Gap]:
     if home := [place for place in AT_HOME if place in run.places]:
         subs = evidence.plan.sub_queries
-        results = in_parallel(run, lambda sub: consult(run, run.reasoner, evidence.question, sub, home), subs)
+        results = in_parallel(run, lambda sub: consult(run, evidence.question, sub, home), subs)
         for sub, condensed in zip(subs, results, strict=True):
             evidence.add(sub.id, condensed)
+        explore(run, evidence, "vault")
     return evidence.publish()

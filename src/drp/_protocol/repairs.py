@@ -9,7 +9,7 @@ from drp._records import Claim, Correction, Draft
 def lead_with_answer(evidence: Evidence, draft: Draft) -> Draft:
     """Open the summary with the best statement on the question's own parts."""
     answers = [claim for claim in draft.findings if is_answer(evidence, claim) and not claim.subject]
-    if not answers or any(claim.id in draft.summary[:1] for claim in answers):
+    if not answers or any(claim.id in draft.summary[:1] and is_answer(evidence, claim) for claim in draft.claims):
         return draft
     lead = max(answers, key=lambda claim: claim.relevance)
     moved = Correction.of(lead, "moved", "the summary has to open with the answer")
@@ -19,7 +19,7 @@ def lead_with_answer(evidence: Evidence, draft: Draft) -> Draft:
 def is_answer(evidence: Evidence, claim: Claim) -> bool:
     """Return whether the claim serves something that the user asked, rather than only a theme."""
     asked = [sub.id for sub in evidence.plan.sub_queries if sub.origin == "question"]
-    return any(evidence.claims_on(sub, Draft(claims=[claim])) for sub in asked)
+    return claim.source_class == "INFERRED" or any(evidence.claims_on(sub, Draft(claims=[claim])) for sub in asked)
 
 
 def drop_untraceable(evidence: Evidence, draft: Draft) -> Draft:

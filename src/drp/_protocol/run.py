@@ -10,7 +10,7 @@ from drp._documents import PARSER_VERSION
 from drp._evidence.independence import Voices, shingles
 from drp._inference import Models
 from drp._llm.budget import Budget, Spent
-from drp._reasoners import Editor, Reasoner
+from drp._reasoners import Editor, Planner, Reasoner
 from drp._records import Caveat, Diagnostics, Document, Plan, Request, Source, SourceName, SubQuery
 from drp._retrieval.work import Work
 from drp._runs import EventLog, Journal, Store
@@ -53,7 +53,7 @@ class Run:
     store: Store
     log: EventLog
     models: Models
-    reasoner: Reasoner
+    reasoner: Planner
     local: Reasoner  # the extractive one, which is also `reasoner` unless the user named a model
     editor: Editor | None = None
     sources: Mapping[SourceName, Searchable] = field(default_factory=dict)
@@ -107,7 +107,7 @@ class Run:
         return {audience: names for audience, names in both.items() if names and names[0] in self.sources}
 
     def reason(
-        self, by: Reasoner, kind: str, about: str, inputs: object, returns: type[T], compute: Callable[[], T]
+        self, by: Planner, kind: str, about: str, inputs: object, returns: type[T], compute: Callable[[], T]
     ) -> T:
         """A step of a reasoner's."""
         if not by.identity:

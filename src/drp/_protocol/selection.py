@@ -83,7 +83,7 @@ def _dated_by(run: Run, vault: Vault, period: Period) -> set[str]:
 
 def _is_answered(run: Run, question: Question) -> bool:
     whole = run.local.sub_query(question.text, question).but(id="survey")
-    return any(finding.is_evidence for finding in consult(run, run.local, question, whole, ["vault"]).findings)
+    return any(finding.is_evidence for finding in consult(run, question, whole, ["vault"]).findings)
 
 
 def _is_only_verb(question: str, is_own: bool) -> bool:

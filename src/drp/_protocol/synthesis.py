@@ -4,12 +4,13 @@ from collections.abc import Collection, Sequence
 from itertools import zip_longest
 
 from drp._protocol.caveats import caveats_for, open_questions
+from drp._protocol.drafting import Drafting
 from drp._protocol.evidence import Evidence
 from drp._protocol.gating import gated
 from drp._protocol.run import Run
 from drp._protocol.topic import report_topic
-from drp._reasoners import Reasoner
-from drp._records import Caveat, Draft, Finding, Gap, NearSource, Report, Section, SubQueryOutcome, Verdict
+from drp._records import Caveat, Draft, Finding, Gap, NearSource, Opinion, Report, Section, SubQueryOutcome, Verdict
+from drp._render import to_markdown
 from drp._retrieval.weights import SAME_WORK_GAP
 from drp._text.words import counted, word_count
 
@@ -18,15 +19,44 @@ _NEAREST = 3
 _SOURCE_NAMES = {"web": "the web", "scholar": "papers", "api_ai": "outside AIs", "browser_ai": "chat sites"}
 
 
-def synthesise(run: Run, evidence: Evidence, gaps: Sequence[Gap], verdict: Verdict, depth: int) -> Report:
+def synthesise(
+    run: Run, evidence: Evidence, gaps: Sequence[Gap], verdict: Verdict, depth: int, markdown: str = ""
+) -> Report:
+    """`markdown` is an agent's draft, which takes the place of drp's own."""
+    report = _empty_report(run, evidence, gaps, verdict, depth)
     draft = Draft(sections=[Section(sub_query=sub) for sub in evidence.sub_queries])
-    if evidence.answered:
-        draft = gated(run, evidence, _written(run, run.reasoner, evidence))
-    if evidence.answered and not draft.findings and run.reasoner is not run.local:
-        quoted = gated(run, evidence, _written(run, run.local, evidence))
-        draft = quoted.but(corrections=[*draft.corrections, *quoted.corrections])
+    if markdown:
+        draft = gated(run, evidence, Drafting(run, evidence).check(markdown))
+    elif evidence.answered:
+        written, opinion = _by_model(run, evidence, report)
+        report = report.but(opinion=opinion)
+        draft = gated(run, evidence, written or _extracted(run, evidence))
+    if verdict == "CONVERGED" and not draft.findings:
+        report = report.but(verdict="CONVERGED_WITH_GAPS")
+    return with_draft(run, evidence, report, draft)
+
+
+def _by_model(run: Run, evidence: Evidence, report: Report) -> tuple[Draft | None, Opinion]:
+    """Return a language model's draft after its last review, or None if the extractive reasoner has to write."""
+    if not run.editor:
+        return None, Opinion()
+    drafting = Drafting(run, evidence)
+    if not (written := drafting.write(_findings(run, evidence))):
+        return None, Opinion()
+    draft = evidence.gate.admit(written, run.editor)
+    if not draft.findings and written.findings:
         text = "Nothing that the language model wrote passed the check, so the extractive reasoner wrote the report."
         run.caveats.append(Caveat(kind="failure", text=text, brief="the language model's draft failed the check"))
+        extracted = _extracted(run, evidence)
+        return extracted.but(corrections=[*draft.corrections, *extracted.corrections]), Opinion()
+    if not draft.findings:  # it found that the passages do not answer the question
+        return draft.but(claims=[]).without({}), Opinion()
+    rendered = to_markdown(with_draft(run, evidence, report, draft))
+    review = run.editor.review(evidence.question, rendered[rendered.index("\n## ") :].partition("\n## Caveats")[0])
+    return drafting.revise(draft, review.edits), review.opinion
+
+
+def _empty_report(run: Run, evidence: Evidence, gaps: Sequence[Gap], verdict: Verdict, depth: int) -> Report:
     outcomes = [
         SubQueryOutcome(
             id=gap.sub_query,
@@ -36,22 +66,19 @@ def synthesise(run: Run, evidence: Evidence, gaps: Sequence[Gap], verdict: Verdi
         )
         for gap in gaps
     ]
-    report = Report(
+    return Report(
         run_id=run.id,
         question=" — ".join([evidence.question.text, *evidence.question.answers]),
         topic=report_topic(evidence.plan.title or evidence.question.text),
         date=run.date,
         nexus=[run.request.nexus] if run.request.nexus else [],
-        verdict="CONVERGED_WITH_GAPS" if verdict == "CONVERGED" and not draft.findings else verdict,
+        verdict=verdict,
         depth=depth,
         depth_cap=run.request.depth_cap,
         sub_queries=outcomes,
         searched=_searched(run),
         unknown_terms=evidence.unknown_terms(next(iter(evidence.sub_queries))),
     )
-    if run.editor and draft.findings:
-        report = report.but(opinion=run.editor.review_report(evidence.question, draft))
-    return with_draft(run, evidence, report, draft)
 
 
 def with_draft(run: Run, evidence: Evidence, report: Report, draft: Draft) -> Report:
@@ -64,15 +91,14 @@ def with_draft(run: Run, evidence: Evidence, report: Report, draft: Draft) -> Re
     return report.but(caveats=caveats_for(run, evidence, report), open_questions=open_questions(report))
 
 
-def _written(run: Run, by: Reasoner, evidence: Evidence) -> Draft:
-    question, plan, max_words = evidence.question, evidence.plan, run.request.max_words
-    findings = _within_budget(evidence, EVIDENCE_BUDGET * max(max_words, 1000))
-    inputs = [question, plan, findings, max_words]
-    return run.reason(by, "write", question.text, inputs, Draft, lambda: by.write(question, plan, findings, max_words))
+def _extracted(run: Run, evidence: Evidence) -> Draft:
+    inputs = evidence.question, evidence.plan, _findings(run, evidence), run.request.max_words
+    return run.reason(run.local, "write", evidence.question.text, list(inputs), Draft, lambda: run.local.write(*inputs))
 
 
-def _within_budget(evidence: Evidence, words: int) -> list[Finding]:
-    """The best findings of each sub-query in turn, until the budget is spent."""
+def _findings(run: Run, evidence: Evidence) -> list[Finding]:
+    """Return the best findings of each sub-query in turn, as far as a writer can use them."""
+    words = EVIDENCE_BUDGET * max(run.request.max_words, 1000)
     kept: list[Finding] = []
     for turn in zip_longest(*map(evidence.relevant, evidence.sub_queries)):
         for finding in filter(None, turn):

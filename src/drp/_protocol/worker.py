@@ -3,12 +3,10 @@
 import threading
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
-from typing import Any
 
 from drp._documents import PARSER_VERSION
 from drp._errors import BudgetError, SourceError
 from drp._protocol.run import AT_HOME, Place, Run
-from drp._reasoners import Reasoner
 from drp._records import Condensed, Diagnostics, Finding, Hits, Query, Question, Reading, SubQuery
 from drp._text.words import counted
 from drp._threads import all_at_once
@@ -18,17 +16,14 @@ _counting = threading.Lock()
 
 def consult(
     run: Run,
-    reasoner: Reasoner,
     question: Question,
     sub_query: SubQuery,
     sources: Sequence[Place],
     query: Query | None = None,
-    **so_far: Any,
 ) -> Condensed:
     """Without a `query`, the sub-query is asked as it stands. A failure is counted, and finds nothing.
 
     `sources` are at home or outside, never both: what is read together can get mixed.
-    `so_far` is what a Reading says of the evidence to date.
     """
     assert sub_query.origin != "vault" or sources[0] in AT_HOME
     hints = [hint for hint in sub_query.source_hints if hint not in run.sources and sources[0] not in AT_HOME]
@@ -37,8 +32,6 @@ def consult(
     )
     if sources[0] in AT_HOME:
         query = query.but(selection=question.selection)
-    if question.is_listing:  # there is no subject for a model to choose passages by
-        reasoner = run.local
     answers = zip(sources, all_at_once(lambda name: _search(run, name, sub_query, query), sources), strict=True)
     if not (found := {name: hits for name, hits in answers if hits}):
         return Condensed(failed=True)
@@ -46,9 +39,11 @@ def consult(
 
     def condense() -> list[Finding]:
         documents = {hit.source.digest: run.document(hit.source) for hit in hits.hits}
-        return reasoner.condense(question, sub_query, Reading(query=query, hits=hits, documents=documents, **so_far))
+        return run.local.condense(question, sub_query, Reading(query=query, hits=hits, documents=documents))
 
-    findings = run.reason(reasoner, "condense", query.text, [question, sub_query, query, hits], list[Finding], condense)
+    findings = run.reason(
+        run.local, "condense", query.text, [question, sub_query, query, hits], list[Finding], condense
+    )
     origins = {hit.source.id: name for name, each in found.items() for hit in each.hits}
     findings = [_placed(finding, origins[finding.source.id]) for finding in findings]
     if titles := list(dict.fromkeys(finding.source.title for finding in findings if finding.is_evidence)):

@@ -1,9 +1,10 @@
 """What proposes questions, plans, findings and drafts. The protocol decides what becomes of them."""
 
-from collections.abc import Mapping, Sequence
-from typing import Protocol
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
 
-from drp._evidence.gate import Helper
+from drp._evidence.judging import Judge
 from drp._records import (
     Chart,
     Clarification,
@@ -21,17 +22,60 @@ from drp._records import (
 )
 
 
-class Reasoner(Protocol):
+@dataclass(frozen=True)
+class Shown:
+    """A passage as a model sees it."""
+
+    id: str
+    place: str
+    text: str
+
+
+@dataclass(frozen=True)
+class ResearchState:
+    """Where a model's research stands at the start of a turn."""
+
+    question: Question
+    audience: Literal["vault", "outside"]
+    points: list[str]  # that an answer has to cover
+    kept: list[str]
+    done: list[str]  # searches and reads
+    turns_left: int
+
+
+@dataclass(frozen=True)
+class Step:
+    """What a model made of one turn."""
+
+    seen: list[str]  # ids of the passages that fitted its prompt
+    kept: dict[str, list[int]]  # by id, the points that a passage answers
+    searches: list[str]
+    reads: list[str]
+    is_hopeless: bool
+
+
+@dataclass(frozen=True)
+class Refusal:
+    sentence: str
+    paragraph: str
+    fault: str
+    cited: list[Shown]
+    candidates: list[Shown]
+
+
+@dataclass(frozen=True)
+class Review:
+    opinion: Opinion
+    edits: list[tuple[str, str]]  # a sentence, and what is to stand in its place
+
+
+class Planner(Protocol):
     @property
     def identity(self) -> str | None:
         """Changes whenever the same inputs could give another output, so that the journal can tell.
 
         None for a reasoner that keeps finer steps of its own.
         """
-
-    @property
-    def gaps_afforded(self) -> int:
-        """How many gaps it can take in the next round of follow-ups. The rest go to the extractive reasoner."""
 
     def clarify(self, question: str) -> list[Clarification]:
         """What to ask about a vague question; nothing for a detailed one."""
@@ -42,6 +86,13 @@ class Reasoner(Protocol):
     def sub_query(self, text: str, question: Question) -> SubQuery:
         """A sub-query that was given as bare text, with its coverage criterion."""
 
+    def chart(self, topic: str, survey: Survey, asked: Sequence[Inquiry]) -> Chart:
+        """For a terrain map. Before anything has been asked, only the opening questions."""
+
+
+class Reasoner(Planner, Protocol):
+    """Does every step without a language model."""
+
     def condense(self, question: Question, sub_query: SubQuery, reading: Reading) -> list[Finding]: ...
 
     def follow_up(self, sub_query: SubQuery, gap: Gap, findings: Sequence[Finding]) -> list[Query]:
@@ -49,12 +100,9 @@ class Reasoner(Protocol):
 
     def write(self, question: Question, plan: Plan, findings: Sequence[Finding], max_words: int) -> Draft: ...
 
-    def chart(self, topic: str, survey: Survey, asked: Sequence[Inquiry]) -> Chart:
-        """For a terrain map. Before anything has been asked, only the opening questions."""
 
-
-class Editor(Helper, Protocol):
-    """A second reader, where a language model is in use. It can object and reword, but lets nothing past the gate."""
+class Editor(Judge, Protocol):
+    """A language model, in the steps after the plan. All that it writes goes through the gate."""
 
     @property
     def identity(self) -> str: ...
@@ -68,7 +116,12 @@ class Editor(Helper, Protocol):
     def review_plan(self, question: Question, plan: Plan) -> tuple[list[SubQuery], list[SubQuery]]:
         """The sub-queries that are beside the point, and those that the plan lacks."""
 
-    def review_coverage(self, plan: Plan, findings: Mapping[str, Sequence[Finding]]) -> set[str]:
-        """The sub-queries that their findings do not answer after all."""
+    def research(self, state: ResearchState, passages: Sequence[Shown]) -> Step | None: ...
 
-    def review_report(self, question: Question, draft: Draft) -> Opinion: ...
+    def write(self, question: Question, passages: Sequence[Shown], lacking: Sequence[str], max_words: int) -> str:
+        """Return a draft in Markdown, or nothing if it failed."""
+
+    def repair(self, refusals: Sequence[Refusal]) -> dict[int, str]:
+        """Return new Markdown for each sentence, by its place in the list."""
+
+    def review(self, question: Question, report: str) -> Review: ...

@@ -12,11 +12,14 @@ from drp._records.evidence import (
     Finding,
     Gap,
     Judgement,
+    StatementKind,
     Survey,
     Verdict,
 )
 from drp._records.plan import Caller, Clarification, Dimension, Plan, Question, Request, SubQuery
 from drp._records.report import (
+    FAILED,
+    SILENT,
     Caveat,
     Changes,
     Diagnostics,
@@ -57,6 +60,8 @@ from drp._records.source import (
 from drp._records.terrain import Chart, Concept, Inquiry, Terrain
 
 __all__ = [
+    "FAILED",
+    "SILENT",
     "Block",
     "BlockKind",
     "Caller",
@@ -111,6 +116,7 @@ __all__ = [
     "Source",
     "SourceClass",
     "SourceName",
+    "StatementKind",
     "SubQuery",
     "SubQueryOutcome",
     "Survey",

@@ -1,6 +1,7 @@
 """Evidence as it is gathered, and the statements made from it."""
 
 import datetime
+from operator import not_
 from typing import Literal
 
 from pydantic import Field
@@ -14,11 +15,15 @@ Check = Literal["supported", "partial", "unsupported", "contradicted", "unchecke
 Confidence = Literal["HIGH", "MEDIUM", "LOW"]
 
 
+StatementKind = Literal["cited", "derived", "recommendation", "inference", "gap"]
+_LABELS = {"derived": "DERIVED", "recommendation": "RECOMMENDED", "gap": "GAP"}
+
+
 class Finding(Record):
     """A passage, or the part of it that was chosen, as evidence for one sub-query."""
 
     sub_query: str
-    text: str  # its key sentences, or a language model's note on them
+    text: str  # its key sentences
     quote: Quote
     source: Source
     relevance: float  # the probability that it answers the sub-query
@@ -72,7 +77,7 @@ class Judgement(Record):
     quote: str = ""  # the source's own words that decided it
     source: str = ""  # where the quote stands; for bare texts, which one, counted from 1
     reason: str
-    is_judged: bool = Field(False, exclude_if=lambda is_judged: not is_judged)  # a language model's verdict
+    is_judged: bool = Field(False, exclude_if=not_)  # a language model's verdict
     premise: str = Field("", exclude=True, repr=False)  # what the entailment model read; empty if it was not asked
 
 
@@ -86,7 +91,7 @@ class Claim(Record):
     check: Check = "unchecked"
     probability: float | None = None
     reason: str = ""  # for the check
-    is_judged: bool = Field(False, exclude_if=lambda is_judged: not is_judged)  # see Judgement
+    is_judged: bool = Field(False, exclude_if=not_)  # see Judgement
     confidence: Confidence = "LOW"
     agrees_with: list[str] = []  # other claims that say the same
     citations: list[Quote] = []
@@ -98,6 +103,16 @@ class Claim(Record):
     original: str = ""  # for a translation: the text that was checked
     excerpt: list[Block] = []  # where it is its source's own text: that text in its form, with the key sentences marked
     date: datetime.date | None = Field(None, exclude_if=is_none)  # of an excerpt: its heading's, or else its source's
+    # The rest are a writer's. All kinds but "cited" have the source class INFERRED.
+    kind: StatementKind = Field("cited", exclude_if=lambda kind: kind == "cited")
+    paragraph: int = Field(0, exclude_if=not_)  # the sentences of a paragraph or list item share it
+    marker: str = Field("", exclude_if=not_)  # of its list item: "-" or "2.", indented if the list is nested
+    column: str = Field("", exclude_if=not_)  # of a table's cell
+    checked_as: str = Field("", exclude_if=not_)  # its text with the antecedent or lead-in that it needs
+
+    @property
+    def label(self) -> str:
+        return _LABELS.get(self.kind, self.source_class)
 
     @property
     def gist(self) -> str:
@@ -109,7 +124,10 @@ class Claim(Record):
     @property
     def in_full(self) -> str:
         """What it asserts. A cell says something of its row's subject, whether or not it names it."""
-        return self.text if self.subject.lower() in self.text.lower() else f"{self.subject}: {self.text}"
+        if self.column:
+            return f"{self.subject}, {self.column}: {self.text}"
+        text = self.checked_as or self.text
+        return text if self.subject.lower() in text.lower() else f"{self.subject}: {text}"
 
 
 class Conflict(Record):

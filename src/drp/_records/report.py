@@ -1,7 +1,7 @@
 """The report as data, and what a run hands back."""
 
 import datetime
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal
 
 from drp._records.base import Record
@@ -11,20 +11,28 @@ from drp._records.source import Source
 from drp._records.terrain import Terrain
 
 Outcome = Literal["answered", "partly answered", "not answered"]
+SILENT, FAILED = "?", "!"  # in a cell's place: no source says; what was written failed the check
 
 
 class Row(Record):
     subject: str
-    cells: list[str]  # claim ids; empty where the evidence is silent
+    cells: list[str]  # claim ids, SILENT or FAILED; in 0.2, empty for both of those
 
 
 class Table(Record):
     columns: list[str]
     rows: list[Row]
+    corner: str = ""  # the name of the subjects' column
 
-    def keeping(self, claims: set[str]) -> "Table | None":
-        rows = [row.but(cells=[cell * (cell in claims) for cell in row.cells]) for row in self.rows]
-        return self.but(rows=kept) if (kept := [row for row in rows if any(row.cells)]) else None
+    def replacing(self, cell: Callable[[str], str]) -> "Table | None":
+        """Return the table with each claim's id mapped, less the rows in which nothing passed the check."""
+        rows = [row.but(cells=[cell(each) if _is_claim(each) else each for each in row.cells]) for row in self.rows]
+        kept = [row for row in rows if any(map(_is_claim, row.cells)) or set(row.cells) == {SILENT}]
+        return self.but(rows=kept) if any(_is_claim(each) for row in kept for each in row.cells) else None
+
+
+def _is_claim(cell: str) -> bool:
+    return cell not in ("", SILENT, FAILED)
 
 
 class Section(Record):
@@ -32,11 +40,14 @@ class Section(Record):
     paragraphs: list[list[str]] = []  # claim ids
     table: Table | None = None
     takeaway: list[str] = []
+    title: str | None = None  # a writer's heading; empty where it goes on after a table
 
     @property
     def claims(self) -> list[str]:
         cells = [row.cells for row in self.table.rows] if self.table else []
-        return [claim for paragraph in [*self.paragraphs, *cells, self.takeaway] for claim in paragraph if claim]
+        return [
+            claim for paragraph in [*self.paragraphs, *cells, self.takeaway] for claim in paragraph if _is_claim(claim)
+        ]
 
 
 class Draft(Record):
@@ -69,27 +80,33 @@ class Draft(Record):
 
     def without(self, corrections: dict[str, Correction]) -> "Draft":
         """The draft less the claims with these ids, and less whatever rested on them."""
-        claims = [c for c in self.claims if not corrections.keys() & {c.id, *c.basis}]
+        gone = [c for c in self.claims if corrections.keys() & {c.id, *([] if c.citations else c.basis)}]
+        draft = self.replacing({claim.id: [] for claim in gone})
+        return draft.but(corrections=[*self.corrections, *corrections.values()])
+
+    def replacing(self, replacements: Mapping[str, list[Claim]]) -> "Draft":
+        """Return the draft with other claims, or none, in the place of those with these ids."""
+        claims = [new for claim in self.claims for new in replacements.get(claim.id, [claim])]
         left = {claim.id for claim in claims}
 
-        def keep(ids: list[str]) -> list[str]:
-            return [claim for claim in ids if claim in left]
+        def mapped(ids: list[str]) -> list[str]:
+            names = ([claim.id for claim in replacements[name]] if name in replacements else [name] for name in ids)
+            return [name for some in names for name in some if name in left]
 
         sections = [
-            s.but(
-                paragraphs=list(filter(None, map(keep, s.paragraphs))),
-                table=s.table and s.table.keeping(left),
-                takeaway=keep(s.takeaway),
+            section.but(
+                paragraphs=list(filter(None, map(mapped, section.paragraphs))),
+                table=section.table and section.table.replacing(lambda name: [*mapped([name]), FAILED][0]),
+                takeaway=mapped(section.takeaway),
             )
-            for s in self.sections
+            for section in self.sections
         ]
         return self.but(
-            claims=claims,
-            summary=keep(self.summary),
+            claims=[claim.but(basis=mapped(claim.basis)) if claim.basis else claim for claim in claims],
+            summary=mapped(self.summary),
             sections=sections,
-            synthesis=keep(self.synthesis),
+            synthesis=mapped(self.synthesis),
             conflicts=[conflict for conflict in self.conflicts if left.issuperset(conflict.claims)],
-            corrections=[*self.corrections, *corrections.values()],
         )
 
 

@@ -239,5 +239,3 @@ class Reading(Record):
     query: Query
     hits: Hits
     documents: dict[str, Document]
-    missing: list[str] = []  # the dimensions that the evidence so far lacks
-    known: list[tuple[str, int]] = []  # the places of that evidence

@@ -64,7 +64,7 @@ def _no_answer(report: Report) -> str:
             "This question could not be answered, because the sources that it needs failed. "
             "That says nothing about whether evidence exists."
         )
-    if any(sub.coverage != "UNCOVERED" for sub in report.sub_queries):
+    if report.draft.corrections and any(sub.coverage != "UNCOVERED" for sub in report.sub_queries):
         return "This question could not be answered: evidence was found, but none fit the cap and passed the check."
     text = "The sources consulted do not answer this question."
     terms = [f"“{term}”" for term in report.unknown_terms]
@@ -73,7 +73,8 @@ def _no_answer(report: Report) -> str:
 
 def _findings(report: Report, prose: Prose) -> Iterator[Part]:
     draft = report.draft
-    sections = {section.sub_query: section for section in draft.sections}
+    yield from _as_written(draft.sections, prose)
+    sections = {section.sub_query: section for section in draft.sections if section.title is None}
     disputed = {claim for conflict in draft.conflicts for claim in conflict.claims}
     # What is left of the question as typed comes after its parts, sides and themes.
     for sub in sorted(report.sub_queries, key=lambda sub: _is_as_typed(report, sub)):
@@ -81,6 +82,17 @@ def _findings(report: Report, prose: Prose) -> Iterator[Part]:
             yield Part("section", _heading(report, sub, section, prose), list(_section(section, disputed, prose)))
     inferences = [block for claim in draft.synthesis for block in prose.blocks([claim])]
     yield Part("synthesis", "Cross-Query Synthesis", [*map(prose.dispute, draft.conflicts), *inferences])
+
+
+def _as_written(sections: list[Section], prose: Prose) -> Iterator[Part]:
+    """Yield a writer's sections. A side of a conflict stays in its paragraph, which would not read without it."""
+    parts: list[Part] = []
+    for section in sections:
+        if section.title is not None:
+            if section.title or not parts:
+                parts.append(Part("section", section.title or "In detail", []))
+            parts[-1].blocks.extend(_section(section, set(), prose))
+    yield from parts
 
 
 def _is_as_typed(report: Report, sub: SubQueryOutcome) -> bool:

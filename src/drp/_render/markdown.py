@@ -4,8 +4,10 @@ import datetime
 import json
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
-from drp._records import Report
+from drp._records import Block as SourceBlock
+from drp._records import Report, TextRun
 from drp._render.excerpt_markdown import quoted, set_excerpt
 from drp._render.layout import lay_out
 from drp._render.links import BETWEEN_ADDRESSES, escaped, link, original, remark
@@ -27,6 +29,7 @@ from drp._render.outline import (
     Statement,
 )
 from drp._render.terrain_markdown import diagram, reports
+from drp._text.words import flat
 
 
 def to_markdown(report: Report) -> str:
@@ -70,7 +73,8 @@ def frontmatter(kind: str, nexus: Sequence[str], date: datetime.date, run_id: st
 
 def part_of(part: Part) -> Iterator[str]:
     yield f"## {escaped(part.title)}"
-    yield from map(_block, part.blocks)
+    for is_list, blocks in groupby(part.blocks, lambda block: isinstance(block, Paragraph) and bool(block.marker)):
+        yield ("\n" if is_list else "\n\n").join(map(_block, blocks))
 
 
 def _block(block: Block) -> str:
@@ -105,17 +109,25 @@ def paragraph(block: Paragraph) -> str:
     # An inference has a line to itself, so that its basis cannot seem to run on into the next statement.
     parts = [f"\n{_statement(each)}\n" if each.is_inferred else _statement(each) for each in block.statements]
     body = re.sub(r" *\n\s*", "\n", " ".join([escaped(block.text), *parts])).strip()
+    if block.marker:
+        return f"{block.marker} {flat(body)}"
     return f"**{escaped(block.lead)}** {body}".rstrip() if block.lead else body
 
 
 def _statement(statement: Statement) -> str:
     claim = statement.claim
-    text = f"*{escaped(statement.lead_in)}:* " * bool(statement.lead_in) + escaped(claim.text)
+    text = f"*{escaped(statement.lead_in)}:* " * bool(statement.lead_in) + with_code(claim.text)
     marks = "".join(f"[^{number}]" for number in statement.notes)
     labels = "".join(f" [{label}]" for label in statement.labels)  # "[^1][VAULT]" would be read as a reference link
     return (
         f"{text}{labels} Basis: {escaped(claim.reasoning)}.{marks}" if statement.is_inferred else text + marks + labels
     )
+
+
+def with_code(text: str) -> str:
+    parts = re.split("`([^`]+)`", text)
+    runs = [TextRun(text=part, style="code" if n % 2 else "plain") for n, part in enumerate(parts) if part]
+    return set_excerpt([SourceBlock(runs=runs)]).replace("|", "\\|") if len(parts) > 1 else escaped(text)
 
 
 def _entry(entry: Entry) -> str:
@@ -137,4 +149,5 @@ def _span(span: Span) -> str:
 
 def footnote(note: Note) -> str:
     where = ", ".join(filter(None, [link(note.source, note.quote), original(note.source), remark(note.source)]))
-    return f"[^{note.number}]: “{escaped(note.quote.text)}” — {where} ({note.confidence} confidence)"
+    basis = f" Basis: {escaped(note.basis)}." if note.basis else ""
+    return f"[^{note.number}]: “{escaped(note.quote.text)}” — {where} ({note.confidence} confidence){basis}"

@@ -15,7 +15,8 @@ class Statement:
 
     @property
     def is_inferred(self) -> bool:
-        return self.claim.source_class == "INFERRED"
+        """Whether its basis is printed after it. That of a recommendation is in a footnote."""
+        return self.claim.source_class == "INFERRED" and self.claim.kind != "recommendation"
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,11 @@ class Paragraph:
     text: str = ""
     statements: list[Statement] = field(default_factory=list)
     lead: str = ""  # set in bold, before the rest
+    marker: str = ""  # where it is a list item; see Claim
+
+    @property
+    def bullet(self) -> str:
+        return self.marker.strip().replace("-", "•")
 
 
 @dataclass(frozen=True)
@@ -109,6 +115,7 @@ class Note:
     quote: Quote
     source: Source
     confidence: Confidence
+    basis: str = ""  # of the recommendation that it belongs to
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby, zip_longest
 
-from drp._records import Claim, Conflict, Quote, Report, Source, Table
+from drp._records import FAILED, SILENT, Claim, Conflict, Quote, Report, Source, Table
 from drp._render.links import label_of
 from drp._render.outline import Dispute, Excerpt, Grid, Note, Paragraph, Statement
 from drp._text.words import listed
+
+_NO_CLAIM = {SILENT: "not in the sources", FAILED: "failed the check", "": "–"}
 
 
 class Prose:
@@ -14,7 +16,7 @@ class Prose:
 
     def __init__(self, report: Report) -> None:
         self.claims = {claim.id: claim for claim in report.draft.claims}
-        self.notes: dict[Quote, Note] = {}
+        self.notes: dict[tuple[Quote, str], Note] = {}
         self.printed: set[str] = set()
         self._sources = {source.id: source for source in report.sources}
         self._last_dated = ("", "")  # the source and the date of the excerpt above
@@ -23,7 +25,7 @@ class Prose:
         """Yield those of the claims that are not printed yet. `lead` goes before the first."""
         claims = [self.claims[name] for name in claim_ids if name not in self.printed]
         for place, group in groupby(claims, _excerpt_place):
-            if place is None:
+            if isinstance(place, int):
                 yield self.paragraph([claim.id for claim in group], lead)
             else:
                 if lead:
@@ -35,14 +37,19 @@ class Prose:
         claims = [self.claims[name] for name in claim_ids]
         contexts = ["", *(claim.context for claim in claims)]
         around = zip(zip_longest(claims, claims[1:]), contexts, strict=False)
-        return Paragraph(statements=[self._statement(*pair, context) for pair, context in around], lead=lead)
+        return Paragraph(
+            statements=[self._statement(*pair, context) for pair, context in around], lead=lead, marker=claims[0].marker
+        )
 
     def grid(self, table: Table) -> Grid:
         rows = [
-            [Paragraph(row.subject), *(self.paragraph([cell]) if cell else Paragraph("–") for cell in row.cells)]
+            [
+                Paragraph(row.subject),
+                *(Paragraph(_NO_CLAIM[cell]) if cell in _NO_CLAIM else self.paragraph([cell]) for cell in row.cells),
+            ]
             for row in table.rows
         ]
-        return Grid(["", *table.columns], rows)
+        return Grid([table.corner, *table.columns], rows)
 
     def dispute(self, conflict: Conflict) -> Dispute:
         heading = "Sources disagree" if conflict.is_firm else "The evidence is mixed"
@@ -64,8 +71,10 @@ class Prose:
     def _statement(self, claim: Claim, following: Claim | None = None, context: str = "") -> Statement:
         """`context` is that of the statement before it."""
         self.printed.add(claim.id)
-        grounds = [self.claims[name] for name in claim.basis] if claim.source_class == "INFERRED" else [claim]
-        numbers = [self._note(quote, ground).number for ground in grounds for quote in ground.citations]
+        grounds = [self.claims[name] for name in claim.basis] if claim.basis and not claim.citations else [claim]
+        cited = [(quote, ground) for ground in grounds for quote in ground.citations]
+        basis = claim.reasoning if claim.kind == "recommendation" else ""
+        numbers = [self._note(quote, ground, "" if n else basis).number for n, (quote, ground) in enumerate(cited)]
         labels = self._labels(claim)
         if following and labels == self._labels(following) == [claim.source_class] != ["INFERRED"]:
             labels = []
@@ -74,7 +83,7 @@ class Prose:
     def _labels(self, claim: Claim) -> list[str]:
         translated = ["TRANSLATED"] if claim.original else []
         if claim.source_class == "INFERRED":
-            return [*translated, "INFERRED"]
+            return [*translated, claim.label]
         labels: list[str] = (
             [claim.source_class] if claim.check == "supported" else [claim.source_class, claim.check.upper()]
         )
@@ -89,11 +98,12 @@ class Prose:
     def _source(self, claim: Claim) -> Source:
         return self._sources[claim.citations[0].source]
 
-    def _note(self, quote: Quote, claim: Claim) -> Note:
-        note = Note(len(self.notes) + 1, quote, self._sources[quote.source], claim.confidence)
-        return self.notes.setdefault(quote, note)
+    def _note(self, quote: Quote, claim: Claim, basis: str) -> Note:
+        note = Note(len(self.notes) + 1, quote, self._sources[quote.source], claim.confidence, basis)
+        return self.notes.setdefault((quote, basis), note)
 
 
-def _excerpt_place(claim: Claim) -> tuple[object, ...] | None:
+def _excerpt_place(claim: Claim) -> tuple[object, ...] | int:
+    """Return what the claims of one block share: an excerpt's place in its source, or else a paragraph's number."""
     quote = claim.citations[0] if claim.excerpt else None
-    return (quote.source, quote.heading, quote.page, claim.date) if quote else None
+    return (quote.source, quote.heading, quote.page, claim.date) if quote else claim.paragraph

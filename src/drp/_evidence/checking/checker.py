@@ -27,7 +27,7 @@ _OPPOSITE_MARGIN, _CONVERSE_MARGIN = 2.0, 0.0
 _CONTRADICTED = 0.8
 _MOSTLY_COVERED = 0.65  # share of a claim's terms
 # The probability that a person would call a claim supported: verbatim; against a rule; and by the model's log odds.
-_VERBATIM, _AGAINST_A_RULE, _CALIBRATION = 0.99, 0.2, (0.4, 0.4)
+_VERBATIM, _AGAINST_A_RULE, _CALIBRATION = 0.99, 0.2, (0.46, 0.33)
 
 _PASSAGE_WORDS, _PART_WORDS = 150, 70  # of a premise
 _RERANKED_LINES = 8

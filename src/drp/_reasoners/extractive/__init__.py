@@ -1,6 +1,5 @@
 """The default reasoner: it needs no language model, and says only what a source says."""
 
-import sys
 from collections.abc import Callable, Sequence
 
 from drp._inference import Models
@@ -23,7 +22,6 @@ from drp._records import (
 
 
 class ExtractiveReasoner:
-    gaps_afforded = sys.maxsize
     identity = "extractive"
 
     def __init__(self, models: Models, read: Callable[[str], Document]) -> None:

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from drp._reasoners.language import cleaning
 from drp._reasoners.language.asking import Asker, Task, UnusableError, with_blocks
 from drp._reasoners.language.replies import Charting
 from drp._records import Chart, Inquiry, Survey
+from drp._text import cleaning
 from drp._text.lexicon import AUXILIARIES
 from drp._text.words import holds_phrase, term_set, words
 

@@ -1,24 +1,22 @@
-"""A language model as the second reader: it helps the gate, translates, and argues at the checkpoints."""
+"""A language model in every step after the plan: research, writing, judging and translating."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 
 from drp._evidence.judging import Case, Ruling
 from drp._llm.model import tokens_in
-from drp._reasoners.language import cleaning
+from drp._reasoners import Refusal, ResearchState, Review, Shown, Step
+from drp._reasoners.language import writing
 from drp._reasoners.language.asking import Asker, Task, with_blocks
 from drp._reasoners.language.planning import asked, sub_query
-from drp._reasoners.language.replies import CoverageReview, PlanReview, ReportReview, Rulings, Verdict, Wordings
-from drp._records import Draft, Finding, Opinion, Plan, Question, SubQuery
+from drp._reasoners.language.replies import PlanReview, Rulings, Verdict, Wordings
+from drp._records import Plan, Question, SubQuery
+from drp._text import cleaning
 
-_SETTLE = Task("settle", "write", material=7000, reply=2800, stage="writing")
-_REWRITE = Task("rewrite", "write", material=4000, reply=1800, stage="writing")
+_SETTLE = Task("settle", "write", material=9000, reply=4000, stage="writing")
 _TRANSLATE = Task("translate", "write", material=5000, reply=7000, stage="writing")
 _REVIEW_PLAN = Task("review_plan", "plan", material=1800, reply=400)
-_REVIEW_COVERAGE = Task("review_coverage", "plan", material=2200, reply=150)
-_REVIEW_REPORT = Task("review_report", "plan", material=2500, reply=150, stage="writing")
-_CASES_PER_CALL = 25
-_QUOTES_REVIEWED = 4  # for each sub-query
+_CASES_PER_CALL = 40
 
 
 class LanguageEditor:
@@ -45,7 +43,7 @@ class LanguageEditor:
 
     def _rulings(self, cases: Sequence[Case]) -> tuple[int, dict[int, Ruling]]:
         """Return how many of the cases one call dealt with, and its rulings."""
-        blocks, shown = _blocks(cases, with_reason=False), len(cases)
+        blocks, shown = _blocks(cases), len(cases)
 
         def material(tokens: int) -> str:
             nonlocal shown
@@ -58,8 +56,17 @@ class LanguageEditor:
         found = self._asker.ask(_SETTLE, material, Rulings, use)
         return (len(cases), {}) if found is None else (shown, found)
 
-    def rewrite(self, cases: Sequence[Case]) -> dict[int, str]:
-        return self._asker.ask(_REWRITE, with_blocks("Cases:", _blocks(cases, True)), Wordings, _by_place) or {}
+    def research(self, state: ResearchState, passages: Sequence[Shown]) -> Step | None:
+        return writing.research(self._asker, state, passages)
+
+    def write(self, question: Question, passages: Sequence[Shown], lacking: Sequence[str], max_words: int) -> str:
+        return writing.write(self._asker, question, passages, lacking, max_words)
+
+    def repair(self, refusals: Sequence[Refusal]) -> dict[int, str]:
+        return writing.repair(self._asker, refusals)
+
+    def review(self, question: Question, report: str) -> Review:
+        return writing.review(self._asker, question, report)
 
     def translate(self, texts: Sequence[str], language: str) -> dict[int, str]:
         blocks = [f"{number}. {cleaning.inert(text)}" for number, text in enumerate(texts, 1)]
@@ -74,26 +81,6 @@ class LanguageEditor:
         parts = [f"{number}. {sub.text}" for number, sub in enumerate(plan.sub_queries, 1)]
         return self._asker.ask(_REVIEW_PLAN, with_blocks(asked(question), parts), PlanReview, use) or ([], [])
 
-    def review_coverage(self, plan: Plan, findings: Mapping[str, Sequence[Finding]]) -> set[str]:
-        def use(reply: CoverageReview) -> set[str]:
-            return {sub.id for number, sub in enumerate(plan.sub_queries, 1) if number in reply.unanswered}
-
-        blocks = [
-            "\n".join([f"{number}. {sub.text}", *(_quoted(f.quote.text) for f in findings[sub.id][:_QUOTES_REVIEWED])])
-            for number, sub in enumerate(plan.sub_queries, 1)
-        ]
-        return self._asker.ask(_REVIEW_COVERAGE, with_blocks("Sub-queries:", blocks), CoverageReview, use) or set()
-
-    def review_report(self, question: Question, draft: Draft) -> Opinion:
-        def use(reply: ReportReview) -> Opinion:
-            scores = {"Scope Discipline": reply.scope, "Actionability for Caller": reply.usefulness}
-            return Opinion(answers=reply.answers_the_question, scores={k: v for k, v in scores.items() if 1 <= v <= 5})
-
-        texts = {claim.id: cleaning.inert(claim.text) for claim in draft.claims}
-        parts = [("Summary", draft.summary), *((f"Section {n}", s.claims) for n, s in enumerate(draft.sections, 1))]
-        blocks = [f"{name}: {' '.join(map(texts.__getitem__, claims))}" for name, claims in parts if claims]
-        return self._asker.ask(_REVIEW_REPORT, with_blocks(asked(question), blocks), ReportReview, use) or Opinion()
-
 
 def _ruling(verdict: Verdict) -> Ruling:
     aspects = ("cause", "scope", "hedge", "condition", "row")
@@ -101,15 +88,16 @@ def _ruling(verdict: Verdict) -> Ruling:
     return Ruling(verdict.is_supported and not changed, changed, verdict.deciding_words)
 
 
-def _quoted(text: str) -> str:
-    return f"<quote>{cleaning.inert(text)}</quote>"
-
-
-def _blocks(cases: Sequence[Case], with_reason: bool) -> list[str]:
-    return [
-        "\n".join([f"{n}. Sentence: {case.text}", *map(_quoted, case.quotes), *[f"Fault: {case.reason}"] * with_reason])
-        for n, case in enumerate(cases, 1)
-    ]
+def _blocks(cases: Sequence[Case]) -> list[str]:
+    """A quote that several sentences cite is given once."""
+    blocks, first_use = [], dict[str, int]()
+    for number, case in enumerate(cases, 1):
+        quotes = []
+        for quote in case.quotes:
+            is_new = first_use.setdefault(quote, number) == number
+            quotes.append(f"<quote>{cleaning.inert(quote)}</quote>" if is_new else f"Quote: as for {first_use[quote]}")
+        blocks.append("\n".join([f"{number}. Sentence: {cleaning.inert(case.text)}", *quotes]))
+    return blocks
 
 
 def _by_place(reply: Wordings) -> dict[int, str]:

@@ -2,21 +2,19 @@
 
 import datetime
 import re
-from collections.abc import Sequence
 from typing import get_args
 
-from drp._reasoners.language import cleaning
 from drp._reasoners.language.asking import Asker, Task, UnusableError, with_blocks
-from drp._reasoners.language.replies import Clarifying, Part, Planning, Queries
-from drp._records import Clarification, Dimension, Finding, Gap, Plan, Query, Question, SubQuery, Survey
+from drp._reasoners.language.replies import Clarifying, Part, Planning
+from drp._records import Clarification, Dimension, Plan, Question, SubQuery, Survey
 from drp._settings import ScholarName
+from drp._text import cleaning
 from drp._text.lexicon import AUXILIARIES
-from drp._text.words import counted, listed, shortened, term_set, words
+from drp._text.words import counted, listed, shortened, words
 
 _CLARIFY = Task("clarify", "plan", material=1500, reply=400)
 _PLAN = Task("plan", "plan", material=2200, reply=1200)
-_FOLLOW_UP = Task("follow_up", "plan", material=900, reply=250)
-MOST_PARTS = 5  # each costs a call a round
+MOST_PARTS = 5
 _MOST_DIMENSIONS, _LONGEST_DIMENSION = 3, 5
 _PLACES = ("web", "scholar", *get_args(ScholarName))
 
@@ -84,19 +82,3 @@ def _title(proposed: str, question: Question) -> str:
     small = {"and", "of", "the", "in", "for"}
     is_own = {word.lower() for word in words(title)} <= small | {word.lower() for word in words(question.in_full)}
     return title if is_own else ""
-
-
-def follow_up(asker: Asker, sub: SubQuery, gap: Gap, findings: Sequence[Finding]) -> list[Query] | None:
-    """From the sources' own words: a reader's notes could carry over what it saw elsewhere."""
-    lacking = listed(gap.missing) or ("any evidence" if gap.coverage == "UNCOVERED" else "a second, independent source")
-    head = (
-        f"Sub-query: {sub.text}\nAlready searched: {sub.wording}\nStill missing: {lacking}\nRound: {gap.follow_ups + 1}"
-    )
-    found = [f"<found>{cleaning.inert(f'{f.source.title}: {f.quote.text}')}</found>" for f in findings[:6]]
-
-    def use(reply: Queries) -> list[Query]:
-        if not (texts := [shortened(text, 200) for text in map(cleaning.heading, reply.queries) if term_set(text)]):
-            raise UnusableError("it held no query")
-        return [Query(text=text) for text in texts[:3]]
-
-    return asker.ask(_FOLLOW_UP, with_blocks(head, found), Queries, use)

@@ -78,52 +78,20 @@ class PlanReview(Reply):
     missing: list[Part] = []
 
 
-class Note(Reply):
-    evidence: list[str] = []
-    claim: str = ""
-    covers: list[int] = []
+class Kept(Reply):
+    id: str = ""
+    points: list[int] = []
 
 
-class Notes(Reply):
-    notes: list[Note] = []
-
-
-class Queries(Reply):
-    queries: list[str] = []
-
-
-class CoverageReview(Reply):
-    unanswered: list[int] = []
-
-
-class Sentence(Reply):
-    evidence: list[str] = []
-    text: str = ""
-    reasoning: str = ""  # makes it an inference
-
-
-class Paragraph(Reply):
-    sentences: list[Sentence] = []
-
-
-class TableRow(Reply):
-    subject: str = ""
-    cells: list[Sentence] = []
-
-
-class Chapter(Reply):
-    number: int = 0
-    paragraphs: list[Paragraph] = []
-    columns: list[str] = []
-    rows: list[TableRow] = []
-    takeaway: list[Sentence] = []
+class Researching(Reply):
+    keep: list[Kept] = []
+    read: list[str] = []
+    search: list[str] = []
+    nothing_answers: bool = False
 
 
 class Writing(Reply):
-    summary: list[Sentence] = []
-    sections: list[Chapter] = []
-    synthesis: list[Sentence] = []
-    open_questions: list[str] = []
+    report: str = ""
 
 
 class Verdict(Reply):
@@ -150,7 +118,13 @@ class Wordings(Reply):
     sentences: list[Wording] = []
 
 
+class Edit(Reply):
+    sentence: str = ""
+    replacement: str = ""
+
+
 class ReportReview(Reply):
+    edits: list[Edit] = []
     answers_the_question: bool = True
     scope: int = 5
     usefulness: int = 5

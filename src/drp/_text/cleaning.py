@@ -7,18 +7,21 @@ from drp._text.urls import ADDRESS
 from drp._text.words import flat, word_count
 
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
+_EMPHASIS = re.compile(r"(?<![\w*])\*(\w[^*]*)\*(?![\w*])")
 _MARK = re.compile(
     r" ?\[\[?\^?(?:[a-z]?\d+(?:[,;–-] ?)?)+\]\]?| ?\((?:[es]\d+(?:[,;] ?)?)+\)| ?【[^】]*】"
     r"| ?\[(?:VAULT|WEB|API_AI|BROWSER_AI|INFERRED)\]|</?[a-zA-Z][^<>]*>|\*\*|^#+ |\[\[|\]\]"
 )
 _AUTHOR_YEAR = re.compile(r" ?\([^()]*\b(?:19|20)\d\d[a-z]?\)| ?\[[^\]]*\]|\b\w+ et al\.?,? ?(?:\d{4})?")
 _EMPTY_BRACKETS = re.compile(r" ?[(<\[](?:see|source:?)?[ ,;]*[)>\]]", re.IGNORECASE)
-_LONGEST_QUESTION, _LONGEST_LABEL = 40, 8  # words
+_LONGEST_QUESTION, _LONGEST_LABEL = 40, 10  # words
 
 
 def prose(text: str) -> str:
-    """Without citation marks or markup. A bare address stays, for the gate to hold against the source."""
-    return flat(_MARK.sub("", _LINK.sub(r"\1", flat(re.sub(r"[\0-\x1f\x7f]", " ", text)))))
+    """Without citation marks, or markup other than code. A bare address stays, for the gate to check."""
+    parts = re.split(r"(`[^`]+`)", flat(re.sub(r"[\0-\x1f\x7f]", " ", text)))
+    parts[::2] = [_MARK.sub("", _EMPHASIS.sub(r"\1", _LINK.sub(r"\1", part))) for part in parts[::2]]
+    return flat("".join(parts))
 
 
 def heading(text: str) -> str:
@@ -42,4 +45,4 @@ def label(text: str) -> str:
 
 def inert(text: str) -> str:
     """A source's words for a prompt, unable to close the tag around them or to pass for an evidence id."""
-    return re.sub(r"\[([es]\d+)\]", r"(\1)", re.sub(r"<(?=/?\w)", "‹", flat(text)))
+    return re.sub(r"\[(p[0-9a-f]{6})", r"{\1", re.sub(r"<(?=/?\w)", "‹", flat(text)))

@@ -1,0 +1,69 @@
+"""Works out the formulas of a derived statement, and holds their inputs and results to what is cited."""
+
+import ast
+import math
+import operator
+from collections.abc import Callable
+
+from drp._text.quantities import Quantity, agrees, quantities
+
+_LONGEST = 200  # characters
+_LARGEST_EXPONENT = 64
+# These need no source: they count one thing, make a percentage, or convert a unit.
+_CONSTANTS, _MOST_CONSTANTS = {1, 2, 7, 12, 24, 52, 60, 100, 365, 1000, 1024, 3600}, 2
+_OPERATORS: dict[type[ast.operator], Callable[[float, float], float]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Pow: math.pow,
+}
+_SIGNS = str.maketrans({"×": "*", "·": "*", "÷": "/", "−": "-", "^": "**", ",": ""})
+
+
+class FormulaError(Exception):
+    """The message is a sentence for the writer."""
+
+
+def worked_out(formula: str, statement: str, given: str) -> str:
+    """Return it with its result. Raises FormulaError unless `given` has its inputs and `statement` its result."""
+    formula = formula.partition("=")[0].strip()
+    try:
+        tree = ast.parse(formula[:_LONGEST].translate(_SIGNS), mode="eval").body
+        result = _value(tree)
+    except (SyntaxError, ValueError, ArithmeticError, RecursionError) as error:
+        raise FormulaError("Its formula may hold only numbers, brackets and + - * / ^.") from error
+    if (
+        len(formula) > _LONGEST
+        or not math.isfinite(result)
+        or not any(isinstance(n, ast.BinOp) for n in ast.walk(tree))
+    ):
+        raise FormulaError("Its formula has to be a short calculation with a finite result.")
+    known = [value for figure in quantities(given) for value in _readings(figure)]
+    inputs = [_value(node) for node in ast.walk(tree) if isinstance(node, ast.Constant)]
+    unknown = [value for value in inputs if not any(math.isclose(value, other) for other in known)]
+    if len(unknown) > _MOST_CONSTANTS or not _CONSTANTS.issuperset(unknown):
+        raise FormulaError("Its formula has an input that neither the cited passages nor the question give.")
+    spelt = f"{result:.6f}".rstrip("0").removesuffix(".")
+    if not any(agrees(figure, quantities(spelt)[0]) for figure in quantities(statement)):
+        raise FormulaError(f"Its formula gives {spelt}, which it does not say.")
+    return f"{formula} = {spelt}"
+
+
+def _readings(figure: Quantity) -> list[float]:
+    size = abs(figure.value)
+    return [size, size / 100] if figure.kind == "percent" else [size]
+
+
+def _value(node: ast.expr) -> float:
+    match node:
+        case ast.Constant(value=int() | float() as value):
+            return float(value)
+        case ast.UnaryOp(op=ast.USub()):
+            return -_value(node.operand)
+        case ast.BinOp() if type(node.op) in _OPERATORS:
+            left, right = _value(node.left), _value(node.right)
+            if not (isinstance(node.op, ast.Pow) and abs(right) > _LARGEST_EXPONENT):
+                return _OPERATORS[type(node.op)](left, right)
+    raise ValueError("not arithmetic")
