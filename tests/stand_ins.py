@@ -3,6 +3,8 @@
 import json
 import sys
 
+from loopback import Response
+
 PROGRAMS = {"claude-code": "claude", "gemini-cli": "gemini", "codex": "codex"}
 _SCRIPT = """
 import json, os, pathlib, subprocess, sys, time
@@ -26,12 +28,14 @@ sys.exit(role["status"])
 
 
 class Clis:
-    """Makes its folder the whole PATH, so that no real tool can be found."""
+    """Makes its folder the whole PATH and the tools' home, so that no real tool or login can be found."""
 
     def __init__(self, folder, monkeypatch):
         self.folder = folder
         folder.mkdir()
         monkeypatch.setenv("PATH", str(folder))
+        monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(folder))
+        monkeypatch.setenv("CODEX_HOME", str(folder))
 
     def install(self, provider, out="", err="", status=0, hangs=False, lock=""):
         """With `lock`, it starts a child that holds a lock on that file for as long as it lives."""
@@ -125,3 +129,24 @@ def gemini_reply(text, urls=(), ending="STOP"):
         "candidates": [{"content": content, "finishReason": ending, "groundingMetadata": grounding}],
         "usageMetadata": {"promptTokenCount": 30, "toolUsePromptTokenCount": 70, "candidatesTokenCount": 20},
     }
+
+
+def anthropic_error(status, kind, message):
+    return Response({"type": "error", "error": {"type": kind, "message": message}}, status)
+
+
+def openai_error(status, code, message):
+    return Response({"error": {"message": message, "type": code, "param": None, "code": code}}, status)
+
+
+def gemini_limit(period, delay):
+    """The words are the same for a limit per minute and one per day, and there is no Retry-After."""
+    quota = {"quotaId": f"GenerateRequestsPer{period}PerProjectPerModel-FreeTier"}
+    details = [
+        {"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [quota]},
+        {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": delay},
+    ]
+    message = "You exceeded your current quota, please check your plan and billing details."
+    return Response(
+        {"error": {"code": 429, "message": message, "status": "RESOURCE_EXHAUSTED", "details": details}}, 429
+    )

@@ -105,6 +105,11 @@ class Settings(BaseModel):
     model_url: _Url | None = Field(None, description="an http(s) URL, such as http://127.0.0.1:8080/v1")
     model_api_key: _Key = None
     context_tokens: int | None = Field(None, ge=2000, description="a whole number from 2000")
+    reply_tokens: int | None = Field(None, ge=250, description="a whole number from 250")
+    reasoning_effort: Literal["none", "low", "medium", "high"] | None = Field(
+        None, description="none, low, medium or high"
+    )
+    model_seconds: float = Field(600, gt=0, le=3600, description="a number of seconds up to 3600")
     max_tokens: int | None = Field(None, ge=1, description="a whole number from 1")
     max_cost: float | None = Field(None, gt=0, allow_inf_nan=False, description="an amount of US dollars above 0")
     max_seconds: float | None = Field(None, gt=0, allow_inf_nan=False, description="a number of seconds above 0")

@@ -1,6 +1,7 @@
 import fcntl
 import json
 import threading
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -55,9 +56,13 @@ def test_web_search_is_the_only_tool_and_only_when_asked_for(clis, search):
     claude, gemini, codex = (clis.calls(provider)[0] for provider in PROGRAMS)
     assert claude["arguments"][claude["arguments"].index("--tools") + 1] == "WebSearch" * search
     assert 'toolName = "*"\ndecision = "deny"' in gemini["files"]["policy.toml"]
-    assert ("google_web_search" in gemini["files"]["policy.toml"]) == search
+    allowed = [rule["toolName"] for rule in tomllib.loads(gemini["files"]["policy.toml"])["rule"][1:]]
+    assert allowed == ["google_web_search" if search else "update_topic"]  # Google refuses an empty list
+    assert not any(argument.startswith("--disable") for argument in codex["arguments"])
     mode = "live" if search else "disabled"
-    assert {f'--config=web_search="{mode}"', "--disable=shell_tool", "read-only"} <= set(codex["arguments"])
+    assert {f'--config=web_search="{mode}"', "--config=features.shell_tool=false", "read-only"} <= set(
+        codex["arguments"]
+    )
 
 
 @each_tool
@@ -95,6 +100,59 @@ def test_a_tool_sees_only_its_own_vendors_key(clis, provider, monkeypatch):
     assert planted & set(clis.calls(provider)[0]["variables"]) == {keys[provider]}
 
 
+@pytest.mark.parametrize(
+    ("cloud", "passed"),
+    [("BEDROCK", {"AWS_SECRET_ACCESS_KEY"}), ("VERTEX", {"GOOGLE_APPLICATION_CREDENTIALS"}), ("NOTHING", set())],
+)
+def test_claude_code_keeps_its_login_and_no_other_setting(clis, monkeypatch, cloud, passed):
+    planted = {"AWS_SECRET_ACCESS_KEY", "GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_API_KEY"}
+    for name in planted:
+        monkeypatch.setenv(name, "planted-value")
+    variables = {f"CLAUDE_CODE_USE_{cloud}": 1, "ANTHROPIC_AUTH_TOKEN": "hunter2-hunter2"}
+    settings = {"apiKeyHelper": "print-key", "hooks": {"Stop": []}, "env": variables}
+    (clis.folder / "settings.json").write_text(json.dumps(settings))
+    clis.install("claude-code", **claude_fails("Refused: hunter2-hunter2", 401))
+    with pytest.raises(UsageError, match=r"Refused: \[key\]"):
+        ask("claude-code")
+    [call] = clis.calls("claude-code")
+    assert json.loads(call["files"]["settings.json"]) == {"apiKeyHelper": "print-key"}
+    assert call["variables"]["ANTHROPIC_AUTH_TOKEN"] == "hunter2-hunter2"
+    assert planted & set(call["variables"]) == passed
+
+
+@pytest.mark.parametrize("login", ['env_key = "GATEWAY_KEY"', 'experimental_bearer_token = "hunter2"'])
+def test_codex_keeps_its_provider_and_shows_no_secret_on_its_command_line(clis, monkeypatch, login):
+    monkeypatch.setenv("GATEWAY_KEY", "hunter2")
+    (clis.folder / "config.toml").write_text(
+        'model = "own"\nmodel_provider = "gateway"\ncli_auth_credentials_store = "keyring"\n'
+        '[mcp_servers.files]\ncommand = "serve"\n'
+        f'[model_providers.gateway]\nbase_url = "https://a.test/v1"\n{login}\nhttp_headers.X-Team = "hunter2"'
+    )
+    clis.answer("codex", "The Moon.")
+    ask("codex")
+    [call] = clis.calls("codex")
+    options = [word.removeprefix("--config=") for word in call["arguments"] if word.startswith("--config=")]
+    config = tomllib.loads("\n".join(options))
+    provider = config["model_providers"][config["model_provider"]]
+    assert (config["model"], config["cli_auth_credentials_store"]) == ("own", "keyring")
+    assert provider["base_url"] == "https://a.test/v1"
+    assert call["variables"][provider["env_key"]] == "hunter2"
+    assert call["variables"][provider["env_http_headers"]["X-Team"]] == "hunter2"
+    assert "mcp_servers" not in config
+    assert "hunter2" not in str(call["arguments"])
+
+
+@pytest.mark.parametrize(
+    ("provider", "name", "text"),
+    [("claude-code", "settings.json", "{"), ("codex", "config.toml", "["), ("codex", "config.toml", "profiles = 1")],
+)
+def test_a_tools_damaged_settings_are_named(clis, provider, name, text):
+    (clis.folder / name).write_text(text)
+    clis.answer(provider, "The Moon.")
+    with pytest.raises(UsageError, match=name):
+        ask(provider)
+
+
 def claude_fails(message, status=None):
     return {"out": claude_says(message, is_error=True, api_error_status=status)}
 
@@ -123,6 +181,14 @@ def codex_fails(message):
         ("gemini-cli", gemini_fails("API key not valid: hunter2-hunter2", 400), UsageError, "key was refused"),
         ("gemini-cli", gemini_fails("models/x is not found for API version", 1), UsageError, "know the model"),
         ("gemini-cli", gemini_fails("Quota exceeded", 429), ModelError, "Quota exceeded"),
+        ("gemini-cli", gemini_fails("You have exhausted your daily quota on this model.", 1), UsageError, "its usage"),
+        ("gemini-cli", {"err": "Error authenticating: IneligibleTierError: No."}, UsageError, "personal.*GEMINI_API"),
+        ("claude-code", claude_fails("You've hit your session limit · resets 3pm", 429), UsageError, "its usage.*3pm"),
+        ("claude-code", claude_fails("Server is limiting requests (not your usage limit)", 429), ModelError, "Server"),
+        ("claude-code", claude_fails("Credit balance is too low", 400), UsageError, "its usage limit"),
+        ("claude-code", claude_fails("AWS authentication failed", 403), UsageError, "its cloud or gateway"),
+        ("codex", codex_fails("You've hit your usage limit. Try again later."), UsageError, "its usage limit"),
+        ("codex", codex_fails("Missing environment variable: `GATEWAY_KEY`."), UsageError, "gateway.*GATEWAY_KEY"),
         ("gemini-cli", {"out": '{"response": " "}'}, ModelError, "empty"),
         ("codex", codex_fails("401 Unauthorized: Incorrect API key: sk-hunter2***"), UsageError, "codex login"),
         ("codex", codex_fails("The model `x` does not exist"), UsageError, "does not know the model"),

@@ -4,20 +4,21 @@ import threading
 import pytest
 from loopback import HANG, Response, page
 from outside import BULGES, FILLER, MOON, TIDES
-from stand_ins import Clis, anthropic_reply, gemini_reply, openai_reply
+from stand_ins import Clis, anthropic_error, anthropic_reply, gemini_limit, gemini_reply, openai_error, openai_reply
 
 import drp
 from drp._errors import CancelledError, SourceError, UsageError
+from drp._llm import transport
 from drp._llm.completion import Completion
 from drp._settings import Settings
 from drp._sources.ai.routing import ranked
 from drp._sources.ai.wording import as_document, statements_in
 
-CLAUDE, GPT, GEMINI = "anthropic:claude-sonnet-4-5", "openai:gpt-5", "gemini:gemini-2.5-flash"
+CLAUDE, GPT, GEMINI = "anthropic:claude-sonnet-4-5", "openai:gpt-5", "gemini:gemini-3.8-flash"
 PATHS = {
     CLAUDE: "/anthropic/v1/messages",
     GPT: "/openai/responses",
-    GEMINI: "/gemini/v1beta/models/gemini-2.5-flash:generateContent",
+    GEMINI: "/gemini/v1beta/models/gemini-3.8-flash:generateContent",
 }
 REPLIES = {CLAUDE: anthropic_reply, GPT: openai_reply, GEMINI: gemini_reply}
 PARAPHRASE = "The gravity of the Moon pulls on the water, so the sea rises and falls."
@@ -27,6 +28,7 @@ LENGTH = "How long is the Varnholm Bridge?"
 @pytest.fixture(autouse=True)
 def clis(outside, tmp_path, monkeypatch):
     outside.set(sources="api_ai", depth_cap=1)
+    monkeypatch.setattr(transport, "BACKOFF", (0, 0, 0))
     for vendor, variable in {"anthropic": "ANTHROPIC", "openai": "OPENAI", "gemini": "GOOGLE_GEMINI"}.items():
         monkeypatch.setenv(f"{variable}_BASE_URL", f"{outside.server.url}/{vendor}")
         monkeypatch.setenv(f"{vendor.upper()}_API_KEY", f"key-of-{vendor}")
@@ -79,15 +81,16 @@ def test_a_paused_search_goes_on_from_what_it_has_said(outside):
         (CLAUDE, anthropic_reply(MOON, error="unavailable"), r"its web search failed \(unavailable\)"),
         (CLAUDE, anthropic_reply(MOON, stop="pause_turn"), "still searching"),
         (CLAUDE, anthropic_reply(MOON, stop="refusal"), "declined"),
-        (CLAUDE, Response({"type": "error"}, 401), "check ANTHROPIC_API_KEY"),
-        (CLAUDE, Response({"type": "error"}, 529), "answered 529"),
+        (CLAUDE, Response({"type": "error"}, 401), "Check ANTHROPIC_API_KEY"),
+        (CLAUDE, anthropic_error(529, "overloaded_error", "Overloaded"), "answered 529: Overloaded"),
         (GPT, openai_reply(MOON, search="failed"), "its web search failed"),
         (GPT, openai_reply("", status="incomplete"), "empty"),
-        (GPT, Response({"error": {}}, 404), "does not know that model"),
+        (GPT, Response({"error": {}}, 404), "is unknown to its server"),
         (GPT, {"output": 3}, "not as documented"),
         (GEMINI, gemini_reply(MOON, ending="RECITATION"), r"declined to answer \(RECITATION\)"),
         (GEMINI, {"promptFeedback": {"blockReason": "SAFETY"}}, r"declined to answer \(SAFETY\)"),
-        (GEMINI, Response({"error": {}}, 400), "check GEMINI_API_KEY"),
+        (GEMINI, Response({"error": {"message": "API key not valid."}}, 400), "Check GEMINI_API_KEY"),
+        (GEMINI, Response({"error": {"message": "No search for key-of-gemini"}}, 400), r"400: No search for \[key\]"),
     ],
 )
 def test_a_failure_is_not_an_answer(outside, name, reply, reason):
@@ -95,6 +98,36 @@ def test_a_failure_is_not_an_answer(outside, name, reply, reason):
     outside.routes[PATHS[name]] = reply
     with pytest.raises(SourceError, match=f"^{name}: .*{reason}"):
         outside.search("api_ai")
+
+
+@pytest.mark.parametrize(
+    ("name", "busy"),
+    [
+        (CLAUDE, anthropic_error(529, "overloaded_error", "Overloaded")),
+        (GPT, openai_error(429, "rate_limit_exceeded", "Rate limit reached")),
+        (GEMINI, gemini_limit("Minute", "0.01s")),
+    ],
+)
+def test_a_busy_vendor_is_asked_again(outside, name, busy):
+    outside.set(api_ai=name)
+    outside.routes[PATHS[name]] = (busy, REPLIES[name](MOON))
+    assert MOON in said(outside.search("api_ai")[1])
+
+
+@pytest.mark.parametrize(
+    ("name", "spent"),
+    [
+        (CLAUDE, anthropic_error(400, "invalid_request_error", "Your credit balance is too low")),
+        (GPT, openai_error(429, "insufficient_quota", "You exceeded your current quota")),
+        (GEMINI, gemini_limit("Day", "1s")),
+    ],
+)
+def test_a_spent_quota_is_not_asked_again(outside, name, spent):
+    outside.set(api_ai=name)
+    outside.routes[PATHS[name]] = spent
+    with pytest.raises(SourceError, match=r"quota .* is spent"):
+        outside.search("api_ai")
+    assert len(outside.asked(PATHS[name])) == 1
 
 
 def test_a_vendor_that_hangs_is_given_up(outside):

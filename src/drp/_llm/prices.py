@@ -7,6 +7,8 @@ _PROVIDER_IDS = {"gemini": "google"}
 
 def price(spec: Spec, input_tokens: int, output_tokens: int) -> float | None:
     """In US dollars; None for a model whose price is unknown."""
+    if spec.is_ollama_cloud:
+        return None
     if spec.provider == "ollama":
         return 0.0
     from genai_prices import Usage, calc_price

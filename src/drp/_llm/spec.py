@@ -20,6 +20,7 @@ _ALIASES = {"google": "gemini", "claude-cli": "claude-code", "codex-cli": "codex
 class Spec:
     provider: str
     model: str  # empty for a command-line tool's own default
+    is_ollama_cloud: bool = False  # set by LanguageModel, which knows the server's address
 
     def __str__(self) -> str:
         return f"{self.provider}:{self.model}" if self.model else self.provider

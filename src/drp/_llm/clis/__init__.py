@@ -7,16 +7,16 @@ from pathlib import Path
 
 from drp._errors import ModelError, UsageError
 from drp._llm.clis import claude_code, codex, gemini_cli
-from drp._llm.clis.environment import environment_for, without_secrets
+from drp._llm.clis.environment import environment_for
 from drp._llm.clis.process import run_to_end
-from drp._llm.clis.tool import Call, Refusal, Tool
+from drp._llm.clis.tool import Call, Command, Refusal, Tool
 from drp._llm.completion import Completion, Prompt
+from drp._llm.redaction import redacted
 from drp._llm.spec import Spec
 
 __all__ = ["ask_cli", "check_cli"]
 
 _TOOLS = {"claude-code": claude_code.TOOL, "gemini-cli": gemini_cli.TOOL, "codex": codex.TOOL}
-_LONGEST_REASON = 300  # characters
 # These tools attach the file that "@path" names and obey a leading "/command", whatever tools they are denied.
 # So every prompt opens with a fixed line, and its at signs travel as a look-alike that the reply gives back.
 _OPENING, _AT = "Your task follows.", "\N{FULLWIDTH COMMERCIAL AT}"
@@ -39,11 +39,11 @@ def ask_cli(
         (empty := Path(scratch, "empty")).mkdir()
         command = tool.command(Call(spec.model, prompt, search, max_cost, Path(scratch)))
         text = f"{_OPENING}\n\n{command.text.replace('@', _AT)}"
-        variables = environment_for(tool.own_variables) | command.variables
+        variables = environment_for(tool.own_variables + command.login_variables) | command.variables
         try:
             done = tool.read(run_to_end([program, *command.arguments], text, empty, variables, seconds, stop))
         except Refusal as refusal:
-            raise _explained(spec, tool, refusal) from None
+            raise _explained(spec, tool, refusal, command) from None
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             raise ModelError(f"{spec}: its reply was not as documented ({type(error).__name__})") from None
     if not done.text.strip():
@@ -61,9 +61,12 @@ def _program(spec: Spec) -> str:
     return str(Path(found).absolute())
 
 
-def _explained(spec: Spec, tool: Tool, refusal: Refusal) -> ModelError | UsageError:
-    reason = " ".join(without_secrets(refusal.reason).split())[:_LONGEST_REASON].rstrip(".")
+def _explained(spec: Spec, tool: Tool, refusal: Refusal, command: Command) -> ModelError | UsageError:
+    reason = redacted(refusal.reason, command.variables)
     fixes = {
+        "retired": f"no longer serves personal Google logins ({reason}). To go on, {tool.login}.",
+        "quota": f"has reached its usage limit ({reason}). Wait or add credit, then use `drp resume`.",
+        "cloud": f"has no valid login to its cloud or gateway ({reason}). Renew it, and check with `{tool.program}`.",
         "login": f"is not logged in, or its key was refused ({reason}). Correct the key, or {tool.login}.",
         "model": f"does not know the model ({reason}). Name another, or write {spec.provider} alone for its default.",
         "version": f"does not take drp's options ({reason}). Update it with `npm install -g {tool.package}`.",

@@ -1,9 +1,15 @@
 """Claude Code in print mode."""
 
 import json
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
+from drp._decoding import read_file
+from drp._errors import UsageError
+from drp._llm.clis.environment import AWS, AZURE, GOOGLE_CLOUD
 from drp._llm.clis.tool import Call, Command, Ended, Refusal, Tool
 from drp._llm.completion import Completion
 
@@ -13,19 +19,47 @@ _ALWAYS = (
 ).split()
 _VARIABLES = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "CLAUDE_CODE_MAX_RETRIES": "2"}
 _INPUTS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
+# The user's settings are not loaded, for their hooks and plugins. These, and `env`, are passed on.
+_LOGIN_SETTINGS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "modelOverrides")
+_CLOUDS = {"BEDROCK": AWS, "MANTLE": AWS, "ANTHROPIC_AWS": AWS, "VERTEX": GOOGLE_CLOUD, "FOUNDRY": AZURE}
 
 
 def _command(call: Call) -> Command:
     schema = call.prompt.reply_schema
+    tools = "WebSearch" if call.search else ""
+    settings = _user_settings()
+    login = {name: settings[name] for name in _LOGIN_SETTINGS if name in settings}
+    variables = {name: str(value) for name, value in settings.get("env", {}).items()} | _VARIABLES
     options = {
+        "--settings": login and call.file("settings.json", json.dumps(login)),
         "--system-prompt-file": call.file("instructions.txt", call.prompt.instructions),
-        "--allowedTools": "WebSearch" * call.search,  # this only spares the question; --tools is what restricts
+        "--allowedTools": tools,  # this only spares the question; --tools is what restricts
         "--model": call.model,
         "--json-schema": schema and json.dumps(schema),
         "--max-budget-usd": call.max_cost and f"{max(call.max_cost, 0.0001):.4f}",
     }
     chosen = [f"{name}={value}" for name, value in options.items() if value]
-    return Command([*_ALWAYS, "--tools", "WebSearch" * call.search, *chosen], call.prompt.text, _VARIABLES)
+    arguments = [*_ALWAYS, "--tools", tools, *chosen]
+    return Command(arguments, call.prompt.text, variables, _cloud_variables(os.environ | variables))
+
+
+def _user_settings() -> dict[str, Any]:
+    path = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude", "settings.json")
+    if not path.exists():
+        return {}
+    with suppress(ValueError):
+        settings = json.loads(read_file(path, "Claude Code's settings file").strip() or "{}")
+        if isinstance(settings, dict) and isinstance(settings.get("env", {}), dict):
+            return settings
+    raise UsageError(f"Claude Code's settings, which may hold its login, cannot be read. Correct the JSON in {path}.")
+
+
+def _cloud_variables(variables: Mapping[str, str]) -> tuple[str, ...]:
+    """Return the prefixes of the login variables of the cloud that Claude Code is set to use, if any."""
+    for cloud, prefixes in _CLOUDS.items():
+        if variables.get(f"CLAUDE_CODE_USE_{cloud}", "").lower() in ("1", "true", "yes", "on"):
+            return prefixes
+    return ()
 
 
 def _read(ended: Ended) -> Completion:

@@ -2,7 +2,12 @@
 
 import json
 import os
+from pathlib import Path
+from typing import Any
 
+from drp._decoding import read_toml
+from drp._errors import UsageError
+from drp._llm.clis.environment import AWS
 from drp._llm.clis.tool import Call, Command, Ended, Refusal, Tool
 from drp._llm.completion import Completion
 
@@ -18,24 +23,72 @@ _SETTINGS_OFF = [
     "tools.experimental_request_user_input.enabled",
     "tools.update_plan.enabled",
 ]
+# The user's config.toml is not loaded, for its MCP servers and hooks. These, and the chosen provider, are passed on.
+_LOGIN_SETTINGS = """model_provider cli_auth_credentials_store openai_base_url chatgpt_base_url forced_login_method
+forced_chatgpt_workspace_id""".split()
 
 
 def _command(call: Call) -> Command:
+    try:
+        login, variables, login_variables = _login(_user_config())
+    except (TypeError, AttributeError):
+        raise UsageError("Codex's config.toml is not as documented. Run `codex` to see what is wrong.") from None
     settings = {
+        **login,
         "web_search": "live" if call.search else "disabled",
         "approval_policy": "never",
         "model_instructions_file": call.file("instructions.txt", call.prompt.instructions),
         **dict.fromkeys(_SETTINGS_OFF, False),
+        # Unlike --disable, this form does not stop a version of Codex that lacks the feature.
+        **{f"features.{name}": False for name in _FEATURES_OFF},
     }
     if address := os.environ.get("OPENAI_BASE_URL"):
         settings["openai_base_url"] = address
-    options = [f"--config={name}={json.dumps(value, ensure_ascii=False)}" for name, value in settings.items()]
-    options += [f"--disable={name}" for name in _FEATURES_OFF]
+    options = [f"--config={name}={_toml(value)}" for name, value in settings.items()]
     if call.model:
         options.append(f"--model={call.model}")
     if schema := call.prompt.reply_schema:
         options.append(f"--output-schema={call.file('schema.json', json.dumps(schema))}")
-    return Command([*_ALWAYS, *options, "-"], call.prompt.text)
+    return Command([*_ALWAYS, *options, "-"], call.prompt.text, variables, login_variables)
+
+
+def _user_config() -> dict[str, Any]:
+    path = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
+    config = read_toml(path, "Codex's settings file") if path.exists() else {}
+    profile: dict[str, Any] = config.get("profiles", {}).get(config.get("profile"), {})
+    return config | profile
+
+
+def _login(config: dict[str, Any]) -> tuple[dict[str, Any], dict[str, str], tuple[str, ...]]:
+    """Return the settings that make up the user's login, the variables to add, and those to let through."""
+    settings = {name: config[name] for name in _LOGIN_SETTINGS if name in config}
+    name = config.get("model_provider", "openai")
+    if name != "openai" and "model" in config:  # another provider need not have Codex's default model
+        settings["model"] = config["model"]
+    provider = config.get("model_providers", {}).get(name, {})
+    # Anyone on the machine can read a command line, so secrets travel in variables.
+    variables = {}
+    if token := provider.pop("experimental_bearer_token", None):
+        variables["CODEX_PROVIDER_TOKEN"] = token
+        provider.setdefault("env_key", "CODEX_PROVIDER_TOKEN")
+    for number, (header, value) in enumerate(provider.pop("http_headers", {}).items()):
+        variables[f"CODEX_HEADER_SECRET_{number}"] = value
+        provider.setdefault("env_http_headers", {}).setdefault(header, f"CODEX_HEADER_SECRET_{number}")
+    if provider:
+        settings["model_providers"] = {name: provider}
+    needed = list(provider.get("env_http_headers", {}).values())
+    if "env_key" in provider:
+        needed.append(provider["env_key"])
+    if name.startswith("amazon-bedrock"):
+        needed += AWS
+    return settings, variables, tuple(filter(None, needed))
+
+
+def _toml(value: Any) -> str:
+    """Return the value as TOML on one line. But for tables, that is its JSON."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_toml(name)} = {_toml(each)}" for name, each in value.items()) + "}"
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _read(ended: Ended) -> Completion:

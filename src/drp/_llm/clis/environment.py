@@ -1,11 +1,13 @@
-"""Keeps keys from tools that they do not belong to, and out of messages."""
+"""Keeps keys from tools that they do not belong to."""
 
 import os
-import re
 
-_SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL", re.IGNORECASE)
-_KEY_SHAPED = re.compile(r"\b(?:sk-|AIza|ya29\.)[\w*.-]{4,}|(?<=[?&]key=)[^\s&]+|(?<=Bearer )\S+|(?<=://)[^\s/]+(?=@)")
-_SHORTEST_SECRET = 6
+from drp._llm.redaction import SECRET_NAME
+
+# Prefixes of the variables that hold a login to each cloud.
+AWS = ("AWS_",)
+GOOGLE_CLOUD = ("GOOGLE_APPLICATION_CREDENTIALS", "CLOUDSDK_")
+AZURE = ("AZURE_",)
 # Claude Code refuses to start where CLAUDECODE says that it is running already.
 _WITHHELD = ("DRP_", "CLAUDECODE", "PWD", "OLDPWD")
 
@@ -15,13 +17,5 @@ def environment_for(own: tuple[str, ...]) -> dict[str, str]:
     return {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith(_WITHHELD) and (name.startswith(own) or not _SECRET_NAME.search(name))
+        if not name.startswith(_WITHHELD) and (name.startswith(own) or not SECRET_NAME.search(name))
     }
-
-
-def without_secrets(text: str) -> str:
-    secrets = [value.strip() for name, value in os.environ.items() if _SECRET_NAME.search(name)]
-    for secret in sorted(secrets, key=len, reverse=True):
-        if len(secret) >= _SHORTEST_SECRET:
-            text = text.replace(secret, "[key]")
-    return _KEY_SHAPED.sub("[key]", text)

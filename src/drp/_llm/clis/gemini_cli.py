@@ -5,11 +5,14 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from drp._llm.clis.environment import GOOGLE_CLOUD
 from drp._llm.clis.tool import Call, Command, Ended, Refusal, Tool
 from drp._llm.completion import Completion
 
 _DENY_ALL = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 998\n'
-_ALLOW_SEARCH = '[[rule]]\ntoolName = "google_web_search"\ndecision = "allow"\npriority = 999\n'
+_ALLOW = '[[rule]]\ntoolName = "{}"\ndecision = "allow"\npriority = 999\n'
+# With every tool denied it sends an empty list, which Google refuses. This one only sets a status line.
+_INERT_TOOL = "update_topic"
 _ALWAYS = "--output-format json --skip-trust --extensions none --allowed-mcp-server-names none".split()
 _NOT_LOGGED_IN = 41  # exit status
 
@@ -18,7 +21,7 @@ def _command(call: Call) -> Command:
     """It has no option for a schema, so it is told the schema in words."""
     schema = call.prompt.reply_schema
     form = f"\n\nReply with one JSON object that follows this schema, and nothing else:\n{json.dumps(schema)}"
-    policy = call.file("policy.toml", _DENY_ALL + _ALLOW_SEARCH * call.search)
+    policy = call.file("policy.toml", _DENY_ALL + _ALLOW.format("google_web_search" if call.search else _INERT_TOOL))
     return Command(
         [*_ALWAYS, "--policy", policy, *[f"--model={call.model}"] * bool(call.model), "--prompt", "Now answer."],
         call.prompt.text,
@@ -51,8 +54,8 @@ def _envelope(printed: str) -> dict[str, Any]:
 TOOL = Tool(
     program="gemini",
     package="@google/gemini-cli",
-    login="run `gemini` once and log in",
-    own_variables=("GEMINI_", "GOOGLE_"),
+    login="set GEMINI_API_KEY and run `gemini` once to choose it, or Vertex AI, with /auth",
+    own_variables=("GEMINI_", "GOOGLE_", *GOOGLE_CLOUD),
     command=_command,
     read=_read,
 )

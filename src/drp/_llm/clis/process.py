@@ -14,6 +14,7 @@ from typing import IO
 
 from drp._errors import CancelledError
 from drp._llm.clis.tool import Ended, Refusal
+from drp._llm.failures import CallTimeoutError
 
 MOST_BYTES = 20_000_000
 _POLL_SECONDS = 0.05
@@ -22,7 +23,7 @@ _POLL_SECONDS = 0.05
 def run_to_end(
     command: Sequence[str], text: str, folder: Path, variables: Mapping[str, str], seconds: float, stop: threading.Event
 ) -> Ended:
-    """Raises Refusal at a limit, and CancelledError on `stop`."""
+    """Raises Refusal or CallTimeoutError at a limit, and CancelledError on `stop`."""
     # Files, since a pipe blocks when the program does not read it, or when a grandchild keeps it open.
     with TemporaryFile() as given, TemporaryFile() as output, TemporaryFile() as errors:
         given.write(text.encode(errors="replace"))
@@ -49,7 +50,7 @@ def _watch(process: subprocess.Popen[bytes], files: Sequence[IO[bytes]], seconds
         if has_ended:
             return
         if time.monotonic() > deadline:
-            raise Refusal(f"it did not answer within {seconds:.0f} seconds")
+            raise CallTimeoutError(seconds)
         if stop.wait(_POLL_SECONDS):
             raise CancelledError("The run was stopped. `drp resume` continues it.")
 

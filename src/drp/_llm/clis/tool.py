@@ -9,14 +9,20 @@ from pathlib import Path
 from typing import Any
 
 from drp._llm.completion import Completion, Prompt
+from drp._llm.failures import QUOTA
 
 _CAUSES = {
     "version": r"unknown (?:option|argument|feature|configuration)|unexpected argument",
+    "retired": r"IneligibleTier|no longer supported for Gemini Code Assist",
+    "quota": QUOTA.pattern + r"|hit your .{0,30}limit|(?:usage|weekly|session|5-hour) limit reached|TerminalQuotaError"
+    r"|out of (?:extra usage|credits)|exhausted your daily quota|quota will reset|quota exceeded\. check your plan",
+    "cloud": r"(?:could not|unable to|failed to) load .{0,30}credentials|security token|ExpiredToken|invalid_grant"
+    r"|missing environment variable|apiKeyHelper|(?:AWS|Google Cloud) (?:authentication|credentials)",
     "login": r"not logged in|/login|\b401\b|unauthori[sz]ed|(?:invalid|incorrect) (?:x-)?api.key|api key not valid"
     r"|auth method|authentication|(?:log|sign) in again",
     "model": r"model_not_found|ModelNotFound|\bmodels?\b.{0,80}\b(?:not (?:found|exist|supported)|may not exist)",
 }
-_STATUSES = {401: "login", 404: "model"}
+_STATUSES = {401: "login", 402: "quota", 404: "model"}
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,7 @@ class Command:
     arguments: list[str]
     text: str  # for standard input
     variables: dict[str, str] = field(default_factory=dict)
+    login_variables: tuple[str, ...] = ()  # prefixes of those that the user's cloud or gateway needs
 
 
 @dataclass(frozen=True)
@@ -63,12 +70,12 @@ class Ended:
 
 
 class Refusal(Exception):
-    """`cause` is "login", "model" or "version" where the user has to act, and empty where the failure may pass."""
+    """`cause` is a key of _CAUSES where the user has to act, and empty where the failure may pass."""
 
     def __init__(self, reason: str, status: object = None) -> None:
         by_words = (cause for cause, pattern in _CAUSES.items() if re.search(pattern, reason, re.IGNORECASE))
         by_status = (cause for known, cause in _STATUSES.items() if known == status)
-        self.reason, self.cause = reason, next(by_status, "") or next(by_words, "")
+        self.reason, self.cause = reason, next(by_words, "") or next(by_status, "")
 
 
 @dataclass(frozen=True)

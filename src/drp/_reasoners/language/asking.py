@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 from drp._errors import BudgetError, ModelError
-from drp._llm.api import RejectedError
 from drp._llm.budget import Budget, Spent, Stage
 from drp._llm.completion import Completion, Prompt
+from drp._llm.failures import RejectedError
 from drp._llm.model import LanguageModel, tokens_in
 from drp._llm.prices import price
 from drp._reasoners.language.instructions import load_instructions
@@ -26,6 +26,8 @@ Step = Callable[[str, object, Callable[[], Completion]], Completion]
 
 _LEAST_ROOM = 250  # tokens of material, or of reply, below which a call is not worth making
 _REPLY_SHARE = 0.4  # of a window or a budget that is too small for the whole task
+# For a model that has spent a whole reply on thinking: its tokens for that, and the reply's share.
+_RAISED_THINKING, _RAISED_SHARE = 12_000, 0.6
 _FRAMING = 60  # tokens of a chat template, and of the note that a retry adds
 _GIVE_UP_AFTER = 3  # tasks in a row that failed, after which a model is left alone for the rest of the research
 _AGAIN = "Your last reply could not be used, because {}. Reply with one complete JSON object in the form given."
@@ -44,6 +46,10 @@ class UnusableError(Exception):
     """A reply is well formed and still of no use. The message finishes "because ..."."""
 
 
+class _CutOffError(UnusableError):
+    """The reply began, and reached the cap before its end."""
+
+
 class Asker:
     def __init__(
         self,
@@ -56,6 +62,7 @@ class Asker:
         self._models, self._budget, self._step, self._stop, self._warn = models, budget, step, stop, warn
         self._instructions, self._lock = load_instructions(), threading.Lock()
         self._failed_in_a_row = Counter[str]()
+        self._raised = set[str]()  # the models whose cap was raised
         self.calls = 0  # replayed ones too, so that a resumed run rations them as the first did
         self.failures: list[tuple[str, str]] = []  # task and reason
 
@@ -63,23 +70,30 @@ class Asker:
     def identity(self) -> str:
         return digest(json.dumps([self._instructions, {role: str(m.spec) for role, m in self._models.items()}]))
 
+    def window(self, role: Role) -> int:
+        """Return the context window of the role's model in tokens, or 0 if no model has the role."""
+        model = self._models.get(role)
+        return model.window if model else 0
+
     def ask(self, task: Task, material: Callable[[int], str], form: type[R], use: Callable[[R], T]) -> T | None:
         """`material` is given the tokens that it may take. None if no model has the role, or if it failed."""
         if not (model := self._models.get(task.role)):
             return None
-        name, fault, scale = str(model.spec), "", 1.0
+        name, fault, note, scale = str(model.spec), "", "", 1.0
         if task.stage == "research" and self._failed_in_a_row[name] >= _GIVE_UP_AFTER:
             self._fail(task, f"{name} kept failing")
             return None
         for _ in range(2):
             try:
-                outcome = use(self._reply(task, model, material, form, fault, scale))
+                outcome = use(self._reply(task, model, material, form, note, scale))
             except BudgetError as error:
                 self._fail(task, str(error))
                 return None
             except (UnusableError, ModelError) as error:
                 fault = str(error)
-                scale = 0.5 if isinstance(error, RejectedError) or "cut off" in fault else 1.0
+                # A server's error is nothing that the model could mend, so the model is not told of it.
+                note = _AGAIN.format(fault) if isinstance(error, UnusableError) else ""
+                scale = 0.5 if isinstance(error, RejectedError | _CutOffError) else 1.0
             else:
                 self._failed_in_a_row[name] = 0
                 return outcome
@@ -88,18 +102,23 @@ class Asker:
         return None
 
     def _reply(
-        self, task: Task, model: LanguageModel, material: Callable[[int], str], form: type[R], fault: str, scale: float
+        self, task: Task, model: LanguageModel, material: Callable[[int], str], form: type[R], note: str, scale: float
     ) -> R:
         try:
-            done = self._complete(task, model, self._prompt(task, model, material, form, fault, scale, math.inf))
+            done = self._complete(task, model, self._prompt(task, model, material, form, note, scale, math.inf))
         except BudgetError:
             # The whole prompt is tried first, since the journal may have its reply. Only writing is worth shrinking.
             if task.stage == "research":
                 raise
             affordable = self._affordable(model)
-            done = self._complete(task, model, self._prompt(task, model, material, form, fault, scale, affordable))
+            done = self._complete(task, model, self._prompt(task, model, material, form, note, scale, affordable))
+        if done.is_cut_off and "{" not in done.text:
+            self._raised.add(str(model.spec))
+            raise ModelError(
+                "it used up its reply on thinking; raise reply_tokens and context_tokens, or lower reasoning_effort"
+            )
         if done.is_cut_off:
-            raise UnusableError("it was cut off for being too long")
+            raise _CutOffError("it was cut off for being too long")
         if (reply := read_reply(done.text, form)) is None:
             raise UnusableError("it was a refusal, or not the JSON asked for")
         return reply
@@ -115,7 +134,7 @@ class Asker:
         model: LanguageModel,
         material: Callable[[int], str],
         form: type[Reply],
-        fault: str,
+        note: str,
         scale: float,
         affordable: float,
     ) -> Prompt:
@@ -123,14 +142,23 @@ class Asker:
         # A local server turns the schema into a grammar, which takes no room in its window.
         fixed = tokens_in(instructions) + _FRAMING
         room = min(model.window - fixed, affordable - fixed - _schema_tokens(schema))
-        reply = int(min(task.reply + model.thinking, room * _REPLY_SHARE))
+        reply = self._reply_cap(task, model, room)
         wanted = int(min(task.material, room - reply) * scale)
         if min(reply, wanted) < min(_LEAST_ROOM, task.reply) or tokens_in(text := material(wanted)) > room - reply:
             if affordable < model.window:
                 raise BudgetError(f"the {min(self._budget.reached, default='token')} budget was reached")
             raise UnusableError("the task does not fit its context window")
-        text += f"\n\n{_AGAIN.format(fault)}" * bool(fault)
+        if note:
+            text += f"\n\n{note}"
         return Prompt(instructions=instructions, text=text, reply_schema=schema, max_output_tokens=reply)
+
+    def _reply_cap(self, task: Task, model: LanguageModel, room: float) -> int:
+        """Return the most tokens that the model may write, its thinking included."""
+        if str(model.spec) in self._raised:
+            thinking, share = _RAISED_THINKING, _RAISED_SHARE
+        else:
+            thinking, share = model.thinking, _REPLY_SHARE
+        return int(min(model.reply_tokens or task.reply + thinking, room * share))
 
     def _complete(self, task: Task, model: LanguageModel, prompt: Prompt) -> Completion:
         budget = self._budget

@@ -3,14 +3,19 @@
 import os
 import time
 from collections.abc import Mapping
+from importlib.metadata import version
 from typing import Any
 
-from drp._errors import UsageError
+from httpx2 import URL, InvalidURL
+
+from drp._errors import ModelError, UsageError
 from drp._llm.budget import Spent
 from drp._llm.completion import Completion
+from drp._llm.failures import StatusError
 from drp._llm.prices import price
 from drp._llm.spec import KEYS, Spec
-from drp._net import Service
+from drp._llm.transport import send
+from drp._net import NetError, Service
 from drp._settings import Settings
 from drp._sources.ai.consultant import Errand, Failure
 from drp._sources.ai.native import anthropic, gemini, openai
@@ -53,20 +58,34 @@ def ask(spec: Spec, errand: Errand) -> Completion:
 
 def _poster(spec: Spec, errand: Errand) -> Post:
     """All the requests of one consultation share its time limit."""
-    deadline, address = time.monotonic() + errand.seconds, address_of(spec, errand.outing.settings)
-    variable = KEYS[spec.provider][0]
-    refusals = {
-        400: f"it refused the request; check {variable}, the account's credit, and that the model can search the web",
-        401: f"its key was refused; check {variable}",
-        404: "it does not know that model; name another in the setting api_ai",
-    }
+    deadline = time.monotonic() + errand.seconds
+    address = address_of(spec, errand.outing.settings).rstrip("/")
 
     def post(path: str, body: Any, headers: Mapping[str, str]) -> Any:
-        seconds = max(0.1, round(deadline - time.monotonic(), 1))
-        service = Service(str(spec), address, seconds=seconds, refusals=refusals)
-        return errand.outing.client.ask(service, path, None, body, headers, errand.message).json()
+        url = _parsed(address + path, spec)
+        sent = {"User-Agent": f"drp/{version('drp')}", **headers}
+        service = Service(str(spec), str(url.copy_with(query=None, userinfo=b"")))
+        with errand.outing.client.calling(service, errand.message):
+            seconds = deadline - time.monotonic()
+            # An outage is raised as a NetError, which the client's breaker counts.
+            try:
+                return send(lambda client: client.post(url, json=body, headers=sent), seconds, errand.stop).json()
+            except StatusError as error:
+                explained = error.explained(spec, key_for(spec))
+                if error.cause == "transient":
+                    raise NetError("status", str(explained), error.status) from None
+                raise explained from None
+            except ModelError as error:
+                raise NetError("broken", str(error)) from None
 
     return post
+
+
+def _parsed(address: str, spec: Spec) -> URL:
+    try:
+        return URL(address)
+    except InvalidURL:
+        raise UsageError(f"The address of {spec} is not a URL. Check {APIS[spec.provider].url_variable}.") from None
 
 
 def _cost(spec: Spec, found: Found) -> float | None:
