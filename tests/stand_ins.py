@@ -7,9 +7,16 @@ from loopback import Response
 
 PROGRAMS = {"claude-code": "claude", "gemini-cli": "gemini", "codex": "codex"}
 _SCRIPT = """
-import json, os, pathlib, subprocess, sys, time
+import json, os, pathlib, re, subprocess, sys, time
 me = pathlib.Path(sys.argv[0])
 role = json.loads(me.with_suffix(".json").read_text())
+if sys.argv[1:] == ["features", "list"]:
+    print("\\n".join(f"{name}    stable    true" for name in role["features"]))
+    sys.exit()
+for word in sys.argv[1:]:
+    feature = re.match(r"--(?:disable=|config=features[.])(\\w+)", word)
+    if feature and feature[1] not in role["features"]:
+        sys.exit(f"Error: Unknown feature flag: {feature[1]}")
 given = [*sys.argv[1:], os.environ.get("GEMINI_SYSTEM_MD", "")]
 named = [pathlib.Path(word.rpartition("=")[2].strip('"')) for word in given]
 files = {path.name: path.read_text() for path in named if path.parent == pathlib.Path.cwd().parent}
@@ -37,12 +44,15 @@ class Clis:
         monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(folder))
         monkeypatch.setenv("CODEX_HOME", str(folder))
 
-    def install(self, provider, out="", err="", status=0, hangs=False, lock=""):
-        """With `lock`, it starts a child that holds a lock on that file for as long as it lives."""
+    def install(self, provider, out="", err="", status=0, hangs=False, lock="", features=("shell_tool", "apps")):
+        """With `lock`, it starts a child that holds a lock on that file for as long as it lives.
+
+        `features` are those that this version of Codex knows.
+        """
         program = self.folder / PROGRAMS[provider]
         program.write_text(f"#!{sys.executable} -I\n{_SCRIPT}")
         program.chmod(0o755)
-        role = {"out": out, "err": err, "status": status, "hangs": hangs, "lock": str(lock)}
+        role = {"out": out, "err": err, "status": status, "hangs": hangs, "lock": str(lock), "features": features}
         program.with_suffix(".json").write_text(json.dumps(role))
 
     def answer(self, provider, text):

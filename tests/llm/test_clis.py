@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from stand_ins import PROGRAMS, Clis, claude_says, lines
+from stand_ins import PROGRAMS, Clis, claude_says, codex_says, lines
 
 from drp._errors import CancelledError, ModelError, UsageError
 from drp._llm.clis import ask_cli, check_cli, process
@@ -58,11 +58,8 @@ def test_web_search_is_the_only_tool_and_only_when_asked_for(clis, search):
     assert 'toolName = "*"\ndecision = "deny"' in gemini["files"]["policy.toml"]
     allowed = [rule["toolName"] for rule in tomllib.loads(gemini["files"]["policy.toml"])["rule"][1:]]
     assert allowed == ["google_web_search" if search else "update_topic"]  # Google refuses an empty list
-    assert not any(argument.startswith("--disable") for argument in codex["arguments"])
     mode = "live" if search else "disabled"
-    assert {f'--config=web_search="{mode}"', "--config=features.shell_tool=false", "read-only"} <= set(
-        codex["arguments"]
-    )
+    assert {f'--config=web_search="{mode}"', "--disable=shell_tool", "read-only"} <= set(codex["arguments"])
 
 
 @each_tool
@@ -151,6 +148,16 @@ def test_a_tools_damaged_settings_are_named(clis, provider, name, text):
     clis.answer(provider, "The Moon.")
     with pytest.raises(UsageError, match=name):
         ask(provider)
+
+
+def test_codex_is_told_only_of_features_that_it_knows_and_never_keeps_its_shell(clis):
+    clis.install("codex", codex_says("The Moon."), features=["shell_tool", "hooks", "fast_mode"])
+    assert ask("codex").text == "The Moon."
+    disabled = [word for word in clis.calls("codex")[0]["arguments"] if word.startswith("--disable")]
+    assert disabled == ["--disable=shell_tool", "--disable=hooks"]
+    clis.install("codex", codex_says("The Moon."), features=["renamed_shell", "hooks"])
+    with pytest.raises(UsageError, match="does not take drp's options"):
+        ask("codex")
 
 
 def claude_fails(message, status=None):

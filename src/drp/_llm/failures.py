@@ -122,5 +122,5 @@ def _retry_after(response: "httpx2.Response") -> float | None:
 
 def _key_fix(spec: Spec) -> str:
     if spec.is_ollama_cloud:
-        return "Run `ollama signin`, or for ollama.com itself check DRP_MODEL_API_KEY"
+        return "Enable Ollama's cloud and run `ollama signin`, or for ollama.com itself check DRP_MODEL_API_KEY"
     return f"Check {KEYS[spec.provider][0]}" if spec.provider in KEYS else "Check DRP_MODEL_API_KEY"

@@ -3,13 +3,14 @@
 import shutil
 import tempfile
 import threading
+from collections.abc import Mapping
 from pathlib import Path
 
 from drp._errors import ModelError, UsageError
 from drp._llm.clis import claude_code, codex, gemini_cli
 from drp._llm.clis.environment import environment_for
 from drp._llm.clis.process import run_to_end
-from drp._llm.clis.tool import Call, Command, Refusal, Tool
+from drp._llm.clis.tool import Call, Refusal, Tool
 from drp._llm.completion import Completion, Prompt
 from drp._llm.redaction import redacted
 from drp._llm.spec import Spec
@@ -37,13 +38,16 @@ def ask_cli(
     tool, program = _TOOLS[spec.provider], _program(spec)
     with tempfile.TemporaryDirectory(prefix="drp-", ignore_cleanup_errors=True) as scratch:
         (empty := Path(scratch, "empty")).mkdir()
-        command = tool.command(Call(spec.model, prompt, search, max_cost, Path(scratch)))
+        try:
+            command = tool.command(Call(program, spec.model, prompt, search, max_cost, Path(scratch)))
+        except Refusal as refusal:
+            raise _explained(spec, tool, refusal, {}) from None
         text = f"{_OPENING}\n\n{command.text.replace('@', _AT)}"
         variables = environment_for(tool.own_variables + command.login_variables) | command.variables
         try:
             done = tool.read(run_to_end([program, *command.arguments], text, empty, variables, seconds, stop))
         except Refusal as refusal:
-            raise _explained(spec, tool, refusal, command) from None
+            raise _explained(spec, tool, refusal, variables) from None
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             raise ModelError(f"{spec}: its reply was not as documented ({type(error).__name__})") from None
     if not done.text.strip():
@@ -61,8 +65,8 @@ def _program(spec: Spec) -> str:
     return str(Path(found).absolute())
 
 
-def _explained(spec: Spec, tool: Tool, refusal: Refusal, command: Command) -> ModelError | UsageError:
-    reason = redacted(refusal.reason, command.variables)
+def _explained(spec: Spec, tool: Tool, refusal: Refusal, variables: Mapping[str, str]) -> ModelError | UsageError:
+    reason = redacted(refusal.reason, variables)
     fixes = {
         "retired": f"no longer serves personal Google logins ({reason}). To go on, {tool.login}.",
         "quota": f"has reached its usage limit ({reason}). Wait or add credit, then use `drp resume`.",

@@ -2,12 +2,14 @@
 
 import json
 import os
+import threading
 from pathlib import Path
 from typing import Any
 
 from drp._decoding import read_toml
 from drp._errors import UsageError
-from drp._llm.clis.environment import AWS
+from drp._llm.clis.environment import AWS, environment_for
+from drp._llm.clis.process import run_to_end
 from drp._llm.clis.tool import Call, Command, Ended, Refusal, Tool
 from drp._llm.completion import Completion
 
@@ -16,6 +18,7 @@ _ALWAYS = "exec --json --sandbox read-only --ephemeral --skip-git-repo-check --i
 # Most of these bring tools. The last would keep it waiting for a network that is down.
 _FEATURES_OFF = """shell_tool unified_exec view_image apps plugins hooks multi_agent goals image_generation sleep_tool
 browser_use computer_use tool_suggest model_catalog_lookup shell_snapshot unbounded_connection_retries""".split()
+_LISTING_SECONDS = 30
 _SETTINGS_OFF = [
     "agents.enabled",
     "analytics.enabled",
@@ -39,17 +42,27 @@ def _command(call: Call) -> Command:
         "approval_policy": "never",
         "model_instructions_file": call.file("instructions.txt", call.prompt.instructions),
         **dict.fromkeys(_SETTINGS_OFF, False),
-        # Unlike --disable, this form does not stop a version of Codex that lacks the feature.
-        **{f"features.{name}": False for name in _FEATURES_OFF},
     }
     if address := os.environ.get("OPENAI_BASE_URL"):
         settings["openai_base_url"] = address
     options = [f"--config={name}={_toml(value)}" for name, value in settings.items()]
+    options += [f"--disable={name}" for name in _features_off(call)]
     if call.model:
         options.append(f"--model={call.model}")
     if schema := call.prompt.reply_schema:
         options.append(f"--output-schema={call.file('schema.json', json.dumps(schema))}")
     return Command([*_ALWAYS, *options, "-"], call.prompt.text, variables, login_variables)
+
+
+def _features_off(call: Call) -> list[str]:
+    """Return the features to disable that this version has. It stops on an unknown one, in --config too."""
+    variables = environment_for(()) | {"CODEX_HOME": str(call.scratch)}
+    command = [call.program, "features", "list"]
+    listing = run_to_end(command, "", call.scratch, variables, _LISTING_SECONDS, threading.Event())
+    known = {line.partition(" ")[0] for line in listing.output.splitlines()}
+    if "shell_tool" not in known:  # better that Codex refuses to start than that it runs with a shell
+        return _FEATURES_OFF
+    return [name for name in _FEATURES_OFF if name in known]
 
 
 def _user_config() -> dict[str, Any]:

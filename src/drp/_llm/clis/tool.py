@@ -27,6 +27,7 @@ _STATUSES = {401: "login", 402: "quota", 404: "model"}
 
 @dataclass(frozen=True)
 class Call:
+    program: str
     model: str
     prompt: Prompt
     search: bool
