@@ -3,11 +3,20 @@
 import json
 import sys
 
+from loopback import Response
+
 PROGRAMS = {"claude-code": "claude", "gemini-cli": "gemini", "codex": "codex"}
 _SCRIPT = """
-import json, os, pathlib, subprocess, sys, time
+import json, os, pathlib, re, subprocess, sys, time
 me = pathlib.Path(sys.argv[0])
 role = json.loads(me.with_suffix(".json").read_text())
+if sys.argv[1:] == ["features", "list"]:
+    print("\\n".join(f"{name}    stable    true" for name in role["features"]))
+    sys.exit()
+for word in sys.argv[1:]:
+    feature = re.match(r"--(?:disable=|config=features[.])(\\w+)", word)
+    if feature and feature[1] not in role["features"]:
+        sys.exit(f"Error: Unknown feature flag: {feature[1]}")
 given = [*sys.argv[1:], os.environ.get("GEMINI_SYSTEM_MD", "")]
 named = [pathlib.Path(word.rpartition("=")[2].strip('"')) for word in given]
 files = {path.name: path.read_text() for path in named if path.parent == pathlib.Path.cwd().parent}
@@ -26,19 +35,24 @@ sys.exit(role["status"])
 
 
 class Clis:
-    """Makes its folder the whole PATH, so that no real tool can be found."""
+    """Makes its folder the whole PATH and the tools' home, so that no real tool or login can be found."""
 
     def __init__(self, folder, monkeypatch):
         self.folder = folder
         folder.mkdir()
         monkeypatch.setenv("PATH", str(folder))
+        monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(folder))
+        monkeypatch.setenv("CODEX_HOME", str(folder))
 
-    def install(self, provider, out="", err="", status=0, hangs=False, lock=""):
-        """With `lock`, it starts a child that holds a lock on that file for as long as it lives."""
+    def install(self, provider, out="", err="", status=0, hangs=False, lock="", features=("shell_tool", "apps")):
+        """With `lock`, it starts a child that holds a lock on that file for as long as it lives.
+
+        `features` are those that this version of Codex knows.
+        """
         program = self.folder / PROGRAMS[provider]
         program.write_text(f"#!{sys.executable} -I\n{_SCRIPT}")
         program.chmod(0o755)
-        role = {"out": out, "err": err, "status": status, "hangs": hangs, "lock": str(lock)}
+        role = {"out": out, "err": err, "status": status, "hangs": hangs, "lock": str(lock), "features": features}
         program.with_suffix(".json").write_text(json.dumps(role))
 
     def answer(self, provider, text):
@@ -125,3 +139,24 @@ def gemini_reply(text, urls=(), ending="STOP"):
         "candidates": [{"content": content, "finishReason": ending, "groundingMetadata": grounding}],
         "usageMetadata": {"promptTokenCount": 30, "toolUsePromptTokenCount": 70, "candidatesTokenCount": 20},
     }
+
+
+def anthropic_error(status, kind, message):
+    return Response({"type": "error", "error": {"type": kind, "message": message}}, status)
+
+
+def openai_error(status, code, message):
+    return Response({"error": {"message": message, "type": code, "param": None, "code": code}}, status)
+
+
+def gemini_limit(period, delay):
+    """The words are the same for a limit per minute and one per day, and there is no Retry-After."""
+    quota = {"quotaId": f"GenerateRequestsPer{period}PerProjectPerModel-FreeTier"}
+    details = [
+        {"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [quota]},
+        {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": delay},
+    ]
+    message = "You exceeded your current quota, please check your plan and billing details."
+    return Response(
+        {"error": {"code": 429, "message": message, "status": "RESOURCE_EXHAUSTED", "details": details}}, 429
+    )
