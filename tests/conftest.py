@@ -16,6 +16,7 @@ from scripted import Scripted
 
 from drp._inference import Models
 from drp._inference.classifier import Classifier
+from drp._llm import transport
 from drp._net import client, pacing
 from drp._settings import Settings
 
@@ -56,6 +57,7 @@ def no_network(monkeypatch, dead_end):
         raise socket.gaierror(socket.EAI_NONAME, "the tests resolve no outside name")
 
     monkeypatch.setattr(socket, "getaddrinfo", only_loopback)
+    monkeypatch.setattr(transport, "BACKOFF", (0.01,) * 3)
     for name in [
         name
         for name in os.environ

@@ -156,8 +156,8 @@ def test_init_offers_the_models_and_prompts_can_be_copied(vault, home):
     assert "to Ollama on this machine" in done.stderr
     assert 'model = "ollama:small"' in (home / "settings.toml").read_text()
     assert "must be extractive" in drp("init", "--vault", vault, "--model", "gpt").stderr
-    assert drp("prompts", "write").stdout.strip() == str(home / "prompts" / "write.md")
-    assert (home / "prompts" / "write.md").read_text().startswith("You are an analyst")
+    assert drp("prompts", "write").stdout.strip() == str(home / "prompts" / "draft.md")
+    assert (home / "prompts" / "draft.md").read_text().startswith("You are an analyst")
 
 
 @pytest.mark.slow

@@ -50,13 +50,13 @@ def test_a_faithful_rewording_is_supported(claim):
         ("The deal was signed in Bristol.", "unsupported", "Bristol"),
         ('The regulator called the merger "a triumph for the region".', "unsupported", "quoted words"),
         ("Water bills did not fall after the takeover.", "contradicted", ""),
-        ("The company does meter gardens.", "contradicted", "negates"),
-        ("Water bills rose after the takeover.", "contradicted", "“rose”"),
+        ("The company does meter gardens.", "contradicted", "otherwise"),
+        ("Water bills rose after the takeover.", "contradicted", "otherwise"),
         ("Tollgate Utilities bought Harwick Water on 5 March 2021.", "contradicted", "other way round"),
         ("Plastic pipes last longer than copper pipes.", "contradicted", "other way round"),
         ("Chlorine causes the odd taste that some customers notice.", "partial", "“may”"),
-        ("Water bills fell only after the takeover.", "partial", "“only”"),
-        ("The reservoir leaks into the river.", "contradicted", "not true that"),
+        ("Water bills fell only after the takeover.", "partial", "goes beyond"),
+        ("The reservoir leaks into the river.", "contradicted", "otherwise"),
         ("Water bills fell after the takeover, and the staff went on strike.", "partial", "strike"),
         ("Otters have returned to the valley.", "unsupported", "does not say"),
     ],
@@ -158,3 +158,48 @@ def test_facts(claim, expected):
 )
 def test_a_tasks_box_and_an_exponent_are_part_of_what_a_source_says(claim, source):
     assert check(claim, source) != "supported"
+
+
+TABLE = """| Plan | Storage | Support |
+| --- | --- | --- |
+| Basic | 50 GB | by e-mail |
+| Family | 200 GB | by phone |
+| Studio | 900 GB | on site |"""
+STEPS = "To descale the kettle:\n\n1. Add vinegar.\n2. Boil it.\n3. Leave it overnight.\n4. Rinse it."
+
+
+@pytest.mark.parametrize(
+    ("source", "faithful", "subtle"),
+    [
+        (
+            "Rents rose because few flats were built.",
+            "Few flats were built, so rents rose.",
+            "Few flats were built because rents rose.",
+        ),
+        ("Most cats dislike water.", "Cats usually dislike water.", "Cats dislike water."),
+        (
+            "The leak probably comes from the valve.",
+            "The valve is the likely cause of the leak.",
+            "The leak comes from the valve.",
+        ),
+        (
+            "A bus pass is cheaper than single tickets only when you ride daily.",
+            "For daily riders, a bus pass costs less than single tickets.",
+            "A bus pass is cheaper than single tickets.",
+        ),
+        (
+            "Yield is the harvest divided by the area.",
+            "Yield is the harvest per unit of area.",
+            "Yield is the area divided by the harvest.",
+        ),
+        ("Speed is $v = \\frac{D}{T}$.", "Speed is D divided by T.", "Speed is T divided by D."),
+        (TABLE, "The Family plan has support by phone.", "The Family plan has support on site."),
+        (TABLE, "Studio comes with 900 GB of storage.", "Basic comes with 200 GB of storage."),
+        (STEPS, "Descaling the kettle takes four steps.", "Descaling the kettle takes six steps."),
+        ("Of all homes, 30% have a garden.", "Three in ten homes have a garden.", "Six in ten homes have a garden."),
+        ("Raft elects a leader first.", "Basic Raft elects a leader first.", "Raft no longer elects a leader."),
+    ],
+)
+def test_a_subtle_error_is_told_from_a_faithful_rewording(source, faithful, subtle):
+    assert check(faithful, source) == "supported"
+    assert check(subtle, source) != "supported"

@@ -6,7 +6,7 @@ import os
 import pytest
 from loopback import Response, page
 from outside import BULGES, EMPTY_SCHOLAR, FILLER, MOON, TIDES
-from scripted import quotes, said, section
+from scripted import quotes
 from stand_ins import Clis
 from support import QUESTION
 from support import drp as command
@@ -144,10 +144,10 @@ def test_a_model_whose_sentences_are_rejected_stops_writing(model, vault, no_mod
     delete(honest[1:])
 
     def lie(prompt):
-        lies = [said(f"A heat pump has {n} compressors.", name) for n, name in enumerate(list(quotes(prompt))[:3], 71)]
-        return {"summary": lies[:1], "sections": [section(1, *lies[1:])]}
+        lies = [f"A heat pump has {n} compressors. [{name}]" for n, name in enumerate(list(quotes(prompt))[:3], 71)]
+        return {"report": " ".join(lies)}
 
-    model.script["write"] = lie
+    model.script["draft"] = lie
     runs(QUESTION)
     assert proposed() == {("rejected", "openai-compatible:scripted"): ['write_model = "extractive"']}
     accept(monkeypatch)

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 from excerpted import store_excerpts
 from outside import FILLER, MOON, TIDES
-from scripted import id_of, said, section
+from scripted import drafted
 from support import QUESTION, drp
 
 from drp import research
@@ -152,7 +152,7 @@ def test_a_models_own_words_pass_and_a_translation_is_counted_as_unchecked(store
     question = QUESTION if language == "English" else "Was sind die Grenzen einer Wärmepumpe im Winter?"
     model.script |= {
         "plan": {"language": language, "parts": [{"question": question, "search": "heat pump limits in cold weather"}]},
-        "write": lambda p: {"sections": [section(1, said(words["English"], id_of(p, "its output falls on the")))]},
+        "draft": drafted(f"{words['English']} [@its output falls on the]"),
         "translate": {"sentences": [{"number": 1, "text": words["German"]}]},
     }
     audit = verify(unzipped(store, research(question, vault=vault).run_id))

@@ -101,6 +101,10 @@ def test_the_tools_describe_themselves(agent):
         "cancel_run": False,
         "search_vault": True,
         "verify_claims": True,
+        "search": True,
+        "read": True,
+        "check_draft": True,
+        "publish": False,
     }
     assert "This server's sources: vault." in listed["research"].description
     assert all(each["description"] for tool in listed.values() for each in tool.input_schema["properties"].values())
@@ -282,3 +286,47 @@ def test_a_run_that_a_dead_server_left_queued_is_taken_up(impatient, vault, no_m
         run_id = store.create(Request(question="bees", vault=str(vault), caller="project-agent")).run_id
         store.mark(run_id, "queued")
     assert impatient.settled("continue_run", run_id=run_id)["waiting_for"] == "answers"
+
+
+def finally_done(agent, tool, **arguments):
+    while not (reply := agent.call(tool, **arguments))["done"]:
+        pass
+    return reply
+
+
+def test_an_agent_researches_writes_and_publishes_a_normal_run(agent, folder):
+    question = "Why can a heat pump work in winter?"
+    assert "[calc:" in agent.ask("get_prompt", "write_report", {"question": question}).messages[0].content.text
+    found = finally_done(agent, "search", query="boiling point of propane", question=question)
+    propane = next(each["id"] for each in found["passages"] if "-42" in each["text"])
+    opened = finally_done(agent, "read", target="Heat pump#Limits", sentences=True)
+    assert "Limits" in opened["outline"] and opened["passages"][0]["text"].startswith("1. ")
+    true = f"Propane's boiling point is -42 °C. [{propane}]"
+    draft = f"{true} Propane boils at -12 °C. [{propane}] I have checked that gas is banned. [gap: who sells propane]"
+    checked = finally_done(agent, "check_draft", draft=draft)
+    assert (checked["statements"], [each["check"] for each in checked["refused"]]) == (3, ["contradicted"])
+    assert finally_done(agent, "publish", draft=draft)["next"].startswith("Not published")
+    published = finally_done(agent, "publish", draft=draft, drop_failed=True)
+    report = Path(published["path"]).read_text()
+    assert published["run_id"] == found["run_id"] and f"# {question}" in report
+    assert "boiling point is -42" in report and "-12 °C" not in report and "banned" not in report
+    assert agent.call("get_result", run_id=found["run_id"], detail="markdown")["result"]["markdown"] == report
+    home = {"DRP_HOME": str(folder / "home")}
+    for arguments in (["show"], ["export", "-o", folder / "agent.html"], ["refresh", "--no-persist"]):
+        command = [*DRP, *map(str, arguments), found["run_id"]]
+        assert subprocess.run(command, env=os.environ | home, capture_output=True).returncode == 0
+    assert not finally_done(agent, "check_draft", draft=true).get("refused")  # its ids outlive the run
+
+
+def test_a_long_source_is_paged_and_the_notes_words_reach_no_outside_search(outside, make_vault):
+    diary = "\n\n".join(f"## Day {n}\n\nZarnik measured the tides {'again and ' * 40}again." for n in range(120))
+    with over_stdio("--vault", make_vault({"Diary.md": diary}), "--sources", "vault,web") as agent:
+        finally_done(agent, "search", query="tides", question=TIDES)
+        pages = [finally_done(agent, "read", target="Diary")]
+        while "call again" in pages[-1]["next"]:
+            pages.append(finally_done(agent, "read", target="Diary", page=len(pages) + 1))
+        assert sum(len(page["passages"]) for page in pages) == 120
+        assert all(2 * len(json.dumps(page)) < 40_000 for page in pages)
+        assert "Zarnik" in agent.refusal("search", query="Zarnik tides", where="outside")
+        assert "only an address" in agent.refusal("read", target=f"{outside.server.url}/Zarnik")
+        assert not outside.server.requests

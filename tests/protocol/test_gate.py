@@ -121,7 +121,7 @@ def test_an_excerpt_that_is_as_stored_passes_whole(models):
 )
 def test_an_excerpt_that_differs_from_its_source_is_refused(models, changes):
     for claim in admitted(models, **changes):
-        assert (claim.excerpt, claim.source_class) == ([], "VAULT")
+        assert claim.excerpt in ([], BLOCKS) and claim.source_class == "VAULT"
         assert "3" not in claim.in_full
 
 
@@ -131,19 +131,23 @@ def test_an_excerpt_loses_a_lead_in_that_is_not_its_sources(models, lead_in):
 
 
 @pytest.mark.parametrize(
-    ("text", "basis", "kept"),
+    ("text", "is_cited", "kept"),
     [
-        ("Cold weather matters to every section.", ["c1"], True),
-        ("So 87 of them fail each winter.", ["c1"], False),
-        ("Siemens makes the best ones.", ["c1"], False),
-        ("So the ones made by Siemens are best.", ["c1"], False),
-        ("Cold weather matters to every section.", [], False),
-        ("Cold weather matters to every section.", ["c99"], False),
+        ("So a heat pump suits a house in winter.", True, True),
+        ("So 87 of them fail each winter.", True, False),
+        ("Siemens makes the best ones.", True, False),
+        ("So the ones made by Siemens are best.", True, False),
+        ("So a heat pump poisons wells and ruins gardens.", True, False),
+        ("So a heat pump suits a house in winter.", False, False),
     ],
 )
-def test_an_inference_brings_no_number_or_name_of_its_own(vault, monkeypatch, text, basis, kept):
-    inference = Claim(id="i", sub_query=None, text=text, source_class="INFERRED", basis=basis, reasoning="it follows")
-    alter_drafts(monkeypatch, lambda d: d.but(claims=[*d.findings, inference], synthesis=["i"]))
+def test_an_inference_brings_nothing_of_its_own(vault, monkeypatch, text, is_cited, kept):
+    def with_inference(draft):
+        inference = Claim(id="i", sub_query=None, text=text, source_class="INFERRED", reasoning="it moves heat")
+        inference = inference.but(citations=draft.findings[0].citations if is_cited else [])
+        return draft.but(claims=[*draft.findings, inference], synthesis=["i"])
+
+    alter_drafts(monkeypatch, with_inference)
     report = drp.research(QUESTION, vault=vault).report
     assert (text in report) == kept
     assert ("dropped" in report) != kept

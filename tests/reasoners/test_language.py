@@ -61,7 +61,7 @@ def test_the_model_clarifies_and_argues_at_the_checkpoints(model, vault):
     assert [sub.text for sub in result.sub_queries] == [*PARTS, lacking]
     assert [sub.coverage for sub in result.sub_queries] == ["COMPLETE", "UNCOVERED", "COMPLETE"]
     assert result.outcome == "partly answered" and result.evaluation["Scope Discipline"] <= 3
-    assert "may not answer the question" in result.report
+    assert "does not answer the question as asked" in result.report
 
 
 def test_a_model_that_finds_evidence_everywhere_cannot_make_an_answer(model, vault):

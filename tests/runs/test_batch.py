@@ -97,7 +97,7 @@ def test_only_a_project_agent_is_asked(file):
 
 
 def test_a_failed_question_is_resumed(file, model):
-    model.script["write"] = (Response({"error": {"message": "bad key"}}, 401), model.script["write"])
+    model.script["draft"] = (Response({"error": {"message": "bad key"}}, 401), model.script["draft"])
     status, rows = batch(file, [QUESTION, COLD], "--jobs", 1)
     assert (status, [row["status"] for row in rows]) == (1, ["failed", "finished"])
     status, again = batch(file, [QUESTION, COLD])
@@ -167,4 +167,4 @@ def test_after_a_signal_two_batches_at_once_finish_it_and_repeat_nothing(file, m
         printed = [[json.loads(line) for line in each.stdout] for each in (second, third)]
     assert printed[0] == printed[1]
     assert reports(file) == {row["path"] for row in printed[0]}
-    assert (len(runs()), model.names.count("clarify"), model.names.count("write")) == (3, 3, 3)
+    assert (len(runs()), model.names.count("clarify"), model.names.count("draft")) == (3, 3, 3)

@@ -131,14 +131,14 @@ def test_a_run_waits_is_cancelled_resumes_and_outlives_a_restart_of_the_database
 @pytest.mark.slow
 def test_a_frozen_worker_loses_its_run_and_stops_when_it_wakes(start, model, vault):
     writing, frozen = threading.Event(), threading.Event()
-    write = model.script["write"]
+    write = model.script["draft"]
 
     def stall(prompt):
         writing.set()
         frozen.wait(120)
         return write(prompt)
 
-    model.script["write"] = (stall, write)
+    model.script["draft"] = (stall, write)
     with Desk(Offer.of(str(vault), "vault", ()), "serve") as desk:
         run_id, first = desk.start(Ask(question=QUESTION)).run_id, start("first", "worker")
         assert writing.wait(120)

@@ -18,7 +18,7 @@ class Room:
         (self.vault / "Broken.pdf").write_bytes(b"%PDF-1.4 and no more")
         self.may_write, self.is_writing = threading.Event(), threading.Event()
         self.may_write.set()
-        model.script["write"] = self._write
+        model.script["draft"] = self._write
 
     def serve(self, port=0, **variables):
         flags = ["--vault", self.vault, "--model", "extractive", "--model", "openai-compatible:scripted"]

@@ -37,7 +37,7 @@ def test_a_run_outlives_a_killed_server_and_repeats_no_finished_call(room, tmp_p
     before = len(room.model.calls)
     with room.serve(DRP_HOME=str(tmp_path)) as second:
         assert second.settled(run)["status"] == "finished"
-    assert room.model.names[before] == "write" and not {"plan", "read"} & set(room.model.names[before:])
+    assert room.model.names[before] == "draft" and not {"plan", "research"} & set(room.model.names[before:])
 
 
 def test_runs_are_found_by_the_words_of_their_reports(served):

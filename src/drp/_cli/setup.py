@@ -10,13 +10,13 @@ from drp._errors import UsageError
 
 _CHOICES = """A language model writes better reports, and gets the question and passages of your notes and pages.
   extractive               no model; nothing is sent (the default)
-  ollama:MODEL             to Ollama on this machine
+  ollama:MODEL             to Ollama on this machine; to ollama.com if MODEL ends in "cloud"
   openai-compatible:MODEL  to the server at DRP_MODEL_URL
   anthropic:MODEL, openai:MODEL, gemini:MODEL
                            to that vendor, with your key from the environment
   openrouter:MODEL         to OpenRouter and the provider that it picks, with your key
   claude-code, gemini-cli, codex
-                           to Anthropic, Google or OpenAI, through its tool and your login"""
+                           to Anthropic, Google or OpenAI, through its tool and your login or key"""
 
 
 def init(

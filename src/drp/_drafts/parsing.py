@@ -24,6 +24,7 @@ _FRAGMENT_WORDS = 6  # an item this short is checked together with its list's le
 _OPENING_TITLES = {"summary", "executive summary", "answer", "short answer"}
 _ASKING = {"how", "what", "when", "where", "which", "who", "why", "whether", "if"}
 _NO_CELL = re.compile(r"\W*(?:n/?a|unknown|not in the sources)?\W*", re.IGNORECASE)
+_COUNT = re.compile(r"\b(?:two|three|four|five|six|seven|eight|nine|ten)\b")
 _OTHER_TITLE = "Further findings"
 
 
@@ -78,7 +79,7 @@ class DraftReader:
         title, corrections = self._label(heading), draft.corrections
         if not title:
             reason = "a heading stated something, or had a name or figure that the sources lack"
-            corrections = [*corrections, Correction(sub_query=None, action="dropped", reason=reason)]
+            corrections = [*corrections, Correction(sub_query=self._sub_query, action="dropped", reason=reason)]
         section = Section(sub_query=self._sub_query, title=title or _OTHER_TITLE)
         return draft.but(sections=[*draft.sections, section], corrections=corrections)
 
@@ -91,7 +92,7 @@ class DraftReader:
             return ""
         known = [f"{each.source.known_as} {each.quote.heading} {each.quote.text}" for each in self._passages.values()]
         # A heading may have capitals on any word, so only its figures and addresses can be held to the sources.
-        return "" if unfounded(label.lower(), "\n".join([self._asked, *known])) else label
+        return "" if unfounded(_COUNT.sub("", label.lower()), "\n".join([self._asked, *known])) else label
 
     def _with_paragraph(self, draft: Draft, claims: list[Claim]) -> Draft:
         names = [claim.id for claim in claims]
@@ -183,7 +184,7 @@ class DraftReader:
         subjects = [self._label(" ".join(each.text for each in written_in(line[0]))) for line in lines]
         if not (lines and columns and all(columns) and all(subjects)):
             reason = "a table's first row or column had more than labels in it"
-            dropped = Correction(sub_query=None, action="dropped", reason=reason)
+            dropped = Correction(sub_query=self._sub_query, action="dropped", reason=reason)
             return draft.but(corrections=[*draft.corrections, dropped])
         claims: list[Claim] = []
         rows = []

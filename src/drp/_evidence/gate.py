@@ -54,7 +54,7 @@ class Gate:
     def checked(self, draft: Draft, judge: Judge | None = None) -> Draft:
         """Return the draft with each claim's verdict. The verdict that a claim came with does not count."""
         fresh = {_key(claim): claim for claim in draft.claims if _key(claim) not in self._known}
-        trials = list(side_by_side(lambda claim: self._try(claim, draft, judge is not None), fresh.values()))
+        trials = list(side_by_side(lambda claim: self._try(claim, judge is not None), fresh.values()))
         if judge:
             rulings = judged([(_as_case(claim), judgement) for claim, judgement in trials], judge)
             trials = [(claim, ruling) for (claim, _), ruling in zip(trials, rulings, strict=True)]
@@ -89,10 +89,10 @@ class Gate:
         quoted = draft.replacing({claim.id: [_with_verdict(excerpt, (excerpt, _VERBATIM))]})
         return quoted.but(corrections=[*draft.corrections, Correction.of(claim, "replaced by its quote", reason)])
 
-    def _try(self, claim: Claim, draft: Draft, has_judge: bool) -> _Trial:
+    def _try(self, claim: Claim, has_judge: bool) -> _Trial:
         claim = self._as_cited(claim)
         if claim.source_class == "INFERRED":
-            return self._try_inference(claim, draft, has_judge)
+            return self._try_inference(claim, has_judge)
         if not claim.citations:
             return claim, _UNCITED
         if claim.excerpt and self._is_as_stored(claim):
@@ -108,17 +108,13 @@ class Gate:
             return together
         return passed[0][0].but(citations=[each.citations[0] for each, _ in passed]), passed[0][1]
 
-    def _try_inference(self, claim: Claim, draft: Draft, has_judge: bool) -> _Trial:
+    def _try_inference(self, claim: Claim, has_judge: bool) -> _Trial:
         if claim.kind == "gap":  # drp has worded it, and made its searches
             return claim, Judgement(check="unsupported" if is_refused(claim) else "unchecked", reason=claim.reason)
-        quotes = [
-            *claim.citations,
-            *(q for other in draft.findings if other.id in claim.basis for q in other.citations),
-        ]
-        if not (quotes := list(filter(None, map(self._as_stored, quotes)))):
+        if not claim.citations:
             return claim, _UNCITED
         return check_inference(
-            claim, self._grounds(quotes), self._asked, self._all_read, self.checker.models, has_judge
+            claim, self._grounds(claim.citations), self._asked, self._all_read, self.checker.models, has_judge
         )
 
     def _as_cited(self, claim: Claim) -> Claim:
@@ -174,7 +170,7 @@ class Gate:
 
 
 def _key(claim: Claim) -> str:
-    names = {"text", "checked_as", "subject", "column", "kind", "reasoning", "basis", "citations", "excerpt", "context"}
+    names = {"text", "checked_as", "subject", "column", "kind", "reasoning", "citations", "excerpt", "context"}
     return claim.model_dump_json(include={*names, "source_class"})
 
 
@@ -193,7 +189,7 @@ def _with_verdict(claim: Claim, trial: _Trial) -> Claim:
 
 def _with_basis(claim: Claim, draft: Draft) -> Claim:
     """Return an inference with the statements that cite the passages that it does."""
-    if claim.source_class != "INFERRED" or claim.basis:
+    if claim.source_class != "INFERRED":
         return claim
     found = (next((c.id for c in draft.findings if quote in c.citations), "") for quote in claim.citations)
     return claim.but(basis=list(dict.fromkeys(filter(None, found))))

@@ -85,7 +85,11 @@ class Checker:
         reading = self.read(claim, grounds)
         quote = _deciding_quote(claim, reading.lines)
         chance = probability(_CALIBRATION, [1.0, log_odds(reading.inference.entails)])
-        breach = next(_slips(claim, reading), None) if reading.inference.entails >= _LIKELY else None
+        # Where the model refuses anyway, a slip gives the better reason, but must not soften a contradiction.
+        is_refuted = reading.inference.contradicts >= _CONTRADICTED
+        slips = (each for each in _slips(claim, reading) if each.check == "contradicted" or not is_refuted)
+        is_near = reading.inference.entails >= _LIKELY or reading.coverage(claim) >= _MOSTLY_COVERED
+        breach = next(slips, None) if is_near else None
         if reading.inference.entails >= SUPPORTED:
             breach = breach or self._failing_part(claim, grounds) or self._fits_opposite(reading)
         if breach:
