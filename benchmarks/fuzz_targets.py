@@ -17,7 +17,7 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from mcp.types import CallToolResult, TextContent
 
-from drp._audit.statements import statements
+from drp._audit.statements import read_report
 from drp._decoding import decode
 from drp._documents import pdf, read_markdown
 from drp._documents.canvas import read_canvas
@@ -96,8 +96,9 @@ def frontmatter(text: str) -> None:
 
 
 def report(text: str) -> None:
-    lines = [statement.line for statement in statements(text)]
-    assert lines == sorted(lines) and all(1 <= line <= text.count("\n") + 1 for line in lines), "a line is wrong"
+    reading = read_report(text)
+    for lines in ([each.line for each in reading.statements], [each.line for each in reading.skipped]):
+        assert lines == sorted(lines) and all(1 <= line <= text.count("\n") + 1 for line in lines), "a line is wrong"
 
 
 def question(text: str) -> None:

@@ -43,12 +43,12 @@ def audited(vault, markdown):
 )
 def test_every_style_of_citation(vault, cite, references):
     audit = audited(
-        vault, f"# Title\n\n{cite.format(TRUE)} Nobody cites this one. {cite.format(FALSE)}\n\n{references}\n"
+        vault, f"# Title\n\n{cite.format(TRUE)} {cite.format(FALSE)} Nobody cites this one.\n\n{references}\n"
     )
     assert [(v.line, v.text, v.kind, v.check) for v in audit.statements] == [
         (3, f"{TRUE}.", "cited", "supported"),
-        (3, "Nobody cites this one.", "uncited", "unchecked"),
         (3, f"{FALSE}.", "cited", "contradicted"),
+        (3, "Nobody cites this one.", "uncited", "unchecked"),
     ]
     assert audit.statements[0].quote in (vault / audit.statements[0].source).read_text()
 
@@ -165,7 +165,7 @@ def test_a_page_that_a_run_stored_can_be_cited(vault, outside):
 def test_the_command_prints_a_summary_and_can_fail_a_build(vault):
     report = vault / "report.md"
     report.write_text(
-        f"{TRUE} ([[Refrigerant]]). {FALSE} ([[Refrigerant]]).\r\n\r\nNobody cites this one. It is lost ([[Gone]]).",
+        f"{TRUE} ([[Refrigerant]]). {FALSE} ([[Refrigerant]]).\r\n\r\nIt is lost ([[Gone]]). Nobody cites this one.",
         encoding="utf-16",
     )
     done = drp("verify", report)
@@ -173,7 +173,8 @@ def test_the_command_prints_a_summary_and_can_fail_a_build(vault):
     assert all(
         part in done.stdout for part in ("CONTRADICTED, line 1", "line 3: Nobody cites", "Gone: there is no such file")
     )
-    assert done.stdout.endswith("4 statements: 1 supported, 1 contradicted, 1 unchecked, 1 uncited. 25% supported.\n")
+    total = "4 statements: 1 supported, 1 contradicted, 1 unchecked, 1 uncited. 25% supported.\n"
+    assert done.stdout.startswith(f"{total}\nCONTRADICTED") and done.stdout.endswith(total)
     failed = drp("verify", report, "--json", "--min-supported", "0.3")
     assert (failed.returncode, json.loads(failed.stdout)["supported_share"]) == (1, 0.25)
 

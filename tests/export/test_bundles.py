@@ -2,6 +2,7 @@ import io
 import json
 import zipfile
 
+import excerpted
 import pytest
 from excerpted import store_excerpts
 from outside import FILLER, MOON, TIDES
@@ -14,6 +15,7 @@ from drp._api.exporting import export
 from drp._errors import UsageError
 from drp._export import unpacking
 from drp._export.bundle import sha256, zipped
+from drp._records import Section
 
 
 def unzipped(store, run):
@@ -158,3 +160,14 @@ def test_a_models_own_words_pass_and_a_translation_is_counted_as_unchecked(store
     audit = verify(unzipped(store, research(question, vault=vault).run_id))
     checks = {statement.check for statement in audit.statements if statement.text == words[language]}
     assert audit.passed and checks == {"supported" if language == "English" else "unchecked"}
+
+
+@pytest.mark.parametrize(
+    "name", [" Keep", "Keep ", "Keep [v2]", "Keep] 50%41", "Keep.md", "Ke\u0301ep\xa0it", "a#b (c", "2024", "1", "a|b"]
+)
+def test_a_fresh_bundle_passes_whatever_its_notes_are_called(store, verify, monkeypatch, no_models, name):
+    monkeypatch.setattr(excerpted, "NOTES", excerpted.NOTES | {f"{name}.md": "Old disks are wiped."})
+    monkeypatch.setattr(excerpted, "Section", lambda **_: Section(sub_query="q", paragraphs=[["Bucket", name]]))
+    audit = verify(unzipped(store, store_excerpts(store)))
+    assert (audit.tampering, audit.unconfirmed) == ([], [])
+    assert f"{name}.md" in {verdict.source for verdict in audit.statements}

@@ -67,9 +67,10 @@ def test_unfinished_runs_go_on_and_finished_ones_can_be_built_on(release, store,
 def test_its_saved_reports_and_bundles_still_verify(release, store, vault):
     for result in (result_of(store, row) for row in store.runs() if row.status == "finished"):
         if result.answered:
-            (vault / "Saved.md").write_text(result.report)
-            audit = verify_report(vault / "Saved.md", None, lambda *_: None, offline=True)
-            assert audit.supported_share == 1, [each for each in audit.statements if each.check != "supported"]
+            for report in (result.report, result.report.partition("\n---\n")[2]):  # with and without frontmatter
+                (vault / "Saved.md").write_text(report)
+                audit = verify_report(vault / "Saved.md", None, lambda *_: None, offline=True)
+                assert audit.supported_share == 1, [each for each in audit.statements if each.check != "supported"]
     assert all(verify_bundle(path, lambda *_: None).passed for path in release.glob("*.zip"))
 
 

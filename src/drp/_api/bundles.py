@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
+from urllib.request import url2pathname
 
 from drp._audit import Audit, AuditedStatement, Library, audit
 from drp._audit.library import Cited
+from drp._audit.marked_copy import check_destination, save_marked_copy
 from drp._errors import UnreadableError
 from drp._evidence.checking import Checker
 from drp._evidence.checking.grounds import spelling
@@ -15,7 +17,7 @@ from drp._export.unpacking import unpack
 from drp._inference import Models
 from drp._records import Claim, Document, Progress, Sentence
 from drp._settings import load_settings
-from drp._text.words import shortened
+from drp._text.words import composed, shortened
 
 
 class BundleAudit(Audit):
@@ -26,11 +28,17 @@ class BundleAudit(Audit):
     unconfirmed: list[str]  # statements that the run gave as checked, and that this check does not bear out
 
 
-def verify_bundle(path: Path, progress: Progress) -> BundleAudit:
+def verify_bundle(path: Path, progress: Progress, output: Path | None = None) -> BundleAudit:
+    """Check a bundle. With `output`, save a marked-up copy of its report there."""
+    if output:
+        check_destination(output, path)
     manifest, files = unpack(path)
     contents, checker = Contents(manifest, files), Checker(Models(load_settings(), progress))
     found = audit(contents.report, _Enclosed(contents), checker, progress)
     unconfirmed = list(_unconfirmed(found.statements, contents.result.claims))
+    if output:
+        faults = [f"The bundle was tampered with or damaged: {fault}" for fault in contents.faults]
+        save_marked_copy(output, contents.report, found.but(notices=[*faults, *found.notices]))
     return BundleAudit(
         **dict(found),
         run_id=manifest.run_id,
@@ -58,14 +66,21 @@ class _Enclosed(Library):
 
     def read(self, target: str) -> Cited:
         documents = self._contents.documents
-        found = [s for s in self._contents.result.sources if s.id in documents and _key(s.location) == _key(target)]
+        sources = [source for source in self._contents.result.sources if source.id in documents]
+        key = _key(target)
+        found = [s for s in sources if _key(s.location) == f"{key}.md"] or [
+            s for s in sources if _key(s.location) == key
+        ]
         if not found:
             raise UnreadableError("it is not in the bundle")
         return found[0].location, _joined([documents[source.id] for source in found]), found[0].known_as
 
 
 def _key(location: str) -> str:
-    return unquote(location.partition("#")[0] if "://" in location else location).removesuffix(".md")
+    """Return the form in which a source's location and a link to it are equal."""
+    if location.startswith("file:///"):
+        return composed(url2pathname(urlsplit(location).path))
+    return composed(unquote(location.partition("#")[0]) if "://" in location else location)
 
 
 def _joined(copies: Sequence[Document]) -> Document:

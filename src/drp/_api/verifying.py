@@ -11,7 +11,11 @@ from typing import Any, TypeGuard
 
 from drp._api.sourcing import outing_with_reader
 from drp._audit import Audit, Library, audit
+from drp._audit.citations import MARKER
+from drp._audit.formats import CONVERTED, read_as_markdown
 from drp._audit.library import AT_ONCE, Fetch
+from drp._audit.marked_copy import check_destination, save_marked_copy
+from drp._audit.notices import without_addresses
 from drp._decoding import read_file, well_formed, without_remarks
 from drp._documents import read_text
 from drp._documents.inline import strip_inline
@@ -24,7 +28,7 @@ from drp._runs import Memory, Store
 from drp._settings import Settings, load_settings
 from drp._sources.vault import check_vault
 
-_CITATION_MARKS = re.compile(r" ?\[\d{1,3}(?: ?[,–-] ?\d{1,3})*\]")
+_MARKER = re.compile(rf"\ ?(?:{MARKER.pattern})", re.VERBOSE)
 
 
 def verify(claim: str, source: str | Sequence[str]) -> Judgement:
@@ -47,8 +51,13 @@ def verify_pairs(path: Path, progress: Progress) -> Iterator[tuple[Any, Judgemen
         progress("Checking claims", done + 1, len(pairs))
 
 
-def verify_report(path: Path, vault: str | None, progress: Progress, offline: bool = False) -> Audit:
-    settings, markdown = load_settings({"vault": vault}), read_file(path, "The report")
+def verify_report(
+    path: Path, vault: str | None, progress: Progress, offline: bool = False, output: Path | None = None
+) -> Audit:
+    """Audit a report in any format. With `output`, save a marked-up copy there."""
+    if output:
+        check_destination(output, path)
+    settings, markdown = load_settings({"vault": vault}), read_as_markdown(path)
     beside = path.resolve().parent
     around = next((folder for folder in (beside, *beside.parents) if (folder / ".obsidian").is_dir()), beside)
     folders = [check_vault(settings.vault)] if settings.vault else []
@@ -58,7 +67,13 @@ def verify_report(path: Path, vault: str | None, progress: Progress, offline: bo
             markdown, Library([*folders, around, beside], store.latest_copy, fetch), Checker(models), progress
         )
     if not found.statements:
-        raise UsageError(f"{path} holds no statements. Pass a Markdown report.")
+        raise UsageError(f"{path} holds no statements. Pass a report in Markdown, HTML, Word or PDF.")
+    if path.suffix.lower() in CONVERTED:
+        found = found.but(
+            notices=[*found.notices, "Line numbers count the report's text as drp read it, not its pages."]
+        )
+    if output:
+        save_marked_copy(output, markdown, found)
     return found
 
 
@@ -103,7 +118,17 @@ def _check(checker: Checker, claim: str, texts: Sequence[str]) -> Judgement:
 
 
 def without_citations(claim: str) -> str:
-    return _CITATION_MARKS.sub("", strip_inline(claim).text)
+    return _MARKER.sub("", strip_inline(claim).text)
+
+
+def notices_for_claims(claims: Sequence[str], sources: Sequence[str]) -> list[str]:
+    """Return what limits a check of claims against bare texts."""
+    notices = []
+    if not any(source.strip() for source in sources):
+        notices.append("No source could be read: every one is empty. So this says nothing about the claims.")
+    if markers := [match[0] for claim in claims for match in MARKER.finditer(claim) if not match["dropped"]]:
+        notices.append(f"{without_addresses(markers)} Each claim was checked against all the sources together.")
+    return notices
 
 
 @lru_cache(maxsize=16)  # neighbouring claims often share their source

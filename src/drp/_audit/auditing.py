@@ -9,7 +9,9 @@ from typing import Literal, get_args
 from drp._audit.citations import Citation
 from drp._audit.excerpts import GAP, QuotedBlock, QuotedExcerpt, Wording
 from drp._audit.library import Library
-from drp._audit.statements import Assertion, statements
+from drp._audit.notices import notices_for, summary_of
+from drp._audit.reading import Assertion, Skipped
+from drp._audit.statements import read_report
 from drp._evidence.checking import Checker, Grounds
 from drp._evidence.checking.grounds import spelling
 from drp._evidence.inferences import unfounded
@@ -18,12 +20,20 @@ from drp._records import Check, Judgement, Progress, Record
 from drp._render.nesting import reading_of
 from drp._text.words import shortened
 
+_WORST_FIRST = ("contradicted", "unsupported", "partial", "unchecked", "uncited", "inferred", "supported")
+
 
 class AuditedStatement(Judgement):
     line: int
     text: str
     kind: Literal["cited", "uncited", "inferred"]
     citations: list[str]
+    covered_by: str = ""  # where its citation stands, if that is not in the sentence itself
+
+    @property
+    def outcome(self) -> str:
+        """Return the check, or "uncited" or "inferred" where that is why there was none."""
+        return self.kind if self.kind != "cited" and self.check == "unchecked" else self.check
 
 
 class Audit(Record):
@@ -32,21 +42,34 @@ class Audit(Record):
     unreadable_sources: dict[str, str]  # with the reason for each
     counts: dict[str, int]
     supported_share: float  # of all statements but the inferences that keep to their premises
+    summary: str = ""  # the total, in a line
+    notices: list[str] = []  # what limited the audit, each with its fix
+    skipped: list[Skipped] = []  # the rest of the report's text
+
+    def worst_first(self) -> list[AuditedStatement]:
+        return sorted(self.statements, key=lambda verdict: _WORST_FIRST.index(verdict.outcome))
 
 
 def audit(markdown: str, library: Library, checker: Checker, progress: Progress) -> Audit:
-    found = statements(markdown)
-    auditor = _Auditor(library, checker, [citation for statement in found for citation in statement.citations])
+    reading = read_report(markdown)
+    found = reading.statements
+    citations = [citation for statement in found for citation in statement.citations]
+    auditor = _Auditor(library, checker, citations)
     verdicts: list[AuditedStatement] = []
     for done, some in enumerate(side_by_side(auditor.verdicts, found), 1):
         verdicts += some
         progress("Checking statements", done, len(found))
-    tally = Counter[str](v.kind if v.kind != "cited" and v.check == "unchecked" else v.check for v in verdicts)
+    tally = Counter(verdict.outcome for verdict in verdicts)
+    counts = {name: tally[name] for name in (*get_args(Check), "uncited", "inferred")}
+    share = tally["supported"] / max(1, len(verdicts) - tally["inferred"])
     return Audit(
         statements=verdicts,
         unreadable_sources=auditor.unreadable,
-        counts={name: tally[name] for name in (*get_args(Check), "uncited", "inferred")},
-        supported_share=tally["supported"] / max(1, len(verdicts) - tally["inferred"]),
+        counts=counts,
+        supported_share=share,
+        summary=summary_of(counts, share),
+        notices=[*notices_for(citations, auditor.unreadable), *reading.notices] if verdicts else [],
+        skipped=reading.skipped,
     )
 
 
@@ -63,7 +86,8 @@ class _Auditor:
         if isinstance(statement, QuotedExcerpt):
             return list(self._of_excerpt(statement))
         whole = self._verdict(statement)
-        parts = statement.sentences() if whole.check != "supported" and whole.kind == "cited" else []
+        is_divided = statement.is_compound and whole.check != "supported" and whole.kind == "cited"
+        parts = statement.sentences() if is_divided else []
         return list(map(self._verdict, parts)) if len(parts) > 1 else [whole]
 
     def _of_excerpt(self, excerpt: QuotedExcerpt) -> Iterator[AuditedStatement]:
@@ -100,18 +124,24 @@ class _Auditor:
         return judgement.but(quote=nearest[0].quote().quote, source=nearest[0].source) if nearest else judgement
 
     def _verdict(self, statement: Assertion, judgement: Judgement | None = None) -> AuditedStatement:
+        judgement = judgement or self._judge(statement)
+        if statement.covered_by:
+            judgement = judgement.but(reason=f"{judgement.reason} Its citation stands {statement.covered_by}.")
         return AuditedStatement(
             line=statement.line,
             text=statement.text,
             kind="inferred" if statement.is_inferred else "cited" if statement.citations else "uncited",
             citations=list(dict.fromkeys(map(str, statement.citations))),
-            **(judgement or self._judge(statement)).model_dump(),
+            covered_by=statement.covered_by,
+            **judgement.model_dump(),
         )
 
     def _judge(self, statement: Assertion) -> Judgement:
         if not statement.citations:
             return Judgement(check="unchecked", reason="It cites nothing.")
         readable = [citation for citation in statement.citations if str(citation) not in self.unreadable]
+        if not any(citation.target for citation in statement.citations):
+            return Judgement(check="unchecked", reason="The report gives no address for its source.")
         if not readable:
             return Judgement(check="unchecked", reason="Its source could not be read.")
         if misquoted := next(
@@ -128,7 +158,7 @@ class _Auditor:
                 check="unsupported" if fault else "unchecked",
                 reason=f"{fault.capitalize() or 'It is marked as an inference'}.",
             )
-        judgement = self._checker.check(statement.text, grounds)
+        judgement = self._checker.check(statement.claim or statement.text, grounds)
         if judgement.check in ("partial", "unsupported") and len(readable) < len(statement.citations):
             return Judgement(
                 check="unchecked", reason="One of its sources could not be read, and the others do not suffice."

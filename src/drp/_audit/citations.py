@@ -1,50 +1,68 @@
-"""The ways in which reports cite: links, wikilinks, footnotes and numbered references."""
+"""The text of one Markdown block as a row of pieces: words, and the links and markers between them."""
 
 import html
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
+from typing import Literal
 from urllib.parse import unquote
 
-from drp._documents.inline import LINK_LABEL, LINK_TARGET, strip_inline
-from drp._documents.limits import Limit
-from drp._text.words import flat
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
 
-FIRST_MARK = 0xF0000  # each citation is replaced by one character of this private-use plane
-MARK = "[\U000f0000-\U000ffffd]"
-_CITATIONS = Limit(50_000, "citations")  # the plane has 65,534 characters
+from drp._documents import SUFFIXES
+from drp._documents.superscripts import subscript, superscript
+from drp._text.words import word_count
+
+RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_PLAIN_DIGITS = str.maketrans(RAISED_DIGITS + "⁻˒", "0123456789-,")
+NUMBERS = r"[1-9]\d{0,2}(?:[ ]?[,;–-][ ]?[1-9]\d{0,2}){0,100}"
+FILE_ENDING = rf"\.(?i:{'|'.join(sorted(suffix[1:] for suffix in SUFFIXES))})\b"
 _WIDEST_RANGE = 100  # of reference numbers, as in [3-7]
 
-_URL = r"https?://(?:[^\s<>()\[\]]|\([^\s()]*\))+(?<![.,;:])"
-_FILE = r"(?<![^\s\[\]()<>\"“”*`])[^\s\[\]()<>\"“”*`]+\.(?:md|markdown|txt|pdf|docx|html?)\b"
-_NUMBERS = r"\d{1,3}(?:[ ]?[,;–-][ ]?\d{1,3})*"
-_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
-_TARGETS = re.compile(rf"\[\[(?!\d+\]\]\()([^\[\]\n]+)\]\]|\[{LINK_LABEL}\]({LINK_TARGET})|({_URL})", re.IGNORECASE)
-_REFERENCE_HEADING = re.compile(
-    r"(?:#+ |\*\*)?[\d. ]*(?:references|sources|bibliography|works cited|citations|footnotes|notes|endnotes)\W*",
-    re.IGNORECASE,
-)
-_DEFINITION = re.compile(
-    r" {0,3}(?:[-*] )?(?:\*\*)?\\?"
-    r"\[(?P<label>\^[^\]\s]+|\d{1,3}(?=\\?\])(?!\]\()|[^\[\]]+(?=\]:))\\?\](?:\*\*)?:?(?P<rest>.*)"
-)
-_OWN_FOOTNOTE = re.compile(r"^\[(\^[^\]\s]+)\]:(.* confidence\)|.*)(.*)", re.MULTILINE)
-_RAISED_BRACKETS = re.compile(r"<sup>(\\?\[.{0,500}?)</sup>")
-_LISTED = re.compile(r"\s*(?P<label>\d{1,3})\\?[.)] (?P<rest>.*)")
-_CITATION = re.compile(
-    rf"""(?P<code>`[^`\n]+`) | (?P<image>!\[\[[^\[\]]*\]\]|!\[{LINK_LABEL}\]{LINK_TARGET})
-    | \[(?P<footnote>\^[^\[\]\s]+)\] | \^\[(?P<inline>(?:\[\[[^\[\]]*\]\]|\[[^\[\]]*\]|[^\[\]])*+)\]
-    | (?<!\\)\[(?P<label>{LINK_LABEL})\](?P<target>{LINK_TARGET})
-    | \[\[(?P<wikilink>[^\[\]\n]+)\]\]
-    | (?<!\\)\[(?!\d)(?P<text>[^\[\]]+)\]\[(?P<reference>[^\[\]^]*)\]
-    | \\?[\[【](?P<numbers>{_NUMBERS})(?:†[^】\]]{{0,200}})?\\?[\]】] | <sup>(?P<raised>{_NUMBERS})</sup>
-    | (?<=[.,])(?P<superscript>[⁰¹²³⁴⁵⁶⁷⁸⁹]+) | <?(?P<url>{_URL})>?""",
+# What assistants write in place of a link. Markdown has no syntax for these, so they are found in its text nodes.
+MARKER = re.compile(
+    rf"""[\[【](?i:(?:cite|citation|sources?|refs?|doc|web|file|page|post):?\ ?)?
+        (?P<numbers>{NUMBERS})(?:†[^\[\]【】]{{0,300}})?[\]】]
+    | \[\^(?P<footnote>[^\[\]\s^]{{1,100}})(?:\^\](?:\[\d+\])?|\])
+    | (?P<opaque>【[^【】†]{{0,40}}†[^【】]{{0,300}}】 | \ue200\w*cite[^\ue200\ue201]{{0,1000}}\ue201
+        | (?:file)?cite(?:\ue202?turn\d+[a-z]+\d+)+(?:L\d+-L\d+)?
+        | :?contentReference\[oaicite:\d+\](?:\{{index=\d+\}})?
+        | \[(?:attached_file|oaicite):\d+\])
+    | (?P<dropped>\[cite_(?:start|end)\])""",
     re.VERBOSE,
+)
+_IN_TEXT = re.compile(
+    rf"""\[(?P<label>[^\[\]]{{1,300}})\]\((?P<spaced>[^()\n]{{1,300}}{FILE_ENDING})\)
+    | {MARKER.pattern}
+    | \[(?P<words>[^\[\]]{{1,300}})\]\[(?P<reference>[^\[\]^]{{0,100}})\]
+    | (?:\[|\((?=(?i:sources?):))(?i:sources?:\ ?)?
+        (?P<file>[^\[\]()\n]{{1,300}}{FILE_ENDING})(?:,[^\[\]()]{{1,30}})?[\])]
+    | (?P<url>(?i:https?)://(?:[^\s<>()\[\]【】"“”。，]|\([^\s()]*+\))+(?<![.,;:!?']))
+    | (?<![⁺⁻{RAISED_DIGITS}])
+        (?P<raised>[{RAISED_DIGITS}]{{1,6}}+(?:[,˒⁻][{RAISED_DIGITS}]{{1,3}}+){{0,50}}+)(?![^\W\d])
+    | (?P<markup>^\[![\w-]+\][+-]? | ==(?=\w)(?<!\w==) | (?<=[\w.])==(?![\w=]) | \ \^[\w-]+$
+        | \[(?:VAULT|WEB|BROWSER_AI|API_AI)\])""",
+    re.VERBOSE,
+)
+_WIKILINK = re.compile(r"(!?)\[\[(?!\d+\]\]\()([^\[\]\n]{1,1000})\]\]")
+_INLINE_FOOTNOTE = re.compile(r"\^\[((?:\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\]|[^\[\]]){1,2000}+)\]")
+_TAG = re.compile(
+    r"""<(?P<card>grok[\w:-]*+)[^<>]*+>(?:(?:\s|\d|</?argument[^<>]*+>){0,100}+</(?P=card)>)?
+    | <span\ style="display:\ ?none">(?:\[\^\w+\])++</span>  # sources that were consulted, and not cited
+    | <a\s[^<>]*?href=["'](?P<href>[^"'<>]*+)["'][^<>]*+>(?P<anchor>.{0,1000}?)</a>
+    | <(?P<shift>su[bp])\b[^<>]*+>(?P<script>.{0,1000}?)</(?P=shift)>
+    | (?P<line_end></?(?:br|div|p|li|[ou]l|h[1-6r]|details|summary|center|blockquote)(?:\s[^<>]*+)?/?>)
+    | </?(?:a|b|i|u|em|strong|span|mark|small|font|cite|img|code|kbd|abbr)(?:\s[^<>]*+)?/?>""",
+    re.VERBOSE | re.IGNORECASE,
 )
 
 
 @dataclass(frozen=True)
 class Citation:
-    target: str  # a URL, a path or a note's name; empty where the reference gives none
+    target: str  # a URL, a path or a note's name; empty where the report gives none
     label: str = ""  # how the report refers to it, such as "[3]"
     quoted: str = ""  # what a footnote gives as the source's words
 
@@ -52,118 +70,195 @@ class Citation:
         return self.target or self.label
 
 
-class Citations:
-    """`body` is the report, line for line, with its references blanked and a mark for each citation."""
+@dataclass(frozen=True)
+class Mark:
+    """Anything in a block that is not plain words. A literal, such as code, cites nothing."""
 
-    def __init__(self, markdown: str, is_own: bool) -> None:
-        self._marked: list[list[Citation]] = []
-        self._is_own = is_own
-        self._references: dict[str, list[Citation]] = {}
-        text = _RAISED_BRACKETS.sub(r"\1", re.sub(MARK, " ", markdown))
-        text = _OWN_FOOTNOTE.sub(self._keep_footnote, text) if is_own else self._without_references(text)
-        self.body = _with_marks_inside_sentences(_CITATION.sub(self._mark, text))
-
-    def of(self, text: str) -> list[Citation]:
-        found = (citation for mark in re.findall(MARK, text) for citation in self._marked[ord(mark) - FIRST_MARK])
-        return list(dict.fromkeys(found))
-
-    def _keep_footnote(self, match: re.Match[str]) -> str:
-        self._references[match[1]] = cited_in(match[2], f"[{match[1]}]")
-        return match[3]
-
-    def _without_references(self, markdown: str) -> str:
-        lines, in_list, label = markdown.split("\n"), False, ""
-        entries: dict[str, str] = {}
-        for number, line in enumerate(lines):
-            if line.startswith("#") or _REFERENCE_HEADING.fullmatch(line):
-                is_subheading = in_list and line.startswith("###")
-                in_list, label = is_subheading or bool(_REFERENCE_HEADING.fullmatch(line)), ""
-                lines[number] = "" if in_list else line
-            elif entry := _DEFINITION.fullmatch(line) or (in_list and _LISTED.fullmatch(line)):
-                label = entry["label"].lower()
-                entries[label], lines[number] = entry["rest"], ""
-            elif label and line.strip() and (in_list or line[0] in " \t"):
-                entries[label], lines[number] = f"{entries[label]} {line}", ""
-            elif in_list and (_TARGETS.search(line) or re.match(r"\s*[-*] ", line)):
-                lines[number] = ""
-            elif line.strip():
-                label = ""
-        self._references = {label: cited_in(entry, f"[{label}]") for label, entry in entries.items()}
-        return "\n".join(lines)
-
-    def _mark(self, match: re.Match[str]) -> str:
-        words, cited = self._read(match)
-        if not cited:
-            return words
-        self._marked.append(cited)
-        _CITATIONS.check(len(self._marked))
-        return words + chr(FIRST_MARK + len(self._marked) - 1) + "\n" * (match[0].count("\n") - words.count("\n"))
-
-    def _read(self, match: re.Match[str]) -> tuple[str, list[Citation]]:
-        """The words that a citation leaves in its sentence, and what it cites."""
-        if match["footnote"]:
-            return "", self._look_up(match["footnote"])
-        if match["inline"]:
-            return "", cited_in(match["inline"], "an inline footnote")
-        if match["url"]:
-            return "", [Citation(match["url"].partition("#")[0])]
-        if match["target"] or match["wikilink"]:
-            cited = cited_in(match[0], match[0])
-            if not cited[0].target:  # "[3](#ref-3)" leads to the reference list
-                cited = [c for n in re.findall(r"\d+", match["label"] or "") for c in self._look_up(n)]
-            return "" if _is_only_a_pointer(match) else match[0], cited
-        if match["text"] and (name := match["reference"] or match["text"]).lower() in self._references:
-            return match["text"], self._look_up(name)
-        numbers = match["numbers"] or match["raised"] or (match["superscript"] or "").translate(_SUPERSCRIPTS)
-        if numbers and not self._is_own:
-            return "", [citation for number in _expanded(numbers) for citation in self._look_up(number)]
-        return match[0], []
-
-    def _look_up(self, label: str) -> list[Citation]:
-        known = self._references.get(label.lower()) or self._references.get(f"^{label}")
-        return known or [Citation("", f"[{label}]")]
+    kind: Literal["link", "wikilink", "url", "marker", "raised", "literal"]
+    words: str  # what a reader sees
+    target: str = ""
+    labels: tuple[str, ...] = ()  # of the reference entries that it refers to
+    follows_bold: bool = False
+    line_ends: int = 0  # inside its markup
 
 
-def cited_in(entry: str, label: str) -> list[Citation]:
-    quoted = re.match(r"\s*“(.*)” — (?=\[)", entry)  # the form of drp's own footnotes
-    rest = entry[quoted.end() :] if quoted else entry
-    targets = [_target(match) for match in _TARGETS.finditer(rest)] or re.findall(_FILE, rest, re.IGNORECASE)
-    words = flat(strip_inline(quoted[1]).text) if quoted else ""
-    return [Citation(target, label, words) for target in targets[: 1 if quoted else None]] or [Citation("", label)]
+Piece = str | Mark
 
 
-def _target(match: re.Match[str]) -> str:
-    wikilink, link, url = match.groups()
-    if wikilink:
-        return re.split(r"\\?\||#", wikilink)[0].strip()
-    address = html.unescape(
-        re.sub(r"""(?<!\s)\s++["'].{0,1000}["']$""", "", link[1:-1].strip()).strip("<>") if link else url
-    )
+def pieces_of(source: str) -> list[Piece]:
+    """Return a block's words and marks, in order."""
+    pieces: list[Piece] = []
+    for is_text, group in groupby(_nodes(source), lambda node: isinstance(node, str)):
+        if is_text:
+            pieces += _in_text(words_of(group))
+        else:
+            pieces += group
+    return pieces
+
+
+def words_of(pieces: Iterable[Piece]) -> str:
+    return "".join(piece if isinstance(piece, str) else piece.words for piece in pieces)
+
+
+def count_words(text: str) -> int:
+    """Return the number of words. Punctuation that stands alone is none."""
+    return word_count(re.sub(r"(?<!\S)[^\w\s]++(?!\S)", "", text))
+
+
+def marks_in(pieces: Iterable[Piece]) -> list[Mark]:
+    """Return the marks that cite."""
+    return [piece for piece in pieces if isinstance(piece, Mark) and piece.kind != "literal"]
+
+
+def numbers_in(text: str) -> tuple[str, ...]:
+    """Return the reference numbers of "1, 4-6"; none if the text is anything else."""
+    text = text.translate(_PLAIN_DIGITS).strip("[]()^ ")
+    if not re.fullmatch(NUMBERS, text):
+        return ()
+    spans = [[int(number) for number in re.findall(r"\d+", part)] for part in re.split("[,;]", text)]
+    return tuple(str(number) for span in spans for number in range(min(span), max(span) + 1)[:_WIDEST_RANGE])
+
+
+def target_of(address: str) -> str:
+    """Return an address without its fragment, and a file's without its percent escapes."""
     address = address.partition("#")[0]
     return address if "://" in address else unquote(address)
 
 
-def _is_only_a_pointer(match: re.Match[str]) -> bool:
-    """Whether a link's text names the source, rather than being words of the sentence."""
-    before = match.string[max(0, match.start() - 40) : match.start()].rpartition("\n")[2]
-    after = match.string[match.end() : match.end() + 3]
-    label = (match["label"] or match["wikilink"] or "").strip("\\[]() ")
-    if re.fullmatch(r"\^?\d+|source:?(?: \d+)?|link|ref|https?://\S+", label, re.IGNORECASE):
+def _nodes(source: str) -> Iterator[Piece]:
+    tokens = iter(_PARSER.parseInline(source)[0].children or [])
+    follows_bold = False
+    for token in tokens:
+        if token.type == "link_open":
+            yield _link(_label(tokens), str(token.attrs["href"]), follows_bold)
+        else:
+            yield from _leaf(token)
+        if token.type != "text" or token.content.strip():
+            follows_bold = token.type == "strong_close"
+
+
+def _label(tokens: Iterator[Token]) -> str:
+    """Consume the tokens of a link, and return its words."""
+    words = ""
+    for token in tokens:
+        if token.type == "link_close":
+            break
+        words += words_of(_leaf(token))
+    return words
+
+
+def _leaf(token: Token) -> list[Piece]:
+    match token.type:
+        case "text":
+            return [token.content]
+        case "softbreak" | "hardbreak":
+            return ["\n"]
+        case "code_inline":
+            return [Mark("literal", token.content)]
+    return list(token.meta.get("pieces", []))
+
+
+def _link(words: str, address: str, follows_bold: bool = False) -> Mark:
+    if address.startswith(("#", "^")) or not address:  # it leads to the report's own reference list
+        labels = numbers_in(words) or numbers_in(address)
+        return Mark("link", words, labels=labels) if labels else Mark("literal", words)
+    if address.startswith(("mailto:", "tel:")):
+        return Mark("literal", words)
+    kind: Literal["url", "link"] = "url" if words.startswith(("http://", "https://")) else "link"
+    return Mark(kind, words, target_of(address), follows_bold=follows_bold)
+
+
+def _in_text(text: str) -> Iterator[Piece]:
+    position = 0
+    for match in _IN_TEXT.finditer(text):
+        if match.start() > position:
+            yield text[position : match.start()]
+        position = match.end()
+        if mark := _mark_for(match):
+            yield mark
+    if position < len(text):
+        yield text[position:]
+
+
+def _mark_for(match: re.Match[str]) -> Mark | None:
+    match match.lastgroup:
+        case "spaced":
+            return _link(match["label"], match["spaced"])
+        case "numbers":
+            return Mark("marker", match[0], labels=numbers_in(match["numbers"]))
+        case "footnote":
+            return Mark("marker", match[0], labels=(f"^{match['footnote'].lower()}",))
+        case "opaque":
+            return Mark("marker", re.sub("[\ue200-\ue206]", "", match[0]))
+        case "reference":
+            return Mark("link", match["words"], labels=((match["reference"] or match["words"]).lower(),))
+        case "file":
+            return Mark("marker", match[0], target_of(match["file"]))
+        case "url":
+            return Mark("url", match[0], target_of(match[0]))
+        case "raised":
+            before = match.string[max(0, match.start() - 4) : match.start()]
+            is_power = re.search(r"\b\d\d?$", before) or (match[0] in "²³" and re.search(r"(?<![\w°])\w\w?$", before))
+            labels = () if is_power else numbers_in(match[0])
+            return Mark("raised" if labels else "literal", match[0], labels=labels)
+    return None
+
+
+def _extensions(state: StateInline, silent: bool) -> bool:
+    """A rule for markdown-it: wikilinks, inline footnotes, and the HTML that exports hold."""
+    for pattern, read in ((_WIKILINK, _wikilink), (_INLINE_FOOTNOTE, _inline_footnote), (_TAG, _tag)):
+        if match := pattern.match(state.src, state.pos, state.posMax):
+            if not silent:
+                state.push("extension", "", 0).meta["pieces"] = read(match)
+            state.pos = match.end()
+            return True
+    return False
+
+
+def _wikilink(match: re.Match[str]) -> list[Piece]:
+    address, _, alias = match[2].replace("\\|", "|").partition("|")
+    note, _, heading = address.partition("#")
+    if match[1]:
+        return []
+    if labels := numbers_in(match[2]):
+        return [Mark("marker", match[0], note, labels)]
+    words = alias or note.rpartition("/")[2].removesuffix(".md") or heading
+    return [Mark("wikilink" if note.strip() else "literal", words.strip(), note)]
+
+
+def _inline_footnote(match: re.Match[str]) -> list[Piece]:
+    inner = pieces_of(match[1])
+    if numbers := numbers_in(match[1]):
+        return [Mark("marker", match[0], labels=numbers)]
+    cited: list[Piece] = [Mark("marker", words_of(inner), mark.target, mark.labels) for mark in marks_in(inner)]
+    return cited or [Mark("marker", match[0], match[1] if re.search(f"{FILE_ENDING}$", match[1]) else "")]
+
+
+def _tag(match: re.Match[str]) -> list[Piece]:
+    if match["card"]:
+        return [Mark("marker", f"<{match['card']}>", line_ends=match[0].count("\n"))]
+    if match["href"] is not None:
+        return [_link(words_of(pieces_of(match["anchor"])), html.unescape(match["href"]))]
+    if not match["shift"]:
+        return [Mark("literal", "\n")] if match["line_end"] else []
+    inner = pieces_of(match["script"])
+    words = words_of(inner)
+    if marks_in(inner) or (len(words.split()) > 2 and not numbers_in(words)):  # small print, not an index
+        return inner
+    if match["shift"].lower() == "sub":
+        return [subscript(words)]
+    return [",".join(superscript(part.strip()) for part in words.split(","))]
+
+
+class _Parser(MarkdownIt):
+    """Leaves addresses as they are written, since nothing is rendered."""
+
+    def normalizeLink(self, url: str) -> str:
+        return url
+
+    def validateLink(self, url: str) -> bool:
         return True
-    is_bracketed = re.search(r"\((?:see |sources?: )?$|[)\]][,;] $", before, re.IGNORECASE) and after[:1] in ",;)"
-    return bool(
-        is_bracketed or (re.search(r"[.!?][\"”]? ?$|[\])] ?$", before) and not re.match(r"'s|’s|,| [a-z]", after))
-    )
 
 
-def _expanded(numbers: str) -> list[str]:
-    spans = [[int(n) for n in re.findall(r"\d+", part)] for part in re.split("[,;]", numbers)]
-    return [str(n) for span in spans for n in range(span[0], span[-1] + 1)[:_WIDEST_RANGE]]
-
-
-def _with_marks_inside_sentences(text: str) -> str:
-    """A citation after a full stop belongs to the sentence before, so it is moved in front of the stop."""
-    run = rf"{MARK}(?:[ ,;]*+{MARK})*+"
-    text = re.sub(rf" ?\((?:see |sources?: )?({run})\)", r"\1", text, flags=re.IGNORECASE)
-    text = re.sub(rf"(?<! ) *+({run})", lambda match: "".join(re.findall(MARK, match[1])), text)
-    return re.sub(rf"(?<![.!?。])([.!?。]++[\"”’)*_]*+)({MARK}+)\.?", r"\2\1", text)
+_PARSER = _Parser("commonmark", {"html": False})
+_PARSER.inline.ruler.before("link", "extensions", _extensions)

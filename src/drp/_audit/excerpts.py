@@ -8,7 +8,7 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from drp._audit.citations import Citation, cited_in
+from drp._audit.citations import Citation, marks_in, pieces_of
 from drp._documents.blocks import read_row, tidy
 from drp._documents.limits import LEVELS, PARTS
 from drp._records import Sentence
@@ -66,8 +66,16 @@ def split_excerpts(markdown: str) -> tuple[list[QuotedExcerpt], str]:
         line, position = line + markdown.count("\n", position, match.start("text")), match.start("text")
         PARTS.check(line)
         if blocks := [block for block in _blocks(match["text"], line) if block.text]:
-            excerpts.append(QuotedExcerpt(cited_in(match["link"], match["link"])[-1:], blocks))
-    return excerpts, _EXCERPT.sub(lambda match: "\n" * match[0].count("\n"), markdown)
+            targets = [mark.target for mark in marks_in(pieces_of(match["link"])) if mark.target]
+            excerpts.append(QuotedExcerpt([Citation("".join(targets[-1:]), match["link"])], blocks))
+    return excerpts, _EXCERPT.sub(_without_excerpt, markdown)
+
+
+def _without_excerpt(match: re.Match[str]) -> str:
+    """Words that were put beside the source's link stay, to be read as any others."""
+    pieces = pieces_of(match["link"])
+    added = "".join(piece for piece in pieces if isinstance(piece, str))
+    return flat(added) + "\n" * match[0].count("\n")
 
 
 def _blocks(markdown: str, first_line: int) -> Iterator[QuotedBlock]:

@@ -14,11 +14,15 @@ if TYPE_CHECKING:
     from drp._audit import Audit, AuditedStatement
 
 BELOW_SHARE = NOT_PASSED = 1
+_SKIPPED = {"drp": "drp's own words"}
 
 
 def verify(
     report: Annotated[
-        Path | None, Argument(metavar="[REPORT]", help="A cited Markdown report, from any tool, or an evidence bundle.")
+        Path | None,
+        Argument(
+            metavar="[REPORT]", help="A cited report from any tool (Markdown, HTML, Word, PDF), or an evidence bundle."
+        ),
     ] = None,
     pairs: Annotated[
         Path | None, Option(metavar="FILE", help="Check JSON Lines of {id, claim, source} instead.")
@@ -28,6 +32,10 @@ def verify(
         float | None, Option(metavar="SHARE", help="Exit 1 if a smaller share (0 to 1) of the statements is supported.")
     ] = None,
     offline: Annotated[bool, Option("--offline", help="Fetch no page; use only files and stored copies.")] = False,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="Save a Markdown copy with the verdicts marked in it."),
+    ] = None,
     json: Json = False,
 ) -> None:
     """Check each statement of a report against the source that it cites."""
@@ -37,13 +45,22 @@ def verify(
     if min_supported is not None and not 0 <= min_supported <= 1:
         raise UsageError(f"--min-supported is {min_supported:g}, but it must be a share from 0 to 1, such as 0.9.")
     if report and not pairs:
-        share = _verify_bundle(report, json) if is_bundle(report) else _verify_report(report, vault, offline, json)
+        audit = (
+            _verify_bundle(report, output, json)
+            if is_bundle(report)
+            else _verify_report(report, vault, offline, output, json)
+        )
+        share = audit.supported_share
+        is_checked = any(verdict.check != "unchecked" for verdict in audit.statements)
+    elif pairs and output:
+        raise UsageError("--output saves a copy of a report. To save the verdicts on --pairs, redirect them: > FILE.")
     elif pairs and not report:
-        share = _verify_pairs(pairs)
+        share, is_checked = _verify_pairs(pairs), True
     else:
         raise UsageError("Give either a report or a file of claims: drp verify REPORT, or drp verify --pairs FILE.")
     if min_supported is not None and share < min_supported:
-        say(f"{share:.1%} of the statements are supported, which is below the {min_supported:.1%} asked for.")
+        found = f"{share:.1%} of the statements are supported" if is_checked else "Nothing could be checked"
+        say(f"{found}, which is below the {min_supported:.1%} asked for.")
         raise Exit(BELOW_SHARE)
 
 
@@ -60,71 +77,93 @@ def _verify_pairs(path: Path) -> float:
     return checks.count("supported") / len(checks)
 
 
-def _verify_report(path: Path, vault: str | None, offline: bool, as_json: bool) -> float:
+def _verify_report(path: Path, vault: str | None, offline: bool, output: Path | None, as_json: bool) -> "Audit":
     from drp._api.verifying import verify_report
     from drp._cli.display import Display
     from drp._cli.output import print_json
 
     with Display("Verifying") as display:
-        audit = verify_report(path, vault, display.progress, offline)
+        audit = verify_report(path, vault, display.progress, offline, output)
     if as_json:
         print_json(audit)
     else:
-        print("\n\n".join(_paragraphs(audit)))
-    return audit.supported_share
+        _print(_paragraphs(audit))
+    _say_saved(output)
+    return audit
 
 
-def _verify_bundle(path: Path, as_json: bool) -> float:
+def _verify_bundle(path: Path, output: Path | None, as_json: bool) -> "Audit":
     from drp._api.bundles import verify_bundle
     from drp._cli.display import Display
     from drp._cli.output import print_json
-    from drp._export.lines import printable
 
     with Display("Verifying") as display:
-        audit = verify_bundle(path, display.progress)
+        audit = verify_bundle(path, display.progress, output)
     if as_json:
         print_json(audit)
     else:
-        text = "\n\n".join([*(_paragraphs(audit) if audit.statements else []), *_findings(audit)])
-        print("\n".join(map(printable, text.split("\n"))))  # a stranger's text must not drive the terminal
+        failure = [] if audit.passed else ["FAILED. The faults are listed at the end."]
+        _print([*failure, *(_paragraphs(audit) if audit.statements else []), *_findings(audit)])
+    _say_saved(output)
     if not audit.passed:
         raise Exit(NOT_PASSED)
-    return audit.supported_share
+    return audit
+
+
+def _print(paragraphs: list[str]) -> None:
+    from drp._export.lines import printable
+
+    lines = "\n\n".join(paragraphs).split("\n")
+    print("\n".join(map(printable, lines)))  # a stranger's text must not drive the terminal
+
+
+def _say_saved(output: Path | None) -> None:
+    from drp._cli.output import say
+
+    if output:
+        say(f"Saved the marked-up copy as {output}.")
 
 
 def _findings(audit: "BundleAudit") -> list[str]:
-    lists = {"Tampered with or damaged:": audit.tampering, "Not borne out by this check:": audit.unconfirmed}
     outcome = (
         "PASSED. Every file matches the manifest, and every quote stands in its source."
         if audit.passed
         else "FAILED. Do not rely on this bundle."
     )
     return [
-        *("\n  ".join([heading, *faults]) for heading, faults in lists.items() if faults),
+        *_listed("Tampered with or damaged:", audit.tampering),
+        *_listed("Not borne out by this check:", audit.unconfirmed),
         f"Bundle of run {audit.run_id}, fingerprint {audit.fingerprint}\n{outcome}",
     ]
 
 
 def _paragraphs(audit: "Audit") -> list[str]:
-    from drp._text.words import counted
+    """The total stands last too, where a terminal leaves the reader."""
+    verdicts = audit.worst_first()
+    unread = [f"{source}: {reason}" for source, reason in audit.unreadable_sources.items()]
+    uncited = [f"line {verdict.line}: {verdict.text}" for verdict in verdicts if verdict.kind == "uncited"]
+    skipped = [f"line {each.line}, {_SKIPPED.get(each.kind, each.kind)}: {each.text}" for each in audit.skipped]
+    cited = [verdict for verdict in verdicts if verdict.kind != "uncited"]
+    return [
+        "\n".join([audit.summary, *(f"Notice: {notice}" for notice in audit.notices)]),
+        *(_entry(verdict) for verdict in cited if verdict.check not in ("supported", "unchecked")),
+        *_listed("Sources that could not be read:", unread),
+        *(_entry(verdict) for verdict in cited if verdict.check == "unchecked"),
+        *_listed("Uncited statements:", uncited),
+        *(_entry(verdict) for verdict in cited if verdict.check == "supported"),
+        *_listed("Not statements, so not checked:", skipped),
+        audit.summary,
+    ]
 
-    paragraphs = [_entry(verdict) for verdict in audit.statements if verdict.kind != "uncited"]
-    if uncited := [f"  line {v.line}: {v.text}" for v in audit.statements if v.kind == "uncited"]:
-        paragraphs.append("\n".join(["Uncited statements:", *uncited]))
-    if unread := [f"  {source}: {reason}" for source, reason in audit.unreadable_sources.items()]:
-        paragraphs.append("\n".join(["Sources that could not be read:", *unread]))
-    tally = ", ".join(f"{count} {name}" for name, count in audit.counts.items() if count)
-    share = f"{int(audit.supported_share * 100 + 1e-9)}% supported" + ", inferences aside" * bool(
-        audit.counts["inferred"]
-    )
-    return [*paragraphs, f"{counted(len(audit.statements), 'statement')}: {tally}. {share}."]
+
+def _listed(heading: str, lines: list[str]) -> list[str]:
+    return ["\n  ".join([heading, *lines])] if lines else []
 
 
 def _entry(verdict: "AuditedStatement") -> str:
     from drp._text.words import flat, shortened
 
-    label = "inferred" if verdict.kind == "inferred" and verdict.check == "unchecked" else verdict.check
-    lines = [f"{label.upper()}, line {verdict.line}: {verdict.text}", f"  {verdict.reason}"]
+    lines = [f"{verdict.outcome.upper()}, line {verdict.line}: {verdict.text}", f"  {verdict.reason}"]
     if verdict.quote:
         lines.append(f"  {verdict.source}: “{shortened(flat(verdict.quote), 400)}”")
     return "\n".join(lines)

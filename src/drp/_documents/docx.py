@@ -22,7 +22,7 @@ def read_docx(content: bytes) -> Document:
     layout = PlainText()
     with refusing_damage("a Word file"):
         document = docx.Document(repacked(xml_parts(content)))
-        body = _prepared(document.element.body)
+        body = prepared(document.element.body)
         _Reader(document).add_story(layout, body)
         about = document.core_properties
     has_import = body.find(f".//{W}altChunk") is not None
@@ -30,7 +30,7 @@ def read_docx(content: bytes) -> Document:
     return layout.document(Metadata(title=about.title, author=about.author, unread=unread))
 
 
-def _prepared(root: Any) -> Any:
+def prepared(root: Any) -> Any:
     PARTS.check(sum(1 for _ in root.iter(W + "p")))
     choose_alternatives(root)
     drop_prompts(root)
@@ -45,7 +45,7 @@ class _Reader:
         self._cell_count = 0
         self._notes: dict[tuple[str, str], Any] = {}  # by the tag and id of a reference
         for part in {relation.target_part for relation in self._part.rels.values() if relation.reltype in _NOTES}:
-            for note in _prepared(parse_xml(part.blob)):
+            for note in prepared(parse_xml(part.blob)):
                 self._notes[f"{note.tag}Reference", note.get(W + "id")] = note
 
     def add_story(self, layout: PlainText, story: Any) -> None:

@@ -39,7 +39,7 @@ _TOO_DEEP = f"boolean({'/*' * (HTML_LEVELS.most + 1)})"
 
 def read_html(text: str, whole: bool = False) -> Document:
     """Return a page's main text; all its text if it is a note, or with `whole`."""
-    tree = _tree(text)
+    tree = parse_html(text)
     paper = _paper_details(tree)
     spell_out_tasks(tree)
     drop_hidden(tree)
@@ -71,7 +71,7 @@ def _about(page: Any) -> Metadata:
     return Metadata(title=title, author=author, url=url, date=parse_date(page.date or ""))
 
 
-def _tree(text: str) -> Any:
+def parse_html(text: str) -> Any:
     text = without_embedded_files(text)
     CHARACTERS.check(len(text))
     TAGS.check(text.count("<"))

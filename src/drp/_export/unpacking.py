@@ -17,7 +17,9 @@ _AGAIN = "Ask its sender for a new copy."
 
 
 def is_bundle(path: Path) -> bool:
-    """Whether it is meant as one."""
+    """Whether it is meant as one. A Word file is a zip too."""
+    if path.suffix.lower() == ".docx":
+        return False
     return path.suffix.lower() == ".zip" or (path.is_file() and zipfile.is_zipfile(path))
 
 

@@ -111,6 +111,7 @@ class VerifyReply(Record):
     done: bool
     next: str
     claims: list[Checked] = []
+    notices: list[str] = Field([], description="What limited the check. Pass these on to the user.")
 
 
 def run_reply(status: RunStatus, result: Result | None, detail: Detail = "summary") -> RunReply:

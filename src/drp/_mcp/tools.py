@@ -11,7 +11,7 @@ from pydantic import Field
 from drp._api.searching import search_vault
 from drp._api.unattended.desk import Desk
 from drp._api.unattended.offer import Ask
-from drp._api.verifying import verify
+from drp._api.verifying import notices_for_claims, verify
 from drp._errors import UsageError
 from drp._inference.runtime import side_by_side
 from drp._mcp.jobs import Jobs
@@ -168,7 +168,10 @@ class Tools:
         advice = "Done. Reword or drop what is partial, unsupported or contradicted. Unchecked is no verdict."
         return _answer(
             VerifyReply(
-                done=is_done, next=advice if is_done else _call_again("verify_claims", activity), claims=checked
+                done=is_done,
+                next=advice if is_done else _call_again("verify_claims", activity),
+                claims=checked,
+                notices=notices_for_claims(claims, sources),
             )
         )
 

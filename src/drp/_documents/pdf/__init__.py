@@ -13,14 +13,14 @@ from drp._documents.pdf.lines import Line, lines_of
 from drp._documents.pdf.margins import running_lines
 from drp._documents.pdf.metadata import FirstPage, metadata_of
 from drp._documents.pdf.pages import Page, read_pages
-from drp._documents.pdf.paragraphs import Paragraph, PlacedRegion, parts_of
+from drp._documents.pdf.paragraphs import Paragraph, Part, PlacedRegion, parts_of
 from drp._documents.pdf.scans import read_scans
 from drp._documents.pdf.tables import Table, ruled_tables
 from drp._documents.pdf.xmp import Packet, packets_in
 from drp._errors import UnreadableError
 from drp._records import Document
 
-__all__ = ["laid_out", "read_pdf"]
+__all__ = ["arranged", "laid_out", "read_pdf"]
 
 
 def read_pdf(content: bytes, with_ocr: bool = True) -> Document:
@@ -34,6 +34,16 @@ def read_pdf(content: bytes, with_ocr: bool = True) -> Document:
 
 def laid_out(pages: list[Page], info: dict[str, str], packets: Iterable[Packet] = ()) -> Document:
     """Return the document that positioned text makes."""
+    lines, margins, parts = arranged(pages)
+    paragraphs = [part for part in parts if isinstance(part, Paragraph)]
+    joiner = LineJoiner([line.text for paragraph in paragraphs for line in paragraph.lines])
+    first = FirstPage(lines[0], margins[0], [paragraph for paragraph in paragraphs if paragraph.pages[0] is pages[0]])
+    has_references = any(paragraph.is_heading and REFERENCES.fullmatch(paragraph.text) for paragraph in paragraphs)
+    return lay_out(parts, pages, joiner).document(metadata_of(info, packets, first, has_references, joiner))
+
+
+def arranged(pages: list[Page]) -> tuple[list[list[Line]], list[list[Line]], list[Part]]:
+    """Return each page's lines and running lines, and the paragraphs and tables in the order of reading."""
     lines, tables, asides = zip(*map(_contents, pages), strict=True)
     LINES.check(sum(map(len, lines)))
     margins = running_lines(list(lines))
@@ -43,12 +53,7 @@ def laid_out(pages: list[Page], info: dict[str, str], packets: Iterable[Packet] 
         body = [line for line in lines[number] if id(line) not in running]
         regions += [PlacedRegion(region, page) for region in regions_of([*body, *tables[number]])]
         regions += [PlacedRegion(region, page, is_aside=True) for region in asides[number]]
-    parts = parts_of(regions)
-    paragraphs = [part for part in parts if isinstance(part, Paragraph)]
-    joiner = LineJoiner([line.text for paragraph in paragraphs for line in paragraph.lines])
-    first = FirstPage(lines[0], margins[0], [paragraph for paragraph in paragraphs if paragraph.pages[0] is pages[0]])
-    has_references = any(paragraph.is_heading and REFERENCES.fullmatch(paragraph.text) for paragraph in paragraphs)
-    return lay_out(parts, pages, joiner).document(metadata_of(info, packets, first, has_references, joiner))
+    return list(lines), margins, parts_of(regions)
 
 
 def _contents(page: Page) -> tuple[list[Line], list[Table], list[Region]]:

@@ -17,17 +17,18 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from ctypes import c_double, c_float, c_int, create_string_buffer
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 from typing import Any, NamedTuple
 
 STARTED = "started"  # printed first: a failure after it is the file's doing
 MOST_PAGES = 5000
-MOST_MEMORY = {"text": 1_000_000_000, "ocr": 4_000_000_000}  # bytes, by job
+MOST_MEMORY = {"text": 1_000_000_000, "links": 1_000_000_000, "ocr": 4_000_000_000}  # bytes, by job
 WORD_GAP = 0.15  # ems; narrower than any space, wider than kerning
 CELL_GAP = 0.65  # ems; wider than a monospaced space, narrower than the gap between two cells
 RIGHT_TO_LEFT = re.compile("[\u05d0-\u05f2\u0620-\u064a\u066e-\u06d3\u0750-\u077f\ufb1d-\ufdff\ufe70-\ufefc]")
 
 _MOST_SEGMENTS = 5000  # on a page; more are a drawing
+_MOST_LINKS = 1000  # on a page
 _THICKEST_RULE = 3  # points
 _STAMP_CHARACTERS = 200  # a scan may carry this much real text, such as a page number or a download notice
 _OCR_PIXELS = 1800  # along a page's longer side; about 150 to the inch
@@ -41,6 +42,17 @@ class Rule(NamedTuple):
     position: float
     start: float
     end: float
+
+
+class Link(NamedTuple):
+    """An area of a page that leads to an address."""
+
+    address: str
+    words: str
+    left: float
+    right: float
+    top: float
+    bottom: float
 
 
 @dataclass(slots=True)
@@ -65,6 +77,8 @@ def run(job: str, content: bytes, argument: Any) -> dict[str, Any]:
 
     try:
         with closing(pypdfium2.PdfDocument(content)) as pdf:
+            if job == "links":
+                return {"pages": [list(islice(_links(pdf, number), _MOST_LINKS)) for number in range(len(pdf))]}
             return _recognise(pdf, argument) if job == "ocr" else _extract(pdf, argument)
     except pypdfium2.PdfiumError as error:
         locked = any(word in str(error).lower() for word in ("password", "security"))
@@ -84,6 +98,25 @@ def _extract(pdf: Any, most_characters: int) -> dict[str, Any]:
                 return {"refusal": f"it has more than {most_characters:,} characters of text"}
             pages.append(_page(page, text))
     return {"pages": pages, "info": {key: _info(pdf, key) for key in ("Title", "Author", "Subject", "doi")}}
+
+
+def _links(pdf: Any, number: int) -> Iterator[Link]:
+    from pypdfium2 import raw
+
+    position, link, box = c_int(), raw.FPDF_LINK(), raw.FS_RECTF()
+    with closing(pdf[number]) as page:
+        text = page.get_textpage()
+        while raw.FPDFLink_Enumerate(page, position, link):
+            action = raw.FPDFLink_GetAction(link)
+            size = raw.FPDFAction_GetURIPath(pdf, action, None, 0) if action else 0
+            if size > 1 and raw.FPDFLink_GetAnnotRect(link, box):
+                address = create_string_buffer(size)
+                raw.FPDFAction_GetURIPath(pdf, action, address, size)
+                bottom, top = sorted([box.bottom, box.top])
+                # A little inside the area, which often touches the letters around it.
+                margin = (top - bottom) / 4
+                words = text.get_text_bounded(box.left + 1, bottom + margin, box.right - 1, top - margin)
+                yield Link(address.value.decode(errors="replace"), words, box.left, box.right, -top, -bottom)
 
 
 def _info(pdf: Any, key: str) -> str:
@@ -309,7 +342,7 @@ if __name__ == "__main__":
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_AS, (MOST_MEMORY[job], MOST_MEMORY[job]))
-    if job == "text":
+    if job != "ocr":
         sys.modules["numpy"] = None  # type: ignore[assignment]  # pypdfium2 may load it, for bitmaps
     import pypdfium2  # noqa: F401
 
