@@ -26,6 +26,7 @@ EXPORTS = {
         f"{ONE}.1 {TWO}.2\n\n#### **Works cited**\n\n"
         f"1. Mills \\- Wiki, accessed May 1, 2025, [{A}]({A})  \n2. Why do bees swarm?, accessed May 1, 2025, <{B}>"
     ),
+    "unheaded titles": f"{ONE} [\\[1\\]]({A}). {TWO} [\\[2\\]]({B}).\n\n1. Our old mill\n2. Why bees swarm",
     "Gemini, files": f"[cite_start]{ONE} [cite: 1]. [cite_start]{TWO}[cite: 2].\n\nSources\n> 1. {A}\n> 2. {B}",
     "Perplexity, closing links": f"{ONE}.[1] {TWO}.[2]\n\n[1]({A})\n[2]({B})",
     "Perplexity, two answers": f"{ONE}[1].\n\nCitations:\n[1] {A}\n\n---\n\n{TWO}[1].\n\nCitations:\n[1] {B}",
@@ -81,8 +82,13 @@ def test_figures_are_no_markers(text):
     assert read(f"{text}\n\nWorks cited\n\n1. {A}\n2. {B}") == [(text, [])]
 
 
+def test_geminis_numbers_may_follow_a_space():
+    report = f"Mills need water 1, and bees need flowers 2.\n\nWorks cited\n\n1. {A}\n2. {B}"
+    assert read(report) == [("Mills need water, and bees need flowers.", [A, B])]
+
+
 def test_a_marker_can_be_the_subject():
-    [found] = read_report(f"[1] says that bees swarm in May.\n\n[1] {B}").statements
+    _, found = read_report(f"Pigs fly. [1] says that bees swarm in May.\n\n[1] {B}").statements
     assert (found.text, found.claim, found.citations[0].target) == ("[1] says that bees swarm in May.", f"{TWO}.", B)
 
 
@@ -98,7 +104,8 @@ def test_a_closing_citation_covers_its_paragraph_and_no_other():
 
 
 def test_a_table_is_read_cell_by_cell():
-    table = f"|Fluid|Boils at|Burns|Source|\n|-|-|-|-|\n|Propane|-42 °C|yes [[Fire|f]]|[Gas]({A})|\n|Water|100 °C|no||surplus|"
+    table = "|Fluid|Boils at|Burns|Source|\n|-|-|-|-|\n"
+    table += f"|Propane|-42 °C|yes [[Fire|f]]|[Gas]({A})|\n|Water|100 °C|no||surplus|"
     assert read(table) == [
         ("Propane — Boils at: -42 °C", [A]),
         ("Propane — Burns: yes", ["Fire"]),

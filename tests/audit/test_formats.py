@@ -25,7 +25,7 @@ def read(path):
 
 def test_html_keeps_links_and_footnotes(tmp_path):
     (tmp_path / "r.html").write_text(
-        f'<h1>Report</h1><p>The mill opened in 1868 (<a href="{A}">Mills</a>). Bees swarm in May.<sup><a href="#n">2</a>'
+        f'<h1>R</h1><p>The mill opened in 1868 (<a href="{A}">Mills</a>). Bees swarm in May.<sup><a href="#n">2</a>'
         f"</sup></p><p>Owls hunt 2*3 mice at night.<sup>1</sup></p><h2>Sources</h2><ol><li>Owls, {C}</li></ol>"
         f'<p id="n">See <a href="{B}">the trust</a>. <a href="#back">↩</a></p>'
     )

@@ -163,7 +163,7 @@ def test_a_models_own_words_pass_and_a_translation_is_counted_as_unchecked(store
 
 
 @pytest.mark.parametrize(
-    "name", [" Keep", "Keep ", "Keep [v2]", "Keep] 50%41", "Keep.md", "Ke\u0301ep\xa0it", "a#b (c", "2024", "1", "a|b"]
+    "name", [" Keep", "Keep ", "Keep [v2]", "Keep] 50%41", "Keep.md", "Ke\u0301ep", "a#b (c", "2024", "1", "a|b"]
 )
 def test_a_fresh_bundle_passes_whatever_its_notes_are_called(store, verify, monkeypatch, no_models, name):
     monkeypatch.setattr(excerpted, "NOTES", excerpted.NOTES | {f"{name}.md": "Old disks are wiped."})

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from drp._audit.blocks import Leaf, leaves_of
-from drp._audit.citations import Citation, Mark, count_words, numbers_in, pieces_of, words_of
+from drp._audit.citations import Citation, Mark, Piece, count_words, numbers_in, pieces_of, words_of
 from drp._audit.reading import Assertion, Reading, SkippedKind
 from drp._audit.references import References
 from drp._audit.sentences import Sentence, sentences_of
@@ -62,8 +62,15 @@ class _Reader:
             self._read_prose(leaf)
         self._previous = leaf
 
+    def _sentences(self, pieces: Sequence[Piece], line: int, is_cell: bool = False) -> list[Sentence]:
+        sentences = sentences_of(pieces, line, self._references, is_cell)
+        for sentence in sentences:
+            for aside in sentence.asides:
+                self.reading.skip(sentence.line, aside, "reference")
+        return sentences
+
     def _read_prose(self, leaf: Leaf) -> None:
-        sentences = sentences_of(pieces_of(leaf.source), leaf.line, self._references)
+        sentences = self._sentences(pieces_of(leaf.source), leaf.line)
         last = sentences[-1]
         if not last.text:
             self._cover_block(last.citations)
@@ -105,7 +112,7 @@ class _Reader:
 
     def _read_header(self, leaf: Leaf) -> None:
         self._block_start = len(self.statements)
-        cells = [sentences_of(pieces_of(cell), leaf.line, self._references) for cell in leaf.cells]
+        cells = [self._sentences(pieces_of(cell), leaf.line) for cell in leaf.cells]
         self._columns = list(map(_joined, cells))
         self.reading.skip(leaf.line, " | ".join(column.text for column in self._columns), "heading")
 
@@ -138,7 +145,7 @@ class _Reader:
         pieces = pieces_of(source)
         if _SOURCE_COLUMN.fullmatch(column.text) and (labels := numbers_in(source)):
             pieces = [Mark("marker", source, labels=labels)]
-        sentences = sentences_of(pieces, line, self._references, is_cell=True)
+        sentences = self._sentences(pieces, line, is_cell=True)
         is_named = isinstance(pieces[0], Mark) and pieces[0].kind in ("link", "wikilink") if pieces else False
         is_value = is_named and not sentences[0].text and not numbers_in(words_of(pieces[:1]))
         if is_value and not _SOURCE_COLUMN.fullmatch(column.text):  # the link's words are all that the cell says

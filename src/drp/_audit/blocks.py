@@ -17,6 +17,7 @@ _PARSER = MarkdownIt("commonmark", {"html": False, "maxNesting": 4 * LEVELS.most
 _PARSER.enable("table").disable(["reference", "code", "lheading"])
 for _rule in (display_maths, html_table):
     _PARSER.block.ruler.before("table", _rule.__name__, _rule, {"alt": ["paragraph", "blockquote", "list"]})
+_CITED_SENTENCE = re.compile(r"\w(?: ?\[\^?\d+\]\.\s|\. ?\(?\[)|\]\(http")
 _CELL = re.compile(r"((?:\[\[[^\[\]]*+\]\]|\\.?|[^|\\])*+)\|")
 
 
@@ -99,4 +100,5 @@ def _holds_prose(fence: Token, report_length: int) -> bool:
     language = fence.info.strip().lower()
     is_closed = fence.map[1] - fence.map[0] > len(fence.content.splitlines()) + 1
     is_plain = language in ("", "text", "txt", "plaintext")
-    return language in ("markdown", "md") or (is_plain and (2 * len(fence.content) > report_length or not is_closed))
+    is_report = 2 * len(fence.content) > report_length or bool(_CITED_SENTENCE.search(fence.content))
+    return language in ("markdown", "md") or (is_plain and (is_report or not is_closed))

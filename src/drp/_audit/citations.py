@@ -100,6 +100,11 @@ def words_of(pieces: Iterable[Piece]) -> str:
     return "".join(piece if isinstance(piece, str) else piece.words for piece in pieces)
 
 
+def plain_text(source: str) -> str:
+    """Return a block's words with its Markdown taken off, and any marker left in."""
+    return words_of(_nodes(source))
+
+
 def count_words(text: str) -> int:
     """Return the number of words. Punctuation that stands alone is none."""
     return word_count(re.sub(r"(?<!\S)[^\w\s]++(?!\S)", "", text))

@@ -2,11 +2,10 @@
 
 import re
 
-from drp._audit.citations import Citation, Mark, marks_in, pieces_of
+from drp._audit.citations import Citation, Mark, marks_in, pieces_of, plain_text
 from drp._audit.excerpts import LABEL, split_excerpts
 from drp._audit.reading import Assertion, Reading
 from drp._documents.frontmatter import split_frontmatter
-from drp._documents.inline import strip_inline
 from drp._render.outline import FOLD_TITLE
 from drp._text.sentences import ends_sentence
 from drp._text.words import flat, word_count
@@ -104,7 +103,7 @@ def _footnote(label: str, text: str) -> Citation:
 
 
 def _plain(markdown: str) -> str:
-    return flat(strip_inline(markdown).text)
+    return flat(plain_text(_MARKER.sub("", markdown)))
 
 
 def _blanked(text: str) -> str:

@@ -47,6 +47,7 @@ class Entry:
 
 @dataclass
 class ReferenceList:
+    title: str = ""
     entries: list[Entry] = field(default_factory=list)
     by_label: dict[str, Entry] = field(default_factory=dict)
     is_marked: bool = False  # whether a marker of any kind, other than a bare number, refers to it
@@ -83,6 +84,15 @@ class References:
         markers = [(line.leaf.line, label) for own in lines for line in own for label in _labels_in(line.rest)]
         self._cited = {label.removeprefix("^") for _, label in markers}
         self._linked = {mark.target for own in lines for line in own for mark in marks_in(line.rest)}
+        self._numbered_links = {  # the last line on which each is cited
+            label: line.leaf.line
+            for own in lines
+            for line in own
+            for mark in marks_in(line.rest)
+            for label in _own_labels(mark)
+            if mark.target
+        }
+        self._last_link = max(self._numbered_links.values(), default=0)
         for own in lines:
             self._divide(own)
         self.lists = _merged([run for run in self._runs if run.entries])
@@ -139,6 +149,7 @@ class References:
             run.entries[-1].text += f" {text}"
             run.entries[-1].targets = run.entries[-1].targets or _targets(line)
         elif is_text and self._is_entry(line, is_first):
+            self._runs[-1].title = self._title
             for entry in _entries(line, text):
                 self._runs[-1].add(entry)
         else:
@@ -165,12 +176,16 @@ class References:
             is_source = bool(self._title) and not self._title.lower().rstrip(": ").endswith("notes")
             is_numbered = bool(line.labels) and (is_source or line.is_bracketed) and not words[:1].islower()
             is_titled = bool(line.targets) and (is_listed or line.targets[0] in self._linked)
+            if re.search(r"\(\0\)\.$", _outline(line.rest)):  # it ends in a citation of its own
+                return False
             return is_numbered and (is_titled or (is_cited and has_address) or bool(_PUBLISHED.search(words)))
         if line.is_bracketed:
             is_titled = bool(count_words(words)) and (has_address or is_listed or not words[:1].islower())
             return is_titled or (bool(line.targets) and (is_cited or is_listed))
         if self._title:
             return has_address or (bool(line.labels) and not self._title.lower().startswith("notes"))
+        if line.leaf.line > self._last_link and any(label in self._numbered_links for label in line.labels):
+            return True
         is_bare = count_words("".join(piece for piece in line.rest if isinstance(piece, str))) == 0
         is_item = bool(line.labels) or (bool(line.leaf.marker) and line.leaf.depth == 1 and is_first)
         return has_address and is_item and (is_bare or (is_cited and _ends_in_address(line.rest)))
@@ -248,6 +263,11 @@ def _targets(line: _Line) -> list[str]:
         return [target_of(name) for name in files]
     destination = re.fullmatch(r"""\s*(?:<([^<>]+)>|(\S*/\S+))(?: +["'(].*)?\s*""", text)
     return [target_of(destination[1] or destination[2])] if destination and line.is_definition else []
+
+
+def _outline(pieces: Sequence[Piece]) -> str:
+    """Return the text with a null character for each link."""
+    return "".join("\0" if isinstance(each, Mark) and "link" in each.kind else words_of([each]) for each in pieces)
 
 
 def _ends_in_address(pieces: Sequence[Piece]) -> bool:

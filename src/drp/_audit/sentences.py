@@ -4,15 +4,17 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 
-from drp._audit.citations import FILE_ENDING, Citation, Mark, Piece, count_words, marks_in, numbers_in, words_of
+from drp._audit.citations import FILE_ENDING, MARKER, Citation, Mark, Piece, count_words, marks_in, numbers_in, words_of
 from drp._audit.references import ReferenceList, References
 from drp._documents.blocks import tidy
-from drp._text.lexicon import STOP_WORDS
+from drp._text.lexicon import CONJUNCTIONS, DETERMINERS, PREPOSITIONS, STOP_WORDS
 from drp._text.sentences import ends_sentence, sentence_spans
 
+_FEWEST_WORDS = 3  # of a sentence
 _NEARBY = 80  # characters that are looked at on either side of a mark
+_TAKES_OBJECT = CONJUNCTIONS | DETERMINERS | PREPOSITIONS | {"is", "are", "was", "were", "see"}
 _SOURCE_NAME = re.compile(
     rf"(?:source|link|ref|citation|here)?[: ]*\d*|(?:[\w-]+\.)+[a-z]{{2,}}(?:/\S*| ?\+\d+)?"
     rf"|.*{FILE_ENDING}|oai_citation.*",
@@ -30,6 +32,7 @@ _BARE_NUMBER = re.compile(
     r"(?:(?<=[^\d\s][.,;!?])|(?<=[.!?][\"”’)])|(?<=\A[.,;])|(?P<decimal>(?<=\d\.)))\d{1,3}(?:,\d{1,3})*(?=\s|\Z)"
     r"|(?<=[a-z]{4})\d{1,3}(?=[.,;:](?!\d)|\Z)"
 )
+_BARE_OR_SPACED = re.compile(rf"{_BARE_NUMBER.pattern}|(?<=[a-z)]{{3}} )(?<!ed )\d{{1,3}}(?=[.,;:](?!\S))")
 _BARE_IN_CELL = re.compile(rf"{_BARE_NUMBER.pattern}|(?<=[^\s,] )\d{{1,3}}\Z")
 _WHOLE_FIGURE = re.compile(r"(?:\b(?:1\d|20)\d\d|\d[.,]\d+)\.\Z")  # which no further decimal can follow
 
@@ -41,6 +44,7 @@ class Sentence:
     citations: list[Citation] = field(default_factory=list)
     closing: list[Citation] = field(default_factory=list)  # those that stand at its end
     claim: str = ""  # the text after "[1] says"
+    asides: list[str] = field(default_factory=list)  # the words of its pointers, such as a page's title
 
 
 @dataclass
@@ -49,17 +53,25 @@ class _Placed:
     citations: list[Citation]
     is_pointer: bool
     claim_start: int = 0
+    aside: str = ""
 
 
 def sentences_of(pieces: Sequence[Piece], line: int, references: References, is_cell: bool = False) -> list[Sentence]:
     """Return the sentences. A block that is nothing but citations gives one with no text."""
     listed = references.list_for(line)
     if not listed.is_marked:
-        pieces = list(_with_bare_numbers(pieces, listed, _BARE_IN_CELL if is_cell else _BARE_NUMBER))
-    block = _Block(line, references)
+        # After a space a number is far more often a figure, so that form counts only under Gemini's title.
+        in_prose = _BARE_OR_SPACED if listed.title.lower() == "works cited" else _BARE_NUMBER
+        pieces = list(_with_bare_numbers(pieces, listed, _BARE_IN_CELL if is_cell else in_prose))
+    block = _Block(line, references, is_cell)
     block.read([_unless_undefined(piece, listed) for piece in pieces])
     text = "".join(block.characters)
-    spans = [span for span in sentence_spans(text) if count_words(text[span[0] : span[1]])] or [(0, 0)]
+    spans = [
+        (first + start, first + end)
+        for first, last in pairwise([0, *block.sentence_starts, len(text)])
+        for start, end in sentence_spans(text[first:last])
+    ]
+    spans = [(start, end) for start, end in spans if count_words(text[start:end])] or [(0, 0)]
     starts = [start for start, _ in spans]
     sentences = [Sentence(line + bisect_left(block.line_ends, start), tidy(text[start:end])) for start, end in spans]
     for placed in block.placed:
@@ -67,6 +79,8 @@ def sentences_of(pieces: Sequence[Piece], line: int, references: References, is_
         number = max(0, find(starts, placed.offset) - 1)
         sentence, end = sentences[number], spans[number][1]
         sentence.citations += placed.citations
+        if count_words(placed.aside) >= _FEWEST_WORDS:
+            sentence.asides.append(placed.aside)
         if placed.is_pointer and not count_words(text[placed.offset : min(end, placed.offset + _NEARBY)]):
             sentence.closing += placed.citations
         if placed.claim_start and not sentence.claim:
@@ -103,7 +117,9 @@ def _is_figure(match: re.Match[str]) -> bool:
     before = match.string[max(0, match.start() - _NEARBY) : match.start()]
     following = match.string[match.end() : match.end() + _NEARBY].split()[:1]
     if match["decimal"] is None:
-        return (before.endswith(" ") and _ends_in_stop_word(before)) or before.lower().endswith(("no.", "fig.", " p."))
+        word = "".join(before.split()[-1:])
+        is_counted = _takes_object(before) or (word.istitle() and bool(following))  # as in "Phase 2, which"
+        return (before.endswith(" ") and is_counted) or word.lower() in ("no.", "fig.", "p.")
     if following and not following[0][0].isupper():
         return True
     if _WHOLE_FIGURE.search(before):
@@ -111,18 +127,19 @@ def _is_figure(match: re.Match[str]) -> bool:
     return following[0].lower().rstrip(",") not in STOP_WORDS if following else count_words(before) < 5
 
 
-def _ends_in_stop_word(text: str) -> bool:
-    return "".join(text.lower().split()[-1:]) in STOP_WORDS
+def _takes_object(text: str) -> bool:
+    return "".join(text.lower().split()[-1:]) in _TAKES_OBJECT
 
 
 class _Block:
     """A block's text without its pointers: the citations that only name a source, and are no words of a sentence."""
 
-    def __init__(self, line: int, references: References) -> None:
-        self._line, self._references = line, references
+    def __init__(self, line: int, references: References, is_cell: bool) -> None:
+        self._line, self._references, self._is_cell = line, references, is_cell
         self.characters: list[str] = []
         self.line_ends: list[int] = []
         self.placed: list[_Placed] = []
+        self.sentence_starts: list[int] = []  # the splitter would give the "[1]" of "[1] says" to the sentence before
 
     def read(self, pieces: Sequence[Piece]) -> None:
         parts = _grouped(pieces)
@@ -155,7 +172,7 @@ class _Block:
             self._add_words(group, attribution.end())
             return 0
         label = None if re.match(r" ?[a-z]|, ", after) else _SOURCE_LABEL.search(before)
-        count = 0 if label else _worded(marks, before, after)
+        count = 0 if label else _worded(marks, before, after, self._is_cell)
         if is_subject and marks[0].kind != "raised" and (count or not before.strip()):
             count = len(marks)
         split = next((at for at, piece in enumerate(group) if count < len(marks) and piece is marks[count]), len(group))
@@ -172,6 +189,8 @@ class _Block:
 
     def _add_words(self, group: Sequence[Piece], attribution: int = 0) -> None:
         start = len(self.characters)
+        if group and ends_sentence("".join(self.characters[-8:]).rstrip()):
+            self.sentence_starts.append(start)
         self._add(words_of(group))
         claim_start = len(self.characters) + attribution if attribution else 0
         self.placed += [_Placed(start, self._cited(mark), False, claim_start) for mark in marks_in(group)]
@@ -184,10 +203,15 @@ class _Block:
         moved = bisect_left(self.line_ends, end)
         inside = sum(piece.count("\n") if isinstance(piece, str) else piece.line_ends for piece in group)
         self.line_ends[moved:] = [end] * (len(self.line_ends) - moved + inside)
-        self.placed += [_Placed(end, self._cited(mark), True) for mark in marks_in(group)]
+        self.placed += [_Placed(end, self._cited(mark), True, aside=_aside(mark)) for mark in marks_in(group)]
 
     def _cited(self, mark: Mark) -> list[Citation]:
         return self._references.citations(mark, self._line)
+
+
+def _aside(mark: Mark) -> str:
+    is_numbered = mark.kind in ("marker", "raised") and MARKER.fullmatch(mark.words)
+    return "" if is_numbered else mark.words
 
 
 def _grouped(pieces: Sequence[Piece]) -> list[list[Piece]]:
@@ -201,9 +225,9 @@ def _grouped(pieces: Sequence[Piece]) -> list[list[Piece]]:
     return [[piece for piece, _ in run] for _, run in groupby(zip(pieces, flags, strict=True), lambda pair: pair[1])]
 
 
-def _worded(marks: Sequence[Mark], before: str, after: str) -> int:
+def _worded(marks: Sequence[Mark], before: str, after: str, is_cell: bool) -> int:
     """Return how many of these neighbouring citations, from the first, are words of the sentence."""
-    if _is_pointer(marks[0], before, after):
+    if _is_pointer(marks[0], before, after, is_cell):
         return 0
     return next((at for at, mark in enumerate(marks) if at and _names_source(mark)), len(marks))
 
@@ -214,22 +238,22 @@ def _names_source(mark: Mark) -> bool:
     return bool(_SOURCE_NAME.fullmatch(mark.words.strip("[]() ")[:300]))
 
 
-def _is_pointer(mark: Mark, before: str, after: str) -> bool:
+def _is_pointer(mark: Mark, before: str, after: str, is_cell: bool) -> bool:
     """Return whether a citation only names its source. A link's words may be part of the sentence instead."""
-    is_object = before.endswith(" ") and _ends_in_stop_word(before)
+    is_object = before.endswith(" ") and _takes_object(before)
     runs_on = bool(re.match(r"['’]s|,? [a-z]", after))
     if _names_source(mark):
         is_name = mark.kind in ("link", "wikilink") and "." in mark.words  # as in "built on Node.js"
         return not (is_name and is_object)
     if not before.strip() or ends_sentence(before.rstrip()):
-        is_sentence = count_words(mark.words) >= 3 and (ends_sentence(mark.words) or after.startswith("."))
+        is_sentence = count_words(mark.words) >= _FEWEST_WORDS and (ends_sentence(mark.words) or after.startswith("."))
         is_first_word = not before.strip() and bool(count_words(after[:_NEARBY]))
         return not (runs_on or is_sentence or is_first_word)
     if before[-1].isascii() and (before[-1].isalnum() or before[-1] in "%)"):
         return True
     is_name = mark.kind == "wikilink" or mark.words[:1].isupper() or mark.words.startswith("(")
     is_last = bool(re.match(r"\s*(?:[.!?;](?!\w)|\Z)| *\n(?![a-z])", after))
-    last_sentence = re.split(r"[.!?] ", before)[-1]
-    if is_object or before.rstrip().endswith((":", ",")) or count_words(last_sentence) < 3:
+    is_whole = is_cell or count_words(re.split(r"[.!?] ", before)[-1]) >= _FEWEST_WORDS
+    if is_object or before.rstrip().endswith((":", ",")) or not is_whole:
         return False
     return (is_name and is_last) or (mark.follows_bold and (is_name or is_last))
