@@ -5,6 +5,7 @@ import zipfile
 import excerpted
 import pytest
 from excerpted import store_excerpts
+from loopback import page
 from outside import FILLER, MOON, TIDES
 from scripted import id_of, said, section
 from support import QUESTION, drp
@@ -171,3 +172,12 @@ def test_a_fresh_bundle_passes_whatever_its_notes_are_called(store, verify, monk
     audit = verify(unzipped(store, store_excerpts(store)))
     assert (audit.tampering, audit.unconfirmed) == ([], [])
     assert f"{name}.md" in {verdict.source for verdict in audit.statements}
+
+
+def test_a_fresh_bundle_passes_with_a_bracket_in_a_pages_title(store, outside, verify):
+    outside.add(
+        "a.test/a", page("Tides] and [the Moon", f"{MOON}\n{FILLER}"), title="Tides] and [the Moon", content=MOON
+    )
+    result = research(TIDES, sources="web")
+    assert "Tides\\] and" in result.report
+    assert verify(unzipped(store, result.run_id)).passed

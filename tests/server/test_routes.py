@@ -90,6 +90,8 @@ def test_a_request_reaches_no_other_file(served, room, make_vault):
     report = "\n\n".join(f"The safe opens somehow ([source]({target}))." for target in targets)
     audit = served.http.post("/audit", json={"report": report})
     assert audit.json()["counts"]["unchecked"] == len(targets) and "seven" not in audit.text
+    shown = served.http.post("/audit", json={"report": report}, headers=PAGE).text
+    assert "Nothing could be checked" in shown and "No source could be read" in shown
 
 
 def test_what_is_missing_or_malformed_is_explained(served):

@@ -117,6 +117,7 @@ class References:
         if mark.kind == "raised" and len(labels) == 1 and listed.by_label and not listed.find(labels[0]):
             labels = tuple(labels[0])  # Copilot writes its sources 1 and 2 as ¹²
         if not labels or (mark.target and not listed.find(labels[0])):
+            listed.is_used |= any(map(listed.find, numbers_in(mark.words)))
             return [Citation(mark.target.strip(), mark.words)]
         citations = []
         for label in labels:
