@@ -197,7 +197,11 @@ STEPS = "To descale the kettle:\n\n1. Add vinegar.\n2. Boil it.\n3. Leave it ove
         (TABLE, "Studio comes with 900 GB of storage.", "Basic comes with 200 GB of storage."),
         (STEPS, "Descaling the kettle takes four steps.", "Descaling the kettle takes six steps."),
         ("Of all homes, 30% have a garden.", "Three in ten homes have a garden.", "Six in ten homes have a garden."),
-        ("Raft elects a leader first.", "Basic Raft elects a leader first.", "Raft no longer elects a leader."),
+        (
+            "In its basic form, Raft elects a leader first.",
+            "Basic Raft elects a leader first.",
+            "Raft no longer elects a leader.",
+        ),
     ],
 )
 def test_a_subtle_error_is_told_from_a_faithful_rewording(source, faithful, subtle):

@@ -18,7 +18,6 @@ from mcp.client.streamable_http import streamable_http_client
 from outside import TIDES
 from support import DRP, QUESTION, drp
 
-from drp._api.unattended.desk import Desk
 from drp._api.unattended.offer import Offer
 from drp._mcp import server as door
 from drp._mcp import tools, waiting
@@ -250,7 +249,7 @@ def test_a_port_without_http_is_refused():
 def impatient(vault, monkeypatch):
     """A server in this process, where work can be held up and the limits shortened."""
     monkeypatch.setattr(waiting, "LONGEST_WAIT", 0.3)
-    with Desk(offer := Offer.of(str(vault)), "mcp") as desk, connected(door.Server(tools.Tools(desk), offer)) as agent:
+    with door._opened(Offer.of(str(vault))) as server, connected(server) as agent:
         yield agent
 
 

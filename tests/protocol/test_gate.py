@@ -121,7 +121,7 @@ def test_an_excerpt_that_is_as_stored_passes_whole(models):
 )
 def test_an_excerpt_that_differs_from_its_source_is_refused(models, changes):
     for claim in admitted(models, **changes):
-        assert claim.excerpt in ([], BLOCKS) and claim.source_class == "VAULT"
+        assert claim.text in (text_of(claim.excerpt), text_of(BLOCKS)) and claim.source_class == "VAULT"
         assert "3" not in claim.in_full
 
 

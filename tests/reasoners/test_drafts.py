@@ -186,3 +186,14 @@ def test_no_word_of_a_line_is_lost_or_moved_wherever_its_marks_stand():
         line = " ".join(word + chance.choice(marks) for word in words)
         read = " ".join(each.text for each in written_in(line))
         assert re.findall(r"\w+", read) == re.findall(r"\w+", " ".join(words)), json.dumps(line)
+
+
+def test_verify_takes_a_second_judge_and_stops_if_it_fails(model, tmp_path):
+    pairs = tmp_path / "pairs.jsonl"
+    pairs.write_text(json.dumps({"claim": "Vaultex might lose large files.", "source": NOTES["Vaultex.md"]}))
+    assert json.loads(command("verify", "--pairs", pairs).stdout)["check"] == "supported" and not model.calls
+    model.script["settle"] = {"rulings": [{"number": 1, "is_supported": True, "keeps_hedge": False}]}
+    verdict = json.loads(command("verify", "--pairs", pairs, "--model", "openai-compatible:judge").stdout)
+    assert (verdict["check"], verdict["is_judged"]) == ("partial", True) and "hedge" in verdict["reason"]
+    model.script["settle"] = "No."
+    assert "judge failed" in command("verify", "--pairs", pairs, "--model", "openai-compatible:judge").stderr

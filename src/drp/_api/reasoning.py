@@ -1,10 +1,17 @@
 """Gives a run the language models that the user named, and no others."""
 
+import threading
 from collections.abc import Callable, Mapping
 
+from drp._errors import DrpError
+from drp._evidence.checking import Checker
+from drp._evidence.judging import JudgedChecker
+from drp._inference import Models
+from drp._llm.budget import Budget
 from drp._llm.completion import Completion
 from drp._llm.spec import parse_spec
 from drp._protocol.run import Run
+from drp._records import Request
 from drp._settings import Settings
 
 ROLES = ("plan", "read", "write")
@@ -47,3 +54,20 @@ def engage_models(run: Run, settings: Settings) -> None:
         run.log.emit("warning", f"{path} is no longer used. `drp prompts {RETIRED[path.stem]}` copies its successor.")
     run.reasoner = LanguageReasoner(asker, run.local, run.date)
     run.editor = LanguageEditor(asker)
+
+
+def checker_with(model: str | None, settings: Settings, models: Models) -> Checker:
+    """Return the local checker, with the named language model as its second judge. A judge that fails stops it."""
+    if not model or model == "extractive":
+        return Checker(models)
+    from drp._llm.model import LanguageModel
+    from drp._reasoners.language.asking import Asker
+    from drp._reasoners.language.editing import LanguageEditor
+
+    def stop(reason: str) -> None:
+        raise DrpError(f"The second judge failed, so the verdicts would not be what you asked for. {reason}")
+
+    limits = Request(question="", **settings.model_dump(include={"max_tokens", "max_cost", "max_seconds"}))
+    budget, judge = Budget(limits, [], lambda *_: None), LanguageModel(parse_spec(model), settings)
+    asker = Asker({"write": judge}, budget, lambda _, __, call: call(), threading.Event(), stop)
+    return JudgedChecker(models, LanguageEditor(asker))

@@ -9,7 +9,10 @@ from typing import Literal, get_args
 from drp._audit.citations import Citation
 from drp._audit.excerpts import GAP, QuotedBlock, QuotedExcerpt, Wording
 from drp._audit.library import Library
-from drp._audit.statements import Assertion, statements
+from drp._audit.notices import notices_for, summary_of
+from drp._audit.reading import Assertion, Skipped
+from drp._audit.statements import read_report
+from drp._documents.plain import read_plain
 from drp._evidence.checking import Checker, Grounds
 from drp._evidence.checking.grounds import spelling
 from drp._evidence.inferences import unfounded
@@ -18,12 +21,20 @@ from drp._records import Check, Judgement, Progress, Record
 from drp._render.nesting import reading_of
 from drp._text.words import shortened
 
+_WORST_FIRST = ("contradicted", "unsupported", "partial", "unchecked", "uncited", "inferred", "supported")
+
 
 class AuditedStatement(Judgement):
     line: int
     text: str
     kind: Literal["cited", "uncited", "inferred"]
     citations: list[str]
+    covered_by: str = ""  # where its citation stands, if that is not in the sentence itself
+
+    @property
+    def outcome(self) -> str:
+        """Return the check, or "uncited" or "inferred" where that is why there was none."""
+        return self.kind if self.kind != "cited" and self.check == "unchecked" else self.check
 
 
 class Audit(Record):
@@ -32,27 +43,41 @@ class Audit(Record):
     unreadable_sources: dict[str, str]  # with the reason for each
     counts: dict[str, int]
     supported_share: float  # of all statements but the inferences that keep to their premises
+    summary: str = ""  # the total, in a line
+    notices: list[str] = []  # what limited the audit, each with its fix
+    skipped: list[Skipped] = []  # the rest of the report's text
+
+    def worst_first(self) -> list[AuditedStatement]:
+        return sorted(self.statements, key=lambda verdict: _WORST_FIRST.index(verdict.outcome))
 
 
 def audit(markdown: str, library: Library, checker: Checker, progress: Progress) -> Audit:
-    found = statements(markdown)
-    auditor = _Auditor(library, checker, [citation for statement in found for citation in statement.citations])
+    reading = read_report(markdown)
+    found = reading.statements
+    citations = [citation for statement in found for citation in statement.citations]
+    title = next((each.text for each in reading.skipped if each.kind == "heading"), "")
+    auditor = _Auditor(library, checker, citations, title)
     verdicts: list[AuditedStatement] = []
     for done, some in enumerate(side_by_side(auditor.verdicts, found), 1):
         verdicts += some
         progress("Checking statements", done, len(found))
-    tally = Counter[str](v.kind if v.kind != "cited" and v.check == "unchecked" else v.check for v in verdicts)
+    tally = Counter(verdict.outcome for verdict in verdicts)
+    counts = {name: tally[name] for name in (*get_args(Check), "uncited", "inferred")}
+    share = tally["supported"] / max(1, len(verdicts) - tally["inferred"])
     return Audit(
         statements=verdicts,
         unreadable_sources=auditor.unreadable,
-        counts={name: tally[name] for name in (*get_args(Check), "uncited", "inferred")},
-        supported_share=tally["supported"] / max(1, len(verdicts) - tally["inferred"]),
+        counts=counts,
+        supported_share=share,
+        summary=summary_of(counts, share),
+        notices=[*notices_for(citations, auditor.unreadable), *reading.notices] if verdicts else [],
+        skipped=reading.skipped,
     )
 
 
 class _Auditor:
-    def __init__(self, library: Library, checker: Checker, citations: list[Citation]) -> None:
-        self._library, self._checker = library, checker
+    def __init__(self, library: Library, checker: Checker, citations: list[Citation], question: str) -> None:
+        self._library, self._checker, self._question = library, checker, question
         self._wording = cache(lambda target: Wording(library.read(target)[1].sentences))
         self._grounds = cache(lambda *targets: Grounds([library.read(target) for target in targets]))
         reasons = library.unreadable(citation.target for citation in citations)
@@ -63,7 +88,8 @@ class _Auditor:
         if isinstance(statement, QuotedExcerpt):
             return list(self._of_excerpt(statement))
         whole = self._verdict(statement)
-        parts = statement.sentences() if whole.check != "supported" and whole.kind == "cited" else []
+        is_divided = statement.is_compound and whole.check != "supported" and whole.kind == "cited"
+        parts = statement.sentences() if is_divided else []
         return list(map(self._verdict, parts)) if len(parts) > 1 else [whole]
 
     def _of_excerpt(self, excerpt: QuotedExcerpt) -> Iterator[AuditedStatement]:
@@ -100,18 +126,24 @@ class _Auditor:
         return judgement.but(quote=nearest[0].quote().quote, source=nearest[0].source) if nearest else judgement
 
     def _verdict(self, statement: Assertion, judgement: Judgement | None = None) -> AuditedStatement:
+        judgement = judgement or self._judge(statement)
+        if statement.covered_by:
+            judgement = judgement.but(reason=f"{judgement.reason} Its citation stands {statement.covered_by}.")
         return AuditedStatement(
             line=statement.line,
             text=statement.text,
             kind="inferred" if statement.is_inferred else "cited" if statement.citations else "uncited",
             citations=list(dict.fromkeys(map(str, statement.citations))),
-            **(judgement or self._judge(statement)).model_dump(),
+            covered_by=statement.covered_by,
+            **judgement.model_dump(),
         )
 
     def _judge(self, statement: Assertion) -> Judgement:
         if not statement.citations:
             return Judgement(check="unchecked", reason="It cites nothing.")
         readable = [citation for citation in statement.citations if str(citation) not in self.unreadable]
+        if not any(citation.target for citation in statement.citations):
+            return Judgement(check="unchecked", reason="The report gives no address for its source.")
         if not readable:
             return Judgement(check="unchecked", reason="Its source could not be read.")
         if misquoted := next(
@@ -123,14 +155,24 @@ class _Auditor:
             return Judgement(check="unsupported", probability=0.0, reason=reason)
         grounds = self._grounds(*dict.fromkeys(citation.target for citation in readable))
         if statement.is_inferred:
-            fault = unfounded(statement.text, grounds.text)
-            return Judgement(
-                check="unsupported" if fault else "unchecked",
-                reason=f"{fault.capitalize() or 'It is marked as an inference'}.",
-            )
-        judgement = self._checker.check(statement.text, grounds)
+            # A derived statement's `claim` is its calculation.
+            worked_out = statement.claim if statement.claim != statement.text else ""
+            if novelty := unfounded(statement.text, f"{grounds.text} {self._question} {worked_out}"):
+                return Judgement(
+                    check="unsupported", reason=f"It is an inference with {novelty} that its sources lack."
+                )
+            return Judgement(check="unchecked", reason="It is marked as an inference.")
+        judgement = self._checker.check(statement.claim or statement.text, grounds)
+        if judgement.check != "supported" and judgement.premise and all(each.quoted for each in readable):
+            judgement = self._by_quotes(statement.claim or statement.text, readable) or judgement
         if judgement.check in ("partial", "unsupported") and len(readable) < len(statement.citations):
             return Judgement(
                 check="unchecked", reason="One of its sources could not be read, and the others do not suffice."
             )
         return judgement
+
+    def _by_quotes(self, claim: str, citations: list[Citation]) -> Judgement | None:
+        """Return a pass on the footnotes' quotes. In a long source, the checker may not find those by itself."""
+        cited = [(self._library.read(each.target), read_plain(each.quoted)) for each in citations]
+        judgement = self._checker.check(claim, Grounds([(place, text, names) for (place, _, names), text in cited]))
+        return judgement if judgement.check == "supported" else None

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from drp._evidence.checking import Checker, Grounds
 from drp._evidence.checking.grounds import spelling
+from drp._inference import Models
 from drp._records import Judgement
 from drp._text.words import flat, listed, shortened, word_count
 
@@ -27,6 +29,17 @@ class Ruling:
 class Judge(Protocol):
     def judge(self, cases: Sequence[Case]) -> dict[int, Ruling]:
         """Return the rulings, each by its case's place in the list."""
+
+
+class JudgedChecker(Checker):
+    """A checker whose every verdict on a rewording goes before the judge."""
+
+    def __init__(self, models: Models, judge: Judge) -> None:
+        super().__init__(models)
+        self._judge = judge
+
+    def check(self, claim: str, grounds: Grounds) -> Judgement:
+        return judged([(claim, super().check(claim, grounds))], self._judge)[0]
 
 
 def judged(checked: Sequence[tuple[str, Judgement]], judge: Judge) -> list[Judgement]:

@@ -8,7 +8,15 @@ from drp._evolve.patterns import Proposal, pattern
 
 _TOO_MANY = 1 / 3
 # How the corrections log gives a fault of the writer's, as against a cut for length or scope.
-_FAULTS = ("its source ", "it cites ", "it is an inference ", "it rested on ", "the first wording ", "a heading ")
+_FAULTS = (
+    "its source ",
+    "it cites ",
+    "it is an inference ",
+    "it rested on ",
+    "it did not follow",
+    "the first wording ",
+    "a heading ",
+)
 
 
 def poor_writer(runs: Sequence[PastRun], changes: Edits) -> Iterator[Proposal]:

@@ -11,7 +11,7 @@ from pydantic import Field
 from drp._api.searching import search_vault
 from drp._api.unattended.desk import Desk
 from drp._api.unattended.offer import Ask
-from drp._api.verifying import verify
+from drp._api.verifying import notices_for_claims, verify
 from drp._errors import UsageError
 from drp._inference.runtime import side_by_side
 from drp._mcp.calls import Page, Wait, answer, attend, call_again
@@ -170,7 +170,12 @@ class Tools:
         is_done = len(checked) == len(claims)
         advice = "Done. Reword or drop what is partial, unsupported or contradicted. Unchecked is no verdict."
         return answer(
-            VerifyReply(done=is_done, next=advice if is_done else call_again("verify_claims", activity), claims=checked)
+            VerifyReply(
+                done=is_done,
+                next=advice if is_done else call_again("verify_claims", activity),
+                claims=checked,
+                notices=notices_for_claims(claims, sources),
+            )
         )
 
     async def _follow(

@@ -82,7 +82,7 @@ def _sides(sentence: str) -> Iterator[_Sides]:
                     left = text[: links[0].start()]
                 if not words(left):  # "Because A, B" says "B because A"
                     right, _, left = right.partition(", ")
-                sides = [_names(_last_clause(left)), _names(_CLAUSE_END.split(right)[0])]
+                sides = [_names(_last_clause(left.rpartition("=")[2])), _names(_CLAUSE_END.split(right)[0])]
                 first, second = reversed(sides) if is_reversed else sides
                 yield _Sides(relation, first, second, link[0].strip())
     for link in _COMPARATIVE.finditer(text):
