@@ -46,6 +46,14 @@ def link(source: Source, quote: Quote | None = None) -> str:
     return f"[[{target}]]" if alias in (target, "") else f"[[{target}|{alias}]]"
 
 
+def open_address(vault: Path, source: Source, quote: Quote | None = None) -> str:
+    """Return an address that opens a note in Obsidian, or as a file where its folder is no Obsidian vault."""
+    path, anchor = vault / source.location, _anchor(source, quote) if quote else ""
+    if any((folder / ".obsidian").is_dir() for folder in path.parents):
+        return "obsidian://open?path=" + percent_encoded(f"{path}#{anchor}" if anchor else str(path), "")
+    return path.as_uri() + (f"#{anchor}" if quote and quote.page and anchor else "")
+
+
 def _anchor(source: Source, quote: Quote) -> str:
     if quote.page:
         return "" if _is_slides(source) else f"page={quote.page}"
