@@ -23,6 +23,7 @@ def ask(run, question, **options):
         ("How much does it cost to run?", True),
         ("And what are its benefits?", True),
         ("What about noise?", True),
+        ("Give me an example", True),
         ("Why does sourdough rise slowly?", False),
         ("Is it true that gas boilers last longer?", False),
         ("Is a heat pump loud when it runs?", False),
@@ -35,6 +36,15 @@ def test_a_follow_up_is_kept_as_typed_and_searched_with_the_question_that_it_lea
     first = result.plan.sub_queries[0]
     assert (first.text, QUESTION in first.wording) == (question, leans)
     assert f"\n# {question}\n" in result.report
+
+
+def test_a_pronoun_is_answered_only_by_passages_on_the_earlier_subject(make_vault, no_models):
+    notes = {
+        "Raft.md": "Raft elects a leader by votes. Ongaro wrote Raft.",
+        "Emma.md": "Who wrote it? Austen wrote it.",
+    }
+    first = drp.research("How does Raft elect a leader?", vault=make_vault(notes), sources="vault", persist=False)
+    assert locations(ask(first, "who wrote it?")) == {"Raft.md"}
 
 
 def test_what_is_stored_costs_no_request_and_only_what_is_new_is_searched(outside):
@@ -65,7 +75,7 @@ def test_stored_notes_stay_home_and_an_edited_one_is_read_as_it_is_now(make_vaul
 
 def test_the_command_keeps_the_earlier_runs_flags_and_needs_a_report(vault, no_models):
     first = drp.research(QUESTION, vault=vault, nexus="House", persist=False)
-    result = json.loads(command("ask", first.run_id, "What does it cost to run?", "--json").stdout)
+    result = json.loads(command("ask", "last", "What does it cost to run?", "--json").stdout)
     assert result["answered"] and 'nexus: ["House"]' in result["report"] and not result["path"]
     waiting = drp.research("pumps", vault=vault, caller="project-agent")
     done = command("ask", waiting.run_id, "Why?")

@@ -5,8 +5,12 @@ from pathlib import Path
 
 import pytest
 from loopback import Server
+from playwright.sync_api import expect, sync_playwright
 from scripted import Scripted, copy_quotes
 from served import Served
+
+from drp._settings import Settings
+from drp._sources.ai.browser.window import _QUIET, check_browser
 
 
 class Room:
@@ -20,8 +24,8 @@ class Room:
         self.may_write.set()
         model.script["draft"] = self._write
 
-    def serve(self, port=0, **variables):
-        flags = ["--vault", self.vault, "--model", "extractive", "--model", "openai-compatible:scripted"]
+    def serve(self, port=0, vault=None, **variables):
+        flags = ["--vault", vault or self.vault, "--model", "extractive", "--model", "openai-compatible:scripted"]
         return Served(*flags, port=port, variables=self.variables | {"DRP_HOME": str(self.home)} | variables)
 
     def hold_writing(self):
@@ -56,3 +60,20 @@ def served(room, shared_server, monkeypatch):
     monkeypatch.setenv("DRP_HOME", str(room.home))
     yield shared_server
     room.may_write.set()
+
+
+@pytest.fixture
+def page(served):
+    """Fails a test in which a script failed, the policy was broken, or anything was asked of another host."""
+    faults, own = [], ("http://127.0.0.1:", "blob:", "file:")
+    with sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=check_browser(Settings()), args=_QUIET)
+        page = browser.new_page(base_url=served.url)
+        page.set_default_timeout(120_000)
+        expect.set_options(timeout=120_000)
+        page.on("pageerror", faults.append)
+        page.on("console", lambda message: "Policy" in message.text and faults.append(message.text))
+        page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
+        yield page
+        browser.close()
+    assert not faults

@@ -1,45 +1,13 @@
 """The web app, and the exported page, in a real Chromium."""
 
-import pytest
-from axe_playwright_python.sync_playwright import Axe
+from browsing import HOSTILE, PHONE, assert_accessible, press
 from excerpted import store_excerpts
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from served import store_report
 from support import QUESTION
 
 from drp._records import Claim, Conflict, Row, Table
 from drp._runs import Store
-from drp._settings import Settings
-from drp._sources.ai.browser.window import _QUIET, check_browser
-
-HOSTILE = """<img src=x onerror="document.title='ran'"><script>document.title='ran'</script>{{7*7}}"""
-PHONE = {"width": 360, "height": 700}
-
-
-@pytest.fixture
-def page(served):
-    """Fails a test in which a script failed, the policy was broken, or anything was asked of another host."""
-    faults = []
-    with sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=check_browser(Settings()), args=_QUIET)
-        page = browser.new_page(base_url=served.url)
-        page.set_default_timeout(120_000)
-        expect.set_options(timeout=120_000)
-        page.on("pageerror", faults.append)
-        page.on("console", lambda message: "Policy" in message.text and faults.append(message.text))
-        page.on("request", lambda request: request.url.startswith((served.url, "file:")) or faults.append(request.url))
-        yield page
-        browser.close()
-    assert not faults
-
-
-def assert_accessible(page):
-    assert [(v["id"], v["nodes"][0]["html"]) for v in Axe().run(page).response["violations"]] == []
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def disputed_report():

@@ -79,6 +79,10 @@ def test_a_request_reaches_no_other_file(served, room, make_vault):
         note, _ = store.cited(store_report("Safes", {"Secret.md": "The safe opens with seven turns."}))[0]
         store.keep_documents([note], None)
     assert "drp resume" in served.http.post(f"/runs/{run}/resume").json()["detail"]
+    secret = store_report("Safes", {"Secret.md": "The safe opens with seven turns."})
+    with Store() as store:
+        store.put(secret, "request", Request(question="Safes", vault=str(other)))
+    assert "drp ask" in served.http.post(f"/runs/{secret}/ask", json={"question": "How?"}).json()["detail"]
     assert served.http.get(f"/runs/{run}/export", params={"style": "../own.csl"}).status_code == 422
     assert served.http.get("/static/%2e%2e/app.py").status_code == 404
     targets = [

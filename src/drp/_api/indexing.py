@@ -8,6 +8,7 @@ from drp._records import Record
 from drp._runs import Store
 from drp._settings import load_settings
 from drp._sources.vault import Index, check_vault
+from drp._text.words import flat
 
 
 class Indexed(Record):
@@ -20,9 +21,10 @@ class Indexed(Record):
 
     def matching(self, words: str) -> "Indexed":
         """With only the paths that hold these words."""
+        wanted = flat(words).casefold()
 
         def keep(paths: dict[str, str]) -> dict[str, str]:
-            return {path: reason for path, reason in paths.items() if words.casefold() in path.casefold()}
+            return {path: reason for path, reason in paths.items() if wanted in flat(path).casefold()}
 
         notes = list(keep(dict.fromkeys(self.notes, "")))
         return self.but(notes=notes, unreadable=keep(self.unreadable), left_out=keep(self.left_out))

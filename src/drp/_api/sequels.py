@@ -17,10 +17,15 @@ _REASONING = ("model", "condense", "follow_up", "write", "check")
 
 def ask(run: str, question: str, options: Options, callbacks: Callbacks) -> Result:
     with Store() as store:
-        earlier = result_of(store, store.find(run))
-        request = _request(store, earlier, question, options).but(kind="ask")
-        state = {"stored": _read_by(store, earlier), "follows": _subject(store, earlier.run_id)}
+        request, state = prepare_follow_up(store, run, question, options)
         return execute(store, store.create(request, state=state).run_id, callbacks)
+
+
+def prepare_follow_up(store: Store, run: str, question: str, options: Options) -> tuple[Request, dict[str, object]]:
+    """Return the request of a follow-up, and the state that it starts with: the earlier question and evidence."""
+    earlier = result_of(store, store.find(run))
+    request = _request(store, earlier, question, options).but(kind="ask")
+    return request, {"stored": _read_by(store, earlier), "follows": _subject(store, earlier.run_id)}
 
 
 def refresh(run: str, options: Options, callbacks: Callbacks) -> Result:

@@ -39,7 +39,7 @@ def list_runs(context: Context, json: Json = False) -> None:
 
 @runs.command()
 def delete(
-    names: Annotated[list[str], Argument(metavar="RUN...", help="Ids, or parts of them that no other has.")],
+    names: Annotated[list[str], Argument(metavar="RUN...", help="Ids, parts of them that no other has, or last.")],
     json: Json = False,
 ) -> None:
     """Delete runs, and the stored texts that only they had read. Saved reports stay, as do a map's child runs."""
@@ -65,7 +65,8 @@ def _line(row: "RunRow") -> str:
     from drp._text.words import shortened
 
     when = f"{row.created.astimezone():%Y-%m-%d %H:%M}"
-    return f"{row.run_id}  {when}  {row.standing:<15}  {shortened(row.question, 70)}"
+    origin = f"  ({row.origin})" if row.origin else ""
+    return f"{row.run_id}  {when}  {row.standing:<15}  {shortened(row.question, 70)}{origin}"
 
 
 def _print_removal(removal: "Removal", json: bool, dry_run: bool = False) -> None:

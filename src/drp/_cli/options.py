@@ -11,4 +11,4 @@ Model = Annotated[str | None, Option(metavar="SPEC", help="extractive, or such a
 MaxTokens = Annotated[int | None, Option(metavar="N", help="Limit on language models' tokens, in and out.")]
 MaxCost = Annotated[float | None, Option(metavar="USD", help="Limit on what language models cost.")]
 MaxSeconds = Annotated[float | None, Option(metavar="N", help="Limit on the time.")]
-RunId = Annotated[str, Argument(metavar="RUN", help="A run's id, or a part of it that no other has.")]
+RunId = Annotated[str, Argument(metavar="RUN", help="A run's id, a part of it that no other has, or last.")]

@@ -33,6 +33,8 @@ def serve(
         desk.recover()
         print(url, flush=True)
         say("drp is serving. Ctrl-C stops it; runs that are going continue when it is started again.")
+        if hint := serving.sign_in_hint(url, may_show_token=sys.stderr.isatty()):  # never into a log
+            say(hint)
         if desk.store.database.is_shared and not has_workers(desk.store):
             say(NO_WORKER)
         if at_terminal() and not no_browser and _has_desktop():

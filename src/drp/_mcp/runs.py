@@ -10,6 +10,7 @@ from drp._errors import UnknownRunError, UsageError
 from drp._mcp.calls import json_size, paged
 from drp._mcp.replies import Detail, RunReply, run_reply
 from drp._runs import RunRow
+from drp._runs.store import LAST
 from drp._settings import load_settings
 from drp._text.words import shortened
 
@@ -39,7 +40,7 @@ class Runs:
             raise UsageError(f"Run {status.run_id} has no plan to change yet. {self.reply(status.run_id).next}")
         has_reply = answers or approve or plan is not None
         if has_reply or status.status not in ("running", "waiting"):
-            self._desk.resume(status.run_id, answers, approve, plan)
+            self._desk.resume(status.run_id, answers, approve, plan, replan=True)
         return status.run_id
 
     def cancel(self, run: str) -> str:
@@ -63,9 +64,11 @@ class Runs:
         return self._newest([row for row in self._store.runs() if row.status == "finished"], _LISTED)
 
     def find(self, run: str | None) -> RunRow:
-        """Without a name, the newest."""
-        rows = [row for row in self._store.runs() if run is None or (run and run in row.run_id)]
-        found = self._newest(rows, 1 if run is None else 2)
+        """Without a name, or for `last`, the newest."""
+        if run is None or run == LAST:
+            found = self._newest([row for row in self._store.runs() if not row.is_part_of_map], 1)
+        else:
+            found = self._newest([row for row in self._store.runs() if run and run in row.run_id], 2)
         if len(found) == 1:
             return found[0]
         recent = self._newest(self._store.runs(), _SUGGESTED)

@@ -9,11 +9,18 @@ from drp._protocol.selection import keep_home, with_selection
 from drp._records import Clarification, Question
 from drp._text.filters import without_filters
 from drp._text.language import language_of
+from drp._text.lexicon import PLAIN_WORDS
 from drp._text.questions import points_back, proposition, subject_words
 from drp._text.words import flat, subject_terms
 
 _MOST_QUESTIONS = 3
 _JUST_GO = re.compile(r"\b(?:just go(?: ahead)?)[.!]*$", re.IGNORECASE)
+_NO_ANSWER = re.compile(
+    r"\W*(?:n/?a|no|nope|none|nothing|skip|pass|any|anything|either|whatever|idk|dunno|unsure|unknown|not applicable"
+    r"|(?:i['’]?m |i am )?not sure|(?:i )?(?:don['’]?t|do not) (?:know|care|mind)|no (?:idea|preference)"
+    r"|(?:it )?(?:doesn['’]?t|does not) matter)?\W*",
+    re.IGNORECASE,
+)
 _YEAR = r"((?:19|20)\d\d)"
 _RANGE = re.compile(rf"\b(?:between {_YEAR} and|{_YEAR} ?(?:to|until|through|[-–])) ?{_YEAR}\b", re.IGNORECASE)
 _SINCE = re.compile(rf"\bsince {_YEAR}\b", re.IGNORECASE)
@@ -27,6 +34,11 @@ def take_in(run: Run) -> Question:
         question = _understood(run)
     keep_home(run, question)
     return question
+
+
+def was_told_to_go(run: Run) -> bool:
+    """Return whether "just go" was one of the user's answers."""
+    return any(_JUST_GO.fullmatch(answer) for answer in run.store.get(run.id, "answers") or [])
 
 
 def _understood(run: Run) -> Question:
@@ -59,7 +71,7 @@ def _standing_alone(run: Run, question: Question) -> Question:
 
 def _leans_on(question: str, earlier: str) -> bool:
     """Return whether a follow-up has too little subject of its own, or has a pronoun and does not name its subject."""
-    subject = subject_words(question, language_of(question))
+    subject = [word for word in subject_words(question, language_of(question)) if word.lower() not in PLAIN_WORDS]
     if len(subject) <= 1:
         return True
     repeats_subject = len(subject_terms(question) & subject_terms(earlier)) > 1
@@ -84,6 +96,7 @@ def _answers(run: Run, question: Question, questions: list[str]) -> Sequence[str
 
 def _clarified(question: Question, points: list[Clarification], replies: Sequence[str]) -> Question:
     answers = [flat(_JUST_GO.sub("", reply)) for reply in replies]
+    answers = ["" if _NO_ANSWER.fullmatch(answer) else answer for answer in answers]
     # One answer to several questions is taken to speak to them all.
     answered = [bool(answers[0])] * len(points) if len(answers) == 1 else [*map(bool, answers), *[False] * len(points)]
     assumed = [point.assumption for point, done in zip(points, answered, strict=False) if not done]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import get_args
 
 from drp._errors import UsageError
+from drp._protocol.intake import was_told_to_go
 from drp._protocol.run import Parked, Run
 from drp._protocol.worker import consult
 from drp._records import Plan, Question, SourceName, SubQuery, Survey
@@ -46,6 +47,14 @@ def as_plan(edit: Plan | Sequence[str]) -> Plan:
     kept = [sub.but(text=flat(sub.text)) for sub in edit.sub_queries if sub.text.strip()]
     if not 0 < len(kept) <= MOST_SUB_QUERIES:
         raise UsageError(f"The edited plan has {len(kept)} sub-queries. Give it 1 to {MOST_SUB_QUERIES}.")
+    seen = set()
+    for sub in kept:
+        if not any(character.isalnum() for character in sub.text):
+            raise UsageError(f"The sub-query “{sub.text}” has no words to search for. Reword it, or drop it.")
+        wording = sub.text.casefold().rstrip("?.! ")
+        if wording in seen:
+            raise UsageError(f"The sub-query “{sub.text}” is in the plan twice. Reword one, or drop it.")
+        seen.add(wording)
     return edit.but(sub_queries=kept)
 
 
@@ -132,7 +141,8 @@ def _hints(run: Run, sub: SubQuery) -> list[str]:
 
 def _reviewed(run: Run, question: Question, plan: Plan) -> Plan:
     request = run.request
-    is_due = request.review_plan or (request.caller == "user" and question.status == "COMPLETED" and not request.yes)
+    was_clarified = request.caller == "user" and question.status == "COMPLETED"
+    is_due = request.review_plan or (was_clarified and not request.yes and not was_told_to_go(run))
     run.keep("plan", plan)
     while is_due and not run.store.get(run.id, "approved"):
         reply = run.review_plan(plan) if run.review_plan else False

@@ -7,6 +7,8 @@ from drp._files import create_numbered, is_read_only, replace_file, safe_stem
 from drp._protocol.run import Run
 from drp._records import digest
 
+NOT_SAVED = "The report could not be saved"
+
 
 def save_report(run: Run, name: str, markdown: str) -> str | None:
     """The report's path, or None where it could not be saved and stays in the run store."""
@@ -19,7 +21,7 @@ def save_report(run: Run, name: str, markdown: str) -> str | None:
     except OSError as error:
         run.log.emit(
             "warning",
-            f"The report could not be saved in {folder}: {error.strerror}. It stays in the run store, and "
+            f"{NOT_SAVED} in {folder}: {error.strerror}. It stays in the run store, and "
             f"`drp show {run.id}` prints it. The setting report_folder picks another folder.",
         )
         return None

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import os
 from collections import Counter
 from collections.abc import Callable
 from functools import cache
@@ -9,9 +10,9 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from drp._records import Document, Report
+from drp._records import Document, Report, Source
 from drp._render.layout import CLASS_NAMES, entry
-from drp._render.links import label_of, web_address
+from drp._render.links import label_of, open_address, web_address
 from drp._render.nesting import legible, nested
 from drp._render.outline import FOLD_TITLE, Outline
 from drp._render.support import support_for
@@ -31,7 +32,9 @@ def templates(*more_folders: Path) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    helpers = (counted, entry, label_of, language_of, legible, nested, shortened, web_address, _kind, _tallies)
+    helpers: tuple[Callable[..., object], ...]
+    helpers = (counted, entry, label_of, language_of, legible, nested, shortened, web_address, open_address)
+    helpers += (_kind, _note_at, _tallies)
     environment.globals |= {helper.__name__.lstrip("_"): helper for helper in helpers}
     environment.globals |= {"CLASS_NAMES": CLASS_NAMES, "FOLD_TITLE": FOLD_TITLE}
     return environment
@@ -41,18 +44,25 @@ def to_html(outline: Outline, document: Callable[[str], Document]) -> str:
     """`document` gives the text of a source by its digest."""
     report = outline.report
     style, script = ((STATIC / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
-    policy = f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; base-uri 'none'"
+    policy = f"default-src 'none'; style-src {csp_hash(style)}; script-src {csp_hash(script)}; base-uri 'none'"
     supports = [support_for(report, claim, document) for claim in report.draft.claims]
     page = templates().get_template("standalone.html")
     return page.render(outline=outline, supports=supports, style=style, script=script, policy=policy)
 
 
-def _hash(text: str) -> str:
+def csp_hash(text: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
 def _kind(block: object) -> str:
     return type(block).__name__
+
+
+def _note_at(vault: Path | None, location: str) -> Source | None:
+    """Return the vault's file at a location, as a source to link to; None if there is no such file."""
+    if not (vault and os.path.isfile(vault / location)):  # noqa: PTH113 (Path.is_file raises for a long URL)
+        return None
+    return Source(id="", source_class="VAULT", location=location, title=location, digest="")
 
 
 def _tallies(report: Report) -> dict[str, Counter[str]]:

@@ -1,5 +1,6 @@
 """What a statement rests on: its quotes, each among the words around it."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate, groupby
 
@@ -7,6 +8,7 @@ from drp._records import Claim, Document, Quote, Record, Report, Sentence, Sourc
 from drp._render.nesting import reading_of
 
 _CONTEXT = 700  # characters, on each side of a quote
+_LIST_NUMBER = re.compile(r"^[\s>]*\d+[.)]")
 
 
 class ContextSentence(Record):
@@ -41,8 +43,8 @@ def support_for(report: Report, claim: Claim, document: Callable[[str], Document
 
     def excerpt(quote: Quote) -> Excerpt:
         text = document(sources[quote.source].digest)
-        shown = text.sentences if whole else _around(text.sentences, quote)
-        return Excerpt(source=sources[quote.source], quote=quote, passages=_passages(text, shown, quote))
+        passages = _passages(text, text.sentences if whole else _around(text.sentences, quote), quote, whole)
+        return Excerpt(source=sources[quote.source], quote=quote, passages=passages)
 
     basis = [support_for(report, each, document, whole) for each in report.draft.findings if each.id in claim.basis]
     return Support(claim=claim, excerpts=list(map(excerpt, claim.citations)), basis=basis)
@@ -58,16 +60,33 @@ def _fitting(sentences: Sequence[Sentence]) -> int:
     return sum(length <= _CONTEXT for length in accumulate(len(sentence.text) for sentence in sentences[:40]))
 
 
-def _passages(document: Document, sentences: Sequence[Sentence], quote: Quote) -> list[ContextParagraph]:
-    passages, last = [], ""
-    for (number, place), group in groupby(sentences, lambda s: (s.block, f"Page {s.page}" if s.page else s.heading)):
+def _passages(document: Document, sentences: Sequence[Sentence], quote: Quote, whole: bool) -> list[ContextParagraph]:
+    passages, last, end = [], "", 0
+    for (number, place), members in groupby(sentences, lambda s: (s.block, f"Page {s.page}" if s.page else s.heading)):
+        group = list(members)
         lines = [
             ContextSentence(text=reading_of(s.runs) or s.text, is_quoted=s.start < quote.end and quote.start < s.end)
             for s in group
         ]
         block, heading = document.block(number), place if place != last else ""
+        if whole:
+            passages += _skipped(document.text[end : group[0].start], heading)
         passages.append(
             ContextParagraph(heading=heading, lines=lines, marker=block.marker, is_code=block.kind == "code")
         )
-        last = place
+        last, end = place, group[-1].end
+    return passages + _skipped(document.text[end:], "") if whole else passages
+
+
+def _skipped(text: str, next_heading: str) -> list[ContextParagraph]:
+    """Return the lines between two blocks, as written: frontmatter, a table's header, a heading with no text."""
+    passages = []
+    for line in text.splitlines():
+        is_markup = line.strip().startswith("```") or not any(map(str.isalnum, _LIST_NUMBER.sub("", line)))
+        if is_markup or line.strip("# ") == next_heading:
+            continue
+        if line.startswith("#") and line.lstrip("#").startswith(" "):
+            passages.append(ContextParagraph(heading=line.strip("# "), lines=[]))
+        else:
+            passages.append(ContextParagraph(heading="", lines=[ContextSentence(text=line, is_quoted=False)]))
     return passages

@@ -17,9 +17,12 @@ from drp._records import Document, Event, Outcome, Record, Request, Result, Sour
 from drp._runs import tables
 from drp._runs.board import Board
 from drp._runs.database import open_database
+from drp._text.words import flat
 
 Status = Literal["queued", "running", "stopping", "waiting", "finished", "interrupted", "cancelled", "failed"]
+LAST = "last"  # stands for the newest run wherever an id is taken
 QUEUED_DOORS = ("batch", "serve")  # whose runs go to `drp worker` when the store is shared
+_LABELS = {"research": "", "ask": "follow-up", "refresh": "refresh", "map": "map"}
 
 
 class RunRow(Record):
@@ -30,6 +33,22 @@ class RunRow(Record):
     verdict: str | None
     path: str | None
     outcome: Outcome | None = None  # None until it has finished, and in the runs of 0.1 and 0.2
+    kind: Literal["research", "ask", "refresh", "map"] = "research"
+    parent: str | None = None  # the run that it follows up or refreshes, or the map that it is part of
+
+    @property
+    def is_part_of_map(self) -> bool:
+        return self.kind == "research" and self.parent is not None
+
+    @property
+    def label(self) -> str:
+        """What kind of run it is, in words; nothing for a plain question."""
+        return "part" if self.is_part_of_map else _LABELS[self.kind]
+
+    @property
+    def origin(self) -> str:
+        """The label, with the run that it comes from."""
+        return f"{self.label} of {self.parent}" if self.parent else self.label
 
     @property
     def standing(self) -> str:
@@ -83,34 +102,43 @@ class Store:
         return [row for row in reversed(rows) if row.status in ("queued", "interrupted")]
 
     def search(self, words: str) -> list[RunRow]:
-        """The runs that have all these words in their id, question or report; first those whose question has."""
-        state, wanted = tables.state, words.casefold().split()
-        # PostgreSQL cannot look into JSON that has a NUL anywhere.
-        if self.database.is_shared and wanted:
-            reports = {run_id: result["report"] for run_id, result in self.every("result").items()}
-        else:
-            query = sa.select(state.c.run_id, state.c.value["report"].as_string()).filter_by(name="result")
-            reports = dict(map(tuple, self._read(query))) if wanted else {}
+        """Return the runs with all these words in their id, question or findings; first those whose question has."""
+        wanted = flat(words).casefold().split()
+        results = self.every("result") if wanted else {}
 
         def has_all(*texts: str) -> bool:
-            return all(map(" ".join(texts).casefold().__contains__, wanted))
+            text = flat(" ".join(texts)).casefold()
+            return all(word in text for word in wanted)
 
-        found = [row for row in self.runs() if has_all(row.run_id, row.question, reports.get(row.run_id) or "")]
+        found = [row for row in self.runs() if has_all(row.run_id, row.question, *_content(results.get(row.run_id)))]
         return sorted(found, key=lambda row: not has_all(row.question))
 
     def find(self, name: str) -> RunRow:
-        """A run by its id, or by any part of its id that no other has."""
+        """Return a run by its id, or by any part of its id that no other has. `last` is the newest run."""
+        if name == LAST:
+            return self._last()
         matches = self._runs(tables.runs.c.id.icontains(tables.storable(name), autoescape=True)) if name else []
         if len(matches) != 1:
             problem = f"{len(matches)} runs match" if matches else "There is no run"
             raise UnknownRunError(f"{problem} {name!r}. `drp runs` lists their ids.")
         return matches[0]
 
+    def _last(self) -> RunRow:
+        """A map starts its runs after itself, but the map is what the user ran."""
+        for row in self.runs():
+            if not row.is_part_of_map:
+                return row
+        raise UnknownRunError("There is no last run, since there are no runs yet. Ask a question first.")
+
     def _runs(self, condition: sa.ColumnElement[bool]) -> list[RunRow]:
         runs, state = tables.runs, tables.state
         outcome = sa.select(state.c.value).filter_by(run_id=runs.c.id, name="outcome").label("outcome")
-        rows = self._read(sa.select(runs, outcome).where(condition).order_by(runs.c.created.desc()))
-        return [self._as_it_stands(RunRow(run_id=row.id, **row._asdict())) for row in rows]
+        request = sa.select(state.c.value).filter_by(run_id=runs.c.id, name="request").label("request")
+        found = []
+        for row in self._read(sa.select(runs, outcome, request).where(condition).order_by(runs.c.created.desc())):
+            origin = {name: value for name, value in (row.request or {}).items() if name in ("kind", "parent")}
+            found.append(self._as_it_stands(RunRow(run_id=row.id, **row._asdict(), **origin)))
+        return found
 
     def _as_it_stands(self, row: RunRow) -> RunRow:
         """Only the lock tells whether a process is still at work."""
@@ -266,6 +294,15 @@ class Store:
     def _put(self, run_id: str, name: str, value: Any) -> Any:
         row = self._insert(tables.state).values(run_id=run_id, name=name, value=to_jsonable_python(value))
         return row.on_conflict_do_update(index_elements=["run_id", "name"], set_={"value": row.excluded.value})
+
+
+def _content(result: dict[str, Any] | None) -> list[str]:
+    """Return a result's statements and the titles of its sources: its report, less the words that every report has."""
+    if not result:
+        return []
+    statements = [claim["text"] for claim in result.get("claims", [])]
+    titles = [source["title"] for source in result.get("sources", [])]
+    return statements + titles
 
 
 def _log(event: Event) -> sa.Executable:

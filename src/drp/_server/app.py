@@ -11,13 +11,13 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from drp._api.unattended.desk import Desk
+from drp._api.unattended.desk import Desk, StaleReplyError
 from drp._errors import DrpError, HeldError, UnknownRunError, UsageError
 from drp._render import html
 from drp._server import events, library, reports, runs
 from drp._server.replies import Problem, page, wants_page
 
-_STATUSES = {UnknownRunError: 404, HeldError: 409, UsageError: 400, DrpError: 500}
+_STATUSES = {UnknownRunError: 404, HeldError: 409, StaleReplyError: 409, UsageError: 400, DrpError: 500}
 
 
 def make_app(desk: Desk) -> FastAPI:
@@ -45,7 +45,8 @@ def _explained(request: Request, error: Exception) -> Response:
     status, detail = _problem(error)
     headers: Mapping[str, str] | None = getattr(error, "headers", None)
     if wants_page(request):
-        return page("error.html", status, detail=detail)
+        run = None if isinstance(error, UnknownRunError) else request.path_params.get("run")
+        return page("error.html", status, detail=detail, run=run, is_stale=isinstance(error, StaleReplyError))
     return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status, headers)
 
 

@@ -1,16 +1,18 @@
 """Who may talk to a server, and how much they may send."""
 
 import ipaddress
-import secrets
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from drp._server.advice import for_browser
+from drp._server.replies import wants_page
+from drp._server.sign_in import check_token
+
 LARGEST_REQUEST = 2_000_000  # bytes
-_COOKIE = "drp_token"
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
@@ -40,13 +42,13 @@ class RequestGuard:
             await self._serve(Request(scope, receive), _with_headers(send))
 
     async def _serve(self, request: Request, send: Send) -> None:
-        if answer := self._stranger(request) or self._without_token(request):
-            await answer(request.scope, request.receive, send)
-        elif (body := await _body(request)) is None:
-            refusal = _refusal(413, f"The request is over {LARGEST_REQUEST:,} bytes. Use the command line for it.")
-            await refusal(request.scope, request.receive, send)
-        else:
-            await self._app(request.scope, _replayed(body, request.receive), send)
+        answer = self._stranger(request)
+        body = None if answer else await _body(request)
+        if body is None:
+            answer = answer or _too_large(request)
+        elif self._token:
+            answer = await check_token(Request(request.scope, _replayed(body, request.receive)), self._token)
+        await (answer or self._app)(request.scope, _replayed(body or b"", request.receive), send)
 
     def _stranger(self, request: Request) -> Response | None:
         host = request.headers.get("host", "")
@@ -55,24 +57,6 @@ class RequestGuard:
         if _is_from_elsewhere(request.method, request.headers):
             return _refusal(403, "The request comes from a page of another site. Open drp's own address.")
         return None
-
-    def _without_token(self, request: Request) -> Response | None:
-        if not self._token:
-            return None
-        if request.method == "GET" and self._is_token(request.query_params.get("token", "")):
-            # Out of the address bar, and so out of the history and of any link that is copied.
-            onward = RedirectResponse("/" + request.scope["path"].lstrip("/\\"), 303)
-            onward.set_cookie(_COOKIE, self._token, httponly=True, secure=request.scope["scheme"] == "https")
-            return onward
-        scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
-        if self._is_token(bearer if scheme.lower() == "bearer" else request.cookies.get(_COOKIE, "")):
-            return None
-        refusal = _refusal(401, "This server needs its token. Open /?token=TOKEN, or send Authorization: Bearer TOKEN.")
-        refusal.headers["WWW-Authenticate"] = "Bearer"
-        return refusal
-
-    def _is_token(self, given: str) -> bool:
-        return secrets.compare_digest(given.encode(), (self._token or "").encode())
 
 
 def _name_in(host: str) -> str:
@@ -92,6 +76,11 @@ def _is_from_elsewhere(method: str, headers: Headers) -> bool:
 
 def _refusal(status: int, detail: str) -> Response:
     return JSONResponse({"detail": detail}, status)
+
+
+def _too_large(request: Request) -> Response:
+    detail = f"The request is over {LARGEST_REQUEST:,} bytes. Use the command line for it."
+    return _refusal(413, for_browser(detail) if wants_page(request) else detail)
 
 
 async def _body(request: Request) -> bytes | None:
@@ -118,7 +107,9 @@ def _replayed(body: bytes, receive: Receive) -> Receive:
 def _with_headers(send: Send) -> Send:
     async def sending(message: Message) -> None:
         if message["type"] == "http.response.start":
-            MutableHeaders(scope=message).update(_HEADERS)
+            headers = MutableHeaders(scope=message)
+            for name, value in _HEADERS.items():
+                headers.setdefault(name, value)
         await send(message)
 
     return sending

@@ -33,8 +33,10 @@ def audit_report(pasted: Pasted, request: Request, desk: TheDesk) -> Audit | Res
 @router.get("/vault", response_model=Indexed)
 def get_vault(request: Request, desk: TheDesk, q: str = "") -> Indexed | Response:
     """The files that are indexed, and those that were skipped, with the reasons. `q` keeps the paths that hold it."""
+    if wants_page(request) and (not desk.offer.vault or desk.offer.is_vault_empty()):
+        return page("no_notes.html", offer=desk.offer)
     index = indexed(desk.offer.vault, desk.store).matching(q)
-    return page("vault.html", index=index, q=q) if wants_page(request) else index
+    return page("vault.html", index=index, q=q, vault=desk.offer.vault) if wants_page(request) else index
 
 
 @router.get("/docs", include_in_schema=False)

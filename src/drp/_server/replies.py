@@ -9,6 +9,8 @@ from fastapi.responses import HTMLResponse
 from drp._api.unattended.desk import Desk
 from drp._records import Record
 from drp._render.html import templates
+from drp._server.advice import for_browser
+from drp._settings import load_settings
 
 
 class Problem(Record):
@@ -20,6 +22,7 @@ def wants_page(request: Request) -> bool:
 
 
 def page(template: str, status: int = 200, /, **context: object) -> HTMLResponse:
+    context |= {"for_browser": for_browser, "has_token": bool(load_settings().server_token)}
     text = templates(Path(__file__).with_name("templates")).get_template(template).render(context)
     # Never kept, or the Back button could show a run as it was, or JSON in place of the page.
     return HTMLResponse(text.encode(errors="replace"), status, {"Cache-Control": "no-store", "Vary": "Accept"})

@@ -1,5 +1,6 @@
 """A finished run's report, and what its statements rest on."""
 
+from pathlib import Path
 from typing import Annotated
 from urllib.parse import quote
 
@@ -33,7 +34,10 @@ def get_claim(
     if not (found := next((each for each in report.draft.claims if each.id == claim), None)):
         raise HTTPException(404, f"The report has no claim {claim!r}")
     support = support_for(report, found, desk.store.document, whole)
-    return page("claim.html", report=report, it=support, whole=whole) if wants_page(request) else support
+    if not wants_page(request):
+        return support
+    vault = desk.store.request(report.run_id).vault
+    return page("claim.html", report=report, it=support, whole=whole, vault=vault and Path(vault))
 
 
 @router.get("/runs/{run}/export", response_class=Response)

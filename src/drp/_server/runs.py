@@ -3,17 +3,18 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import RedirectResponse
 from pydantic import ConfigDict, Field
 
-from drp._api.reports import report_of, result_of
 from drp._api.unattended.offer import Ask
 from drp._api.unattended.status import RunStatus
 from drp._protocol.planning import MOST_SUB_QUERIES
 from drp._protocol.run import LAYERS
 from drp._records import Record, SourceName
-from drp._render.layout import lay_out
 from drp._runs import RunRow
+from drp._runs.store import LAST
 from drp._server.replies import TheDesk, page, wants_page
+from drp._server.threads import fold_maps, thread_of
 from drp._settings import load_settings
 
 router = APIRouter()
@@ -36,11 +37,13 @@ class Resumption(Record):
     answers: list[_Text] = Field([], max_length=10, description='In the order of the questions, or ["just go"].')
     plan: list[_Text] | None = Field(None, max_length=50, description="Sub-queries to replace those of the plan.")
     approve: bool = Field(False, description="Go on with the plan. Without this, an edited one is shown again.")
+    replan: bool = Field(False, description="Take `plan` although the run is not waiting; its report is replaced.")
 
 
 @router.get("/", include_in_schema=False)
 def home(desk: TheDesk) -> Response:
-    return page("home.html", choices=get_choices(desk), vault=desk.offer.vault, rows=desk.store.runs()[:_RECENT])
+    rows = desk.store.runs()
+    return page("home.html", choices=get_choices(desk), offer=desk.offer, listed=fold_maps(rows, rows)[:_RECENT])
 
 
 @router.get("/choices")
@@ -57,20 +60,28 @@ def start_run(ask: Ask, desk: TheDesk, response: Response) -> RunStatus:
     return status
 
 
+@router.post("/runs/{run}/ask", status_code=202)
+def ask_follow_up(run: str, ask: Ask, desk: TheDesk, response: Response) -> RunStatus:
+    """Start a follow-up, with a finished run's question and evidence as context. Choices left out stay as they were."""
+    status = desk.follow_up(run, ask)
+    response.headers["Location"] = f"/runs/{status.run_id}"
+    return status
+
+
 @router.get("/runs", response_model=list[RunRow])
 def list_runs(
     request: Request,
     desk: TheDesk,
-    q: Annotated[str, Query(description="Words to find in the question or the report.")] = "",
+    q: Annotated[str, Query(description="Words to find in the question or the findings.")] = "",
     offset: Annotated[int, Query(ge=0)] = 0,
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
 ) -> list[RunRow] | Response:
     """The runs, newest first."""
     found = desk.store.search(q)
-    rows = found[offset : offset + limit]
-    if wants_page(request):
-        return page("runs.html", rows=rows, q=q, total=len(found), onward=offset + limit)
-    return rows
+    if not wants_page(request):
+        return found[offset : offset + limit]
+    listed = fold_maps(found, desk.store.runs())
+    return page("runs.html", listed=listed[offset : offset + limit], q=q, total=len(listed), onward=offset + limit)
 
 
 @router.get("/runs/{run}", response_model=RunStatus)
@@ -79,16 +90,20 @@ def get_run(run: str, request: Request, desk: TheDesk) -> RunStatus | Response:
     status = desk.status(run)
     if not wants_page(request):
         return status
-    if status.status != "finished":
-        return page("progress.html", run=status, layers=LAYERS, most_sub_queries=MOST_SUB_QUERIES)
-    return page("finished.html", run=status, outline=lay_out(report_of(desk.store, result_of(desk.store, status))))
+    if run == LAST:  # or the page would become another run's when it is next loaded
+        return RedirectResponse(f"/runs/{status.run_id}", 303)
+    if status.status == "finished":
+        return page("finished.html", run=status, thread=thread_of(desk, status))
+    parents = desk.store.among([status.parent or ""])
+    return page("progress.html", run=status, parents=parents, layers=LAYERS, most_sub_queries=MOST_SUB_QUERIES)
 
 
 @router.post("/runs/{run}/resume", status_code=202)
 def resume_run(run: str, desk: TheDesk, reply: Resumption | None = None) -> RunStatus:
     """Answer a run's questions, edit or approve its plan, or continue one that stopped. No step is repeated."""
     reply = reply or Resumption()
-    return desk.resume(run, reply.answers, reply.approve, reply.plan and [text for text in reply.plan if text.strip()])
+    plan = reply.plan and [text for text in reply.plan if text.strip()]
+    return desk.resume(run, reply.answers, reply.approve, plan, reply.replan)
 
 
 @router.post("/runs/{run}/cancel", status_code=202)

@@ -4,6 +4,7 @@ import signal
 import socket
 import sys
 from collections.abc import Callable
+from urllib.parse import quote
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -34,6 +35,15 @@ def listen(host: str, port: int) -> socket.socket:
 def url_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def sign_in_hint(url: str, may_show_token: bool) -> str:
+    """Return how to get past the sign-in page; nothing if there is no token."""
+    if not (token := _token()):
+        return ""
+    if may_show_token:
+        return f"This link signs you in: {url}/?token={quote(token, '')}"
+    return "The page asks for the server's token, which is the setting server_token (DRP_SERVER_TOKEN)."
 
 
 def serve(app: ASGIApp, listener: socket.socket, on_stop: Callable[[], None] = lambda: None) -> None:

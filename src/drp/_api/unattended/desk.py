@@ -1,21 +1,27 @@
 """Runs that go on by themselves, for the doors whose callers do not wait: the web app and MCP."""
 
 import platform
+import threading
 import time
 from collections.abc import Sequence
 from typing import Self
 
 from drp._api import running
 from drp._api.request import make_request
+from drp._api.sequels import prepare_follow_up
 from drp._api.unattended.offer import Ask, Offer
 from drp._api.unattended.status import RunStatus, status_of
 from drp._api.unattended.workers import workers_for
 from drp._errors import UsageError
 from drp._records import Plan
-from drp._runs import Store
+from drp._runs import RunRow, Store
 from drp._runs.store import QUEUED_DOORS
 
 _POLL_SECONDS = 0.1
+
+
+class StaleReplyError(UsageError):
+    """A run was sent answers or a plan that it is not waiting for, as from a page that was left open."""
 
 
 class Desk:
@@ -27,6 +33,7 @@ class Desk:
         is_one_of_many = self.store.database.is_shared and door not in QUEUED_DOORS
         self._door = f"{door} {platform.node()}" if is_one_of_many else door
         self._workers = workers_for(self.store, door)
+        self._replying = threading.Lock()  # of two replies at once, the second has to see the first
 
     def __enter__(self) -> Self:
         return self
@@ -40,11 +47,37 @@ class Desk:
         request = make_request(ask.question, self.offer.options(ask, caller))
         return self._submit(self.store.create(request, state={"door": self._door}).run_id)
 
+    def follow_up(self, run: str, ask: Ask) -> RunStatus:
+        """Start a run that has a finished run's question and evidence as its context."""
+        earlier = self.store.find(run).run_id
+        options = self.offer.follow_up_options(ask, self.store.request(earlier))
+        request, state = prepare_follow_up(self.store, earlier, ask.question, options)
+        self.offer.check_run(request, "ask")
+        return self._submit(self.store.create(request, state=state | {"door": self._door}).run_id)
+
     def resume(
-        self, run: str, answers: Sequence[str] = (), approve: bool = False, plan: Plan | Sequence[str] | None = None
+        self,
+        run: str,
+        answers: Sequence[str] = (),
+        approve: bool = False,
+        plan: Plan | Sequence[str] | None = None,
+        replan: bool = False,
     ) -> RunStatus:
-        """An edited plan that is not also approved is shown again."""
-        row = self.store.find(run)
+        """Hand a run its replies, and let it go on. An edited plan that is not also approved is shown again.
+
+        Raises StaleReplyError unless the run waits for them. With `replan`, a run that has stopped takes a new plan.
+        """
+        with self._replying:
+            status = self.status(run)
+            if answers:
+                _check_awaited(status, "answers")
+            elif (approve or plan is not None) and not replan:
+                _check_awaited(status, "plan_review")
+            return self._resume(status, answers, approve, plan)
+
+    def _resume(
+        self, row: RunRow, answers: Sequence[str], approve: bool, plan: Plan | Sequence[str] | None
+    ) -> RunStatus:
         if row.is_going and row.status != "queued":  # the process that queued it may be gone
             raise UsageError(f"Run {row.run_id} is {row.status}. Wait until it has stopped.")
         self.offer.check_run(self.store.request(row.run_id))
@@ -85,3 +118,12 @@ class Desk:
         self.store.mark(run_id, "queued")
         self._workers.submit(run_id)
         return self.status(run_id)
+
+
+def _check_awaited(status: RunStatus, reply: str) -> None:
+    if status.waiting_for == reply:
+        return
+    if status.status == "finished":
+        raise StaleReplyError("This run has finished, so nothing was changed. To go further, ask a follow-up.")
+    awaited = "answers" if reply == "answers" else "a plan"
+    raise StaleReplyError(f"This run is not waiting for {awaited}, so nothing was changed. See where it stands now.")

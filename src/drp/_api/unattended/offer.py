@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 from pydantic import ConfigDict, Field
 
@@ -12,6 +13,7 @@ from drp._api.sourcing import check_sources
 from drp._errors import UsageError
 from drp._records import Record, Request, SourceName
 from drp._settings import load_settings
+from drp._sources.vault.notes import Scan
 from drp._text.words import listed
 
 
@@ -61,6 +63,10 @@ class Offer:
     def is_vault_only(self) -> bool:
         return self.sources == ["vault"]
 
+    def is_vault_empty(self) -> bool:
+        """Return whether there is a vault, and it has no file of a kind that drp reads."""
+        return bool(self.vault and self.vault.is_dir() and not Scan(self.vault, load_settings().ignore).stamps)
+
     def options(self, ask: Ask, caller: str) -> Options:
         model = ask.model or self.models[0]
         if model not in self.models:
@@ -71,12 +77,20 @@ class Offer:
         chosen: Options = ask.model_dump(exclude={"question"})  # type: ignore[assignment]
         return chosen | {"vault": self.vault, "sources": sources, "model": model, "caller": caller}
 
-    def check_run(self, request: Request) -> None:
+    def follow_up_options(self, ask: Ask, earlier: Request) -> Options:
+        """Return only what the caller chose, so that the rest stays as it was for the earlier run."""
+        chosen = ask.model_dump(exclude_unset=True, exclude_none=True)
+        options = {name: value for name, value in self.options(ask, "user").items() if name in chosen}
+        if not earlier.vault:
+            options["vault"] = self.vault
+        return cast(Options, options)
+
+    def check_run(self, request: Request, command: str = "resume") -> None:
         """A run from the command line may have named what this server's callers cannot."""
         models = {model for name in self.models for model in _roles(name).values()}
         is_own_vault = request.vault == (self.vault and str(self.vault))
         if not (is_own_vault and set(request.sources) <= set(self.sources) and set(request.models.values()) <= models):
-            raise UsageError("That run uses a vault, source or model that this server does not. Use `drp resume`.")
+            raise UsageError(f"That run uses a vault, source or model that this server does not. Use `drp {command}`.")
 
 
 def _roles(model: str) -> dict[str, str]:

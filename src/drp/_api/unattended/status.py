@@ -3,6 +3,7 @@
 from typing import Literal
 
 from drp._protocol.run import LAYERS
+from drp._protocol.saving import NOT_SAVED
 from drp._records import Coverage, Event, Record
 from drp._runs import RunRow, Store
 
@@ -23,6 +24,7 @@ class RunStatus(RunRow):
     questions: list[str] = []
     warnings: list[str] = []
     error: str = ""  # why it failed
+    not_saved: str = ""  # why a finished run has no `path`
 
 
 def status_of(store: Store, row: RunRow, activity: str = "") -> RunStatus:
@@ -42,7 +44,23 @@ def status_of(store: Store, row: RunRow, activity: str = "") -> RunStatus:
         questions=awaited.get("questions", []),
         warnings=list(dict.fromkeys(e.message for e in events if e.kind in ("assumption", "warning", "failure"))),
         error=store.get(row.run_id, "error") if row.status == "failed" else "",
+        not_saved=_why_not_saved(store, row, events),
     )
+
+
+def _why_not_saved(store: Store, row: RunRow, events: list[Event]) -> str:
+    if row.status != "finished" or row.path:
+        return ""
+    for event in events:
+        if event.message.startswith(NOT_SAVED):
+            return event.message
+    if not store.request(row.run_id).persist:
+        return "Not saved as a file, since saving was switched off."
+    if not store.get(row.run_id, "result")["answered"]:
+        return "Not saved as a file, since it answers nothing."
+    if row.kind == "refresh":
+        return "Not saved as a file, since nothing has changed."
+    return "Not saved as a file."
 
 
 def _sub_query(sub: dict[str, str], events: list[Event]) -> SubQueryStatus:

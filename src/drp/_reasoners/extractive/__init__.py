@@ -41,7 +41,7 @@ class ExtractiveReasoner:
         return gathering.follow_up(sub_query, gap, findings)
 
     def condense(self, question: Question, sub_query: SubQuery, reading: Reading) -> list[Finding]:
-        return gathering.findings_in(sub_query, reading)
+        return planning.on_earlier_subject(question, gathering.findings_in(sub_query, reading))
 
     def write(self, question: Question, plan: Plan, findings: Sequence[Finding], max_words: int) -> Draft:
         choose = listing.list_in_order if question.is_listing else selecting.select

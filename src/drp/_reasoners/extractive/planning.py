@@ -2,12 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import Literal
 
 from drp._inference.embedder import Embedder
+from drp._reasoners.extractive.gathering import names_side
 from drp._reasoners.extractive.hints import source_hints
 from drp._records import Clarification, Finding, Plan, Question, SubQuery, Survey
 from drp._retrieval.weights import NEAR_GAP
 from drp._text.language import ENGLISH, language_of
+from drp._text.lexicon import PLAIN_WORDS
+from drp._text.phrases import names
 from drp._text.questions import (
     asks,
     clauses,
@@ -75,9 +79,28 @@ def plan(question: Question, survey: Survey, embedder: Embedder | None) -> Plan:
 
 def sub_query(text: str, question: Question) -> SubQuery:
     if question.follows:
-        # "And Paxos?" puts another thing in the place of the one before, so its evidence has to name that.
-        return SubQuery(text=text, query=f"{question.follows} {text}", kind="part" if points_back(text) else "side")
+        kind: Literal["side", "part"] = "side" if _swaps_subject(text) else "part"
+        return SubQuery(text=text, query=f"{question.follows} {text}", kind=kind)
     return SubQuery(text=text, query=without_frame(text))
+
+
+def _swaps_subject(follow_up: str) -> bool:
+    """Return whether it puts one thing in the place of the earlier one, as "and Paxos?" does."""
+    subject = subject_words(follow_up, language_of(follow_up))
+    return len(subject) == 1 and subject[0].lower() not in PLAIN_WORDS and not points_back(follow_up)
+
+
+def on_earlier_subject(question: Question, findings: list[Finding]) -> list[Finding]:
+    """Return the findings of a follow-up such as "who wrote it?", as evidence only where they name what "it" is."""
+    if not question.follows or _swaps_subject(question.text):
+        return findings
+    subjects = names(question.follows) or subject_words(question.follows, language_of(question.follows))
+    subjects += names(question.text)
+    checked = []
+    for finding in findings:
+        is_on_subject = not subjects or any(names_side(finding, subject) for subject in subjects)
+        checked.append(finding if is_on_subject else finding.but(is_evidence=False))
+    return checked
 
 
 def _sides(question: str) -> Iterator[SubQuery]:
@@ -113,12 +136,12 @@ def _themes(question: str, survey: Survey, embedder: Embedder | None) -> list[st
         linked = [
             link for cosine, link in sorted(zip(cosines, links, strict=True), reverse=True) if cosine >= _NEAR_LINK
         ]
-    names: dict[frozenset[str], str] = {}
+    themes: dict[frozenset[str], str] = {}
     for name in [*titles[:_FEWEST_THEMES], *linked[:_MOST_LINKS], *titles[_FEWEST_THEMES:]]:
         if not term_set(name) <= term_set(question) or name in titles[:1]:
-            names.setdefault(term_set(name), capitalised(name))
-    names.pop(frozenset(), None)
-    return list(names.values()) if len(names) >= _FEWEST_THEMES else []
+            themes.setdefault(term_set(name), capitalised(name))
+    themes.pop(frozenset(), None)
+    return list(themes.values()) if len(themes) >= _FEWEST_THEMES else []
 
 
 def _links(finding: Finding, survey: Survey) -> list[str]:

@@ -24,14 +24,33 @@ async function show(statement) {
   if (current !== statement) return;
   support?.removeAttribute("id");
   const top = statement.getBoundingClientRect().top;
-  content.replaceChildren(support ?? "The source could not be loaded. Is drp serve still running?");
+  content.replaceChildren(support ?? "The source could not be loaded. Check that the server is still running.");
+  remember(statement);
   pane.hidden = false;
   scrollBy(0, statement.getBoundingClientRect().top - top); // the pane narrows the text, which moves it
   statement.scrollIntoView({ block: "nearest" });
+  scrollToQuote();
+  if (!pane.contains(document.activeElement)) content.focus({ preventScroll: true });
+}
+
+// The open pane is an entry of the history, so that Back closes it.
+function remember(statement) {
+  const state = { statement: statements.indexOf(statement) };
+  if (history.state) return history.replaceState(state, "");
+  history.scrollRestoration = "manual"; // closing returns to the statement last read, not to the first
+  history.pushState(state, "");
+}
+
+const heightOf = (selector) => content.querySelector(selector)?.offsetHeight ?? 0;
+const pinnedHeight = () => heightOf(".verdict") + heightOf(".name");
+
+function scrollToQuote() {
+  content.style.setProperty("--verdict-height", `${heightOf(".verdict")}px`);
   content.scrollTop = 0;
   const mark = content.querySelector("mark");
-  if (mark) content.scrollTop = mark.getBoundingClientRect().top - content.getBoundingClientRect().top - content.clientHeight / 3;
-  if (!pane.contains(document.activeElement)) pane.focus({ preventScroll: true });
+  if (!mark) return;
+  const above = pinnedHeight() + (content.clientHeight - pinnedHeight()) / 4;
+  content.scrollTop = mark.getBoundingClientRect().top - content.getBoundingClientRect().top - above;
 }
 
 function step(by) {
@@ -43,7 +62,18 @@ function close() {
   pane.hidden = true;
   current?.removeAttribute("aria-current");
   current?.focus();
+  setTimeout(() => (history.scrollRestoration = "auto"));
 }
+
+function followHistory() {
+  const statement = statements[history.state?.statement];
+  if (statement) show(statement);
+  else if (!pane.hidden) close();
+}
+
+const dismiss = () => (history.state ? history.back() : close());
+addEventListener("popstate", followHistory);
+followHistory();
 
 document.addEventListener("click", (event) => {
   const passage = getSelection().isCollapsed ? event.target.closest(".passage") : null; // dragging selects text to copy
@@ -52,14 +82,19 @@ document.addEventListener("click", (event) => {
     event.preventDefault();
     show(statement);
   } else if (event.target.matches("[data-step]")) step(Number(event.target.dataset.step));
-  else if (event.target.matches("[data-close]")) close();
+  else if (event.target.matches("[data-close]")) dismiss();
 });
 
 document.addEventListener("keydown", (event) => {
   if (pane.hidden || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, textarea, select")) return;
-  if (event.key === "Escape") close();
+  if (event.key === "Escape") dismiss();
   else if (event.key === "j") step(1);
   else if (event.key === "k") step(-1);
+  else if (event.key === "PageDown" || event.key === "PageUp") {
+    event.preventDefault(); // or the report would scroll, once the source has no further to go
+    const distance = 0.9 * (content.clientHeight - pinnedHeight());
+    content.scrollBy(0, event.key === "PageDown" ? distance : -distance);
+  }
 });
 
 addEventListener("beforeprint", () => document.querySelectorAll(".report > details").forEach((part) => (part.open = true)));

@@ -1,7 +1,10 @@
 // Sends forms to the JSON API, and keeps a run's page up to date. The server renders everything.
-const UNREACHABLE = "The server does not answer. Is drp serve still running?";
+import { forget, keep, kept } from "./drafts.js";
 
-// A name that ends in [] is a list. The button that was pressed may give a field, as JSON.
+const UNREACHABLE = "The server does not answer. Check that it is still running, and try again.";
+const AS_PAGE = { Accept: "text/html" }; // so that an error is worded for a browser
+
+// A name that ends in [] is a list. The button that was pressed may add to one, or give a field as JSON.
 function fieldsOf(form, button) {
   const fields = {};
   for (const input of form.querySelectorAll("input, textarea, select")) {
@@ -10,40 +13,103 @@ function fieldsOf(form, button) {
     else if (input.type === "number") fields[input.name] = input.value ? Number(input.value) : null;
     else fields[input.name] = isBox ? input.checked : input.value;
   }
-  return button?.name ? { ...fields, [button.name]: JSON.parse(button.value) } : fields;
+  if (button?.name.endsWith("[]")) fields[button.name.slice(0, -2)].push(button.value);
+  else if (button?.name) fields[button.name] = JSON.parse(button.value);
+  return fields;
 }
 
 const parsed = (text) => new DOMParser().parseFromString(text, "text/html");
 
-// Returns what went wrong, if anything did.
-async function send(form, button) {
+// Returns the text and links that say why a request was refused.
+async function refusalIn(reply) {
+  if (reply.status === 401) return ["You are signed out. Reload the page to sign in; what you typed is kept."];
+  if (reply.headers.get("Content-Type").includes("json")) return [(await reply.json()).detail];
+  return [...parsed(await reply.text()).querySelector(".error").childNodes];
+}
+
+// Fills an element from its namesake in a page.
+function fill(element, page) {
+  element.replaceChildren(...(page ? parsed(page).getElementById(element.id).childNodes : []));
+}
+
+// `post` and `download` return the refusal, if there was one.
+async function post(form, button) {
   const shown = document.getElementById(form.dataset.shows);
-  const reply = await fetch(form.action, {
-    method: "POST",
-    headers: { "Content-Type": "application/json", Accept: shown ? "text/html" : "application/json" },
-    body: JSON.stringify(fieldsOf(form, button)),
-  });
-  const isJson = reply.headers.get("Content-Type").includes("json");
-  const answer = isJson ? await reply.json() : parsed(await reply.text());
-  if (!reply.ok) return isJson ? answer.detail : answer.querySelector(".error").textContent;
-  if (!shown) return location.assign(`/runs/${answer.run_id}`);
-  shown.replaceChildren(...answer.getElementById(shown.id).childNodes);
-  shown.focus();
+  if (shown) {
+    fill(shown, null);
+    forget(`shown ${shown.id}`);
+  }
+  const body = JSON.stringify(fieldsOf(form, button));
+  const reply = await fetch(form.action, { method: "POST", headers: { ...AS_PAGE, "Content-Type": "application/json" }, body });
+  if (!reply.ok) return refusalIn(reply);
+  if (shown) {
+    const page = await reply.text();
+    keep(`shown ${shown.id}`, page);
+    fill(shown, page);
+    return shown.focus();
+  }
+  forget(form.dataset.draft);
+  if (button.dataset.done) keep(`done ${form.dataset.draft}`, button.dataset.done);
+  location.assign(`/runs/${(await reply.json()).run_id}`);
+}
+
+async function download(form) {
+  const warning = form.querySelector(".warning");
+  warning.textContent = "";
+  const reply = await fetch(`${form.action}?${new URLSearchParams(new FormData(form))}`, { headers: AS_PAGE });
+  if (!reply.ok) return refusalIn(reply);
+  warning.textContent = decodeURIComponent(reply.headers.get("Drp-Warning") ?? "");
+  const link = document.createElement("a");
+  link.download = decodeURIComponent(reply.headers.get("Content-Disposition").split("UTF-8''")[1]);
+  link.href = URL.createObjectURL(await reply.blob());
+  link.click();
 }
 
 document.addEventListener("submit", async (event) => {
   const form = event.target;
-  if (form.method !== "post") return;
+  const error = form.querySelector(".error");
+  if (!error) return; // the browser sends the others itself
   event.preventDefault();
   if (form.ariaBusy) return;
   const button = event.submitter ?? form.querySelector("button");
   const label = button.textContent;
+  const send = "downloads" in form.dataset ? download : post;
   form.ariaBusy = "true";
   button.textContent = button.dataset.busy ?? label;
-  form.querySelector(".error").textContent = (await send(form, button).catch(() => UNREACHABLE)) ?? "";
+  error.replaceChildren();
+  error.append(...((await send(form, button).catch(() => [UNREACHABLE])) ?? []));
   button.textContent = label;
   form.ariaBusy = null;
 });
+
+for (const form of document.querySelectorAll("[data-shows]")) {
+  fill(document.getElementById(form.dataset.shows), kept(`shown ${form.dataset.shows}`));
+}
+
+for (const sign of document.querySelectorAll(".done")) {
+  const form = sign.closest("form");
+  sign.textContent = kept(`done ${form.dataset.draft}`);
+  forget(`done ${form.dataset.draft}`);
+  form.addEventListener("input", () => sign.replaceChildren());
+}
+
+// A browser does not follow a link from a web page to a file, but opens the same address when it is pasted.
+document.addEventListener("click", async (event) => {
+  const link = event.target.closest("a[href^='file:']");
+  if (!link) return;
+  event.preventDefault();
+  try {
+    await navigator.clipboard.writeText(link.href);
+    link.textContent = "Address copied: paste it into a new tab";
+  } catch {
+    link.textContent = `Paste this into a new tab: ${link.href}`;
+  }
+});
+
+// A thread opens at the report that was asked for. Back and reload keep the reader's place instead.
+if (performance.getEntriesByType("navigation")[0].type === "navigate" && !location.hash) {
+  document.querySelector("[data-current]")?.scrollIntoView();
+}
 
 document.querySelector("[data-submits]")?.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
@@ -60,7 +126,7 @@ function follow(live) {
     if (isRedrawing) return;
     for (isRedrawing = true; isStale; await new Promise((done) => setTimeout(done, 300))) {
       isStale = false;
-      const reply = await fetch(location.pathname, { headers: { Accept: "text/html" } }).catch(() => null);
+      const reply = await fetch(location.pathname, { headers: AS_PAGE }).catch(() => null);
       const fresh = reply && parsed(await reply.text()).querySelector("[data-events]");
       if (!fresh) continue;
       // Only a change is put in, since a screen reader announces each.
@@ -80,7 +146,7 @@ function follow(live) {
     stream.addEventListener("status", (event) => {
       if (JSON.parse(event.data).is_going) return redraw();
       stream.close();
-      location.reload();
+      location.replace(location.pathname);
     });
   }
   document.addEventListener("visibilitychange", listen);
