@@ -121,7 +121,7 @@ def figures(text: str) -> None:
 
 
 def reply(text: str) -> None:
-    form = replies.Writing if "summary" in text else replies.Planning
+    form = replies.Researching if "keep" in text else replies.Planning
     assert (read := replies.read_reply(text, form)) is None or read.model_dump_json()
 
 
@@ -212,8 +212,8 @@ FIGURES = [
     "in March, SEPT. 30th 2001, 0/0/2000"
 ]
 REPLIES = [
-    '<think>Hm {.</think> Here:\n```json\n{"summary": [{"evidence": ["e1", 2], "text": "Bees \\ud83d \\"dance\\"."}], '
-    '"sections": [{"number": 1e9, "rows": [{"cells": [null, true]}]}]}\n```',
+    '<think>Hm {.</think> Here:\n```json\n{"keep": [{"points": ["e1", 2], "id": "Bees \\ud83d \\"dance\\"."}], '
+    '"search": [1e9, {"read": [null, true]}]}\n```',
     '{\'parts\': [{question: \'Why?\', "sources_needed": -2, must_cover: ["a", (1)], // c\n}], /* d */ "title": “T”',
 ]
 BUNDLES = [

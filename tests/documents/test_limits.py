@@ -12,7 +12,7 @@ from drp._audit.statements import statements
 from drp._documents import read_document
 from drp._documents.pdf import pages as pdf_reader
 from drp._errors import UnreadableError, UsageError
-from drp._reasoners.language.replies import Writing, read_reply
+from drp._reasoners.language.replies import Researching, read_reply
 from drp._sources.web.search import Lead
 from drp._text.dates import dates
 
@@ -96,8 +96,8 @@ def test_edited_samples_keep_every_invariant(name):
 
 
 def test_half_a_character_in_a_reply_or_a_search_result_can_be_stored():
-    reply = read_reply('{"open_questions": ["a \\ud83d"], "summary": [{"text": "b \\udc00"}]}', Writing)
-    assert (reply.open_questions, reply.summary[0].text) == (["a \ufffd"], "b \ufffd")
+    reply = read_reply('{"search": ["a \\ud83d"], "keep": [{"id": "b \\udc00"}]}', Researching)
+    assert (reply.search, reply.keep[0].id) == (["a \ufffd"], "b \ufffd")
     assert Lead(url="https://a.example", title="\ud83d").title == "\ufffd"
 
 
@@ -115,4 +115,4 @@ def test_a_link_without_words_still_cites():
 
 
 def test_a_reply_that_ends_in_a_loop_gives_what_came_before():
-    assert read_reply('{"open_questions": ["Why?"], "summary": ' + "{" * 100_000, Writing).open_questions == ["Why?"]
+    assert read_reply('{"search": ["Why?"], "keep": ' + "{" * 100_000, Researching).search == ["Why?"]

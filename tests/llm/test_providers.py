@@ -16,10 +16,10 @@ from drp._llm import transport
 from drp._llm.completion import Prompt
 from drp._llm.model import LanguageModel
 from drp._llm.spec import parse_spec
-from drp._reasoners.language.replies import Queries, schema_of
+from drp._reasoners.language.replies import Researching, schema_of
 from drp._settings import Settings
 
-KEY, TEXT = "sk-very-secret", '{"queries": ["a"]}'
+KEY, TEXT = "sk-very-secret", '{"nothing_answers": ["a"]}'
 
 
 def anthropic(is_cut):
@@ -95,7 +95,9 @@ def ask(spec, server, monkeypatch, pauses):
 
     def answered(reply):
         server.routes["/*"] = reply
-        prompt = Prompt(instructions="Be exact.", text="Tides?", reply_schema=schema_of(Queries), max_output_tokens=321)
+        prompt = Prompt(
+            instructions="Be exact.", text="Tides?", reply_schema=schema_of(Researching), max_output_tokens=321
+        )
         return model.complete(prompt, 60, threading.Event(), None)
 
     return answered
@@ -112,7 +114,7 @@ def test_a_reply_with_its_usage_and_whether_it_was_cut_off(spec, ask, server):
     assert (done.text, done.input_tokens, done.output_tokens, done.is_cut_off) == (TEXT, 100, 20, False)
     assert bool(done.cost) != is_local
     [request] = server.requests
-    assert all(part in request.body for part in (b"Be exact.", b"Tides?", b"321", b'"queries"'))
+    assert all(part in request.body for part in (b"Be exact.", b"Tides?", b"321", b'"nothing_answers"'))
     assert (KEY in str(request.headers)) != is_local
     assert ask(REPLIES[spec](is_cut=True)).is_cut_off
 

@@ -53,7 +53,10 @@ def test_thirty_questions_three_workers_and_one_is_killed(start, server, model, 
     def counting(request):
         """The first worker is killed with a run that is all but written."""
         reply = answer(request)
-        if request.headers["authorization"].endswith("first") and "<quote>" in request.json["messages"][-1]["content"]:
+        if (
+            request.headers["authorization"].endswith("first")
+            and "Length: at most" in request.json["messages"][-1]["content"]
+        ):
             stalled.set()
             killed.wait(120)
         else:

@@ -81,7 +81,7 @@ def read_own_report(markdown: str) -> Reading:
         subject, *cells = _cells(kept) if kept.startswith("|") else ["", kept]
         reading.skip(number, _plain(subject), "label")
         for column, cell in zip_longest(columns[1 : len(cells) + 1] if subject else [], cells, fillvalue=""):
-            about = f"{_plain(subject)}, {_plain(column)}: " if subject else ""
+            about = f"{_plain(subject)}, {_plain(column)}: " if _plain(subject).lower() not in cell.lower() else ""
             for part in _STATEMENT_END.sub(rf"\1{_SEPARATOR}", cell).split(_SEPARATOR):
                 _read_statement(reading, number, part, footnotes, about)
     return reading

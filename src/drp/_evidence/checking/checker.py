@@ -151,7 +151,8 @@ def _opposites(reading: Reading) -> Iterator[tuple[str, float, str]]:
     if turned := converse(claim, [line.text for line in reading.lines[:3]]):
         yield turned, _CONVERSE_MARGIN, "with cause and effect the other way round"
     for word, other, opposite in reversals(claim):
-        if directions(other) & directions(reading.lines[0].text) and word not in words(reading.lines[0].text):
+        stated = directions(reading.lines[0].text)
+        if directions(other) & stated and not directions(word) & stated:
             yield opposite, _OPPOSITE_MARGIN, f"with “{other}” in place of “{word}”"
 
 
