@@ -7,6 +7,7 @@ import stat
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -16,11 +17,11 @@ _DEVICE = re.compile(r"\A(?:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[\d¹²�
 
 
 @contextmanager
-def _staged(path: Path, content: bytes) -> Iterator[Path]:
+def _staged(path: Path, content: bytes, mode: int = 0o666) -> Iterator[Path]:
     # A dot file, so that neither Obsidian nor the indexer notices one left by a crash.
     staging = path.with_name(f".drp-{secrets.token_hex(6)}.tmp")
     try:
-        with staging.open("xb") as file:
+        with open(staging, "xb", opener=partial(os.open, mode=mode)) as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
@@ -29,11 +30,22 @@ def _staged(path: Path, content: bytes) -> Iterator[Path]:
         staging.unlink(missing_ok=True)
 
 
-def replace_file(path: Path, content: bytes) -> None:
-    """Write `path` whole or not at all."""
+def replace_file(path: Path, content: bytes, is_private: bool = False) -> None:
+    """Write `path` whole or not at all. A link stays a link, and a file keeps its permissions."""
+    path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
-    with _staged(path, content) as staging:
+    kept = stat.S_IMODE(path.stat().st_mode) if path.exists() else None
+    with _staged(path, content, 0o600 if is_private or kept is not None else 0o666) as staging:
+        if kept is not None and not is_private:
+            staging.chmod(kept)
         staging.replace(path)
+
+
+def make_private(path: Path) -> None:
+    """Take away the group's and everyone's permissions, where the path exists and is the user's own to change."""
+    with suppress(OSError):
+        if (mode := stat.S_IMODE(path.stat().st_mode)) & 0o077:
+            path.chmod(mode & 0o700)
 
 
 def create_file(path: Path, content: bytes) -> None:

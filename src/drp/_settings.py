@@ -4,6 +4,7 @@ import difflib
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 from urllib.parse import urlsplit
@@ -14,7 +15,7 @@ from pydantic_core import ErrorDetails
 
 from drp._decoding import read_file, read_toml
 from drp._errors import UsageError
-from drp._files import replace_file
+from drp._files import make_private, replace_file
 from drp._records import SourceName
 
 
@@ -168,6 +169,16 @@ def home() -> Path:
     return Path(os.environ.get("DRP_HOME") or user_data_path("drp")).expanduser().absolute()
 
 
+def private_home() -> Path:
+    """Return `home`, made if need be, and closed to other users: it holds keys and copies of notes."""
+    folder = home()
+    with suppress(OSError):  # whatever writes there next gives the reason
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for path in (folder, settings_file(), *folder.glob("runs.sqlite*")):
+        make_private(path)
+    return folder
+
+
 def settings_file() -> Path:
     return home() / "settings.toml"
 
@@ -212,7 +223,8 @@ def save_settings(changes: Mapping[str, Any]) -> Path:
             document.pop(name, None)
         else:
             document[name] = value
-    replace_file(path, tomlkit.dumps(document).encode())
+    private_home()
+    replace_file(path, tomlkit.dumps(document).encode(), is_private=True)
     return path
 
 

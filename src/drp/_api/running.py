@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 
 from drp._api.reasoning import check_models, engage_models
 from drp._api.request import Options, make_request
@@ -21,6 +22,7 @@ from drp._reasoners.extractive import ExtractiveReasoner
 from drp._records import Event, Plan, Request, Result, Usage
 from drp._runs import EventLog, RunRow, Store
 from drp._settings import Settings, load_settings
+from drp._sources.vault import check_vault
 from drp._terrain import map_terrain
 
 _WATCH_SECONDS = 0.3
@@ -63,6 +65,19 @@ def resume(
         row = store.find(run)
         done = take_replies(store, row, answers, approve or plan is not None, plan, budgets)
         return done or execute(store, row.run_id, callbacks)
+
+
+def move_vault(run: str, vault: Path) -> None:
+    """Tell a run where its vault is now. Its report folder moves too, if that was inside."""
+    folder = check_vault(vault)
+    with Store() as store:
+        run_id = store.find(run).run_id
+        request = store.request(run_id)
+        reports = Path(request.report_folder)
+        if request.vault and reports.is_relative_to(request.vault):
+            reports = folder / reports.relative_to(request.vault)
+        with store.locked(run_id):
+            store.put(run_id, "request", request.but(vault=str(folder), report_folder=str(reports)))
 
 
 def take_replies(

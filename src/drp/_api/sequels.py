@@ -59,10 +59,23 @@ def _request(store: Store, earlier: Result, question: str, given: Options) -> Re
         request = request.but(filters=filters)
     if any(each.names_note for each in filters) and "sources" not in given:  # the earlier question names that note
         request = request.but(sources=["vault"])
+    if _is_of_vault(before):
+        if request.sources != ["vault"] and not request.share_vault:
+            raise UsageError(
+                f"The question of run {earlier.run_id} is made of your notes' words, which stay on this machine. "
+                "Leave out --sources, ask anew with `drp run`, or set share_vault."
+            )
+        request = request.but(origin="vault")
     if "model" not in given:
         check_models(before.models, load_settings(), request.max_cost)
         request = request.but(models=before.models)
     return request if "vault" in given else request.but(report_folder=before.report_folder)
+
+
+def _is_of_vault(request: Request) -> bool:
+    """Return whether a run's question may be the notes' words. A map keeps such a question to the vault."""
+    is_of_map = request.kind == "research" and request.parent is not None
+    return request.origin == "vault" or (is_of_map and request.sources == ["vault"])
 
 
 def _filters(store: Store, run_id: str) -> list[Filter]:

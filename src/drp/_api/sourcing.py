@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from drp._errors import EmptyVaultError, GoneError, SourceError
+from drp._errors import EmptyVaultError, GoneError, SourceError, UsageError
 from drp._inference import Models
 from drp._protocol.run import Run
 from drp._records import Source, SourceName
@@ -17,6 +17,7 @@ from drp._settings import Settings
 from drp._sources import Searchable
 from drp._sources.stored import StoredEvidence
 from drp._sources.vault import Index, Scope, Vault, check_vault
+from drp._sources.vault.access import Access
 from drp._sources.vault.unread import unread_caveats
 from drp._text.filters import without_filters
 
@@ -54,6 +55,9 @@ def opened_sources(run: Run, settings: Settings) -> Iterator[None]:
             outside, reader = stack.enter_context(_outside(run, settings))
         run.sources = {"vault": vault, **outside} if vault else outside
         run.reread = partial(_reread, vault, reader)
+        if run.request.vault:
+            access = Access(Path(run.request.vault), settings.ignore)
+            run.may_read = lambda source: source.source_class != "VAULT" or access.may_read(source.location)
         if run.request.kind == "ask":
             run.stored = _stored(run, vault)
         yield
@@ -62,6 +66,9 @@ def opened_sources(run: Run, settings: Settings) -> Iterator[None]:
 @contextmanager
 def _vault(run: Run, settings: Settings) -> Iterator[Vault]:
     request = run.request
+    if request.vault and not Path(request.vault).is_dir():
+        fix = f"drp resume {run.id} --vault FOLDER"
+        raise UsageError(f"The run's vault {request.vault} is gone. If it has moved, say where: {fix}")
     folder = check_vault(Path(request.vault) if request.vault else None)
     with closing(Index(folder, settings, run.models, run.log.progress)) as index:
         update = index.update(run.store.cited, may_be_empty=bool(request.parent))
@@ -97,9 +104,13 @@ def _reread(vault: Vault | None, reader: "Reader | None", source: Source) -> Wor
 
 
 def _stored(run: Run, vault: Vault | None) -> StoredEvidence:
-    """A note that has been edited since is taken as it is now."""
-    sources = map(Source.model_validate, run.store.get(run.id, "stored"))
-    works = [(s.source_class == "VAULT" and vault and vault.successor(s)) or Work(s, run.document(s)) for s in sources]
+    """Return what the earlier run read. A note is taken as it is now, and left out if it is gone or ignored."""
+    works = []
+    for source in map(Source.model_validate, run.store.get(run.id, "stored")):
+        if source.source_class != "VAULT":
+            works.append(Work(source, run.document(source)))
+        elif vault and (note := vault.successor(source)):
+            works.append(note)
     if vault and run.request.filters:
         works = [work for work in works if work.source.source_class != "VAULT" or vault.is_in_scope(work.source)]
     return StoredEvidence(works, run.models)

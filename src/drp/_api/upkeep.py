@@ -9,7 +9,8 @@ from pathlib import Path
 from drp._errors import HeldError, UsageError
 from drp._records import Record
 from drp._runs import RunRow, Store
-from drp._runs.pruning import compact, needed_by, remove_run, sweep
+from drp._runs.database import is_full
+from drp._runs.pruning import compact, needed_by, remove_run, sweep, write_in_place
 from drp._settings import home, load_settings
 from drp._sources.vault.index import old_indexes
 
@@ -27,7 +28,7 @@ class Removal(Record):
 
 
 def delete(names: Sequence[str]) -> Removal:
-    with Store() as store:
+    with Store(when_full=True) as store:
         rows = list({row.run_id: row for row in map(store.find, names)}.values())
         for run_id, reason in _spared(store, rows).items():
             raise UsageError(f"Nothing was deleted: run {run_id} {reason}. Leave it out, or try again later.")
@@ -37,7 +38,7 @@ def delete(names: Sequence[str]) -> Removal:
 def prune(older_than: float | None, keep: int | None, dry_run: bool) -> Removal:
     """Given both, a run goes only if it is that old and not among the newest `keep`."""
     cache_seconds, now = load_settings().cache_days * _DAY, datetime.datetime.now(datetime.UTC)
-    with Store() as store:
+    with Store(when_full=True) as store:
         beyond = [] if older_than is None and keep is None else store.runs()[keep:]
         rows = [row for row in beyond if (now - row.created).total_seconds() >= (older_than or 0) * _DAY]
         spared: dict[str, str] = {}
@@ -61,14 +62,16 @@ def _foresee(store: Store, rows: list[RunRow], cache_seconds: float | None, inde
 
 def _remove(store: Store, rows: list[RunRow], cache_seconds: float | None, indexes: list[Path]) -> Removal:
     before, spared = _size([*home().glob("runs.sqlite*"), *indexes]), {}
+    if is_cramped := not store.database.is_shared and is_full(home()):
+        write_in_place(store)
     for row in rows:
         try:
             remove_run(store, row.run_id)
         except HeldError:
             spared[row.run_id] = "has just been resumed"
     swept = sweep(store, cache_seconds)
-    if not swept.held_by:  # it may be an older drp's, and compacting would make it wait
-        compact(store)
+    if is_cramped or not swept.held_by:  # it may be an older drp's, and compacting would make it wait
+        compact(store, is_cramped)
         for folder in indexes:
             shutil.rmtree(folder)
             folder.with_suffix(".lock").unlink(missing_ok=True)

@@ -71,7 +71,9 @@ def verify_report(
     models = Models(settings, progress)
     checker = checker_with(model, settings, models)
     with Store() as store, _fetching(settings, store, models, offline) as fetch:
-        found = audit(markdown, Library([*folders, around, beside], store.latest_copy, fetch), checker, progress)
+        found = audit(
+            markdown, Library([*folders, around, beside], store.latest_copy, fetch, settings.ignore), checker, progress
+        )
     if not found.statements:
         raise UsageError(f"{path} holds no statements. Pass a report in Markdown, HTML, Word or PDF.")
     if path.suffix.lower() in CONVERTED:
@@ -93,7 +95,12 @@ def verify_pasted(markdown: str, vault: Path | None, offline: bool) -> Audit:
             copy = store.latest_copy(location)
             return copy if copy and copy[0].source_class != "VAULT" else None
 
-        found = audit(text + "\n", Library([vault] if vault else [], stored, fetch), Checker(models), lambda *_: None)
+        found = audit(
+            text + "\n",
+            Library([vault] if vault else [], stored, fetch, settings.ignore),
+            Checker(models),
+            lambda *_: None,
+        )
     if not found.statements:
         raise UsageError("The text holds no statements. Paste a report in Markdown, with its citations.")
     return found

@@ -13,6 +13,8 @@ from drp._documents import SUFFIXES, read_document
 from drp._errors import UnreadableError
 from drp._files import folded
 from drp._records import Document, Source
+from drp._sources.vault.access import Access
+from drp._sources.vault.notes import LeftOut, is_archived
 from drp._text.words import composed
 from drp._threads import Once
 
@@ -28,8 +30,9 @@ Cited = tuple[str, Document, str]  # location, text, and what it is known as
 class Library:
     """A report is anyone's text, so it can have only files under `folders` read."""
 
-    def __init__(self, folders: Sequence[Path], stored: Copies, fetch: Fetch) -> None:
+    def __init__(self, folders: Sequence[Path], stored: Copies, fetch: Fetch, ignore: Sequence[str]) -> None:
         self._folders = list(dict.fromkeys(folder.resolve() for folder in folders))
+        self._access = {folder: Access(folder, ignore) for folder in self._folders}
         self._stored, self._fetch = stored, fetch
         self._once = Once()
 
@@ -59,6 +62,9 @@ class Library:
         if "://" not in target and (path := self._find(target)):
             return self._open(path)
         stored = self._stored(target) or self._stored(f"{target}.md")
+        is_note = stored and stored[0].source_class == "VAULT"
+        if stored and is_note and not all(each.may_read(stored[0].location) for each in self._access.values()):
+            stored = None
         # A run's copy is what its report quoted, whatever the page says now. A snippet is no copy.
         if "://" in target and not (stored and stored[0].extent != "snippet"):
             try:
@@ -71,7 +77,8 @@ class Library:
             source, document = stored
             part = "as" if source.extent in ("full", "record") else f"its {source.extent}, as"
             return f"{source.location} ({part} stored by a run)", document, source.known_as
-        raise UnreadableError(f"there is no such file in {' or '.join(map(str, self._folders)) or 'any vault'}")
+        places = " or ".join(map(str, self._folders)) or "any vault"
+        raise UnreadableError(f"there is no such file in {places}, or it is ignored")
 
     def _find(self, target: str) -> Path | None:
         """By path, or as Obsidian does, by the end of a path."""
@@ -89,7 +96,9 @@ class Library:
         )
 
     def _is_allowed(self, path: Path) -> bool:
-        return any(path.is_relative_to(folder) for folder in self._folders) and os.path.isfile(path)  # noqa: PTH113
+        around = [folder for folder in self._folders if path.is_relative_to(folder)]
+        may_read = all(self._access[folder].may_read(path.relative_to(folder).as_posix()) for folder in around)
+        return bool(around) and may_read and os.path.isfile(path)  # noqa: PTH113
 
     @cached_property
     def _files(self) -> list[tuple[str, Path]]:
@@ -103,6 +112,8 @@ class Library:
         document = read_document(read_bytes(path), path.suffix)
         if document.metadata.drp_run:
             raise UnreadableError("it is a report by drp, which is not evidence; cite that report's sources")
+        if is_archived(document.metadata):
+            raise UnreadableError(f"it is {LeftOut.ARCHIVED}")
         about, folder = document.metadata, next(f for f in self._folders if path.is_relative_to(f))
         known_as = "\n".join([about.title or path.stem, path.stem, *about.aliases, about.author])
         return path.relative_to(folder).as_posix(), document, composed(known_as)

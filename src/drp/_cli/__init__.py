@@ -24,6 +24,7 @@ from drp._cli import (
     setup,
     verifying,
 )
+from drp._cli.streams import prepare_streams
 from drp._errors import DrpError, UsageError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -75,8 +76,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle threads spin on cores that the models need
     gc.set_threshold(50_000)  # imports and parsing make many objects and little garbage
     atexit.register(gc.freeze)  # spares a last collection of everything
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    prepare_streams()
     run_command(sys.argv[1:])
 
 

@@ -7,8 +7,10 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Self
 
 from drp._cli.output import usage_line
+from drp._cli.streams import for_styled_text
 from drp._records import Event
 from drp._settings import misspelt_variables
+from drp._text.words import without_controls
 
 if TYPE_CHECKING:
     from rich.console import Group
@@ -37,7 +39,7 @@ class Display:
         from rich.console import Console
         from rich.live import Live
 
-        console = Console(stderr=True, highlight=False, markup=False, emoji=False, soft_wrap=False)
+        console = Console(file=for_styled_text(sys.stderr), highlight=False, markup=False, emoji=False, soft_wrap=False)
         if console.is_dumb_terminal:
             return None
         return Live(console=console, get_renderable=self._panel, transient=True, redirect_stdout=False)
@@ -105,7 +107,7 @@ class Display:
     def _line(self, text: str) -> None:
         self._last_line = time.monotonic()
         if self._live:
-            self._live.console.print(text)
+            self._live.console.print(without_controls(text))
         else:
             print(f"[{self._last_line - self._began:5.1f}s] {text}", file=sys.stderr, flush=True)
 
@@ -119,14 +121,21 @@ class Display:
         rows.add_column(width=9)
         for sub, text in self._sub_queries.items():
             coverage = self._coverage.get(sub, "…")
-            rows.add_row(Text(coverage, _COLOURS[coverage]), Text(text, no_wrap=True, overflow="ellipsis"))
+            rows.add_row(
+                Text(coverage, _COLOURS[coverage]), Text(without_controls(text), no_wrap=True, overflow="ellipsis")
+            )
         heading = Text.assemble(
             (self._layer, "bold"), (f"  {time.monotonic() - self._began:.0f} s  {self._usage}", "dim")
         )
         if not (task := self._task):
             return Group(heading, rows)
         label, done, total = task
-        return Group(heading, rows, Text(f"{label}  {_amount(done, total)}"), ProgressBar(total, done, width=40))
+        return Group(
+            heading,
+            rows,
+            Text(f"{without_controls(label)}  {_amount(done, total)}"),
+            ProgressBar(total, done, width=40),
+        )
 
 
 def _amount(done: int, total: int | None) -> str:

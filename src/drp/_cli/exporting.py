@@ -22,6 +22,7 @@ def export(
     style: Annotated[
         str | None, Option("--style", metavar="STYLE", help="Set the references in apa, ieee, ... or a .csl file.")
     ] = None,
+    force: Annotated[bool, Option("--force", help="Replace a note of the vault, if --output names one.")] = False,
 ) -> None:
     """Write a run's report as a document, as references, or as a bundle that anyone can verify."""
     from drp._api import exporting
@@ -32,8 +33,12 @@ def export(
     is_text = exporting.KINDS[name].is_text
     if output == "-" and not is_text and sys.stdout.isatty():
         raise UsageError(f"A {name} file is not text for a terminal. Redirect the output, or give --output FILE.")
-    with Store() as store:
+    with Store(when_full=True) as store:
         exported = exporting.export(store, run_id, name, style)
+        run_id = store.find(run_id).run_id
+        vault = store.request(run_id).vault
+    if output and not force:
+        _spare_notes(Path(output).expanduser(), vault, exported.content)
     if output == "-" or (is_text and not output):
         sys.stdout.buffer.write(exported.content)
         sys.stdout.buffer.flush()
@@ -54,6 +59,19 @@ def _implied(output: str | None) -> str:
     return name
 
 
+def _spare_notes(path: Path, run_vault: str | None, content: bytes) -> None:
+    """Raise UsageError if the path is a file of a vault that drp did not write."""
+    from drp._documents import SUFFIXES
+    from drp._settings import load_settings
+
+    vaults = [Path(vault).resolve() for vault in (run_vault, load_settings().vault) if vault]
+    if not (path.is_file() and path.suffix.lower() in SUFFIXES and any(map(path.resolve().is_relative_to, vaults))):
+        return
+    present = path.read_bytes()
+    if present != content and not (present.startswith(b"---") and b"\ndrp_run: " in present[:2000]):
+        raise UsageError(f"{path} is a file of your vault. Give another --output, or --force to replace it.")
+
+
 def _save(output: str, file_name: str, content: bytes) -> Path:
     """A file that is named is replaced. In a folder, nothing is."""
     from drp._files import create_numbered, replace_file
@@ -66,7 +84,7 @@ def _save(output: str, file_name: str, content: bytes) -> Path:
         if path.exists() and not path.is_file():  # a pipe or a device, which has to stay what it is
             path.write_bytes(content)
         else:
-            replace_file(path.resolve(), content)
+            replace_file(path, content)
     except OSError as error:
         raise UsageError(f"{path} cannot be written: {error.strerror}. Give another --output.") from error
     return path

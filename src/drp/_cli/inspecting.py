@@ -27,7 +27,7 @@ def list_runs(context: Context, json: Json = False) -> None:
         if json:
             raise UsageError(f"Put --json last, as in: drp runs {context.invoked_subcommand} ... --json")
         return
-    with Store() as store:
+    with Store(when_full=True) as store:
         rows = store.runs()
     if json:
         print_json(rows)
@@ -108,7 +108,7 @@ def show(
 
     if part.replace("_", "-") not in _PARTS:
         raise UsageError(f"A run has no part called {part!r}. Choose from: {', '.join(_PARTS)}.")
-    with Store() as store:
+    with Store(when_full=True) as store:
         row = store.find(run_id)
         if part == "report":
             print_result(Result.model_validate(_state(store, row, "result", part)), json)

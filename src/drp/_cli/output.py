@@ -6,7 +6,7 @@ import sys
 from pydantic_core import to_jsonable_python
 
 from drp._records import Result
-from drp._text.words import counted
+from drp._text.words import CONTROL, counted
 
 
 def say(message: str) -> None:
@@ -14,7 +14,8 @@ def say(message: str) -> None:
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(to_jsonable_python(value), indent=2, ensure_ascii=False))
+    text = json.dumps(to_jsonable_python(value), indent=2, ensure_ascii=False)
+    print(CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text))  # escaped, so that a quote stays exact
 
 
 def usage_line(calls: int, input_tokens: int, output_tokens: int, cost: float, unpriced_calls: int) -> str:

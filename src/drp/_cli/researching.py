@@ -36,6 +36,7 @@ def resume(
     plan: Annotated[
         Path | None, Option(metavar="FILE", help="Go on with this plan: a sub-query a line, or JSON.")
     ] = None,
+    vault: Annotated[Path | None, Option(metavar="DIR", help="Where the run's vault is now, if it has moved.")] = None,
     max_tokens: MaxTokens = None,
     max_cost: MaxCost = None,
     max_seconds: MaxSeconds = None,
@@ -46,6 +47,8 @@ def resume(
     from drp._cli.dialogue import read_plan
 
     edited = read_plan(plan) if plan else None
+    if vault:
+        running.move_vault(run_id, vault)
     budgets = {"max_tokens": max_tokens, "max_cost": max_cost, "max_seconds": max_seconds}
     _attend(lambda callbacks: running.resume(run_id, answer or [], approve, edited, budgets, callbacks), json)
 
@@ -103,7 +106,8 @@ def _attend(work: Callable[["Callbacks"], "Result"], as_json: bool) -> None:
     print_result(result, as_json)
     if result.status == "waiting":
         raise Exit(WAITING)
-    if all(record.failed == record.asked for record in result.diagnostics.values()):
+    is_blocked = result.verdict == "BLOCKED" and not result.answered
+    if is_blocked or all(record.failed == record.asked for record in result.diagnostics.values()):
         reasons = "; ".join(error for record in result.diagnostics.values() for error in record.errors)
         say(f"No source could be consulted ({reasons}). Once that is mended: drp resume {result.run_id}")
         raise Exit(NO_SOURCE)

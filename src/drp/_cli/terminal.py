@@ -1,5 +1,6 @@
 """A report as it is read at a terminal: without markup, and without its apparatus."""
 
+import sys
 from collections.abc import Iterator, Sequence
 
 from rich import box
@@ -7,6 +8,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from drp._cli.streams import for_styled_text
 from drp._export.lines import Box, Element, Galley, Line, Table, printable
 from drp._render.links import label_of
 from drp._render.outline import Outline
@@ -25,7 +27,7 @@ _MARGINS = {"excerpt": "  ", "quotation": "│ ", "dispute": "! "}
 
 
 def print_report(outline: Outline) -> None:
-    console = Console(highlight=False, markup=False, emoji=False)
+    console = Console(file=for_styled_text(sys.stdout), highlight=False, markup=False, emoji=False)
     blocks = [block for block in Galley(outline).blocks if not (isinstance(block, Box) and block.kind == "fold")]
     for line in _lines(blocks, console, min(console.width, _WIDEST)):
         line.rstrip()

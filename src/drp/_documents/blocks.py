@@ -23,12 +23,13 @@ REFERENCES = re.compile(
     re.IGNORECASE,
 )
 LOOKS_CITED = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)|https?:|\bdoi\b", re.IGNORECASE)
+_INVISIBLE = r"\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\xad\u200b\ufeff\ufffe"
 _LITERAL = "\ufffc"  # holds the place of code or maths while the text around it is tidied
 _MAYBE_UNTIDY = ("  ", "(", " ,", " .", " ;")
-_LITTER = re.compile(rf"{COLOUR_CODE}|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ufffe]| ?\([ ,;]*\)| (?=[,.;](?: |$))")
+_LITTER = re.compile(rf"{COLOUR_CODE}|[\x00-\x08\x0e-\x1f{_INVISIBLE}]| ?\([ ,;]*\)| (?=[,.;](?: |$))")
 
 
-_CONTROLS = re.compile(rf"{COLOUR_CODE}|[\x00-\x08\x0b-\x1f\x7f\xad\u200b\ufeff\ufffe]")
+_CONTROLS = re.compile(rf"{COLOUR_CODE}|[\x00-\x08\x0b-\x1f{_INVISIBLE}]")
 
 
 @dataclass

@@ -10,7 +10,9 @@ from drp._protocol.exploring import explore
 from drp._protocol.refreshing import earlier_report
 from drp._protocol.run import Run
 from drp._protocol.worker import consult
-from drp._records import Condensed, Finding, Gap, Query, Question, SubQuery
+from drp._records import Condensed, Finding, Gap, Query, Question, Reading, SubQuery
+from drp._retrieval.ranker import rank
+from drp._retrieval.work import Work
 from drp._text.dates import asks_about_now
 
 T = TypeVar("T")
@@ -44,9 +46,22 @@ def fill_gaps(run: Run, evidence: Evidence, gap_map: Sequence[Gap], is_follow_up
         needed = brought.get("vault" if run.is_vault_only else "outside")
         if needed and needed.failed:
             round_.failing.add(gap.sub_query)
+    for sub_query in sorted(round_.failing):
+        round_.new_findings += evidence.add(sub_query, _from_pages_at_hand(run, evidence, sub_query))
     if not is_follow_up and any(not each.failed for brought in results for each in brought.values()):
         explore(run, evidence, "outside")
     return round_
+
+
+def _from_pages_at_hand(run: Run, evidence: Evidence, sub_query: str) -> Condensed:
+    """Return what the pages that were fetched for other sub-queries say on one whose own searches failed."""
+    fetched = [source for source in evidence.sources.values() if evidence.came_from_outside(source.id)]
+    documents = {source.digest: run.document(source) for source in fetched}
+    sub = evidence.sub_queries[sub_query]
+    query = Query(text=sub.wording, context=evidence.question.in_full)
+    hits = rank([Work(source, documents[source.digest]) for source in fetched], query, run.models)
+    findings = run.local.condense(evidence.question, sub, Reading(query=query, hits=hits, documents=documents))
+    return Condensed(findings=[finding.but(origin="web") for finding in findings])
 
 
 def in_parallel(run: Run, work: Callable[[T], R], items: Sequence[T]) -> list[R]:

@@ -66,6 +66,9 @@ def _fates(
     works = {name: work for name, work in cited.items() if isinstance(work, Work)}
     errors = [error for error in cited.values() if isinstance(error, SourceError)]
     whole = Revisited(id=claim.id, text=claim.in_full, locations=[sources[name].location for name in cited], reason="")
+    if not all(run.may_read(sources[name]) for name in cited):
+        yield "lost", Revisited(id=claim.id, text="…", locations=["a note"], reason="The vault now ignores it.")
+        return
     # What was not read, or not read in the same way, may still say it.
     is_blind = any(not isinstance(error, GoneError) for error in errors)
     is_blind |= any(work.source.extent != sources[name].extent for name, work in works.items())

@@ -59,11 +59,13 @@ class Run:
     sources: Mapping[SourceName, Searchable] = field(default_factory=dict)
     stored: Searchable | None = None
     reread: Callable[[Source], Work] = field(init=False)  # a source as it is now; raises SourceError or GoneError
+    may_read: Callable[[Source], bool] = lambda _: True  # false for a note that has been ignored since it was read
     route: Callable[[SubQuery], list[str]] = lambda _: []  # the outside AIs that get a sub-query
     ask_user: AskUser | None = None
     review_plan: ReviewPlan | None = None
     parks: bool = False  # whether a vague question waits for its answers
     notes: int = 0  # in the vault
+    withheld: set[str] = field(default_factory=set)  # ids of the sources that `may_read` kept from a replayed search
     caveats: list[Caveat] = field(default_factory=list)  # those that arise on the way
     diagnostics: dict[str, Diagnostics] = field(default_factory=dict)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from drp._protocol.evidence import Evidence
 from drp._protocol.run import Run
 from drp._records import Caveat, Diagnostics, Report
+from drp._sources.vault import Vault
 from drp._text.words import counted, listed, shortened
 
 _PARTLY_READ = {
@@ -20,6 +21,7 @@ def source_caveats(run: Run, evidence: Evidence, report: Report) -> list[Caveat]
     return [
         *failures(run.diagnostics),
         *_unread(run),
+        *_gone(run, report),
         *_retracted(evidence),
         *_partly_read(report),
         *_scope(run, evidence),
@@ -48,6 +50,17 @@ def _unread(run: Run) -> Iterator[Caveat]:
     if commonest := sorted(tally.items(), key=lambda item: (-item[1], item[0]))[:4]:
         reasons = "; ".join(f"{count} because {reason}" for reason, count in commonest)
         yield Caveat(kind="limit", text=f"{counted(len(unread), 'page')} could not be read: {reasons}.")
+
+
+def _gone(run: Run, report: Report) -> Iterator[Caveat]:
+    """A resumed run replays its searches, and so may quote a note that has been deleted since."""
+    vault = run.sources.get("vault")
+    notes = [source for source in report.sources if source.source_class == "VAULT"]
+    if isinstance(vault, Vault) and (gone := [note.location for note in notes if not vault.successor(note)]):
+        text = f"No longer in the vault, and quoted as this run first read it: {listed(gone)}."
+        yield Caveat(kind="limit", text=text, brief="a note that is quoted here is no longer in the vault")
+    if run.withheld:
+        yield Caveat(kind="limit", text=f"Left out: {counted(len(run.withheld), 'note')} that the vault now ignores.")
 
 
 def _retracted(evidence: Evidence) -> Iterator[Caveat]:
@@ -79,7 +92,7 @@ def _scope(run: Run, evidence: Evidence) -> Iterator[Caveat]:
     elif unasked := [name for source, name in _NAMES.items() if source not in run.diagnostics]:
         yield Caveat(kind="scope", text=f"Not consulted: {listed(unasked)}.")
     if run.stored:
-        text = f"This follows up run {run.request.parent}, and uses its pages and any deleted notes as it stored them."
+        text = f"This follows up run {run.request.parent}, and uses its pages as it stored them."
         yield Caveat(kind="scope", text=text)
     if run.request.nexus_only and "vault" in run.sources:
         yield Caveat(kind="scope", text=f"The vault was limited to the project “{run.request.nexus}”.")

@@ -39,7 +39,8 @@ class Verbs:
 
     def add(self, findings: Iterable[Finding]) -> None:
         for finding in findings:
-            self.passages.setdefault(passage_id(finding), finding)
+            if self._run.may_read(finding.source):
+                self.passages.setdefault(passage_id(finding), finding)
 
     def places(self, audience: Audience) -> list[Place]:
         if audience == "vault":
@@ -63,6 +64,8 @@ class Verbs:
             source, heading = passage.source, heading or passage.quote.heading
         else:
             source = self._stored(name, audience)
+        if not self._run.may_read(source):
+            raise SourceError("there is no such passage or note")
         work = Work(source, self._run.document(source))
         origin = "vault" if audience == "vault" else "web"
         findings = [self._finding(work, number).but(origin=origin) for number in _quotable(work)]

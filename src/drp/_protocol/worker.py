@@ -102,6 +102,8 @@ def _search(run: Run, name: Place, sub_query: SubQuery, query: Query) -> Hits | 
     except (SourceError, BudgetError) as error:
         _count(run, name, sub_query, Hits(failures=getattr(error, "reasons", [str(error)])), failed=True)
         return None
+    run.withheld.update(hit.source.id for hit in hits.hits if not run.may_read(hit.source))
+    hits = hits.but(hits=[hit for hit in hits.hits if hit.source.id not in run.withheld])
     _count(run, name, sub_query, hits)
     return hits
 

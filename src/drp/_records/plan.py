@@ -39,6 +39,8 @@ class Request(Record):
     max_tokens: int | None = None
     max_cost: float | None = None
     max_seconds: float | None = None
+    # "vault" if the question, or the one that it follows, was made of the notes' words. It then stays on the machine.
+    origin: Literal["user", "vault"] = "user"
     share_vault: bool = False  # whether what the vault holds may shape queries that leave the machine
 
 

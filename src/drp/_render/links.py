@@ -37,7 +37,7 @@ def link(source: Source, quote: Quote | None = None) -> str:
     if source.source_class != "VAULT":
         return f"[{escaped(label)}](<{_address(source.location)}{_fragment(quote) * _shows_quote(source)}>)"
     anchor = _anchor(source, quote) if quote else ""
-    if source.is_attachment or _NOT_IN_WIKILINKS.search(source.location) or "\n" in source.location:
+    if source.is_attachment or _NOT_IN_WIKILINKS.search(source.location) or not source.location.isprintable():
         address = Path(source.location).as_uri() if source.is_attachment else percent_encoded(source.location)
         fragment = f"#{percent_encoded(anchor, '=')}" if anchor else ""
         return f"[{escaped(label)}]({address}{fragment})"

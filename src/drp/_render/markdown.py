@@ -29,7 +29,7 @@ from drp._render.outline import (
     Statement,
 )
 from drp._render.terrain_markdown import diagram, reports
-from drp._text.words import flat
+from drp._text.words import flat, without_controls
 
 
 def to_markdown(report: Report) -> str:
@@ -47,7 +47,7 @@ def set_markdown(outline: Outline) -> str:
         _folded([part for part in outline.parts if part.kind == "appendix"]),
         "\n".join(map(footnote, outline.notes)),
     ]
-    return "\n\n".join(filter(None, blocks)) + "\n"
+    return without_controls("\n\n".join(filter(None, blocks))) + "\n"
 
 
 def _folded(parts: Sequence[Part]) -> str:

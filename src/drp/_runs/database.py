@@ -1,5 +1,7 @@
 """What the store needs of a database, and the one on this machine: SQLite, with files as locks."""
 
+import shutil
+import sqlite3
 import threading
 import time
 from collections.abc import Iterator
@@ -12,8 +14,11 @@ from filelock import FileLock, Timeout
 from sqlalchemy.dialects import sqlite
 
 from drp._errors import StoreError, UsageError
+from drp._files import is_read_only
 from drp._runs.schema import is_current, migrate
-from drp._settings import home, store_url
+from drp._settings import private_home, store_url
+
+_LEAST_ROOM = 1_000_000  # bytes
 
 
 class Database(Protocol):
@@ -47,20 +52,28 @@ class Database(Protocol):
     def close(self) -> None: ...
 
 
-def open_database() -> Database:
+def open_database(when_full: bool = False) -> Database:
     if url := store_url():
         from drp._runs.postgres import Postgres
 
         return Postgres(url)
-    return Sqlite(home())
+    return Sqlite(private_home(), when_full)
 
 
 class Sqlite:
     is_shared = False
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, when_full: bool = False) -> None:
+        """With `when_full`, it also opens on a full or read-only disk, for one thread to read or to delete."""
         self.name, self._folder = str(folder), folder
-        self.engine = _opened(folder / "runs.sqlite")
+        path = folder / "runs.sqlite"
+        self._is_read_only = when_full and path.exists() and is_read_only(folder)
+        if self._is_read_only:
+            self.engine = _opened(path, _read_only(path))
+        elif when_full and path.exists() and is_full(folder):
+            self.engine = _opened(path, _without_room(path))
+        else:
+            self.engine = _opened(path, _ordinary(path))
         self._writing = threading.Lock()  # cheaper than workers waiting on SQLite's own lock
         self._taken: dict[str, FileLock] = {}
 
@@ -100,6 +113,8 @@ class Sqlite:
         self._taken.pop(lock).release()
 
     def is_held(self, lock: str) -> bool:
+        if self._is_read_only:
+            return False
         if is_free := self.take(lock):
             self.release(lock)
         return not is_free
@@ -111,11 +126,41 @@ class Sqlite:
         self.engine.dispose()
 
 
-def _opened(path: Path) -> sa.Engine:
-    engine = sa.create_engine(sa.URL.create("sqlite", database=str(path)), connect_args={"timeout": 60})
-    sa.event.listen(engine, "connect", _configure)
+def is_full(folder: Path) -> bool:
+    return shutil.disk_usage(folder).free < _LEAST_ROOM
+
+
+def _ordinary(path: Path) -> sa.Engine:
+    # With the write-ahead log, this survives a killed process; only a power cut can lose the last steps.
+    return _engine(str(path), ["synchronous = NORMAL"])
+
+
+def _read_only(path: Path) -> sa.Engine:
+    """SQLite can read a write-ahead log only if its index is there too. Without one, the file is all there is."""
+    has_log = path.with_name(f"{path.name}-shm").exists()
+    return _engine(f"{path.as_uri()}?{'mode=ro' if has_log else 'immutable=1'}", [], uri=True)
+
+
+def _without_room(path: Path) -> sa.Engine:
+    """A connection that holds the file alone needs no other file beside it."""
+    return _engine(str(path), ["locking_mode = EXCLUSIVE", "temp_store = MEMORY"], poolclass=sa.StaticPool)
+
+
+def _engine(name: str, pragmas: list[str], uri: bool = False, **options: Any) -> sa.Engine:
+    def connect() -> sqlite3.Connection:
+        connection = sqlite3.connect(name, timeout=60, uri=uri, check_same_thread=False)
+        for pragma in pragmas:
+            connection.execute(f"PRAGMA {pragma}")
+        return connection
+
+    return sa.create_engine("sqlite://", creator=connect, **{"poolclass": sa.QueuePool} | options)
+
+
+def _opened(path: Path, engine: sa.Engine) -> sa.Engine:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.exists():
+            path.touch(mode=0o600)  # its log takes the same permissions
         with engine.connect() as connection:
             if not is_current(connection, str(path), "set DRP_HOME to another folder"):
                 _migrate(connection, path)
@@ -123,22 +168,17 @@ def _opened(path: Path) -> sa.Engine:
         raise UsageError(
             f"drp cannot write to {path.parent}: {error.strerror}. Set DRP_HOME to a folder that it can."
         ) from error
-    except sa.exc.OperationalError as error:  # full, busy or read-only, which says nothing against the file
-        raise _failure(path.parent, error) from error
     except sa.exc.DatabaseError as error:
-        raise UsageError(
-            f"The run store {path} cannot be opened: {error.orig}. Move it aside, or set DRP_HOME to another folder."
-        ) from error
+        raise _failure(path.parent, error) from error
     return engine
 
 
 def _failure(folder: Path, error: sa.exc.DatabaseError) -> StoreError:
-    return StoreError(f"The run store in {folder} failed: {error.orig}. Check that folder, and the room on its disk.")
-
-
-def _configure(connection: Any, _: Any) -> None:
-    # With the write-ahead log, this survives a killed process; only a power cut can lose the last steps.
-    connection.execute("PRAGMA synchronous = NORMAL")
+    if getattr(error.orig, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+        fix = "Move it aside, put back a backup, or set DRP_HOME to another folder."
+        return StoreError(f"The run store {folder / 'runs.sqlite'} is damaged: {error.orig}. {fix}")
+    fix = "Check that folder, and the room on its disk: `drp runs prune --keep N` frees some."
+    return StoreError(f"The run store in {folder} failed: {error.orig}. {fix}")
 
 
 def _migrate(connection: sa.Connection, path: Path) -> None:

@@ -94,9 +94,17 @@ def _remove_texts(connection: sa.Connection, names: list[str]) -> None:
             connection.execute(table.delete().where(table.c.digest.in_(names[start : start + _AT_ONCE])))
 
 
-def compact(store: Store) -> None:
+def write_in_place(store: Store) -> None:
+    """Keep the journal in memory until `compact`. That is not safe in a crash, but a full disk has room for none."""
+    with store.database.transaction() as connection:
+        connection.exec_driver_sql("PRAGMA journal_mode = MEMORY")
+
+
+def compact(store: Store, was_in_place: bool = False) -> None:
     """SQLite keeps deleted rows, readable, in its file and its log until they are rewritten."""
     with store.database.transaction() as connection:
         if connection.dialect.name == "sqlite":
             connection.exec_driver_sql("VACUUM")
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            connection.exec_driver_sql(
+                "PRAGMA journal_mode = WAL" if was_in_place else "PRAGMA wal_checkpoint(TRUNCATE)"
+            )

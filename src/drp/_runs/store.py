@@ -61,8 +61,9 @@ class RunRow(Record):
 
 
 class Store:
-    def __init__(self) -> None:
-        self.database = open_database()
+    def __init__(self, when_full: bool = False) -> None:
+        """`when_full` is for commands that only read or delete, and have to work on a full or read-only disk."""
+        self.database = open_database(when_full)
         self.board, self._insert = Board(self.database), self.database.insert
         self.document = lru_cache(maxsize=512)(self._document)
 

@@ -22,7 +22,7 @@ from drp._inference import Models
 from drp._records import Progress, digest
 from drp._retrieval.keywords import Keywords
 from drp._retrieval.work import Work
-from drp._settings import Settings, home
+from drp._settings import Settings, home, private_home
 from drp._sources.vault.ahead import ReadAhead
 from drp._sources.vault.catalogue import Catalogue, File
 from drp._sources.vault.database import Database, is_damage
@@ -75,7 +75,7 @@ class Index:
     def __init__(self, vault: Path, settings: Settings, models: Models, progress: Progress) -> None:
         self.vault, self.models = vault, models
         self._ignore, self._progress = settings.ignore, progress
-        self._folder = home() / "indexes" / f"{digest(str(vault))[:16]}-{PARSER_VERSION}"
+        self._folder = private_home() / "indexes" / f"{digest(str(vault))[:16]}-{PARSER_VERSION}"
         self._folder.parent.mkdir(parents=True, exist_ok=True)
         self._lock = FileLock(self._folder.with_suffix(".lock"))
         self._damage_mark = self._folder / "damaged"

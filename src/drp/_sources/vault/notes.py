@@ -8,7 +8,7 @@ from typing import NamedTuple
 from drp._documents import PARSER_VERSION, read_document
 from drp._documents.file_names import title_from
 from drp._errors import UnreadableError
-from drp._records import Document, Source, digest
+from drp._records import Document, Metadata, Source, digest
 from drp._retrieval.work import Work
 from drp._text.calendar import day_of_path
 from drp._text.words import byline, flat
@@ -43,6 +43,10 @@ def project_key(nexus: str) -> str:
     return flat(nexus.strip("[]# ")).casefold()
 
 
+def is_archived(about: Metadata) -> bool:
+    return any(tag.split("/")[0] == "archived" for tag in about.tags)
+
+
 def read_notes(path: str, content: bytes, originals: Originals, packed: bytes) -> tuple[list[Work], list[Member]]:
     """Raises UnreadableError with the reason where the file contributes nothing. Only a report can give no work.
 
@@ -50,7 +54,7 @@ def read_notes(path: str, content: bytes, originals: Originals, packed: bytes) -
     """
     document = Document.unpack(packed) if packed else read_document(content, PurePosixPath(path).suffix)
     about = document.metadata
-    if any(tag.split("/")[0] == "archived" for tag in about.tags):
+    if is_archived(about):
         raise UnreadableError(LeftOut.ARCHIVED)
     if about.drp_run:
         # The notes that it cites are indexed in their own right, and only as long as they exist.

@@ -1,23 +1,20 @@
 """Which files of a vault are notes."""
 
-import json
 import os
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from operator import attrgetter
 from pathlib import Path
 
-from drp._decoding import LARGEST_FILE, TOO_LARGE, read_file
+from drp._decoding import LARGEST_FILE, TOO_LARGE
 from drp._documents import SUFFIXES
 from drp._errors import UsageError
+from drp._sources.vault.access import Access
 from drp._sources.vault.conflicted import original_name
 from drp._sources.vault.notes import LeftOut
 from drp._text.words import composed
 
-_TEMPLATE_FOLDERS = {"template", "templates", "_templates"}
-_TEMPLATE_SETTINGS = {"templates.json": "folder", "plugins/templater-obsidian/data.json": "templates_folder"}
-_BACKUP_FOLDERS = ("/logseq/bak/", "/logseq/version-files/")
 _DEEPEST = 100  # folders
 _CLOCK_GRAIN_NS = 2 * 10**9
 
@@ -39,8 +36,7 @@ class Scan:
         self.sizes: dict[str, int] = {}
         self.skipped: dict[str, str] = {}
         self._vault = vault
-        self._is_ignored = _ignore_rules(vault, ignore)
-        self._template_folders = _configured_template_folders(vault)
+        self._access = Access(vault, ignore)
         self._walk("")
 
     def add_library(self, export: Path, attachments: Sequence[Path]) -> None:
@@ -48,7 +44,7 @@ class Scan:
         for file in [export, *filter(lambda file: _is_readable(file.name), attachments)]:
             path = str(file)
             try:
-                if self._is_ignored(composed(file.name)):
+                if not self._access.may_read(path):
                     self.skipped[path] = LeftOut.IGNORED
                 else:
                     self._add(path, file.stat())
@@ -72,7 +68,7 @@ class Scan:
         self._drop_conflict_copies(folder, [entry.name for entry in entries if folder + entry.name in self.stamps])
 
     def _miss(self, path: str) -> None:
-        if _is_readable(path) and not self._is_ignored(composed(path := _printable(path))):
+        if _is_readable(path) and not self._access.reason_to_skip(path := _printable(path)):
             self.skipped[path] = "iCloud has not downloaded it"
 
     def _drop_conflict_copies(self, folder: str, names: list[str]) -> None:
@@ -106,18 +102,13 @@ class Scan:
     def _reason_to_skip(self, entry: os.DirEntry[str], path: str) -> str | None:
         if not path.isascii() and path != _printable(path):
             return "its name is not valid Unicode"
-        if self._is_ignored(composed(path)):
-            return LeftOut.IGNORED
+        if reason := self._access.reason_to_skip(path):
+            return reason
         if entry.is_symlink():
             inside = Path(os.path.realpath(entry.path)).is_relative_to(self._vault)
             return LeftOut.INNER_LINK if inside else "a link that leads out of the vault"
         if entry.is_dir():
-            if path.count("/") > _DEEPEST:
-                return f"it lies more than {_DEEPEST} folders deep"
-            if f"/{path}".endswith(_BACKUP_FOLDERS):
-                return LeftOut.BACKUPS
-            is_templates = entry.name.lower() in _TEMPLATE_FOLDERS or composed(path) in self._template_folders
-            return LeftOut.TEMPLATES if is_templates else None
+            return f"it lies more than {_DEEPEST} folders deep" if path.count("/") > _DEEPEST else None
         return None if entry.is_file() and _is_readable(entry.name) else LeftOut.OTHER_FORMAT
 
 
@@ -127,26 +118,3 @@ def _is_readable(name: str) -> bool:
 
 def _printable(path: str) -> str:
     return path.encode("utf-8", "replace").decode()
-
-
-def _ignore_rules(vault: Path, ignore: Sequence[str]) -> Callable[[str], bool]:
-    own = vault / ".drpignore"
-    patterns = [*ignore, *(read_file(own, "The file", "Correct or delete it.").splitlines() if own.exists() else [])]
-    if not patterns:
-        return lambda _: False
-    from pathspec import GitIgnoreSpec
-
-    try:
-        return GitIgnoreSpec.from_lines(map(composed, patterns)).match_file
-    except (ValueError, re.error) as error:
-        raise UsageError(f"The ignore patterns cannot be used: {error}. Check `ignore` and {own}.") from error
-
-
-def _configured_template_folders(vault: Path) -> set[str]:
-    folders = set()
-    for name, key in _TEMPLATE_SETTINGS.items():
-        try:
-            folders.add(composed(json.loads(read_file(vault / ".obsidian" / name, ""))[key].strip("/")) + "/")
-        except (ValueError, RecursionError, LookupError, TypeError, AttributeError):
-            continue  # not set; the file is Obsidian's, so its shape is no error of the user's
-    return folders
