@@ -74,7 +74,7 @@ def test_stored_notes_stay_home_and_an_edited_one_is_read_as_it_is_now(make_vaul
 
 
 def test_the_command_keeps_the_earlier_runs_flags_and_needs_a_report(vault, no_models):
-    first = drp.research(QUESTION, vault=vault, nexus="House", persist=False)
+    drp.research(QUESTION, vault=vault, nexus="House", persist=False)
     result = json.loads(command("ask", "last", "What does it cost to run?", "--json").stdout)
     assert result["answered"] and 'nexus: ["House"]' in result["report"] and not result["path"]
     waiting = drp.research("pumps", vault=vault, caller="project-agent")

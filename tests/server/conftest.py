@@ -62,18 +62,22 @@ def served(room, shared_server, monkeypatch):
     room.may_write.set()
 
 
+@pytest.fixture(scope="module")  # while Playwright is up, no other event loop can run in this thread
+def browser():
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=check_browser(Settings()), args=_QUIET)
+
+
 @pytest.fixture
-def page(served):
+def page(browser, served):
     """Fails a test in which a script failed, the policy was broken, or anything was asked of another host."""
     faults, own = [], ("http://127.0.0.1:", "blob:", "file:")
-    with sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=check_browser(Settings()), args=_QUIET)
-        page = browser.new_page(base_url=served.url)
-        page.set_default_timeout(120_000)
-        expect.set_options(timeout=120_000)
-        page.on("pageerror", faults.append)
-        page.on("console", lambda message: "Policy" in message.text and faults.append(message.text))
-        page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
-        yield page
-        browser.close()
+    page = browser.new_page(base_url=served.url)
+    page.set_default_timeout(120_000)
+    expect.set_options(timeout=120_000)
+    page.on("pageerror", faults.append)
+    page.on("console", lambda message: "Policy" in message.text and faults.append(message.text))
+    page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
+    yield page
+    page.close()
     assert not faults

@@ -32,9 +32,8 @@ def templates(*more_folders: Path) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    helpers: tuple[Callable[..., object], ...]
-    helpers = (counted, entry, label_of, language_of, legible, nested, shortened, web_address, open_address)
-    helpers += (_kind, _note_at, _tallies)
+    helpers: list[Callable[..., object]] = [counted, entry, label_of, language_of, legible, nested, shortened]
+    helpers += [open_address, web_address, _kind, _note_at, _tallies]
     environment.globals |= {helper.__name__.lstrip("_"): helper for helper in helpers}
     environment.globals |= {"CLASS_NAMES": CLASS_NAMES, "FOLD_TITLE": FOLD_TITLE}
     return environment

@@ -8,7 +8,8 @@ from drp._records import Claim, Document, Quote, Record, Report, Sentence, Sourc
 from drp._render.nesting import reading_of
 
 _CONTEXT = 700  # characters, on each side of a quote
-_LIST_NUMBER = re.compile(r"^[\s>]*\d+[.)]")
+_HEADING = re.compile(r"#+ ")
+_MARKER = re.compile(r"^[\s>]*(?:\d+[.)]|\[\^\w+\]:|```.*)")  # of a list item, a footnote or a block of code
 
 
 class ContextSentence(Record):
@@ -80,13 +81,16 @@ def _passages(document: Document, sentences: Sequence[Sentence], quote: Quote, w
 
 def _skipped(text: str, next_heading: str) -> list[ContextParagraph]:
     """Return the lines between two blocks, as written: frontmatter, a table's header, a heading with no text."""
+    lines = [line for line in text.splitlines() if _has_words(line) and line.strip("# ") != next_heading]
     passages = []
-    for line in text.splitlines():
-        is_markup = line.strip().startswith("```") or not any(map(str.isalnum, _LIST_NUMBER.sub("", line)))
-        if is_markup or line.strip("# ") == next_heading:
-            continue
-        if line.startswith("#") and line.lstrip("#").startswith(" "):
-            passages.append(ContextParagraph(heading=line.strip("# "), lines=[]))
+    for are_headings, group in groupby(lines, lambda line: bool(_HEADING.match(line))):
+        if are_headings:
+            passages += [ContextParagraph(heading=line.strip("# "), lines=[]) for line in group]
         else:
-            passages.append(ContextParagraph(heading="", lines=[ContextSentence(text=line, is_quoted=False)]))
+            written = ContextSentence(text="\n".join(group), is_quoted=False)
+            passages.append(ContextParagraph(heading="", lines=[written], is_code=True))
     return passages
+
+
+def _has_words(line: str) -> bool:
+    return any(map(str.isalnum, _MARKER.sub("", line)))

@@ -13,7 +13,7 @@ from drp._api.sourcing import check_sources
 from drp._errors import UsageError
 from drp._records import Record, Request, SourceName
 from drp._settings import load_settings
-from drp._sources.vault.notes import Scan
+from drp._sources.vault.scan import Scan
 from drp._text.words import listed
 
 
