@@ -23,7 +23,7 @@ from drp._errors import HeldError
 from drp._llm.budget import Spent
 from drp._net import NetError
 from drp._net.pacing import pace_of
-from drp._records import Event, Request, Result, Source
+from drp._records import Claim, Event, Request, Result, Source
 from drp._runs import Memory, Store, tables
 from drp._runs import postgres as backend
 from drp._runs.purse import Purse
@@ -90,7 +90,8 @@ def test_awkward_text_is_kept(store):
     run_id = new_run(store, "Why\0?")
     store.add_step(run_id, "key", "fetch", {"text": AWKWARD, "score": math.inf}, event(run_id, "a\0b"))
     store.cache("key", AWKWARD)
-    store.conclude(Result(run_id=run_id, question="Why?", report="Bees\0 swarm."), event(run_id))
+    claim = Claim(id="c1", sub_query=None, text="Bees\0 swarm.", source_class="VAULT")
+    store.conclude(Result(run_id=run_id, question="Why?", claims=[claim]), event(run_id))
     (output,) = store.step(run_id, "key")
     assert (output["text"], float(output["score"]), store.cached("key", 60)) == (AWKWARD, math.inf, [AWKWARD])
     assert [row.run_id for row in store.search("BEES")] == [run_id]
