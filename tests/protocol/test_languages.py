@@ -4,6 +4,7 @@ import pytest
 from support import findings, locations
 
 import drp
+from drp._audit.statements import statements
 from drp._inference import Models
 from drp._retrieval import multilingual
 
@@ -99,3 +100,17 @@ def test_damaged_vectors_are_made_again(mixed, home):
 def test_an_english_run_never_asks_for_the_model(vault, monkeypatch):
     monkeypatch.setattr(Models, "multilingual_embedder", property(lambda _: pytest.fail("it was asked for")))
     assert drp.research("At what temperature does propane boil?", vault=vault).answered
+
+
+@pytest.mark.parametrize(
+    ("question", "words"),
+    [
+        (CASES[0][0], ["## Zusammenfassung", "Notizen durchsucht · beantwortet", "Nur die Notizen wurden"]),
+        (CASES[2][0], ["## 摘要", "## 参考文献", "只检索了笔记"]),
+        ("火山为什么会爆发？", ["未回答", "所查来源没有回答这个问题"]),
+    ],
+)
+def test_fixed_words_follow_the_question_and_are_not_audited_as_statements(mixed, question, words):
+    report = drp.research(question, vault=mixed).report
+    assert all(each in report for each in words) and "Caveats" not in report
+    assert all(statement.citations for statement in statements(report))

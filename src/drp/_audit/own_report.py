@@ -8,6 +8,7 @@ from drp._audit.excerpts import LABEL, split_excerpts
 from drp._audit.reading import Assertion, Reading
 from drp._documents.frontmatter import split_frontmatter
 from drp._render.outline import FOLD_TITLE
+from drp._render.translating import in_english
 from drp._text.sentences import ends_sentence
 from drp._text.words import flat, word_count
 
@@ -60,7 +61,7 @@ def is_own_report(markdown: str) -> bool:
 
 
 def read_own_report(markdown: str) -> Reading:
-    reading = Reading()
+    reading, markdown = Reading(), in_english(markdown)
     _, body_start = split_frontmatter(markdown)
     reading.skip(1, markdown[:body_start], "properties")
     excerpts, body = split_excerpts(_blanked(markdown[:body_start]) + markdown[body_start:])

@@ -1,5 +1,6 @@
 """Everything that a reader should know before trusting the report, the weightiest first."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -15,6 +16,7 @@ from drp._text.language import language_of
 from drp._text.words import capitalised, counted, listed, shortened
 
 _ORDER = ["failure", "gap", "conflict", "checkpoint", "limit", "thin", "scope", "bias", "assumption", "inference"]
+_FOLLOWS = re.compile("^The question follows")
 _SKEWED = 0.6  # share of statements
 _ENOUGH_TO_SKEW = 4
 _OLD_YEARS = 3
@@ -33,7 +35,11 @@ def caveats_for(run: Run, evidence: Evidence, report: Report) -> list[Caveat]:
         *selection_caveats(run, evidence, report),
         *_other_language(report),
         *(
-            Caveat(kind="assumption", text=f"Assumed: {a}", brief="some assumptions were made")
+            Caveat(
+                kind="assumption",
+                text=f"Assumed: {a}",
+                brief=_FOLLOWS.sub("this follows", a) if _FOLLOWS.match(a) else "some assumptions were made",
+            )
             for a in evidence.question.assumptions
         ),
         *(

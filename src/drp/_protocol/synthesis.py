@@ -12,6 +12,7 @@ from drp._protocol.topic import report_topic
 from drp._records import Caveat, Draft, Finding, Gap, NearSource, Opinion, Report, Section, SubQueryOutcome, Verdict
 from drp._render import to_markdown
 from drp._retrieval.weights import SAME_WORK_GAP
+from drp._text.language import language_of
 from drp._text.words import counted, word_count
 
 EVIDENCE_BUDGET = 4  # times the words that the findings may have
@@ -51,7 +52,7 @@ def _by_model(run: Run, evidence: Evidence, report: Report) -> tuple[Draft | Non
         return extracted.but(corrections=[*draft.corrections, *extracted.corrections]), Opinion()
     if not draft.findings:  # it found that the passages do not answer the question
         return draft.but(claims=[]).without({}), Opinion()
-    rendered = to_markdown(with_draft(run, evidence, report, draft))
+    rendered = to_markdown(with_draft(run, evidence, report, draft).but(language="en"))
     review = run.editor.review(evidence.question, rendered[rendered.index("\n## ") :].partition("\n## Caveats")[0])
     return drafting.revise(draft, review.edits), review.opinion
 
@@ -69,13 +70,14 @@ def _empty_report(run: Run, evidence: Evidence, gaps: Sequence[Gap], verdict: Ve
     return Report(
         run_id=run.id,
         question=" — ".join([evidence.question.text, *evidence.question.answers]),
-        topic=report_topic(evidence.plan.title or evidence.question.text),
+        topic=report_topic(evidence.plan.title or f"{evidence.question.text} {evidence.question.follows}".strip()),
         date=run.date,
         nexus=[run.request.nexus] if run.request.nexus else [],
         verdict=verdict,
         depth=depth,
         depth_cap=run.request.depth_cap,
         sub_queries=outcomes,
+        language=language_of(evidence.question.text),
         searched=_searched(run),
         unknown_terms=evidence.unknown_terms(next(iter(evidence.sub_queries))),
     )

@@ -189,6 +189,7 @@ class Report(Record):
     opinion: Opinion = Opinion()
     changes: Changes | None = None
     terrain: Terrain | None = None
+    language: str = "en"  # of its fixed words
     searched: list[str] = []  # in words, such as "412 notes" and "the web"
     unknown_terms: list[str] = []  # the question's words that no source holds
     nearest: list[NearSource] = []

@@ -9,6 +9,7 @@ from drp._render.links import remark
 from drp._render.outline import Block, Bullets, Entry, Nearest, Outline, Paragraph, Part, References
 from drp._render.prose import Prose
 from drp._render.terrain import terrain_parts
+from drp._render.translating import in_language
 from drp._text.urls import host_of
 from drp._text.words import counted, listed
 
@@ -36,7 +37,8 @@ def lay_out(report: Report) -> Outline:
             *appendices(report),
         ]
     byline = " · ".join(filter(None, [str(report.date), work, report.outcome]))
-    return Outline(report, title, byline, [part for part in parts if part.blocks], list(prose.notes.values()))
+    outline = Outline(report, title, byline, [part for part in parts if part.blocks], list(prose.notes.values()))
+    return in_language(outline, report.language)
 
 
 def _backing(report: Report) -> list[Part]:
