@@ -10,6 +10,7 @@ from drp._errors import DrpError, SourceError, UsageError
 
 if TYPE_CHECKING:
     from drp._api.public import aresearch, research, resume
+    from drp._api.searching import SearchResult, search
     from drp._api.verifying import verify
     from drp._records import Event, Judgement, Plan, Result, SubQuery
     from drp._sources.web.search import Lead, Search
@@ -22,15 +23,23 @@ __all__ = [
     "Plan",
     "Result",
     "Search",
+    "SearchResult",
     "SourceError",
     "SubQuery",
     "UsageError",
     "aresearch",
     "research",
     "resume",
+    "search",
     "verify",
 ]
-_HOMES = {"verify": "_api.verifying", "Lead": "_sources.web.search", "Search": "_sources.web.search"}
+_HOMES = {
+    "search": "_api.searching",
+    "SearchResult": "_api.searching",
+    "verify": "_api.verifying",
+    "Lead": "_sources.web.search",
+    "Search": "_sources.web.search",
+}
 
 
 def __getattr__(name: str) -> Any:

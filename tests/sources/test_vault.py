@@ -130,7 +130,7 @@ def test_search_finds_by_meaning_and_by_alias(vault):
     assert found(vault, "ASHP")[0] == "Heat pump.md"
 
 
-def test_a_large_backlog_is_embedded_only_on_demand(make_vault, monkeypatch):
+def test_a_search_embeds_only_what_it_finds_of_a_large_backlog(make_vault, monkeypatch):
     monkeypatch.setattr(search, "_EMBED_WITHOUT_ASKING", 1)
     folder = make_vault({"a.md": BEES, "b.md": "Wasps build nests.", "c.md": "Ants farm aphids."})
     assert found(folder, "bees") == ["a.md"]

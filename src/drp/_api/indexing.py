@@ -1,13 +1,19 @@
 """What the vault's index holds."""
 
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from drp._inference import Models
 from drp._records import Record
-from drp._runs import Store
 from drp._settings import load_settings
 from drp._sources.vault import Index, check_vault
+from drp._sources.vault.notes import Originals
+
+if TYPE_CHECKING:
+    from drp._runs import Store
 
 
 class Indexed(Record):
@@ -28,7 +34,21 @@ class Indexed(Record):
         return self.but(notes=notes, unreadable=keep(self.unreadable), left_out=keep(self.left_out))
 
 
-def indexed(vault: Path | None, store: Store) -> Indexed:
+@contextmanager
+def lazy_originals() -> Iterator[Originals]:
+    """Give what saved reports cite. The run store is slow to import, and only a new report in the vault needs it."""
+    with ExitStack() as stack:
+
+        @cache
+        def store() -> "Store":
+            from drp._runs import Store
+
+            return stack.enter_context(Store())
+
+        yield lambda run_id: store().cited(run_id)
+
+
+def indexed(vault: Path | None, store: "Store") -> Indexed:
     """After picking up any edits, as a run would."""
     settings, folder = load_settings(), check_vault(vault)
     with closing(Index(folder, settings, Models(settings, lambda *_: None), lambda *_: None)) as index:

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import TypedDict, cast, get_args
 
 from drp._api.reasoning import check_models, models_named
+from drp._api.scoping import folder_filters, tag_filters, time_window
 from drp._api.sourcing import check_sources
 from drp._errors import UsageError
 from drp._evidence.quality import standing
-from drp._records import Caller, Filter, Request, SourceName
+from drp._records import Caller, Request, SourceName
 from drp._settings import Settings, bare_host, load_settings
-from drp._text.filters import described, filters_in, make_filter, without_filters
+from drp._text.filters import described, filters_in, without_filters
 from drp._text.words import flat, listed
 
 _LONGEST_QUESTION = 4000  # characters
@@ -56,9 +57,7 @@ def make_request(question: str, options: Options) -> Request:
     caller = options.get("caller", "user")
     if caller not in get_args(Caller):
         raise UsageError(f"--caller is {caller!r}, but it must be {listed(get_args(Caller), 'or')}.")
-    since, until = _date("since", options.get("since")), _date("until", options.get("until"))
-    if since and until and since > until:
-        raise UsageError(f"--since {since} is later than --until {until}. Swap them.")
+    since, until = time_window(options.get("since"), options.get("until"))
     nexus = flat(options.get("nexus") or "") or None
     if options.get("nexus_only") and not nexus:
         raise UsageError("--nexus-only limits the vault to a project, but none is named. Add --nexus NAME.")
@@ -67,7 +66,8 @@ def make_request(question: str, options: Options) -> Request:
     check_sources(sources, settings)
     check_models(models := models_named(settings), settings, settings.max_cost)
     vault = settings.vault.resolve() if settings.vault else None
-    filters = [*_tags(options.get("tag") or []), *_folders(options.get("folder") or [], vault), *filters_in(text)]
+    tags, folders = tag_filters(options.get("tag") or []), folder_filters(options.get("folder") or [], vault)
+    filters = [*tags, *folders, *filters_in(text)]
     if filters and "vault" not in sources:
         raise UsageError(
             f"{described(filters)} can only limit a vault. Name one with --vault, and have it in --sources."
@@ -131,23 +131,6 @@ def _sites(given: str | Sequence[str]) -> list[str]:
     return list(dict.fromkeys(hosts))
 
 
-def _tags(given: str | Sequence[str]) -> list[Filter]:
-    """A note has to have every one of the tags."""
-    names = (given if isinstance(given, str) else ",".join(given)).split(",")
-    return [make_filter("tag", name) for name in names if name.strip()]
-
-
-def _folders(given: str | Sequence[str], vault: Path | None) -> list[Filter]:
-    """A note has to be in one of the folders. Each is relative to the vault, or a full path inside it."""
-    filters: list[Filter] = []
-    for name in [given] if isinstance(given, str) else given:
-        path = Path(name)
-        if vault and path.is_absolute() and path.resolve().is_relative_to(vault):
-            path = path.resolve().relative_to(vault)
-        filters.append(make_filter("folder", path.as_posix()).but(is_alternative=bool(filters)))
-    return filters
-
-
 def _question(question: str) -> str:
     text = flat(re.sub(r"[\0-\x1f\x7f]", " ", question.encode("utf-8", "replace").decode()))
     if not re.search(r"[^\W_]", text):
@@ -155,17 +138,3 @@ def _question(question: str) -> str:
     if len(text) > _LONGEST_QUESTION:
         raise UsageError(f"The question has {len(text):,} characters. Shorten it to {_LONGEST_QUESTION:,} or fewer.")
     return text
-
-
-def _date(flag: str, value: str | datetime.date | None) -> datetime.date | None:
-    """A year or a month stands for its first day in `since`, and for its last in `until`."""
-    if value is None:
-        return None
-    text = value.isoformat()[:10] if isinstance(value, datetime.date) else str(value).strip()
-    ends = ["", "-01", "-01-01"] if flag == "since" else ["", "-31", "-30", "-29", "-28", "-12-31"]
-    for end in ends:
-        try:
-            return datetime.date.fromisoformat(text + end)
-        except ValueError:
-            continue
-    raise UsageError(f"--{flag} is {value!r}, but it must be a date such as 2024, 2024-03 or 2024-03-31.")

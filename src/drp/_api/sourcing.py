@@ -1,5 +1,6 @@
 """Opens the sources of a run."""
 
+import math
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -10,15 +11,16 @@ from typing import TYPE_CHECKING
 from drp._errors import EmptyVaultError, GoneError, SourceError
 from drp._inference import Models
 from drp._protocol.run import Run
-from drp._records import Source, SourceName
+from drp._records import Caveat, Source, SourceName
 from drp._retrieval.work import Work
 from drp._runs import Memory
 from drp._settings import Settings
 from drp._sources import Searchable
 from drp._sources.stored import StoredEvidence
 from drp._sources.vault import Index, Scope, Vault, check_vault
-from drp._sources.vault.unread import unread_caveats
+from drp._sources.vault.unread import backlog_notice, unread_caveats
 from drp._text.filters import without_filters
+from drp._threads import cores
 
 if TYPE_CHECKING:
     from drp._net.client import Announce
@@ -26,6 +28,8 @@ if TYPE_CHECKING:
     from drp._sources.pages import Reader
     from drp._sources.web.following import Follower
 
+_LEAST_READING_SECONDS = 1  # however short the time limit, since a run with no notes finds nothing
+_EMBEDDING_SECONDS, _EMBEDDED_PER_CORE = 2, 4
 _PAGES_PER_WORKER = 4  # fetched at once for each worker after the first; a cap of one means one page at a time
 
 
@@ -64,7 +68,7 @@ def _vault(run: Run, settings: Settings) -> Iterator[Vault]:
     request = run.request
     folder = check_vault(Path(request.vault) if request.vault else None)
     with closing(Index(folder, settings, run.models, run.log.progress)) as index:
-        update = index.update(run.store.cited, may_be_empty=bool(request.parent))
+        update = index.update(run.store.cited, may_be_empty=bool(request.parent), seconds=_reading_seconds(run))
         # To a refresh, the pages that saved reports cite are what has to be read again.
         scope = Scope(request.nexus, request.nexus_only, request.kind != "refresh", request.filters)
         vault = Vault(index, settings.weights, scope)
@@ -78,8 +82,30 @@ def _vault(run: Run, settings: Settings) -> Iterator[Vault]:
             raise EmptyVaultError(vault.why_none(request.filters))
         run.log.emit("index", f"Vault: {update}", notes=update.notes, skipped=len(update.skipped))
         run.caveats += unread_caveats(update, request.question)
-        run.notes = update.notes
+        if vault.has_backlog:
+            _embed_some(run, index, vault, update.passages)
+        run.notes, run.has_unread_notes = update.notes, bool(update.postponed)
         yield vault
+
+
+def _reading_seconds(run: Run) -> float:
+    """Return the time for reading new notes. A filter or a refresh would take an unread note for a missing one."""
+    request = run.request
+    if request.filters or request.nexus_only or request.kind == "refresh":
+        return math.inf
+    return max(_LEAST_READING_SECONDS, run.budget.seconds_left() / 2)
+
+
+def _embed_some(run: Run, index: Index, vault: Vault, passages: int) -> None:
+    """Spend a bounded time on embedding, once for a run, and say how much is done."""
+    if (done := run.store.get(run.id, "embedded")) is None:
+        seconds = min(_EMBEDDING_SECONDS, run.budget.seconds_left() / 4)
+        index.mending(lambda: index.embed_for(seconds, _EMBEDDED_PER_CORE * cores()))
+        run.keep("embedded", done := passages - len(index.unembedded()))
+    if vault.has_backlog and "embedder" not in run.models.missing:
+        text = backlog_notice(done, passages)
+        run.log.emit("warning", text)
+        run.caveats.append(Caveat(kind="limit", text=text))
 
 
 def _reread(vault: Vault | None, reader: "Reader | None", source: Source) -> Work:

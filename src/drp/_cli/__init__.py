@@ -19,6 +19,7 @@ from drp._cli import (
     login,
     mcp,
     researching,
+    searching,
     searxng,
     serving,
     setup,
@@ -29,6 +30,7 @@ from drp._errors import DrpError, UsageError
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 _COMMANDS: list[tuple[str, Callable[..., None], str]] = [
     ("run", researching.run, "Research a question and write a cited report."),
+    ("search", searching.search, "Find passages in your notes."),
     ("resume", researching.resume, "Continue a run that stopped or is waiting."),
     ("ask", researching.ask, "Ask a further question, from a run's evidence."),
     ("refresh", researching.refresh, "Say what has changed since a run."),

@@ -1,5 +1,6 @@
 """Progress on standard error: a live panel at a terminal, plain lines otherwise."""
 
+import math
 import sys
 import time
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ _ALWAYS_SHOWN = {"assumption", "warning", "failure"}
 _SHOWN_WHEN_PIPED = {"started", "index"}
 _COLOURS = {"COMPLETE": "green", "PARTIAL": "yellow", "UNCOVERED": "red", "…": "dim"}
 _SECONDS_BETWEEN_LINES = 3
+_SECONDS_TO_ESTIMATE = 2.5  # longer than a run spends on embedding, which it does not mean to finish
 
 
 class Display:
@@ -28,6 +30,7 @@ class Display:
         self._layer = heading
         self._usage = ""
         self._task: tuple[str, int, int | None] | None = None
+        self._task_began = self._began, 0  # when, and with how much done
         self._sub_queries: dict[str, str] = {}
         self._coverage: dict[str, str] = {}
         has_terminal = sys.stderr.isatty() and not (shares_terminal and sys.stdout.isatty())
@@ -62,10 +65,21 @@ class Display:
 
     def progress(self, label: str, done: int, total: int | None) -> None:
         is_new = not self._task or self._task[0] != label
+        if is_new:
+            self._task_began = time.monotonic(), done
         self._task = label, done, total
         is_due = done == total or time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES
         if not self._live and (is_new or is_due):
-            self._line(f"{label}: {_amount(done, total)}" if done and total else label)
+            self._line(f"{label}: {_amount(done, total)}{self._time_left(done, total)}" if done and total else label)
+
+    def _time_left(self, done: int, total: int | None) -> str:
+        """Return an estimate, once the task has run long enough to show its pace."""
+        began, done_before = self._task_began
+        elapsed = time.monotonic() - began
+        if not total or not done_before < done < total or elapsed < _SECONDS_TO_ESTIMATE:
+            return ""
+        seconds = elapsed * (total - done) / (done - done_before)
+        return f", about {seconds / 60:.0f} min left" if seconds > 90 else f", about {math.ceil(seconds)} s left"
 
     def show(self, event: Event) -> None:
         self.run_id = event.run_id
@@ -126,7 +140,8 @@ class Display:
         if not (task := self._task):
             return Group(heading, rows)
         label, done, total = task
-        return Group(heading, rows, Text(f"{label}  {_amount(done, total)}"), ProgressBar(total, done, width=40))
+        caption = Text(f"{label}  {_amount(done, total)}{self._time_left(done, total)}")
+        return Group(heading, rows, caption, ProgressBar(total, done, width=40))
 
 
 def _amount(done: int, total: int | None) -> str:

@@ -1,20 +1,19 @@
 """`drp index`."""
 
-from contextlib import ExitStack, closing
-from functools import cache
-from typing import TYPE_CHECKING
+from contextlib import closing
 
 from drp._cli.options import Vault
-
-if TYPE_CHECKING:
-    from drp._runs import Store
-    from drp._sources.vault.notes import Originals
 
 _LISTED_BY_NAME = 10  # files that were left out for one harmless reason; the rest are counted
 
 
 def index(vault: Vault = None) -> None:
     """Build or update the vault's index, embeddings included, and fetch the models."""
+    index_vault(vault, with_conflict_model=True)
+
+
+def index_vault(vault: str | None, with_conflict_model: bool) -> None:
+    from drp._api.indexing import lazy_originals
     from drp._cli.display import Display
     from drp._cli.output import say
     from drp._inference import Models
@@ -23,10 +22,12 @@ def index(vault: Vault = None) -> None:
 
     settings = load_settings({"vault": vault})
     folder = check_vault(settings.vault)
-    with ExitStack() as stack, Display("Indexing") as display:
+    with lazy_originals() as originals, Display("Indexing") as display:
         models = Models(settings, display.progress)
+        if not with_conflict_model:
+            models.never_downloaded.add("conflict_model")
         with closing(Index(folder, settings, models, display.progress)) as opened:
-            update = opened.update(_originals(stack))
+            update = opened.update(originals)
             models.prepare()
             opened.complete()
     print(f"Indexed {folder}: {update}.")
@@ -34,18 +35,6 @@ def index(vault: Vault = None) -> None:
         print(line)
     for reason in models.missing.values():
         say(f"Warning: {reason}. Runs go on without it; `drp index` tries again.")
-
-
-def _originals(stack: ExitStack) -> "Originals":
-    """The run store is slow to import, and only a new report in the vault needs it."""
-
-    @cache
-    def store() -> "Store":
-        from drp._runs import Store
-
-        return stack.enter_context(Store())
-
-    return lambda run_id: store().cited(run_id)
 
 
 def _skipped(skipped: dict[str, str], unreadable: set[str]) -> list[str]:

@@ -17,6 +17,7 @@ _CHOICES = """A language model writes better reports, and gets the question and 
   openrouter:MODEL         to OpenRouter and the provider that it picks, with your key
   claude-code, gemini-cli, codex
                            to Anthropic, Google or OpenAI, through its tool and your login or key"""
+_INDEX_OFFER = "Index the vault now, to search by meaning? It downloads two models (116 MB), and can take minutes."
 
 
 def init(
@@ -24,8 +25,9 @@ def init(
     report_folder: Annotated[str | None, Option(metavar="DIR", help="Where reports go; relative to the vault.")] = None,
     model: Annotated[str | None, Option(metavar="SPEC", help="extractive, or a language model.")] = None,
 ) -> None:
-    """Ask for the vault, the report folder and the model, and write the settings."""
-    from drp._cli.dialogue import prompt
+    """Ask for the vault, the report folder, the model and the sources, write the settings, and offer to index."""
+    from drp._cli.dialogue import at_terminal, prompt
+    from drp._cli.indexing import index_vault
     from drp._settings import load_settings, save_settings
 
     current = load_settings()
@@ -35,12 +37,33 @@ def init(
         report_folder = _unquoted(
             prompt(f"Where should reports be saved, inside the vault or as a full path? [{shown}]") or ""
         )
-    changes = {"vault": str(folder)} | ({"report_folder": report_folder} if report_folder else {})
+    changes: dict[str, object] = {"vault": str(folder)}
+    if report_folder:
+        changes["report_folder"] = report_folder
     if (folder / Path(report_folder or "").expanduser()).is_file():
         raise UsageError(f"The report folder {report_folder} is a file. Name a folder; it need not exist yet.")
     if chosen := _checked(model) if model else "" if vault else _ask_for_model(current.model):
         changes["model"] = chosen
-    print(f'Wrote {save_settings(changes)}\nNext: drp index, then drp run "your question"')
+    was_notes_only = current.sources == ["vault"]
+    if not vault and _confirm("Search your notes only, and never the web?", was_notes_only) != was_notes_only:
+        changes["sources"] = None if was_notes_only else ["vault"]
+    print(f"Wrote {save_settings(changes)}", flush=True)
+    if not vault and _confirm(_INDEX_OFFER, default=at_terminal()):
+        index_vault(str(folder), with_conflict_model=False)
+        print('Next: drp search "some words", or drp run "your question"')
+    else:
+        print('Next: drp index, then drp run "your question"')
+
+
+def _confirm(question: str, default: bool) -> bool:
+    from drp._cli.dialogue import prompt
+    from drp._cli.output import say
+
+    while reply := prompt(f"{question} [{'Y/n' if default else 'y/N'}]"):
+        if reply.lower() in ("y", "yes", "n", "no"):
+            return reply.lower().startswith("y")
+        say("Answer y or n.")
+    return default
 
 
 def _ask_for_vault(current: Path | None) -> Path:

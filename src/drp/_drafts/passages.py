@@ -1,11 +1,16 @@
 """A passage as a writer sees it: under an id that stays the same for as long as its source does."""
 
 from drp._documents.passages import excerpt_of, text_of
-from drp._records import Document, Finding, Sentence, digest
+from drp._records import Document, Finding, Sentence, Source, digest
 
 
 def passage_id(finding: Finding) -> str:
-    return "p" + digest(f"{finding.source.id} {finding.source.digest} {finding.quote.start}")[:6]
+    return id_at(finding.source, finding.quote.start)
+
+
+def id_at(source: Source, start: int) -> str:
+    """Return the id of the passage that starts at this offset."""
+    return "p" + digest(f"{source.id} {source.digest} {start}")[:6]
 
 
 def sentences_of(finding: Finding, document: Document) -> list[Sentence]:

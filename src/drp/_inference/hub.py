@@ -23,10 +23,15 @@ def cached_file(model: str, name: str) -> Path | None:
     if Path(model).is_dir():
         return Path(model, name) if Path(model, name).is_file() else None
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read at import
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    if model in _REVISIONS:  # the library's own look-up takes a tenth of a second to import
+        path = Path(HF_HUB_CACHE, f"models--{model.replace('/', '--')}", "snapshots", _REVISIONS[model], name)
+        return path if path.is_file() else None
     from huggingface_hub import try_to_load_from_cache
 
     try:
-        found = try_to_load_from_cache(model, name, revision=_REVISIONS.get(model))
+        found = try_to_load_from_cache(model, name)
     except ValueError:  # neither a folder nor a name that the hub allows; `fetch_file` says so
         return None
     return Path(found) if isinstance(found, str) else None

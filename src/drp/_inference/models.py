@@ -34,6 +34,7 @@ class Models:
     def __init__(self, settings: Settings, progress: Progress) -> None:
         self.names: dict[Role, str] = {role: getattr(settings, role) for role in _FILES}
         self.missing: dict[Role, str] = {}
+        self.never_downloaded: set[Role] = set()  # these are used only if they are at hand
         self._progress = progress
         self._ready: dict[Role, Any] = {}
 
@@ -61,7 +62,7 @@ class Models:
     def prepare(self) -> None:
         """Download and convert the models that every run needs."""
         for role in self.names:
-            if role not in ON_DEMAND and not self._is_prepared(role):
+            if role not in {*ON_DEMAND, *self.never_downloaded} and not self._is_prepared(role):
                 getattr(self, role)
 
     def _is_prepared(self, role: Role) -> bool:
@@ -84,6 +85,8 @@ class Models:
             return self._ready.get(role)
 
     def _load(self, role: Role, build: Callable[..., Any]) -> Any:
+        if role in self.never_downloaded and not cached_file(self.names[role], _FILES[role][-1]):
+            raise ModelUnavailableError("it is not downloaded; drp index fetches it")
         files = tuple(fetch_file(self.names[role], name, self._progress) for name in _FILES[role])
         if files not in _loaded:
             try:

@@ -1,10 +1,10 @@
 """What the tools answer. A field that is empty is left out."""
 
+import datetime
 from typing import Literal
 
 from pydantic import Field
 
-from drp._api.searching import VaultPassage
 from drp._api.unattended.status import RunStatus
 from drp._records import (
     Check,
@@ -89,6 +89,17 @@ class RunReply(Record):
     warnings: list[str] = []
     error: str = ""
     result: Findings | None = None
+
+
+class VaultPassage(Record):
+    location: str
+    title: str
+    heading: str = ""
+    page: int | None = None
+    date: datetime.date | None = None
+    text: str
+    relevant: bool | None = None
+    link: str = Field("", description="Opens the note for the user.")
 
 
 class SearchReply(Record):

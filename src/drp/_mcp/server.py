@@ -17,6 +17,7 @@ from mcp.types import CallToolResult, InputRequiredResult, Resource, TextContent
 from pydantic import ValidationError
 
 from drp._api.agents import AgentRuns
+from drp._api.unattended.background import kept_warm
 from drp._api.unattended.desk import Desk
 from drp._api.unattended.offer import Offer
 from drp._errors import DrpError, UsageError
@@ -132,7 +133,7 @@ def serve_http(offer: Offer, listener: socket.socket) -> None:
 
 @contextmanager
 def _opened(offer: Offer) -> Iterator[Server]:
-    with Desk(offer, "mcp") as desk, closing((tools := Tools(desk)).jobs):
+    with Desk(offer, "mcp") as desk, kept_warm(desk) as index, closing((tools := Tools(desk, index)).jobs):
         yield Server(tools, WritingTools(AgentRuns(desk), tools.jobs), offer)
 
 

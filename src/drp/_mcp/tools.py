@@ -8,7 +8,8 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from drp._api.searching import search_vault
+from drp._api.open_index import OpenIndex
+from drp._api.searching import SearchRequest, search_vault
 from drp._api.unattended.desk import Desk
 from drp._api.unattended.offer import Ask
 from drp._api.verifying import notices_for_claims, verify
@@ -16,10 +17,11 @@ from drp._errors import UsageError
 from drp._inference.runtime import side_by_side
 from drp._mcp.calls import Page, Wait, answer, attend, call_again
 from drp._mcp.jobs import Jobs
-from drp._mcp.replies import Checked, Detail, RunReply, SearchReply, VerifyReply
+from drp._mcp.replies import Checked, Detail, RunReply, SearchReply, VaultPassage, VerifyReply
 from drp._mcp.runs import Runs
 from drp._mcp.waiting import LONGEST_WAIT, Waiting, off_loop
 from drp._records import Progress, SourceName
+from drp._retrieval.weights import HITS
 
 _STOP_WAIT = 10  # seconds
 
@@ -27,8 +29,8 @@ RunId = Annotated[str, Field(description="From the answer of research.")]
 
 
 class Tools:
-    def __init__(self, desk: Desk) -> None:
-        self.runs, self.jobs, self._desk = Runs(desk), Jobs(), desk
+    def __init__(self, desk: Desk, index: OpenIndex) -> None:
+        self.runs, self.jobs, self._desk, self._index = Runs(desk), Jobs(), desk, index
 
     async def research(
         self,
@@ -135,7 +137,7 @@ class Tools:
 
         For a quick look-up; research gives a checked answer. Contacts no search service.
         """
-        offer, store = self._desk.offer, self._desk.store
+        offer = self._desk.offer
         if offer.vault and "vault" not in offer.sources:
             raise UsageError("This server does not offer the vault. The user can add vault to its --sources.")
         results, activity = await attend(
@@ -143,15 +145,17 @@ class Tools:
             context,
             wait_seconds,
             (query, limit),
-            lambda note: [search_vault(offer.vault, query, limit, store, note)],
+            lambda note: [search_vault(self._index, SearchRequest(query, limit=HITS), note)],
         )
         if not results:
             return answer(SearchReply(done=False, next=call_again("search_vault", activity)))
         found = results[0]
+        best = sorted(found.results, key=lambda result: not result.relevant)[:limit]
+        passages = [VaultPassage.model_validate(result, from_attributes=True) for result in best]
         advice = "Cite a passage by its `location`. For a checked answer from several notes, call research."
-        if all(passage.relevant is False for passage in found.passages):
+        if all(passage.relevant is False for passage in passages):
             advice = "No passage seems to address this. Try other words, or call research."
-        return answer(SearchReply(done=True, next=advice, passages=found.passages, warnings=found.warnings))
+        return answer(SearchReply(done=True, next=advice, passages=passages, warnings=found.warnings))
 
     async def verify_claims(
         self,

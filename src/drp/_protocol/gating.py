@@ -14,9 +14,13 @@ from drp._text.words import counted, word_count
 
 
 def gated(run: Run, evidence: Evidence, draft: Draft) -> Draft:
+    if not run.request.models:  # it is three times the size of all else that a keyless report needs
+        run.models.never_downloaded.add("conflict_model")
     draft = _checked(run, evidence, draft)
     if run.request.fact_check:
         draft = with_counter_evidence(run, evidence, draft)
+        if reason := run.models.missing.get("conflict_model"):
+            run.caveats.append(Caveat(kind="limit", text=f"Counter-evidence could not be judged: {reason}."))
     draft, sources = _within_cap(draft, run.request.max_words), evidence.sources
     voices = run.voices([sources[quote.source] for claim in draft.claims for quote in claim.citations])
     claims = [claim.but(confidence=confidence_of(claim, draft, sources, voices)) for claim in draft.claims]
@@ -29,6 +33,7 @@ def _checked(run: Run, evidence: Evidence, draft: Draft) -> Draft:
     checker = gate.checker
     failures = editor.failures if editor else []
     failed_before = len(failures)
+    uncompared: list[str] = []  # the reason, if statements had to be compared without the model
 
     def checked() -> Draft:
         admitted = gate.admit(draft, editor)
@@ -37,18 +42,21 @@ def _checked(run: Run, evidence: Evidence, draft: Draft) -> Draft:
         try:
             return compare(admitted, plan.proposition, run.models)
         except ModelUnavailableError as error:
-            checker.failure = str(error)
+            uncompared.append(str(error))
             return by_figures(admitted)
 
     def is_sound(_: Draft) -> bool:
-        return not checker.failure and len(failures) == failed_before
+        return not (checker.failure or uncompared) and len(failures) == failed_before
 
     names = run.models.names
     inputs = [PARSER_VERSION, draft, names["checker"], names["conflict_model"], editor and editor.identity]
     result = run.journal.step("check", "the draft's statements", inputs, Draft, checked, is_sound)
     if checker.failure:
-        text = f"Any reworded statement is unchecked, and only conflicting figures were sought: {checker.failure}."
-        run.caveats.append(Caveat(kind="failure", text=text, brief="conflicts between sources may have been missed"))
+        text = f"Any reworded statement is unchecked: {checker.failure}."
+        run.caveats.append(Caveat(kind="failure", text=text, brief="reworded statements were not checked"))
+    if uncompared:
+        text = f"Only conflicting figures were sought: {uncompared[0]}."
+        run.caveats.append(Caveat(kind="limit", text=text, brief="conflicts between sources may have been missed"))
     return result
 
 

@@ -64,6 +64,7 @@ class Run:
     review_plan: ReviewPlan | None = None
     parks: bool = False  # whether a vague question waits for its answers
     notes: int = 0  # in the vault
+    has_unread_notes: bool = False  # whether the time limit cut the reading of the vault short
     caveats: list[Caveat] = field(default_factory=list)  # those that arise on the way
     diagnostics: dict[str, Diagnostics] = field(default_factory=dict)
 

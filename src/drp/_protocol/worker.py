@@ -84,7 +84,8 @@ def unknown_to_all(searches: Iterable[list[str] | None]) -> list[str] | None:
 
 def _search(run: Run, name: Place, sub_query: SubQuery, query: Query) -> Hits | None:
     def search() -> Hits:
-        if name not in AT_HOME:
+        # The first search at home is always made, so that there is something to report.
+        if name not in AT_HOME or name in run.diagnostics:
             run.budget.check_time()
         hits = run.places[name].search(query)
         missing = list(run.models.missing.items())
@@ -93,12 +94,13 @@ def _search(run: Run, name: Place, sub_query: SubQuery, query: Query) -> Hits | 
         run.store.keep_documents([hit.source for hit in hits.hits], run.places[name].read)
         return hits
 
+    def is_complete(hits: Hits) -> bool:
+        """An answer that some service or note was missing from is not recorded, so a resumed run asks again."""
+        return not hits.failures and not (name == "vault" and run.has_unread_notes)
+
     run.log.emit("search", f"Searching {name}: {query.text}", source=name, query=query.text, sub_query=sub_query.id)
     try:
-        # An answer that some service was missing from is not recorded, so a resumed run asks that one again.
-        hits = run.journal.step(
-            "search", query.text, [PARSER_VERSION, name, query], Hits, search, lambda hits: not hits.failures
-        )
+        hits = run.journal.step("search", query.text, [PARSER_VERSION, name, query], Hits, search, is_complete)
     except (SourceError, BudgetError) as error:
         _count(run, name, sub_query, Hits(failures=getattr(error, "reasons", [str(error)])), failed=True)
         return None

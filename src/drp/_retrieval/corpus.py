@@ -21,6 +21,7 @@ class Corpus:
     weighted: Callable[[Source], Source] = lambda source: source
     favour: Mapping[str, float] = field(default_factory=dict)  # what a work's passages gain in score
     is_lasting: bool = True  # a vault, rather than what one search fetched
+    has_key_sentences: bool = True  # whether hits get them, at the cost of embedding each sentence
 
 
 def corpus_of(works: Sequence[Work], models: Models) -> Corpus:

@@ -21,6 +21,8 @@ from drp._text.words import subject_terms, term_set, terms
 
 _TITLE_BOOST = 0.5
 _COMPOUND_BOOST = 0.5
+_COMPLETIONS = 4  # of a prefix, from titles and from text
+_SHORTEST_STEM, _LONGEST_ENDING = 4, 6  # letters
 _HYPHENATED = re.compile(r"\b\w++(?:-\w++)++")
 _PARTS = ("fast", "fieldnorm", "idx", "pos", "store", "term")  # of a segment
 _FOOTER = re.compile(rb'\{"version":\{[^{}]*\},"crc":(\d+)\}.{8}\Z', re.DOTALL)
@@ -83,6 +85,24 @@ class Keywords:
         if TONGUES[language].compounds:
             queries += [query for stem in wanted for query in self._as_compound(stem)]
         return self._scored(tantivy.Query.boolean_query([(Occur.Should, query) for query in queries]), limit)
+
+    def completing(self, text: str, prefix: str, limit: int) -> dict[str, float]:
+        """Return the same as `search`, for a text that goes on with the first letters of a word."""
+        forms = [self._any_of([term]) for term in self.completions(prefix)]
+        clauses = [self._any_of(subject_terms(text)), tantivy.Query.disjunction_max_query(forms)]
+        return self._scored(tantivy.Query.boolean_query([(Occur.Should, clause) for clause in clauses]), limit)
+
+    def completions(self, prefix: str) -> list[str]:
+        """Return the terms of the commonest words that may begin so."""
+        if not prefix:
+            return []
+        searcher, typed = self._index.searcher(), prefix.lower()
+        found = [term for term in terms(typed) if self.frequency(typed)]
+        for field in ("title", "body"):
+            found += [term for term, _ in searcher.terms_with_prefix(field, typed, limit=_COMPLETIONS)]
+        # The index holds stems, and "electio" has already run past "elect".
+        starts = [typed[:-cut] for cut in range(1, _LONGEST_ENDING) if len(typed) - cut >= _SHORTEST_STEM]
+        return list(dict.fromkeys(found)) or [start for start in starts if searcher.doc_freq("body", start)][:1]
 
     def holding(self, phrase: str, preferred: str, limit: int, in_title: bool = False) -> dict[str, float]:
         """Return the passages that hold every word of a phrase, first those that also match `preferred`."""

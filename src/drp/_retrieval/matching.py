@@ -9,7 +9,7 @@ import numpy as np
 
 from drp._documents.passages import Passage
 from drp._inference import Models
-from drp._records import Query
+from drp._records import Hit, Query
 from drp._retrieval.corpus import Corpus
 from drp._retrieval.multilingual import MultilingualSearch, language_asked
 from drp._retrieval.scoring import Scorer
@@ -96,6 +96,15 @@ class Matcher:
             for key, score in zip(group, by_model.tolist(), strict=True):
                 scores[key] = score + KEYWORD_WEIGHT * self._keyword_share(wordings, key)
         return scores
+
+    def hits(self, scores: Scores, keys: Iterable[str]) -> list[Hit]:
+        """Return passages as hits, with no verdict and no key sentences."""
+        hits = []
+        for key in keys:
+            work, passage = self.passage(key)
+            if sentences := work.quotable(passage):
+                hits.append(work.hit(passage, sentences, []).but(score=round(scores[key], 3)))
+        return hits
 
     def _keyword_share(self, wordings: Sequence[str], key: str) -> float:
         return sum(self._by_keyword(text).get(key, 0.0) for text in wordings) / len(wordings)

@@ -189,7 +189,7 @@ class _Search:
         if not (sentences := work.quotable(passage)):
             return None
         scores = np.zeros(len(sentences))
-        if with_key_sentences and len(sentences) > 1:
+        if with_key_sentences and self._corpus.has_key_sentences and len(sentences) > 1:
             texts, scorer = [sentence.text for sentence in sentences], self._matcher.scorer(key)
             by_query = [scorer.sentence_scores(text, texts) for text in self._clauses or self._wordings]
             scores = np.max(by_query, axis=0) if self._clauses else np.mean(by_query, axis=0)

@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 from drp._api.unattended.desk import Desk
 from drp._errors import DrpError, HeldError, UnknownRunError, UsageError
 from drp._render import html
-from drp._server import events, library, reports, runs
+from drp._server import events, library, reports, runs, search
 from drp._server.replies import Problem, page, wants_page
 
 _STATUSES = {UnknownRunError: 404, HeldError: 409, UsageError: 400, DrpError: 500}
@@ -32,7 +32,7 @@ def make_app(desk: Desk) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.desk, app.state.stopping = desk, threading.Event()
-    for routes in (runs, events, reports, library):
+    for routes in (runs, events, reports, library, search):
         app.include_router(routes.router)
     app.mount("/static/report", StaticFiles(directory=html.STATIC))
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

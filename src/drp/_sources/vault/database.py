@@ -41,6 +41,7 @@ class Database:
     def __init__(self, path: Path) -> None:
         self._connection = sqlite3.connect(path, timeout=60, check_same_thread=False)
         self._lock = threading.Lock()
+        self._path, self._inode = path, path.stat().st_ino
         try:
             self._connection.executescript(_SCHEMA)
         except sqlite3.Error:
@@ -50,6 +51,15 @@ class Database:
     def close(self) -> None:
         with self._lock:
             self._connection.close()
+
+    @property
+    def is_replaced(self) -> bool:
+        """Whether the open file has been deleted, whether or not another has its name now."""
+        return not self._path.exists() or self._path.stat().st_ino != self._inode
+
+    def version(self) -> tuple[int, int]:
+        """Return a value that changes with every write, by this connection or another."""
+        return self.rows("PRAGMA data_version")[0][0], self._connection.total_changes
 
     def rows(self, sql: str, *values: str | int) -> list[Any]:
         with self._lock:

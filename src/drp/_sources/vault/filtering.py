@@ -65,15 +65,18 @@ class NoteFilter:
                 return f"No note matches {each}. {self._suggestion(each)}"
         return f"No note is left by {described(filters)}. Leave out a filter."
 
-    def _suggestion(self, unmatched: Filter) -> str:
-        known, noun = sorted(set(self._values(unmatched))), _NOUNS[unmatched.kind]
-        wanted = _folded(unmatched.value)
+    def nearest(self, unmatched: Filter) -> list[str]:
+        """Return the vault's tags, folders or names that are spelt most like the filter's."""
+        known, wanted = sorted(set(self._values(unmatched))), _folded(unmatched.value)
 
         def likeness(value: str) -> float:
             spellings = [_folded(value), *_folded(value).split("/")]
             return max(difflib.SequenceMatcher(None, wanted, spelling).ratio() for spelling in spellings)
 
-        nearest = sorted(known, key=likeness, reverse=True)[:_SUGGESTIONS]
+        return sorted(known, key=likeness, reverse=True)[:_SUGGESTIONS]
+
+    def _suggestion(self, unmatched: Filter) -> str:
+        nearest, noun = self.nearest(unmatched), _NOUNS[unmatched.kind]
         advice = f"The nearest {noun}: {listed(nearest)}." if nearest else f"The vault has no {noun}."
         if unmatched.kind in ("folder", "document"):
             return f"{advice} drp index lists the files that are not read."

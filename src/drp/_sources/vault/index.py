@@ -1,8 +1,10 @@
 """Keeps the index in step with the vault."""
 
+import math
 import shutil
 import sqlite3
 import threading
+import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
@@ -48,6 +50,7 @@ class Update:
     changed: int = 0
     renamed: int = 0
     removed: int = 0
+    postponed: int = 0  # files that there was no time to read
     rebuilt: bool = False  # the old index was damaged
     skipped: dict[str, str] = field(default_factory=dict)
     unreadable: list[str] = field(default_factory=list)  # those of `skipped` that should have been read
@@ -80,6 +83,7 @@ class Index:
         self._lock = FileLock(self._folder.with_suffix(".lock"))
         self._damage_mark = self._folder / "damaged"
         self._rebuilt, self._mending = False, threading.Lock()
+        self._deadline = math.inf
         with self._lock, self.reading():
             if self._damage_mark.exists() or not self._opens():
                 self._start_afresh()
@@ -100,6 +104,7 @@ class Index:
         self.catalogue = Catalogue(self._database)
         self.vectors = Vectors(self._database, self.models.names["embedder"])
         self.note = lru_cache(maxsize=512)(self.catalogue.note)
+        self._opened_at = self._database.version()
 
     def _start_afresh(self) -> None:
         for path in list(self._folder.iterdir()):  # the folder stays, since another thread may be marking damage in it
@@ -112,6 +117,14 @@ class Index:
 
     def close(self) -> None:
         self._database.close()
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the index has been written to, damaged or removed since it was opened."""
+        if self._rebuilt or self._damage_mark.exists() or self._database.is_replaced:
+            return True
+        with self.reading():
+            return self._database.version() != self._opened_at
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -151,12 +164,13 @@ class Index:
         self._start_afresh()
         return self._update(self._originals)
 
-    def update(self, originals: Originals, may_be_empty: bool = False) -> Update:
-        """Read what is new or changed, and forget what is gone. Embeds nothing."""
-        self._originals = originals
+    def update(self, originals: Originals, may_be_empty: bool = False, seconds: float = math.inf) -> Update:
+        """Read what is new or changed, for at most about so many seconds, and forget what is gone. Embeds nothing."""
+        self._originals, self._deadline = originals, time.monotonic() + seconds
         with self._lock, self.reading():
             update = self._update_if_sound(originals) or self._rebuild()
-        if not (update.notes or may_be_empty):
+        self._deadline = math.inf  # a later rebuild has to read everything
+        if not (update.notes or update.postponed or may_be_empty):
             raise EmptyVaultError(self._why_empty(update))
         return update
 
@@ -182,8 +196,10 @@ class Index:
         with closing(ReadAhead(self.vault, sizes, self._progress)) as ahead:
             ahead.start()
             read = ((p, self._read(p, scan.stamps[p], before.get(p), originals, ahead.take(p))) for p in stale)
-            self._refresh(read, len(stale), scan.stamps)
-        return self._summarise(scan, before, self.catalogue.files(stale))
+            done = self._refresh(read, len(stale), scan.stamps)
+        update = self._summarise(scan, before, self.catalogue.files(stale))
+        update.postponed = len(stale) - done
+        return update
 
     def _scan(self) -> Scan:
         scan = Scan(self.vault, self._ignore)
@@ -205,15 +221,20 @@ class Index:
             known = {} if self._has_lost_keywords() else self.catalogue.stamps()
         return len(scan.stamps), len(_stale(scan, known))
 
-    def _refresh(self, read: Iterable[tuple[str, File | None]], total: int, stamps: dict[str, str]) -> None:
+    def _refresh(self, read: Iterable[tuple[str, File | None]], total: int, stamps: dict[str, str]) -> int:
+        """Store the files as they are read, until the deadline. Return how many there were."""
         batch: dict[str, File | None] = {}
         for done, (path, file) in enumerate(read, 1):
             batch[path] = file
             self._progress("Reading notes", done, total)
-            if len(batch) == _FILES_PER_COMMIT or done == total:
+            is_late = time.monotonic() > self._deadline
+            if len(batch) == _FILES_PER_COMMIT or done == total or is_late:
                 self._commit_each({path: file for path, file in batch.items() if file})
                 self.catalogue.restamp({path: stamps[path] for path, file in batch.items() if not file})
                 batch = {}
+            if is_late:
+                return done
+        return total
 
     def _read(self, path: str, stamp: str, known: File | None, originals: Originals, parsed: Answer) -> File | None:
         """None where the content is what the index already holds."""
@@ -307,6 +328,18 @@ class Index:
             self.vectors.add(texts, embedder.embed(texts))
             if len(keys) > _PASSAGES_PER_COMMIT:
                 self._progress("Embedding passages", min(start + _PASSAGES_PER_COMMIT, len(keys)), len(keys))
+
+    def embed_for(self, seconds: float, at_once: int) -> None:
+        """Embed what has no vector yet, for at most about so many seconds. `at_once` passages use as many cores."""
+        deadline, keys = time.monotonic() + seconds, self.unembedded()
+        total = self.catalogue.count("passages")
+        for start in range(0, len(keys), at_once):
+            if time.monotonic() >= deadline or not self.models.embedder:
+                return
+            self._progress("Embedding passages", total - len(keys) + start, total)
+            batch = keys[start : start + at_once]
+            embedded = self.vectors.of(batch)  # meanwhile, by a search or another process
+            self.embed([key for key in batch if key not in embedded])
 
     def complete(self) -> None:
         """Embed what has no vector yet, and leave the vectors ready to load."""

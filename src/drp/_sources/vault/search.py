@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import PurePosixPath
@@ -10,22 +10,25 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from drp._documents.passages import Passage
-from drp._errors import SourceError
+from drp._errors import SourceError, UsageError
 from drp._evidence.relevance import RELEVANT
 from drp._inference import Array
 from drp._records import Document, Filter, Hits, Period, Query, Selection, Source
 from drp._retrieval.corpus import Corpus
 from drp._retrieval.embedded import Embedded, is_asked_about, with_embedded
+from drp._retrieval.instant import instant_search
 from drp._retrieval.listing import listing, spread
+from drp._retrieval.related import related
 from drp._retrieval.rereading import search
 from drp._retrieval.work import Work, work_of
 from drp._sources.vault.filtering import NoteFilter
 from drp._sources.vault.index import Index
 from drp._sources.vault.notes import project_key
+from drp._text.filters import make_filter
 from drp._text.periods import without_period
-from drp._text.words import composed
+from drp._text.words import composed, listed
 
-_EMBED_WITHOUT_ASKING = 120  # passages; a few seconds' work. More waits for `drp index`.
+_EMBED_WITHOUT_ASKING = 120  # passages; a few seconds' work
 _PROJECT_HITS = 8
 _LISTED_WORKS = 300  # that are read to choose a listing's passages from
 _MENTIONS = 200  # passages that are looked through for links to a note
@@ -40,6 +43,7 @@ class Scope:
     nexus_only: bool = False
     has_copies: bool = True  # whether saved reports bring in the pages and papers that they cite
     filters: Sequence[Filter] = ()
+    has_key_sentences: bool = True  # see Corpus
 
 
 class Vault:
@@ -97,6 +101,29 @@ class Vault:
             found = self._index.mending(lambda: self._search(query, project))
         return with_embedded(found, query, self._embedded(query), self._index.models)
 
+    def instant_search(self, query: Query, limit: int) -> Hits:
+        works = self.works
+        return self._index.mending(lambda: instant_search(self._corpus(works), query, self._index.models, limit))
+
+    def related(self, name: str, query: Query) -> Hits:
+        """Return the notes that are like the one with this path, name or alias, within the query's time window."""
+        link, works = make_filter("note", name), self.works
+        ids = self._index.mending(lambda: self._filter.passing([link], has_backlinks=False))
+        named = [source for source in self._filter.notes if source.id in ids]
+        if not named:
+            raise UsageError(f"No note is called {name!r}. Nearest: {listed(self._filter.nearest(link))}.")
+        named = [source for source in named if source.location == name] or named
+        if len(named) > 1:
+            paths = listed([source.location for source in named], "or")
+            raise UsageError(f"Several notes are called {name!r}. Give the path: {paths}.")
+        note = Work(named[0], self.read(named[0]))
+        return self._index.mending(lambda: related(self._corpus(works), note, query, self._index.models))
+
+    @property
+    def has_backlog(self) -> bool:
+        """Whether so many passages lack a vector that the vault is not searched by meaning."""
+        return len(self._index.unembedded(_EMBED_WITHOUT_ASKING + 1)) > _EMBED_WITHOUT_ASKING
+
     def _embedded(self, query: Query) -> Iterator[Embedded]:
         """Yield what notes embed under a title and headings that match the query."""
         catalogue = self._index.catalogue
@@ -149,7 +176,8 @@ class Vault:
     def _corpus(self, works: Collection[str] | None) -> Corpus:
         keywords = self._index.keywords if works is None else self._index.keywords.within("id", works)
         nearest = partial(self._nearest, lambda key: works is None or work_of(key) in works)
-        return Corpus(keywords, self._passage, nearest, self._vectors, self._weighted, self.project)
+        corpus = Corpus(keywords, self._passage, nearest, self._vectors, self._weighted, self.project)
+        return replace(corpus, has_key_sentences=self._scope.has_key_sentences)
 
     def _corpus_of(self, keys: Sequence[str]) -> Corpus:
         """Return a corpus of these passages alone. A few are searched by meaning even if the vault is not embedded."""
@@ -164,7 +192,7 @@ class Vault:
             )
 
         keywords = self._index.keywords.within("key", keys)
-        return Corpus(keywords, passage, nearest, self._vectors, self._weighted, self.project)
+        return replace(self._corpus(None), keywords=keywords, passage=passage, nearest=nearest)
 
     def _passage(self, key: str) -> tuple[Work, Passage] | None:
         found = self._index.passage(key)
@@ -228,10 +256,9 @@ class Vault:
         return list(islice(filter(is_wanted, ordered), count))
 
     def _load(self) -> tuple[list[str], Array] | None:
-        missing = self._index.unembedded(_EMBED_WITHOUT_ASKING + 1)
-        if len(missing) > _EMBED_WITHOUT_ASKING:
+        if self.has_backlog:
             return None
-        self._index.embed(missing)
+        self._index.embed(self._index.unembedded())
         return self._index.vectors.matrix()
 
     def _vectors(self, keys: list[str]) -> Array:

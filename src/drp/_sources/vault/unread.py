@@ -1,4 +1,4 @@
-"""Caveats on the files of the vault that a run could not read."""
+"""Caveats on the files of the vault that a run could not read, or has not embedded."""
 
 import mimetypes
 from pathlib import PurePosixPath
@@ -30,7 +30,18 @@ def unread_caveats(update: Update, question: str) -> list[Caveat]:
         examples = listed([*rest[:_NAMED], "others"] if len(rest) > _NAMED else rest)
         text = f"{counted(len(rest), 'file')} in the vault could not be read in full ({examples})"
         caveats.append(Caveat(kind="limit", text=f"{text}; drp index gives the reasons."))
+    if update.postponed:
+        text = f"--max-seconds left no time to read {counted(update.postponed, 'new or changed file')}"
+        brief = "a part of the vault was not read"
+        caveats.append(Caveat(kind="limit", text=f"{text}; drp index reads the rest.", brief=brief))
     return caveats
+
+
+def backlog_notice(embedded: int, passages: int) -> str:
+    return (
+        f"Only {embedded:,} of the vault's {passages:,} passages are embedded, so an answer in other words than "
+        "the question's may be missed; drp index embeds the rest."
+    )
 
 
 def _matches(path: str, asked: frozenset[str]) -> bool:

@@ -8,6 +8,7 @@ in the transaction that changes any of them. Only unpacked shelves are ever sear
 
 import sqlite3
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -37,6 +38,7 @@ def discard_passages(connection: sqlite3.Connection, passages: Sequence[tuple[st
 class Vectors:
     def __init__(self, database: Database, model: str) -> None:
         self._db, self._model = database, model
+        self._matrix_at = lru_cache(maxsize=1)(lambda _version: self._read_matrix())
 
     def missing(self, limit: int) -> list[str]:
         """The keys of passages that have no vector; all of them if the limit is negative."""
@@ -58,6 +60,9 @@ class Vectors:
 
     def matrix(self) -> tuple[list[str], Array]:
         """The keys of all passages that have a vector, in order, and a row for each."""
+        return self._matrix_at(self._db.version())
+
+    def _read_matrix(self) -> tuple[list[str], Array]:
         keys: list[str] = []
         floats = bytearray()  # grown in place; joining the blocks at the end would hold them twice
         for (name,) in self._db.rows("SELECT name FROM shelves ORDER BY name"):
