@@ -65,6 +65,41 @@ def disputed_report():
     return store_report(f"Piers {HOSTILE}", pages, alter)
 
 
+def test_results_appear_while_typing_and_enter_starts_the_research(page):
+    page.set_viewport_size(PHONE)
+    page.goto("/")
+    page.keyboard.type("why does the coil defro")
+    first = page.locator("#instant li").first
+    expect(first.locator("b mark")).to_have_text("Defrosting")
+    assert first.get_by_role("link", name="Open").get_attribute("href").endswith("/Cold%20weather.md")
+    assert_accessible(page)
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(first.locator(".passage")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.locator("#question")).to_be_focused()
+    page.get_by_label("Save in my vault").uncheck()
+    page.locator("#question").press("Enter")
+    page.wait_for_url("**/runs/*")
+
+
+def test_a_new_note_is_found_and_its_text_stays_text(page, room):
+    note = room.vault / "Zebras & co.md"
+    note.write_text(f"Zebras write `{HOSTILE}` on walls.")
+    try:
+        page.goto(f"/search?q=zebras {HOSTILE}")
+        expect(page.locator(".snippet").first).to_contain_text(HOSTILE)
+        assert_accessible(page)
+        page.goto("/")
+        page.locator("#question").fill("zebr")
+        expect(page.locator("#instant .snippet")).to_contain_text(HOSTILE)
+        assert page.locator("#instant img, #instant script").count() == 0
+        page.get_by_role("link", name="Related notes").click()
+        expect(page.get_by_role("heading")).to_have_text("Notes like Zebras & co.md")
+    finally:
+        note.unlink()
+
+
 def test_from_a_vague_question_to_a_quote_in_its_source(page, room):
     room.model.script["clarify"] = {
         "is_vague": True,
