@@ -25,10 +25,13 @@ def listen(host: str, port: int) -> socket.socket:
             "server can read your notes. Set DRP_SERVER_TOKEN, or leave out --host."
         )
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, UnicodeError, TypeError) as error:
         reason = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
         raise UsageError(f"drp cannot listen on {host}, port {port}: {reason}. Try another --port or --host.") from None
+    # asyncio leaves this off for a socket that it is handed, and each reply's body then waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def url_of(listener: socket.socket) -> str:
