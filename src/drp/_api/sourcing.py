@@ -101,7 +101,7 @@ def _embed_some(run: Run, index: Index, vault: Vault, passages: int) -> None:
     if (done := run.store.get(run.id, "embedded")) is None:
         seconds = min(_EMBEDDING_SECONDS, run.budget.seconds_left() / 4)
         index.mending(lambda: index.embed_for(seconds, _EMBEDDED_PER_CORE * cores()))
-        run.keep("embedded", done := passages - len(index.unembedded()))
+        run.keep("embedded", done := passages - len(index.mending(index.unembedded)))
     if vault.has_backlog and "embedder" not in run.models.missing:
         text = backlog_notice(done, passages)
         run.log.emit("warning", text)

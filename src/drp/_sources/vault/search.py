@@ -122,6 +122,9 @@ class Vault:
     @property
     def has_backlog(self) -> bool:
         """Whether so many passages lack a vector that the vault is not searched by meaning."""
+        return self._index.mending(self._has_backlog)
+
+    def _has_backlog(self) -> bool:
         return len(self._index.unembedded(_EMBED_WITHOUT_ASKING + 1)) > _EMBED_WITHOUT_ASKING
 
     def _embedded(self, query: Query) -> Iterator[Embedded]:
@@ -256,7 +259,7 @@ class Vault:
         return list(islice(filter(is_wanted, ordered), count))
 
     def _load(self) -> tuple[list[str], Array] | None:
-        if self.has_backlog:
+        if self._has_backlog():
             return None
         self._index.embed(self._index.unembedded())
         return self._index.vectors.matrix()
