@@ -66,6 +66,7 @@ class Run:
     parks: bool = False  # whether a vague question waits for its answers
     notes: int = 0  # in the vault
     withheld: set[str] = field(default_factory=set)  # ids of the sources that `may_read` kept from a replayed search
+    has_unread_notes: bool = False  # whether the time limit cut the reading of the vault short
     caveats: list[Caveat] = field(default_factory=list)  # those that arise on the way
     diagnostics: dict[str, Diagnostics] = field(default_factory=dict)
 
