@@ -71,8 +71,10 @@ def _rival(run: Run, claim: Claim, found: list[Finding]) -> Finding | None:
         and not is_about_another_case(claim.gist, finding.text)
     ][:_CANDIDATES]
     for finding in near:
+        if differing_figures(claim.gist, finding.text):
+            return finding
         readings = infer(run.models, [(finding.text, claim.gist), (claim.gist, finding.text)], "conflict_model")
-        if differing_figures(claim.gist, finding.text) or min(reading.contradicts for reading in readings) >= _SURE:
+        if min(reading.contradicts for reading in readings) >= _SURE:
             return finding
     return None
 
