@@ -60,7 +60,7 @@ def test_a_model_that_cannot_be_had_is_missed_with_a_reason(name):
     assert name in models.missing["reranker"]
 
 
-def test_a_download_shows_its_size_and_progress_and_sends_no_token(tmp_path):
+def test_a_download_shows_its_size_and_progress_and_sends_a_mirror_its_token(tmp_path):
     content, seen = b"x" * 2_500_000, []
 
     class Hub(BaseHTTPRequestHandler):
@@ -86,4 +86,4 @@ def test_a_download_shows_its_size_and_progress_and_sends_no_token(tmp_path):
         server.shutdown()
     assert lines[0] == "Downloading a/b: f.bin (2.5 MB) 0 2500000"
     assert lines[-2:] == ["Downloading a/b: f.bin (2.5 MB) 2500000 2500000", "2500000"]
-    assert set(seen) == {("/a/b/resolve/main/f.bin", None)}
+    assert set(seen) == {("/a/b/resolve/main/f.bin", "Bearer dummy")}

@@ -9,6 +9,7 @@ from drp._inference.seals import is_whole, seal
 from drp._records import Progress
 
 _PATIENCE_SECONDS = 10
+_XET_FAILED = "the hub's Xet storage failed; allow *.xethub.hf.co in the firewall, or set HF_HUB_DISABLE_XET=1"
 # The commits that drp's figures and thresholds were measured on. Any other model is taken from its main branch.
 _REVISIONS = {
     "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
@@ -50,21 +51,31 @@ def _download(model: str, name: str, progress: Progress, again: bool) -> Path:
     import httpx2
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
-    revision = _REVISIONS.get(model)
+    revision, token = _REVISIONS.get(model), _mirror_token()
+    through_xet = False
     try:
         # Asked first because it fails at once, where a download retries for half a minute.
         url = hf_hub_url(model, name, revision=revision)
-        size = get_hf_file_metadata(url, token=False, timeout=_PATIENCE_SECONDS).size
+        metadata = get_hf_file_metadata(url, token=token, timeout=_PATIENCE_SECONDS)
+        size, through_xet = metadata.size, metadata.xet_file_data is not None
         label = f"Downloading {model}: {name}" + (f" ({_in_units(size)})" if size else "")
         label += ", since the copy here is damaged" * again
         progress(label, 0, size)
         bar = _reporting_bar(label, progress)
-        path = Path(hf_hub_download(model, name, revision=revision, token=False, force_download=again, tqdm_class=bar))
-    except (OSError, ValueError, httpx2.HTTPError) as error:
+        path = Path(hf_hub_download(model, name, revision=revision, token=token, force_download=again, tqdm_class=bar))
+    except (OSError, ValueError, RuntimeError, httpx2.HTTPError) as error:  # hf_xet raises RuntimeError
         what = f"its {name} is damaged, and could not be downloaded again" if again else "it could not be downloaded"
-        raise ModelUnavailableError(f"{what}: {_cause(error)}") from error
+        cause = _XET_FAILED if through_xet and not getattr(error, "errno", None) else _cause(error)
+        raise ModelUnavailableError(f"{what}: {cause}") from error
     seal(path)
     return path
+
+
+def _mirror_token() -> str | bool:
+    """Return HF_TOKEN if HF_ENDPOINT names a mirror, which may need it. False sends no token, not even a stored one."""
+    if os.environ.get("HF_ENDPOINT"):
+        return os.environ.get("HF_TOKEN", "").strip() or False
+    return False
 
 
 def _in_units(size: int) -> str:
@@ -90,5 +101,11 @@ def _reporting_bar(label: str, progress: Progress) -> Any:
         def update(self, n: float = 1) -> None:
             self.n += n
             progress(label, int(self.n), self.total)
+
+        def update_transfer(self, n: float = 1) -> None:
+            """Ignore Xet's count of network bytes. Without this method it would get a second bar."""
+
+        def set_transfer_postfix_str(self, *args: Any, **options: Any) -> None:
+            """Ignore Xet's transfer rate."""
 
     return Bar

@@ -16,8 +16,7 @@ def is_whole(path: Path) -> bool:
     stamp, checksum = _recorded(path)
     if stamp == _stamp(path):
         return True
-    name = path.resolve().name  # the hub's cache names a file by its checksum
-    checksum = checksum or name * bool(re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", name))
+    checksum = checksum or _named_checksum(path)
     if checksum and _checksum(path, as_git=len(checksum) == 40) != checksum:
         return False
     seal(path, checksum)
@@ -28,6 +27,14 @@ def seal(path: Path, checksum: str = "") -> None:
     """Takes the file as it is now for whole."""
     with suppress(OSError):  # with a read-only cache, it is only read through again
         replace_file(_record(path), f"{_stamp(path)} {checksum or _checksum(path)}".encode())
+
+
+def _named_checksum(path: Path) -> str:
+    """Return the checksum by which the hub's cache names the file, or ""."""
+    # Only the first link: the blob may link on to a file that is named by its Xet hash, which is no checksum.
+    blob = path.readlink() if path.is_symlink() else path
+    is_checksum = blob.parent.name == "blobs" and re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", blob.name)
+    return blob.name if is_checksum else ""
 
 
 def _record(path: Path) -> Path:
