@@ -46,6 +46,7 @@ class Postgres:
         self._taken: set[str] = set()
         self._lost: set[str] = set()
         try:
+            self._refuse_transaction_pooling()
             self._prepare()
         except BaseException:
             self.engine.dispose()
@@ -113,6 +114,19 @@ class Postgres:
                 self._session.close()
             self._session = None
         self.engine.dispose()
+
+    def _refuse_transaction_pooling(self) -> None:
+        """Raise UsageError unless each connection keeps a server process of its own, as session locks need."""
+        with self._explained(), self.engine.connect() as first, self.engine.connect() as second:
+            pids = []
+            for connection in (first, second, first, second):
+                pids.append(connection.exec_driver_sql("SELECT pg_backend_pid()").scalar_one())
+                connection.commit()
+        if pids[0] == pids[1] or pids[:2] != pids[2:]:
+            raise UsageError(
+                f"The run store {self.name} is behind a pooler in transaction mode, such as PgBouncer, so two workers "
+                "could hold one run. Set store to the server's own port, or to a pool in session mode."
+            )
 
     def _prepare(self) -> None:
         with self._explained(), self.engine.connect() as connection:
