@@ -8,6 +8,7 @@ from loopback import Response, page, searxng_reply
 import drp
 from drp._api import running
 from drp._net import Client
+from drp._net.addresses import AddressGuard
 from drp._records import Query
 
 TIDES = "Why does the sea rise and fall with the tides?"
@@ -28,6 +29,7 @@ class Outside:
         self.results = []
         self.routes["/search"] = lambda request: searxng_reply(self.results * (request.query["pageno"] == "1"))
         self.routes["/wayback"] = {"archived_snapshots": {}}
+        self.routes["/wayback_pages/cdx/search/cdx"] = []
         self.set(
             sources="web",
             search="searxng",
@@ -36,7 +38,13 @@ class Outside:
             service_urls=",".join(f"{name}={server.url}/{name}{'/w/api.php' * ('wiki' in name)}" for name in SERVICES),
         )
         ask = Client.ask  # the pace has tests of its own
-        monkeypatch.setattr(Client, "ask", lambda c, service, *a, **k: ask(c, replace(service, gap=0), *a, **k))
+        monkeypatch.setattr(
+            Client, "ask", lambda c, service, *a, **k: ask(c, replace(service, gap=0, per_minute=0), *a, **k)
+        )
+        self.paced_ask, is_private = ask, AddressGuard.is_private
+        monkeypatch.setattr(  # the sites here stand for public ones
+            AddressGuard, "is_private", lambda g, host, port: not host.endswith(".test") and is_private(g, host, port)
+        )
 
     def set(self, **settings):
         for name, value in settings.items():
@@ -154,6 +162,12 @@ def pubmed_routes(paper=None, kind="Journal Article"):
         f"</MedlineCitation><PubmedData><ArticleIdList><ArticleId IdType='doi'>{paper['doi']}</ArticleId>"
         "</ArticleIdList></PubmedData></PubmedArticle></PubmedArticleSet>",
     }
+
+
+def wikipedia_reply(title=None, extract=""):
+    """To generator=search with prop=extracts. With no hits there is no "query"."""
+    pages = {"7": {"pageid": 7, "index": 1, "title": title, "extract": extract}}
+    return {"batchcomplete": ""} | ({"query": {"pages": pages}} if title else {})
 
 
 EMPTY_SCHOLAR = {

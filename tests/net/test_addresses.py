@@ -77,3 +77,20 @@ def test_behind_a_proxy_only_outside_names_may_go_unresolved():
     ]:
         with pytest.raises(NetError):
             guard.check_for_proxy(host, 80)
+
+
+def test_a_vpns_made_up_addresses_are_barred_with_the_cure():
+    def resolver(host, port):
+        return ["198.18.0.7"]
+
+    with pytest.raises(NetError, match=r"VPN.*DRP_ALLOW_HOSTS=198\.18\.0\.0/15"):
+        AddressGuard([], resolver).addresses("example.org", 443)
+    assert AddressGuard(["198.18.0.0/15"], resolver).addresses("example.org", 443) == ["198.18.0.7"]
+
+
+@pytest.mark.parametrize(
+    ("address", "is_private"), [("10.0.0.5", True), ("93.184.216.34", False), ("198.18.0.7", False)]
+)
+def test_an_allowed_host_is_still_private_by_its_address(address, is_private):
+    guard = AddressGuard(["wiki.example.org"], lambda host, port: [address])
+    assert guard.is_private("wiki.example.org", 443) == is_private

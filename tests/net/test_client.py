@@ -121,7 +121,17 @@ def test_turns_are_spaced_across_clients(server, connect):
     assert [round(client.slept[0]) for client in clients] == [0, 3, 6]
 
 
-@pytest.mark.parametrize("fault", [RESET, Response(status=500), Response(status=503), Response(status=429)])
+@pytest.mark.parametrize(
+    "fault",
+    [
+        RESET,
+        Response(status=500),
+        Response(status=503),
+        Response(status=429),
+        Response(status=406),
+        Response(status=429, headers={"X-RateLimit-Remaining": "0", "Retry-After": "2"}),
+    ],
+)
 def test_a_passing_fault_is_retried_a_bounded_number_of_times(server, connect, fault):
     server.routes |= {"/once": (fault, {}), "/always": fault}
     client, service = connect(), Service("x", server.url)

@@ -143,20 +143,21 @@ def test_service_urls_come_before_the_vendors_variable(outside):
     assert said(outside.search("api_ai")[1]) == [MOON]
 
 
-@pytest.mark.parametrize("site", [None, "a.test"])
-def test_geminis_redirects_are_resolved_and_never_cited(outside, site):
-    pages = [outside.serve(f"{name}.test/{name}", page("How tides work", f"{MOON}\n{FILLER}")) for name in "ab"]
-    links = [
-        outside.serve(f"vertex.test/grounding-api-redirect/{n}", Response("", 302, {"Location": url}))
-        for n, url in enumerate(pages)
-    ]
-    expired = outside.url("vertex.test/grounding-api-redirect/expired")
+@pytest.fixture
+def grounded(outside):
+    """Gemini, citing a page of a.test through a link that robots.txt forbids."""
+    url = outside.add("a.test/a", page("How tides work", f"{MOON}\n{FILLER}"))
+    link = outside.serve("vertex.test/grounding-api-redirect/1", Response("", 302, {"Location": url}))
+    outside.routes["/robots.txt"] = "User-agent: *\nDisallow: /grounding-api-redirect\n"
+    outside.routes[PATHS[GEMINI]] = gemini_reply(PARAPHRASE, [link])
     outside.set(api_ai=GEMINI)
-    outside.routes[PATHS[GEMINI]] = gemini_reply(PARAPHRASE, [*links, expired])
-    hits, documents = outside.search("api_ai", site=site)
-    assert set(documents) == set(pages[:1] if site else pages)
-    assert len(outside.asked("/b")) == (not site)
-    assert list(hits.unread) == [expired]
+    return url
+
+
+def test_geminis_redirects_are_not_followed_and_no_engine_is_asked_without_the_web(outside, grounded):
+    hits, _ = outside.search("api_ai")
+    assert "the source web is needed" in hits.unread["a.test"]
+    assert [request.path for request in outside.server.requests] == [PATHS[GEMINI]]
 
 
 @pytest.mark.parametrize(

@@ -141,6 +141,26 @@ def test_a_dead_link_is_read_at_the_wayback_machine(outside, dead):
     assert hit.source.url == outside.asked("/wayback")[0].query["url"] == url
 
 
+def test_the_cdx_index_finds_what_the_availability_api_misses_and_a_403_ends_one_page_only(outside):
+    excluded = outside.add("a.test/excluded", Response(status=404))
+    outside.add("b.test/kept", Response(status=404))
+    outside.set(subagent_cap=1)  # one page at a time
+    outside.routes["/wayback_pages/cdx/search/cdx"] = [["timestamp"], ["20200102030405"]]
+    outside.routes["/wayback_pages/20200102030405id_/*"] = page("How tides work", MOON)
+    outside.routes[f"/wayback_pages/20200102030405id_/{excluded}"] = Response(status=403)
+    hits, _ = outside.search()
+    assert [hit.source.url for hit in hits.hits] == [outside.url("b.test/kept")]
+    assert list(hits.unread) == [excluded]
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "wiki.corp", "me:secret@a.test"])
+def test_the_wayback_machine_is_not_told_of_a_private_address(outside, host):
+    outside.add_article("b.test/b", MOON)
+    url = outside.add(f"{host}/plans", Response(status=404))
+    assert list(outside.search()[0].unread) == [url]
+    assert not outside.asked("/wayback")
+
+
 def test_what_a_rule_bars_is_not_fetched_by_other_means(outside):
     outside.set(search="searxng,tavily", tavily_api_key="k")
     outside.routes["/robots.txt"] = "User-agent: *\nDisallow: /a"

@@ -113,6 +113,45 @@ def test_the_open_full_text_is_read_where_there_is_one(scholar, copy, extent):
     assert (source.extent, source.location == url, source.title) == (extent, extent == "full", PAPER["title"])
 
 
+def test_semantic_scholars_throttling_names_the_setting(scholar):
+    scholar.routes |= FOUND_BY["openalex"] | {"/semanticscholar/paper/search": Response(status=429)}
+    assert any("set semanticscholar_api_key" in caveat for caveat in drp.research(TIDES).caveats)
+
+
+def test_a_chapter_in_pubmed_is_a_paper(scholar):
+    scholar.routes |= FOUND_BY["pubmed"]
+    scholar.routes["/pubmed/efetch.fcgi"] = (
+        "<PubmedArticleSet><PubmedBookArticle><BookDocument><PMID>42</PMID><Book><BookTitle>Seas</BookTitle>"
+        "<PubDate><Year>2021</Year></PubDate><AuthorList Type='editors'><Author><LastName>Ed</LastName></Author>"
+        "</AuthorList></Book><ArticleTitle>Tides</ArticleTitle><AuthorList Type='authors'><Author>"
+        f"<LastName>Marsh</LastName></Author></AuthorList><Abstract><AbstractText>{MOON}</AbstractText></Abstract>"
+        "</BookDocument></PubmedBookArticle></PubmedArticleSet>"
+    )
+    [source] = sources_of(scholar.search("scholar")[0])
+    assert (source.title, source.venue, source.year, source.authors) == ("Tides", "Seas", 2021, ["Marsh"])
+
+
+@pytest.mark.parametrize("extent", ["full", "abstract"])
+def test_pmc_is_read_through_e_utilities(scholar, extent):
+    paragraphs = "".join(f"<p>{line}</p>" for line in LONG[0][1:])
+    body = f"<body><sec><title>Results</title>{paragraphs}</sec></body>" if extent == "full" else ""
+    front = f"<front><article-meta><article-title>{PAPER['title']}</article-title></article-meta></front>"
+    scholar.routes["/pubmed/efetch.fcgi"] = f"<pmc-articleset><article>{front}{body}</article></pmc-articleset>"
+    copy = "https://www.ncbi.nlm.nih.gov/pmc/articles/PMC77/pdf/tides.pdf"
+    scholar.routes["/openalex/works"] = {"results": [services.openalex_work(PAPER | {"pdf": copy})]}
+    [source] = sources_of(scholar.search("scholar")[0])
+    [request] = scholar.asked("/pubmed/efetch")
+    assert (source.extent, request.query["db"], request.query["id"]) == (extent, "pmc", "77")
+
+
+def test_another_open_copy_is_read_where_the_best_is_closed(scholar):
+    closed = scholar.serve("journal.test/closed.pdf", Response(status=403))
+    deposited = scholar.serve("repository.test/paper.pdf", pdf(LONG))
+    work = services.openalex_work(PAPER | {"pdf": closed}) | {"locations": [{"is_oa": True, "pdf_url": deposited}]}
+    scholar.routes["/openalex/works"] = {"results": [work]}
+    assert [source.location for source in sources_of(scholar.search("scholar")[0])] == [deposited]
+
+
 def test_a_paper_from_the_web_and_from_an_index_is_one_source(scholar):
     tags = {"doi": PAPER["doi"], "title": PAPER["title"], "author": "Marsh, Ada"}
     head = "".join(f'<meta name="citation_{name}" content="{value}">' for name, value in tags.items())

@@ -5,11 +5,11 @@ import sys
 
 import pytest
 from loopback import Response, page, searxng_reply
-from outside import BULGES, FILLER, MOON, TIDES
+from outside import BULGES, FILLER, MOON, TIDES, wikipedia_reply
 from support import drp as command
 
 import drp
-from drp._sources.web import duckduckgo, tavily
+from drp._sources.web import duckduckgo, tavily, wikipedia
 
 TODAY = datetime.date.today()
 
@@ -75,6 +75,43 @@ def test_nothing_from_ddgs_is_not_taken_for_no_evidence(outside, ddg):
         outside.search()
 
 
+@pytest.mark.parametrize("error", ["timed out", "connection refused"])
+def test_one_failing_engine_costs_neither_the_results_in_hand_nor_the_other_engines(outside, monkeypatch, error):
+    from ddgs import DDGS
+    from ddgs.exceptions import DDGSException, TimeoutException
+
+    url = outside.serve("a.test/a", page("Tides", MOON))
+
+    def text(_, query, backend, **options):
+        if backend != "duckduckgo":
+            raise (TimeoutException if error == "timed out" else DDGSException)(error)
+        if "neap" in query:
+            raise DDGSException("No results found.")
+        return [{"href": url, "title": "Tides", "body": ""}]
+
+    monkeypatch.setattr(DDGS, "text", text)
+    outside.set(search="ddgs")
+    assert list(outside.search()[1]) == [url]
+    with pytest.raises(drp.SourceError, match="throttled"):
+        outside.search(text="neap tides")
+
+
+def test_the_web_and_wikipedia_are_asked_in_the_questions_language(outside, ddg, no_models, monkeypatch):
+    monkeypatch.setattr(wikipedia, "API", outside.url("{language}.wiki.test/w/api.php"))
+    outside.set(search="searxng,ddgs,wikipedia", service_urls=f"wayback={outside.server.url}/wayback")
+    outside.routes["/w/api.php"] = wikipedia_reply("Gezeiten", "Die Gezeiten entstehen durch den Mond.")
+    outside.search(text="Warum steigt und fällt das Meer mit den Gezeiten?")
+    assert outside.asked("/search")[0].query["language"] == "de"
+    assert b"l=de-de" in outside.asked("/ddg")[0].body
+    assert [request.host for request in outside.asked("/w/api.php")] == ["de.wiki.test"]
+
+
+@pytest.mark.parametrize("date", ["Tue, 11 Mar 2025", "Tue, 11 Mar 2025 17:00:00 GMT", "2025-03-11"])
+def test_tavilys_dates_are_read(with_tavily, date):
+    with_tavily.add("a.test/a", page("Tides", MOON), published_date=date)
+    assert with_tavily.search()[0].hits[0].source.date == datetime.date(2025, 3, 11)
+
+
 def test_the_window_goes_to_each_engine_and_filters_by_date(with_tavily, ddg):
     outside, since = with_tavily, TODAY - datetime.timedelta(20)
     outside.set(search="searxng,ddgs,tavily")
@@ -114,10 +151,8 @@ def test_wikipedia_is_asked_beside_the_tiers(outside):
     extract = f"{BULGES}\n\n\n== Causes ==\n{MOON}\n\n\n== See also ==\nTides of the sea in fiction and film"
 
     def api(request):
-        if request.query.get("list") != "search":
-            return {"query": {"pages": {"7": {"pageid": 7, "title": "Ocean tide", "extract": extract}}}}
-        is_loose = len(request.query["srsearch"].split()) < 4
-        return {"query": {"search": [{"title": "Ocean tide", "snippet": "<span>x</span>"}] * is_loose}}
+        is_loose = len(request.query["gsrsearch"].split()) < 4
+        return wikipedia_reply("Ocean tide", extract) if is_loose else wikipedia_reply()
 
     outside.set(search="searxng,wikipedia")
     outside.routes["/wikipedia/w/api.php"] = api
@@ -128,7 +163,7 @@ def test_wikipedia_is_asked_beside_the_tiers(outside):
 
 def test_an_empty_encyclopedia_does_not_hide_that_the_engines_failed(outside):
     outside.set(search="searxng,wikipedia")
-    outside.routes |= {"/search": Response(status=500), "/wikipedia/*": {"query": {"search": []}}}
+    outside.routes |= {"/search": Response(status=500), "/wikipedia/*": wikipedia_reply()}
     with pytest.raises(drp.SourceError, match="searxng"):
         outside.search()
     outside.routes |= {"/search": searxng_reply([]), "/wikipedia/*": {"error": {"code": "maxlag", "info": "Wait"}}}
@@ -287,6 +322,7 @@ def test_searxng_up_and_down(server, home, tmp_path, monkeypatch):
     server.routes["/healthz"] = "OK"
     assert command("searxng", "up", "--port", server.port).returncode == 0
     assert re.search(rf"^run .*--publish 127.0.0.1:{server.port}:8080 ", (tmp_path / "podman.log").read_text(), re.M)
+    assert re.search(r"FORCE_OWNERSHIP=false .*/searxng:\d{4}\.", (tmp_path / "podman.log").read_text())
     assert "formats: [html, json]" in (home / "searxng" / "settings.yml").read_text()
     assert server.url in (home / "settings.toml").read_text()
     assert "stopped" in command("searxng", "down").stdout

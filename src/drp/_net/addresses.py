@@ -12,6 +12,8 @@ Resolver = Callable[[str, int], list[str]]
 
 _RESOLVING_SECONDS = 4
 _NAT64 = ip_network("64:ff9b::/96")
+_FAKE_ADDRESSES = ip_network("198.18.0.0/15")  # some VPNs answer every name from this range
+_LOCAL_DOMAINS = (".local", ".internal", ".localhost", ".lan", ".home", ".home.arpa", ".corp", ".intranet")
 _GLOBAL_IPV6 = ip_network("2000::/3")
 
 
@@ -30,6 +32,15 @@ def is_public(address: str) -> bool:
         inner = ip.ipv4_mapped or ip.sixtofour or (IPv4Address(ip.packed[-4:]) if ip in _NAT64 else None)
         return is_public(str(inner)) if inner else ip in _GLOBAL_IPV6 and ip.is_global
     return ip.is_global and not ip.is_multicast and ip not in ip_network("192.0.0.0/24")
+
+
+def _is_fake(address: str) -> bool:
+    return ip_address(address) in _FAKE_ADDRESSES
+
+
+def _looks_local(host: str) -> bool:
+    name = host.lower().strip(".")
+    return "." not in name or name.endswith(_LOCAL_DOMAINS)
 
 
 class AddressGuard:
@@ -54,14 +65,28 @@ class AddressGuard:
         """Where a connection may go. One private address among a name's answers bars them all."""
         found = self._resolver(host, port)
         if not self.allows(host, port) and not all(is_public(a) or self.allows(a, port) for a in found):
+            if all(map(_is_fake, found)):
+                cure = f"if you use one, set DRP_ALLOW_HOSTS={_FAKE_ADDRESSES}"
+                raise NetError("barred", f"its address is of the kind that a VPN makes up; {cure}")
             raise NetError("barred", "its address is not public; DRP_ALLOW_HOSTS makes exceptions")
         return found
+
+    def is_private(self, host: str, port: int) -> bool:
+        """Return whether a host is on a private network, whatever exceptions the user made."""
+        with suppress(ValueError):
+            return not is_public(host)
+        if _looks_local(host):
+            return True
+        try:
+            found = self._resolver(host, port)
+        except NetError:
+            return self.allows(host, port)  # an exception by name marks a server of the user's own
+        return not all(is_public(address) or _is_fake(address) for address in found)
 
     def check_for_proxy(self, host: str, port: int) -> None:
         """Behind a proxy, outside names often do not resolve. Those are left to it, unless they look local."""
         try:
             self.addresses(host, port)
         except NetError as error:
-            is_local = "." not in host.strip(".") or host.rstrip(".").endswith((".local", ".internal", ".localhost"))
-            if error.kind == "barred" or (is_local and not self.allows(host, port)):
+            if error.kind == "barred" or (_looks_local(host) and not self.allows(host, port)):
                 raise

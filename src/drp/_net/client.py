@@ -18,7 +18,7 @@ from httpx2 import URL, InvalidURL
 
 from drp._errors import CancelledError
 from drp._net.addresses import AddressGuard
-from drp._net.failures import NetError
+from drp._net.failures import THROTTLED, NetError
 from drp._net.pacing import Board, Breaker, Pace, pace_of
 from drp._net.robots import AGENT, Robots
 from drp._net.wire import Limits, Reply, Wire, port_of
@@ -27,10 +27,10 @@ from drp._settings import Settings
 PAGE_LIMITS = Limits(seconds=12, megabytes=25)
 ROBOTS_LIMITS = Limits(seconds=5, megabytes=0.5)
 BACKOFF = (0.4, 1.2)  # seconds before each retry
-_PATIENCE = 20  # seconds that a request waits for its turn, or for a Retry-After
+PATIENCE = 20  # seconds that a request waits for its turn, or for a Retry-After
 _MOST_REDIRECTS = 6
 _HOST_GAP, _HOST_AT_ONCE, _OWN_HOST_AT_ONCE = 0.5, 2, 32
-_PASSING = {408, 429, 500, 502, 503, 504}
+_PASSING = {408, *THROTTLED, 500, 502, 503, 504}
 _LASTING = {401: "its key was refused", 402: "its quota is spent", 403: "it refused access"}
 
 # Told who is about to be asked, for which address, and with what words.
@@ -46,7 +46,12 @@ class Service:
     gap: float = 0.0  # seconds between the starts of two requests
     at_once: int = 10
     seconds: float = 10
-    refusals: Mapping[int, str] = field(default_factory=dict)  # statuses that no retry can mend, with the reason
+    # Statuses that no retry can mend, with the reason. An empty reason says that the status ends one request only.
+    refusals: Mapping[int, str] = field(default_factory=dict)
+    per_minute: int = 0  # 0 for no such limit
+    pool: str = ""  # services with the same pool share one rate limit
+    patience: float = PATIENCE
+    advice: str = ""  # how to get a higher rate limit
 
 
 class Client:
@@ -64,9 +69,11 @@ class Client:
         self._wire = Wire(self._guard, stop)
         self._robots = Robots(lambda file: self._follow(file, lambda url: self._get(url, ROBOTS_LIMITS, 0)))
         self.seconds_left: Callable[[], float] = lambda: math.inf  # of the run's time budget
+        self.on_reply: Callable[[Reply], None] = lambda _: None  # told of each reply of a service
         self._breakers: dict[str, Breaker] = {}
         contact = f"; mailto:{settings.contact_email}" if settings.contact_email else ""
-        self._headers = {"User-Agent": f"{AGENT}/{version('drp')} (research tool run by its user{contact})"}
+        agent = f"{AGENT}/{version('drp')} (research tool run by its user{contact})"
+        self._headers = {"User-Agent": agent, "Accept": "*/*"}  # arXiv refuses a request without Accept
 
     def close(self) -> None:
         self._wire.close()
@@ -79,6 +86,11 @@ class Client:
 
     def url_of(self, service: Service) -> str:
         return self._urls.get(service.name, service.url).rstrip("/")
+
+    def is_private(self, url: str) -> bool:
+        """Return whether an address is local or holds a password, so that no service may be told of it."""
+        address = _parsed(url)
+        return bool(address.userinfo) or self._guard.is_private(address.raw_host.decode(), port_of(address))
 
     def ask(
         self,
@@ -97,58 +109,59 @@ class Client:
         # Where requests queue up one at a time, three timeouts in a row would be a long wait.
         breaker = self._breaker(service.name, min(3, service.at_once))
         limits = Limits(service.seconds, PAGE_LIMITS.megabytes)
-        pace = pace_of(f"{service.name} {address.netloc!r}", service.at_once, self._board)
+        pace = pace_of(service.pool or f"{service.name} {address.netloc!r}", service.at_once, self._board)
 
         def hop(url: URL) -> Reply:
             # Trust and keys are for the service's own host, not for wherever it points.
             is_own = url.host == first.host and (url.port, url.scheme) in ((first.port, first.scheme), (None, "https"))
-            with pace.turn(service.gap, _PATIENCE, self.sleep):
+            with pace.turn(service.gap, service.patience, self.sleep, service.per_minute):
                 breaker.check()
                 self._announce(service.name, str(url.copy_with(query=None, userinfo=b"")), about)
                 sent = (own | _basic(url), content) if is_own else (self._headers, None)
                 reply = self._wire.exchange(url, *sent, self._in_time(limits), trusted=is_own)
+            self.on_reply(reply)
             if reason := _lasting(service, reply):
                 breaker.trip(reason, math.inf)
                 raise NetError("status", reason, reply.status)
             return reply
 
-        with breaker.watching():
-            return self._follow(first, lambda url: self._retried(lambda: hop(url), pace))
+        with breaker.watching(), _advising(service):
+            return self._follow(first, lambda url: self._retried(lambda: hop(url), pace, service.patience))
 
     @contextmanager
     def calling(self, service: Service, about: str) -> Iterator[None]:
         """The pace, the breaker and the log, for a library that brings its own transport."""
         breaker = self._breaker(service.name, 3)
         pace = pace_of(service.name, service.at_once, self._board)
-        with breaker.watching(), pace.turn(service.gap, _PATIENCE, self.sleep):
+        with breaker.watching(), pace.turn(service.gap, service.patience, self.sleep):
             breaker.check()
             self._announce(service.name, service.url, about)
             yield
 
-    def fetch(self, url: str, is_wanted: Callable[[str], bool] = lambda _: True) -> Reply:
+    def fetch(self, url: str, is_wanted: Callable[[str], bool] = lambda _: True, patience: float = PATIENCE) -> Reply:
         """A page, from a public address whose robots.txt allows it. Every redirect is held to the same rules."""
 
         def hop(address: URL) -> Reply:
             if not is_wanted(str(address)):
                 raise NetError("barred", "it leads to a site that is blocked or outside --site")
-            return self._get(address, PAGE_LIMITS, self._robots.delay_for(address))
+            return self._get(address, PAGE_LIMITS, self._robots.delay_for(address), patience)
 
         return self._follow(_parsed(url), hop)
 
-    def _get(self, url: URL, limits: Limits, delay: float) -> Reply:
+    def _get(self, url: URL, limits: Limits, delay: float, patience: float = PATIENCE) -> Reply:
         is_own = self._guard.allows(url.host, port_of(url))  # the user's own server needs no sparing
         site = f"{url.host}:{port_of(url)}"
         pace = pace_of(site, _OWN_HOST_AT_ONCE if is_own else _HOST_AT_ONCE, self._board)
         gap = 0 if limits is ROBOTS_LIMITS else max(delay, 0 if is_own else _HOST_GAP)
 
         def send() -> Reply:
-            with pace.turn(gap, _PATIENCE, self.sleep):
+            with pace.turn(gap, patience, self.sleep):
                 self._announce("page", str(url.copy_with(userinfo=b"")), "")
                 accept = {"Accept": "text/html,application/xhtml+xml,application/pdf;q=0.9,*/*;q=0.5"}
                 return self._wire.exchange(url, self._headers | accept, None, self._in_time(limits))
 
         with self._breaker(site, 5).watching():
-            return self._retried(send, pace)
+            return self._retried(send, pace, patience)
 
     def _in_time(self, limits: Limits) -> Limits:
         return Limits(min(limits.seconds, round(self.seconds_left(), 1)), limits.megabytes)
@@ -166,7 +179,7 @@ class Client:
             url = _parsed(reply.headers["location"], url)
         raise NetError("status", "it redirects too often", reply.status)
 
-    def _retried(self, send: Callable[[], Reply], pace: Pace) -> Reply:
+    def _retried(self, send: Callable[[], Reply], pace: Pace, patience: float) -> Reply:
         """A timeout is not retried: it has cost its whole allowance already."""
         for pause in BACKOFF:
             try:
@@ -178,10 +191,21 @@ class Client:
                 if reply.status not in _PASSING:
                     return _accepted(reply)
                 pace.hold(asked := _retry_after(reply))
-                if asked > _PATIENCE:
+                if asked > patience:
                     raise _refusal(reply)
             self.sleep(pause)
         return _accepted(send())
+
+
+@contextmanager
+def _advising(service: Service) -> Iterator[None]:
+    """Add the service's advice to a failure that its rate limit caused."""
+    try:
+        yield
+    except NetError as error:
+        if service.advice and error.status in THROTTLED:
+            raise NetError(error.kind, f"{error}; {service.advice}", error.status) from None
+        raise
 
 
 def _parsed(address: str, base: URL | None = None) -> URL:
@@ -212,7 +236,9 @@ def _refusal(reply: Reply) -> NetError:
 def _lasting(service: Service, reply: Reply) -> str:
     reset = reply.headers.get("x-ratelimit-reset", "")
     is_spent = re.fullmatch(r"0(\.0*)?", reply.headers.get("x-ratelimit-remaining", ""))
-    if reply.status == 429 and is_spent and not (reset.isdecimal() and int(reset) <= _PATIENCE):
+    # A limit by the second or minute also says that nothing remains.
+    is_brief = (reset.isdecimal() and int(reset) <= service.patience) or 0 < _retry_after(reply) <= service.patience
+    if reply.status == 429 and is_spent and not is_brief:
         return _LASTING[402]
     return {**_LASTING, **service.refusals}.get(reply.status, "")
 

@@ -4,6 +4,8 @@ from typing import Literal
 
 from drp._errors import SourceError
 
+THROTTLED = (406, 429)  # every request accepts any type, so a 406 is throttling, as at arXiv
+
 Kind = Literal[
     "barred",  # drp's own rules or robots.txt forbid it
     "unreachable",  # no connection could be made

@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, Protocol
 
-from drp._net.failures import NetError
+from drp._net.failures import THROTTLED, NetError
 
+RATE_LIMITED = "its rate limit allows no further request for now"
 _REST_SECONDS = 60
+_WINDOW_SECONDS = 62  # a minute, and a margin for requests that arrive late
 
 Sleep = Callable[[float], None]
 Note = tuple[dict[str, Any], float]  # what is noted, to be changed in place, and the time
@@ -32,14 +34,23 @@ class Pace:
         self._noted: dict[str, Any] = {}
 
     @contextmanager
-    def turn(self, gap: float, patience: float, sleep: Sleep) -> Iterator[None]:
-        """Starts `gap` seconds after the turn before. Raises NetError rather than wait longer than `patience`."""
+    def turn(self, gap: float, patience: float, sleep: Sleep, per_minute: int = 0) -> Iterator[None]:
+        """Start `gap` seconds after the turn before, and at most `per_minute` times in any minute.
+
+        Raises NetError rather than wait longer than `patience`.
+        """
         with self._slot(sleep):
             with self._note() as (note, now):
-                wait = max(0.0, note.get("next", 0.0) - now)
+                start = max(now, note.get("next", 0.0))
+                starts = note.get("starts", [])
+                if per_minute and len(starts) >= per_minute:
+                    start = max(start, starts[-per_minute] + _WINDOW_SECONDS)
+                wait = start - now
                 if wait > patience:
-                    raise NetError("skipped", f"it asks for a pause of another {wait:.0f} seconds")
-                note["next"] = now + wait + gap
+                    raise NetError("skipped", RATE_LIMITED, 429)
+                note["next"] = start + gap
+                if per_minute:
+                    note["starts"] = [*starts, start][-per_minute:]
             sleep(wait)
             yield
 
@@ -109,7 +120,8 @@ class Breaker:
             self._failures, self._succeeded = 0, time.monotonic()
 
     def _count(self, error: NetError, began: float) -> None:
-        is_outage = error.kind in ("unreachable", "timeout", "broken") or error.status == 429 or error.status >= 500
+        is_refusal = error.kind == "status" and (error.status in THROTTLED or error.status >= 500)
+        is_outage = is_refusal or error.kind in ("unreachable", "timeout", "broken")
         with self._lock:
             # Requests that hang all fail together, long after their neighbours showed that the host works.
             if is_outage and began > self._succeeded:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from httpx2 import URL
 from protego import Protego
 
-from drp._net.failures import NetError
+from drp._net.failures import THROTTLED, NetError
 from drp._net.wire import Reply
 
 AGENT = "drp"
@@ -41,7 +41,7 @@ class Robots:
         try:
             return self._get(file).content.decode("utf-8-sig", "replace")
         except NetError as error:
-            if error.kind == "oversized" or (0 < error.status < 500 and error.status != 429):
+            if error.kind == "oversized" or (0 < error.status < 500 and error.status not in THROTTLED):
                 return ""
             if error.kind in ("barred", "unreachable"):
                 raise

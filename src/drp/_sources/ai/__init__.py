@@ -12,11 +12,12 @@ from drp._llm.completion import Completion
 from drp._records import Document, Hits, Judgement, Query, Source, digest
 from drp._retrieval.ranker import rank
 from drp._retrieval.work import Work
-from drp._sources.ai.leads import leads_of
+from drp._sources.ai.leads import leads_of, sites_of
 from drp._sources.ai.panel import Panel
 from drp._sources.ai.wording import as_document, statements_in
 from drp._sources.haul import Haul
 from drp._sources.outing import Outing
+from drp._sources.web import Web
 from drp._sources.web.following import Follower
 from drp._text.words import shortened, subject_terms, term_set
 from drp._threads import all_at_once
@@ -27,13 +28,20 @@ STATEMENTS = 16  # of one answer, the nearest to the query
 
 class OutsideAI:
     def __init__(
-        self, outing: Outing, follower: Follower, source_class: Literal["API_AI", "BROWSER_AI"], panel: Panel
+        self,
+        outing: Outing,
+        follower: Follower,
+        source_class: Literal["API_AI", "BROWSER_AI"],
+        panel: Panel,
+        web: Web | None = None,
     ) -> None:
+        """`web` searches the sites that an AI names without a page. It is None in a run that may not use the web."""
+        self._web = web
         self._outing, self._follower, self._class, self._panel = outing, follower, source_class, panel
 
     def search(self, query: Query) -> Hits:
         answers, failures = self._panel.ask(query)
-        cited = all_at_once(self._cited, list(answers.values()))
+        cited = all_at_once(lambda answer: self._cited(answer, query), list(answers.values()))
         haul = Haul.of([*cited, Haul(failures=failures, was_answered=bool(answers))])
         # A page that one AI found can settle what another says.
         pages = {work.source.id: work for work in haul.works if query.admits(work.source.date, work.source.year)}
@@ -50,9 +58,14 @@ class OutsideAI:
     def read(self, source: Source) -> Document:
         return self._outing.memory.document(source.digest)
 
-    def _cited(self, answer: Completion) -> Haul:
-        leads, unread = leads_of(answer, self._outing)
-        return Haul.of([self._follower.follow(leads), Haul(unread=unread)])
+    def _cited(self, answer: Completion, query: Query) -> Haul:
+        haul = self._follower.follow(leads_of(answer, self._outing))
+        if not (sites := sites_of(answer, self._outing)):
+            return haul
+        if self._web:
+            return Haul.of([haul, self._web.search_sites(query, sites)])
+        reason = "Gemini names only its site, and the source web is needed to find the page"
+        return Haul.of([haul, Haul(unread=dict.fromkeys(sites, reason))])
 
     def _consultation(self, name: str, query: Query, answer: Completion) -> Work:
         document = as_document(answer)

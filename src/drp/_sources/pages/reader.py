@@ -11,9 +11,12 @@ from drp._decoding import decode
 from drp._documents import read_document
 from drp._errors import GoneError, SourceError, UnreadableError
 from drp._net import NetError, Reply
+from drp._net.client import PATIENCE
+from drp._net.pacing import RATE_LIMITED
 from drp._records import Document, Record
 from drp._retrieval.work import Work
 from drp._sources.outing import Outing
+from drp._sources.pages import pmc
 from drp._sources.pages.walls import PageError, PageState, document_from_text, refuse_walls, without_notices
 from drp._sources.pages.wayback import archived
 from drp._text.urls import page_key
@@ -40,17 +43,23 @@ class Reader:
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
 
-    def start(self, url: str) -> Future[_Page]:
-        """Begins to fetch a page, unless that has been begun."""
+    def start(self, url: str, patience: float = PATIENCE) -> Future[_Page]:
+        """Begin to fetch a page, unless that has been begun. `patience` is the longest wait for its host's turn."""
         key = page_key(url)
         if key not in self._pages:
-            fetch = self._pool.submit(self._outing.fetched, url, key, _Page, lambda: self._fetch(url))
+            fetch = self._pool.submit(self._outing.fetched, url, key, _Page, lambda: self._fetch(url, patience))
             self._pages.setdefault(key, fetch)
         return self._pages[key]
 
-    def read(self, url: str, **details: Any) -> Work:
+    def read(self, url: str, patience: float = PATIENCE, **details: Any) -> Work:
         """Raises PageError with the reason."""
-        page = self.start(url).result()
+        try:
+            page = self.start(url, patience).result()
+        except PageError as error:
+            if patience <= PATIENCE or str(error) != RATE_LIMITED:
+                raise
+            # A step of its own, since the run remembers that a less patient fetch failed.
+            page = self._outing.fetched(url, [page_key(url), patience], _Page, lambda: self._fetch(url, patience))
         if not self._outing.wants(page.original or page.location):  # the cache knows nothing of this run's filters
             raise PageError("barred", "it leads to a site that is blocked or outside --site")
         return self._outing.work(page.location, page.document, url=page.original, **details)
@@ -64,9 +73,12 @@ class Reader:
             raise GoneError("the page is gone") if error.state == "gone" else error from None
         return self.read(url)
 
-    def _fetch(self, url: str) -> _Page:
+    def _fetch(self, url: str, patience: float) -> _Page:
+        if number := pmc.article_number(url):
+            document = pmc.read_article(self._outing, number)
+            return _Page(location=pmc.article_url(f"PMC{number}"), document=self._outing.memory.keep_document(document))
         try:
-            reply = self._outing.client.fetch(url, self._outing.wants)
+            reply = self._outing.client.fetch(url, self._outing.wants, patience)
             if _is_front_page(reply.url) and not _is_front_page(url) and _host(url) == _host(reply.url):
                 raise PageError("gone", "it redirects to the site's front page")
             return self._kept(reply)
@@ -74,7 +86,7 @@ class Reader:
             failure = PageError("gone" if error.status in (404, 410) else _STATES.get(error.kind, "closed"), str(error))
         except PageError as error:
             failure = error
-        if failure.state not in ("gone", "unreachable"):
+        if failure.state not in ("gone", "unreachable") or self._outing.client.is_private(url):
             raise failure
         try:
             return self._kept(archived(self._outing.client, url)).but(original=url, state=failure.state)

@@ -14,9 +14,9 @@ from drp._sources.scholar.papers import Papers
 from drp._text.words import subject_terms, term_set
 from drp._threads import all_at_once
 
-__all__ = ["Papers", "Scholar"]
+__all__ = ["SERVICES", "Papers", "Scholar"]
 
-_SERVICES: dict[str, Callable[[Outing, Query], list[Paper]]] = {
+SERVICES: dict[str, Callable[[Outing, Query], list[Paper]]] = {
     "openalex": openalex.search,
     "semanticscholar": semantic_scholar.search,
     "pubmed": pubmed.search,
@@ -25,6 +25,8 @@ _SERVICES: dict[str, Callable[[Outing, Query], list[Paper]]] = {
 }
 _PAPERS_JUDGED, _PAPERS_READ = 24, 6
 _JUDGED_WORDS = 100
+_PAPERS_AWAITED = 3  # the best, which are worth a wait in a slow host's queue
+_LONG_PATIENCE = 60  # seconds; four of arXiv's crawl delays
 
 Job = tuple[str, str, object, Callable[[], list[Paper]]]  # service, what is asked, the step's inputs, the call
 
@@ -37,17 +39,22 @@ class Scholar:
         answers = all_at_once(self._ask, self._jobs(query))
         in_turn = [paper for turn in zip_longest(*(papers for papers, _ in answers)) for paper in turn if paper]
         chosen = self._best([paper for paper in merged(in_turn) if self._is_wanted(paper, query)], query)
-        hauls = [*(haul for _, haul in answers), *all_at_once(self._papers.read, chosen)]
+        hauls = [*(haul for _, haul in answers), *self._read(chosen)]
         return Haul.of(hauls).hits(query, self._outing.models)
 
     def read(self, source: Source) -> Document:
         return self._outing.memory.document(source.digest)
 
+    def _read(self, papers: Sequence[Paper]) -> list[Haul]:
+        """Read the best papers one by one, so that they get a slow host's first turns, and then the rest."""
+        best = [self._papers.read(paper, patience=_LONG_PATIENCE) for paper in papers[:_PAPERS_AWAITED]]
+        return best + all_at_once(self._papers.read, papers[_PAPERS_AWAITED:])
+
     def _jobs(self, query: Query) -> list[Job]:
         outing, asked = self._outing, [keywords(query), query.since, query.until]
-        allowed = [name for name in _SERVICES if name in outing.settings.scholar]
+        allowed = [name for name in SERVICES if name in outing.settings.scholar]
         jobs: list[Job] = [
-            (name, query.text, asked, partial(_SERVICES[name], outing, query))
+            (name, query.text, asked, partial(SERVICES[name], outing, query))
             for name in [name for name in allowed if name in query.hints] or allowed
         ]
         for doi in query.papers if "semanticscholar" in allowed else []:

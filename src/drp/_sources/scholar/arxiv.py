@@ -9,7 +9,8 @@ from drp._errors import SourceError
 from drp._net import Service
 from drp._records import Query
 from drp._sources.outing import Outing, loosened
-from drp._sources.scholar.paper import LIMIT, Paper, text_at, xml
+from drp._sources.scholar.paper import LIMIT, Paper
+from drp._sources.xml import text_at, xml
 from drp._text.urls import doi_in
 
 SERVICE = Service("arxiv", "https://export.arxiv.org/api/query", gap=3.0, at_once=1)

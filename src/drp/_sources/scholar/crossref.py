@@ -1,6 +1,7 @@
 """Crossref, which also knows what has been retracted."""
 
 import datetime
+from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
@@ -10,6 +11,7 @@ from drp._sources.outing import Outing, keywords
 from drp._sources.scholar.paper import LIMIT, Paper, plain
 
 SERVICE = Service("crossref", "https://api.crossref.org", gap=0.25, at_once=1)
+_LIST_GAP, _POLITE_LIST_GAP = 1.1, 0.37  # it allows one list query a second, and three with mailto
 _RETRACTIONS = ("retraction", "partial_retraction", "withdrawal", "removal")  # a correction is none
 
 
@@ -22,7 +24,8 @@ def search(outing: Outing, query: Query) -> list[Paper]:
         "filter": ",".join(f"{name}:{value}" for name, value in bounds.items() if value),
         "mailto": outing.settings.contact_email,
     }
-    works = outing.client.ask(SERVICE, "/works", params, about=text).json()["message"]["items"]
+    service = replace(SERVICE, gap=_POLITE_LIST_GAP if outing.settings.contact_email else _LIST_GAP)
+    works = outing.client.ask(service, "/works", params, about=text).json()["message"]["items"]
     return [_paper(work) for work in works if work.get("title")]
 
 

@@ -1,5 +1,6 @@
 """OpenAlex. Without a key it allows about a hundred searches a day."""
 
+from dataclasses import replace
 from typing import Any
 
 from drp._documents.frontmatter import parse_date
@@ -10,9 +11,10 @@ from drp._sources.scholar.paper import LIMIT, Paper, plain
 from drp._text.urls import doi_in
 
 SERVICE = Service("openalex", "https://api.openalex.org", gap=0.1)
+_KEYLESS = replace(SERVICE, advice="set openalex_api_key for a higher limit")
 _FIELDS = (
     "id,doi,title,publication_date,authorships,primary_location,best_oa_location,open_access,is_retracted,"
-    "abstract_inverted_index"
+    "abstract_inverted_index,locations"
 )
 
 
@@ -26,16 +28,16 @@ def search(outing: Outing, query: Query) -> list[Paper]:
         "filter": ",".join(f"{name}:{value}" for name, value in bounds.items() if value),
     }
     headers = {"Authorization": f"Bearer {key.get_secret_value()}"} if key else {}
-    works = outing.client.ask(SERVICE, "/works", params, None, headers, text).json()["results"]
+    works = outing.client.ask(SERVICE if key else _KEYLESS, "/works", params, None, headers, text).json()["results"]
     return [_paper(work) for work in works if work.get("title")]
 
 
 def _paper(work: Any) -> Paper:
     home, best, access = (work.get(name) or {} for name in ("primary_location", "best_oa_location", "open_access"))
     date = parse_date(work.get("publication_date") or "")
-    copies = [
-        url.replace("arxiv.org/abs/", "arxiv.org/pdf/") for url in (best.get("pdf_url"), access.get("oa_url")) if url
-    ]
+    others = [place.get("pdf_url") for place in work.get("locations") or [] if place.get("is_oa")]
+    urls = filter(None, [best.get("pdf_url"), access.get("oa_url"), *others])
+    copies = [url.replace("arxiv.org/abs/", "arxiv.org/pdf/") for url in urls]
     names = [(authorship.get("author") or {}).get("display_name") for authorship in work.get("authorships") or []]
     placed = sorted((at, word) for word, places in (work.get("abstract_inverted_index") or {}).items() for at in places)
     return Paper(

@@ -4,9 +4,6 @@ import datetime
 import html
 import re
 from collections.abc import Iterable
-from typing import Any
-
-from lxml import etree
 
 from drp._records import Record
 from drp._text.urls import ARXIV_PREFIX
@@ -15,7 +12,6 @@ from drp._text.words import flat, words
 LIMIT = 10  # papers asked of each service
 _DISTINCTIVE_TITLE = 4  # words; many papers are called "Editorial"
 _RETRACTED_TITLE = re.compile(r"^\W*(?:RETRACTED|WITHDRAWN)\b|^\W*(?i:retracted|withdrawn)(?i: article)?[:\]]")
-_XML = {"resolve_entities": False, "no_network": True, "load_dtd": False}
 
 
 class Paper(Record):
@@ -75,12 +71,3 @@ def plain(markup: str | None) -> str:
     paragraphs = re.split(r"</(?:jats:)?p>", text)
     bare = (flat(html.unescape(re.sub(r"</?[a-zA-Z][^<>]*>", "", paragraph))) for paragraph in paragraphs)
     return "\n\n".join(filter(None, bare))
-
-
-def xml(content: bytes) -> Any:
-    return etree.fromstring(content, etree.XMLParser(**_XML))
-
-
-def text_at(element: Any, path: str) -> str:
-    found = element.find(path)
-    return "" if found is None else flat("".join(found.itertext()))

@@ -8,18 +8,20 @@ from urllib.parse import urljoin
 from drp._documents.plain import read_plain
 from drp._errors import SourceError
 from drp._evidence.quality import WEIGHTS
+from drp._net.client import PATIENCE
+from drp._net.pacing import RATE_LIMITED
 from drp._records import Source, digest
 from drp._retrieval.work import Work
 from drp._sources.haul import Haul
 from drp._sources.outing import Outing, reading_reply
-from drp._sources.pages import PageError, Reader
+from drp._sources.pages import PageError, Reader, pmc
 from drp._sources.scholar import crossref
 from drp._sources.scholar.paper import Paper
 from drp._text.urls import ARXIV_PREFIX, doi_in
 from drp._text.words import byline, flat, term_set, word_count
 from drp._threads import Once
 
-_COPIES_TRIED = 2
+_COPIES_TRIED = 2  # beside arXiv's
 _FULL_TEXT_WORDS = 400  # beyond the abstract; less is a landing page
 _TITLE_SHARE = 0.6  # of its terms that a text must hold to be that paper
 
@@ -30,16 +32,19 @@ class Papers:
         self._once, self._lock = Once(), threading.Lock()
         self._keys: dict[str, str] = {}
 
-    def read(self, paper: Paper, page: Work | None = None) -> Haul:
-        """`page` is the paper's own page, where that is how it was found."""
+    def read(self, paper: Paper, page: Work | None = None, patience: float = PATIENCE) -> Haul:
+        """Read a paper. `page` is its own page, if it was found so; `patience` is the longest wait for a host."""
         if paper.is_retracted:
             return _retracted(paper)
         with self._lock:
             key = next((self._keys[mark] for mark in sorted(paper.marks) if mark in self._keys), paper.url)
             self._keys |= dict.fromkeys(paper.marks, key)
-        haul = self._once(key, lambda: self._read(paper, page))
+        haul = self._once(key, lambda: self._read(paper, page, patience))
+        # A query to which the paper mattered less may have given up on its host's queue.
+        if patience > PATIENCE and RATE_LIMITED in haul.unread.values():
+            haul = self._once((key, patience), lambda: self._read(paper, page, patience))
         # A service that lacked the abstract must not stand in the way of one that has it.
-        return haul if haul.works or haul.retracted else self._read(paper, page)
+        return haul if haul.works or haul.retracted else self._read(paper, page, patience)
 
     def recognise(self, page: Work) -> Haul:
         """A page from the web as the paper that it is, if it is one."""
@@ -62,13 +67,13 @@ class Papers:
             paper = paper.but(full_texts=[urljoin(source.location, about.pdf_url)] * bool(about.pdf_url))
         return self.read(paper, page)
 
-    def _read(self, paper: Paper, page: Work | None) -> Haul:
+    def _read(self, paper: Paper, page: Work | None, patience: float) -> Haul:
         paper, failures = self._checked(paper)
         if paper.is_retracted:
             return _retracted(paper)
         haul = Haul(failures=failures)
         is_whole = page and _is_full_text(page, paper)
-        if work := page if is_whole else self._full_text(paper, haul):
+        if work := page if is_whole else self._full_text(paper, haul, patience):
             haul.works = [_described(work, paper)]
         elif work := page or self._abstract(paper):
             haul.works = [_described(work, paper, extent="abstract")]
@@ -87,10 +92,10 @@ class Papers:
             return paper, [f"crossref: {error}, so some papers were not checked for retraction"]
         return (found[0].joined(paper) if found else paper), []
 
-    def _full_text(self, paper: Paper, haul: Haul) -> Work | None:
-        for url in list(filter(self._outing.wants, paper.full_texts))[:_COPIES_TRIED]:
+    def _full_text(self, paper: Paper, haul: Haul, patience: float) -> Work | None:
+        for url in _copies(list(filter(self._outing.wants, paper.full_texts))):
             try:
-                if _is_full_text(work := self._reader.read(url), paper):
+                if _is_full_text(work := self._reader.read(url, patience), paper):
                     return work
             except PageError as error:
                 haul.unread[url] = str(error)
@@ -100,6 +105,14 @@ class Papers:
         if not (paper.abstract and self._outing.wants(paper.url)):
             return None
         return self._outing.work(paper.url, self._outing.memory.keep_document(read_plain(paper.abstract)))
+
+
+def _copies(urls: list[str]) -> list[str]:
+    """Return the copies to try: PMC's first, which no wall hides, and arXiv's last, for its long crawl delay."""
+    preprints = [url for url in urls if doi_in(url).startswith(ARXIV_PREFIX)]
+    others = sorted((url for url in urls if url not in preprints), key=lambda url: not pmc.article_number(url))
+    # Over http it would redirect, and so take two turns.
+    return others[:_COPIES_TRIED] + [url.replace("http://arxiv.org", "https://arxiv.org") for url in preprints[:1]]
 
 
 def _is_full_text(work: Work, paper: Paper) -> bool:

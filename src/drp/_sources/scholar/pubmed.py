@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from drp._errors import SourceError
-from drp._net import Service
 from drp._records import Query
+from drp._sources import eutils
 from drp._sources.outing import Outing, loosened
-from drp._sources.scholar.paper import LIMIT, Paper, text_at, xml
-from drp._text.words import flat
-
-SERVICE = Service("pubmed", "https://eutils.ncbi.nlm.nih.gov/entrez/eutils", gap=0.35, at_once=3)
+from drp._sources.pages.pmc import article_url
+from drp._sources.scholar.paper import LIMIT, Paper
+from drp._sources.xml import text_at, text_of
 
 
 def search(outing: Outing, query: Query) -> list[Paper]:
@@ -20,39 +19,36 @@ def search(outing: Outing, query: Query) -> list[Paper]:
 
     def ids(wanted: Sequence[str]) -> list[str]:
         text = " ".join(wanted)
-        found = _get(outing, "esearch", text, term=text, retmax=LIMIT, sort="relevance", **window)
+        found = eutils.call(outing, "esearch", text, db="pubmed", term=text, retmax=LIMIT, sort="relevance", **window)
         if found.find("Count") is None:
             raise SourceError("it answered with an error")
         return [element.text for element in found.iterfind("IdList/Id")]
 
     if not (wanted := ",".join(loosened(query, ids)[:LIMIT])):
         return []
-    return list(map(_paper, _get(outing, "efetch", wanted, id=wanted, retmode="xml").iterfind("PubmedArticle")))
-
-
-def _get(outing: Outing, tool: str, about: str, **params: Any) -> Any:
-    key, email = outing.settings.pubmed_api_key, outing.settings.contact_email
-    who = {"db": "pubmed", "tool": "drp", "email": email, "api_key": key and key.get_secret_value()}
-    return xml(outing.client.ask(SERVICE, f"/{tool}.fcgi", who | params, about=about).content)
+    records = eutils.call(outing, "efetch", wanted, db="pubmed", id=wanted, retmode="xml")
+    return list(map(_paper, records.xpath("PubmedArticle | PubmedBookArticle")))
 
 
 def _paper(entry: Any) -> Paper:
-    article = entry.find("MedlineCitation/Article")
+    """Read the record of an article, a book or a chapter."""
+    [record] = entry.xpath("MedlineCitation/Article | BookDocument")
     # Not ".//ArticleId": its references have those too.
-    doi, pmc = (text_at(entry, f"PubmedData/ArticleIdList/ArticleId[@IdType='{kind}']") for kind in ("doi", "pmc"))
-    year = re.search(r"\d{4}", text_at(article, "Journal/JournalIssue/PubDate"))
+    doi, pmc = (text_at(entry, f"*/ArticleIdList/ArticleId[@IdType='{kind}']") for kind in ("doi", "pmc"))
+    year = re.search(r"\d{4}", text_at(record, ".//PubDate"))
+    book = text_at(record, "Book/BookTitle")
     names = [
         f"{text_at(author, 'ForeName')} {text_at(author, 'LastName')}".strip() or text_at(author, "CollectiveName")
-        for author in article.iterfind("AuthorList/Author")
+        for author in record.xpath("(. | Book)/AuthorList[not(@Type='editors')]/Author")
     ]
     return Paper(
-        title=text_at(article, "ArticleTitle").removesuffix("."),
-        dois=[doi.lower()] * bool(doi),
+        title=text_at(record, "ArticleTitle").removesuffix(".") or book,
+        dois=[doi.lower()] if doi else [],
         authors=names,
         year=int(year[0]) if year else None,
-        venue=text_at(article, "Journal/Title"),
-        abstract="\n\n".join(flat("".join(part.itertext())) for part in article.iterfind("Abstract/AbstractText")),
-        url=f"https://pubmed.ncbi.nlm.nih.gov/{text_at(entry, 'MedlineCitation/PMID')}/",
-        full_texts=[f"https://pmc.ncbi.nlm.nih.gov/articles/{pmc}/"] * bool(pmc),
-        retracted="Retracted Publication" in [kind.text for kind in article.iterfind("PublicationTypeList/*")],
+        venue=text_at(record, "Journal/Title") or book,
+        abstract="\n\n".join(map(text_of, record.iterfind("Abstract/AbstractText"))),
+        url=f"https://pubmed.ncbi.nlm.nih.gov/{text_at(entry, '*/PMID')}/",
+        full_texts=[article_url(pmc)] if pmc else [],
+        retracted="Retracted Publication" in [kind.text for kind in record.iterfind(".//PublicationType")],
     )

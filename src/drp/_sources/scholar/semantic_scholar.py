@@ -1,5 +1,6 @@
 """Semantic Scholar, which also gives a paper's references and the papers that cite it."""
 
+from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
@@ -7,10 +8,12 @@ from drp._documents.frontmatter import parse_date
 from drp._net import NetError, Service
 from drp._records import Query
 from drp._sources.outing import Outing, keywords
+from drp._sources.pages.pmc import article_url
 from drp._sources.scholar.paper import LIMIT, Paper, plain
 from drp._text.urls import ARXIV_PREFIX
 
-SERVICE = Service("semanticscholar", "https://api.semanticscholar.org/graph/v1", gap=1.0, at_once=2)
+SERVICE = Service("semanticscholar", "https://api.semanticscholar.org/graph/v1", gap=1.1, at_once=2)
+_KEYLESS = replace(SERVICE, advice="callers without a key share one limit, so set semanticscholar_api_key")
 _FIELDS = "title,abstract,url,year,authors,venue,externalIds,openAccessPdf,publicationDate"
 _NEIGHBOURS = 30  # in each direction
 _SIDES = {"references": "citedPaper", "citations": "citingPaper"}
@@ -40,7 +43,8 @@ def neighbours(outing: Outing, doi: str) -> list[Paper]:
 def _get(outing: Outing, path: str, params: dict[str, Any], about: str) -> list[Any]:
     key = outing.settings.semanticscholar_api_key
     headers = {"x-api-key": key.get_secret_value()} if key else {}
-    reply = outing.client.ask(SERVICE, path, params | {"fields": _FIELDS}, None, headers, about).json()
+    service = SERVICE if key else _KEYLESS
+    reply = outing.client.ask(service, path, params | {"fields": _FIELDS}, None, headers, about).json()
     if "data" not in reply and "total" not in reply:
         raise KeyError("data")
     return reply.get("data") or []  # absent when empty, and null where a publisher withholds it
@@ -54,6 +58,8 @@ def _paper(entry: Any) -> Paper:
     ids = entry.get("externalIds") or {}
     preprint = ids.get("ArXiv")
     copies = [(entry.get("openAccessPdf") or {}).get("url"), preprint and f"https://arxiv.org/pdf/{preprint}"]
+    if pmc := ids.get("PubMedCentral"):
+        copies.append(article_url(f"PMC{pmc}"))
     return Paper(
         title=plain(entry["title"]),
         dois=[doi.lower() for doi in (ids.get("DOI"), preprint and ARXIV_PREFIX + preprint) if doi],

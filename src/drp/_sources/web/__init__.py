@@ -11,7 +11,7 @@ from drp._sources.outing import Outing, reading_reply
 from drp._sources.web import tavily
 from drp._sources.web.backends import MCP, is_beside
 from drp._sources.web.following import Follower
-from drp._sources.web.search import Backend, Lead, Search, is_wanted
+from drp._sources.web.search import Backend, Lead, Search, is_wanted, language_for
 from drp._text.questions import clauses
 from drp._threads import all_at_once
 
@@ -35,6 +35,12 @@ class Web:
             haul.was_answered = hauls[0].was_answered
         return haul.hits(query, self._outing.models)
 
+    def search_sites(self, query: Query, sites: list[str]) -> Haul:
+        """Put the query to the search engines, limited to these sites."""
+        search = Search(self._outing, query)
+        search.sites = sites
+        return self._through_tiers(search, query)
+
     def read(self, source: Source) -> Document:
         return self._outing.memory.document(source.digest)
 
@@ -53,7 +59,7 @@ class Web:
 
     def _ask(self, name: str, search: Search) -> Haul:
         settings = self._outing.settings
-        asked = [search.text, search.keywords, search.since, search.until, search.sites]
+        asked = [search.text, search.keywords, search.since, search.until, search.sites, language_for(search)]
         inputs: list[object] = [name, settings.searxng_url, settings.block_domains, *asked]
         inputs += [server for known, server in settings.mcp_search.items() if MCP + known == name]
         return self._followed(

@@ -12,7 +12,7 @@ from drp._files import replace_file
 from drp._net import Client, NetError, Service
 from drp._settings import Settings, home
 
-_NAME, _IMAGE = "drp-searxng", "docker.io/searxng/searxng:latest"
+_NAME, _IMAGE = "drp-searxng", "docker.io/searxng/searxng:2026.11.21-c6ee3e9fd"
 _STARTING_SECONDS = 60
 # The stock secret stops it from starting, and its limiter allows four JSON requests an hour.
 _SETTINGS = """use_default_settings: true
@@ -35,6 +35,7 @@ def up(port: int) -> str:
         replace_file(folder / "settings.yml", _SETTINGS.format(secret=secrets.token_hex(32)).encode())
     _run(engine, "rm", "--force", _NAME)
     options = ["--detach", "--name", _NAME, "--restart", "unless-stopped", "--publish", f"127.0.0.1:{port}:8080"]
+    options += ["--env", "FORCE_OWNERSHIP=false"]  # or the image takes the folder away from the user
     started = _run(engine, "run", *options, "--volume", f"{folder}:/etc/searxng:Z", _IMAGE)
     if started.returncode:
         raise DrpError(f"{engine} could not start SearXNG: {_last_line(started)} If the port is taken, pass --port.")

@@ -11,6 +11,7 @@ from drp._decoding import well_formed
 from drp._net import Service
 from drp._records import Query, Record
 from drp._sources.outing import Outing, keywords
+from drp._text.language import language_of
 
 _SPANS = {"day": 1, "week": 7, "month": 30, "year": 365}
 
@@ -55,6 +56,13 @@ Backend = Callable[[Search], Iterable[Lead]]
 
 def is_wanted(search: Search, lead: Lead) -> bool:
     return search._outing.wants(lead.url) and search._query.admits(lead.date)
+
+
+def language_for(search: Search) -> str:
+    """Return the ISO 639-1 code of the question's language, or "" if it has none that drp knows."""
+    # The question, since a query of bare keywords has too few small words to tell by.
+    language = language_of(search._outing.question or search.text)
+    return "" if language == "other" else language
 
 
 def with_sites(search: Search, text: str) -> str:

@@ -6,7 +6,7 @@ import re
 from drp._documents.frontmatter import parse_date
 from drp._errors import SourceError
 from drp._net import Service
-from drp._sources.web.search import Lead, Search, is_wanted, span_of, with_sites
+from drp._sources.web.search import Lead, Search, is_wanted, language_for, span_of, with_sites
 
 _MOST_PAGES = 3
 # A word that begins so is a command to SearXNG, and "!!" redirects to another site.
@@ -35,6 +35,7 @@ def _page(search: Search, number: int) -> list[Lead]:
     outing, text = search._outing, with_sites(search, _COMMANDS.sub("", search.text))
     address = (outing.settings.searxng_url or "").rstrip("/").removesuffix("/search")
     params = {"q": text, "format": "json", "pageno": number, "time_range": span_of(search)}
+    params["language"] = language_for(search) or "auto"
     service = Service("searxng", address, refusals={403: _NO_JSON})
     reply = outing.client.ask(service, "/search", params, about=text).json()
     if not reply["results"] and (down := reply.get("unresponsive_engines")):

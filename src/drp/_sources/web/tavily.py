@@ -1,10 +1,12 @@
 """Tavily: search, extract, crawl and research, under one budget of credits for the run."""
 
+import datetime
 import math
 import os
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from email.utils import parsedate
 from typing import Any
 
 from drp._documents.frontmatter import parse_date
@@ -51,7 +53,7 @@ def search(search: Search) -> list[Lead]:
             url=result["url"],
             title=result.get("title") or "",
             snippet=result.get("content") or "",
-            date=parse_date(result.get("published_date") or ""),
+            date=_date(result.get("published_date") or ""),
         )
         for result in reply["results"]
     ]
@@ -86,6 +88,12 @@ def research(outing: Outing, question: str, seconds: float) -> tuple[str, list[s
             raise SourceError("its research failed")
         outing.client.sleep(POLL_SECONDS)
     raise SourceError(f"its research took more than {seconds:.0f} seconds")
+
+
+def _date(text: str) -> datetime.date | None:
+    """Parse an ISO date, or one such as "Tue, 11 Mar 2025" with or without a time."""
+    parts = parsedate(f"{text} 00:00")  # it wants a time, and ignores a second one
+    return parse_date("{}-{}-{}".format(*parts) if parts else text)
 
 
 def _pages(reply: Any) -> list[Lead]:

@@ -6,13 +6,14 @@ from typing import Any
 
 from drp._net import Service
 from drp._sources.outing import Outing
-from drp._sources.web.search import Lead, Search
-from drp._sources.web.wikipedia import call
+from drp._sources.web.search import Lead, Search, language_for
+from drp._sources.web.wikimedia import call, service_at
 from drp._text.dates import MONTHS
+from drp._text.language import ENGLISH
 from drp._text.phrases import names
 from drp._text.words import listed
 
-SERVICE = Service("wikidata", "https://www.wikidata.org/w/api.php", gap=0.3, at_once=3)
+API = "https://www.wikidata.org/w/api.php"
 _IDS_PER_CALL, _MOST_IDS = 50, 150
 _MOST_VALUES = 4
 _READABLE = ("quantity", "time", "wikibase-item")  # in the order in which they get the room
@@ -23,15 +24,22 @@ Labels = dict[str, str]
 
 def search(search: Search) -> list[Lead]:
     outing, named = search._outing, max(names(search.text), key=len, default="")
-    pages = outing.client.url_of(SERVICE).removesuffix("/w/api.php") + "/wiki/"
+    language = language_for(search) or ENGLISH
+    pages = outing.client.url_of(_service(outing)).removesuffix("/w/api.php") + "/wiki/"
     if not named or not outing.wants(pages):
         return []
 
     def look_up() -> list[Lead]:
-        found = call(outing, SERVICE, named, action="wbsearchentities", search=named, language="en", limit=1)
+        found = call(
+            outing, _service(outing), named, action="wbsearchentities", search=named, language=language, limit=1
+        )
         return [lead for match in found["search"][:1] for lead in _entity(outing, match["id"], pages)]
 
-    return outing.fetched(f"Wikidata: {named}", [pages, named], list[Lead], look_up)
+    return outing.fetched(f"Wikidata: {named}", [pages, named, language], list[Lead], look_up)
+
+
+def _service(outing: Outing) -> Service:
+    return service_at(outing, "wikidata", API)
 
 
 def _entity(outing: Outing, item: str, pages: str) -> Iterator[Lead]:
@@ -52,7 +60,7 @@ def _entity(outing: Outing, item: str, pages: str) -> Iterator[Lead]:
 def _entities(outing: Outing, ids: Sequence[str], parts: str) -> Any:
     joined = "|".join(ids)
     params = {"ids": joined, "props": parts, "languages": "en", "languagefallback": 1}
-    return call(outing, SERVICE, joined, action="wbgetentities", **params)["entities"]
+    return call(outing, _service(outing), joined, action="wbgetentities", **params)["entities"]
 
 
 def _english(entity: Any, part: str) -> str:
@@ -74,7 +82,8 @@ def _refers_to(claim: Any) -> str:
 
 
 def _labels(outing: Outing, ids: list[str]) -> Labels:
-    wanted = list(dict.fromkeys(filter(None, ids)))[:_MOST_IDS]
+    most = _MOST_IDS if outing.settings.contact_email else _IDS_PER_CALL  # the lower rate limit spares one request
+    wanted = list(dict.fromkeys(filter(None, ids)))[:most]
     batches = (wanted[start : start + _IDS_PER_CALL] for start in range(0, len(wanted), _IDS_PER_CALL))
     found = {name: entity for batch in batches for name, entity in _entities(outing, batch, "labels").items()}
     return {name: label for name, entity in found.items() if (label := _english(entity, "labels"))}

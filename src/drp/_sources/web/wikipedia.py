@@ -2,53 +2,46 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
 from urllib.parse import quote
 
-from drp._errors import SourceError
-from drp._net import Service
-from drp._sources.outing import Outing, loosened
-from drp._sources.web.search import Lead, Search
+from drp._sources.outing import loosened
+from drp._sources.web.search import Lead, Search, language_for
+from drp._sources.web.wikimedia import call, service_at
+from drp._text.language import ENGLISH
 
-SERVICE = Service("wikipedia", "https://en.wikipedia.org/w/api.php", gap=0.3, at_once=3)
-_ARTICLES = 2
+API = "https://{language}.wikipedia.org/w/api.php"
 _HEADING = re.compile(r"^(={2,6}) *(.+?) *=+ *$", re.MULTILINE)
 _END_MATTER = re.compile(r"^== *(?:See also|Notes|References|Further reading|External links) *==", re.MULTILINE)
 _FORMULA = re.compile(r"(?:\n {2,}[^\n]*)+\n ?")  # a formula's parts come on indented lines of their own
 
 
 def search(search: Search) -> list[Lead]:
+    """Return the best article, and the second best too where a contact address raises the rate limit."""
     outing = search._outing
-    articles = outing.client.url_of(SERVICE).removesuffix("/w/api.php") + "/wiki/"
+    service = service_at(outing, "wikipedia", API.format(language=language_for(search) or ENGLISH))
+    articles = outing.client.url_of(service).removesuffix("/w/api.php") + "/wiki/"
     if not outing.wants(articles):
         return []
 
-    def titles(wanted: Sequence[str]) -> list[str]:
+    def article(text: str, offset: int) -> list[Lead]:
+        # One request both searches and reads, but it gives the whole text of one article only.
+        params = {"generator": "search", "gsrsearch": text, "gsrlimit": 1, "gsroffset": offset}
+        reply = call(outing, service, text, action="query", prop="extracts", explaintext=1, **params)
+        leads = []
+        for page in reply.get("query", {}).get("pages", {}).values():  # no hits, no "query"
+            url = articles + quote(page["title"].replace(" ", "_"), "/(),:'")
+            if body := _as_markdown(page.get("extract") or ""):
+                leads.append(Lead(url=url, title=page["title"], text=body))
+        return leads
+
+    def best(wanted: Sequence[str]) -> list[Lead]:
         text = " ".join(wanted)
-        reply = call(outing, SERVICE, text, action="query", list="search", srsearch=text, srlimit=_ARTICLES)
-        return [result["title"] for result in reply["query"]["search"][:_ARTICLES]]
+        leads = article(text, 0)
+        if leads and outing.settings.contact_email:
+            leads += article(text, 1)
+        return leads
 
-    return [
-        Lead(url=articles + quote(title.replace(" ", "_"), "/(),:'"), title=title, text=text)
-        for title in loosened(search._query, titles)
-        if (text := _article(outing, title))
-    ]
-
-
-def call(outing: Outing, service: Service, about: str, **params: Any) -> Any:
-    """MediaWiki reports its errors with status 200."""
-    reply = outing.client.ask(service, params={**params, "format": "json"}, about=about).json()
-    if "error" in reply:
-        raise SourceError(f"it reported the error {re.sub(r'[^a-z-]', '', reply['error']['code'])[:40]}")
-    return reply
-
-
-def _article(outing: Outing, title: str) -> str:
-    def fetch() -> str:
-        reply = call(outing, SERVICE, title, action="query", prop="extracts", explaintext=1, redirects=1, titles=title)
-        return "".join(_as_markdown(page.get("extract") or "") for page in reply["query"]["pages"].values())
-
-    return outing.fetched(f"Wikipedia: {title}", [outing.client.url_of(SERVICE), title], str, fetch)
+    return loosened(search._query, best)
 
 
 def _as_markdown(extract: str) -> str:

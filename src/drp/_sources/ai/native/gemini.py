@@ -1,7 +1,9 @@
 """The Gemini API, grounded in Google Search."""
 
+from typing import Any
 from urllib.parse import quote
 
+from drp._sources.ai.leads import REDIRECT
 from drp._sources.ai.native.api import Api, Assignment, Found
 
 
@@ -16,7 +18,9 @@ def _search(inquiry: Assignment) -> Found:
     candidate = (reply.get("candidates") or [{}])[0]
     ending = candidate.get("finishReason") or reply["promptFeedback"]["blockReason"]
     grounding, usage = candidate.get("groundingMetadata") or {}, reply.get("usageMetadata") or {}
-    pages = {n: chunk["web"]["uri"] for n, chunk in enumerate(grounding.get("groundingChunks", [])) if "web" in chunk}
+    pages = {
+        n: _address(chunk["web"]) for n, chunk in enumerate(grounding.get("groundingChunks", [])) if "web" in chunk
+    }
     cited = [n for support in grounding.get("groundingSupports", []) for n in support.get("groundingChunkIndices", [])]
     parts = candidate.get("content", {}).get("parts", [])
     return Found(
@@ -29,6 +33,12 @@ def _search(inquiry: Assignment) -> Found:
         is_cut_off=ending == "MAX_TOKENS",
         failure="" if ending in ("STOP", "MAX_TOKENS") else f"it declined to answer ({ending})",
     )
+
+
+def _address(web: Any) -> str:
+    """Return a source's address. A redirect gets the source's domain as its fragment."""
+    url = str(web["uri"])
+    return f"{url}#{web.get('domain') or web.get('title', '')}" if REDIRECT.match(url) else url
 
 
 API = Api("https://generativelanguage.googleapis.com", "GOOGLE_GEMINI_BASE_URL", 0.014, _search)

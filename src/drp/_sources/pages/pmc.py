@@ -1,0 +1,43 @@
+"""Reads PubMed Central's articles through E-utilities, since programs may not fetch its pages."""
+
+import re
+
+from drp._errors import SourceError
+from drp._records import Document, Metadata
+from drp._sources import eutils
+from drp._sources.outing import Outing, reading_reply
+from drp._sources.pages.walls import PageError, document_from_text
+from drp._sources.xml import text_at, text_of
+
+_ARTICLE = re.compile(r"https?://(?:pmc\.|www\.)?ncbi\.nlm\.nih\.gov/(?:pmc/)?articles/(?:PMC)?(\d+)", re.IGNORECASE)
+_BLOCKS = "(front//abstract | body)//*[self::title or self::p][not(ancestor::p or ancestor::table-wrap)]"
+
+
+def article_url(pmcid: str) -> str:
+    return f"https://pmc.ncbi.nlm.nih.gov/articles/{pmcid}/"
+
+
+def article_number(url: str) -> str:
+    """Return the digits of the PMCID in the address of an article or its PDF, or ""."""
+    match = _ARTICLE.match(url)
+    return match[1] if match else ""
+
+
+def read_article(outing: Outing, number: str) -> Document:
+    """Return an article's abstract and body. Raises PageError."""
+    try:
+        with reading_reply():
+            article = eutils.call(outing, "efetch", f"PMC{number}", db="pmc", id=number).find("article")
+    except SourceError as error:
+        raise PageError("closed", f"PMC: {error}") from None
+    if article is None or article.find("body") is None:
+        raise PageError("barred", "PMC does not give its full text to programs")
+    blocks = [f"## {text_of(block)}" if block.tag == "title" else text_of(block) for block in article.xpath(_BLOCKS)]
+    names = article.iterfind("front//contrib[@contrib-type='author']/name")
+    metadata = Metadata(
+        title=text_at(article, "front//article-title"),
+        authors=[f"{text_at(name, 'given-names')} {text_at(name, 'surname')}".strip() for name in names],
+        venue=text_at(article, "front//journal-title"),
+        doi=text_at(article, "front//article-id[@pub-id-type='doi']").lower(),
+    )
+    return document_from_text("\n\n".join(blocks)).but(metadata=metadata)

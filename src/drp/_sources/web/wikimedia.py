@@ -1,0 +1,34 @@
+"""Requests to Wikimedia's APIs, which count all of its projects against one rate limit."""
+
+import re
+from typing import Any
+
+from drp._errors import SourceError
+from drp._net import Service
+from drp._sources.outing import Outing
+
+_ANONYMOUS_PER_MINUTE, _IDENTIFIED_PER_MINUTE = 10, 200
+_PATIENCE = 40  # seconds; its Retry-After is 18 to 39
+
+
+def service_at(outing: Outing, name: str, url: str) -> Service:
+    """Return one project's API, paced to the tier that the User-Agent earns."""
+    is_identified = bool(outing.settings.contact_email)
+    return Service(
+        name,
+        url,
+        gap=0.3,
+        at_once=3,
+        per_minute=_IDENTIFIED_PER_MINUTE if is_identified else _ANONYMOUS_PER_MINUTE,
+        pool="wikimedia",
+        patience=_PATIENCE,
+        advice="" if is_identified else "set contact_email for a higher limit",
+    )
+
+
+def call(outing: Outing, service: Service, about: str, **params: Any) -> Any:
+    """Return the JSON reply. MediaWiki reports its errors with status 200."""
+    reply = outing.client.ask(service, params={**params, "format": "json"}, about=about).json()
+    if "error" in reply:
+        raise SourceError(f"it reported the error {re.sub(r'[^a-z-]', '', reply['error']['code'])[:40]}")
+    return reply
