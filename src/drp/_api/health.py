@@ -100,10 +100,10 @@ def _reasoner(settings: Settings) -> Iterator[Line]:
 
 
 def _outside(settings: Settings) -> Iterator[Line]:
-    yield "ok", "web", f"{', '.join(chosen_backends(settings))} (none was contacted)"
+    yield "ok", "web", f"{', '.join(chosen_backends(settings))} (only `drp doctor --live` contacts them)"
     yield "ok", "scholar", ", ".join(settings.scholar)
     if not settings.contact_email:
-        yield "note", "web", "no contact_email is set; Wikipedia and Crossref allow more requests with one"
+        yield "note", "web", "no contact_email is set; Wikipedia allows 10 requests a minute without one, 200 with"
 
 
 def _models(models: Models) -> Iterator[Line]:

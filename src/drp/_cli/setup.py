@@ -108,11 +108,18 @@ def prompts(name: Annotated[str | None, Argument(help="The prompt to copy for ed
     print(own)
 
 
-def doctor(vault: Vault = None) -> None:
+def doctor(
+    vault: Vault = None,
+    live: Annotated[bool, Option("--live", help="Also send one small search to each service.")] = False,
+) -> None:
     """Say what is set up and what is wrong. Downloads nothing."""
     from drp._api.health import examine
 
     findings = list(examine(vault))
+    if live:
+        from drp._api.live import probe_services
+
+        findings += probe_services()
     for level, subject, detail in findings:
         print(f"{level:<8} {subject:<9} {detail}")
     if any(level == "problem" for level, _, _ in findings):
