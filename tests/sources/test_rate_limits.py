@@ -54,8 +54,7 @@ class Limits:
         def answer(request):
             now = float(request.headers["x-time"])
             self._times[pool].append(now)
-            times = sorted(self._times[pool])
-            is_over = any(last - first < seconds - 1e-6 for first, last in zip(times, times[most:], strict=False))
+            is_over = sum(now - seconds + 1e-6 < time <= now for time in self._times[pool]) > most
             if is_over or "accept" not in request.headers:
                 self.refused.append(pool)
                 return Response(status=status, headers={"Retry-After": str(seconds)})

@@ -119,6 +119,8 @@ class Client:
                 self._announce(service.name, str(url.copy_with(query=None, userinfo=b"")), about)
                 sent = (own | _basic(url), content) if is_own else (self._headers, None)
                 reply = self._wire.exchange(url, *sent, self._in_time(limits), trusted=is_own)
+                if service.at_once == 1:
+                    pace.hold(service.gap)  # from the reply, since a busy machine can send a request late
             self.on_reply(reply)
             if reason := _lasting(service, reply):
                 breaker.trip(reason, math.inf)

@@ -6,7 +6,7 @@ from drp._net import Service
 from drp._sources.outing import Outing
 from drp._sources.xml import xml
 
-SERVICE = Service("pubmed", "https://eutils.ncbi.nlm.nih.gov/entrez/eutils", gap=0.4, at_once=3)
+SERVICE = Service("pubmed", "https://eutils.ncbi.nlm.nih.gov/entrez/eutils", gap=0.34, at_once=1)
 
 
 def call(outing: Outing, tool: str, about: str, **params: Any) -> Any:

@@ -11,7 +11,7 @@ from drp._sources.outing import Outing, keywords
 from drp._sources.scholar.paper import LIMIT, Paper, plain
 
 SERVICE = Service("crossref", "https://api.crossref.org", gap=0.25, at_once=1)
-_LIST_GAP, _POLITE_LIST_GAP = 1.1, 0.37  # it allows one list query a second, and three with mailto
+_LIST_GAP, _POLITE_LIST_GAP = 1.0, 0.34  # it allows one list query a second, and three with mailto
 _RETRACTIONS = ("retraction", "partial_retraction", "withdrawal", "removal")  # a correction is none
 
 

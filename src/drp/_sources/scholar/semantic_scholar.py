@@ -12,7 +12,7 @@ from drp._sources.pages.pmc import article_url
 from drp._sources.scholar.paper import LIMIT, Paper, plain
 from drp._text.urls import ARXIV_PREFIX
 
-SERVICE = Service("semanticscholar", "https://api.semanticscholar.org/graph/v1", gap=1.1, at_once=2)
+SERVICE = Service("semanticscholar", "https://api.semanticscholar.org/graph/v1", gap=1.0, at_once=1)
 _KEYLESS = replace(SERVICE, advice="callers without a key share one limit, so set semanticscholar_api_key")
 _FIELDS = "title,abstract,url,year,authors,venue,externalIds,openAccessPdf,publicationDate"
 _NEIGHBOURS = 30  # in each direction
