@@ -151,6 +151,12 @@ def test_flags_beat_variables_which_beat_the_file(home, monkeypatch):
     assert (settings.weights["raw"], settings.weights["working"]) == (0.1, 1)
 
 
+def test_init_asks_for_a_contact_unless_the_notes_are_the_only_source(vault, home):
+    assert "e-mail address" not in drp("init", stdin=f"{vault}\n\n\ny\nn\n").stderr
+    assert drp("init", stdin=f"{vault}\n\n\nn\nme@example.org\nn\n").returncode == 0
+    assert load_settings().contact_email == "me@example.org"
+
+
 def test_init_offers_the_models_and_prompts_can_be_copied(vault, home):
     done = drp("init", stdin=f"{vault}\n\nollama:small\n")
     assert "to Ollama on this machine" in done.stderr

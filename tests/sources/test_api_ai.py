@@ -154,6 +154,14 @@ def grounded(outside):
     return url
 
 
+def test_the_sites_that_gemini_names_are_searched_for_its_pages(outside, grounded):
+    outside.set(sources="api_ai,web")
+    result = drp.research(TIDES)
+    assert any(request.query["q"].endswith(" site:a.test") for request in outside.asked("/search"))
+    assert grounded in [source.location for source in result.sources]
+    assert not outside.asked("/grounding")
+
+
 def test_geminis_redirects_are_not_followed_and_no_engine_is_asked_without_the_web(outside, grounded):
     hits, _ = outside.search("api_ai")
     assert "the source web is needed" in hits.unread["a.test"]

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from drp._net.client import Announce
     from drp._sources.outing import Outing
     from drp._sources.pages import Reader
+    from drp._sources.web import Web
     from drp._sources.web.following import Follower
 
 _LEAST_READING_SECONDS = 1  # however short the time limit, since a run with no notes finds nothing
@@ -162,15 +163,16 @@ def _outside(run: Run, settings: Settings) -> Iterator[tuple[dict[SourceName, Se
         papers = Papers(outing, reader)
         backends = stack.enter_context(opened_backends(settings)) if "web" in request.sources else {}
         follower = Follower(outing, reader, papers, can_extract="tavily" in backends)
+        web = Web(outing, follower, backends)
         sources: dict[SourceName, Searchable] = {
-            "web": Web(outing, follower, backends),
+            "web": web,
             "scholar": Scholar(outing, papers),
-            **_ais(run, outing, follower),
+            **_ais(run, outing, follower, web if backends else None),
         }
         yield {name: source for name, source in sources.items() if name in request.sources}, reader
 
 
-def _ais(run: Run, outing: "Outing", follower: "Follower") -> dict[SourceName, Searchable]:
+def _ais(run: Run, outing: "Outing", follower: "Follower", web: "Web | None") -> dict[SourceName, Searchable]:
     """Also tells the run which of them gets which sub-query."""
     from drp._sources.ai import OutsideAI
     from drp._sources.ai.panel import Panel
@@ -180,7 +182,7 @@ def _ais(run: Run, outing: "Outing", follower: "Follower") -> dict[SourceName, S
     panels = {source: Panel(consultants, outing, run.budget, run.log.stop) for source, consultants in named.items()}
     run.route = lambda sub: [name for panel in panels.values() for name in panel.route(sub)]
     return {
-        source: OutsideAI(outing, follower, "API_AI" if source == "api_ai" else "BROWSER_AI", panel)
+        source: OutsideAI(outing, follower, "API_AI" if source == "api_ai" else "BROWSER_AI", panel, web)
         for source, panel in panels.items()
     }
 

@@ -26,6 +26,7 @@ def init(
     model: Annotated[str | None, Option(metavar="SPEC", help="extractive, or a language model.")] = None,
 ) -> None:
     """Ask for the vault, the report folder, the model and the sources, write the settings, and offer to index."""
+    from drp._cli.contact import ask_for_contact
     from drp._cli.dialogue import at_terminal, prompt
     from drp._cli.indexing import index_vault
     from drp._settings import load_settings, save_settings
@@ -44,9 +45,13 @@ def init(
         raise UsageError(f"The report folder {report_folder} is a file. Name a folder; it need not exist yet.")
     if chosen := _checked(model) if model else "" if vault else _ask_for_model(current.model):
         changes["model"] = chosen
-    was_notes_only = current.sources == ["vault"]
-    if not vault and _confirm("Search your notes only, and never the web?", was_notes_only) != was_notes_only:
-        changes["sources"] = None if was_notes_only else ["vault"]
+    if not vault:
+        was_notes_only = current.sources == ["vault"]
+        is_notes_only = _confirm("Search your notes only, and never the web?", was_notes_only)
+        if is_notes_only != was_notes_only:
+            changes["sources"] = ["vault"] if is_notes_only else None
+        if not is_notes_only:
+            changes |= ask_for_contact(current.contact_email)
     print(f"Wrote {save_settings(changes)}", flush=True)
     if not vault and _confirm(_INDEX_OFFER, default=at_terminal()):
         index_vault(str(folder), with_conflict_model=False)

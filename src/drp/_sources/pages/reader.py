@@ -86,12 +86,16 @@ class Reader:
             failure = PageError("gone" if error.status in (404, 410) else _STATES.get(error.kind, "closed"), str(error))
         except PageError as error:
             failure = error
-        if failure.state not in ("gone", "unreachable") or self._outing.client.is_private(url):
+        if failure.state not in ("gone", "unreachable") or not self._may_ask_archive(url):
             raise failure
         try:
             return self._kept(archived(self._outing.client, url)).but(original=url, state=failure.state)
         except SourceError as error:
             raise PageError(failure.state, f"{failure} (Wayback Machine: {error})") from None
+
+    def _may_ask_archive(self, url: str) -> bool:
+        # With the vault as the only source, an audit still reads the pages that a report cites, but tells nobody else.
+        return self._outing.settings.sources != ["vault"] and not self._outing.client.is_private(url)
 
     def _kept(self, reply: Reply) -> _Page:
         try:
