@@ -197,3 +197,18 @@ def test_verify_takes_a_second_judge_and_stops_if_it_fails(model, tmp_path):
     assert (verdict["check"], verdict["is_judged"]) == ("partial", True) and "hedge" in verdict["reason"]
     model.script["settle"] = "No."
     assert "judge failed" in command("verify", "--pairs", pairs, "--model", "openai-compatible:judge").stderr
+
+
+def test_a_repair_shows_a_statement_with_its_mark_and_a_cell_as_it_was_checked(model, notes):
+    table = "| Tool | Platform |\n| - | - |\n| Vaultex | Windows [@Linux] |"
+    model.script["draft"] = drafted(
+        f"Kopio is a tool. [@encrypts] It is 80 euros. [@30 euros] [calc: 3 * 30]\n\n{table}"
+    )
+    drp.research(QUESTION, vault=notes)
+    prompt = model.prompts("repair")[0]
+    assert "80 euros. [calc: 3 * 30]" in prompt and "checked as “Vaultex — platform: Windows.”" in prompt
+
+
+def test_terse_notes_leave_room_for_a_whole_answer(model, notes):
+    drp.research(QUESTION, vault=notes)
+    assert "at most 200 words" in model.prompts("draft")[0]

@@ -7,6 +7,7 @@ from drp._audit.citations import Citation, Mark, marks_in, pieces_of, plain_text
 from drp._audit.excerpts import LABEL, split_excerpts
 from drp._audit.reading import Assertion, Reading
 from drp._documents.frontmatter import split_frontmatter
+from drp._records import cell_sentence
 from drp._render.outline import FOLD_TITLE
 from drp._text.sentences import ends_sentence
 from drp._text.words import flat, word_count
@@ -81,7 +82,7 @@ def read_own_report(markdown: str) -> Reading:
         subject, *cells = _cells(kept) if kept.startswith("|") else ["", kept]
         reading.skip(number, _plain(subject), "label")
         for column, cell in zip_longest(columns[1 : len(cells) + 1] if subject else [], cells, fillvalue=""):
-            about = f"{_plain(subject)}, {_plain(column)}: " if subject else ""
+            about = (_plain(subject), _plain(column)) if subject else None
             for part in _STATEMENT_END.sub(rf"\1{_SEPARATOR}", cell).split(_SEPARATOR):
                 _read_statement(reading, number, part, footnotes, about)
     return reading
@@ -91,7 +92,9 @@ def _cells(row: str) -> list[str]:
     return [cell.strip() for cell in _CELL_BORDER.split(row.strip().removeprefix("|").removesuffix("|"))]
 
 
-def _read_statement(reading: Reading, line: int, part: str, footnotes: dict[str, Citation], about: str) -> None:
+def _read_statement(
+    reading: Reading, line: int, part: str, footnotes: dict[str, Citation], about: tuple[str, str] | None
+) -> None:
     """Here a statement runs up to its footnotes, and may be several sentences. `about` is a cell's row and column."""
     if about and part in _NO_CLAIM:
         reading.skip(line, part, "drp")
@@ -104,7 +107,8 @@ def _read_statement(reading: Reading, line: int, part: str, footnotes: dict[str,
     reading.skip(line, _plain(reasoning), "drp")
     text = _plain(statement.replace(" [TRANSLATED]", ""))
     if basis or citations:
-        claim = _plain(reasoning) if "DERIVED" in basis else about + text
+        in_full = cell_sentence(*about, text) if about else text
+        claim = _plain(reasoning) if "DERIVED" in basis else in_full
         found = Assertion(line, text, citations, is_inferred=bool(basis), is_compound=not about, claim=claim)
         reading.statements.append(found)
     elif word_count(text) >= _FEWEST_WORDS or (word_count(text) and ends_sentence(text)):

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from drp._records import StatementKind
+from drp._records import Claim, StatementKind
 from drp._text.cleaning import prose
 from drp._text.sentences import sentence_spans
 from drp._text.words import flat, words
@@ -20,6 +20,7 @@ _MARK = re.compile(
     rf"|\[(?P<kind>{'|'.join(_KINDS)}): ?(?P<argument>[^\[\]]*)\])",
     re.IGNORECASE,
 )
+_RUN_IN_HEADING = re.compile(r"\A\*\*([^*.:\[\]]{1,50})(?:\.\*\*|\*\*\.) (?=[^\[(])")
 
 
 @dataclass
@@ -32,6 +33,7 @@ class Written:
 
 def written_in(line: str) -> list[Written]:
     """Return its sentences. One with no id of its own has those of the next that has some."""
+    line = _RUN_IN_HEADING.sub(r"\1: ", line).replace("~~", "")  # a bold label is checked with its sentence
     found: list[Written] = []
     position = 0
     for mark in [*_MARK.finditer(line), None]:
@@ -55,6 +57,12 @@ def written_in(line: str) -> list[Written]:
     for sentence in reversed(found):
         following = sentence.ids = list(dict.fromkeys(sentence.ids)) or ([] if sentence.kind == "gap" else following)
     return found
+
+
+def as_written(claim: Claim) -> str:
+    """Return its text with its mark, if it has one."""
+    mark = next((f"[{name}: {claim.reasoning}]" for name, kind in _KINDS.items() if kind == claim.kind), "")
+    return mark if claim.kind == "gap" else f"{claim.text} {mark}".rstrip()
 
 
 def _add_text(found: list[Written], text: str) -> None:

@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from itertools import count
+from itertools import count, takewhile
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from drp._drafts.labels import is_statement, topic
 from drp._drafts.marks import Written, written_in
-from drp._drafts.passages import sentences_of
+from drp._drafts.passages import sentences_of, vocabulary_of
 from drp._evidence.gate import excerpt_claim
-from drp._evidence.inferences import unfounded
 from drp._evidence.pronouns import with_antecedent
+from drp._evidence.vocabulary import Vocabulary
 from drp._records import SILENT, Claim, Correction, Document, Draft, Finding, Quote, Row, Section, Source, Table
 from drp._text import cleaning
-from drp._text.lexicon import AUXILIARIES, THIRD_PERSON_VERBS
 from drp._text.sentences import ends_sentence
 from drp._text.words import flat, word_count, words
 
@@ -22,9 +22,8 @@ _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["re
 _MOST_CITATIONS = 4
 _FRAGMENT_WORDS = 6  # an item this short is checked together with its list's lead-in
 _OPENING_TITLES = {"summary", "executive summary", "answer", "short answer"}
-_ASKING = {"how", "what", "when", "where", "which", "who", "why", "whether", "if"}
 _NO_CELL = re.compile(r"\W*(?:n/?a|unknown|not in the sources)?\W*", re.IGNORECASE)
-_COUNT = re.compile(r"\b(?:two|three|four|five|six|seven|eight|nine|ten)\b")
+_TICKS = str.maketrans({**dict.fromkeys("✓✔✅☑", "Yes"), **dict.fromkeys("✗✘❌✖", "No")})
 _OTHER_TITLE = "Further findings"
 
 
@@ -35,10 +34,13 @@ class DraftReader:
         """`asked` is the question. `sub_query` takes the claims that cite nothing."""
         self._passages, self._read, self._asked, self._sub_query = passages, read, asked, sub_query
         self._claim_numbers, self._paragraph_numbers = count(1), count(1)
+        self._topic = ""  # the heading above, if it is a name
+        self._before = ""  # the sentence that a paragraph's opening pronoun points to
 
     def read(self, markdown: str) -> Draft:
         """Return the draft. What stands before the first heading is its summary."""
         draft, lead_in = Draft(), ""
+        self._topic = self._before = ""
         for node in SyntaxTreeNode(_PARSER.parse(markdown)).children:
             if node.type == "heading":
                 draft = self._with_heading(draft, _inline(node), is_title=node.tag == "h1")
@@ -47,7 +49,9 @@ class DraftReader:
             else:
                 for claims in self._paragraphs(node, lead_in):
                     draft = self._with_paragraph(draft, claims)
-            lead_in = draft.claims[-1].text if node.type == "paragraph" and draft.claims else ""
+            last = draft.claims[-1] if node.type == "paragraph" and draft.claims else None
+            lead_in = last.text if last else ""
+            self._before = last.in_full if last else self._topic
         return draft.but(claims=_with_lead_ins_cited(draft.claims))
 
     def edited(self, draft: Draft, edits: Mapping[str, str]) -> Draft:
@@ -69,30 +73,28 @@ class DraftReader:
                 kept = {"source_class", "citations", "relevance", "sub_query", "kind", "reasoning"}
                 claim = claim.but(**{name: getattr(old, name) for name in kept})
             claim = claim.but(paragraph=old.paragraph, marker=old.marker, subject=old.subject, column=old.column)
-            claims.append(claim if old.subject else with_antecedent(claim, claims[-1] if claims else before))
+            earlier = claims[-1] if claims else before
+            if earlier and not (old.subject or earlier.subject):
+                claim = with_antecedent(claim, earlier.in_full, self._vocabulary())
+            claims.append(claim)
         return claims
 
     def _with_heading(self, draft: Draft, heading: str, is_title: bool) -> Draft:
         is_first = not (draft.claims or draft.sections)
         if is_first and (is_title or heading.strip("*: ").lower() in _OPENING_TITLES):
             return draft
-        title, corrections = self._label(heading), draft.corrections
+        vocabulary = self._vocabulary()
+        title, corrections = topic(heading, vocabulary), draft.corrections
+        self._topic = title if vocabulary.names_in(title) == words(title) else ""
         if not title:
-            reason = "a heading stated something, or had a name or figure that the sources lack"
+            number = 1 + sum(bool(section.title) for section in draft.sections)
+            reason = f"heading {number} did more than name a topic in the sources' words"
             corrections = [*corrections, Correction(sub_query=self._sub_query, action="dropped", reason=reason)]
         section = Section(sub_query=self._sub_query, title=title or _OTHER_TITLE)
         return draft.but(sections=[*draft.sections, section], corrections=corrections)
 
-    def _label(self, text: str) -> str:
-        """Return a heading, or nothing if it could assert something: no check reads it."""
-        label = cleaning.label(text)
-        said = [word.lower() for word in words(label)]
-        is_statement = not AUXILIARIES.isdisjoint(said) or not THIRD_PERSON_VERBS.isdisjoint(said[1:-1])
-        if not said or (is_statement and not (said[0] in _ASKING or label.endswith("?"))):
-            return ""
-        known = [f"{each.source.known_as} {each.quote.heading} {each.quote.text}" for each in self._passages.values()]
-        # A heading may have capitals on any word, so only its figures and addresses can be held to the sources.
-        return "" if unfounded(_COUNT.sub("", label.lower()), "\n".join([self._asked, *known])) else label
+    def _vocabulary(self) -> Vocabulary:
+        return vocabulary_of(self._asked, self._passages.values())
 
     def _with_paragraph(self, draft: Draft, claims: list[Claim]) -> Draft:
         names = [claim.id for claim in claims]
@@ -134,7 +136,8 @@ class DraftReader:
             claim = self._claim(sentence).but(paragraph=paragraph, marker=marker)
             if lead_in.endswith(":") and not claims and word_count(claim.text) <= _FRAGMENT_WORDS:
                 claim = claim.but(checked_as=f"{lead_in} {claim.text}")
-            claims.append(with_antecedent(claim, claims[-1] if claims else None))
+            before = claims[-1].in_full if claims else lead_in or self._before
+            claims.append(with_antecedent(claim, before, self._vocabulary()))
         return claims
 
     def _claim(self, written: Written) -> Claim:
@@ -180,9 +183,9 @@ class DraftReader:
 
     def _with_table(self, draft: Draft, node: SyntaxTreeNode) -> Draft:
         header, *lines = [[_inline(cell) for cell in row.children] for part in node.children for row in part.children]
-        corner, *columns = map(self._label, header)
-        subjects = [self._label(" ".join(each.text for each in written_in(line[0]))) for line in lines]
-        if not (lines and columns and all(columns) and all(subjects)):
+        corner, *columns = map(cleaning.label, header)
+        subjects = [cleaning.label(" ".join(each.text for each in written_in(line[0]))) for line in lines]
+        if not (lines and columns and all(columns) and all(subjects)) or any(map(is_statement, subjects)):
             reason = "a table's first row or column had more than labels in it"
             dropped = Correction(sub_query=self._sub_query, action="dropped", reason=reason)
             return draft.but(corrections=[*draft.corrections, dropped])
@@ -194,11 +197,27 @@ class DraftReader:
             claims += filter(None, cells)
             rows.append(Row(subject=subject, cells=[cell.id if cell else SILENT for cell in cells]))
         *earlier, section = self._open_sections(draft)
-        table = Table(columns=columns, rows=rows, corner=corner)
+        table = self._without_bare_assertions(Table(columns=columns, rows=rows, corner=corner))
         return draft.but(claims=[*draft.claims, *claims], sections=[*earlier, section.but(table=table)])
 
+    def _without_bare_assertions(self, table: Table) -> Table:
+        """A label is checked with its cells, so one that has none is held to the rule for headings."""
+        vocabulary = self._vocabulary()
+        rows = [row for row in table.rows if set(row.cells) != {SILENT} or topic(row.subject, vocabulary)]
+        kept = [
+            number
+            for number, column in enumerate(table.columns)
+            if any(row.cells[number] != SILENT for row in rows) or topic(column, vocabulary)
+        ]
+        return Table(
+            columns=[table.columns[number] for number in kept],
+            rows=[row.but(cells=[row.cells[number] for number in kept]) for row in rows],
+            corner=topic(table.corner, vocabulary),
+        )
+
     def _cell(self, text: str, subject: str, column: str, row_ids: list[str]) -> Claim | None:
-        for cell in _as_one([each for each in written_in(text) if not _NO_CELL.fullmatch(each.text)]):
+        sentences = written_in(text.translate(_TICKS))
+        for cell in _as_one([each for each in sentences if not _NO_CELL.fullmatch(each.text)]):
             cell.ids = cell.ids or list(dict.fromkeys(row_ids))
             return self._claim(cell).but(subject=subject, column=column)
         return None
@@ -221,7 +240,8 @@ def _with_lead_ins_cited(claims: list[Claim]) -> list[Claim]:
     cited = list(claims)
     for number, claim in enumerate(claims):
         if claim.kind == "cited" and not claim.citations and not ends_sentence(claim.text.rstrip(":")):
-            following = claims[number + 1 : number + 1 + _MOST_CITATIONS]
+            nearest = claims[number + 1 : number + 1 + _MOST_CITATIONS]
+            following = list(takewhile(lambda each: each.marker, nearest)) or nearest[:1]
             if sources := [each for each in following if each.citations and each.kind == "cited"]:
                 quotes = list(dict.fromkeys(quote for each in sources for quote in each.citations))
                 first = sources[0]

@@ -1,6 +1,9 @@
 """A passage as a writer sees it: under an id that stays the same for as long as its source does."""
 
+from collections.abc import Iterable
+
 from drp._documents.passages import excerpt_of, text_of
+from drp._evidence.vocabulary import Vocabulary, vocabulary_in
 from drp._records import Document, Finding, Sentence, digest
 
 
@@ -17,6 +20,11 @@ def text_of_passage(finding: Finding, document: Document) -> str:
     """Return its text, with its lists, rows and code on lines of their own."""
     text = text_of(excerpt_of(document, sentences_of(finding, document)))
     return f"{finding.context} …\n{text}" if finding.context else text
+
+
+def vocabulary_of(asked: str, passages: Iterable[Finding]) -> Vocabulary:
+    parts = [part for each in passages for part in (each.source.known_as, each.quote.heading, each.quote.text)]
+    return vocabulary_in("\n".join([asked, *parts]))
 
 
 def place_of(finding: Finding) -> str:

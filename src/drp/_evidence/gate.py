@@ -12,6 +12,7 @@ from drp._evidence.judging import Judge, judged
 from drp._evidence.planted import is_planted
 from drp._evidence.pronouns import standing_alone
 from drp._evidence.translations import figures_in
+from drp._evidence.vocabulary import Vocabulary, vocabulary_in
 from drp._inference.runtime import side_by_side
 from drp._records import Block, Claim, Correction, Document, Draft, Judgement, Quote, Source, TextRun
 from drp._text.language import is_english
@@ -114,7 +115,7 @@ class Gate:
         if not claim.citations:
             return claim, _UNCITED
         return check_inference(
-            claim, self._grounds(claim.citations), self._asked, self._all_read, self.checker.models, has_judge
+            claim, self._grounds(claim.citations), self._asked, self._vocabulary, self.checker, has_judge
         )
 
     def _as_cited(self, claim: Claim) -> Claim:
@@ -150,6 +151,11 @@ class Gate:
         quotes = sorted(quotes, key=lambda quote: not self._sources[quote.source].is_hearsay)
         claim = claim.but(citations=quotes, source_class=self._sources[quotes[0].source].source_class)
         grounds = self._grounds(quotes)
+        # The checker cannot tell that a first word is a name, and labels and antecedents come first.
+        is_framed = claim.column or claim.checked_as
+        frame = f"{claim.subject} {claim.column} {claim.checked_as.partition(' ')[0]}"
+        if is_framed and (lacking := self._vocabulary.names_lacking(frame, grounds.text)):
+            return claim, Judgement(check="unsupported", reason=f"The source does not name {lacking[0]}.")
         judgement = self.checker.check(claim.in_full.replace("`", ""), grounds)
         if fault := _fault_in_any_language(claim.in_full, grounds, judgement):
             return claim, Judgement(check="unsupported", reason=fault)
@@ -165,8 +171,8 @@ class Gate:
         return Grounds(excerpts)
 
     @cached_property
-    def _all_read(self) -> str:
-        return "\n".join(self._read(source).text for source in self._sources.values())
+    def _vocabulary(self) -> Vocabulary:
+        return vocabulary_in("\n".join([self._asked, *(self._read(source).text for source in self._sources.values())]))
 
 
 def _key(claim: Claim) -> str:

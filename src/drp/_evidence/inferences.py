@@ -4,28 +4,29 @@ from collections.abc import Sequence
 
 from drp._errors import ModelUnavailableError
 from drp._evidence.arithmetic import FormulaError, worked_out
-from drp._evidence.checking import Grounds
+from drp._evidence.checking import Checker, Grounds
 from drp._evidence.checking.entailment import infer
 from drp._evidence.checking.roles import reversed_roles
 from drp._evidence.checking.rules import firm_figures, misquotations, unknown_names, unknown_opener
+from drp._evidence.vocabulary import Vocabulary
 from drp._inference import Models
 from drp._records import Claim, Judgement
 from drp._text.language import is_english
-from drp._text.lexicon import PLAIN_WORDS
 from drp._text.quantities import agrees, quantities
 from drp._text.urls import ADDRESS
-from drp._text.words import overlap, term_set
+from drp._text.words import listed, overlap, term_set
 
 _SAME_POINT = 0.25  # overlap of terms; the model takes any change of subject for a contradiction
 _SURE = 0.95
+_FEWEST_BORROWED = 2  # terms
 # With no judge to read an inference, a fact that it smuggles in shows only in its words.
-_NEW_TERMS, _NEW_SHARE = 2, 0.25
 _WORDS_OF_ADVICE = """pick choose prefer avoid recommend suit fit better best worth enough need want start keep try
-    total together therefore instead otherwise unless simpler easier cheaper safer"""
+    total together therefore instead otherwise unless simpler easier cheaper safer yes no come save spend pay
+    less more fewer extra twice half double space per trust consider go get make"""
 
 
 def check_inference(
-    claim: Claim, grounds: Grounds, asked: str, common: str, models: Models, has_judge: bool
+    claim: Claim, grounds: Grounds, asked: str, vocabulary: Vocabulary, checker: Checker, has_judge: bool
 ) -> tuple[Claim, Judgement]:
     """Return the claim, with a derived one's results worked out, and its verdict. One that passes is `unchecked`."""
 
@@ -37,20 +38,69 @@ def check_inference(
         return refused("It does not give its basis.")
     if claim.kind == "derived":
         try:
-            worked = "; ".join(worked_out(formula, claim.text, given) for formula in claim.reasoning.split(";"))
+            claim = claim.but(reasoning=_calculation(claim, grounds, given, vocabulary))
         except FormulaError as error:
             return refused(str(error))
-        claim, given = claim.but(reasoning=worked), f"{given}\n{worked}"
+        given = f"{given}\n{claim.reasoning}"
     said = f"{claim.in_full} {claim.reasoning}"
-    if novelty := unfounded(said, given, common):
+    if novelty := unfounded(said, given, vocabulary.text):
         return refused(f"It has {novelty} that the passages that it cites do not.")
-    if goes_against(claim.in_full, [line.text for line in grounds.lines], models, is_derived=claim.kind == "derived"):
+    premises = [line.text for line in grounds.lines]
+    if goes_against(claim.in_full, premises, checker.models, is_derived=claim.kind == "derived"):
         return refused("It goes against a passage that it cites.")
-    new = term_set(said) - term_set(f"{given} {' '.join(PLAIN_WORDS)} {_WORDS_OF_ADVICE}")
-    if not has_judge and len(new) > max(_NEW_TERMS, _NEW_SHARE * len(term_set(said))):
-        return refused("Too much of it is in no passage that it cites. Keep to their terms, or state less.")
+    if _changes_subject(claim.in_full, grounds, vocabulary):
+        return refused("The passages that it cites say this of something else.")
+    if not has_judge and (fault := _smuggled(claim, grounds, given, checker)):
+        return refused(fault)
     reason = "It is the writer's own, and no source states it."
     return claim, Judgement(check="unchecked", reason=reason, premise=grounds.premise(grounds.lines))
+
+
+def _smuggled(claim: Claim, grounds: Grounds, given: str, checker: Checker) -> str:
+    """Return the fault of an inference that has words of its own, or a basis that its passages do not state."""
+    if new := Vocabulary(f"{given} {_WORDS_OF_ADVICE}").new_words(claim.in_full):
+        quoted = listed([f"“{word}”" for word in new], "or")
+        return f"No passage that it cites has {quoted}. Keep to their words, or state less."
+    if claim.kind == "derived":
+        return ""
+    basis = checker.check(claim.reasoning, grounds)
+    if basis.check in ("supported", "unchecked"):
+        return ""
+    return f"Its basis has to be something that the passages say. {basis.reason}"
+
+
+def _calculation(claim: Claim, grounds: Grounds, given: str, vocabulary: Vocabulary) -> str:
+    """Return its formulas with their results, each of which the next may use. Raises FormulaError."""
+    if lacking := vocabulary.names_lacking(claim.in_full, grounds.text):
+        raise FormulaError(f"The passages that it cites do not name {lacking[0]}.")
+    if _only_changes_a_figure(claim.in_full, grounds):
+        raise FormulaError("It repeats a passage with another figure. Say what the result is a figure of.")
+    worked: list[str] = []
+    for formula in claim.reasoning.split(";"):
+        results = [each.rpartition(" = ")[2] for each in worked]
+        worked.append(worked_out(formula, claim.in_full, "; ".join([given, *results])))
+    return "; ".join(worked)
+
+
+def _only_changes_a_figure(statement: str, grounds: Grounds) -> bool:
+    """Return whether it is a passage's sentence, word for word, but for its one figure."""
+    if len(quantities(statement)) != 1:
+        return False
+    return any(firm_figures(line.text) and _wording(line.text) == _wording(statement) for line in grounds.lines)
+
+
+def _wording(text: str) -> set[str]:
+    return {term for term in term_set(text) if not term[0].isdigit()}
+
+
+def _changes_subject(statement: str, grounds: Grounds, vocabulary: Vocabulary) -> bool:
+    """Return whether all that it says of a name stands only in sentences about other names."""
+    named = term_set(" ".join(vocabulary.names_in(statement)[:1]))
+    said = term_set(statement) - named
+    if not named or len(said) < _FEWEST_BORROWED:
+        return False
+    holders = [grounds.premise([line]) for line in grounds.lines if said <= term_set(line.text)]
+    return bool(holders) and all(vocabulary.names_in(text) and not named <= term_set(text) for text in holders)
 
 
 def unfounded(inference: str, premises: str, common: str = "") -> str:

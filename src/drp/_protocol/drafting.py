@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from drp._drafts import DraftReader, passage_id
+from drp._drafts import DraftReader, as_written, passage_id
 from drp._evidence.gate import is_refused
 from drp._protocol.evidence import Evidence
 from drp._protocol.exploring import shown
@@ -79,10 +79,11 @@ class Drafting:
         others = sorted((f for f in passages if f not in cited), key=lambda f: -len(wanted & term_set(f.quote.text)))
         paragraph = [other.text for other in draft.claims if other.paragraph == claim.paragraph and not other.subject]
         around = f"A table's cell, in the row {claim.subject} and the column {claim.column}."
+        read_as = "" if claim.in_full == claim.text else f" It was checked as “{claim.in_full}”"
         return Refusal(
-            sentence=f"[gap: {claim.reasoning}]" if claim.kind == "gap" else claim.text,
+            sentence=as_written(claim),
             paragraph=around if claim.subject else " ".join(paragraph),
-            fault=claim.reason,
+            fault=claim.reason + read_as,
             cited=[shown(self._run, finding) for finding in cited],
             candidates=[shown(self._run, finding) for finding in others[:_CANDIDATES]],
         )

@@ -2,7 +2,7 @@
 
 import re
 
-from drp._drafts import passage_id
+from drp._drafts import passage_id, vocabulary_of
 from drp._evidence.inferences import unfounded
 from drp._protocol.evidence import Evidence
 from drp._protocol.run import Run
@@ -29,17 +29,22 @@ def _searched(run: Run, evidence: Evidence, claim: Claim) -> Claim:
     said = [word.lower() for word in words(topic)]
     is_question = bool(said) and said[0] in _QUESTION_WORDS
     claim = claim.but(text=f"{_OPENING} {'say' if is_question else 'cover'} {topic}.")
-    known = [evidence.question.in_full, *(each.quote.text for each in evidence.verbs.passages.values())]
+    vocabulary = vocabulary_of(evidence.question.in_full, evidence.verbs.passages.values())
     is_clause = re.search(r"[,;:.]|\b(?:that|because|why|since)\b", topic) or not (
         is_question or AUXILIARIES.isdisjoint(said)
     )
-    if not term_set(topic) or word_count(topic) > _LONGEST or is_clause or unfounded(topic, "\n".join(known)):
+    if not term_set(topic) or word_count(topic) > _LONGEST or is_clause or unfounded(topic, vocabulary.text):
         return claim.but(check="unsupported", reason="A gap only names what is missing, in the question's terms.")
+    if said[0] != "whether" and vocabulary.names_in(topic) and vocabulary.new_words(topic):
+        reason = "It takes for granted what no passage says. Keep to the question's words, or begin with “whether”."
+        return claim.but(check="unsupported", reason=reason)
     if evidence.verbs.places("vault"):
         found = evidence.verbs.search(topic, "vault")
         for finding in found.findings[:1]:
-            if finding.relevance >= _SURELY_COVERED and subject_terms(topic) <= term_set(finding.quote.text):
-                return claim.but(check="unsupported", reason=f"The passage {passage_id(finding)} seems to cover this.")
+            held = term_set(f"{finding.source.title} {finding.quote.heading} {finding.quote.text}")
+            if finding.relevance >= _SURELY_COVERED and term_set(topic) <= held:
+                reason = f"The passage {passage_id(finding)} seems to cover this. Cite it, or name what it leaves out."
+                return claim.but(check="unsupported", reason=reason)
     searches = [event.data for event in run.log.history() if event.kind == "search"]
     wanted = subject_terms(topic)
     queries = [each["query"] for each in searches if 2 * len(wanted & term_set(each["query"])) >= len(wanted)]

@@ -15,6 +15,7 @@ from drp._records.evidence import (
     StatementKind,
     Survey,
     Verdict,
+    cell_sentence,
 )
 from drp._records.plan import Caller, Clarification, Dimension, Plan, Question, Request, SubQuery
 from drp._records.report import (
@@ -125,5 +126,6 @@ __all__ = [
     "TextRun",
     "Usage",
     "Verdict",
+    "cell_sentence",
     "digest",
 ]

@@ -81,6 +81,13 @@ class Judgement(Record):
     premise: str = Field("", exclude=True, repr=False)  # what the entailment model read; empty if it was not asked
 
 
+def cell_sentence(subject: str, column: str, text: str) -> str:
+    """Return a table's cell in the wording that the checker reads best."""
+    # With its capital, a column's label would be taken for a name that the source has to give.
+    aspect = " ".join(word.lower() if word.istitle() else word for word in column.split())
+    return f"{subject} — {aspect}: {text.removesuffix('.')}."
+
+
 class Claim(Record):
     """A statement in the report."""
 
@@ -125,7 +132,7 @@ class Claim(Record):
     def in_full(self) -> str:
         """What it asserts. A cell says something of its row's subject, whether or not it names it."""
         if self.column:
-            return f"{self.subject}, {self.column}: {self.text}"
+            return cell_sentence(self.subject, self.column, self.text)
         text = self.checked_as or self.text
         return text if self.subject.lower() in text.lower() else f"{self.subject}: {text}"
 

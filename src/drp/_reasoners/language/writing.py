@@ -20,6 +20,7 @@ _REVIEW = Task("review", "plan", material=4500, reply=900, stage="writing")
 _ID = re.compile(r"p[0-9a-f]{6}")
 _HEAD_SHARE = 0.4  # of the material, for the account of earlier turns
 _MOST_EDITS = 8
+_SHORTEST_CAP = 200  # words; terse notes take more words to tell than they have
 
 
 def research(asker: Asker, state: ResearchState, passages: Sequence[Shown]) -> Step | None:
@@ -55,7 +56,8 @@ def write(asker: Asker, question: Question, passages: Sequence[Shown], lacking: 
         head = "\n".join([asked(question), *(f"No passage was found for: {point}" for point in lacking)])
         fit = [passages[number] for number in fitting(list(map(_block, passages)), tokens - tokens_in(head) - 30)]
         # A report longer than its evidence is padding, and one longer than the window allows would be cut off.
-        length = max(40, min(max_words, sum(word_count(each.text) for each in fit) // 2, tokens // 8))
+        evidence_words = sum(word_count(each.text) for each in fit)
+        length = max(40, min(max_words, max(_SHORTEST_CAP, evidence_words * 2 // 3), tokens // 8))
         places = list(dict.fromkeys(each.place.partition(" › ")[0] for each in fit))
         fit.sort(key=lambda each: places.index(each.place.partition(" › ")[0]))
         return "\n\n".join([f"{head}\nLength: at most {length} words", *map(_block, fit)])
