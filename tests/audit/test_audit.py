@@ -5,12 +5,15 @@ import pytest
 from excerpted import NOTES, store_excerpts
 from hypothesis import given
 from hypothesis import strategies as st
+from loopback import Response
 from outside import FILLER, MOON, TIDES
 from support import QUESTION, drp, drp_here
 
 from drp import research
 from drp._api.verifying import verify_report
 from drp._audit.statements import statements
+from drp._documents import read_document
+from drp._evidence.checking import Grounds
 from drp._runs import Store
 
 TRUE, FALSE = "Propane boils at -42 °C", "Propane boils at -12 °C"
@@ -150,6 +153,23 @@ def test_statements_that_share_a_label_keep_their_own_footnotes(vault):
     body = f"{TRUE}.[^1] {FALSE}.[^1] {TRUE}.[^2] [VAULT]\n\n[^1]: [[Refrigerant]]\n[^2]: [[Sourdough]]\n"
     audit = audited(vault, f"---\ndrp_run: x\n---\n{body}")
     assert [verdict.check for verdict in audit.statements] == ["supported", "contradicted", "unsupported"]
+
+
+def test_an_audit_with_the_vault_as_the_only_source_does_not_ask_the_archive(vault, outside):
+    report = vault.parent / "report.md"
+    report.write_text(f"{TRUE} ({outside.add('a.test/gone', Response(status=404))}).")
+    for sources, is_asked in (("vault", False), ("vault,web", True)):
+        outside.set(sources=sources, vault=str(vault))
+        verify_report(report, str(vault), lambda *_: None, offline=False)
+        assert bool(outside.asked("/wayback")) == is_asked
+
+
+@pytest.mark.parametrize(
+    ("quote", "is_there"), [("It froze. [x] Dig a drain", True), ("It froze. [ ] Dig a drain", False)]
+)
+def test_a_quote_of_several_lines_keeps_its_tasks_as_written(quote, is_there):
+    document = read_document(b"It froze.\n\n- [x] Dig a drain\n", ".md")
+    assert Grounds([("note", document, "")]).has_words(quote) == is_there
 
 
 def test_a_page_that_a_run_stored_can_be_cited(vault, outside):

@@ -110,6 +110,8 @@ def verify_pasted(markdown: str, vault: Path | None, offline: bool) -> Audit:
 def _fetching(settings: Settings, store: Store, models: Models, offline: bool) -> Iterator[Fetch]:
     trip = outing_with_reader(settings, Memory(store, None), models, lambda *_: None, threading.Event(), AT_ONCE)
     with trip as (_, reader):
+        # With the vault as the only source, the pages that a report cites are still read, but nobody else is told.
+        reader.asks_archive = settings.sources != ["vault"]
 
         def fetch(url: str) -> tuple[Source, Document]:
             if offline:

@@ -14,7 +14,6 @@ from drp._audit.reading import Assertion, Skipped
 from drp._audit.statements import read_report
 from drp._documents.plain import read_plain
 from drp._evidence.checking import Checker, Grounds
-from drp._evidence.checking.grounds import spelling
 from drp._evidence.inferences import unfounded
 from drp._inference.runtime import side_by_side
 from drp._records import Check, Judgement, Progress, Record
@@ -147,7 +146,7 @@ class _Auditor:
         if not readable:
             return Judgement(check="unchecked", reason="Its source could not be read.")
         if misquoted := next(
-            (c for c in readable if c.quoted and spelling(c.quoted) not in self._grounds(c.target).spelling), None
+            (c for c in readable if c.quoted and not self._grounds(c.target).has_words(c.quoted)), None
         ):
             reason = (
                 f"The source does not hold the words in footnote {misquoted.label}: “{shortened(misquoted.quoted, 80)}”"

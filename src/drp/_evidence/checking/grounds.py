@@ -26,7 +26,11 @@ _OPENING_WORDS = 4
 
 def spelling(text: str) -> str:
     """A text's words and figures, without the case, spacing and punctuation that do not change its sense."""
-    plain = unicodedata.normalize("NFKC", _RAISED.sub(r"^\g<0>", _with_box_in_words(text))).casefold()
+    return _literal_spelling(_with_box_in_words(text))
+
+
+def _literal_spelling(text: str) -> str:
+    plain = unicodedata.normalize("NFKC", _RAISED.sub(r"^\g<0>", text)).casefold()
     return f" {' '.join(_SPELLING.findall(plain)).replace('−', '-')} "
 
 
@@ -75,6 +79,14 @@ class Grounds:
     @cached_property
     def spelling(self) -> str:
         return spelling(self.text)
+
+    def has_words(self, quote: str) -> bool:
+        """Return whether a quote stands in the sources. One of several lines has its tasks' boxes as written."""
+        return spelling(quote) in self.spelling or _literal_spelling(quote) in self._as_written
+
+    @cached_property
+    def _as_written(self) -> str:
+        return _literal_spelling(" ".join(dict.fromkeys(line.document.text for line in self.lines)))
 
     @cached_property
     def _spread(self) -> Counter[str]:
