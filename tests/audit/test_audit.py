@@ -168,7 +168,7 @@ def test_an_audit_with_the_vault_as_the_only_source_does_not_ask_the_archive(vau
     ("quote", "is_there"), [("It froze. [x] Dig a drain", True), ("It froze. [ ] Dig a drain", False)]
 )
 def test_a_quote_of_several_lines_keeps_its_tasks_as_written(quote, is_there):
-    document = read_document(b"It froze.\n\n- [x] Dig a drain\n", ".md")
+    document = read_document(b"It [[Frost|froze]].\n\n- [x] Dig a drain\n", ".md")
     assert Grounds([("note", document, "")]).has_words(quote) == is_there
 
 

@@ -86,7 +86,8 @@ class Grounds:
 
     @cached_property
     def _as_written(self) -> str:
-        return _literal_spelling(" ".join(dict.fromkeys(line.document.text for line in self.lines)))
+        sentences = {(line.source, line.sentence.start): line.sentence.text for line in self.lines}
+        return _literal_spelling(" ".join(sentences.values()))
 
     @cached_property
     def _spread(self) -> Counter[str]:
