@@ -23,7 +23,7 @@ from lies import LIES
 import drp
 from drp._api.verifying import without_citations
 from drp._documents import read_text
-from drp._evidence.checking import Checker, Grounds
+from drp._evidence.checking import Checker, CitedText
 from drp._evidence.relevance import log_odds
 from drp._inference import Models
 from drp._inference.runtime import side_by_side
@@ -47,7 +47,7 @@ def fit(sets: dict[str, list[Case]]) -> None:
     checker = Checker(Models(load_settings(), lambda *_: None))
 
     def example(case: Case) -> tuple[tuple[float, ...], bool]:
-        reading = checker.read(without_citations(case["claim"]), Grounds([("", read_text(case["source"]), "")]))
+        reading = checker.read(without_citations(case["claim"]), CitedText([("", read_text(case["source"]), "")]))
         return (1.0, log_odds(reading.inference.entails)), case["label"] == "supported"
 
     x, y = map(np.array, zip(*side_by_side(example, [case for some in sets.values() for case in some]), strict=True))

@@ -13,7 +13,7 @@ from drp import research
 from drp._api.verifying import verify_report
 from drp._audit.statements import statements
 from drp._documents import read_document
-from drp._evidence.checking import Grounds
+from drp._evidence.checking import CitedText
 from drp._runs import Store
 
 TRUE, FALSE = "Propane boils at -42 °C", "Propane boils at -12 °C"
@@ -169,7 +169,7 @@ def test_an_audit_with_the_vault_as_the_only_source_does_not_ask_the_archive(vau
 )
 def test_a_quote_of_several_lines_keeps_its_tasks_as_written(quote, is_there):
     document = read_document(b"It [[Frost|froze]].\n\n- [x] Dig a drain\n", ".md")
-    assert Grounds([("note", document, "")]).has_words(quote) == is_there
+    assert CitedText([("note", document, "")]).has_words(quote) == is_there
 
 
 def test_a_page_that_a_run_stored_can_be_cited(vault, outside):

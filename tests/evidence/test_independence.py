@@ -1,16 +1,16 @@
 import pytest
 
-from drp._evidence.independence import Voices, shingles
+from drp._evidence.independence import SourceClusters, shingles
 from drp._records import Source
 
 ONE = "Bees swarm in May when the hive is crowded and the old queen leaves with half of the workers."
 OTHER = "A colony divides in late spring, and scouts then look for a dry cavity to settle in."
 
 
-def voices(a, b, texts=(ONE, OTHER), own_notes_are_one=False):
+def clusters(a, b, texts=(ONE, OTHER), own_notes_are_one=False):
     base = {"source_class": "VAULT", "location": "", "title": "", "digest": ""}
     sources = [Source(id=name, **base | fields) for name, fields in (("a", a), ("b", b))]
-    return Voices(zip(sources, map(shingles, texts), strict=True), own_notes_are_one).count("ab")
+    return SourceClusters(zip(sources, map(shingles, texts), strict=True), own_notes_are_one).count("ab")
 
 
 @pytest.mark.parametrize(
@@ -24,14 +24,14 @@ def voices(a, b, texts=(ONE, OTHER), own_notes_are_one=False):
     ],
 )
 def test_independence_goes_by_work_and_author(a, b, expected):
-    assert voices(a, b) == expected
+    assert clusters(a, b) == expected
 
 
 def test_near_copies_are_one_source():
-    assert voices({}, {}, (ONE, f"Reposted today. {ONE} Share it!")) == 1
+    assert clusters({}, {}, (ONE, f"Reposted today. {ONE} Share it!")) == 1
 
 
 def test_own_notes_are_one_voice_only_beside_outside_sources():
-    assert voices({"own": True}, {"own": True}) == 2
-    assert voices({"own": True}, {"own": True}, own_notes_are_one=True) == 1
-    assert voices({"own": True}, {"citekey": "frisch1927"}, own_notes_are_one=True) == 2
+    assert clusters({"own": True}, {"own": True}) == 2
+    assert clusters({"own": True}, {"own": True}, own_notes_are_one=True) == 1
+    assert clusters({"own": True}, {"citekey": "frisch1927"}, own_notes_are_one=True) == 2

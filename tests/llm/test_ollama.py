@@ -12,7 +12,7 @@ from drp._errors import UsageError
 from drp._llm.budget import Budget
 from drp._llm.model import LanguageModel
 from drp._llm.spec import parse_spec
-from drp._reasoners.language.asking import Asker, Task
+from drp._reasoners.language.asking import LLMClient, Task
 from drp._reasoners.language.instructions import load_instructions
 from drp._reasoners.language.replies import Reply
 from drp._settings import Settings
@@ -38,22 +38,22 @@ def ollama(request):
 
 
 @pytest.fixture
-def asker_for(server):
+def llm_client_for(server):
     server.routes["/v1/chat/completions"] = ollama
 
     def make(name, **settings):
         model = LanguageModel(parse_spec(name), Settings(model_url=f"{server.url}/v1", **settings))
         budget = Budget(SimpleNamespace(max_tokens=None, max_cost=None, max_seconds=None), [], lambda *_: None)
-        return Asker({"plan": model}, budget, lambda _, __, call: call(), threading.Event(), lambda _: None)
+        return LLMClient({"plan": model}, budget, lambda _, __, call: call(), threading.Event(), lambda _: None)
 
     return make
 
 
-def ask(asker):
+def ask(llm_client):
     instructions = load_instructions()
     shortest = min(instructions, key=lambda name: len(instructions[name]))
     task = Task(shortest, "plan", material=900, reply=250)
-    return asker.ask(task, lambda _: "Tides?", Answer, lambda reply: reply.word)
+    return llm_client.ask(task, lambda _: "Tides?", Answer, lambda reply: reply.word)
 
 
 def sent(server, option):
@@ -70,41 +70,41 @@ def sent(server, option):
         ("openai-compatible:llama", {}, None),
     ],
 )
-def test_the_first_call_is_answered(asker_for, server, name, settings, effort):
-    assert ask(asker_for(name, **settings)) == "Moon"
+def test_the_first_call_is_answered(llm_client_for, server, name, settings, effort):
+    assert ask(llm_client_for(name, **settings)) == "Moon"
     assert sent(server, "reasoning_effort") == [effort]
 
 
-def test_the_cap_is_raised_after_an_empty_reply_and_stays_raised(asker_for, server):
-    asker = asker_for("ollama:deepseek-r1")
-    assert [ask(asker), ask(asker)] == ["Moon", "Moon"]
+def test_the_cap_is_raised_after_an_empty_reply_and_stays_raised(llm_client_for, server):
+    llm_client = llm_client_for("ollama:deepseek-r1")
+    assert [ask(llm_client), ask(llm_client)] == ["Moon", "Moon"]
     first, second, third = sent(server, "max_tokens")
-    assert first < THOUGHT < second == third < asker.window("plan")
+    assert first < THOUGHT < second == third < llm_client.window("plan")
 
 
-def test_a_cap_that_the_user_set_is_kept_and_named(asker_for, server):
-    asker = asker_for("ollama:deepseek-r1", reply_tokens=700)
-    assert ask(asker) is None
+def test_a_cap_that_the_user_set_is_kept_and_named(llm_client_for, server):
+    llm_client = llm_client_for("ollama:deepseek-r1", reply_tokens=700)
+    assert ask(llm_client) is None
     assert set(sent(server, "max_tokens")) == {700}
-    assert "raise reply_tokens" in asker.failures[0][1]
+    assert "raise reply_tokens" in llm_client.failures[0][1]
 
 
-def test_a_version_that_rejects_the_effort_is_asked_without_and_keeps_the_schema(asker_for, server):
+def test_a_version_that_rejects_the_effort_is_asked_without_and_keeps_the_schema(llm_client_for, server):
     server.routes["/v1/chat/completions"] = (openai_error(400, "api_error", 'invalid think value: "none"'), ollama)
-    asker = asker_for("ollama:llama")
-    assert [ask(asker), ask(asker)] == ["Moon", "Moon"]
+    llm_client = llm_client_for("ollama:llama")
+    assert [ask(llm_client), ask(llm_client)] == ["Moon", "Moon"]
     assert sent(server, "reasoning_effort") == ["none", None, None]
     assert all(sent(server, "response_format"))
 
 
-def test_an_effort_that_the_user_set_is_not_dropped_silently(asker_for):
+def test_an_effort_that_the_user_set_is_not_dropped_silently(llm_client_for):
     with pytest.raises(UsageError, match=r"does not support thinking.*setting reasoning_effort"):
-        ask(asker_for("ollama:llama", reasoning_effort="high"))
+        ask(llm_client_for("ollama:llama", reasoning_effort="high"))
 
 
-def test_a_role_without_a_model_has_no_window(asker_for):
-    asker = asker_for("ollama:llama")
-    assert (asker.window("plan"), asker.window("write")) == (4096, 0)
+def test_a_role_without_a_model_has_no_window(llm_client_for):
+    llm_client = llm_client_for("ollama:llama")
+    assert (llm_client.window("plan"), llm_client.window("write")) == (4096, 0)
 
 
 @pytest.mark.parametrize(
@@ -118,7 +118,7 @@ def test_a_cloud_model_has_a_large_window_and_is_not_free(name, url):
         model.check_price()
 
 
-def test_a_cloud_model_needs_a_sign_in(asker_for, server):
+def test_a_cloud_model_needs_a_sign_in(llm_client_for, server):
     server.routes["/v1/chat/completions"] = Response({"error": "unauthorized"}, 401)
     with pytest.raises(UsageError, match="ollama signin"):
-        ask(asker_for("ollama:gemma4:cloud"))
+        ask(llm_client_for("ollama:gemma4:cloud"))

@@ -18,7 +18,7 @@ from mcp.client.streamable_http import streamable_http_client
 from outside import TIDES
 from support import DRP, QUESTION, drp
 
-from drp._api.unattended.offer import Offer
+from drp._api.unattended.allowed import AllowedOptions
 from drp._mcp import server as door
 from drp._mcp import tools, waiting
 from drp._records import Judgement, Request
@@ -249,7 +249,7 @@ def test_a_port_without_http_is_refused():
 def impatient(vault, monkeypatch):
     """A server in this process, where work can be held up and the limits shortened."""
     monkeypatch.setattr(waiting, "LONGEST_WAIT", 0.3)
-    with door._opened(Offer.of(str(vault))) as server, connected(server) as agent:
+    with door._opened(AllowedOptions.of(str(vault))) as server, connected(server) as agent:
         yield agent
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from drp._net import NetError
 from drp._net.addresses import AddressGuard, is_public
-from drp._net.wire import Pinned
+from drp._net.transport import Pinned
 
 PUBLIC = "93.184.216.34"
 PRIVATE = """127.0.0.1 127.9.9.9 10.1.2.3 172.16.0.1 192.168.1.1 169.254.169.254 100.64.0.1 0.0.0.0 224.0.0.1

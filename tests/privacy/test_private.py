@@ -16,7 +16,7 @@ from support import DRP, QUESTION, drp_here, locations
 from support import drp as command
 
 import drp
-from drp._api import running, sequels
+from drp._api import followups, running
 from drp._api.request import map_request
 from drp._api.upkeep import prune
 from drp._api.verifying import verify_pasted, verify_report
@@ -53,13 +53,13 @@ def test_a_follow_up_quotes_no_note_that_is_ignored_or_gone(notes, remove):
     first = drp.research(CODE, vault=notes, persist=False)
     assert "4821" in first.report
     remove(notes)
-    assert "4821" not in sequels.ask(first.run_id, CODE, {}, running.Callbacks()).model_dump_json()
+    assert "4821" not in followups.ask(first.run_id, CODE, {}, running.Callbacks()).model_dump_json()
 
 
 def test_a_refresh_and_a_resumed_run_drop_an_ignored_note_and_name_a_deleted_one(notes):
     run_id = drp.research(CODE, vault=notes, persist=False).run_id
     ignore(notes)
-    assert "4821" not in sequels.refresh(run_id, {}, running.Callbacks()).report
+    assert "4821" not in followups.refresh(run_id, {}, running.Callbacks()).report
     assert "4821" not in drp.resume(run_id, plan=[CODE]).report
     (notes / ".drpignore").unlink()
     shutil.rmtree(notes / "Private")
@@ -70,10 +70,10 @@ def test_a_follow_up_to_a_question_made_of_the_notes_words_stays_home(outside, m
     vault = make_vault({"Tides.md": f"{MOON} They fill the [[Zarnik basin]].", "Zarnik basin.md": "It is a tidal bay."})
     made = running.begin(map_request("tides", {"vault": vault, "sources": "vault,web"}), running.Callbacks())
     child = next(each.run_id for each in made.terrain.inquiries if "zarnik" in each.question.lower())
-    later = sequels.ask(child, "how deep is it?", {}, running.Callbacks()).run_id
+    later = followups.ask(child, "how deep is it?", {}, running.Callbacks()).run_id
     for run_id in (child, later):
         with pytest.raises(drp.UsageError, match="share_vault"):
-            sequels.ask(run_id, "and how wide?", {"sources": "vault,web"}, running.Callbacks())
+            followups.ask(run_id, "and how wide?", {"sources": "vault,web"}, running.Callbacks())
     assert not any("zarnik" in str(request.query).lower() for request in outside.server.requests)
 
 

@@ -13,7 +13,7 @@ from support import drp as command
 from support import events_of, findings, locations
 
 import drp
-from drp._api import sequels
+from drp._api import followups
 from drp._api.running import Callbacks
 from drp._errors import CancelledError
 
@@ -75,8 +75,8 @@ def test_themes_named_from_the_vault_reach_no_outside_request(outside, make_vaul
     assert outside.asked("/openai")
     assert "got no follow-up" not in first.report
 
-    sequels.ask(first.run_id, "And why are they higher in spring?", {"fact_check": fact_check}, Callbacks())
-    sequels.refresh(first.run_id, {}, Callbacks())
+    followups.ask(first.run_id, "And why are they higher in spring?", {"fact_check": fact_check}, Callbacks())
+    followups.refresh(first.run_id, {}, Callbacks())
     drp.resume(first.run_id, plan=[TIDES, *themes[1:]])
     harder = [drp.SubQuery(text=text, sources_needed=3) for text in [TIDES, *themes]]
     drp.resume(first.run_id, plan=drp.Plan(sub_queries=harder))

@@ -12,7 +12,7 @@ from pydantic import SecretStr
 from support import drp_here
 
 import drp
-from drp._api import sequels
+from drp._api import followups
 from drp._api.bundles import verify_bundle
 from drp._api.exporting import export
 from drp._api.reports import report_of, result_of
@@ -60,7 +60,7 @@ def test_unfinished_runs_go_on_and_finished_ones_can_be_built_on(release, store,
     assert [sub.text for sub in approved.sub_queries] == [sub.text for sub in shown.plan.sub_queries]
     assert drp.resume(runs["What does a heat pump cost to run?"]).usage.replayed_steps
     heating = next(run for question, run in runs.items() if "in winter" in question)
-    changes = sequels.refresh(heating, {}, Callbacks()).changes
+    changes = followups.refresh(heating, {}, Callbacks()).changes
     assert changes.holds and not (changes.lost or changes.unchecked)
 
 

@@ -6,7 +6,7 @@ import pytest
 from support import Pages, drp_here, locations, pdf
 
 import drp
-from drp._api import sequels
+from drp._api import followups
 from drp._api.running import Callbacks
 from drp._runs import Store
 
@@ -151,14 +151,16 @@ def test_no_operator_or_name_of_a_note_reaches_an_outside_source(make_vault, mon
 def test_a_further_question_and_a_refresh_keep_the_scope(make_vault):
     vault = make_vault(FILED)
     first = ask(vault, "When do backups run?", tag="home")
-    further = sequels.ask(first.run_id, "Where are the backups written to?", {}, Callbacks())
+    further = followups.ask(first.run_id, "Where are the backups written to?", {}, Callbacks())
     assert (
-        locations(further) == locations(sequels.refresh(first.run_id, {}, Callbacks())) == {"Home/Backups at home.md"}
+        locations(further) == locations(followups.refresh(first.run_id, {}, Callbacks())) == {"Home/Backups at home.md"}
     )
-    other = sequels.ask(first.run_id, "When do backups run? tag:work", {}, Callbacks())
+    other = followups.ask(first.run_id, "When do backups run? tag:work", {}, Callbacks())
     assert locations(other) == {"Day job/Backups.md"}
     summary = ask(vault, "Summarise Chat.md")
-    assert locations(sequels.ask(summary.run_id, "How often should backups run?", {}, Callbacks())) == {"Home/Chat.md"}
+    assert locations(followups.ask(summary.run_id, "How often should backups run?", {}, Callbacks())) == {
+        "Home/Chat.md"
+    }
 
 
 @pytest.mark.parametrize(

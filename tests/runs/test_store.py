@@ -24,9 +24,9 @@ from drp._llm.budget import Spent
 from drp._net import NetError
 from drp._net.pacing import pace_of
 from drp._records import Claim, Event, Request, Result, Source
-from drp._runs import Memory, Store, tables
+from drp._runs import FetchCache, Store, tables
 from drp._runs import postgres as backend
-from drp._runs.purse import Purse
+from drp._runs.batch_budget import BatchBudget
 from drp._runs.schema import migrate
 from drp._threads import all_at_once
 
@@ -67,7 +67,7 @@ def test_a_store_of_revision_0002_keeps_its_runs(either_store, home):
     with Store() as store:
         store.add_event(event("old", "later"))
         assert [each.message for each in store.events(store.find("OLD").run_id)] == ["said", "later"]
-        assert store.board.read("anything")[0] == {}
+        assert store.shared_state.read("anything")[0] == {}
 
 
 @pytest.mark.parametrize(("revision", "complaint"), [("9999", "newer drp"), ("1975ea83b712", "another program")])
@@ -127,7 +127,7 @@ def test_a_run_is_held_by_one_at_a_time(store):
         with store.holding(run_id):
             assert other.find(run_id).status == "running"
             for rival in (store, other):
-                with rival.board.lock([run_id], 0) as is_mine:
+                with rival.shared_state.lock([run_id], 0) as is_mine:
                     assert not is_mine
         assert other.find(run_id).status == "interrupted"
 
@@ -135,12 +135,12 @@ def test_a_run_is_held_by_one_at_a_time(store):
 def test_a_note_loses_no_change(store):
     def count(each):
         for _ in range(20):
-            with each.board.note("tally") as (note, _):
+            with each.shared_state.note("tally") as (note, _):
                 note["n"] = note.get("n", 0) + 1
 
     with Store() as other:
         all_at_once(count, [store, other, store, other])
-    assert store.board.read("tally")[0] == {"n": 80}
+    assert store.shared_state.read("tally")[0] == {"n": 80}
 
 
 def test_two_runs_that_want_a_page_at_once_fetch_it_once(store, either_store):
@@ -151,7 +151,7 @@ def test_two_runs_that_want_a_page_at_once_fetch_it_once(store, either_store):
         return "text"
 
     with Store() as other:
-        memories = [Memory(store, None), Memory(other if either_store else store, None)]
+        memories = [FetchCache(store, None), FetchCache(other if either_store else store, None)]
         assert all_at_once(lambda memory: memory.once("fetch", "", "url", str, fetch, 60), memories) == ["text"] * 2
     assert len(fetches) == 1
 
@@ -161,7 +161,7 @@ def test_a_batchs_budget_holds_across_processes_and_counts_a_dead_runs_call(stor
         return Spent(input_tokens=tokens, cost=tokens / 100)
 
     with Store() as other:
-        first, second = Purse(store, "file", "first"), Purse(other, "file", "second")
+        first, second = BatchBudget(store, "file", "first"), BatchBudget(other, "file", "second")
         first.fill({"max_cost": 1}, {"earlier": call(10)})
         with store.locked("first"):
             assert first.hold(call(60), 1) == ""
@@ -203,7 +203,7 @@ def test_a_holder_that_falls_silent_loses_the_run(postgres, monkeypatch):
         patch.setattr(backend, "_PULSE_SECONDS", 3600)
         frozen = Store()
         run_id = new_run(frozen)
-    with closing(frozen), Store() as other, frozen.holding(run_id), other.board.lock([run_id], 30) as is_mine:
+    with closing(frozen), Store() as other, frozen.holding(run_id), other.shared_state.lock([run_id], 30) as is_mine:
         assert is_mine
 
 
@@ -213,7 +213,7 @@ def test_pace_and_retry_after_hold_across_processes(postgres):
 
     waits = []
     with Store() as one, Store() as other:
-        first, second = (pace_of("arxiv", 1, each.board) for each in (one, other))
+        first, second = (pace_of("arxiv", 1, each.shared_state) for each in (one, other))
         with (
             first.turn(1000, 2000, waits.append),
             pytest.raises(TimeoutError),

@@ -15,8 +15,8 @@ from scripted import PARTS, plan
 from support import DRP, QUESTION, events_of
 from support import drp as command
 
-from drp._api.unattended.desk import Desk
-from drp._api.unattended.offer import Ask, Offer
+from drp._api.unattended.allowed import AllowedOptions, Ask
+from drp._api.unattended.manager import RunManager
 from drp._runs import Store
 
 
@@ -103,19 +103,19 @@ def test_a_run_waits_is_cancelled_resumes_and_outlives_a_restart_of_the_database
         "doubts": [{"question": "Which country is the house in?", "assumption": "It is in Europe."}],
     }
     model.script["plan"] = stall
-    with Desk(Offer.of(str(vault), "vault", ()), "serve") as desk:
-        queued = desk.start(Ask(question=QUESTION))
+    with RunManager(AllowedOptions.of(str(vault), "vault", ()), "serve") as manager:
+        queued = manager.start(Ask(question=QUESTION))
         assert (queued.status, "No worker" in queued.activity) == ("queued", True)
         run_id, worker = queued.run_id, start("worker", "worker")
-        assert desk.wait(run_id, 120).waiting_for == "answers"
+        assert manager.wait(run_id, 120).waiting_for == "answers"
 
-        desk.resume(run_id, ["In Norway"])
+        manager.resume(run_id, ["In Norway"])
         assert planning.wait(120)
-        desk.cancel(run_id)
-        assert desk.wait(run_id, 120).status == "cancelled"
+        manager.cancel(run_id)
+        assert manager.wait(run_id, 120).status == "cancelled"
 
         planning.clear()
-        desk.resume(run_id)
+        manager.resume(run_id)
         assert planning.wait(120)
         planning.clear()
         cluster.stop()
@@ -125,9 +125,9 @@ def test_a_run_waits_is_cancelled_resumes_and_outlives_a_restart_of_the_database
             cluster.start()
         assert planning.wait(120)  # the run was let go of, and taken anew
         go_on.set()
-        assert desk.wait(run_id, 120).waiting_for == "plan_review"
-        desk.resume(run_id, approve=True)
-        assert desk.wait(run_id, 120).status == "finished"
+        assert manager.wait(run_id, 120).waiting_for == "plan_review"
+        manager.resume(run_id, approve=True)
+        assert manager.wait(run_id, 120).status == "finished"
     assert (model.names.count("clarify"), len(list(vault.glob("Reference*")))) == (1, 1)
 
 
@@ -142,19 +142,19 @@ def test_a_frozen_worker_loses_its_run_and_stops_when_it_wakes(start, model, vau
         return write(prompt)
 
     model.script["draft"] = (stall, write)
-    with Desk(Offer.of(str(vault), "vault", ()), "serve") as desk:
-        run_id, first = desk.start(Ask(question=QUESTION)).run_id, start("first", "worker")
+    with RunManager(AllowedOptions.of(str(vault), "vault", ()), "serve") as manager:
+        run_id, first = manager.start(Ask(question=QUESTION)).run_id, start("first", "worker")
         assert writing.wait(120)
         first.send_signal(signal.SIGSTOP)
         frozen.set()
         second = start("second", "worker")
-        assert desk.wait(run_id, 120).status == "finished"
-        story = desk.store.events(run_id)
+        assert manager.wait(run_id, 120).status == "finished"
+        story = manager.store.events(run_id)
         second.kill()
         first.send_signal(signal.SIGCONT)
         until(lambda: f"Run {run_id} is" in first.said())
-        assert (desk.store.events(run_id), len(list(vault.glob("Reference*")))) == (story, 1)
-        assert desk.wait(desk.start(Ask(question=QUESTION)).run_id, 120).status == "finished"
+        assert (manager.store.events(run_id), len(list(vault.glob("Reference*")))) == (story, 1)
+        assert manager.wait(manager.start(Ask(question=QUESTION)).run_id, 120).status == "finished"
 
 
 def test_a_worker_needs_a_shared_store():

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from drp._evidence.independence import Voices, shingles
+from drp._evidence.independence import SourceClusters, shingles
 from drp._inference import Models
 from drp._records import Source
 from drp._settings import Settings
@@ -53,7 +53,7 @@ def test_names_that_only_look_like_conflict_copies_are_read(make_vault):
 
 
 @pytest.mark.parametrize(
-    ("name", "text", "voices"),
+    ("name", "text", "clusters"),
     [
         ("Bees 2.md", BEES.replace("May", "June").replace("half", "most"), 1),
         ("Bees-Ana’s MacBook Air.md", BEES.replace("May", "June").replace("half", "most"), 1),
@@ -61,10 +61,10 @@ def test_names_that_only_look_like_conflict_copies_are_read(make_vault):
         ("Wasps.md", BEES.replace("May", "June").replace("half", "most"), 2),
     ],
 )
-def test_where_the_name_leaves_doubt_the_text_decides(name, text, voices):
+def test_where_the_name_leaves_doubt_the_text_decides(name, text, clusters):
     notes = {"Bees.md": BEES, name: text}
     sources = [(Source(id=n, source_class="VAULT", location=n, title="", digest=""), shingles(notes[n])) for n in notes]
-    assert Voices(sources, own_notes_are_one=False).count(notes) == voices
+    assert SourceClusters(sources, own_notes_are_one=False).count(notes) == clusters
 
 
 @pytest.mark.parametrize(("name", "setting"), [("NFC", "NFD"), ("NFD", "NFC")])

@@ -12,7 +12,7 @@ from support import pdf
 
 import drp
 from drp._net import Client, pacing
-from drp._net.wire import Wire
+from drp._net.transport import Transport
 from drp._sources.scholar import Scholar
 
 QUESTION = (
@@ -26,14 +26,14 @@ class Clock:
 
     def __init__(self, monkeypatch):
         self.now, self._thread = 0.0, threading.local()
-        exchange = Wire.exchange
+        exchange = Transport.exchange
 
-        def stamped(wire, url, headers, *rest, **options):
-            return exchange(wire, url, {**headers, "X-Time": str(self._thread.woken)}, *rest, **options)
+        def stamped(transport, url, headers, *rest, **options):
+            return exchange(transport, url, {**headers, "X-Time": str(self._thread.woken)}, *rest, **options)
 
         monkeypatch.setattr(pacing, "time", SimpleNamespace(monotonic=self._read))
         monkeypatch.setattr(Client, "sleep", lambda _, seconds: self._sleep(seconds))
-        monkeypatch.setattr(Wire, "exchange", stamped)
+        monkeypatch.setattr(Transport, "exchange", stamped)
 
     def _read(self):
         self._thread.read = self.now
@@ -100,7 +100,7 @@ def test_a_run_of_five_sub_queries_is_never_throttled_and_reads_its_best_papers(
 
     def noting(scholar, chosen):
         hauls = read(scholar, chosen)
-        extents.extend(haul.works[0].source.extent for haul in hauls[:3])
+        extents.extend(fetch_result.works[0].source.extent for fetch_result in hauls[:3])
         return hauls
 
     monkeypatch.setattr(Scholar, "_read", noting)

@@ -4,10 +4,10 @@ from hypothesis import strategies as st
 
 from drp._protocol.topic import report_topic
 from drp._text.language import language_of
+from drp._text.language_profiles import TONGUES
 from drp._text.questions import question_parts
 from drp._text.sentences import sentence_spans
 from drp._text.stems import share_held
-from drp._text.tongues import TONGUES
 
 
 @pytest.mark.parametrize(

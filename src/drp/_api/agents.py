@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from drp._api import running
 from drp._api.request import make_request
-from drp._api.unattended.desk import Desk
-from drp._api.unattended.offer import Ask
+from drp._api.unattended.allowed import Ask
+from drp._api.unattended.manager import RunManager
 from drp._errors import UsageError
 from drp._protocol.agent import DRAFT, PASSAGES, AgentSession
 from drp._records import Event, Progress, Result
@@ -16,8 +16,8 @@ from drp._settings import load_settings
 
 
 class AgentRuns:
-    def __init__(self, desk: Desk) -> None:
-        self._desk, self._store = desk, desk.store
+    def __init__(self, manager: RunManager) -> None:
+        self._manager, self._store = manager, manager.store
         self._latest = ""
         self._lock = threading.RLock()  # an agent may make several calls at once, and a run has one holder
 
@@ -28,7 +28,7 @@ class AgentRuns:
             if run_id and self._store.get(run_id, PASSAGES) is None:
                 raise UsageError(f"Run {run_id} is not an agent's. Leave out run_id, and pass the question.")
             if run_id:
-                self._desk.offer.check_run(self._store.request(run_id))
+                self._manager.allowed.check_run(self._store.request(run_id))
             asked = self._store.request(run_id).question if run_id else query
             if not (question or asked):
                 raise UsageError("No research has been started. Call search first, with the question.")
@@ -40,9 +40,9 @@ class AgentRuns:
 
     def _create(self, question: str, passages: object) -> str:
         """A new run takes over the passages, so that the ids which the agent holds stay good."""
-        has_folder = bool(self._desk.offer.vault or load_settings().report_folder)
+        has_folder = bool(self._manager.allowed.vault or load_settings().report_folder)
         ask = Ask(question=question, model="extractive", yes=True, persist=has_folder, max_words=100_000)
-        request = make_request(question, self._desk.offer.options(ask, "project-agent")).but(models={})
+        request = make_request(question, self._manager.allowed.options(ask, "project-agent")).but(models={})
         return self._store.create(request, state={PASSAGES: passages}).run_id
 
     @contextmanager

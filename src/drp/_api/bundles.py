@@ -10,7 +10,7 @@ from drp._audit.library import Cited
 from drp._audit.marked_copy import check_destination, save_marked_copy
 from drp._errors import UnreadableError
 from drp._evidence.checking import Checker
-from drp._evidence.checking.grounds import spelling
+from drp._evidence.checking.cited_text import spelling
 from drp._export.bundle import MANIFEST, sha256
 from drp._export.integrity import Contents
 from drp._export.unpacking import unpack

@@ -15,7 +15,7 @@ from drp._inference import Models
 from drp._net import Client, Reply
 from drp._records import Query
 from drp._settings import Settings, load_settings
-from drp._sources.outing import Outing, Remembering, reading_reply
+from drp._sources.context import FetchContext, FetchStore, reading_reply
 from drp._sources.pages import wayback
 from drp._sources.scholar import SERVICES
 from drp._sources.web.backends import opened_backends
@@ -31,7 +31,7 @@ _HEADERS = ("content-type", "retry-after", "x-ratelimit-remaining", "x-rate-limi
 
 
 class _NoCache:
-    """Stands in for a run's memory, so that every request is really sent."""
+    """Stands in for a run's cache, so that every request is really sent."""
 
     def once(self, kind: str, about: str, inputs: object, returns: type[T], compute: Callable[[], T], keep: float) -> T:
         return compute()
@@ -51,11 +51,11 @@ def probe_services() -> Iterator[Line]:
 
 def _probe_all(settings: Settings) -> Iterator[Line]:
     with closing(Client(settings, lambda *_: None, threading.Event())) as client, opened_backends(settings) as backends:
-        outing = Outing(settings, client, cast(Remembering, _NoCache()), Models(settings, lambda *_: None))
+        context = FetchContext(settings, client, cast(FetchStore, _NoCache()), Models(settings, lambda *_: None))
         for name, backend in backends.items():
-            yield _probe(name, client, partial(backend, Search(outing, _QUERY)))
+            yield _probe(name, client, partial(backend, Search(context, _QUERY)))
         for name in settings.scholar:
-            yield _probe(name, client, partial(SERVICES[name], outing, _QUERY))
+            yield _probe(name, client, partial(SERVICES[name], context, _QUERY))
         yield _probe("wayback", client, lambda: filter(None, [wayback.available(client, _ARCHIVED_PAGE)]))
 
 

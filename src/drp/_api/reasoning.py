@@ -39,7 +39,7 @@ def engage_models(run: Run, settings: Settings) -> None:
         return
     from drp._llm.model import LanguageModel
     from drp._reasoners.language import LanguageReasoner
-    from drp._reasoners.language.asking import Asker
+    from drp._reasoners.language.asking import LLMClient
     from drp._reasoners.language.editing import LanguageEditor
     from drp._reasoners.language.instructions import RETIRED, unused_overrides
 
@@ -49,11 +49,11 @@ def engage_models(run: Run, settings: Settings) -> None:
     check_models(run.request.models, settings, run.request.max_cost)
     by_name = {name: LanguageModel(parse_spec(name), settings) for name in set(run.request.models.values())}
     by_role = {role: by_name[name] for role, name in run.request.models.items()}
-    asker = Asker(by_role, run.budget, step, run.log.stop, lambda message: run.log.emit("warning", message))
+    llm_client = LLMClient(by_role, run.budget, step, run.log.stop, lambda message: run.log.emit("warning", message))
     for path in unused_overrides():
         run.log.emit("warning", f"{path} is no longer used. `drp prompts {RETIRED[path.stem]}` copies its successor.")
-    run.reasoner = LanguageReasoner(asker, run.local, run.date)
-    run.editor = LanguageEditor(asker)
+    run.reasoner = LanguageReasoner(llm_client, run.local, run.date)
+    run.editor = LanguageEditor(llm_client)
 
 
 def checker_with(model: str | None, settings: Settings, models: Models) -> Checker:
@@ -61,7 +61,7 @@ def checker_with(model: str | None, settings: Settings, models: Models) -> Check
     if not model or model == "extractive":
         return Checker(models)
     from drp._llm.model import LanguageModel
-    from drp._reasoners.language.asking import Asker
+    from drp._reasoners.language.asking import LLMClient
     from drp._reasoners.language.editing import LanguageEditor
 
     def stop(reason: str) -> None:
@@ -69,5 +69,5 @@ def checker_with(model: str | None, settings: Settings, models: Models) -> Check
 
     limits = Request(question="", **settings.model_dump(include={"max_tokens", "max_cost", "max_seconds"}))
     budget, judge = Budget(limits, [], lambda *_: None), LanguageModel(parse_spec(model), settings)
-    asker = Asker({"write": judge}, budget, lambda _, __, call: call(), threading.Event(), stop)
-    return JudgedChecker(models, LanguageEditor(asker))
+    llm_client = LLMClient({"write": judge}, budget, lambda _, __, call: call(), threading.Event(), stop)
+    return JudgedChecker(models, LanguageEditor(llm_client))

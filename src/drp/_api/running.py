@@ -144,7 +144,7 @@ def _watched(store: Store, run_id: str, stop: threading.Event) -> Iterator[None]
     def watch() -> None:
         while not over.wait(_WATCH_SECONDS):
             with suppress(DrpError):  # a store that fails stops the run by itself
-                if store.board.has_lost(run_id) or store.marked(run_id) == "cancelled":
+                if store.shared_state.has_lost(run_id) or store.marked(run_id) == "cancelled":
                     stop.set()
 
     watcher = threading.Thread(target=watch, name="drp-watch", daemon=True)

@@ -13,7 +13,7 @@ from drp._inference import Models
 from drp._protocol.run import Run
 from drp._records import Caveat, Source, SourceName
 from drp._retrieval.work import Work
-from drp._runs import Memory
+from drp._runs import FetchCache
 from drp._settings import Settings
 from drp._sources import Searchable
 from drp._sources.stored import StoredEvidence
@@ -25,7 +25,7 @@ from drp._threads import cores
 
 if TYPE_CHECKING:
     from drp._net.client import Announce
-    from drp._sources.outing import Outing
+    from drp._sources.context import FetchContext
     from drp._sources.pages import Reader
     from drp._sources.web import Web
     from drp._sources.web.following import Follower
@@ -154,55 +154,57 @@ def _outside(run: Run, settings: Settings) -> Iterator[tuple[dict[SourceName, Se
         line = (query or url).partition("\n")[0]
         run.log.emit("request", f"{service}: {line}", service=service, url=url, query=query)
 
-    request, memory = run.request, Memory(run.store, run.journal, afresh=run.request.kind == "refresh")
+    request, fetch_cache = run.request, FetchCache(run.store, run.journal, afresh=run.request.kind == "refresh")
     at_once = 1 + _PAGES_PER_WORKER * (request.subagent_cap - 1)
     question = without_filters(request.question, keeps_names=False) if request.filters else request.question
-    trip = outing_with_reader(settings, memory, run.models, announce, run.log.stop, at_once, question, request.site)
-    with trip as (outing, reader), ExitStack() as stack:
-        outing.client.seconds_left = run.budget.seconds_left
-        papers = Papers(outing, reader)
+    trip = context_with_reader(
+        settings, fetch_cache, run.models, announce, run.log.stop, at_once, question, request.site
+    )
+    with trip as (context, reader), ExitStack() as stack:
+        context.client.seconds_left = run.budget.seconds_left
+        papers = Papers(context, reader)
         backends = stack.enter_context(opened_backends(settings)) if "web" in request.sources else {}
-        follower = Follower(outing, reader, papers, can_extract="tavily" in backends)
-        web = Web(outing, follower, backends)
+        follower = Follower(context, reader, papers, can_extract="tavily" in backends)
+        web = Web(context, follower, backends)
         sources: dict[SourceName, Searchable] = {
             "web": web,
-            "scholar": Scholar(outing, papers),
-            **_ais(run, outing, follower, web if backends else None),
+            "scholar": Scholar(context, papers),
+            **_ais(run, context, follower, web if backends else None),
         }
         yield {name: source for name, source in sources.items() if name in request.sources}, reader
 
 
-def _ais(run: Run, outing: "Outing", follower: "Follower", web: "Web | None") -> dict[SourceName, Searchable]:
+def _ais(run: Run, context: "FetchContext", follower: "Follower", web: "Web | None") -> dict[SourceName, Searchable]:
     """Also tells the run which of them gets which sub-query."""
     from drp._sources.ai import OutsideAI
-    from drp._sources.ai.panel import Panel
+    from drp._sources.ai.pool import ProviderPool
     from drp._sources.ai.roster import roster
 
-    named = roster(run.request.sources, outing.settings)
-    panels = {source: Panel(consultants, outing, run.budget, run.log.stop) for source, consultants in named.items()}
-    run.route = lambda sub: [name for panel in panels.values() for name in panel.route(sub)]
+    named = roster(run.request.sources, context.settings)
+    pools = {source: ProviderPool(providers, context, run.budget, run.log.stop) for source, providers in named.items()}
+    run.route = lambda sub: [name for pool in pools.values() for name in pool.route(sub)]
     return {
-        source: OutsideAI(outing, follower, "API_AI" if source == "api_ai" else "BROWSER_AI", panel, web)
-        for source, panel in panels.items()
+        source: OutsideAI(context, follower, "API_AI" if source == "api_ai" else "BROWSER_AI", pool, web)
+        for source, pool in pools.items()
     }
 
 
 @contextmanager
-def outing_with_reader(
+def context_with_reader(
     settings: Settings,
-    memory: Memory,
+    fetch_cache: FetchCache,
     models: Models,
     announce: "Announce",
     stop: threading.Event,
     at_once: int,
     question: str = "",
     sites: Sequence[str] = (),
-) -> Iterator[tuple["Outing", "Reader"]]:
+) -> Iterator[tuple["FetchContext", "Reader"]]:
     from drp._net import Client
-    from drp._sources.outing import Outing
+    from drp._sources.context import FetchContext
     from drp._sources.pages import Reader
 
-    with closing(Client(settings, announce, stop, board=memory.board)) as client:
-        outing = Outing(settings, client, memory, models, question, sites)
-        with closing(Reader(outing, at_once)) as reader:
-            yield outing, reader
+    with closing(Client(settings, announce, stop, shared_state=fetch_cache.shared_state)) as client:
+        context = FetchContext(settings, client, fetch_cache, models, question, sites)
+        with closing(Reader(context, at_once)) as reader:
+            yield context, reader

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeGuard
 
 from drp._api.reasoning import checker_with
-from drp._api.sourcing import outing_with_reader
+from drp._api.sourcing import context_with_reader
 from drp._audit import Audit, Library, audit
 from drp._audit.citations import MARKER
 from drp._audit.formats import CONVERTED, read_as_markdown
@@ -21,11 +21,11 @@ from drp._decoding import read_file, well_formed, without_remarks
 from drp._documents import read_text
 from drp._documents.inline import strip_inline
 from drp._errors import SourceError, UnreadableError, UsageError
-from drp._evidence.checking import Checker, Grounds
+from drp._evidence.checking import Checker, CitedText
 from drp._inference import Models
 from drp._inference.runtime import side_by_side
 from drp._records import Document, Judgement, Progress, Source
-from drp._runs import Memory, Store
+from drp._runs import FetchCache, Store
 from drp._settings import Settings, load_settings
 from drp._sources.vault import check_vault
 
@@ -108,7 +108,7 @@ def verify_pasted(markdown: str, vault: Path | None, offline: bool) -> Audit:
 
 @contextmanager
 def _fetching(settings: Settings, store: Store, models: Models, offline: bool) -> Iterator[Fetch]:
-    trip = outing_with_reader(settings, Memory(store, None), models, lambda *_: None, threading.Event(), AT_ONCE)
+    trip = context_with_reader(settings, FetchCache(store, None), models, lambda *_: None, threading.Event(), AT_ONCE)
     with trip as (_, reader):
         # With the vault as the only source, the pages that a report cites are still read, but nobody else is told.
         reader.asks_archive = settings.sources != ["vault"]
@@ -127,7 +127,7 @@ def _fetching(settings: Settings, store: Store, models: Models, offline: bool) -
 
 def _check(checker: Checker, claim: str, texts: Sequence[str]) -> Judgement:
     try:
-        return checker.check(without_citations(well_formed(claim)), _grounds(*texts))
+        return checker.check(without_citations(well_formed(claim)), _cited_text(*texts))
     except UnreadableError as error:
         return Judgement(check="unchecked", reason=f"The source cannot be read: {error}.")
 
@@ -147,8 +147,8 @@ def notices_for_claims(claims: Sequence[str], sources: Sequence[str]) -> list[st
 
 
 @lru_cache(maxsize=16)  # neighbouring claims often share their source
-def _grounds(*texts: str) -> Grounds:
-    return Grounds([(str(number), read_text(text), "") for number, text in enumerate(texts, 1)])
+def _cited_text(*texts: str) -> CitedText:
+    return CitedText([(str(number), read_text(text), "") for number, text in enumerate(texts, 1)])
 
 
 def _pair(path: Path, number: int, line: str) -> tuple[Any, str, Sequence[str]]:

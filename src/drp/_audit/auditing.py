@@ -13,7 +13,7 @@ from drp._audit.notices import notices_for, summary_of
 from drp._audit.reading import Assertion, Skipped
 from drp._audit.statements import read_report
 from drp._documents.plain import read_plain
-from drp._evidence.checking import Checker, Grounds
+from drp._evidence.checking import Checker, CitedText
 from drp._evidence.inferences import unfounded
 from drp._inference.runtime import side_by_side
 from drp._records import Check, Judgement, Progress, Record
@@ -78,7 +78,7 @@ class _Auditor:
     def __init__(self, library: Library, checker: Checker, citations: list[Citation], question: str) -> None:
         self._library, self._checker, self._question = library, checker, question
         self._wording = cache(lambda target: Wording(library.read(target)[1].sentences))
-        self._grounds = cache(lambda *targets: Grounds([library.read(target) for target in targets]))
+        self._cited_text = cache(lambda *targets: CitedText([library.read(target) for target in targets]))
         reasons = library.unreadable(citation.target for citation in citations)
         self.unreadable = {str(c): reasons[c.target] for c in citations if c.target in reasons}
 
@@ -121,7 +121,7 @@ class _Auditor:
         if self._wording(target).find(block, 0):
             return Judgement(check="partial", probability=0.0, reason="The source has this in another order.")
         judgement = Judgement(check="unsupported", probability=0.0, reason="The source does not have these words.")
-        nearest = self._grounds(target).ranked(block.text)
+        nearest = self._cited_text(target).ranked(block.text)
         return judgement.but(quote=nearest[0].quote().quote, source=nearest[0].source) if nearest else judgement
 
     def _verdict(self, statement: Assertion, judgement: Judgement | None = None) -> AuditedStatement:
@@ -146,22 +146,22 @@ class _Auditor:
         if not readable:
             return Judgement(check="unchecked", reason="Its source could not be read.")
         if misquoted := next(
-            (c for c in readable if c.quoted and not self._grounds(c.target).has_words(c.quoted)), None
+            (c for c in readable if c.quoted and not self._cited_text(c.target).has_words(c.quoted)), None
         ):
             reason = (
                 f"The source does not hold the words in footnote {misquoted.label}: “{shortened(misquoted.quoted, 80)}”"
             )
             return Judgement(check="unsupported", probability=0.0, reason=reason)
-        grounds = self._grounds(*dict.fromkeys(citation.target for citation in readable))
+        cited_text = self._cited_text(*dict.fromkeys(citation.target for citation in readable))
         if statement.is_inferred:
             # A derived statement's `claim` is its calculation.
             worked_out = statement.claim if statement.claim != statement.text else ""
-            if novelty := unfounded(statement.text, f"{grounds.text} {self._question} {worked_out}"):
+            if novelty := unfounded(statement.text, f"{cited_text.text} {self._question} {worked_out}"):
                 return Judgement(
                     check="unsupported", reason=f"It is an inference with {novelty} that its sources lack."
                 )
             return Judgement(check="unchecked", reason="It is marked as an inference.")
-        judgement = self._checker.check(statement.claim or statement.text, grounds)
+        judgement = self._checker.check(statement.claim or statement.text, cited_text)
         if judgement.check != "supported" and judgement.premise and all(each.quoted for each in readable):
             judgement = self._by_quotes(statement.claim or statement.text, readable) or judgement
         if judgement.check in ("partial", "unsupported") and len(readable) < len(statement.citations):
@@ -173,5 +173,5 @@ class _Auditor:
     def _by_quotes(self, claim: str, citations: list[Citation]) -> Judgement | None:
         """Return a pass on the footnotes' quotes. In a long source, the checker may not find those by itself."""
         cited = [(self._library.read(each.target), read_plain(each.quoted)) for each in citations]
-        judgement = self._checker.check(claim, Grounds([(place, text, names) for (place, _, names), text in cited]))
+        judgement = self._checker.check(claim, CitedText([(place, text, names) for (place, _, names), text in cited]))
         return judgement if judgement.check == "supported" else None

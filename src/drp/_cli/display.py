@@ -36,16 +36,16 @@ class Display:
         self._sub_queries: dict[str, str] = {}
         self._coverage: dict[str, str] = {}
         has_terminal = sys.stderr.isatty() and not (shares_terminal and sys.stdout.isatty())
-        self._live = self._live_panel() if has_terminal else None
+        self._live = self._live_pool() if has_terminal else None
 
-    def _live_panel(self) -> "Live | None":
+    def _live_pool(self) -> "Live | None":
         from rich.console import Console
         from rich.live import Live
 
         console = Console(file=for_styled_text(sys.stderr), highlight=False, markup=False, emoji=False, soft_wrap=False)
         if console.is_dumb_terminal:
             return None
-        return Live(console=console, get_renderable=self._panel, transient=True, redirect_stdout=False)
+        return Live(console=console, get_renderable=self._pool, transient=True, redirect_stdout=False)
 
     def __enter__(self) -> Self:
         for warning in misspelt_variables():
@@ -125,7 +125,7 @@ class Display:
         else:
             print(f"[{self._last_line - self._began:5.1f}s] {text}", file=sys.stderr, flush=True)
 
-    def _panel(self) -> "Group":
+    def _pool(self) -> "Group":
         from rich.console import Group
         from rich.progress_bar import ProgressBar
         from rich.table import Table

@@ -25,15 +25,15 @@ def mcp(
     """Serve drp to agents over MCP."""
     if not http and (host is not None or port is not None):
         raise UsageError("--host and --port are for serving over HTTP. Add --http, or leave them out.")
-    from drp._api.unattended.offer import Offer
+    from drp._api.unattended.allowed import AllowedOptions
     from drp._cli.output import say
     from drp._mcp import PATH, serve_http, serve_stdio
     from drp._server.serving import listen, url_of
 
     # A client hides why a server did not start, but shows a tool's error. Checking claims needs no vault, either.
-    offer = Offer.of(vault, sources, [model] if model else [], needs_vault=False)
+    allowed = AllowedOptions.of(vault, sources, [model] if model else [], needs_vault=False)
     if not http:
-        return serve_stdio(offer)
+        return serve_stdio(allowed)
     with listen(host or _HOST, _PORT if port is None else port) as listener:
         say(f"Serving MCP at {url_of(listener)}{PATH}")
-        return serve_http(offer, listener)
+        return serve_http(allowed, listener)

@@ -61,17 +61,17 @@ def ask(
     json: Json = False,
 ) -> None:
     """Ask a further question, starting from a run's stored evidence. Flags that are left out stay as they were."""
-    from drp._api import sequels
+    from drp._api import followups
 
-    _attend(lambda callbacks: sequels.ask(run_id, question, options, callbacks), json)
+    _attend(lambda callbacks: followups.ask(run_id, question, options, callbacks), json)
 
 
 @with_run_flags
 def refresh(run_id: RunId, options: "Options", json: Json = False) -> None:
     """Read a run's sources again, look for newer ones, and report what holds, what is lost and what is new."""
-    from drp._api import sequels
+    from drp._api import followups
 
-    _attend(lambda callbacks: sequels.refresh(run_id, options, callbacks), json)
+    _attend(lambda callbacks: followups.refresh(run_id, options, callbacks), json)
 
 
 @with_run_flags

@@ -20,22 +20,25 @@ def serve(
     """Open the web app, which is also a JSON API."""
     import webbrowser
 
-    from drp._api.unattended.desk import Desk
-    from drp._api.unattended.offer import Offer
+    from drp._api.unattended.allowed import AllowedOptions
+    from drp._api.unattended.manager import RunManager
     from drp._api.unattended.workers import NO_WORKER, has_workers
     from drp._cli.dialogue import at_terminal
     from drp._cli.output import say
     from drp._server import serving
     from drp._server.app import make_app
 
-    with serving.listen(host, port) as listener, Desk(Offer.of(vault, sources, model or ()), "serve") as desk:
-        app, url = make_app(desk), serving.url_of(listener)
-        desk.recover()
+    with (
+        serving.listen(host, port) as listener,
+        RunManager(AllowedOptions.of(vault, sources, model or ()), "serve") as manager,
+    ):
+        app, url = make_app(manager), serving.url_of(listener)
+        manager.recover()
         print(url, flush=True)
         say("drp is serving. Ctrl-C stops it; runs that are going continue when it is started again.")
         if hint := serving.sign_in_hint(url, may_show_token=sys.stderr.isatty()):  # never into a log
             say(hint)
-        if desk.store.database.is_shared and not has_workers(desk.store):
+        if manager.store.database.is_shared and not has_workers(manager.store):
             say(NO_WORKER)
         if at_terminal() and not no_browser and _has_desktop():
             webbrowser.open(url)

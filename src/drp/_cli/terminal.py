@@ -9,7 +9,7 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from drp._cli.streams import for_styled_text
-from drp._export.lines import Box, Element, Galley, Line, Table, printable
+from drp._export.lines import Box, Element, Line, PageLayout, Table, printable
 from drp._render.links import label_of
 from drp._render.outline import Outline
 
@@ -28,7 +28,7 @@ _MARGINS = {"excerpt": "  ", "quotation": "│ ", "dispute": "! "}
 
 def print_report(outline: Outline) -> None:
     console = Console(file=for_styled_text(sys.stdout), highlight=False, markup=False, emoji=False)
-    blocks = [block for block in Galley(outline).blocks if not (isinstance(block, Box) and block.kind == "fold")]
+    blocks = [block for block in PageLayout(outline).blocks if not (isinstance(block, Box) and block.kind == "fold")]
     for line in _lines(blocks, console, min(console.width, _WIDEST)):
         line.rstrip()
         console.print(line, soft_wrap=True)

@@ -55,8 +55,8 @@ def _hides(style: str) -> bool:
 def _blends_in(element: Any, style: str, is_dark: bool) -> bool:
     if not (colour := _COLOUR.search(style)):
         return False
-    grounds = (_BACKGROUND.search(_style(each)) for each in (element, *element.iterancestors()))
-    ground = next((match[1] for match in grounds if match), "" if is_dark else "white")
+    cited_text = (_BACKGROUND.search(_style(each)) for each in (element, *element.iterancestors()))
+    ground = next((match[1] for match in cited_text if match), "" if is_dark else "white")
     return _SAME_COLOUR.get(colour[1], colour[1]) == _SAME_COLOUR.get(ground, ground)
 
 

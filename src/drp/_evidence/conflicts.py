@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations, product
 
 from drp._evidence.checking.entailment import infer
-from drp._evidence.independence import Voices
+from drp._evidence.independence import SourceClusters
 from drp._evidence.points import differing_figures, have_same_figures, is_about_another_case
 from drp._inference import Models
 from drp._records import Claim, Conflict, Draft, Source
@@ -137,11 +137,13 @@ def _one_for_each_point(opposed: Sequence[Pair]) -> list[Conflict]:
     return kept
 
 
-def weigh(draft: Draft, sources: Mapping[str, Source], voices: Voices) -> Draft:
+def weigh(draft: Draft, sources: Mapping[str, Source], clusters: SourceClusters) -> Draft:
     """Writes each conflict's note, which says which side is better supported and why."""
     claims = {claim.id: claim for claim in draft.claims}
     sides = [[claims[claim] for claim in conflict.claims] for conflict in draft.conflicts]
-    notes = [_note([[sources[source] for source in draft.backers(claim)] for claim in pair], voices) for pair in sides]
+    notes = [
+        _note([[sources[source] for source in draft.backers(claim)] for claim in pair], clusters) for pair in sides
+    ]
     return draft.but(
         conflicts=[
             c.but(note=note if c.is_firm else f"{_MIXED} {note}")
@@ -156,10 +158,10 @@ def _outnumbers(more: int, fewer: int) -> str:
     return f"{more} independent sources say so, against {fewer}"
 
 
-def _note(sides: list[list[Source]], voices: Voices) -> str:
+def _note(sides: list[list[Source]], clusters: SourceClusters) -> str:
     names = [f"“{shortened(side[0].title, 60)}”" for side in sides]
     names = names if names[0] != names[1] else ["The first", "The second"]
-    counts = [voices.count(source.id for source in side) for side in sides]
+    counts = [clusters.count(source.id for source in side) for side in sides]
     weights = [max(source.weight for source in side) for side in sides]
     dates = [max((source.date for source in side if source.date), default=None) for side in sides]
     if counts[0] != counts[1]:

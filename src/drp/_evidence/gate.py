@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 
 from drp._documents.passages import excerpt_of, text_of
-from drp._evidence.checking import Checker, Grounds
+from drp._evidence.checking import Checker, CitedText
 from drp._evidence.checking.rules import misquotations
 from drp._evidence.inferences import check_inference, has_new_address
 from drp._evidence.judging import Judge, judged
@@ -115,7 +115,7 @@ class Gate:
         if not claim.citations:
             return claim, _UNCITED
         return check_inference(
-            claim, self._grounds(claim.citations), self._asked, self._vocabulary, self.checker, has_judge
+            claim, self._cited_text(claim.citations), self._asked, self._vocabulary, self.checker, has_judge
         )
 
     def _as_cited(self, claim: Claim) -> Claim:
@@ -150,25 +150,25 @@ class Gate:
         # What needs an AI's word to stand is an AI's word.
         quotes = sorted(quotes, key=lambda quote: not self._sources[quote.source].is_hearsay)
         claim = claim.but(citations=quotes, source_class=self._sources[quotes[0].source].source_class)
-        grounds = self._grounds(quotes)
+        cited_text = self._cited_text(quotes)
         # The checker cannot tell that a first word is a name, and labels and antecedents come first.
         is_framed = claim.column or claim.checked_as
         frame = f"{claim.subject} {claim.column} {claim.checked_as.partition(' ')[0]}"
-        if is_framed and (lacking := self._vocabulary.names_lacking(frame, grounds.text)):
+        if is_framed and (lacking := self._vocabulary.names_lacking(frame, cited_text.text)):
             return claim, Judgement(check="unsupported", reason=f"The source does not name {lacking[0]}.")
-        judgement = self.checker.check(claim.in_full.replace("`", ""), grounds)
-        if fault := _fault_in_any_language(claim.in_full, grounds, judgement):
+        judgement = self.checker.check(claim.in_full.replace("`", ""), cited_text)
+        if fault := _fault_in_any_language(claim.in_full, cited_text, judgement):
             return claim, Judgement(check="unsupported", reason=fault)
         return claim, judgement
 
-    def _grounds(self, quotes: list[Quote]) -> Grounds:
+    def _cited_text(self, quotes: list[Quote]) -> CitedText:
         excerpts = []
         for quote in quotes:
             source = self._sources[quote.source]
             document = self._read(source)
             sentences = document.between(quote.start, quote.end)
             excerpts.append((source.id, document.but(sentences=sentences), source.known_as))
-        return Grounds(excerpts)
+        return CitedText(excerpts)
 
     @cached_property
     def _vocabulary(self) -> Vocabulary:
@@ -212,15 +212,15 @@ def _unmarked(block: Block) -> Block:
     return block.but(runs=plain(block.runs), cells=list(map(plain, block.cells)))
 
 
-def _fault_in_any_language(text: str, grounds: Grounds, judgement: Judgement) -> str:
+def _fault_in_any_language(text: str, cited_text: CitedText, judgement: Judgement) -> str:
     """What needs no model to see. It keeps a claim that the checker cannot read from passing as merely unchecked."""
-    if has_new_address(text, grounds.text):
+    if has_new_address(text, cited_text.text):
         return "The source does not give this address."
-    if any(flat(code) not in flat(grounds.text) for code in re.findall("`([^`]+)`", text)):
+    if any(flat(code) not in flat(cited_text.text) for code in re.findall("`([^`]+)`", text)):
         return "The source does not have this code, letter for letter."
     if judgement.check != "unchecked":
         return ""
-    if is_english(text) != is_english(" ".join(line.text for line in grounds.lines)):
+    if is_english(text) != is_english(" ".join(line.text for line in cited_text.lines)):
         return "It is not in the language of its quote."
-    is_foreign = figures_in(text) - figures_in(grounds.text) or any(misquotations(text, grounds.text))
+    is_foreign = figures_in(text) - figures_in(cited_text.text) or any(misquotations(text, cited_text.text))
     return "It has a figure or a quotation that the source lacks." if is_foreign else ""

@@ -28,8 +28,8 @@ def shingles(text: str) -> frozenset[int]:
     return frozenset(hash(tuple(parts[i : i + _SHINGLE])) for i in range(max(1, len(parts) - _SHINGLE + 1)))
 
 
-class Voices:
-    """Groups sources, given each with the shingles of its text, into independent voices."""
+class SourceClusters:
+    """Groups sources, given each with the shingles of its text, into independent clusters."""
 
     def __init__(self, sources: Iterable[tuple[Source, frozenset[int]]], own_notes_are_one: bool) -> None:
         sources = list(sources)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from drp._errors import ModelUnavailableError
 from drp._evidence.arithmetic import FormulaError, worked_out
-from drp._evidence.checking import Checker, Grounds
+from drp._evidence.checking import Checker, CitedText
 from drp._evidence.checking.entailment import infer
 from drp._evidence.checking.roles import reversed_roles
 from drp._evidence.checking.rules import firm_figures, misquotations, unknown_names, unknown_opener
@@ -26,54 +26,54 @@ _WORDS_OF_ADVICE = """pick choose prefer avoid recommend suit fit better best wo
 
 
 def check_inference(
-    claim: Claim, grounds: Grounds, asked: str, vocabulary: Vocabulary, checker: Checker, has_judge: bool
+    claim: Claim, cited_text: CitedText, asked: str, vocabulary: Vocabulary, checker: Checker, has_judge: bool
 ) -> tuple[Claim, Judgement]:
     """Return the claim, with a derived one's results worked out, and its verdict. One that passes is `unchecked`."""
 
     def refused(reason: str) -> tuple[Claim, Judgement]:
         return claim, Judgement(check="unsupported", reason=reason)
 
-    given = f"{grounds.text}\n{asked}"
+    given = f"{cited_text.text}\n{asked}"
     if not claim.reasoning:
         return refused("It does not give its basis.")
     if claim.kind == "derived":
         try:
-            claim = claim.but(reasoning=_calculation(claim, grounds, given, vocabulary))
+            claim = claim.but(reasoning=_calculation(claim, cited_text, given, vocabulary))
         except FormulaError as error:
             return refused(str(error))
         given = f"{given}\n{claim.reasoning}"
     said = f"{claim.in_full} {claim.reasoning}"
     if novelty := unfounded(said, given, vocabulary.text):
         return refused(f"It has {novelty} that the passages that it cites do not.")
-    premises = [line.text for line in grounds.lines]
+    premises = [line.text for line in cited_text.lines]
     if goes_against(claim.in_full, premises, checker.models, is_derived=claim.kind == "derived"):
         return refused("It goes against a passage that it cites.")
-    if _changes_subject(claim.in_full, grounds, vocabulary):
+    if _changes_subject(claim.in_full, cited_text, vocabulary):
         return refused("The passages that it cites say this of something else.")
-    if not has_judge and (fault := _smuggled(claim, grounds, given, checker)):
+    if not has_judge and (fault := _smuggled(claim, cited_text, given, checker)):
         return refused(fault)
     reason = "It is the writer's own, and no source states it."
-    return claim, Judgement(check="unchecked", reason=reason, premise=grounds.premise(grounds.lines))
+    return claim, Judgement(check="unchecked", reason=reason, premise=cited_text.premise(cited_text.lines))
 
 
-def _smuggled(claim: Claim, grounds: Grounds, given: str, checker: Checker) -> str:
+def _smuggled(claim: Claim, cited_text: CitedText, given: str, checker: Checker) -> str:
     """Return the fault of an inference that has words of its own, or a basis that its passages do not state."""
     if new := Vocabulary(f"{given} {_WORDS_OF_ADVICE}").new_words(claim.in_full):
         quoted = listed([f"“{word}”" for word in new], "or")
         return f"No passage that it cites has {quoted}. Keep to their words, or state less."
     if claim.kind == "derived":
         return ""
-    basis = checker.check(claim.reasoning, grounds)
+    basis = checker.check(claim.reasoning, cited_text)
     if basis.check in ("supported", "unchecked"):
         return ""
     return f"Its basis has to be something that the passages say. {basis.reason}"
 
 
-def _calculation(claim: Claim, grounds: Grounds, given: str, vocabulary: Vocabulary) -> str:
+def _calculation(claim: Claim, cited_text: CitedText, given: str, vocabulary: Vocabulary) -> str:
     """Return its formulas with their results, each of which the next may use. Raises FormulaError."""
-    if lacking := vocabulary.names_lacking(claim.in_full, grounds.text):
+    if lacking := vocabulary.names_lacking(claim.in_full, cited_text.text):
         raise FormulaError(f"The passages that it cites do not name {lacking[0]}.")
-    if _only_changes_a_figure(claim.in_full, grounds):
+    if _only_changes_a_figure(claim.in_full, cited_text):
         raise FormulaError("It repeats a passage with another figure. Say what the result is a figure of.")
     worked: list[str] = []
     for formula in claim.reasoning.split(";"):
@@ -82,24 +82,24 @@ def _calculation(claim: Claim, grounds: Grounds, given: str, vocabulary: Vocabul
     return "; ".join(worked)
 
 
-def _only_changes_a_figure(statement: str, grounds: Grounds) -> bool:
+def _only_changes_a_figure(statement: str, cited_text: CitedText) -> bool:
     """Return whether it is a passage's sentence, word for word, but for its one figure."""
     if len(quantities(statement)) != 1:
         return False
-    return any(firm_figures(line.text) and _wording(line.text) == _wording(statement) for line in grounds.lines)
+    return any(firm_figures(line.text) and _wording(line.text) == _wording(statement) for line in cited_text.lines)
 
 
 def _wording(text: str) -> set[str]:
     return {term for term in term_set(text) if not term[0].isdigit()}
 
 
-def _changes_subject(statement: str, grounds: Grounds, vocabulary: Vocabulary) -> bool:
+def _changes_subject(statement: str, cited_text: CitedText, vocabulary: Vocabulary) -> bool:
     """Return whether all that it says of a name stands only in sentences about other names."""
     named = term_set(" ".join(vocabulary.names_in(statement)[:1]))
     said = term_set(statement) - named
     if not named or len(said) < _FEWEST_BORROWED:
         return False
-    holders = [grounds.premise([line]) for line in grounds.lines if said <= term_set(line.text)]
+    holders = [cited_text.premise([line]) for line in cited_text.lines if said <= term_set(line.text)]
     return bool(holders) and all(vocabulary.names_in(text) and not named <= term_set(text) for text in holders)
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from drp._evidence.checking import Checker, Grounds
-from drp._evidence.checking.grounds import spelling
+from drp._evidence.checking import Checker, CitedText
+from drp._evidence.checking.cited_text import spelling
 from drp._inference import Models
 from drp._records import Judgement
 from drp._text.words import flat, listed, shortened, word_count
@@ -38,8 +38,8 @@ class JudgedChecker(Checker):
         super().__init__(models)
         self._judge = judge
 
-    def check(self, claim: str, grounds: Grounds) -> Judgement:
-        return judged([(claim, super().check(claim, grounds))], self._judge)[0]
+    def check(self, claim: str, cited_text: CitedText) -> Judgement:
+        return judged([(claim, super().check(claim, cited_text))], self._judge)[0]
 
 
 def judged(checked: Sequence[tuple[str, Judgement]], judge: Judge) -> list[Judgement]:

@@ -10,7 +10,7 @@ from drp._documents import read_markdown
 from drp._documents.inline import strip_inline
 from drp._documents.passages import text_of
 from drp._errors import UnreadableError
-from drp._evidence.checking.grounds import spelling
+from drp._evidence.checking.cited_text import spelling
 from drp._export.bundle import MANIFEST, PASSAGES, REPORT, RESULT, Manifest, Passages, sha256
 from drp._records import Claim, Document, Quote, Result, Sentence
 from drp._render.excerpt_markdown import quoted, set_excerpt

@@ -78,7 +78,7 @@ class Box:
 Element = Line | Table | Box
 
 
-class Galley:
+class PageLayout:
     def __init__(self, outline: Outline) -> None:
         self.title, self.language = printable(outline.title), language_in(outline.report.question)
         self.notes = {note.number: _line("body", _note(note)) for note in outline.notes}

@@ -10,7 +10,7 @@ from importlib.resources import files
 from typing import Any
 
 from drp._errors import DrpError, require_extra
-from drp._export.lines import Box, Element, Galley, Piece, Table, is_rtl, language_in
+from drp._export.lines import Box, Element, PageLayout, Piece, Table, is_rtl, language_in
 from drp._render.outline import Outline
 from drp._text.words import counted, shortened
 
@@ -21,7 +21,7 @@ def to_pdf(outline: Outline, warn: Callable[[str], None]) -> bytes:
     require_extra("pdf", "A PDF", "typst")
     import typst
 
-    data, date = _data(Galley(outline)), outline.report.date
+    data, date = _data(PageLayout(outline)), outline.report.date
     try:
         # Only under a standard does Typst tell of characters that no font has.
         return _compiled(data, date, ["ua-1"])
@@ -65,13 +65,13 @@ def _shortfall(diagnostic: str, message: str) -> str:
     )
 
 
-def _data(galley: Galley) -> dict[str, Any]:
+def _data(page_layout: PageLayout) -> dict[str, Any]:
     return {
-        "title": galley.title,
-        "footer": shortened(galley.title, 90),
-        "language": galley.language,
-        "notes": {n: [_piece(piece, False) for piece in line.pieces] for n, line in galley.notes.items()},
-        "blocks": list(map(_block, galley.blocks)),
+        "title": page_layout.title,
+        "footer": shortened(page_layout.title, 90),
+        "language": page_layout.language,
+        "notes": {n: [_piece(piece, False) for piece in line.pieces] for n, line in page_layout.notes.items()},
+        "blocks": list(map(_block, page_layout.blocks)),
     }
 
 

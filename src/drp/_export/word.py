@@ -12,7 +12,7 @@ from docx.parts.story import StoryPart
 from docx.shared import Emu, Mm
 from docx.text.paragraph import Paragraph
 
-from drp._export.lines import Box, Element, Galley, Line, Piece, Table, is_rtl, language_in
+from drp._export.lines import Box, Element, Line, PageLayout, Piece, Table, is_rtl, language_in
 from drp._export.word_styles import MONOSPACE, apply_styles, element, language_element
 from drp._render.outline import Outline
 from drp._text.words import shortened
@@ -42,9 +42,9 @@ _TEXT_WIDTH = Mm(158)
 
 
 def to_docx(outline: Outline) -> bytes:
-    writer, buffer = _Writer(Galley(outline)), io.BytesIO()
+    writer, buffer = _Writer(PageLayout(outline)), io.BytesIO()
     about = writer.document.core_properties
-    about.title, about.language = shortened(writer.galley.title, 250), writer.galley.language
+    about.title, about.language = shortened(writer.page_layout.title, 250), writer.page_layout.language
     about.author = about.last_modified_by = about.comments = ""
     about.created = about.modified = datetime.datetime.combine(outline.report.date, datetime.time())
     writer.document.save(buffer)
@@ -52,13 +52,13 @@ def to_docx(outline: Outline) -> bytes:
 
 
 class _Writer:
-    def __init__(self, galley: Galley) -> None:
-        self.galley = galley
+    def __init__(self, page_layout: PageLayout) -> None:
+        self.page_layout = page_layout
         self.document: Any = docx.Document()
-        apply_styles(self.document, galley.language)
+        apply_styles(self.document, page_layout.language)
         self._ids = {style.name: style.style_id for style in self.document.styles}  # python-docx's look-up is slow
         self._notes = self._footnotes_part()
-        for block in galley.blocks:
+        for block in page_layout.blocks:
             self._add(block, "Normal", 0)
         self._footer()
 
@@ -146,7 +146,7 @@ class _Writer:
         self._notes.element.append(note)
         text = Paragraph(note[0], self._notes)
         text.add_run(" ")
-        self._fill(text, self.galley.notes[number], "footnote text")
+        self._fill(text, self.page_layout.notes[number], "footnote text")
 
     def _runs(self, paragraph: Any, piece: Piece, is_amid_rtl: bool = False) -> list[Any]:
         """Word takes a run's direction from its properties rather than its letters, so each has one direction."""
@@ -162,6 +162,6 @@ class _Writer:
             run.font.name = MONOSPACE
         if is_backwards:
             run.font.rtl = True
-        if any(map(str.isalpha, text)) and (language := language_in(piece.text)) != self.galley.language:
+        if any(map(str.isalpha, text)) and (language := language_in(piece.text)) != self.page_layout.language:
             run._r.get_or_add_rPr().append(language_element(language))
         return run._r

@@ -1,11 +1,11 @@
-"""The desk as an agent sees it. All of this blocks, briefly, and so is called off the event loop."""
+"""The run manager as an agent sees it. All of this blocks, briefly, and so is called off the event loop."""
 
 from collections.abc import Sequence
 from itertools import islice
 
 from drp._api.reports import result_of
-from drp._api.unattended.desk import Desk
-from drp._api.unattended.offer import Ask
+from drp._api.unattended.allowed import Ask
+from drp._api.unattended.manager import RunManager
 from drp._errors import UnknownRunError, UsageError
 from drp._mcp.calls import json_size, paged
 from drp._mcp.replies import Detail, RunReply, run_reply
@@ -19,16 +19,16 @@ _LISTED = 100
 
 
 class Runs:
-    def __init__(self, desk: Desk) -> None:
-        self._desk, self._store = desk, desk.store
+    def __init__(self, manager: RunManager) -> None:
+        self._manager, self._store = manager, manager.store
 
     def start(self, ask: Ask) -> str:
         # The current folder of a server that a client started is no place for a report.
-        has_folder = bool(self._desk.offer.vault or load_settings().report_folder)
-        return self._desk.start(ask.but(persist=ask.persist and has_folder), "project-agent").run_id
+        has_folder = bool(self._manager.allowed.vault or load_settings().report_folder)
+        return self._manager.start(ask.but(persist=ask.persist and has_folder), "project-agent").run_id
 
     def resume(self, run: str, answers: Sequence[str], approve: bool, plan: Sequence[str] | None) -> str:
-        status = self._desk.status(self.find(run).run_id)
+        status = self._manager.status(self.find(run).run_id)
         if (answers and status.waiting_for != "answers") or (
             approve and plan is None and status.waiting_for != "plan_review"
         ):
@@ -40,14 +40,14 @@ class Runs:
             raise UsageError(f"Run {status.run_id} has no plan to change yet. {self.reply(status.run_id).next}")
         has_reply = answers or approve or plan is not None
         if has_reply or status.status not in ("running", "waiting"):
-            self._desk.resume(status.run_id, answers, approve, plan, replan=True)
+            self._manager.resume(status.run_id, answers, approve, plan, replan=True)
         return status.run_id
 
     def cancel(self, run: str) -> str:
-        return self._desk.cancel(self.find(run).run_id).run_id
+        return self._manager.cancel(self.find(run).run_id).run_id
 
     def reply(self, run_id: str, detail: Detail = "summary", page: int = 1) -> RunReply:
-        status = self._desk.status(run_id)
+        status = self._manager.status(run_id)
         reply = run_reply(status, result_of(self._store, status) if status.status == "finished" else None, detail)
         if not (result := reply.result):
             return reply
@@ -82,5 +82,5 @@ class Runs:
 
     def _is_visible(self, row: RunRow) -> bool:
         """A report quotes its notes, so a run over notes that this server does not offer stays out of sight."""
-        request, offer = self._store.request(row.run_id), self._desk.offer
-        return "vault" not in request.sources or ("vault" in offer.sources and request.vault == str(offer.vault))
+        request, allowed = self._store.request(row.run_id), self._manager.allowed
+        return "vault" not in request.sources or ("vault" in allowed.sources and request.vault == str(allowed.vault))

@@ -17,9 +17,9 @@ from mcp.types import CallToolResult, InputRequiredResult, Resource, TextContent
 from pydantic import ValidationError
 
 from drp._api.agents import AgentRuns
+from drp._api.unattended.allowed import AllowedOptions
 from drp._api.unattended.background import kept_warm
-from drp._api.unattended.desk import Desk
-from drp._api.unattended.offer import Offer
+from drp._api.unattended.manager import RunManager
 from drp._errors import DrpError, UsageError
 from drp._mcp.replies import REPORT_URI
 from drp._mcp.tools import Tools
@@ -42,20 +42,20 @@ _FLAGS = re.compile(r"--(since|until|site)\b")
 
 
 class Server(MCPServer[None]):
-    def __init__(self, tools: Tools, writing: WritingTools, offer: Offer) -> None:
+    def __init__(self, tools: Tools, writing: WritingTools, allowed: AllowedOptions) -> None:
         super().__init__("drp", instructions=_INSTRUCTIONS, version=version("drp"), log_level="WARNING")
         self._runs = tools.runs
-        self._add_tools(tools, writing, offer)
+        self._add_tools(tools, writing, allowed)
         self.prompt(title="Write a checked report")(write_report)
         self.resource(REPORT_URI, name="report", title="Research report", mime_type=_MARKDOWN)(self._report)
 
-    def _add_tools(self, tools: Tools, writing: WritingTools, offer: Offer) -> None:
-        reaches_out = offer.sources != ["vault"] or offer.models != ["extractive"]
+    def _add_tools(self, tools: Tools, writing: WritingTools, allowed: AllowedOptions) -> None:
+        reaches_out = allowed.sources != ["vault"] or allowed.models != ["extractive"]
         reads = ToolAnnotations(read_only_hint=True, open_world_hint=False)
         works = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=reaches_out)
-        looks_up = ToolAnnotations(read_only_hint=True, open_world_hint=offer.sources != ["vault"])
+        looks_up = ToolAnnotations(read_only_hint=True, open_world_hint=allowed.sources != ["vault"])
         stops = works.model_copy(update={"idempotent_hint": True, "open_world_hint": False})
-        offered = f"\n\nThis server's sources: {', '.join(offer.sources)}. Its models: {', '.join(offer.models)}."
+        offered = f"\n\nThis server's sources: {', '.join(allowed.sources)}. Its models: {', '.join(allowed.models)}."
         for tool, title, hints in (
             (tools.research, "Research a question", works),
             (tools.get_status, "Wait for a run", reads),
@@ -117,24 +117,28 @@ class Server(MCPServer[None]):
             raise ResourceNotFoundError(str(error)) from error
 
 
-def serve_stdio(offer: Offer) -> None:
+def serve_stdio(allowed: AllowedOptions) -> None:
     """Until the client closes its end. Runs that are going are then left interrupted."""
-    with _opened(offer) as server:
+    with _opened(allowed) as server:
         server.run()
 
 
-def serve_http(offer: Offer, listener: socket.socket) -> None:
+def serve_http(allowed: AllowedOptions, listener: socket.socket) -> None:
     # The guard checks Host and Origin. With no sessions, a client outlives a restart of the server.
     unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
-    with _opened(offer) as server:
+    with _opened(allowed) as server:
         app = server.streamable_http_app(streamable_http_path=PATH, stateless_http=True, transport_security=unchecked)
         serve(app, listener)
 
 
 @contextmanager
-def _opened(offer: Offer) -> Iterator[Server]:
-    with Desk(offer, "mcp") as desk, kept_warm(desk) as index, closing((tools := Tools(desk, index)).jobs):
-        yield Server(tools, WritingTools(AgentRuns(desk), tools.jobs), offer)
+def _opened(allowed: AllowedOptions) -> Iterator[Server]:
+    with (
+        RunManager(allowed, "mcp") as manager,
+        kept_warm(manager) as index,
+        closing((tools := Tools(manager, index)).jobs),
+    ):
+        yield Server(tools, WritingTools(AgentRuns(manager), tools.jobs), allowed)
 
 
 def _explained(cause: BaseException | None) -> str:

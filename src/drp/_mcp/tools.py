@@ -10,8 +10,8 @@ from pydantic import Field
 
 from drp._api.open_index import OpenIndex
 from drp._api.searching import SearchRequest, search_vault
-from drp._api.unattended.desk import Desk
-from drp._api.unattended.offer import Ask
+from drp._api.unattended.allowed import Ask
+from drp._api.unattended.manager import RunManager
 from drp._api.verifying import notices_for_claims, verify
 from drp._errors import UsageError
 from drp._inference.runtime import side_by_side
@@ -29,8 +29,8 @@ RunId = Annotated[str, Field(description="From the answer of research.")]
 
 
 class Tools:
-    def __init__(self, desk: Desk, index: OpenIndex) -> None:
-        self.runs, self.jobs, self._desk, self._index = Runs(desk), Jobs(), desk, index
+    def __init__(self, manager: RunManager, index: OpenIndex) -> None:
+        self.runs, self.jobs, self._manager, self._index = Runs(manager), Jobs(), manager, index
 
     async def research(
         self,
@@ -137,8 +137,8 @@ class Tools:
 
         For a quick look-up; research gives a checked answer. Contacts no search service.
         """
-        offer = self._desk.offer
-        if offer.vault and "vault" not in offer.sources:
+        allowed = self._manager.allowed
+        if allowed.vault and "vault" not in allowed.sources:
             raise UsageError("This server does not offer the vault. The user can add vault to its --sources.")
         results, activity = await attend(
             self.jobs,

@@ -2,6 +2,6 @@
 
 from drp._net.client import Client, Service
 from drp._net.failures import NetError
-from drp._net.wire import Reply
+from drp._net.transport import Reply
 
 __all__ = ["Client", "NetError", "Reply", "Service"]

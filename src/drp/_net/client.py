@@ -19,9 +19,9 @@ from httpx2 import URL, InvalidURL
 from drp._errors import CancelledError
 from drp._net.addresses import AddressGuard
 from drp._net.failures import THROTTLED, NetError
-from drp._net.pacing import Board, Breaker, Pace, pace_of
+from drp._net.pacing import Breaker, RateLimiter, SharedState, pace_of
 from drp._net.robots import AGENT, Robots
-from drp._net.wire import Limits, Reply, Wire, port_of
+from drp._net.transport import Limits, Reply, Transport, port_of
 from drp._settings import Settings
 
 PAGE_LIMITS = Limits(seconds=12, megabytes=25)
@@ -61,12 +61,12 @@ class Client:
         announce: Announce,
         stop: threading.Event,
         guard: AddressGuard | None = None,
-        board: Board | None = None,
+        shared_state: SharedState | None = None,
     ):
-        self._board = board
+        self._shared_state = shared_state
         self._urls, self._announce, self._stop = settings.service_urls, announce, stop
         self._guard = guard or AddressGuard(settings.allow_hosts)
-        self._wire = Wire(self._guard, stop)
+        self._transport = Transport(self._guard, stop)
         self._robots = Robots(lambda file: self._follow(file, lambda url: self._get(url, ROBOTS_LIMITS, 0)))
         self.seconds_left: Callable[[], float] = lambda: math.inf  # of the run's time budget
         self.on_reply: Callable[[Reply], None] = lambda _: None  # told of each reply of a service
@@ -76,7 +76,7 @@ class Client:
         self._headers = {"User-Agent": agent, "Accept": "*/*"}  # arXiv refuses a request without Accept
 
     def close(self) -> None:
-        self._wire.close()
+        self._transport.close()
 
     def sleep(self, seconds: float) -> None:
         if seconds > self.seconds_left():
@@ -109,7 +109,7 @@ class Client:
         # Where requests queue up one at a time, three timeouts in a row would be a long wait.
         breaker = self._breaker(service.name, min(3, service.at_once))
         limits = Limits(service.seconds, PAGE_LIMITS.megabytes)
-        pace = pace_of(service.pool or f"{service.name} {address.netloc!r}", service.at_once, self._board)
+        pace = pace_of(service.pool or f"{service.name} {address.netloc!r}", service.at_once, self._shared_state)
 
         def hop(url: URL) -> Reply:
             # Trust and keys are for the service's own host, not for wherever it points.
@@ -118,7 +118,7 @@ class Client:
                 breaker.check()
                 self._announce(service.name, str(url.copy_with(query=None, userinfo=b"")), about)
                 sent = (own | _basic(url), content) if is_own else (self._headers, None)
-                reply = self._wire.exchange(url, *sent, self._in_time(limits), trusted=is_own)
+                reply = self._transport.exchange(url, *sent, self._in_time(limits), trusted=is_own)
                 if service.at_once == 1:
                     pace.hold(service.gap)  # from the reply, since a busy machine can send a request late
             self.on_reply(reply)
@@ -134,7 +134,7 @@ class Client:
     def calling(self, service: Service, about: str) -> Iterator[None]:
         """The pace, the breaker and the log, for a library that brings its own transport."""
         breaker = self._breaker(service.name, 3)
-        pace = pace_of(service.name, service.at_once, self._board)
+        pace = pace_of(service.name, service.at_once, self._shared_state)
         with breaker.watching(), pace.turn(service.gap, service.patience, self.sleep):
             breaker.check()
             self._announce(service.name, service.url, about)
@@ -153,14 +153,14 @@ class Client:
     def _get(self, url: URL, limits: Limits, delay: float, patience: float = PATIENCE) -> Reply:
         is_own = self._guard.allows(url.host, port_of(url))  # the user's own server needs no sparing
         site = f"{url.host}:{port_of(url)}"
-        pace = pace_of(site, _OWN_HOST_AT_ONCE if is_own else _HOST_AT_ONCE, self._board)
+        pace = pace_of(site, _OWN_HOST_AT_ONCE if is_own else _HOST_AT_ONCE, self._shared_state)
         gap = 0 if limits is ROBOTS_LIMITS else max(delay, 0 if is_own else _HOST_GAP)
 
         def send() -> Reply:
             with pace.turn(gap, patience, self.sleep):
                 self._announce("page", str(url.copy_with(userinfo=b"")), "")
                 accept = {"Accept": "text/html,application/xhtml+xml,application/pdf;q=0.9,*/*;q=0.5"}
-                return self._wire.exchange(url, self._headers | accept, None, self._in_time(limits))
+                return self._transport.exchange(url, self._headers | accept, None, self._in_time(limits))
 
         with self._breaker(site, 5).watching():
             return self._retried(send, pace, patience)
@@ -181,7 +181,7 @@ class Client:
             url = _parsed(reply.headers["location"], url)
         raise NetError("status", "it redirects too often", reply.status)
 
-    def _retried(self, send: Callable[[], Reply], pace: Pace, patience: float) -> Reply:
+    def _retried(self, send: Callable[[], Reply], pace: RateLimiter, patience: float) -> Reply:
         """A timeout is not retried: it has cost its whole allowance already."""
         for pause in BACKOFF:
             try:

@@ -17,7 +17,7 @@ Sleep = Callable[[float], None]
 Note = tuple[dict[str, Any], float]  # what is noted, to be changed in place, and the time
 
 
-class Board(Protocol):
+class SharedState(Protocol):
     """Where the processes of several machines agree."""
 
     def note(self, key: str) -> AbstractContextManager[Note]: ...
@@ -25,7 +25,7 @@ class Board(Protocol):
     def lock(self, names: Sequence[str], seconds: float, sleep: Sleep) -> AbstractContextManager[bool]: ...
 
 
-class Pace:
+class RateLimiter:
     """The turns of one host or service. All the runs of a process share it."""
 
     def __init__(self, at_once: int) -> None:
@@ -68,26 +68,26 @@ class Pace:
             yield self._noted, time.monotonic()
 
 
-class _SharedPace(Pace):
+class _SharedPace(RateLimiter):
     """One that all the processes of a store share."""
 
-    def __init__(self, name: str, at_once: int, board: Board) -> None:
-        self._key, self._at_once, self._board = f"pace-1 {name}", at_once, board
+    def __init__(self, name: str, at_once: int, shared_state: SharedState) -> None:
+        self._key, self._at_once, self._shared_state = f"pace-1 {name}", at_once, shared_state
 
     def _slot(self, sleep: Sleep) -> AbstractContextManager[bool]:
-        return self._board.lock([f"{self._key} {slot}" for slot in range(self._at_once)], math.inf, sleep)
+        return self._shared_state.lock([f"{self._key} {slot}" for slot in range(self._at_once)], math.inf, sleep)
 
     @contextmanager
     def _note(self) -> Iterator[Note]:
-        with self._board.note(self._key) as note:
+        with self._shared_state.note(self._key) as note:
             yield note
 
 
-_paces: dict[str, Pace] = {}
+_paces: dict[str, RateLimiter] = {}
 
 
-def pace_of(name: str, at_once: int, board: Board | None = None) -> Pace:
-    return _SharedPace(name, at_once, board) if board else _paces.setdefault(name, Pace(at_once))
+def pace_of(name: str, at_once: int, shared_state: SharedState | None = None) -> RateLimiter:
+    return _SharedPace(name, at_once, shared_state) if shared_state else _paces.setdefault(name, RateLimiter(at_once))
 
 
 class Breaker:

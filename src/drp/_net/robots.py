@@ -8,7 +8,7 @@ from httpx2 import URL
 from protego import Protego
 
 from drp._net.failures import THROTTLED, NetError
-from drp._net.wire import Reply
+from drp._net.transport import Reply
 
 AGENT = "drp"
 _MOST_TRIES = 3

@@ -135,10 +135,10 @@ def _disputes(report: Report) -> Iterator[Caveat]:
 
 
 def _thin(run: Run, evidence: Evidence, report: Report) -> Iterator[Caveat]:
-    voices = run.voices(report.sources)
+    clusters = run.clusters(report.sources)
 
     def is_lone(claims: list[Claim]) -> bool:
-        return voices.count(quote.source for claim in claims for quote in claim.citations) == 1
+        return clusters.count(quote.source for claim in claims for quote in claim.citations) == 1
 
     asked = [sub for sub in evidence.plan.sub_queries if sub.origin == "question"]
     if is_lone(report.draft.findings):

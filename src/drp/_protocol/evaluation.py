@@ -126,7 +126,7 @@ def _actionability(run: Run, evidence: Evidence, report: Report) -> Score:
     if not report.answered:
         return Score(score=2, counts="there is no answer to act on")
     asked = {sub.id for sub in evidence.plan.sub_queries if sub.origin == "question"}
-    opening = Draft(claims=report.draft.grounds_of(report.draft.summary))
+    opening = Draft(claims=report.draft.cited_text_of(report.draft.summary))
     met = {sub for sub in asked if evidence.claims_on(sub, opening)}
     score = 5 if met == asked else 4 if 2 * len(met) > len(asked) else 3 if met else 2
     score = score if report.outcome == "answered" else min(score, 3)

@@ -154,11 +154,11 @@ class Evidence:
     def _gap(self, sub: SubQuery, findings: list[Finding]) -> Gap:
         missing = [d.name for d in sub.dimensions if not any(_covers(finding, d) for finding in findings)]
         sources = [finding.source for finding in findings]
-        voices = self._run.voices(sources).count(source.id for source in sources)
+        clusters = self._run.clusters(sources).count(source.id for source in sources)
         is_about_world = not self._run.is_vault_only and sub.origin != "vault"
         is_about_world = is_about_world and not asks_about_oneself(self.question.in_full)
         has_only_notes = all(source.own or source.is_hearsay for source in sources)
-        is_met = not missing and voices >= sub.sources_needed and not (is_about_world and has_only_notes)
+        is_met = not missing and clusters >= sub.sources_needed and not (is_about_world and has_only_notes)
         is_clear = sub.origin == "vault" or any(finding.relevance >= CLEAR_ANSWER for finding in findings)
         is_met = is_met and is_clear
         coverage: Coverage = "UNCOVERED" if not findings else "COMPLETE" if is_met else "PARTIAL"
@@ -166,7 +166,7 @@ class Evidence:
             sub_query=sub.id,
             coverage=coverage,
             missing=missing,
-            independent_sources=voices,
+            independent_sources=clusters,
             follow_ups=self.follow_ups[sub.id],
         )
 

@@ -22,9 +22,9 @@ def gated(run: Run, evidence: Evidence, draft: Draft) -> Draft:
         if reason := run.models.missing.get("conflict_model"):
             run.caveats.append(Caveat(kind="limit", text=f"Counter-evidence could not be judged: {reason}."))
     draft, sources = _within_cap(draft, run.request.max_words), evidence.sources
-    voices = run.voices([sources[quote.source] for claim in draft.claims for quote in claim.citations])
-    claims = [claim.but(confidence=confidence_of(claim, draft, sources, voices)) for claim in draft.claims]
-    return _translated(run, evidence, weigh(draft.but(claims=claims), sources, voices))
+    clusters = run.clusters([sources[quote.source] for claim in draft.claims for quote in claim.citations])
+    claims = [claim.but(confidence=confidence_of(claim, draft, sources, clusters)) for claim in draft.claims]
+    return _translated(run, evidence, weigh(draft.but(claims=claims), sources, clusters))
 
 
 def _checked(run: Run, evidence: Evidence, draft: Draft) -> Draft:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Literal
 
 from drp._errors import GoneError, SourceError
-from drp._evidence.checking import Checker, Grounds
-from drp._evidence.checking.grounds import spelling
+from drp._evidence.checking import Checker, CitedText
+from drp._evidence.checking.cited_text import spelling
 from drp._protocol.evidence import Evidence
 from drp._protocol.run import Run
 from drp._records import Changes, Claim, Document, Quote, Report, Revisited, Sentence, Source
@@ -77,10 +77,10 @@ def _fates(
         yield missing, whole.but(reason=_as_sentence(errors[0]))
         return
     before = {name: run.document(sources[name]) for name in works}
-    grounds = Grounds([(name, work.document, work.source.known_as) for name, work in works.items()])
+    cited_text = CitedText([(name, work.document, work.source.known_as) for name, work in works.items()])
 
     def judged(statement: Revisited, text: str) -> tuple[Fate, Revisited]:
-        judgement = checker.check(text, grounds)
+        judgement = checker.check(text, cited_text)
         fates: dict[str, Fate] = {"supported": "holds", "unchecked": "unchecked"}
         return fates.get(judgement.check, missing), statement.but(quote=judgement.quote, reason=judgement.reason)
 

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from typing import Any, Literal, TypeVar
 
 from drp._documents import PARSER_VERSION
-from drp._evidence.independence import Voices, shingles
+from drp._evidence.independence import SourceClusters, shingles
 from drp._inference import Models
 from drp._llm.budget import Budget, Spent
 from drp._reasoners import Editor, Planner, Reasoner
@@ -135,10 +135,10 @@ class Run:
     def document(self, source: Source) -> Document:
         return self.store.document(source.digest)
 
-    def voices(self, sources: Sequence[Source]) -> Voices:
+    def clusters(self, sources: Sequence[Source]) -> SourceClusters:
         distinct = {source.id: source for source in sources}.values()
         texts = [(source, self._shingles(source.digest)) for source in distinct]
-        return Voices(texts, own_notes_are_one=not self.is_vault_only)
+        return SourceClusters(texts, own_notes_are_one=not self.is_vault_only)
 
     @cached_property
     def _shingles(self) -> Callable[[str], frozenset[int]]:

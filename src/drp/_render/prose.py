@@ -71,8 +71,8 @@ class Prose:
     def _statement(self, claim: Claim, following: Claim | None = None, context: str = "") -> Statement:
         """`context` is that of the statement before it."""
         self.printed.add(claim.id)
-        grounds = [self.claims[name] for name in claim.basis] if claim.basis and not claim.citations else [claim]
-        cited = [(quote, ground) for ground in grounds for quote in ground.citations]
+        cited_text = [self.claims[name] for name in claim.basis] if claim.basis and not claim.citations else [claim]
+        cited = [(quote, ground) for ground in cited_text for quote in ground.citations]
         basis = claim.reasoning if claim.kind == "recommendation" else ""
         numbers = [self._note(quote, ground, "" if n else basis).number for n, (quote, ground) in enumerate(cited)]
         labels = self._labels(claim)

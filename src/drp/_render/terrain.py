@@ -55,7 +55,7 @@ def _stands_under(name: str, block: Block) -> bool:
 
 
 def _learning(report: Report, terrain: Terrain) -> Iterator[Block]:
-    first = report.draft.grounds_of(terrain.scope[:1]) or report.draft.findings
+    first = report.draft.cited_text_of(terrain.scope[:1]) or report.draft.findings
     title = next(source.title for source in report.sources if source.id == first[0].citations[0].source)
     yield Paragraph(f"“{title}”.", lead="Read first:")
     steps = []

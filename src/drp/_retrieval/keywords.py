@@ -15,8 +15,8 @@ from tantivy import Occur
 
 from drp._retrieval.work import Work
 from drp._text.language import ENGLISH
+from drp._text.language_profiles import TONGUES
 from drp._text.stems import SHORTEST_PART, compound_parts, stems
-from drp._text.tongues import TONGUES
 from drp._text.words import subject_terms, term_set, terms
 
 _TITLE_BOOST = 0.5

@@ -15,8 +15,8 @@ from pydantic_core import to_jsonable_python
 from drp._errors import HeldError, UnknownRunError
 from drp._records import Document, Event, Outcome, Record, Request, Result, Source, digest
 from drp._runs import tables
-from drp._runs.board import Board
 from drp._runs.database import open_database
+from drp._runs.shared_state import SharedState
 from drp._text.words import flat
 
 Status = Literal["queued", "running", "stopping", "waiting", "finished", "interrupted", "cancelled", "failed"]
@@ -64,7 +64,7 @@ class Store:
     def __init__(self, when_full: bool = False) -> None:
         """`when_full` is for commands that only read or delete, and have to work on a full or read-only disk."""
         self.database = open_database(when_full)
-        self.board, self._insert = Board(self.database), self.database.insert
+        self.shared_state, self._insert = SharedState(self.database), self.database.insert
         self.document = lru_cache(maxsize=512)(self._document)
 
     def __enter__(self) -> Self:
@@ -143,12 +143,14 @@ class Store:
 
     def _as_it_stands(self, row: RunRow) -> RunRow:
         """Only the lock tells whether a process is still at work."""
-        if row.status == "running" and not self.board.is_held(row.run_id):
+        if row.status == "running" and not self.shared_state.is_held(row.run_id):
             # It may have ended in good order since the row was read.
             if self.marked(row.run_id) != "running":
                 return self.find(row.run_id)
             return row.but(status="queued" if self.is_for_workers(row.run_id) else "interrupted")
-        return row.but(status="stopping") if row.status == "cancelled" and self.board.is_held(row.run_id) else row
+        return (
+            row.but(status="stopping") if row.status == "cancelled" and self.shared_state.is_held(row.run_id) else row
+        )
 
     def is_for_workers(self, run_id: str) -> bool:
         """Such a run is never left interrupted: another worker takes it."""
@@ -175,7 +177,7 @@ class Store:
     @contextmanager
     def locked(self, run_id: str) -> Iterator[None]:
         """Keeps other processes from the run. The lock is let go of when this one dies."""
-        with self.board.lock([run_id], 1) as is_mine:
+        with self.shared_state.lock([run_id], 1) as is_mine:
             if not is_mine:
                 raise HeldError(f"Run {run_id} is still going in another process. Wait for it, or stop it.")
             yield

@@ -101,7 +101,7 @@ cache = Table(
     Column("value", JSON, nullable=False),
 )
 # What processes agree on: a batch's budget, the next turn of an outside service, whether a worker is there.
-board = Table(
+shared_state = Table(
     "board",
     metadata,
     Column("key", String, primary_key=True),

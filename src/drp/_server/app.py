@@ -11,7 +11,7 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from drp._api.unattended.desk import Desk, StaleReplyError
+from drp._api.unattended.manager import RunManager, StaleReplyError
 from drp._errors import DrpError, HeldError, UnknownRunError, UsageError
 from drp._render import html
 from drp._server import events, library, reports, runs, search
@@ -20,7 +20,7 @@ from drp._server.replies import Problem, page, wants_page
 _STATUSES = {UnknownRunError: 404, HeldError: 409, StaleReplyError: 409, UsageError: 400, DrpError: 500}
 
 
-def make_app(desk: Desk) -> FastAPI:
+def make_app(manager: RunManager) -> FastAPI:
     app = FastAPI(
         title="drp",
         version=version("drp"),
@@ -31,7 +31,7 @@ def make_app(desk: Desk) -> FastAPI:
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.desk, app.state.stopping = desk, threading.Event()
+    app.state.manager, app.state.stopping = manager, threading.Event()
     for routes in (runs, events, reports, library, search):
         app.include_router(routes.router)
     app.mount("/static/report", StaticFiles(directory=html.STATIC))

@@ -11,7 +11,7 @@ from fastapi import APIRouter, Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
 
-from drp._api.unattended.desk import Desk
+from drp._api.unattended.manager import RunManager
 from drp._server.replies import TheDesk
 
 router = APIRouter()
@@ -25,7 +25,7 @@ _LARGEST_ID = 2**63 - 1
 def stream_events(
     run: str,
     request: Request,
-    desk: TheDesk,
+    manager: TheDesk,
     last_event_id: Annotated[int, Header(ge=0, le=_LARGEST_ID, description="Go on after this event.")] = 0,
     after: Annotated[int, Query(ge=0, le=_LARGEST_ID, description="The same, where no header can be set.")] = 0,
 ) -> Response:
@@ -34,18 +34,18 @@ def stream_events(
     Each has an id. Between them come events named `status`, whenever the run's status or activity changes.
     """
     # Not a route that yields: FastAPI's own stream logs a traceback when a reader hangs up in the midst of it.
-    stream = _stream(desk, desk.store.find(run).run_id, last_event_id or after, request.app.state.stopping)
+    stream = _stream(manager, manager.store.find(run).run_id, last_event_id or after, request.app.state.stopping)
     return EventSourceResponse(stream, headers={"Cache-Control": "no-cache", "X-Accel-Buffering": "no"})
 
 
-async def _stream(desk: Desk, run_id: str, seen: int, stopping: threading.Event) -> AsyncIterator[bytes]:
+async def _stream(manager: RunManager, run_id: str, seen: int, stopping: threading.Event) -> AsyncIterator[bytes]:
     told = None
     for poll in count(1):
         # The status first, so that if the run has ended, its last event is among those read next.
-        row = await run_in_threadpool(desk.store.find, run_id)
-        news = await run_in_threadpool(desk.store.events_after, run_id, seen)
+        row = await run_in_threadpool(manager.store.find, run_id)
+        news = await run_in_threadpool(manager.store.events_after, run_id, seen)
         parts = [format_sse_event(id=str(number), data_str=event.model_dump_json()) for number, event in news.items()]
-        status = {"status": row.status, "is_going": row.is_going, "activity": desk.activity(run_id)}
+        status = {"status": row.status, "is_going": row.is_going, "activity": manager.activity(run_id)}
         parts += [format_sse_event(event="status", data_str=json.dumps(status))] * (status != told)
         if parts or poll % _POLLS_PER_PING == 0:
             yield b"".join(parts) or KEEPALIVE_COMMENT

@@ -19,24 +19,24 @@ class Pasted(Record):
 
 
 @router.get("/audit", include_in_schema=False)
-def audit_form(desk: TheDesk) -> Response:
-    return page("audit.html", offer=desk.offer, audit=None)
+def audit_form(manager: TheDesk) -> Response:
+    return page("audit.html", allowed=manager.allowed, audit=None)
 
 
 @router.post("/audit", response_model=Audit)
-def audit_report(pasted: Pasted, request: Request, desk: TheDesk) -> Audit | Response:
+def audit_report(pasted: Pasted, request: Request, manager: TheDesk) -> Audit | Response:
     """Check each statement of anyone's report against the source that it cites."""
-    audit = verify_pasted(pasted.report, desk.offer.vault, offline=desk.offer.is_vault_only)
-    return page("audit.html", offer=desk.offer, audit=audit) if wants_page(request) else audit
+    audit = verify_pasted(pasted.report, manager.allowed.vault, offline=manager.allowed.is_vault_only)
+    return page("audit.html", allowed=manager.allowed, audit=audit) if wants_page(request) else audit
 
 
 @router.get("/vault", response_model=Indexed)
-def get_vault(request: Request, desk: TheDesk, q: str = "") -> Indexed | Response:
+def get_vault(request: Request, manager: TheDesk, q: str = "") -> Indexed | Response:
     """The files that are indexed, and those that were skipped, with the reasons. `q` keeps the paths that hold it."""
-    if wants_page(request) and (not desk.offer.vault or desk.offer.is_vault_empty()):
-        return page("no_notes.html", offer=desk.offer)
-    index = indexed(desk.offer.vault, desk.store).matching(q)
-    return page("vault.html", index=index, q=q, vault=desk.offer.vault) if wants_page(request) else index
+    if wants_page(request) and (not manager.allowed.vault or manager.allowed.is_vault_empty()):
+        return page("no_notes.html", allowed=manager.allowed)
+    index = indexed(manager.allowed.vault, manager.store).matching(q)
+    return page("vault.html", index=index, q=q, vault=manager.allowed.vault) if wants_page(request) else index
 
 
 @router.get("/docs", include_in_schema=False)

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
 
-from drp._api.unattended.desk import Desk
+from drp._api.unattended.manager import RunManager
 from drp._records import Record
 from drp._render.html import templates
 from drp._server.advice import for_browser
@@ -28,8 +28,8 @@ def page(template: str, status: int = 200, /, **context: object) -> HTMLResponse
     return HTMLResponse(text.encode(errors="replace"), status, {"Cache-Control": "no-store", "Vary": "Accept"})
 
 
-async def _desk(request: Request) -> Desk:
-    return request.app.state.desk  # type: ignore[no-any-return]
+async def _manager(request: Request) -> RunManager:
+    return request.app.state.manager  # type: ignore[no-any-return]
 
 
-TheDesk = Annotated[Desk, Depends(_desk)]
+TheDesk = Annotated[RunManager, Depends(_manager)]

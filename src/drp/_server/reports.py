@@ -16,9 +16,9 @@ router = APIRouter()
 
 
 @router.get("/runs/{run}/result")
-def get_result(run: str, desk: TheDesk) -> Result:
+def get_result(run: str, manager: TheDesk) -> Result:
     """What `drp run --json` prints."""
-    return result_of(desk.store, desk.store.find(run))
+    return result_of(manager.store, manager.store.find(run))
 
 
 @router.get("/runs/{run}/claims/{claim}", response_model=Support)
@@ -26,30 +26,30 @@ def get_claim(
     run: str,
     claim: str,
     request: Request,
-    desk: TheDesk,
+    manager: TheDesk,
     whole: Annotated[bool, Query(description="Give all of each source.")] = False,
 ) -> Support | Response:
     """A statement with its check, and each of its quotes among the words around it."""
-    report = report_of(desk.store, get_result(run, desk))
+    report = report_of(manager.store, get_result(run, manager))
     if not (found := next((each for each in report.draft.claims if each.id == claim), None)):
         raise HTTPException(404, f"The report has no claim {claim!r}")
-    support = support_for(report, found, desk.store.document, whole)
+    support = support_for(report, found, manager.store.document, whole)
     if not wants_page(request):
         return support
-    vault = desk.store.request(report.run_id).vault
+    vault = manager.store.request(report.run_id).vault
     return page("claim.html", report=report, it=support, whole=whole, vault=vault and Path(vault))
 
 
 @router.get("/runs/{run}/export", response_class=Response)
 def export_report(
     run: str,
-    desk: TheDesk,
+    manager: TheDesk,
     format: Annotated[str, Query(description=f"One of {', '.join(FORMATS)}.")] = "markdown",
     # With no dot and no slash, it cannot name a file.
     style: Annotated[str, Query(pattern=r"^[a-z0-9-]{0,200}$", description="A CSL style's name, such as apa.")] = "",
 ) -> Response:
     """The report as a file. The header Drp-Warning has anything to know about it, such as a missing font."""
-    file = export(desk.store, run, format, style if KINDS[check_format(format)].takes_style else None)
+    file = export(manager.store, run, format, style if KINDS[check_format(format)].takes_style else None)
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(file.file_name)}"}
     headers |= {"Drp-Warning": quote(" ".join(file.warnings), " :,")} if file.warnings else {}
     return Response(file.content, media_type=file.media_type, headers=headers)

@@ -15,7 +15,7 @@ from drp._text.marking import marked, snippet
 
 @asynccontextmanager
 async def _with_index(app: FastAPI) -> AsyncIterator[None]:
-    with kept_warm(app.state.desk) as app.state.index:
+    with kept_warm(app.state.manager) as app.state.index:
         yield
 
 
@@ -25,7 +25,7 @@ router = APIRouter(lifespan=_with_index)
 @router.get("/search", response_model=list[SearchResult])
 def search_notes(
     request: Request,
-    desk: TheDesk,
+    manager: TheDesk,
     q: str = "",
     like: Annotated[str | None, Query(description="Instead of `q`: a note, to find others like it.")] = None,
     limit: int = 10,
@@ -36,7 +36,7 @@ def search_notes(
     instant: Annotated[bool, Query(description="By keyword alone, with the last word as a prefix.")] = False,
 ) -> list[SearchResult] | Response:
     """The vault's best passages for a query, the best first."""
-    if desk.offer.vault and "vault" not in desk.offer.sources:
+    if manager.allowed.vault and "vault" not in manager.allowed.sources:
         raise UsageError("This server does not offer the vault. Start it with vault among its --sources.")
     if wants_page(request) and not (q.strip() or like or tag or folder):
         return page("search.html", q=q, like=like, found=None)

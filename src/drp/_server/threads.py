@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from drp._api.reports import report_of, result_of
-from drp._api.unattended.desk import Desk
+from drp._api.unattended.manager import RunManager
 from drp._api.unattended.status import RunStatus
 from drp._render.layout import lay_out
 from drp._render.outline import Outline
@@ -37,9 +37,9 @@ def fold_maps(rows: list[RunRow], all_rows: list[RunRow]) -> list[ListedRun]:
     return list(listed.values())
 
 
-def thread_of(desk: Desk, run: RunRow) -> list[ThreadEntry]:
+def thread_of(manager: RunManager, run: RunRow) -> list[ThreadEntry]:
     """Return the first question of a run's thread and all its follow-ups, oldest first."""
-    by_id = {row.run_id: row for row in reversed(desk.store.runs())}
+    by_id = {row.run_id: row for row in reversed(manager.store.runs())}
     first = run
     while first.kind == "ask" and first.parent in by_id:
         first = by_id[first.parent]
@@ -47,12 +47,12 @@ def thread_of(desk: Desk, run: RunRow) -> list[ThreadEntry]:
     for row in by_id.values():
         if row.kind == "ask" and row.parent in members:
             members.append(row.run_id)
-    return [_entry(desk, desk.status(run_id), by_id) for run_id in members]
+    return [_entry(manager, manager.status(run_id), by_id) for run_id in members]
 
 
-def _entry(desk: Desk, run: RunStatus, by_id: dict[str, RunRow]) -> ThreadEntry:
+def _entry(manager: RunManager, run: RunStatus, by_id: dict[str, RunRow]) -> ThreadEntry:
     outline = None
     if run.status == "finished":
-        outline = lay_out(report_of(desk.store, result_of(desk.store, run)))
-    vault = desk.store.request(run.run_id).vault
+        outline = lay_out(report_of(manager.store, result_of(manager.store, run)))
+    vault = manager.store.request(run.run_id).vault
     return ThreadEntry(run, by_id.get(run.parent or ""), outline, Path(vault) if vault else None)

@@ -74,9 +74,9 @@ class Statements:
             citations=[work.document.quote(source.id, sentences)],
         )
         draft = Gate(Checker(run.models), self.sources, run.document, "").admit(Draft(claims=[claim]))
-        context, voices = Draft(claims=[*self.claims.values(), *draft.claims]), run.voices([source])
+        context, clusters = Draft(claims=[*self.claims.values(), *draft.claims]), run.clusters([source])
         return self.take_first(
-            each.but(confidence=confidence_of(each, context, self.sources, voices)) for each in draft.claims
+            each.but(confidence=confidence_of(each, context, self.sources, clusters)) for each in draft.claims
         )
 
     def take_conflicts(self) -> None:

@@ -7,7 +7,7 @@ from drp._protocol.run import Run
 from drp._protocol.source_caveats import failures
 from drp._protocol.topic import report_topic
 from drp._records import Caveat, Chart, Concept, Inquiry, Report, Score, SubQueryOutcome, Terrain, Verdict
-from drp._terrain.expedition import Expedition
+from drp._terrain.map_runs import MapRuns
 from drp._terrain.placing import Placer
 from drp._terrain.statements import Statements
 from drp._text.words import counted, listed
@@ -17,10 +17,10 @@ _LEAST_ANSWERED = 1 / 3
 _NEAREST = 3
 
 
-def map_report(run: Run, expedition: Expedition, chart: Chart) -> Report:
+def map_report(run: Run, map_runs: MapRuns, chart: Chart) -> Report:
     topic = run.request.question
-    statements = Statements(run, expedition.results)
-    placer = Placer(topic, expedition.works, expedition.inquiries, statements)
+    statements = Statements(run, map_runs.results)
+    placer = Placer(topic, map_runs.works, map_runs.inquiries, statements)
     opening, schools = placer.opening(), placer.alternatives()
     scope = opening + placer.answer(opening)
     statements.take_conflicts()
@@ -28,9 +28,9 @@ def map_report(run: Run, expedition: Expedition, chart: Chart) -> Report:
     concepts = placer.concepts(chart.concepts)
     neighbours = list(map(placer.neighbour, chart.neighbours))
     explained = [Concept(name=topic, standing="known", claims=scope), *concepts]
-    inquiries = [placer.closed(each, explained) for each in expedition.inquiries]
+    inquiries = [placer.closed(each, explained) for each in map_runs.inquiries]
     reasons = list(_why_not(topic, concepts, inquiries, len(statements.sources), statements.is_full))
-    is_hindered = expedition.is_failing or bool(run.budget.reached)  # which says nothing about the topic
+    is_hindered = map_runs.is_failing or bool(run.budget.reached)  # which says nothing about the topic
     terrain = Terrain(
         topic=topic,
         loops=max((each.loop for each in inquiries), default=0),
@@ -52,16 +52,16 @@ def map_report(run: Run, expedition: Expedition, chart: Chart) -> Report:
         topic=f"Terrain Map — {report_topic(topic)}",
         date=run.date,
         nexus=[run.request.nexus] if run.request.nexus else [],
-        verdict=_verdict(terrain, expedition, questions),
+        verdict=_verdict(terrain, map_runs, questions),
         depth=terrain.loops,
         depth_cap=run.request.depth_cap,
-        sub_queries=[_outcome(each, expedition) for each in inquiries],
+        sub_queries=[_outcome(each, map_runs) for each in inquiries],
         draft=draft,
         sources=[source for source in statements.sources.values() if source.id in cited],
-        caveats=list(_caveats(run, expedition, statements.is_full)),
+        caveats=list(_caveats(run, map_runs, statements.is_full)),
         open_questions=questions,
-        evaluation=_lowest_scores(expedition),
-        nearest=[] if cited else [near for result in expedition.results.values() for near in result.nearest][:_NEAREST],
+        evaluation=_lowest_scores(map_runs),
+        nearest=[] if cited else [near for result in map_runs.results.values() for near in result.nearest][:_NEAREST],
         terrain=terrain,
     )
 
@@ -87,40 +87,40 @@ def _open_questions(terrain: Terrain, chart: Chart) -> list[str]:
     return [question for question in dict.fromkeys([*asked, *chart.questions]) if not asked.get(question)]
 
 
-def _verdict(terrain: Terrain, expedition: Expedition, open_questions: list[str]) -> Verdict:
-    if expedition.is_failing and not terrain.converged:
+def _verdict(terrain: Terrain, map_runs: MapRuns, open_questions: list[str]) -> Verdict:
+    if map_runs.is_failing and not terrain.converged:
         return "BLOCKED"
     return "CONVERGED" if terrain.converged and not open_questions else "CONVERGED_WITH_GAPS"
 
 
-def _outcome(inquiry: Inquiry, expedition: Expedition) -> SubQueryOutcome:
+def _outcome(inquiry: Inquiry, map_runs: MapRuns) -> SubQueryOutcome:
     """Return its coverage as its own run rated it, without any themes."""
-    result = expedition.results[inquiry.id]
+    result = map_runs.results[inquiry.id]
     own = {sub.id for sub in result.plan.sub_queries if sub.origin == "question"} if result.plan else set()
     is_complete = all(sub.coverage == "COMPLETE" for sub in result.sub_queries if sub.id in own)
     coverage = "UNCOVERED" if not inquiry.answered else "COMPLETE" if is_complete else "PARTIAL"
     return SubQueryOutcome(id=inquiry.id, text=inquiry.question, coverage=coverage)
 
 
-def _caveats(run: Run, expedition: Expedition, is_full: bool) -> Iterator[Caveat]:
-    yield from failures(expedition.diagnostics)
+def _caveats(run: Run, map_runs: MapRuns, is_full: bool) -> Iterator[Caveat]:
+    yield from failures(map_runs.diagnostics)
     yield from budget_caveats(run)
     # What holds for every report holds for the map: that it is vault-only, say, or that a model was missing.
-    reports = [result.caveats for result in expedition.results.values()]
+    reports = [result.caveats for result in map_runs.results.values()]
     shared = [text for text in next(iter(reports), []) if all(text in caveats for caveats in reports)]
     yield from (Caveat(kind="scope", text=text) for text in shared if "section" not in text and "failed on" not in text)
     if is_full:
         yield Caveat(kind="limit", text="Some excerpts were left out for want of room; --max-words gives more.")
-    if expedition.kept_home:
-        text = f"{counted(len(expedition.kept_home), 'question')} arose from the notes, and went to the vault alone."
+    if map_runs.kept_home:
+        text = f"{counted(len(map_runs.kept_home), 'question')} arose from the notes, and went to the vault alone."
         yield Caveat(kind="scope", text=text)
     text = "The choice and order of concepts and schools are drp's own reading. Each report has its caveats."
-    if any(each.answered for each in expedition.inquiries):
+    if any(each.answered for each in map_runs.inquiries):
         yield Caveat(kind="inference", text=text)
 
 
-def _lowest_scores(expedition: Expedition) -> dict[str, Score]:
-    results = list(expedition.results.values())
+def _lowest_scores(map_runs: MapRuns) -> dict[str, Score]:
+    results = list(map_runs.results.values())
     scores = [result.evaluation for result in results if result.answered] or [result.evaluation for result in results]
     return {
         name: Score(score=min(each[name] for each in scores), counts="the lowest of the map's reports")

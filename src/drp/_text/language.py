@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
+from drp._text.language_profiles import TONGUES
 from drp._text.lexicon import STOP_WORDS, wordset
-from drp._text.tongues import TONGUES
 from drp._text.words import UNSPACED, words
 
 ENGLISH = "en"
@@ -21,7 +21,7 @@ _FOREIGN = wordset(
     ja ei että oli az és egy hogy nem și este în của và là không de la"""
 )
 _SHARED = wordset("a i me no so in an am was will do as on is we by he to her also for of at all via")
-_MARKERS = frozenset().union(*(tongue.markers for tongue in TONGUES.values()))
+_MARKERS = frozenset().union(*(language_profile.markers for language_profile in TONGUES.values()))
 _SIGNS = _MARKERS | {"die", "den"}
 _NAME_OPENERS = wordset("el los las la le les il de del des du van von")
 # English borrows these ("de facto", "en route", "x y"), so it takes two of them to count as one sign.
@@ -61,7 +61,10 @@ def _language_of(text: str) -> str:
     if by_script := not text.isascii() and _by_script(text, english):
         return by_script
     marked = [(word, 0.5 if word in _BORROWED else 1.0) for word in small if word in _MARKERS]
-    votes = {code: sum(say for word, say in marked if word in tongue.markers) for code, tongue in TONGUES.items()}
+    votes = {
+        code: sum(say for word, say in marked if word in language_profile.markers)
+        for code, language_profile in TONGUES.items()
+    }
     votes["es"] += 3 * ("¿" in text or "¡" in text) + 0.5 * any(c in word for word in small for c in "áíóúñ")
     votes["de"] += len(_GERMAN_ARTICLE.findall(text)) + 0.5 * any(c in word for word in small for c in "äöüß")
     best = max(votes, key=votes.__getitem__)

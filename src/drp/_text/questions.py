@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from drp._text.language import ENGLISH, language_of
+from drp._text.language_profiles import TONGUES
 from drp._text.lexicon import ASKING_WORDS, AUXILIARIES, PLAIN_WORDS, QUESTION_WORDS, STOP_WORDS, wordset
 from drp._text.stems import content_words
-from drp._text.tongues import TONGUES
 from drp._text.words import subject_terms, words
 
 _LONG_QUESTION = 12  # subject terms; the reranker loses the thread of a longer chain of clauses

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
-from drp._text.tongues import TONGUES
+from drp._text.language_profiles import TONGUES
 from drp._text.words import UNSPACED
 
 SHORTEST_PART = 4  # letters of a compound's part; shorter ones turn up inside words by chance
@@ -77,9 +77,11 @@ def _fillers(language: str) -> re.Pattern[str]:
 
 @cache
 def _analyzer(language: str) -> TextAnalyzer:
-    tongue = TONGUES[language]
+    language_profile = TONGUES[language]
     builder = TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.remove_long(60)).filter(Filter.lowercase())
-    builder = builder.filter(Filter.custom_stopword(sorted(tongue.asking | tongue.fillers)))
-    if tongue.stemmer:
-        builder = builder.filter(Filter.stopword(tongue.stemmer)).filter(Filter.stemmer(tongue.stemmer))
+    builder = builder.filter(Filter.custom_stopword(sorted(language_profile.asking | language_profile.fillers)))
+    if language_profile.stemmer:
+        builder = builder.filter(Filter.stopword(language_profile.stemmer)).filter(
+            Filter.stemmer(language_profile.stemmer)
+        )
     return builder.filter(Filter.ascii_fold()).build()

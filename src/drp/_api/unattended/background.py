@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from drp._api.open_index import OpenIndex
-from drp._api.unattended.desk import Desk
+from drp._api.unattended.manager import RunManager
 from drp._errors import CancelledError, DrpError
 from drp._inference import Models
 from drp._settings import load_settings
@@ -20,13 +20,13 @@ _SECONDS_TO_STOP = 2
 
 
 @contextmanager
-def kept_warm(desk: Desk) -> Iterator[OpenIndex]:
+def kept_warm(manager: RunManager) -> Iterator[OpenIndex]:
     """Give the index for a server's searches, and keep it complete in the background."""
-    vault, stop = desk.offer.vault, threading.Event()
-    thread = threading.Thread(target=_maintain, args=(vault, desk.store.cited, stop), name="drp-index", daemon=True)
-    if vault and "vault" in desk.offer.sources:
+    vault, stop = manager.allowed.vault, threading.Event()
+    thread = threading.Thread(target=_maintain, args=(vault, manager.store.cited, stop), name="drp-index", daemon=True)
+    if vault and "vault" in manager.allowed.sources:
         thread.start()
-    with closing(OpenIndex(vault, desk.store.cited)) as index:
+    with closing(OpenIndex(vault, manager.store.cited)) as index:
         try:
             yield index
         finally:

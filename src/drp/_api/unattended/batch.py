@@ -14,7 +14,7 @@ from drp._errors import DrpError, StoreError
 from drp._llm.budget import Spent
 from drp._records import Request, digest
 from drp._runs import RunRow, Store
-from drp._runs.purse import Purse
+from drp._runs.batch_budget import BatchBudget
 
 _AT_ONCE = 3
 _POLL_SECONDS = 0.2
@@ -25,7 +25,7 @@ _MOST_QUEUED = 1000
 class Batch:
     def __init__(self, store: Store, file: str, lines: list[Line], say: Callable[[str], None]) -> None:
         self._store, self._file, self._lines, self._say = store, digest(file), lines, say
-        self._lock, self._purse = f"batch-{self._file}", Purse(store, self._file)
+        self._lock, self._batch_budget = f"batch-{self._file}", BatchBudget(store, self._file)
         self._alike: dict[str, list[Line]] = {}  # by key
         for line in lines:
             if line.request:
@@ -38,11 +38,11 @@ class Batch:
     def outcomes(self, options: Options, at_once: int | None) -> Generator[Outcome]:
         """One for each line, as they come. Closing this early stops the runs that are going."""
         yield from (Outcome.of(line, status="invalid", error=line.error) for line in self._lines if not line.request)
-        if self._store.board.is_held(self._lock):
+        if self._store.shared_state.is_held(self._lock):
             self._say("Another drp batch is at work on this file. Waiting for it to end.")
         at_once = at_once or (_MOST_QUEUED if self._store.database.is_shared else _AT_ONCE)
         with (
-            self._store.board.lock([self._lock], math.inf),
+            self._store.shared_state.lock([self._lock], math.inf),
             closing(workers_for(self._store, "batch", at_once)) as workers,
         ):
             try:
@@ -55,7 +55,7 @@ class Batch:
     def _take_stock(self, options: Options) -> Iterator[Outcome]:
         places = self._store.every("batch").items()
         self._runs = {at["key"]: run for run, at in places if at["file"] == self._file and at["key"] in self._alike}
-        self._purse.fill(options, {run_id: self._spent(run_id) for run_id in self._runs.values()})
+        self._batch_budget.fill(options, {run_id: self._spent(run_id) for run_id in self._runs.values()})
         for key in self._alike:
             if key in self._runs and is_settled(self._store, self._runs[key]):
                 yield from self._told(key)
@@ -77,12 +77,12 @@ class Batch:
             time.sleep(_POLL_SECONDS)
 
     def _advance(self, workers: Workers, at_once: int) -> Iterator[Outcome]:
-        self._store.board.regain(self._lock)
+        self._store.shared_state.regain(self._lock)
         for run_id in self._ended(workers):
             yield from self._told(self._going[run_id])
             del self._going[run_id]
-        if limit := self._purse.reached():
-            self._stop(sparing_the_begun=self._purse.seconds_left() > 0)
+        if limit := self._batch_budget.reached():
+            self._stop(sparing_the_begun=self._batch_budget.seconds_left() > 0)
         while self._due and (limit or len(self._going) < at_once):
             if limit:
                 yield from self._told(self._due[0])
@@ -120,7 +120,7 @@ class Batch:
             self._store.mark(run_id, "queued")
 
     def _told(self, key: str) -> list[Outcome]:
-        rows, limit = self._store.among([self._runs.get(key, "")]), self._purse.reached()
+        rows, limit = self._store.among([self._runs.get(key, "")]), self._batch_budget.reached()
         if rows:
             return [outcome_of(self._store, line, rows[0], limit) for line in self._alike[key]]
         if limit:

@@ -42,7 +42,7 @@ class Queue:
 
     def sweep(self) -> None:
         """Queues again what dead workers had taken. DBOS would wait for them to be restarted."""
-        with self._store.board.lock(["sweep"], 0) as is_mine:
+        with self._store.shared_state.lock(["sweep"], 0) as is_mine:
             if is_mine:
                 in_hand = self._in_hand()
                 for row in self._store.unattended():
@@ -58,7 +58,7 @@ class Queue:
             self._client.delete_workflows(done)
         in_hand = set()
         for entry in entries:
-            if entry.status == "PENDING" and not self._store.board.is_held(entry.executor_id or ""):
+            if entry.status == "PENDING" and not self._store.shared_state.is_held(entry.executor_id or ""):
                 self._client.cancel_workflow(entry.workflow_id)
             elif entry.status != "SUCCESS":
                 in_hand.add(entry.deduplication_id)

@@ -28,7 +28,7 @@ class QueueWorker:
 
     def work(self, stop: threading.Event) -> None:
         """Until `stop` is set. Its runs then go back on the queue, after their current steps."""
-        with self._store.board.lock([self._name], 0), closing(Queue(self._store)) as queue:
+        with self._store.shared_state.lock([self._name], 0), closing(Queue(self._store)) as queue:
             try:
                 self._launch()
                 self._say(f"Taking runs from {self._store.database.name}, {self._at_once} at once. Ctrl-C stops it.")
@@ -67,8 +67,8 @@ class QueueWorker:
         was_cut_off = False
         while not stop.is_set():
             try:
-                self._store.board.regain(self._name)
-                with self._store.board.note(SIGN_OF_LIFE) as (note, now):
+                self._store.shared_state.regain(self._name)
+                with self._store.shared_state.note(SIGN_OF_LIFE) as (note, now):
                     note["seen"] = now
                 queue.sweep()
             except (DrpError, *FAULTS):

@@ -11,7 +11,7 @@ from drp._api import running
 from drp._errors import CancelledError, DrpError, HeldError, StoreError, require_extra
 from drp._records import Event
 from drp._runs import Store
-from drp._runs.purse import Purse
+from drp._runs.batch_budget import BatchBudget
 from drp._runs.store import QUEUED_DOORS
 
 NO_WORKER = "No worker is at work on this store, so queued runs wait. Start one with: drp worker"
@@ -43,7 +43,7 @@ def workers_for(store: Store, door: str, at_once: int = _RUNS_AT_ONCE) -> Worker
 
 
 def has_workers(store: Store) -> bool:
-    note, now = store.board.read(SIGN_OF_LIFE)
+    note, now = store.shared_state.read(SIGN_OF_LIFE)
     return bool(now - note.get("seen", 0) < _ABSENT_SECONDS)
 
 
@@ -65,17 +65,17 @@ def work_on(store: Store, run_id: str, callbacks: running.Callbacks) -> None:
 
 def _work_on(store: Store, run_id: str, callbacks: running.Callbacks) -> None:
     if store.get(run_id, "door") == "batch":
-        purse = Purse(store, store.get(run_id, "batch")["file"], run_id)
-        if purse.reached():
+        batch_budget = BatchBudget(store, store.get(run_id, "batch")["file"], run_id)
+        if batch_budget.reached():
             store.mark(run_id, "cancelled", unless="finished")
             return
-        callbacks.parks, callbacks.pool = False, partial(_afresh, purse, run_id)
+        callbacks.parks, callbacks.pool = False, partial(_afresh, batch_budget, run_id)
     running.execute(store, run_id, callbacks)
 
 
-def _afresh(purse: Purse, run_id: str) -> Purse:
-    purse.write_off(run_id)
-    return purse
+def _afresh(batch_budget: BatchBudget, run_id: str) -> BatchBudget:
+    batch_budget.write_off(run_id)
+    return batch_budget
 
 
 def _fail(store: Store, run_id: str, reason: str) -> None:

@@ -1,6 +1,6 @@
 """Does a source bear a claim out? Hard rules first, then an entailment model."""
 
 from drp._evidence.checking.checker import Checker
-from drp._evidence.checking.grounds import Grounds
+from drp._evidence.checking.cited_text import CitedText
 
-__all__ = ["Checker", "Grounds"]
+__all__ = ["Checker", "CitedText"]

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from itertools import islice
 
 from drp._errors import ModelUnavailableError
+from drp._evidence.checking.cited_text import CitedText, Line, keys
 from drp._evidence.checking.entailment import Inference, infer
 from drp._evidence.checking.facts import facts, statements_of
-from drp._evidence.checking.grounds import Grounds, Line, keys
 from drp._evidence.checking.premises import windows
 from drp._evidence.checking.qualifiers import dropped_qualifiers
 from drp._evidence.checking.roles import converse, reversed_roles
-from drp._evidence.checking.rules import Breach, hard_breach, is_same_point, with_figures_of
+from drp._evidence.checking.rules import Violation, hard_violation, is_same_point, with_figures_of
 from drp._evidence.relevance import log_odds, probability
 from drp._inference import Models
 from drp._records import Check, Judgement, Quote
@@ -55,80 +55,80 @@ class Checker:
         self.models = models
         self.failure = ""  # why the model did not run, if it ever did not
 
-    def check(self, claim: str, grounds: Grounds) -> Judgement:
+    def check(self, claim: str, cited_text: CitedText) -> Judgement:
         claim = flat(claim)
         if not words(claim):
             return Judgement(check="unchecked", reason="The claim is empty.")
-        if not grounds.lines:
+        if not cited_text.lines:
             return Judgement(check="unchecked", reason="The source has no text to check against.")
-        if quote := grounds.verbatim(claim):
+        if quote := cited_text.verbatim(claim):
             return _judgement("supported", _VERBATIM, quote, "The source says this word for word.")
-        ranked = grounds.ranked(claim)
+        ranked = cited_text.ranked(claim)
         if not (is_english(claim) and is_english(" ".join(line.text for line in ranked[:3]))):
             return Judgement(check="unchecked", reason="The checker reads only English, and this is not verbatim.")
-        if all(_only_asks(claim, line, grounds) for line in ranked):
+        if all(_only_asks(claim, line, cited_text) for line in ranked):
             return _judgement("unsupported", _AGAINST_A_RULE, ranked[0].quote(), "The source only asks this.")
-        if breach := hard_breach(claim, grounds, ranked[0].text):
-            return _judgement(breach.check, _AGAINST_A_RULE, ranked[0].quote(), breach.reason)
+        if violation := hard_violation(claim, cited_text, ranked[0].text):
+            return _judgement(violation.check, _AGAINST_A_RULE, ranked[0].quote(), violation.reason)
         try:
-            return self._by_entailment(claim, grounds)
+            return self._by_entailment(claim, cited_text)
         except ModelUnavailableError as error:
             self.failure = str(error)
             return Judgement(check="unchecked", reason=f"The check could not run: {error}.")
 
-    def _by_entailment(self, claim: str, grounds: Grounds) -> Judgement:
+    def _by_entailment(self, claim: str, cited_text: CitedText) -> Judgement:
         parts = facts(claim)
         if max(map(word_count, parts)) > _LONGEST_CLAIM:
             return Judgement(check="unchecked", reason=f"It has a sentence of more than {_LONGEST_CLAIM} words.")
         if word_count(claim) > _LONGEST_CLAIM:
-            return _weakest([self.check(part, grounds) for part in parts])
-        reading = self.read(claim, grounds)
+            return _weakest([self.check(part, cited_text) for part in parts])
+        reading = self.read(claim, cited_text)
         quote = _deciding_quote(claim, reading.lines)
         chance = probability(_CALIBRATION, [1.0, log_odds(reading.inference.entails)])
         # Where the model refuses anyway, a slip gives the better reason, but must not soften a contradiction.
         is_refuted = reading.inference.contradicts >= _CONTRADICTED
         slips = (each for each in _slips(claim, reading) if each.check == "contradicted" or not is_refuted)
         is_near = reading.inference.entails >= _LIKELY or reading.coverage(claim) >= _MOSTLY_COVERED
-        breach = next(slips, None) if is_near else None
+        violation = next(slips, None) if is_near else None
         if reading.inference.entails >= SUPPORTED:
-            breach = breach or self._failing_part(claim, grounds) or self._fits_opposite(reading)
-        if breach:
-            judgement = _judgement(breach.check, _AGAINST_A_RULE, quote, breach.reason)
+            violation = violation or self._failing_part(claim, cited_text) or self._fits_opposite(reading)
+        if violation:
+            judgement = _judgement(violation.check, _AGAINST_A_RULE, quote, violation.reason)
         else:
             check, reason = _verdict(reading, parts)
             judgement = _judgement(check, chance, quote, reason)
         return judgement.but(premise=reading.premise)
 
-    def _failing_part(self, claim: str, grounds: Grounds) -> Breach | None:
+    def _failing_part(self, claim: str, cited_text: CitedText) -> Violation | None:
         """Read with a whole passage, the model can pass a claim whose two halves have changed subjects."""
         for part in parts if len(parts := statements_of(claim)) > 1 else []:
-            if self.read(part, grounds, _PART_WORDS).inference.entails < _PART_FAILS:
-                return Breach("part", "partial", _only_in_part(part))
+            if self.read(part, cited_text, _PART_WORDS).inference.entails < _PART_FAILS:
+                return Violation("part", "partial", _only_in_part(part))
         return None
 
-    def _fits_opposite(self, reading: Reading) -> Breach | None:
+    def _fits_opposite(self, reading: Reading) -> Violation | None:
         """The model can overlook one word, and then entails a claim and its opposite alike."""
         opposites = list(islice(_opposites(reading), _MOST_OPPOSITES))
         inferences = infer(self.models, [(reading.premise, opposite) for opposite, _, _ in opposites])
         for (_, margin, change), inference in zip(opposites, inferences, strict=True):
             if log_odds(reading.inference.entails) - log_odds(inference.entails) < margin:
-                return Breach("opposite", "partial", f"The source fits the claim just as well {change}.")
+                return Violation("opposite", "partial", f"The source fits the claim just as well {change}.")
         return None
 
-    def read(self, claim: str, grounds: Grounds, size: int = _PASSAGE_WORDS) -> Reading:
-        ranked = self._ranked(claim, grounds)
+    def read(self, claim: str, cited_text: CitedText, size: int = _PASSAGE_WORDS) -> Reading:
+        ranked = self._ranked(claim, cited_text)
         readings = []
-        for window in windows(claim, grounds, ranked, size):
-            premise = grounds.premise(window)
+        for window in windows(claim, cited_text, ranked, size):
+            premise = cited_text.premise(window)
             respelt = with_figures_of(premise, claim)
             readings.append(Reading(respelt, window, premise, infer(self.models, [(premise, respelt)])[0]))
         return max(readings, key=lambda reading: reading.inference.entails)
 
-    def _ranked(self, claim: str, grounds: Grounds) -> list[Line]:
+    def _ranked(self, claim: str, cited_text: CitedText) -> list[Line]:
         """Return the lines by shared terms, with the reranker's help in finding the one that the claim rewords."""
-        ranked = [line for line in grounds.ranked(claim) if not _only_asks(claim, line, grounds)]
+        ranked = [line for line in cited_text.ranked(claim) if not _only_asks(claim, line, cited_text)]
         if len(ranked) < 2:
-            return ranked or grounds.lines
+            return ranked or cited_text.lines
         if not (reranker := self.models.reranker):
             raise ModelUnavailableError(self.models.missing["reranker"])
         scores = reranker.logits([(claim, line.text) for line in ranked[:_RERANKED_LINES]])[:, -1]
@@ -136,7 +136,7 @@ class Checker:
         return [*(ranked[n] for n in order), *ranked[_RERANKED_LINES:]]
 
 
-def _slips(claim: str, reading: Reading) -> Iterator[Breach]:
+def _slips(claim: str, reading: Reading) -> Iterator[Violation]:
     sentences = [line.text for line in reading.lines]
     yield from reversed_roles(claim, sentences[:3])
     yield from dropped_qualifiers(claim, sentences[:2])
@@ -176,11 +176,13 @@ def _only_in_part(lacking: str) -> str:
     return f"The source may bear out part of it, but not: “{shortened(lacking, 120)}”"
 
 
-def _only_asks(claim: str, line: Line, grounds: Grounds) -> bool:
+def _only_asks(claim: str, line: Line, cited_text: CitedText) -> bool:
     """Return whether it is a question with the claim's words, which the model would take for an assertion."""
     if not (line.text.endswith("?") and is_same_point(claim, line.text)):
         return False
-    return not any(reply.text.startswith(("Yes", "No")) for reply in grounds.lines[line.number + 1 : line.number + 2])
+    return not any(
+        reply.text.startswith(("Yes", "No")) for reply in cited_text.lines[line.number + 1 : line.number + 2]
+    )
 
 
 def _deciding_quote(claim: str, window: Sequence[Line]) -> Quote:

@@ -4,25 +4,25 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from drp._evidence.checking.grounds import Grounds, Line
+from drp._evidence.checking.cited_text import CitedText, Line
 from drp._records import Block
 from drp._text.quantities import Quantity
 from drp._text.words import term_set
 
 
-def is_count(claim: str, figure: Quantity, grounds: Grounds) -> bool:
+def is_count(claim: str, figure: Quantity, cited_text: CitedText) -> bool:
     """Return whether the figure counts the items, or some of the items, of a list that the claim is about."""
     if figure.kind:
         return False
-    sizes = set(_sizes(claim, grounds))
+    sizes = set(_sizes(claim, cited_text))
     is_part = claim.startswith(" of ", figure.end) and figure.value <= max(sizes, default=0)
     return figure.value in sizes or is_part
 
 
-def _sizes(claim: str, grounds: Grounds) -> Iterator[int]:
-    nearest = grounds.ranked(claim)[0]
+def _sizes(claim: str, cited_text: CitedText) -> Iterator[int]:
+    nearest = cited_text.ranked(claim)[0]
     yield from _enumerations(nearest.text)
-    lines = [line for line in grounds.lines if line.document is nearest.document]
+    lines = [line for line in cited_text.lines if line.document is nearest.document]
     headed = [line for line in lines if term_set(line.sentence.heading) & term_set(claim)]
     section = headed or [line for line in lines if line.sentence.heading == nearest.sentence.heading]
     blocks = _blocks_of(section)

@@ -7,7 +7,7 @@ is read with that row alone.
 import re
 from collections.abc import Iterator
 
-from drp._evidence.checking.grounds import Grounds, Line
+from drp._evidence.checking.cited_text import CitedText, Line
 from drp._text.words import words
 
 _ROWS_TRIED = 2
@@ -18,18 +18,18 @@ _ACROSS_ROWS = re.compile(
 )
 
 
-def windows(claim: str, grounds: Grounds, ranked: list[Line], size: int) -> Iterator[list[Line]]:
+def windows(claim: str, cited_text: CitedText, ranked: list[Line], size: int) -> Iterator[list[Line]]:
     """Yield the premises to try. `ranked` has the lines that bear most on the claim first."""
     best = ranked[0]
     rows = [line for line in ranked if _label(line) and line.sentence.form == best.sentence.form]
     named = [row for row in rows if _is_named(_label(row), claim)]
     is_table = best.sentence.form == "row"
     if best not in rows or _ACROSS_ROWS.search(claim) or _has_subjects_in_columns(best) or not (named or is_table):
-        yield grounds.window(claim, ranked, size)
+        yield cited_text.window(claim, ranked, size)
         return
     rest = [line for line in ranked if line not in rows]
     for chosen in [named] if named else [[row] for row in rows[:_ROWS_TRIED]]:
-        yield grounds.window(claim, [*chosen, *rest], size)
+        yield cited_text.window(claim, [*chosen, *rest], size)
 
 
 def _label(line: Line) -> str:

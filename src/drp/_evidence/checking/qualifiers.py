@@ -6,7 +6,7 @@ The rest of such a claim is the source's own, and an entailment model often pass
 import re
 from collections.abc import Iterator, Sequence
 
-from drp._evidence.checking.rules import Breach
+from drp._evidence.checking.rules import Violation
 from drp._text.words import shortened, term_set
 
 _CLAUSE_END = re.compile(r"[,;:()]| [-–—]+ |—| (?:but|while|whereas|although|because) ")
@@ -44,7 +44,7 @@ _ANY_CONDITION = re.compile(
 _SCOPE_WORDS = 8  # after a hedge or quantifier, that it is taken to govern
 
 
-def dropped_qualifiers(claim: str, sentences: Sequence[str]) -> Iterator[Breach]:
+def dropped_qualifiers(claim: str, sentences: Sequence[str]) -> Iterator[Violation]:
     """`sentences` are those of the source that the claim rests on, the deciding one first."""
     deciding, others = sentences[0], " ".join(sentences[1:])
     # What the other sentences say too may have been taken from them, where it has no limit.
@@ -54,7 +54,7 @@ def dropped_qualifiers(claim: str, sentences: Sequence[str]) -> Iterator[Breach]
     yield from _dropped_conditions(claim, deciding)
 
 
-def _dropped_limits(claim: str, sentence: str) -> Iterator[Breach]:
+def _dropped_limits(claim: str, sentence: str) -> Iterator[Violation]:
     is_absolute = _found(_ABSOLUTE, claim) - _found(_ABSOLUTE, sentence)
     for found in _LIMIT.finditer(sentence):
         # A softener that the sentence has in another place stands for that one, but any hedge serves for a hedge.
@@ -66,14 +66,14 @@ def _dropped_limits(claim: str, sentence: str) -> Iterator[Breach]:
         scope = term_set(governed) - term_set(sentence[: found.start()])
         needed = 1 if is_absolute else max(len(scope) / 2, min(2, len(scope)))
         if scope and len(scope & term_set(claim)) >= needed:
-            yield Breach("hedge", "partial", f"The source says only “{found[0]}”, and the claim drops that.")
+            yield Violation("hedge", "partial", f"The source says only “{found[0]}”, and the claim drops that.")
 
 
 def _found(pattern: re.Pattern[str], text: str) -> set[str]:
     return {word.lower() for word in pattern.findall(text)}
 
 
-def _dropped_conditions(claim: str, sentence: str) -> Iterator[Breach]:
+def _dropped_conditions(claim: str, sentence: str) -> Iterator[Violation]:
     if _ANY_CONDITION.search(claim):
         return
     for found in _CONDITION.finditer(sentence):
@@ -82,4 +82,4 @@ def _dropped_conditions(claim: str, sentence: str) -> Iterator[Breach]:
         wanted, claimed = term_set(condition) - rest, term_set(claim)
         if wanted and 4 * len(wanted & claimed) < len(wanted) and 2 * len(claimed & rest) >= len(claimed):
             clause = shortened(found[0] + condition, 100).rstrip(".")
-            yield Breach("condition", "partial", f"The source says this only with a condition: “{clause}”.")
+            yield Violation("condition", "partial", f"The source says this only with a condition: “{clause}”.")

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from drp._evidence.checking.rules import Breach
+from drp._evidence.checking.rules import Violation
 from drp._text.words import capitalised, shortened, term_set, words
 
 _REASON_FOLLOWS = (
@@ -39,17 +39,19 @@ class _Sides(NamedTuple):
     link: str
 
 
-def reversed_roles(claim: str, sentences: Sequence[str]) -> Iterator[Breach]:
+def reversed_roles(claim: str, sentences: Sequence[str]) -> Iterator[Violation]:
     """`sentences` are those of the source that the claim rests on."""
     stated = [sides for sentence in sentences for sides in _sides(sentence)]
     for ours in _sides(claim):
         alike = [theirs for theirs in stated if theirs.relation == ours.relation]
         kept = max((_fit(ours, theirs.first, theirs.second) for theirs in alike), default=0)
         if any(_fit(ours, theirs.second, theirs.first) > kept for theirs in alike):
-            yield Breach("roles", "contradicted", f"The source has the two sides of “{ours.link}” the other way round.")
+            yield Violation(
+                "roles", "contradicted", f"The source has the two sides of “{ours.link}” the other way round."
+            )
     if pair := _exchanged(_lowered(claim), _lowered(sentences[0])):
         first, second = (shortened(phrase, 60) for phrase in pair)
-        yield Breach("roles", "contradicted", f"The source has “{first}” and “{second}” the other way round.")
+        yield Violation("roles", "contradicted", f"The source has “{first}” and “{second}” the other way round.")
 
 
 def converse(claim: str, sentences: Sequence[str]) -> str:

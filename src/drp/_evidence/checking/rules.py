@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from drp._evidence.checking.cited_text import CitedText, keys, spelling
 from drp._evidence.checking.counts import is_count
-from drp._evidence.checking.grounds import Grounds, keys, spelling
 from drp._records import Check
 from drp._text.dates import MONTHS, dates
 from drp._text.lexicon import PLAIN_WORDS, STOP_WORDS, is_verb, wordset
@@ -34,24 +34,24 @@ _PLACE_ENDINGS = re.compile(r"(?:ian|ean|ese|ish|an|ia|en|ey|[aeiny])?s?$")
 
 
 @dataclass(frozen=True)
-class Breach:
+class Violation:
     rule: str
     check: Check
     reason: str
 
 
-def hard_breach(claim: str, grounds: Grounds, closest: str) -> Breach | None:
+def hard_violation(claim: str, cited_text: CitedText, closest: str) -> Violation | None:
     """Return the first thing that the claim has invented. `closest` is the sentence nearest to it."""
-    text = grounds.text
+    text = cited_text.text
     rules = (
         misquotations(claim, text),
         _dates(claim, text, closest),
-        _figures(claim, grounds, closest),
+        _figures(claim, cited_text, closest),
         _identifiers(claim, text),
         _opening_name(claim, text, closest),
         unknown_names(claim, text),
     )
-    return next((breach for rule in rules for breach in rule), None)
+    return next((violation for rule in rules for violation in rule), None)
 
 
 def is_same_point(claim: str, sentence: str) -> bool:
@@ -59,7 +59,7 @@ def is_same_point(claim: str, sentence: str) -> bool:
     return bool(wanted) and len(wanted & keys(sentence)) >= _SAME_POINT * len(wanted)
 
 
-def misquotations(claim: str, text: str) -> Iterator[Breach]:
+def misquotations(claim: str, text: str) -> Iterator[Violation]:
     for match in _QUOTATION.finditer(claim):
         quoted = match[match.lastindex or 0]
         said = _unaccented(spelling(text)).replace(" ?", "")
@@ -69,36 +69,38 @@ def misquotations(claim: str, text: str) -> Iterator[Breach]:
                 text
             )  # a word in scare quotes may be inflected
             if wanted.strip() and wanted not in said and not is_term:
-                yield Breach(
+                yield Violation(
                     "quotation", "unsupported", f"The source does not hold the quoted words “{shortened(quoted, 80)}”."
                 )
 
 
-def _dates(claim: str, text: str, closest: str) -> Iterator[Breach]:
+def _dates(claim: str, text: str, closest: str) -> Iterator[Violation]:
     for date in dates(claim):
         readings = [other for other in dates(claim) if other.start == date.start]
         here, anywhere = (any(r.fits(stated) for r in readings for stated in dates(t)) for t in (closest, text))
         rivals = [stated for stated in dates(closest) if not any(other.fits(stated) for other in dates(claim))]
         rivals = [stated for stated in rivals if stated.day or not date.day or stated.month != date.month]
         if not here and rivals and is_same_point(claim, closest) and (not anywhere or len(dates(closest)) == 1):
-            yield Breach("date", "contradicted", f"The claim says {date.text}, but the source says {rivals[0].text}.")
+            yield Violation(
+                "date", "contradicted", f"The claim says {date.text}, but the source says {rivals[0].text}."
+            )
         elif not anywhere and (date.day or MONTHS[date.month - 1] not in text):
-            yield Breach("date", "unsupported", f"The source does not give the date {date.text}.")
+            yield Violation("date", "unsupported", f"The source does not give the date {date.text}.")
 
 
-def _figures(claim: str, grounds: Grounds, closest: str) -> Iterator[Breach]:
+def _figures(claim: str, cited_text: CitedText, closest: str) -> Iterator[Violation]:
     for figure in firm_figures(claim):
         if any(agrees(figure, stated) for stated in quantities(closest)):
             continue
-        anywhere = any(agrees(figure, stated) for stated in quantities(grounds.text))
+        anywhere = any(agrees(figure, stated) for stated in quantities(cited_text.text))
         unclaimed = [q for q in firm_figures(closest) if not any(agrees(own, q) for own in quantities(claim))]
         rivals = [q for q in unclaimed if _in_same_place(claim, figure, closest, q, strictly=anywhere)]
         if rivals and is_same_point(claim, closest):
-            yield Breach(
+            yield Violation(
                 "figure", "contradicted", f"The claim says {figure.text}, but the source says {rivals[0].text}."
             )
-        elif not (anywhere or is_count(claim, figure, grounds)):
-            yield Breach("figure", "unsupported", f"The source does not give the figure {figure.text}.")
+        elif not (anywhere or is_count(claim, figure, cited_text)):
+            yield Violation("figure", "unsupported", f"The source does not give the figure {figure.text}.")
 
 
 def with_figures_of(text: str, claim: str) -> str:
@@ -129,12 +131,12 @@ def _is_prefix(word: str) -> bool:
     return word in ("top", "under", "over", "mid", "to", "by", "of", "in", "USD", "EUR", "GBP", "Rs")
 
 
-def _identifiers(claim: str, text: str) -> Iterator[Breach]:
+def _identifiers(claim: str, text: str) -> Iterator[Violation]:
     """The number in a name is held to the source wherever the source numbers that name."""
     for match in _IDENTIFIER.finditer(claim):
         numbers = re.findall(rf"\b{re.escape(match[1])}[- ]?(\d+)", text, re.IGNORECASE)
         if numbers and match[2] not in numbers:
-            yield Breach("name", "unsupported", f"The source numbers {match[1]} {numbers[0]}, not {match[2]}.")
+            yield Violation("name", "unsupported", f"The source numbers {match[1]} {numbers[0]}, not {match[2]}.")
 
 
 def _in_same_place(claim: str, figure: Quantity, sentence: str, other: Quantity, strictly: bool) -> bool:
@@ -161,16 +163,16 @@ def unknown_opener(claim: str, text: str, before_any_word: bool = False) -> str:
     return opening[1] if not term_set(word) & term_set(text) and any(unknown_names(f"of {opening[1]}", text)) else ""
 
 
-def _opening_name(claim: str, text: str, closest: str) -> Iterator[Breach]:
+def _opening_name(claim: str, text: str, closest: str) -> Iterator[Violation]:
     """Such a word counts as a name where it stands in for one of the source's."""
     if (opener := unknown_opener(claim, text)) and is_same_point(claim, f"{opener} {closest}"):
         unclaimed = [name for name in names(f"of {closest}") if not term_set(name) & term_set(claim)]
         # The source's own first word is as doubtful, so it has to have a capital elsewhere too, or be two words.
         if any(" " in name or name in names(text) for name in unclaimed):
-            yield Breach("name", "unsupported", f"The source does not name {opener}.")
+            yield Violation("name", "unsupported", f"The source does not name {opener}.")
 
 
-def unknown_names(claim: str, text: str) -> Iterator[Breach]:
+def unknown_names(claim: str, text: str) -> Iterator[Violation]:
     """A name passes if the source has a part of it, unless there that part belongs to someone else."""
     known = {_root(word) for word in _parts(text)} | _initials(text)
     acronyms = set(_parts(" ".join(re.findall(r"\b(?:[A-Z]\.?){2,}", text))))
@@ -182,11 +184,11 @@ def unknown_names(claim: str, text: str) -> Iterator[Breach]:
         parts = [part for part in parts if len(part) > 1 and part not in _parts(units) and part not in PLAIN_WORDS]
         found = [part for part in parts if known & _variants(part)]
         if parts and not (found or _initials(name) & acronyms or "".join(parts) in known or _is_spelt_out(name, text)):
-            yield Breach("name", "unsupported", f"The source does not name {name}.")
+            yield Violation("name", "unsupported", f"The source does not name {name}.")
         elif re.search(r"[\d+-]", name) or _initials(name) & acronyms or (is_opening and _is_plain(parts[:1])):
             continue
         elif found and (other := _namesake(parts, found, text)):
-            yield Breach("name", "unsupported", f"The source names {other}, not {name}.")
+            yield Violation("name", "unsupported", f"The source names {other}, not {name}.")
 
 
 def _is_plain(parts: list[str]) -> bool:

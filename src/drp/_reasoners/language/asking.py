@@ -50,7 +50,7 @@ class _CutOffError(UnusableError):
     """The reply began, and reached the cap before its end."""
 
 
-class Asker:
+class LLMClient:
     def __init__(
         self,
         models: Mapping[str, LanguageModel],

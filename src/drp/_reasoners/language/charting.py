@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from drp._reasoners.language.asking import Asker, Task, UnusableError, with_blocks
+from drp._reasoners.language.asking import LLMClient, Task, UnusableError, with_blocks
 from drp._reasoners.language.replies import Charting
 from drp._records import Chart, Inquiry, Survey
 from drp._text import cleaning
@@ -13,7 +13,7 @@ _CHART = Task("chart", "plan", material=4000, reply=700)
 _LONGEST_NAME = 5  # words
 
 
-def chart(asker: Asker, topic: str, survey: Survey, asked: Sequence[Inquiry]) -> Chart | None:
+def chart(llm_client: LLMClient, topic: str, survey: Survey, asked: Sequence[Inquiry]) -> Chart | None:
     quotes = list(dict.fromkeys(f"{finding.source.title}: {finding.quote.text}" for finding in survey.findings))
 
     def attested(names: list[str]) -> list[str]:
@@ -35,4 +35,4 @@ def chart(asker: Asker, topic: str, survey: Survey, asked: Sequence[Inquiry]) ->
 
     history = [f"{'Answered' if each.answered else 'Not answered'}: {each.question}" for each in asked]
     blocks = [f"<quote>{cleaning.inert(quote)}</quote>" for quote in quotes]
-    return asker.ask(_CHART, with_blocks("\n".join([f"Topic: {topic}", *history]), blocks), Charting, use)
+    return llm_client.ask(_CHART, with_blocks("\n".join([f"Topic: {topic}", *history]), blocks), Charting, use)

@@ -7,7 +7,7 @@ from drp._evidence.judging import Case, Ruling
 from drp._llm.model import tokens_in
 from drp._reasoners import Refusal, ResearchState, Review, Shown, Step
 from drp._reasoners.language import writing
-from drp._reasoners.language.asking import Asker, Task, with_blocks
+from drp._reasoners.language.asking import LLMClient, Task, with_blocks
 from drp._reasoners.language.planning import asked, sub_query
 from drp._reasoners.language.replies import PlanReview, Rulings, Verdict, Wordings
 from drp._records import Plan, Question, SubQuery
@@ -20,16 +20,16 @@ _CASES_PER_CALL = 40
 
 
 class LanguageEditor:
-    def __init__(self, asker: Asker) -> None:
-        self._asker = asker
+    def __init__(self, llm_client: LLMClient) -> None:
+        self._llm_client = llm_client
 
     @property
     def identity(self) -> str:
-        return self._asker.identity
+        return self._llm_client.identity
 
     @property
     def failures(self) -> list[tuple[str, str]]:
-        return self._asker.failures
+        return self._llm_client.failures
 
     def judge(self, cases: Sequence[Case]) -> dict[int, Ruling]:
         """Return the rulings by each case's place. Cases that did not fit one call go into the next."""
@@ -53,24 +53,24 @@ class LanguageEditor:
         def use(reply: Rulings) -> dict[int, Ruling]:
             return {each.number - 1: _ruling(each) for each in reply.rulings if 1 <= each.number <= shown}
 
-        found = self._asker.ask(_SETTLE, material, Rulings, use)
+        found = self._llm_client.ask(_SETTLE, material, Rulings, use)
         return (len(cases), {}) if found is None else (shown, found)
 
     def research(self, state: ResearchState, passages: Sequence[Shown]) -> Step | None:
-        return writing.research(self._asker, state, passages)
+        return writing.research(self._llm_client, state, passages)
 
     def write(self, question: Question, passages: Sequence[Shown], lacking: Sequence[str], max_words: int) -> str:
-        return writing.write(self._asker, question, passages, lacking, max_words)
+        return writing.write(self._llm_client, question, passages, lacking, max_words)
 
     def repair(self, refusals: Sequence[Refusal]) -> dict[int, str]:
-        return writing.repair(self._asker, refusals)
+        return writing.repair(self._llm_client, refusals)
 
     def review(self, question: Question, report: str) -> Review:
-        return writing.review(self._asker, question, report)
+        return writing.review(self._llm_client, question, report)
 
     def translate(self, texts: Sequence[str], language: str) -> dict[int, str]:
         blocks = [f"{number}. {cleaning.inert(text)}" for number, text in enumerate(texts, 1)]
-        return self._asker.ask(_TRANSLATE, with_blocks(f"Into: {language}", blocks), Wordings, _by_place) or {}
+        return self._llm_client.ask(_TRANSLATE, with_blocks(f"Into: {language}", blocks), Wordings, _by_place) or {}
 
     def review_plan(self, question: Question, plan: Plan) -> tuple[list[SubQuery], list[SubQuery]]:
         def use(reply: PlanReview) -> tuple[list[SubQuery], list[SubQuery]]:
@@ -79,7 +79,7 @@ class LanguageEditor:
             return strays * (len(strays) < len(plan.sub_queries)), lacking
 
         parts = [f"{number}. {sub.text}" for number, sub in enumerate(plan.sub_queries, 1)]
-        return self._asker.ask(_REVIEW_PLAN, with_blocks(asked(question), parts), PlanReview, use) or ([], [])
+        return self._llm_client.ask(_REVIEW_PLAN, with_blocks(asked(question), parts), PlanReview, use) or ([], [])
 
 
 def _ruling(verdict: Verdict) -> Ruling:

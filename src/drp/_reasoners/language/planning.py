@@ -4,7 +4,7 @@ import datetime
 import re
 from typing import get_args
 
-from drp._reasoners.language.asking import Asker, Task, UnusableError, with_blocks
+from drp._reasoners.language.asking import LLMClient, Task, UnusableError, with_blocks
 from drp._reasoners.language.replies import Clarifying, Part, Planning
 from drp._records import Clarification, Dimension, Plan, Question, SubQuery, Survey
 from drp._settings import ScholarName
@@ -19,7 +19,7 @@ _MOST_DIMENSIONS, _LONGEST_DIMENSION = 3, 5
 _PLACES = ("web", "scholar", *get_args(ScholarName))
 
 
-def clarify(asker: Asker, question: str) -> list[Clarification] | None:
+def clarify(llm_client: LLMClient, question: str) -> list[Clarification] | None:
     def use(reply: Clarifying) -> list[Clarification]:
         pairs = [(cleaning.question(d.question), cleaning.heading(d.assumption)) for d in reply.doubts]
         usable = [
@@ -27,10 +27,10 @@ def clarify(asker: Asker, question: str) -> list[Clarification] | None:
         ]
         return usable if reply.is_vague else []
 
-    return asker.ask(_CLARIFY, with_blocks(f"Question: {question}", []), Clarifying, use)
+    return llm_client.ask(_CLARIFY, with_blocks(f"Question: {question}", []), Clarifying, use)
 
 
-def plan(asker: Asker, question: Question, survey: Survey, today: datetime.date) -> Plan | None:
+def plan(llm_client: LLMClient, question: Question, survey: Survey, today: datetime.date) -> Plan | None:
     def use(reply: Planning) -> Plan:
         subs = list({sub.text: sub for sub in map(sub_query, reply.parts) if sub.text}.values())[:MOST_PARTS]
         if not subs:
@@ -47,7 +47,7 @@ def plan(asker: Asker, question: Question, survey: Survey, today: datetime.date)
 
     held = [f"<note>{cleaning.inert(f'{f.source.title}: {f.quote.text}')}</note>" for f in survey.findings[:12]]
     head = f"Today: {today}\n{asked(question)}" + "\n\nThe user's notes hold, among other things:" * bool(held)
-    return asker.ask(_PLAN, with_blocks(head, held), Planning, use)
+    return llm_client.ask(_PLAN, with_blocks(head, held), Planning, use)
 
 
 def asked(question: Question) -> str:

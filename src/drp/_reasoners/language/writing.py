@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from drp._llm.model import tokens_in
 from drp._reasoners import Refusal, ResearchState, Review, Shown, Step
-from drp._reasoners.language.asking import Asker, Task, UnusableError, fitting, with_blocks
+from drp._reasoners.language.asking import LLMClient, Task, UnusableError, fitting, with_blocks
 from drp._reasoners.language.planning import asked
 from drp._reasoners.language.replies import ReportReview, Researching, Wordings, Writing
 from drp._records import Opinion, Question
@@ -23,7 +23,7 @@ _MOST_EDITS = 8
 _SHORTEST_CAP = 200  # words; terse notes take more words to tell than they have
 
 
-def research(asker: Asker, state: ResearchState, passages: Sequence[Shown]) -> Step | None:
+def research(llm_client: LLMClient, state: ResearchState, passages: Sequence[Shown]) -> Step | None:
     seen: list[str] = []
 
     def material(tokens: int) -> str:
@@ -38,7 +38,7 @@ def research(asker: Asker, state: ResearchState, passages: Sequence[Shown]) -> S
         searches = [shortened(text, 200) for text in map(cleaning.heading, reply.search) if term_set(text)]
         return Step(seen, kept, searches, list(map(flat, reply.read)), reply.nothing_answers)
 
-    return asker.ask(_RESEARCH, material, Researching, use)
+    return llm_client.ask(_RESEARCH, material, Researching, use)
 
 
 def _account(state: ResearchState, tokens: int) -> str:
@@ -51,7 +51,9 @@ def _account(state: ResearchState, tokens: int) -> str:
     return "\n".join([asked(state.question), f"You search {place}, and have {turns}.", "Points:", *points, *earlier])
 
 
-def write(asker: Asker, question: Question, passages: Sequence[Shown], lacking: Sequence[str], max_words: int) -> str:
+def write(
+    llm_client: LLMClient, question: Question, passages: Sequence[Shown], lacking: Sequence[str], max_words: int
+) -> str:
     def material(tokens: int) -> str:
         head = "\n".join([asked(question), *(f"No passage was found for: {point}" for point in lacking)])
         fit = [passages[number] for number in fitting(list(map(_block, passages)), tokens - tokens_in(head) - 30)]
@@ -67,14 +69,14 @@ def write(asker: Asker, question: Question, passages: Sequence[Shown], lacking: 
             raise UnusableError("no sentence cited a passage by its id")
         return reply.report
 
-    return asker.ask(_DRAFT, material, Writing, use) or ""
+    return llm_client.ask(_DRAFT, material, Writing, use) or ""
 
 
-def repair(asker: Asker, refusals: Sequence[Refusal]) -> dict[int, str]:
+def repair(llm_client: LLMClient, refusals: Sequence[Refusal]) -> dict[int, str]:
     def use(reply: Wordings) -> dict[int, str]:
         return {each.number - 1: flat(each.text) for each in reply.sentences if 1 <= each.number <= len(refusals)}
 
-    return asker.ask(_REPAIR, _with_passages(refusals), Wordings, use) or {}
+    return llm_client.ask(_REPAIR, _with_passages(refusals), Wordings, use) or {}
 
 
 def _with_passages(refusals: Sequence[Refusal]) -> Callable[[int], str]:
@@ -90,14 +92,14 @@ def _with_passages(refusals: Sequence[Refusal]) -> Callable[[int], str]:
     return with_blocks("Refused sentences, and passages:", [*blocks, *map(_block, others.values())])
 
 
-def review(asker: Asker, question: Question, report: str) -> Review:
+def review(llm_client: LLMClient, question: Question, report: str) -> Review:
     def use(reply: ReportReview) -> Review:
         scores = {"Scope Discipline": reply.scope, "Actionability for Caller": reply.usefulness}
         opinion = Opinion(answers=reply.answers_the_question, scores={k: v for k, v in scores.items() if 1 <= v <= 5})
         return Review(opinion, [(each.sentence, each.replacement) for each in reply.edits[:_MOST_EDITS]])
 
     material = with_blocks(f"{asked(question)}\n\nThe report:", report.split("\n\n"))
-    return asker.ask(_REVIEW, material, ReportReview, use) or Review(Opinion(), [])
+    return llm_client.ask(_REVIEW, material, ReportReview, use) or Review(Opinion(), [])
 
 
 def _block(passage: Shown) -> str:

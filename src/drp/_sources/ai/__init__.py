@@ -6,17 +6,17 @@ from dataclasses import replace
 from typing import Literal
 from urllib.parse import quote
 
-from drp._evidence.checking import Checker, Grounds
+from drp._evidence.checking import Checker, CitedText
 from drp._inference.runtime import side_by_side
 from drp._llm.completion import Completion
 from drp._records import Document, Hits, Judgement, Query, Source, digest
 from drp._retrieval.ranker import rank
 from drp._retrieval.work import Work
 from drp._sources.ai.leads import leads_of, sites_of
-from drp._sources.ai.panel import Panel
+from drp._sources.ai.pool import ProviderPool
 from drp._sources.ai.wording import as_document, statements_in
-from drp._sources.haul import Haul
-from drp._sources.outing import Outing
+from drp._sources.context import FetchContext
+from drp._sources.fetch_result import FetchResult
 from drp._sources.web import Web
 from drp._sources.web.following import Follower
 from drp._text.words import shortened, subject_terms, term_set
@@ -29,22 +29,24 @@ STATEMENTS = 16  # of one answer, the nearest to the query
 class OutsideAI:
     def __init__(
         self,
-        outing: Outing,
+        context: FetchContext,
         follower: Follower,
         source_class: Literal["API_AI", "BROWSER_AI"],
-        panel: Panel,
+        pool: ProviderPool,
         web: Web | None = None,
     ) -> None:
         """`web` searches the sites that an AI names without a page. It is None in a run that may not use the web."""
         self._web = web
-        self._outing, self._follower, self._class, self._panel = outing, follower, source_class, panel
+        self._context, self._follower, self._class, self._pool = context, follower, source_class, pool
 
     def search(self, query: Query) -> Hits:
-        answers, failures = self._panel.ask(query)
+        answers, failures = self._pool.ask(query)
         cited = all_at_once(lambda answer: self._cited(answer, query), list(answers.values()))
-        haul = Haul.of([*cited, Haul(failures=failures, was_answered=bool(answers))])
+        fetch_result = FetchResult.of([*cited, FetchResult(failures=failures, was_answered=bool(answers))])
         # A page that one AI found can settle what another says.
-        pages = {work.source.id: work for work in haul.works if query.admits(work.source.date, work.source.year)}
+        pages = {
+            work.source.id: work for work in fetch_result.works if query.admits(work.source.date, work.source.year)
+        }
         said = [self._consultation(name, query, answer) for name, answer in answers.items()]
         checked = defaultdict[str, list[range]](list)
         for work in said:
@@ -52,24 +54,24 @@ class OutsideAI:
                 checked[source].append(numbers)
         works = pages | {work.source.id: work for work in said}
         statements = [replace(works[source], only=tuple(dict.fromkeys(runs))) for source, runs in checked.items()]
-        ranked = haul.hits(query, self._outing.models)
-        return ranked.but(hits=[*rank(statements, query, self._outing.models).hits, *ranked.hits])
+        ranked = fetch_result.hits(query, self._context.models)
+        return ranked.but(hits=[*rank(statements, query, self._context.models).hits, *ranked.hits])
 
     def read(self, source: Source) -> Document:
-        return self._outing.memory.document(source.digest)
+        return self._context.fetch_cache.document(source.digest)
 
-    def _cited(self, answer: Completion, query: Query) -> Haul:
-        haul = self._follower.follow(leads_of(answer, self._outing))
-        if not (sites := sites_of(answer, self._outing)):
-            return haul
+    def _cited(self, answer: Completion, query: Query) -> FetchResult:
+        fetch_result = self._follower.follow(leads_of(answer, self._context))
+        if not (sites := sites_of(answer, self._context)):
+            return fetch_result
         if self._web:
-            return Haul.of([haul, self._web.search_sites(query, sites)])
+            return FetchResult.of([fetch_result, self._web.search_sites(query, sites)])
         reason = "Gemini names only its site, and the source web is needed to find the page"
-        return Haul.of([haul, Haul(unread=dict.fromkeys(sites, reason))])
+        return FetchResult.of([fetch_result, FetchResult(unread=dict.fromkeys(sites, reason))])
 
     def _consultation(self, name: str, query: Query, answer: Completion) -> Work:
         document = as_document(answer)
-        stored = self._outing.memory.keep_document(document)
+        stored = self._context.fetch_cache.keep_document(document)
         source = Source(
             id=digest(f"{name} {stored}")[:10],
             source_class=self._class,
@@ -87,9 +89,9 @@ class OutsideAI:
         sentences, wanted = said.document.sentences, subject_terms(f"{query.text} {query.context}")
         numbers = statements_in(said.document)
         nearest = sorted(numbers, key=lambda n: -len(wanted & term_set(sentences[n].text)))[:STATEMENTS]
-        grounds = Grounds([(page.source.id, page.document, page.source.known_as) for page in pages])
-        checker, by_id = Checker(self._outing.models), {page.source.id: page for page in pages}
-        judgements = side_by_side(lambda number: checker.check(sentences[number].text, grounds), nearest)
+        cited_text = CitedText([(page.source.id, page.document, page.source.known_as) for page in pages])
+        checker, by_id = Checker(self._context.models), {page.source.id: page for page in pages}
+        judgements = side_by_side(lambda number: checker.check(sentences[number].text, cited_text), nearest)
         for number, judgement in zip(nearest, judgements, strict=True):
             is_decided = judgement.check in ("supported", "contradicted")
             passage = _deciding(by_id[judgement.source], judgement) if is_decided else None

@@ -6,14 +6,14 @@ from drp._errors import UsageError
 from drp._records import SourceName
 from drp._settings import Settings
 from drp._sources.ai.browser import chat_sites, name_of
-from drp._sources.ai.consultant import Consultant
+from drp._sources.ai.provider import Provider
 from drp._sources.ai.routing import check_routes
 from drp._sources.ai.vendors import vendors
 
 _NAMED_IN = {"api_ai": vendors, "browser_ai": chat_sites}
 
 
-def roster(sources: Sequence[SourceName], settings: Settings) -> dict[SourceName, list[Consultant]]:
+def roster(sources: Sequence[SourceName], settings: Settings) -> dict[SourceName, list[Provider]]:
     return {source: _NAMED_IN[source](settings) for source in sources if source in _NAMED_IN}
 
 
@@ -22,14 +22,14 @@ def check_ais(sources: Sequence[SourceName], settings: Settings) -> None:
     named = roster(sources, settings)
     apis = vendors(settings) if settings.api_ai else []
     check_routes([*(vendor.name for vendor in apis), *map(name_of, settings.browser_ai)], settings)
-    lacks = [_lack(consultant) for consultants in named.values() for consultant in consultants]
+    lacks = [_lack(provider) for providers in named.values() for provider in providers]
     if all(lacks) and set(sources) == set(named):
         raise UsageError(" ".join(dict.fromkeys(lacks)))
 
 
-def _lack(consultant: Consultant) -> str:
+def _lack(provider: Provider) -> str:
     try:
-        consultant.check()
+        provider.check()
     except UsageError as error:
         return str(error)
     return ""

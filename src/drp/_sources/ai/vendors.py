@@ -10,8 +10,8 @@ from drp._llm.spec import CLIS, Spec, parse_spec
 from drp._net import Service
 from drp._settings import Settings
 from drp._sources.ai import native
-from drp._sources.ai.consultant import Consultant, Errand
 from drp._sources.ai.prompting import OUTPUT_TOKENS
+from drp._sources.ai.provider import Provider, ProviderRequest
 from drp._sources.web import tavily
 
 _FORMS = ", ".join([*(f"{name}[:MODEL]" for name in CLIS), *(f"{name}:MODEL" for name in native.APIS), "tavily"])
@@ -19,14 +19,14 @@ _FORMS = ", ".join([*(f"{name}[:MODEL]" for name in CLIS), *(f"{name}:MODEL" for
 _SEARCH_TOKENS = Spent(input_tokens=40_000, output_tokens=OUTPUT_TOKENS)
 
 
-def vendors(settings: Settings) -> list[Consultant]:
+def vendors(settings: Settings) -> list[Provider]:
     if not settings.api_ai:
         raise UsageError(f"The source api_ai needs the setting api_ai, or DRP_API_AI, to name any of: {_FORMS}.")
     named = [_vendor(name, settings) for name in settings.api_ai]
-    return list({consultant.name: consultant for consultant in named}.values())
+    return list({provider.name: provider for provider in named}.values())
 
 
-def _vendor(name: str, settings: Settings) -> Consultant:
+def _vendor(name: str, settings: Settings) -> Provider:
     if name == "tavily":
         return _tavily(settings)
     with suppress(UsageError):
@@ -38,34 +38,39 @@ def _vendor(name: str, settings: Settings) -> Consultant:
     raise UsageError(f"The setting api_ai names {name!r}. Choose from: {_FORMS}.")
 
 
-def _cli(spec: Spec) -> Consultant:
-    def ask(errand: Errand) -> Completion:
-        with errand.outing.client.calling(Service(str(spec), ""), errand.message):
+def _cli(spec: Spec) -> Provider:
+    def ask(provider_request: ProviderRequest) -> Completion:
+        with provider_request.context.client.calling(Service(str(spec), ""), provider_request.message):
             return ask_cli(
-                spec, errand.prompt, search=True, seconds=errand.seconds, stop=errand.stop, max_cost=errand.max_cost
+                spec,
+                provider_request.prompt,
+                search=True,
+                seconds=provider_request.seconds,
+                stop=provider_request.stop,
+                max_cost=provider_request.max_cost,
             )
 
     tells_cost = spec.provider == "claude-code"
-    return Consultant(str(spec), lambda: check_cli(spec), ask, lambda cost: _SEARCH_TOKENS.but(cost=cost * tells_cost))
+    return Provider(str(spec), lambda: check_cli(spec), ask, lambda cost: _SEARCH_TOKENS.but(cost=cost * tells_cost))
 
 
-def _api(spec: Spec, settings: Settings) -> Consultant:
-    return Consultant(
+def _api(spec: Spec, settings: Settings) -> Provider:
+    return Provider(
         str(spec),
         lambda: native.key_for(spec),
-        lambda errand: native.ask(spec, errand),
+        lambda provider_request: native.ask(spec, provider_request),
         lambda _: _SEARCH_TOKENS.but(cost=native.most_cost(spec, _SEARCH_TOKENS)),
         [native.address_of(spec, settings)],
     )
 
 
-def _tavily(settings: Settings) -> Consultant:
+def _tavily(settings: Settings) -> Provider:
     def check() -> None:
         if not tavily.key_of(settings):
             raise UsageError("The setting api_ai names tavily, which is not set up: set DRP_TAVILY_API_KEY.")
 
-    def ask(errand: Errand) -> Completion:
-        text, urls = tavily.research(errand.outing, errand.prompt.text, errand.seconds)
+    def ask(provider_request: ProviderRequest) -> Completion:
+        text, urls = tavily.research(provider_request.context, provider_request.prompt.text, provider_request.seconds)
         return Completion(text=text, urls=urls)
 
-    return Consultant("tavily", check, ask)
+    return Provider("tavily", check, ask)

@@ -5,7 +5,7 @@ import re
 from drp._errors import SourceError
 from drp._records import Document, Metadata
 from drp._sources import eutils
-from drp._sources.outing import Outing, reading_reply
+from drp._sources.context import FetchContext, reading_reply
 from drp._sources.pages.walls import PageError, document_from_text
 from drp._sources.xml import text_at, text_of
 
@@ -23,11 +23,11 @@ def article_number(url: str) -> str:
     return match[1] if match else ""
 
 
-def read_article(outing: Outing, number: str) -> Document:
+def read_article(context: FetchContext, number: str) -> Document:
     """Return an article's abstract and body. Raises PageError."""
     try:
         with reading_reply():
-            article = eutils.call(outing, "efetch", f"PMC{number}", db="pmc", id=number).find("article")
+            article = eutils.call(context, "efetch", f"PMC{number}", db="pmc", id=number).find("article")
     except SourceError as error:
         raise PageError("closed", f"PMC: {error}") from None
     if article is None or article.find("body") is None:

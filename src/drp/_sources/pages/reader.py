@@ -15,7 +15,7 @@ from drp._net.client import PATIENCE
 from drp._net.pacing import RATE_LIMITED
 from drp._records import Document, Record
 from drp._retrieval.work import Work
-from drp._sources.outing import Outing
+from drp._sources.context import FetchContext
 from drp._sources.pages import pmc
 from drp._sources.pages.walls import PageError, PageState, document_from_text, refuse_walls, without_notices
 from drp._sources.pages.wayback import archived
@@ -35,8 +35,8 @@ class _Page(Record):
 
 
 class Reader:
-    def __init__(self, outing: Outing, at_once: int) -> None:
-        self._outing = outing
+    def __init__(self, context: FetchContext, at_once: int) -> None:
+        self._context = context
         self.asks_archive = True
         self._pool = ThreadPoolExecutor(at_once, thread_name_prefix="drp-page")
         self._pages: dict[str, Future[_Page]] = {}
@@ -48,7 +48,7 @@ class Reader:
         """Begin to fetch a page, unless that has been begun. `patience` is the longest wait for its host's turn."""
         key = page_key(url)
         if key not in self._pages:
-            fetch = self._pool.submit(self._outing.fetched, url, key, _Page, lambda: self._fetch(url, patience))
+            fetch = self._pool.submit(self._context.fetched, url, key, _Page, lambda: self._fetch(url, patience))
             self._pages.setdefault(key, fetch)
         return self._pages[key]
 
@@ -60,10 +60,10 @@ class Reader:
             if patience <= PATIENCE or str(error) != RATE_LIMITED:
                 raise
             # A step of its own, since the run remembers that a less patient fetch failed.
-            page = self._outing.fetched(url, [page_key(url), patience], _Page, lambda: self._fetch(url, patience))
-        if not self._outing.wants(page.original or page.location):  # the cache knows nothing of this run's filters
+            page = self._context.fetched(url, [page_key(url), patience], _Page, lambda: self._fetch(url, patience))
+        if not self._context.wants(page.original or page.location):  # the cache knows nothing of this run's filters
             raise PageError("barred", "it leads to a site that is blocked or outside --site")
-        return self._outing.work(page.location, page.document, url=page.original, **details)
+        return self._context.work(page.location, page.document, url=page.original, **details)
 
     def reread(self, url: str) -> Work:
         """The page itself, never an archived copy. Raises GoneError if it was taken down, and else PageError."""
@@ -76,10 +76,12 @@ class Reader:
 
     def _fetch(self, url: str, patience: float) -> _Page:
         if number := pmc.article_number(url):
-            document = pmc.read_article(self._outing, number)
-            return _Page(location=pmc.article_url(f"PMC{number}"), document=self._outing.memory.keep_document(document))
+            document = pmc.read_article(self._context, number)
+            return _Page(
+                location=pmc.article_url(f"PMC{number}"), document=self._context.fetch_cache.keep_document(document)
+            )
         try:
-            reply = self._outing.client.fetch(url, self._outing.wants, patience)
+            reply = self._context.client.fetch(url, self._context.wants, patience)
             if _is_front_page(reply.url) and not _is_front_page(url) and _host(url) == _host(reply.url):
                 raise PageError("gone", "it redirects to the site's front page")
             return self._kept(reply)
@@ -87,10 +89,14 @@ class Reader:
             failure = PageError("gone" if error.status in (404, 410) else _STATES.get(error.kind, "closed"), str(error))
         except PageError as error:
             failure = error
-        if failure.state not in ("gone", "unreachable") or not self.asks_archive or self._outing.client.is_private(url):
+        if (
+            failure.state not in ("gone", "unreachable")
+            or not self.asks_archive
+            or self._context.client.is_private(url)
+        ):
             raise failure
         try:
-            return self._kept(archived(self._outing.client, url)).but(original=url, state=failure.state)
+            return self._kept(archived(self._context.client, url)).but(original=url, state=failure.state)
         except SourceError as error:
             raise PageError(failure.state, f"{failure} (Wayback Machine: {error})") from None
 
@@ -102,7 +108,7 @@ class Reader:
         except Exception as error:  # whatever a parser makes of one page, the others are read
             raise PageError("closed", f"it could not be parsed ({type(error).__name__})") from error
         refuse_walls(document, markup)
-        return _Page(location=reply.url, document=self._outing.memory.keep_document(without_notices(document)))
+        return _Page(location=reply.url, document=self._context.fetch_cache.keep_document(without_notices(document)))
 
 
 def _parsed(reply: Reply) -> tuple[Document, str]:

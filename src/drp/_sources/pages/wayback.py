@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from drp._errors import SourceError
 from drp._net import Client, Reply, Service
-from drp._sources.outing import reading_reply
+from drp._sources.context import reading_reply
 
 # These are about one page, such as that of a site which has opted out, and not about drp.
 _PER_PAGE = dict.fromkeys((401, 402, 403), "")

@@ -8,7 +8,7 @@ from drp._documents.frontmatter import parse_date
 from drp._errors import SourceError
 from drp._net import Service
 from drp._records import Query
-from drp._sources.outing import Outing, loosened
+from drp._sources.context import FetchContext, loosened
 from drp._sources.scholar.paper import LIMIT, Paper
 from drp._sources.xml import text_at, xml
 from drp._text.urls import doi_in
@@ -17,14 +17,14 @@ SERVICE = Service("arxiv", "https://export.arxiv.org/api/query", gap=3.0, at_onc
 _WITHDRAWN = re.compile(r"\b(?:has been|is|was) (?:withdrawn|retracted)\b|^withdrawn\b", re.IGNORECASE)
 
 
-def search(outing: Outing, query: Query) -> list[Paper]:
+def search(context: FetchContext, query: Query) -> list[Paper]:
     since, until = (f"{date:%Y%m%d}" if date else "" for date in (query.since, query.until))
     window = [f"submittedDate:[{since or '19910101'}0000 TO {until or '29991231'}2359]"] * bool(since or until)
 
     def ask(wanted: Sequence[str]) -> list[Paper]:
         text = " AND ".join([*(f"all:{word}" if word.isalnum() else f'all:"{word}"' for word in wanted), *window])
         params = {"search_query": text, "max_results": LIMIT, "sortBy": "relevance"}
-        feed = xml(outing.client.ask(SERVICE, params=params, about=text).content)
+        feed = xml(context.client.ask(SERVICE, params=params, about=text).content)
         if not feed.tag.endswith("}feed") or "/api/errors" in text_at(feed, "{*}entry/{*}id"):
             raise SourceError("it answered with an error")
         return list(map(_paper, feed.iterfind("{*}entry")))

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from drp._net import NetError, Service
 from drp._records import Query
-from drp._sources.outing import Outing, keywords
+from drp._sources.context import FetchContext, keywords
 from drp._sources.scholar.paper import LIMIT, Paper, plain
 
 SERVICE = Service("crossref", "https://api.crossref.org", gap=0.25, at_once=1)
@@ -15,24 +15,26 @@ _LIST_GAP, _POLITE_LIST_GAP = 1.0, 0.34  # it allows one list query a second, an
 _RETRACTIONS = ("retraction", "partial_retraction", "withdrawal", "removal")  # a correction is none
 
 
-def search(outing: Outing, query: Query) -> list[Paper]:
+def search(context: FetchContext, query: Query) -> list[Paper]:
     bounds = {"has-abstract": "true", "from-pub-date": query.since, "until-pub-date": query.until}
     text = " ".join(keywords(query))
     params = {
         "query": text,
         "rows": LIMIT,
         "filter": ",".join(f"{name}:{value}" for name, value in bounds.items() if value),
-        "mailto": outing.settings.contact_email,
+        "mailto": context.settings.contact_email,
     }
-    service = replace(SERVICE, gap=_POLITE_LIST_GAP if outing.settings.contact_email else _LIST_GAP)
-    works = outing.client.ask(service, "/works", params, about=text).json()["message"]["items"]
+    service = replace(SERVICE, gap=_POLITE_LIST_GAP if context.settings.contact_email else _LIST_GAP)
+    works = context.client.ask(service, "/works", params, about=text).json()["message"]["items"]
     return [_paper(work) for work in works if work.get("title")]
 
 
-def look_up(outing: Outing, doi: str) -> list[Paper]:
+def look_up(context: FetchContext, doi: str) -> list[Paper]:
     """Empty for a DOI that another agency registered."""
     try:
-        reply = outing.client.ask(SERVICE, f"/works/{quote(doi)}", {"mailto": outing.settings.contact_email}, about=doi)
+        reply = context.client.ask(
+            SERVICE, f"/works/{quote(doi)}", {"mailto": context.settings.contact_email}, about=doi
+        )
     except NetError as error:
         if error.status == 404:
             return []

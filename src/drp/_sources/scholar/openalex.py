@@ -6,7 +6,7 @@ from typing import Any
 from drp._documents.frontmatter import parse_date
 from drp._net import Service
 from drp._records import Query
-from drp._sources.outing import Outing, keywords
+from drp._sources.context import FetchContext, keywords
 from drp._sources.scholar.paper import LIMIT, Paper, plain
 from drp._text.urls import doi_in
 
@@ -18,9 +18,9 @@ _FIELDS = (
 )
 
 
-def search(outing: Outing, query: Query) -> list[Paper]:
+def search(context: FetchContext, query: Query) -> list[Paper]:
     bounds = {"from_publication_date": query.since, "to_publication_date": query.until}
-    text, key = " ".join(keywords(query, 5)), outing.settings.openalex_api_key
+    text, key = " ".join(keywords(query, 5)), context.settings.openalex_api_key
     params = {
         "search": text,
         "per_page": LIMIT,
@@ -28,7 +28,7 @@ def search(outing: Outing, query: Query) -> list[Paper]:
         "filter": ",".join(f"{name}:{value}" for name, value in bounds.items() if value),
     }
     headers = {"Authorization": f"Bearer {key.get_secret_value()}"} if key else {}
-    works = outing.client.ask(SERVICE if key else _KEYLESS, "/works", params, None, headers, text).json()["results"]
+    works = context.client.ask(SERVICE if key else _KEYLESS, "/works", params, None, headers, text).json()["results"]
     return [_paper(work) for work in works if work.get("title")]
 
 

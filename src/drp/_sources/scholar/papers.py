@@ -12,8 +12,8 @@ from drp._net.client import PATIENCE
 from drp._net.pacing import RATE_LIMITED
 from drp._records import Source, digest
 from drp._retrieval.work import Work
-from drp._sources.haul import Haul
-from drp._sources.outing import Outing, reading_reply
+from drp._sources.context import FetchContext, reading_reply
+from drp._sources.fetch_result import FetchResult
 from drp._sources.pages import PageError, Reader, pmc
 from drp._sources.scholar import crossref
 from drp._sources.scholar.paper import Paper
@@ -27,31 +27,31 @@ _TITLE_SHARE = 0.6  # of its terms that a text must hold to be that paper
 
 
 class Papers:
-    def __init__(self, outing: Outing, reader: Reader) -> None:
-        self._outing, self._reader = outing, reader
+    def __init__(self, context: FetchContext, reader: Reader) -> None:
+        self._context, self._reader = context, reader
         self._once, self._lock = Once(), threading.Lock()
         self._keys: dict[str, str] = {}
 
-    def read(self, paper: Paper, page: Work | None = None, patience: float = PATIENCE) -> Haul:
+    def read(self, paper: Paper, page: Work | None = None, patience: float = PATIENCE) -> FetchResult:
         """Read a paper. `page` is its own page, if it was found so; `patience` is the longest wait for a host."""
         if paper.is_retracted:
             return _retracted(paper)
         with self._lock:
             key = next((self._keys[mark] for mark in sorted(paper.marks) if mark in self._keys), paper.url)
             self._keys |= dict.fromkeys(paper.marks, key)
-        haul = self._once(key, lambda: self._read(paper, page, patience))
+        fetch_result = self._once(key, lambda: self._read(paper, page, patience))
         # A query to which the paper mattered less may have given up on its host's queue.
-        if patience > PATIENCE and RATE_LIMITED in haul.unread.values():
-            haul = self._once((key, patience), lambda: self._read(paper, page, patience))
+        if patience > PATIENCE and RATE_LIMITED in fetch_result.unread.values():
+            fetch_result = self._once((key, patience), lambda: self._read(paper, page, patience))
         # A service that lacked the abstract must not stand in the way of one that has it.
-        return haul if haul.works or haul.retracted else self._read(paper, page, patience)
+        return fetch_result if fetch_result.works or fetch_result.retracted else self._read(paper, page, patience)
 
-    def recognise(self, page: Work) -> Haul:
+    def recognise(self, page: Work) -> FetchResult:
         """A page from the web as the paper that it is, if it is one."""
         source, about = page.source, page.document.metadata
         doi = about.doi or doi_in(source.url or source.location).removesuffix(".pdf")
         if not doi or source.type in ("content farm", "forum"):  # anyone can copy a journal's tags
-            return Haul(works=[page])
+            return FetchResult(works=[page])
         paper = Paper(
             title=source.title,
             dois=[doi],
@@ -62,49 +62,49 @@ class Papers:
             url=source.location,
         )
         if source.extent == "snippet":
-            return _retracted(paper) if self._checked(paper)[0].is_retracted else Haul(works=[page])
+            return _retracted(paper) if self._checked(paper)[0].is_retracted else FetchResult(works=[page])
         with suppress(ValueError):
             paper = paper.but(full_texts=[urljoin(source.location, about.pdf_url)] * bool(about.pdf_url))
         return self.read(paper, page)
 
-    def _read(self, paper: Paper, page: Work | None, patience: float) -> Haul:
+    def _read(self, paper: Paper, page: Work | None, patience: float) -> FetchResult:
         paper, failures = self._checked(paper)
         if paper.is_retracted:
             return _retracted(paper)
-        haul = Haul(failures=failures)
+        fetch_result = FetchResult(failures=failures)
         is_whole = page and _is_full_text(page, paper)
-        if work := page if is_whole else self._full_text(paper, haul, patience):
-            haul.works = [_described(work, paper)]
+        if work := page if is_whole else self._full_text(paper, fetch_result, patience):
+            fetch_result.works = [_described(work, paper)]
         elif work := page or self._abstract(paper):
-            haul.works = [_described(work, paper, extent="abstract")]
-        return haul
+            fetch_result.works = [_described(work, paper, extent="abstract")]
+        return fetch_result
 
     def _checked(self, paper: Paper) -> tuple[Paper, list[str]]:
         """With Crossref's word on it, where no service has said whether it stands."""
-        outing, doi = self._outing, paper.doi
+        context, doi = self._context, paper.doi
         is_known = paper.retracted is not None or not doi or doi.startswith(ARXIV_PREFIX)
-        if is_known or "crossref" not in outing.settings.scholar:
+        if is_known or "crossref" not in context.settings.scholar:
             return paper, []
         try:
             with reading_reply():
-                found = outing.searched(f"crossref: {doi}", doi, list[Paper], lambda: crossref.look_up(outing, doi))
+                found = context.searched(f"crossref: {doi}", doi, list[Paper], lambda: crossref.look_up(context, doi))
         except SourceError as error:
             return paper, [f"crossref: {error}, so some papers were not checked for retraction"]
         return (found[0].joined(paper) if found else paper), []
 
-    def _full_text(self, paper: Paper, haul: Haul, patience: float) -> Work | None:
-        for url in _copies(list(filter(self._outing.wants, paper.full_texts))):
+    def _full_text(self, paper: Paper, fetch_result: FetchResult, patience: float) -> Work | None:
+        for url in _copies(list(filter(self._context.wants, paper.full_texts))):
             try:
                 if _is_full_text(work := self._reader.read(url, patience), paper):
                     return work
             except PageError as error:
-                haul.unread[url] = str(error)
+                fetch_result.unread[url] = str(error)
         return None
 
     def _abstract(self, paper: Paper) -> Work | None:
-        if not (paper.abstract and self._outing.wants(paper.url)):
+        if not (paper.abstract and self._context.wants(paper.url)):
             return None
-        return self._outing.work(paper.url, self._outing.memory.keep_document(read_plain(paper.abstract)))
+        return self._context.work(paper.url, self._context.fetch_cache.keep_document(read_plain(paper.abstract)))
 
 
 def _copies(urls: list[str]) -> list[str]:
@@ -139,6 +139,6 @@ def _details(paper: Paper) -> dict[str, Any]:
     }
 
 
-def _retracted(paper: Paper) -> Haul:
+def _retracted(paper: Paper) -> FetchResult:
     source = Source(id=digest(paper.url)[:10], source_class="WEB", location=paper.url, digest="", **_details(paper))
-    return Haul(retracted=[source])
+    return FetchResult(retracted=[source])

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from drp._documents.frontmatter import parse_date
 from drp._net import NetError, Service
 from drp._records import Query
-from drp._sources.outing import Outing, keywords
+from drp._sources.context import FetchContext, keywords
 from drp._sources.pages.pmc import article_url
 from drp._sources.scholar.paper import LIMIT, Paper, plain
 from drp._text.urls import ARXIV_PREFIX
@@ -19,19 +19,19 @@ _NEIGHBOURS = 30  # in each direction
 _SIDES = {"references": "citedPaper", "citations": "citingPaper"}
 
 
-def search(outing: Outing, query: Query) -> list[Paper]:
+def search(context: FetchContext, query: Query) -> list[Paper]:
     text = " ".join(keywords(query)).replace("-", " ")  # a hyphenated word matches nothing
     years = "-".join(str(date.year) if date else "" for date in (query.since, query.until))
     params = {"query": text, "limit": LIMIT, "year": years if years != "-" else None}
-    return _papers(_get(outing, "/paper/search", params, text))
+    return _papers(_get(context, "/paper/search", params, text))
 
 
-def neighbours(outing: Outing, doi: str) -> list[Paper]:
+def neighbours(context: FetchContext, doi: str) -> list[Paper]:
     name = f"ARXIV:{doi.removeprefix(ARXIV_PREFIX)}" if doi.startswith(ARXIV_PREFIX) else f"DOI:{doi}"
     found = []
     for side, field in _SIDES.items():
         try:
-            links = _get(outing, f"/paper/{quote(name, '/:')}/{side}", {"limit": _NEIGHBOURS}, f"{side} of {doi}")
+            links = _get(context, f"/paper/{quote(name, '/:')}/{side}", {"limit": _NEIGHBOURS}, f"{side} of {doi}")
         except NetError as error:
             if error.status == 404:
                 return []
@@ -40,11 +40,11 @@ def neighbours(outing: Outing, doi: str) -> list[Paper]:
     return found
 
 
-def _get(outing: Outing, path: str, params: dict[str, Any], about: str) -> list[Any]:
-    key = outing.settings.semanticscholar_api_key
+def _get(context: FetchContext, path: str, params: dict[str, Any], about: str) -> list[Any]:
+    key = context.settings.semanticscholar_api_key
     headers = {"x-api-key": key.get_secret_value()} if key else {}
     service = SERVICE if key else _KEYLESS
-    reply = outing.client.ask(service, path, params | {"fields": _FIELDS}, None, headers, about).json()
+    reply = context.client.ask(service, path, params | {"fields": _FIELDS}, None, headers, about).json()
     if "data" not in reply and "total" not in reply:
         raise KeyError("data")
     return reply.get("data") or []  # absent when empty, and null where a publisher withholds it

@@ -6,8 +6,8 @@ from functools import partial
 from drp._errors import SourceError
 from drp._records import Document, Hits, Query, Source
 from drp._retrieval.ranker import rank
-from drp._sources.haul import Haul
-from drp._sources.outing import Outing, reading_reply
+from drp._sources.context import FetchContext, reading_reply
+from drp._sources.fetch_result import FetchResult
 from drp._sources.web import tavily
 from drp._sources.web.backends import MCP, is_beside
 from drp._sources.web.following import Follower
@@ -17,48 +17,48 @@ from drp._threads import all_at_once
 
 
 class Web:
-    def __init__(self, outing: Outing, follower: Follower, backends: Mapping[str, Backend]) -> None:
-        self._outing, self._follower, self._backends = outing, follower, backends
+    def __init__(self, context: FetchContext, follower: Follower, backends: Mapping[str, Backend]) -> None:
+        self._context, self._follower, self._backends = context, follower, backends
         self._tiers = [name for name in backends if not is_beside(name)]
 
     def search(self, query: Query) -> Hits:
-        search = Search(self._outing, query)
-        jobs: list[Callable[[], Haul]] = [partial(self._through_tiers, search, query)]
+        search = Search(self._context, query)
+        jobs: list[Callable[[], FetchResult]] = [partial(self._through_tiers, search, query)]
         jobs += [partial(self._ask, name, search) for name in self._backends if is_beside(name)]
         jobs += [partial(self._crawl, site, search) for site in search.sites if "tavily" in self._backends]
         # A search engine finds little for a long chain of clauses, so each is asked as well.
         for clause in [query.but(text=text, intent="") for text in clauses(query.text)]:
-            jobs.append(partial(self._through_tiers, Search(self._outing, clause), clause))
+            jobs.append(partial(self._through_tiers, Search(self._context, clause), clause))
         hauls = all_at_once(lambda job: job(), jobs)
-        haul = Haul.of(hauls)
+        fetch_result = FetchResult.of(hauls)
         if self._tiers:  # that an encyclopedia has nothing does not show that the web has nothing
-            haul.was_answered = hauls[0].was_answered
-        return haul.hits(query, self._outing.models)
+            fetch_result.was_answered = hauls[0].was_answered
+        return fetch_result.hits(query, self._context.models)
 
-    def search_sites(self, query: Query, sites: list[str]) -> Haul:
+    def search_sites(self, query: Query, sites: list[str]) -> FetchResult:
         """Put the query to the search engines, limited to these sites."""
-        search = Search(self._outing, query)
+        search = Search(self._context, query)
         search.sites = sites
         return self._through_tiers(search, query)
 
     def read(self, source: Source) -> Document:
-        return self._outing.memory.document(source.digest)
+        return self._context.fetch_cache.document(source.digest)
 
-    def _through_tiers(self, search: Search, query: Query) -> Haul:
-        haul = Haul()
+    def _through_tiers(self, search: Search, query: Query) -> FetchResult:
+        fetch_result = FetchResult()
         for name in self._tiers:
-            haul = Haul.of([haul, self._ask(name, search)])
-            if name == self._tiers[-1] or self._is_strong(haul, query):
+            fetch_result = FetchResult.of([fetch_result, self._ask(name, search)])
+            if name == self._tiers[-1] or self._is_strong(fetch_result, query):
                 break
-        return haul
+        return fetch_result
 
-    def _is_strong(self, haul: Haul, query: Query) -> bool:
+    def _is_strong(self, fetch_result: FetchResult, query: Query) -> bool:
         """By drp's own scale, on pages that were read. A back end's scores mean something else for each."""
-        works = [work for work in haul.works if work.source.extent != "snippet"]
-        return any(hit.is_evidence for hit in rank(works, query, self._outing.models).hits)
+        works = [work for work in fetch_result.works if work.source.extent != "snippet"]
+        return any(hit.is_evidence for hit in rank(works, query, self._context.models).hits)
 
-    def _ask(self, name: str, search: Search) -> Haul:
-        settings = self._outing.settings
+    def _ask(self, name: str, search: Search) -> FetchResult:
+        settings = self._context.settings
         asked = [search.text, search.keywords, search.since, search.until, search.sites, language_for(search)]
         inputs: list[object] = [name, settings.searxng_url, settings.block_domains, *asked]
         inputs += [server for known, server in settings.mcp_search.items() if MCP + known == name]
@@ -66,16 +66,16 @@ class Web:
             name, search, inputs, lambda: list(map(Lead.model_validate, self._backends[name](search)))
         )
 
-    def _crawl(self, site: str, search: Search) -> Haul:
-        inputs = ["crawl", site, self._outing.question]
-        return self._followed("tavily crawl", search, inputs, lambda: tavily.crawl(self._outing, site))
+    def _crawl(self, site: str, search: Search) -> FetchResult:
+        inputs = ["crawl", site, self._context.question]
+        return self._followed("tavily crawl", search, inputs, lambda: tavily.crawl(self._context, site))
 
-    def _followed(self, name: str, search: Search, inputs: object, ask: Callable[[], list[Lead]]) -> Haul:
+    def _followed(self, name: str, search: Search, inputs: object, ask: Callable[[], list[Lead]]) -> FetchResult:
         try:
             with reading_reply():
-                leads = self._outing.searched(f"{name}: {search.text}", inputs, list[Lead], ask)
+                leads = self._context.searched(f"{name}: {search.text}", inputs, list[Lead], ask)
         except SourceError as error:
-            return Haul(failures=[f"{name}: {error}"])
+            return FetchResult(failures=[f"{name}: {error}"])
         wanted = [lead for lead in leads if is_wanted(search, lead)]
         if name.startswith(MCP):
             return self._follower.follow_excerpts(wanted)

@@ -5,7 +5,7 @@ import time
 from httpx2 import URL
 
 from drp._net import NetError, Service
-from drp._net.wire import proxy_for
+from drp._net.transport import proxy_for
 from drp._sources.web.search import Lead, Search, language_for, span_of, with_sites
 from drp._threads import within
 
@@ -24,7 +24,7 @@ def search(search: Search) -> list[Lead]:
     text = with_sites(search, search.text)
     leads: dict[str, Lead] = {}
     errors: list[NetError] = []
-    with search._outing.client.calling(SERVICE, text):
+    with search._context.client.calling(SERVICE, text):
         deadline = time.monotonic() + SERVICE.seconds
         for engine in ENGINES.split(","):
             try:

@@ -8,8 +8,8 @@ from drp._errors import SourceError
 from drp._evidence.quality import standing
 from drp._records import Extent
 from drp._retrieval.work import Work
-from drp._sources.haul import Haul
-from drp._sources.outing import Outing, reading_reply
+from drp._sources.context import FetchContext, reading_reply
+from drp._sources.fetch_result import FetchResult
 from drp._sources.pages import PageError, Reader, document_from_text
 from drp._sources.pages.walls import refuse_walls
 from drp._sources.scholar import Papers
@@ -27,40 +27,42 @@ _LONG_EXCERPT = 150  # words
 
 
 class Follower:
-    def __init__(self, outing: Outing, reader: Reader, papers: Papers, can_extract: bool) -> None:
-        self._outing, self._reader, self._papers, self._can_extract = outing, reader, papers, can_extract
+    def __init__(self, context: FetchContext, reader: Reader, papers: Papers, can_extract: bool) -> None:
+        self._context, self._reader, self._papers, self._can_extract = context, reader, papers, can_extract
 
-    def follow(self, leads: Sequence[Lead], extent: Extent = "full") -> Haul:
+    def follow(self, leads: Sequence[Lead], extent: Extent = "full") -> FetchResult:
         """`extent` is that of the text that leads bring along."""
         chosen = self._best([lead for lead in leads if not lead.text])
         for lead in chosen:
             self._reader.start(lead.url)
-        haul, closed = Haul(was_answered=not leads), []
+        fetch_result, closed = FetchResult(was_answered=not leads), []
         pages = self._with_text([lead for lead in leads if lead.text], extent)
         for lead in chosen:
             try:
                 pages.append(self._reader.read(lead.url, **_details(lead)))
             except PageError as error:
-                haul.unread[lead.url] = str(error)
+                fetch_result.unread[lead.url] = str(error)
                 closed += [lead] * (error.state == "closed")
-        pages += self._extracted(closed[:_EXTRACTED], haul)
-        haul.works = [work for lead in closed if lead.url in haul.unread for work in self._snippet(lead)]
-        return Haul.of([*map(self._papers.recognise, pages), haul])
+        pages += self._extracted(closed[:_EXTRACTED], fetch_result)
+        fetch_result.works = [
+            work for lead in closed if lead.url in fetch_result.unread for work in self._snippet(lead)
+        ]
+        return FetchResult.of([*map(self._papers.recognise, pages), fetch_result])
 
-    def follow_excerpts(self, leads: Sequence[Lead]) -> Haul:
+    def follow_excerpts(self, leads: Sequence[Lead]) -> FetchResult:
         """For leads whose text may be only a part of their page, and whose page may not be public."""
         brief = [lead for lead in leads if lead.url.startswith("http") and word_count(lead.text) < _LONG_EXCERPT]
-        haul = self.follow([lead.but(text="") if lead in brief else lead for lead in leads], "excerpt")
+        fetch_result = self.follow([lead.but(text="") if lead in brief else lead for lead in leads], "excerpt")
         for lead in brief:
-            if lead.url in haul.unread:
+            if lead.url in fetch_result.unread:
                 kept = self._with_text([lead], "excerpt") or self._snippet(lead)
-                haul.works = [work for work in haul.works if work.source.location != lead.url] + kept
-        return haul
+                fetch_result.works = [work for work in fetch_result.works if work.source.location != lead.url] + kept
+        return fetch_result
 
     def _best(self, leads: Sequence[Lead]) -> list[Lead]:
         """By the engine's order, weighted by what the address says of the site."""
         distinct = list({page_key(lead.url): lead for lead in reversed(leads)}.values())[::-1]
-        trusted, question = self._outing.settings.trust_domains, self._outing.question
+        trusted, question = self._context.settings.trust_domains, self._context.question
         merit = {lead: standing(lead.url, question, trusted)[1] / (_RANK_OFFSET + n) for n, lead in enumerate(distinct)}
         return sorted(distinct, key=lambda lead: -merit[lead])[:_PAGES]
 
@@ -69,27 +71,27 @@ class Follower:
         for lead in leads:
             with suppress(PageError):
                 refuse_walls(document := document_from_text(lead.text, lead.title))
-                stored = self._outing.memory.keep_document(document)
-                works.append(self._outing.work(lead.url, stored, extent=extent, **_details(lead)))
+                stored = self._context.fetch_cache.keep_document(document)
+                works.append(self._context.work(lead.url, stored, extent=extent, **_details(lead)))
         return works
 
-    def _extracted(self, leads: Sequence[Lead], haul: Haul) -> list[Work]:
-        """Pages that drp could not read, from Tavily. Those that it gets leave `haul.unread`."""
+    def _extracted(self, leads: Sequence[Lead], fetch_result: FetchResult) -> list[Work]:
+        """Pages that drp could not read, from Tavily. Those that it gets leave `fetch_result.unread`."""
         if not (leads and self._can_extract):
             return []
         urls = [lead.url for lead in leads]
         try:
             with reading_reply():
-                found = self._outing.fetched(
-                    "tavily extract", urls, list[Lead], lambda: tavily.extract(self._outing, urls)
+                found = self._context.fetched(
+                    "tavily extract", urls, list[Lead], lambda: tavily.extract(self._context, urls)
                 )
         except SourceError as error:
-            haul.failures.append(f"tavily extract: {error}")
+            fetch_result.failures.append(f"tavily extract: {error}")
             return []
         texts = {page_key(page.url): page.text for page in found}
         works = self._with_text([lead.but(text=texts.get(page_key(lead.url), "")) for lead in leads])
         for work in works:
-            del haul.unread[work.source.location]
+            del fetch_result.unread[work.source.location]
         return works
 
     def _snippet(self, lead: Lead) -> list[Work]:

@@ -56,7 +56,7 @@ class McpSearch:
     def __call__(self, search: Search) -> list[Lead]:
         address = urlsplit(self._server.url or "")
         shown = f"{address.scheme}://{address.netloc.rpartition('@')[2]}" if self._server.url else ""  # without keys
-        with search._outing.client.calling(Service(f"mcp:{self._name}", shown, at_once=_AT_ONCE), search.text):
+        with search._context.client.calling(Service(f"mcp:{self._name}", shown, at_once=_AT_ONCE), search.text):
             portal, connection, ready = self._connected()
             client, argument = self._awaited(ready, search, connection)
             call: Future[list[Lead]] = portal.start_task_soon(
@@ -89,7 +89,7 @@ class McpSearch:
         while not outcome.done():
             if time.monotonic() > deadline:
                 raise NetError("timeout", f"it did not answer within {self._server.seconds:g} seconds")
-            search._outing.client.sleep(_POLL_SECONDS)  # which ends when the run is stopped
+            search._context.client.sleep(_POLL_SECONDS)  # which ends when the run is stopped
         error = outcome.exception()
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]

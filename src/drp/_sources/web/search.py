@@ -10,7 +10,7 @@ from pydantic import field_validator
 from drp._decoding import well_formed
 from drp._net import Service
 from drp._records import Query, Record
-from drp._sources.outing import Outing, keywords
+from drp._sources.context import FetchContext, keywords
 from drp._text.language import language_of
 
 _SPANS = {"day": 1, "week": 7, "month": 30, "year": 365}
@@ -33,10 +33,10 @@ class Search:
 
     limit = 10
 
-    def __init__(self, outing: Outing, query: Query) -> None:
+    def __init__(self, context: FetchContext, query: Query) -> None:
         self.text, self.keywords = query.text, keywords(query)
-        self.since, self.until, self.sites = query.since, query.until, list(outing.sites)
-        self._outing, self._query = outing, query
+        self.since, self.until, self.sites = query.since, query.until, list(context.sites)
+        self._context, self._query = context, query
 
     def request(
         self,
@@ -48,20 +48,20 @@ class Search:
     ) -> Any:
         """The JSON reply to a GET, or with `json` to a POST, through drp's own client. Raises SourceError."""
         service = Service(urlsplit(url).hostname or "", url, gap=0.2)
-        return self._outing.client.ask(service, "", params, json, headers, self.text).json()
+        return self._context.client.ask(service, "", params, json, headers, self.text).json()
 
 
 Backend = Callable[[Search], Iterable[Lead]]
 
 
 def is_wanted(search: Search, lead: Lead) -> bool:
-    return search._outing.wants(lead.url) and search._query.admits(lead.date)
+    return search._context.wants(lead.url) and search._query.admits(lead.date)
 
 
 def language_for(search: Search) -> str:
     """Return the ISO 639-1 code of the question's language, or "" if it has none that drp knows."""
     # The question, since a query of bare keywords has too few small words to tell by.
-    language = language_of(search._outing.question or search.text)
+    language = language_of(search._context.question or search.text)
     return "" if language == "other" else language
 
 

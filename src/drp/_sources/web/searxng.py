@@ -32,12 +32,12 @@ def search(search: Search) -> list[Lead]:
 
 
 def _page(search: Search, number: int) -> list[Lead]:
-    outing, text = search._outing, with_sites(search, _COMMANDS.sub("", search.text))
-    address = (outing.settings.searxng_url or "").rstrip("/").removesuffix("/search")
+    context, text = search._context, with_sites(search, _COMMANDS.sub("", search.text))
+    address = (context.settings.searxng_url or "").rstrip("/").removesuffix("/search")
     params = {"q": text, "format": "json", "pageno": number, "time_range": span_of(search)}
     params["language"] = language_for(search) or "auto"
     service = Service("searxng", address, refusals={403: _NO_JSON})
-    reply = outing.client.ask(service, "/search", params, about=text).json()
+    reply = context.client.ask(service, "/search", params, about=text).json()
     if not reply["results"] and (down := reply.get("unresponsive_engines")):
         # Its words for the reasons are left out: a reply may not write into a report.
         raise SourceError(f"it found nothing, and {len(down)} of its engines did not respond")

@@ -13,7 +13,7 @@ from drp._documents.frontmatter import parse_date
 from drp._errors import SourceError
 from drp._net import NetError, Service
 from drp._settings import Settings
-from drp._sources.outing import Outing
+from drp._sources.context import FetchContext
 from drp._sources.web.search import Lead, Search
 
 ACCOUNT = "tavily_credits"
@@ -43,11 +43,11 @@ def search(search: Search) -> list[Lead]:
         "search_depth": "basic",
         "max_results": search.limit,
         "include_domains": search.sites,
-        "exclude_domains": search._outing.settings.block_domains,
+        "exclude_domains": search._context.settings.block_domains,
         "start_date": search.since and search.since.isoformat(),
         "end_date": search.until and search.until.isoformat(),
     }
-    reply = _post(search._outing, "/search", {name: value for name, value in body.items() if value}, 1, search.text)
+    reply = _post(search._context, "/search", {name: value for name, value in body.items() if value}, 1, search.text)
     return [
         Lead(
             url=result["url"],
@@ -59,34 +59,34 @@ def search(search: Search) -> list[Lead]:
     ]
 
 
-def extract(outing: Outing, urls: Sequence[str]) -> list[Lead]:
+def extract(context: FetchContext, urls: Sequence[str]) -> list[Lead]:
     body = {"urls": list(urls), "format": "markdown"}
-    return _pages(_post(outing, "/extract", body, math.ceil(len(urls) / 5), " ".join(urls), seconds=30))
+    return _pages(_post(context, "/extract", body, math.ceil(len(urls) / 5), " ".join(urls), seconds=30))
 
 
-def crawl(outing: Outing, site: str) -> list[Lead]:
+def crawl(context: FetchContext, site: str) -> list[Lead]:
     body = {"url": f"https://{site}", "limit": _CRAWLED_PAGES, "max_depth": 2, "allow_external": False}
-    guided = body | {"instructions": outing.question[:399]}
-    return _pages(_post(outing, "/crawl", guided, _CRAWL_CREDITS, f"{site}: {outing.question[:399]}", seconds=150))
+    guided = body | {"instructions": context.question[:399]}
+    return _pages(_post(context, "/crawl", guided, _CRAWL_CREDITS, f"{site}: {context.question[:399]}", seconds=150))
 
 
-def research(outing: Outing, question: str, seconds: float) -> tuple[str, list[str]]:
+def research(context: FetchContext, question: str, seconds: float) -> tuple[str, list[str]]:
     """Its answer, and the addresses that it cites."""
 
     def start() -> str:
         body = {"input": question, "model": "mini"}
-        return str(_post(outing, "/research", body, _RESEARCH_CREDITS, question)["request_id"])
+        return str(_post(context, "/research", body, _RESEARCH_CREDITS, question)["request_id"])
 
     # A step of its own, so that a run that is killed while it waits does not pay for a second task.
-    task = outing.memory.once("query", f"tavily research: {question}", ["tavily", question], str, start, 0)
+    task = context.fetch_cache.once("query", f"tavily research: {question}", ["tavily", question], str, start, 0)
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
-        reply = outing.client.ask(SERVICE, f"/research/{task}", headers=_signed(outing)).json()
+        reply = context.client.ask(SERVICE, f"/research/{task}", headers=_signed(context)).json()
         if reply["status"] == "completed":
             return str(reply["content"]), [source["url"] for source in reply.get("sources") or []]
         if reply["status"] == "failed":
             raise SourceError("its research failed")
-        outing.client.sleep(POLL_SECONDS)
+        context.client.sleep(POLL_SECONDS)
     raise SourceError(f"its research took more than {seconds:.0f} seconds")
 
 
@@ -101,20 +101,22 @@ def _pages(reply: Any) -> list[Lead]:
     return [Lead(url=each["url"], title=each.get("title") or "", text=each["raw_content"]) for each in results]
 
 
-def _post(outing: Outing, path: str, body: Any, credits: int, about: str, seconds: float = SERVICE.seconds) -> Any:
-    settings = outing.settings
+def _post(
+    context: FetchContext, path: str, body: Any, credits: int, about: str, seconds: float = SERVICE.seconds
+) -> Any:
+    settings = context.settings
     default = _BUDGET_WITH_RESEARCH if "tavily" in settings.api_ai else _BUDGET
     budget = default if settings.tavily_credits is None else settings.tavily_credits
-    if not outing.memory.spend(ACCOUNT, credits, budget):
+    if not context.fetch_cache.spend(ACCOUNT, credits, budget):
         raise SourceError(f"the run's budget of {budget} credits does not cover it; tavily_credits raises that")
     try:
-        reply = outing.client.ask(replace(SERVICE, seconds=seconds), path, None, body, _signed(outing), about)
+        reply = context.client.ask(replace(SERVICE, seconds=seconds), path, None, body, _signed(context), about)
     except NetError as error:
         if error.kind not in ("timeout", "broken", "oversized"):  # those may have been served, and charged
-            outing.memory.spend(ACCOUNT, -credits, math.inf)
+            context.fetch_cache.spend(ACCOUNT, -credits, math.inf)
         raise
     return reply.json()
 
 
-def _signed(outing: Outing) -> dict[str, str]:
-    return {"Authorization": f"Bearer {key_of(outing.settings)}"}
+def _signed(context: FetchContext) -> dict[str, str]:
+    return {"Authorization": f"Bearer {key_of(context.settings)}"}

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from drp._net import Service
-from drp._sources.outing import Outing
+from drp._sources.context import FetchContext
 from drp._sources.web.search import Lead, Search, language_for
 from drp._sources.web.wikimedia import call, service_at
 from drp._text.dates import MONTHS
@@ -23,32 +23,32 @@ Labels = dict[str, str]
 
 
 def search(search: Search) -> list[Lead]:
-    outing, named = search._outing, max(names(search.text), key=len, default="")
+    context, named = search._context, max(names(search.text), key=len, default="")
     language = language_for(search) or ENGLISH
-    pages = outing.client.url_of(_service(outing)).removesuffix("/w/api.php") + "/wiki/"
-    if not named or not outing.wants(pages):
+    pages = context.client.url_of(_service(context)).removesuffix("/w/api.php") + "/wiki/"
+    if not named or not context.wants(pages):
         return []
 
     def look_up() -> list[Lead]:
         found = call(
-            outing, _service(outing), named, action="wbsearchentities", search=named, language=language, limit=1
+            context, _service(context), named, action="wbsearchentities", search=named, language=language, limit=1
         )
-        return [lead for match in found["search"][:1] for lead in _entity(outing, match["id"], pages)]
+        return [lead for match in found["search"][:1] for lead in _entity(context, match["id"], pages)]
 
-    return outing.fetched(f"Wikidata: {named}", [pages, named, language], list[Lead], look_up)
-
-
-def _service(outing: Outing) -> Service:
-    return service_at(outing, "wikidata", API)
+    return context.fetched(f"Wikidata: {named}", [pages, named, language], list[Lead], look_up)
 
 
-def _entity(outing: Outing, item: str, pages: str) -> Iterator[Lead]:
-    entity = _entities(outing, [item], "labels|descriptions|claims")[item]
+def _service(context: FetchContext) -> Service:
+    return service_at(context, "wikidata", API)
+
+
+def _entity(context: FetchContext, item: str, pages: str) -> Iterator[Lead]:
+    entity = _entities(context, [item], "labels|descriptions|claims")[item]
     if "missing" in entity or not (name := _english(entity, "labels")):
         return
     claims = {prop: kept for prop, stated in (entity.get("claims") or {}).items() if (kept := _current(stated))}
     order = sorted(claims, key=lambda prop: _READABLE.index(claims[prop][0]["mainsnak"]["datatype"]))
-    labels = _labels(outing, [each for prop in order for each in (prop, *map(_refers_to, claims[prop]))])
+    labels = _labels(context, [each for prop in order for each in (prop, *map(_refers_to, claims[prop]))])
     lines = [f"Wikidata describes {name} as: {about}." for about in [_english(entity, "descriptions")] if about]
     for prop in order:
         if prop in labels and (values := list(filter(None, (_value(claim, labels) for claim in claims[prop])))):
@@ -57,10 +57,10 @@ def _entity(outing: Outing, item: str, pages: str) -> Iterator[Lead]:
         yield Lead(url=pages + item, title=name, text="\n\n".join(lines))
 
 
-def _entities(outing: Outing, ids: Sequence[str], parts: str) -> Any:
+def _entities(context: FetchContext, ids: Sequence[str], parts: str) -> Any:
     joined = "|".join(ids)
     params = {"ids": joined, "props": parts, "languages": "en", "languagefallback": 1}
-    return call(outing, _service(outing), joined, action="wbgetentities", **params)["entities"]
+    return call(context, _service(context), joined, action="wbgetentities", **params)["entities"]
 
 
 def _english(entity: Any, part: str) -> str:
@@ -81,11 +81,11 @@ def _refers_to(claim: Any) -> str:
     return named if named.startswith("Q") else ""
 
 
-def _labels(outing: Outing, ids: list[str]) -> Labels:
-    most = _MOST_IDS if outing.settings.contact_email else _IDS_PER_CALL  # the lower rate limit spares one request
+def _labels(context: FetchContext, ids: list[str]) -> Labels:
+    most = _MOST_IDS if context.settings.contact_email else _IDS_PER_CALL  # the lower rate limit spares one request
     wanted = list(dict.fromkeys(filter(None, ids)))[:most]
     batches = (wanted[start : start + _IDS_PER_CALL] for start in range(0, len(wanted), _IDS_PER_CALL))
-    found = {name: entity for batch in batches for name, entity in _entities(outing, batch, "labels").items()}
+    found = {name: entity for batch in batches for name, entity in _entities(context, batch, "labels").items()}
     return {name: label for name, entity in found.items() if (label := _english(entity, "labels"))}
 
 

@@ -5,15 +5,15 @@ from typing import Any
 
 from drp._errors import SourceError
 from drp._net import Service
-from drp._sources.outing import Outing
+from drp._sources.context import FetchContext
 
 _ANONYMOUS_PER_MINUTE, _IDENTIFIED_PER_MINUTE = 10, 200
 _PATIENCE = 40  # seconds; its Retry-After is 18 to 39
 
 
-def service_at(outing: Outing, name: str, url: str) -> Service:
+def service_at(context: FetchContext, name: str, url: str) -> Service:
     """Return one project's API, paced to the tier that the User-Agent earns."""
-    is_identified = bool(outing.settings.contact_email)
+    is_identified = bool(context.settings.contact_email)
     return Service(
         name,
         url,
@@ -26,9 +26,9 @@ def service_at(outing: Outing, name: str, url: str) -> Service:
     )
 
 
-def call(outing: Outing, service: Service, about: str, **params: Any) -> Any:
+def call(context: FetchContext, service: Service, about: str, **params: Any) -> Any:
     """Return the JSON reply. MediaWiki reports its errors with status 200."""
-    reply = outing.client.ask(service, params={**params, "format": "json"}, about=about).json()
+    reply = context.client.ask(service, params={**params, "format": "json"}, about=about).json()
     if "error" in reply:
         raise SourceError(f"it reported the error {re.sub(r'[^a-z-]', '', reply['error']['code'])[:40]}")
     return reply

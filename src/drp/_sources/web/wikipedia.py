@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from drp._sources.outing import loosened
+from drp._sources.context import loosened
 from drp._sources.web.search import Lead, Search, language_for
 from drp._sources.web.wikimedia import call, service_at
 from drp._text.language import ENGLISH
@@ -17,16 +17,16 @@ _FORMULA = re.compile(r"(?:\n {2,}[^\n]*)+\n ?")  # a formula's parts come on in
 
 def search(search: Search) -> list[Lead]:
     """Return the best article, and the second best too where a contact address raises the rate limit."""
-    outing = search._outing
-    service = service_at(outing, "wikipedia", API.format(language=language_for(search) or ENGLISH))
-    articles = outing.client.url_of(service).removesuffix("/w/api.php") + "/wiki/"
-    if not outing.wants(articles):
+    context = search._context
+    service = service_at(context, "wikipedia", API.format(language=language_for(search) or ENGLISH))
+    articles = context.client.url_of(service).removesuffix("/w/api.php") + "/wiki/"
+    if not context.wants(articles):
         return []
 
     def article(text: str, offset: int) -> list[Lead]:
         # One request both searches and reads, but it gives the whole text of one article only.
         params = {"generator": "search", "gsrsearch": text, "gsrlimit": 1, "gsroffset": offset}
-        reply = call(outing, service, text, action="query", prop="extracts", explaintext=1, **params)
+        reply = call(context, service, text, action="query", prop="extracts", explaintext=1, **params)
         leads = []
         for page in reply.get("query", {}).get("pages", {}).values():  # no hits, no "query"
             url = articles + quote(page["title"].replace(" ", "_"), "/(),:'")
@@ -37,7 +37,7 @@ def search(search: Search) -> list[Lead]:
     def best(wanted: Sequence[str]) -> list[Lead]:
         text = " ".join(wanted)
         leads = article(text, 0)
-        if leads and outing.settings.contact_email:
+        if leads and context.settings.contact_email:
             leads += article(text, 1)
         return leads
 

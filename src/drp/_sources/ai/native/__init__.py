@@ -17,9 +17,9 @@ from drp._llm.spec import KEYS, Spec
 from drp._llm.transport import send
 from drp._net import NetError, Service
 from drp._settings import Settings
-from drp._sources.ai.consultant import Errand, Failure
 from drp._sources.ai.native import anthropic, gemini, openai
 from drp._sources.ai.native.api import MOST_SEARCHES, Assignment, Found, Post
+from drp._sources.ai.provider import Failure, ProviderRequest
 
 APIS = {"anthropic": anthropic.API, "openai": openai.API, "gemini": gemini.API}
 
@@ -43,10 +43,15 @@ def most_cost(spec: Spec, tokens: Spent) -> float:
     return _cost(spec, usage) or 0.0
 
 
-def ask(spec: Spec, errand: Errand) -> Completion:
-    outing, prompt = errand.outing, errand.prompt
+def ask(spec: Spec, provider_request: ProviderRequest) -> Completion:
+    context, prompt = provider_request.context, provider_request.prompt
     inquiry = Assignment(
-        spec.model, key_for(spec), errand.message, prompt.max_output_tokens, list(outing.sites), _poster(spec, errand)
+        spec.model,
+        key_for(spec),
+        provider_request.message,
+        prompt.max_output_tokens,
+        list(context.sites),
+        _poster(spec, provider_request),
     )
     found = APIS[spec.provider].search(inquiry)
     used: dict[str, Any] = {"input_tokens": found.input_tokens, "output_tokens": found.output_tokens}
@@ -56,20 +61,22 @@ def ask(spec: Spec, errand: Errand) -> Completion:
     return Completion(text=found.text, urls=urls, is_cut_off=found.is_cut_off, cost=_cost(spec, found), **used)
 
 
-def _poster(spec: Spec, errand: Errand) -> Post:
+def _poster(spec: Spec, provider_request: ProviderRequest) -> Post:
     """All the requests of one consultation share its time limit."""
-    deadline = time.monotonic() + errand.seconds
-    address = address_of(spec, errand.outing.settings).rstrip("/")
+    deadline = time.monotonic() + provider_request.seconds
+    address = address_of(spec, provider_request.context.settings).rstrip("/")
 
     def post(path: str, body: Any, headers: Mapping[str, str]) -> Any:
         url = _parsed(address + path, spec)
         sent = {"User-Agent": f"drp/{version('drp')}", **headers}
         service = Service(str(spec), str(url.copy_with(query=None, userinfo=b"")))
-        with errand.outing.client.calling(service, errand.message):
+        with provider_request.context.client.calling(service, provider_request.message):
             seconds = deadline - time.monotonic()
             # An outage is raised as a NetError, which the client's breaker counts.
             try:
-                return send(lambda client: client.post(url, json=body, headers=sent), seconds, errand.stop).json()
+                return send(
+                    lambda client: client.post(url, json=body, headers=sent), seconds, provider_request.stop
+                ).json()
             except StatusError as error:
                 explained = error.explained(spec, key_for(spec))
                 if error.cause == "transient":

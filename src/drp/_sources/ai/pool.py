@@ -7,22 +7,22 @@ from drp._errors import BudgetError, ModelError, SourceError, UsageError
 from drp._llm.budget import Budget
 from drp._llm.completion import Completion, Prompt
 from drp._records import Query, SubQuery
-from drp._sources.ai.consultant import Consultant, Errand, Failure
 from drp._sources.ai.prompting import prompt_for
+from drp._sources.ai.provider import Failure, Provider, ProviderRequest
 from drp._sources.ai.routing import ranked
-from drp._sources.outing import Outing, reading_reply
+from drp._sources.context import FetchContext, reading_reply
 from drp._threads import all_at_once
 
 _MOST_COST, _SHARE_OF_COST = 1.0, 0.2  # for one call: US dollars, and of the run's limit
 
 
-class Panel:
+class ProviderPool:
     def __init__(
-        self, consultants: Sequence[Consultant], outing: Outing, budget: Budget, stop: threading.Event
+        self, providers: Sequence[Provider], context: FetchContext, budget: Budget, stop: threading.Event
     ) -> None:
-        self._consultants = {consultant.name: consultant for consultant in consultants}
-        self._outing, self._budget, self._stop = outing, budget, stop
-        self._turns = {name: threading.Semaphore(outing.settings.ai_calls_at_once) for name in self._consultants}
+        self._providers = {provider.name: provider for provider in providers}
+        self._context, self._budget, self._stop = context, budget, stop
+        self._turns = {name: threading.Semaphore(context.settings.ai_calls_at_once) for name in self._providers}
         self._out_of_order: dict[str, str] = {}  # with the reason, which only the user can mend
 
     def route(self, sub_query: SubQuery) -> list[str]:
@@ -31,7 +31,7 @@ class Panel:
 
     def ask(self, query: Query) -> tuple[dict[str, Completion], list[str]]:
         """The answers by name, and the failures. For each AI that fails, the next best is asked."""
-        prompt, best = prompt_for(query, self._outing.sites), self._ranked(query.text)
+        prompt, best = prompt_for(query, self._context.sites), self._ranked(query.text)
         wanted = sum(name in query.hints for name in best) or 1
         waiting = sorted(best, key=lambda name: name not in query.hints)
         answers, failures = dict[str, Completion](), list[str]()
@@ -43,41 +43,41 @@ class Panel:
         return answers, failures
 
     def _ranked(self, text: str) -> list[str]:
-        return ranked(self._consultants, text, self._outing.settings)
+        return ranked(self._providers, text, self._context.settings)
 
     def _outcome(self, name: str, prompt: Prompt) -> Completion | str:
-        consultant, question = self._consultants[name], prompt.text.partition("\n")[0]
-        inputs = ["consultation", name, consultant.identity, prompt]
+        provider, question = self._providers[name], prompt.text.partition("\n")[0]
+        inputs = ["consultation", name, provider.identity, prompt]
         try:
             with reading_reply():
-                return self._outing.searched(
-                    f"{name}: {question}", inputs, Completion, lambda: self._in_turn(consultant, prompt)
+                return self._context.searched(
+                    f"{name}: {question}", inputs, Completion, lambda: self._in_turn(provider, prompt)
                 )
         except (SourceError, ModelError, BudgetError) as error:
             return f"{name}: {str(error).removeprefix(name).lstrip(': ').rstrip('.')}"
 
-    def _in_turn(self, consultant: Consultant, prompt: Prompt) -> Completion:
-        with self._turns[consultant.name]:
-            if consultant.name not in self._out_of_order:
+    def _in_turn(self, provider: Provider, prompt: Prompt) -> Completion:
+        with self._turns[provider.name]:
+            if provider.name not in self._out_of_order:
                 try:
-                    consultant.check()
-                    return _answer(self._paid(consultant, prompt))
+                    provider.check()
+                    return _answer(self._paid(provider, prompt))
                 except UsageError as error:
-                    self._out_of_order[consultant.name] = str(error)
-        raise SourceError(self._out_of_order[consultant.name])
+                    self._out_of_order[provider.name] = str(error)
+        raise SourceError(self._out_of_order[provider.name])
 
-    def _paid(self, consultant: Consultant, prompt: Prompt) -> Completion:
+    def _paid(self, provider: Provider, prompt: Prompt) -> Completion:
         max_cost = min(_MOST_COST, _SHARE_OF_COST * self._budget.max_cost)
 
         def call() -> Completion:
-            seconds = min(self._outing.settings.ai_seconds, self._budget.seconds_left())
+            seconds = min(self._context.settings.ai_seconds, self._budget.seconds_left())
             try:
-                return consultant.ask(Errand(self._outing, prompt, seconds, max_cost, self._stop))
+                return provider.ask(ProviderRequest(self._context, prompt, seconds, max_cost, self._stop))
             except (SourceError, ModelError):
                 self._budget.check_time()  # if it was the run's clock that cut the call short, say so
                 raise
 
-        return self._budget.spend(consultant.name, consultant.at_most(max_cost), call)
+        return self._budget.spend(provider.name, provider.at_most(max_cost), call)
 
 
 def _answer(done: Completion) -> Completion:

@@ -61,7 +61,7 @@ class Line:
         return self.document.quote(self.source, self.document.between(self.sentence.start, (last or self).sentence.end))
 
 
-class Grounds:
+class CitedText:
     """One or more sources, each given as its id, its text, and what it is known as (title, author)."""
 
     def __init__(self, sources: Sequence[tuple[str, Document, str]]) -> None:

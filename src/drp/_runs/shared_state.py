@@ -14,7 +14,7 @@ from drp._runs.database import Database
 _POLL_SECONDS = 0.05
 
 
-class Board:
+class SharedState:
     def __init__(self, database: Database) -> None:
         self._database = database
         self.is_held, self.has_lost = database.is_held, database.has_lost
@@ -22,16 +22,16 @@ class Board:
     @contextmanager
     def note(self, key: str) -> Iterator[tuple[dict[str, Any], float]]:
         """A note to change in place while nobody else can, and the time. The block must not use the store."""
-        board = tables.board
+        shared_state = tables.shared_state
         with self._database.writing() as connection:
-            connection.execute(self._database.insert(board).values(key=key, value={}).on_conflict_do_nothing())
-            note = connection.execute(sa.select(board.c.value).filter_by(key=key).with_for_update()).scalar_one()
+            connection.execute(self._database.insert(shared_state).values(key=key, value={}).on_conflict_do_nothing())
+            note = connection.execute(sa.select(shared_state.c.value).filter_by(key=key).with_for_update()).scalar_one()
             yield note, self._database.now(connection)
-            connection.execute(board.update().filter_by(key=key).values(value=note))
+            connection.execute(shared_state.update().filter_by(key=key).values(value=note))
 
     def read(self, key: str) -> tuple[dict[str, Any], float]:
         with self._database.transaction() as connection:
-            note = connection.scalar(sa.select(tables.board.c.value).filter_by(key=key))
+            note = connection.scalar(sa.select(tables.shared_state.c.value).filter_by(key=key))
             return note or {}, self._database.now(connection)
 
     @contextmanager

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 from drp._llm.budget import Spent
 from drp._llm.completion import Completion, Prompt
-from drp._sources.outing import Outing
+from drp._sources.context import FetchContext
 
 
 @dataclass(frozen=True)
-class Errand:
-    outing: Outing
+class ProviderRequest:
+    context: FetchContext
     prompt: Prompt
     seconds: float
     max_cost: float
@@ -31,10 +31,10 @@ class Failure(Completion):
 
 
 @dataclass(frozen=True)
-class Consultant:
+class Provider:
     name: str
     check: Callable[[], object]  # raises UsageError if something that it needs is missing
-    ask: Callable[[Errand], Completion]  # logs its request; raises UsageError, SourceError or ModelError
+    ask: Callable[[ProviderRequest], Completion]  # logs its request; raises UsageError, SourceError or ModelError
     # What to hold of the budget for one call, given the most that a call should cost.
     at_most: Callable[[float], Spent] = lambda _: Spent()
     identity: list[str] = field(default_factory=list)  # what decides its answers, beside its name

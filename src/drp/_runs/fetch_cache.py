@@ -17,13 +17,13 @@ T = TypeVar("T")
 _PATIENCE = 60  # seconds to wait for another run that is doing the same work
 
 
-class Memory:
+class FetchCache:
     def __init__(self, store: Store, journal: Journal | None, afresh: bool = False) -> None:
         """Outside a run there is no journal, and only the cache is used. `afresh` only writes to it."""
         self._store, self._journal, self._afresh = store, journal, afresh
         self._once, self._tallying = Once(), threading.Lock()
         self._stop = journal.stop if journal else threading.Event()
-        self.board = store.board if store.database.is_shared else None  # for pacing across machines
+        self.shared_state = store.shared_state if store.database.is_shared else None  # for pacing across machines
 
     def once(self, kind: str, about: str, inputs: object, returns: type[T], compute: Callable[[], T], keep: float) -> T:
         """Other runs may use the output for `keep` seconds, unless it is empty. A failure is kept by nobody."""
@@ -38,7 +38,7 @@ class Memory:
             return output
 
         def alone() -> T:
-            with self._store.board.lock([key], _PATIENCE if keep else 0, self._sleep, fleeting=True):
+            with self._store.shared_state.lock([key], _PATIENCE if keep else 0, self._sleep, fleeting=True):
                 return cached()
 
         journal = self._journal

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import Self
 
 from drp._api import running
+from drp._api.followups import prepare_follow_up
 from drp._api.request import make_request
-from drp._api.sequels import prepare_follow_up
-from drp._api.unattended.offer import Ask, Offer
+from drp._api.unattended.allowed import AllowedOptions, Ask
 from drp._api.unattended.status import RunStatus, status_of
 from drp._api.unattended.workers import workers_for
 from drp._errors import UsageError
@@ -24,11 +24,11 @@ class StaleReplyError(UsageError):
     """A run was sent answers or a plan that it is not waiting for, as from a page that was left open."""
 
 
-class Desk:
+class RunManager:
     """All that it knows is in the store, so another process can watch, answer or cancel its runs."""
 
-    def __init__(self, offer: Offer, door: str) -> None:
-        self.offer, self.store = offer, Store()
+    def __init__(self, allowed: AllowedOptions, door: str) -> None:
+        self.allowed, self.store = allowed, Store()
         # A door that does its own work must not take up the runs of its like on another machine.
         is_one_of_many = self.store.database.is_shared and door not in QUEUED_DOORS
         self._door = f"{door} {platform.node()}" if is_one_of_many else door
@@ -44,15 +44,15 @@ class Desk:
         self.store.close()
 
     def start(self, ask: Ask, caller: str = "user") -> RunStatus:
-        request = make_request(ask.question, self.offer.options(ask, caller))
+        request = make_request(ask.question, self.allowed.options(ask, caller))
         return self._submit(self.store.create(request, state={"door": self._door}).run_id)
 
     def follow_up(self, run: str, ask: Ask) -> RunStatus:
         """Start a run that has a finished run's question and evidence as its context."""
         earlier = self.store.find(run).run_id
-        options = self.offer.follow_up_options(ask, self.store.request(earlier))
+        options = self.allowed.follow_up_options(ask, self.store.request(earlier))
         request, state = prepare_follow_up(self.store, earlier, ask.question, options)
-        self.offer.check_run(request, "ask")
+        self.allowed.check_run(request, "ask")
         return self._submit(self.store.create(request, state=state | {"door": self._door}).run_id)
 
     def resume(
@@ -80,7 +80,7 @@ class Desk:
     ) -> RunStatus:
         if row.is_going and row.status != "queued":  # the process that queued it may be gone
             raise UsageError(f"Run {row.run_id} is {row.status}. Wait until it has stopped.")
-        self.offer.check_run(self.store.request(row.run_id))
+        self.allowed.check_run(self.store.request(row.run_id))
         if plan == [sub["text"] for sub in (self.store.get(row.run_id, "plan") or {}).get("sub_queries", [])] != []:
             plan = None  # a form sends it back whether or not it was edited
         if running.take_replies(self.store, row, answers, approve, plan, {}):

@@ -11,15 +11,15 @@ _LIMITS = ("token", "cost")
 _LAST_SECONDS = 0.15  # share of the time limit in which no run is begun
 
 
-class Purse:
+class BatchBudget:
     """Its note has, for each run, the tokens and cost that are `spent`, and those `held` for calls under way."""
 
     def __init__(self, store: Store, batch: str, run_id: str = "") -> None:
-        self._board, self._key, self._run_id = store.board, f"purse-1 {batch}", run_id
+        self._shared_state, self._key, self._run_id = store.shared_state, f"purse-1 {batch}", run_id
 
     def fill(self, limits: Mapping[str, Any], spent: Mapping[str, Spent]) -> None:
         """Sets the limits. What the runs in `spent` have used counts against them; time counts from now."""
-        with self._board.note(self._key) as (note, now):
+        with self._shared_state.note(self._key) as (note, now):
             terms, known = [limits.get("max_tokens"), limits.get("max_cost")], note.get("spent", {})
             is_as_before = terms == note.get("limits") and known.keys() <= spent.keys()
             note["reached"] = note["reached"] if is_as_before else ""
@@ -29,26 +29,26 @@ class Purse:
 
     def reached(self) -> str:
         """The limit that keeps further runs from starting, if any."""
-        note, now = self._board.read(self._key)
+        note, now = self._shared_state.read(self._key)
         return "time" if _seconds_left(note, now, 1 - _LAST_SECONDS) <= 0 else str(note["reached"])
 
     def seconds_left(self) -> float:
-        return _seconds_left(*self._board.read(self._key), 1)
+        return _seconds_left(*self._shared_state.read(self._key), 1)
 
     def left(self) -> tuple[float, float]:
-        note, _ = self._board.read(self._key)
+        note, _ = self._shared_state.read(self._key)
         tokens, cost = ((limit or math.inf) - _total(note, n) for n, limit in enumerate(note["limits"]))
         return tokens, cost
 
     def write_off(self, run_id: str) -> None:
         """The calls that were under way when a run died may have been charged for in full."""
-        with self._board.note(self._key) as (note, _):
+        with self._shared_state.note(self._key) as (note, _):
             for call in note["held"].pop(run_id, []):
                 _add(note, run_id, call)
 
     def hold(self, at_most: Spent, share: float) -> str | None:
         """The limit that the call would pass, "" if it is now covered, or None if that depends on other calls."""
-        with self._board.note(self._key) as (note, _):
+        with self._shared_state.note(self._key) as (note, _):
             busy = [run for run, calls in note["held"].items() if calls]
             if not (lacking := self._lacking(note, _pair(at_most), share)):
                 note["held"].setdefault(self._run_id, []).append(_pair(at_most))
@@ -57,12 +57,12 @@ class Purse:
                 note["reached"] = lacking
                 return lacking
         for run_id in busy:
-            if not self._board.is_held(run_id):
+            if not self._shared_state.is_held(run_id):
                 self.write_off(run_id)
         return None
 
     def settle(self, at_most: Spent, used: Spent) -> None:
-        with self._board.note(self._key) as (note, _):
+        with self._shared_state.note(self._key) as (note, _):
             if _pair(at_most) in (calls := note["held"].get(self._run_id, [])):  # unless it was written off
                 calls.remove(_pair(at_most))
                 _add(note, self._run_id, _pair(used))

@@ -6,7 +6,7 @@ from support import QUESTION, locations
 from support import drp_here as command
 
 import drp
-from drp._api import sequels
+from drp._api import followups
 from drp._api.running import Callbacks
 
 HIGHEST = "The highest tides in the world are in the Bay of Fundy in Canada."
@@ -14,7 +14,7 @@ POWER = "The first tidal power station was built on the river Rance in France."
 
 
 def ask(run, question, **options):
-    return sequels.ask(run.run_id, question, options, Callbacks())
+    return followups.ask(run.run_id, question, options, Callbacks())
 
 
 @pytest.mark.parametrize(

@@ -11,22 +11,22 @@ from drp._retrieval.work import Work
 
 
 @dataclass
-class Haul:
+class FetchResult:
     works: list[Work] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     unread: dict[str, str] = field(default_factory=dict)
     retracted: list[Source] = field(default_factory=list)
-    was_answered: bool = False  # if so, an empty haul means that there is nothing to find
+    was_answered: bool = False  # if so, an empty result means that there is nothing to find
 
     @classmethod
-    def of(cls, hauls: Iterable["Haul"]) -> "Haul":
+    def of(cls, hauls: Iterable["FetchResult"]) -> "FetchResult":
         whole = cls()
-        for haul in hauls:
-            whole.works += haul.works
-            whole.failures += haul.failures
-            whole.unread |= haul.unread
-            whole.retracted += haul.retracted
-            whole.was_answered |= haul.was_answered
+        for fetch_result in hauls:
+            whole.works += fetch_result.works
+            whole.failures += fetch_result.failures
+            whole.unread |= fetch_result.unread
+            whole.retracted += fetch_result.retracted
+            whole.was_answered |= fetch_result.was_answered
         return whole
 
     def hits(self, query: Query, models: Models) -> Hits:

@@ -6,7 +6,7 @@ from outside import BULGES, MOON, TIDES
 from support import QUESTION, findings
 
 import drp
-from drp._api import sequels
+from drp._api import followups
 from drp._api.running import Callbacks
 from drp._api.verifying import verify_report
 from drp._documents import read_markdown
@@ -19,7 +19,7 @@ WIND = "Wind can make the sea rise and fall by more than the tides alone would."
 
 
 def refresh(run, **options):
-    return sequels.refresh(run.run_id, options, Callbacks())
+    return followups.refresh(run.run_id, options, Callbacks())
 
 
 def texts(statements):

@@ -41,7 +41,7 @@ class Ask(Record):
 
 
 @dataclass(frozen=True)
-class Offer:
+class AllowedOptions:
     vault: Path | None
     sources: list[SourceName]
     models: list[str]  # the default first
@@ -49,7 +49,7 @@ class Offer:
     @classmethod
     def of(
         cls, vault: str | None = None, sources: str | None = None, models: Sequence[str] = (), needs_vault: bool = True
-    ) -> "Offer":
+    ) -> "AllowedOptions":
         """From a server's flags and the settings. Raises UsageError for anything that is not set up."""
         settings = load_settings({"vault": vault, "sources": sources})
         offered = list(dict.fromkeys(settings.sources or default_sources(settings)))

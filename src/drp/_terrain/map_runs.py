@@ -10,7 +10,7 @@ from drp._retrieval.work import Work
 from drp._terrain.linking import linked_notes
 
 
-class Expedition:
+class MapRuns:
     def __init__(self, run: Run, research: Callable[[str], Result]) -> None:
         self.inquiries: list[Inquiry] = []
         self.results: dict[str, Result] = {}  # by inquiry

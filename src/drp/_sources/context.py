@@ -22,7 +22,7 @@ _SEARCH_SECONDS = 3600  # how long a search's results are reused; they age much 
 _MOST_KEYWORDS = 6
 
 
-class Remembering(Protocol):
+class FetchStore(Protocol):
     """The run's journal, the cache and the stored texts."""
 
     def once(
@@ -37,10 +37,10 @@ class Remembering(Protocol):
 
 
 @dataclass(frozen=True)
-class Outing:
+class FetchContext:
     settings: Settings
     client: Client
-    memory: Remembering
+    fetch_cache: FetchStore
     models: Models
     question: str = ""
     sites: Sequence[str] = ()
@@ -52,14 +52,14 @@ class Outing:
 
     def searched(self, about: str, inputs: object, returns: type[T], search: Callable[[], T]) -> T:
         keep = min(_SEARCH_SECONDS, self.settings.cache_days * 86400)
-        return self.memory.once("query", about, [self.settings.service_urls, inputs], returns, search, keep)
+        return self.fetch_cache.once("query", about, [self.settings.service_urls, inputs], returns, search, keep)
 
     def fetched(self, about: str, inputs: object, returns: type[T], fetch: Callable[[], T]) -> T:
-        return self.memory.once("fetch", about, inputs, returns, fetch, self.settings.cache_days * 86400)
+        return self.fetch_cache.once("fetch", about, inputs, returns, fetch, self.settings.cache_days * 86400)
 
     def work(self, location: str, stored: str, **details: Any) -> Work:
         """A stored text as a source. `details` fill in what the text does not say of itself."""
-        document = self.memory.document(stored)
+        document = self.fetch_cache.document(stored)
         about, home = document.metadata, details.get("url") or location
         kind, weight = standing(home, self.question, self.settings.trust_domains, document)
         known = details | {name: value for name in ("title", "author", "date") if (value := getattr(about, name))}

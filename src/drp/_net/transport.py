@@ -59,7 +59,7 @@ def proxy_for(url: URL) -> str | None:
     return proxy if "://" in proxy else f"http://{proxy}"
 
 
-class Wire:
+class Transport:
     def __init__(self, guard: AddressGuard, stop: threading.Event) -> None:
         self._guard, self._stop = guard, stop
         self._pools: dict[tuple[str | None, bool], httpcore2.ConnectionPool] = {}

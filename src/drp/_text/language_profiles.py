@@ -6,7 +6,7 @@ from drp._text.lexicon import wordset
 
 
 @dataclass(frozen=True)
-class Tongue:
+class LanguageProfile:
     stemmer: str = ""  # tantivy's name for its stemmer and stop words
     markers: frozenset[str] = frozenset()  # common words that give it away, none of them English
     asking: frozenset[str] = frozenset()  # question words
@@ -15,11 +15,11 @@ class Tongue:
     compounds: bool = False  # whether it writes "garden hose" as one word
 
 
-def _spaced(stemmer: str, small: str, asking: str, fillers: str, joints: str) -> Tongue:
+def _spaced(stemmer: str, small: str, asking: str, fillers: str, joints: str) -> LanguageProfile:
     # "was", "come" and their like ask a question, but do not show in which language.
     markers = wordset(f"{small} {asking}") - wordset("was come dove comment wo wen wat hoe qual")
     compounds = stemmer in ("german", "dutch")
-    return Tongue(stemmer, markers, wordset(asking), wordset(fillers), joints, compounds)
+    return LanguageProfile(stemmer, markers, wordset(asking), wordset(fillers), joints, compounds)
 
 
 TONGUES = {
@@ -79,7 +79,7 @@ TONGUES = {
         fillers="нужно можно такое",
         joints="и|или",
     ),
-    "zh": Tongue(
+    "zh": LanguageProfile(
         asking=wordset(
             """为什么 為什麼 什么时候 什麼時候 什么 什麼 怎么样 怎么办 怎么 怎麼 怎样 如何 为何 多少
             多久 多长时间 多长 多大 哪里 哪裡 哪儿 哪些 哪个 哪种 哪 谁 誰 几 幾 是否 吗 嗎 呢"""
@@ -87,13 +87,13 @@ TONGUES = {
         fillers=wordset("请问 应该 應該 需要 可以 我们 一个 一次 的 了 是 在 和 有 我 要 会 能 把 被 它 这 那 都 才"),
         joints="以及|还有|另外",
     ),
-    "ja": Tongue(
+    "ja": LanguageProfile(
         asking=wordset("なぜ どう どの どこ どれ どんな どちら いつ いくら いくつ だれ 誰 何"),
         fillers=wordset("教えて 必要 場合"),
         joints="そして|また",
     ),
     # Searched by meaning and by whole words. The markers are Nordic, Slavic, Turkish, Indonesian and the like.
-    "other": Tongue(
+    "other": LanguageProfile(
         markers=wordset(
             """och att är det som på inte ikke hvad hvor hvordan varför się nie że oraz dla jak czy jsou bir için ile
             nedir nasıl yang dengan untuk adalah tidak että mikä miksi hogy és și în của và là không"""
