@@ -99,8 +99,8 @@ def _progress(outcome: "Outcome") -> str:
     if outcome.status == "invalid":
         return str(outcome.error)
     state = (outcome.result and outcome.result.outcome) or outcome.status.replace("_", " ")
-    advice = outcome.error or f"To go on: drp resume {outcome.run_id}" * (outcome.status == "waiting")
-    return f"Line {outcome.line}, {state}: {outcome.question[:80]}" + f"\n    {advice}" * bool(advice)
+    advice = outcome.error or (f"To go on: drp resume {outcome.run_id}" if outcome.status == "waiting" else "")
+    return f"Line {outcome.line}, {state}: {outcome.question[:80]}" + (f"\n    {advice}" if advice else "")
 
 
 def _sum_up(told: list["Outcome"]) -> None:

@@ -85,7 +85,11 @@ def _print_removal(removal: "Removal", json: bool, dry_run: bool = False) -> Non
         (removal.indexes, "outdated index", "outdated indexes"),
     ]
     what = listed([counted(*each) for each in counts if each[0]] or ["nothing"])
-    space = f", which frees {'about ' * dry_run}{decimal(removal.freed)}" * any(n and removal.freed for n, *_ in counts)
+    space = (
+        f", which frees {'about ' if dry_run else ''}{decimal(removal.freed)}"
+        if any(n and removal.freed for n, *_ in counts)
+        else ""
+    )
     lines = [*map(_line, removal.runs), f"{'Would remove' if dry_run else 'Removed'} {what}{space}."]
     lines += [f"Run {run_id} stays: it {reason}." for run_id, reason in removal.spared.items()]
     if removal.held_by:

@@ -19,7 +19,7 @@ def print_json(value: object) -> None:
 
 
 def usage_line(calls: int, input_tokens: int, output_tokens: int, cost: float, unpriced_calls: int) -> str:
-    price = "price unknown" if unpriced_calls == calls else f"{'at least ' * bool(unpriced_calls)}${cost:.3f}"
+    price = "price unknown" if unpriced_calls == calls else f"{'at least ' if unpriced_calls else ''}${cost:.3f}"
     return f"{counted(calls, 'model call')}, {input_tokens:,} tokens in, {output_tokens:,} out, {price}"
 
 

@@ -86,7 +86,7 @@ def _counted(cited: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
     counted, total = [], 0
     for doc, quote in cited:
         total += (length := len(quote.split()))
-        counted += [(doc, quote)] * (length >= _LEAST_WORDS and total <= QUOTED_WORDS)
+        counted += [(doc, quote)] if length >= _LEAST_WORDS and total <= QUOTED_WORDS else []
     return counted
 
 

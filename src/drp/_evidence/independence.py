@@ -20,7 +20,9 @@ _COPY_ENDING = re.compile(r"(?: \d{1,2}| ?\(\d{1,2}\)|(?: -)? copy)+$")
 
 def publisher(source: Source) -> str:
     """Of a paper, its journal: its address may be that of any index or repository."""
-    return source.venue if source.doi else host_of(source.url or source.location * (source.source_class == "WEB"))
+    return (
+        source.venue if source.doi else host_of(source.url or (source.location if source.source_class == "WEB" else ""))
+    )
 
 
 def shingles(text: str) -> frozenset[int]:

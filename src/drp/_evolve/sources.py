@@ -31,7 +31,7 @@ def no_connection(shown: Shown, changes: Edits) -> Iterator[Proposal]:
             counts={"runs_asked": len(tried), "runs_failed": len(runs)},
             runs=runs,
             advice="Check the connection and any proxy."
-            + " If this machine stays offline, ask only the vault." * has_vault,
+            + (" If this machine stays offline, ask only the vault." if has_vault else ""),
             settings=changes.set("sources", ["vault"]) if has_vault else [],
         )
 

@@ -125,7 +125,7 @@ class PageLayout:
 
     def _statement(self, statement: Statement) -> list[Piece]:
         claim = statement.claim
-        text = [Piece(f"{statement.lead_in}: " * bool(statement.lead_in), "italic"), Piece(claim.text)]
+        text = [Piece(f"{statement.lead_in}: " if statement.lead_in else "", "italic"), Piece(claim.text)]
         marks = [[Piece(str(n), "raised", note=n, is_repeat=n in self._marked)] for n in statement.notes]
         self._marked.update(statement.notes)
         raised = _joined(marks, Piece(",", "raised"))
@@ -205,7 +205,7 @@ def _entry(entry: Entry) -> list[Piece]:
         address = [Piece(url := web_address(source), url=url)]
         facts = ([Piece(fact)] for fact in entry.facts)
         pieces = [*_joined([[Piece(source.title, "italic")], *facts, *_whereabouts(source), address], Piece(", "))]
-    return [*pieces, Piece(f" ({entry.remark})" * bool(entry.remark))]
+    return [*pieces, Piece(f" ({entry.remark})" if entry.remark else "")]
 
 
 def _whereabouts(source: Source) -> list[list[Piece]]:

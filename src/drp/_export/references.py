@@ -34,9 +34,9 @@ def _origin(source: Source) -> str:
 
 def _item(source: Source, key: str) -> Item:
     url, date = _origin(source), source.date
-    doi = source.doi or doi_in(url) * (host_of(url) in ("doi.org", "arxiv.org"))
+    doi = source.doi or (doi_in(url) if host_of(url) in ("doi.org", "arxiv.org") else "")
     kind = _kind(source, doi)
-    issued = [date.year, date.month, date.day] if date else [source.year] * bool(source.year)
+    issued = [date.year, date.month, date.day] if date else ([source.year] if source.year else [])
     fields = {
         "id": key,
         "citation-key": key,

@@ -160,7 +160,7 @@ def _after(result: Result, detail: Detail) -> str:
     if not result.answered:
         return "The sources consulted do not answer this. Say so, or call research with another question or sources."
     more = ' For every statement with its quotes call get_result with detail "claims"; for the report, "markdown".'
-    return "Done. Cite the sources, and pass on the caveats and any conflicts." + more * (detail == "summary")
+    return "Done. Cite the sources, and pass on the caveats and any conflicts." + (more if detail == "summary" else "")
 
 
 def _findings(result: Result, detail: Detail) -> Findings:

@@ -69,7 +69,7 @@ class Server(MCPServer[None]):
             (writing.check_draft, "Check your draft", reads),
             (writing.publish, "Publish your draft", works),
         ):
-            description = (inspect.getdoc(tool) or "") + offered * (tool == tools.research)
+            description = (inspect.getdoc(tool) or "") + (offered if tool == tools.research else "")
             self.add_tool(tool, title=title, description=description, annotations=hints)
 
     async def call_tool(

@@ -124,7 +124,7 @@ def _proxy(address: str) -> httpcore2.Proxy:
 def _unreachable(error: Exception, proxied: bool) -> NetError:
     if "certificate" in str(error).lower():
         return NetError("unreachable", "its certificate could not be verified")
-    return NetError("unreachable", f"it could not be reached{' through the proxy' * proxied}")
+    return NetError("unreachable", f"it could not be reached{' through the proxy' if proxied else ''}")
 
 
 def _body(chunks: Iterable[bytes], headers: Headers, most: int) -> bytes:

@@ -102,7 +102,8 @@ def _with_rival(run: Run, evidence: Evidence, draft: Draft, claim: Claim, rival:
             return draft
         other = admitted[0]
         sections = [
-            s.but(paragraphs=[*s.paragraphs, *[[other.id]] * (s.sub_query == other.sub_query)]) for s in draft.sections
+            s.but(paragraphs=[*s.paragraphs, *([[other.id]] if s.sub_query == other.sub_query else [])])
+            for s in draft.sections
         ]
         draft = draft.but(claims=[*draft.claims, other], sections=sections)
     is_known = any(other.id in conflict.claims for conflict in draft.conflicts)

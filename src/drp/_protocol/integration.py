@@ -20,7 +20,7 @@ def integrate(
         verdict = "CONVERGED_WITH_GAPS"
     elif verdict == "ITERATE" and depth >= run.follow_up_rounds:
         verdict = "CONVERGED_WITH_GAPS"
-        rounds = counted(depth, "follow-up round") + ", and one for the fact check," * run.request.fact_check
+        rounds = counted(depth, "follow-up round") + (", and one for the fact check," if run.request.fact_check else "")
         text = f"The search stopped at the cap of {rounds} while it was still making progress."
         run.caveats.append(Caveat(kind="limit", text=text))
     if verdict != "ITERATE":

@@ -136,7 +136,7 @@ def _hints(run: Run, sub: SubQuery) -> list[str]:
     ranked = [hint for hint in sub.source_hints if hint not in off]
     is_placed = "web" in ranked or "scholar" in ranked
     rest = [name for name in run.sources if not is_placed or name not in ("web", "scholar")]
-    return list(dict.fromkeys([*["vault"] * ("vault" in run.sources), *ranked, *rest, *run.route(sub)]))
+    return list(dict.fromkeys([*(["vault"] if "vault" in run.sources else []), *ranked, *rest, *run.route(sub)]))
 
 
 def _reviewed(run: Run, question: Question, plan: Plan) -> Plan:

@@ -37,7 +37,9 @@ def failures(diagnostics: Mapping[str, Diagnostics]) -> Iterator[Caveat]:
                 f"The source {name} failed on {record.failed} of {counted(record.asked, 'request')} "
                 f"({reasons}), so what it holds is unknown, not absent."
             )
-            yield Caveat(kind="failure", text=text, brief=f"the source{'s' * (len(down) > 1)} {listed(down)} failed")
+            yield Caveat(
+                kind="failure", text=text, brief=f"the source{'s' if len(down) > 1 else ''} {listed(down)} failed"
+            )
         elif record.errors:
             text = f"Part of the source {name} failed ({reasons}), so evidence may have been missed."
             yield Caveat(kind="limit", text=text, brief="some search services failed")
@@ -66,7 +68,7 @@ def _gone(run: Run, report: Report) -> Iterator[Caveat]:
 def _retracted(evidence: Evidence) -> Iterator[Caveat]:
     for paper in evidence.retracted.values():
         details = ", ".join(filter(None, [paper.author, str(paper.year or ""), paper.doi and f"DOI {paper.doi}"]))
-        text = f"The paper “{shortened(paper.title, 120)}”{f' ({details})' * bool(details)} was retracted"
+        text = f"The paper “{shortened(paper.title, 120)}”{f' ({details})' if details else ''} was retracted"
         yield Caveat(
             kind="limit", text=f"{text}, so it supports nothing here.", brief="a retracted paper was set aside"
         )
@@ -102,5 +104,5 @@ def _scope(run: Run, evidence: Evidence) -> Iterator[Caveat]:
         yield Caveat(kind="scope", text=f"Outside sources were limited to {listed(run.request.site)}.")
     since, until = evidence.question.since, evidence.question.until
     if since or until:
-        bounds = [f"before {since}"] * bool(since) + [f"after {until}"] * bool(until)
+        bounds = ([f"before {since}"] if since else []) + ([f"after {until}"] if until else [])
         yield Caveat(kind="scope", text=f"Sources dated {listed(bounds, 'or')} were left out; undated ones were kept.")

@@ -115,7 +115,10 @@ class Document(Record):
             end=last.end,
             text=" ".join(
                 [
-                    *(s.text + "." * (s.text[-1].isalnum() and s.block != t.block) for s, t in pairwise(sentences)),
+                    *(
+                        s.text + ("." if s.text[-1].isalnum() and s.block != t.block else "")
+                        for s, t in pairwise(sentences)
+                    ),
                     last.text,
                 ]
             ),
@@ -168,7 +171,7 @@ class Source(Record):
     def names(self) -> list[str]:
         """What it goes by: its title, a note's file name, and any aliases."""
         stem = unicodedata.normalize("NFC", PurePosixPath(self.location).stem)
-        return [self.title, *[stem] * (self.source_class == "VAULT"), *self.aliases]
+        return [self.title, *([stem] if self.source_class == "VAULT" else []), *self.aliases]
 
     @property
     def known_as(self) -> str:

@@ -26,7 +26,7 @@ def appendices(report: Report) -> Iterator[Part]:
 
 def _scores(report: Report) -> Grid:
     rows = [
-        [name, str(score.score), score.counts + ". UNRESOLVED DEFICIENCY" * score.is_deficient]
+        [name, str(score.score), score.counts + (". UNRESOLVED DEFICIENCY" if score.is_deficient else "")]
         for name, score in report.evaluation.items()
     ]
     return Grid(["Criterion", "Score", "Counts"], [[Paragraph(cell) for cell in row] for row in rows])

@@ -22,7 +22,7 @@ def _blocks(changes: Changes, prose: Prose) -> Iterator[Block]:
     tally = [
         counted(len(changes.holds), "still holds", "still hold"),
         counted(len(changes.lost), "has lost its support", "have lost their support"),
-        *[f"{len(changes.unchecked)} could not be checked"] * bool(changes.unchecked),
+        *([f"{len(changes.unchecked)} could not be checked"] if changes.unchecked else []),
     ]
     in_summary = len(prose.printed.intersection(changes.new))
     where = f", {in_summary} of them in the summary" if in_summary else ""
@@ -42,8 +42,7 @@ def _blocks(changes: Changes, prose: Prose) -> Iterator[Block]:
 
 
 def _line(statement: Revisited, with_reason: bool) -> str:
-    now = f" Its nearest words now: “{shortened(flat(statement.quote), 300)}”" * bool(statement.quote)
-    return (
-        f"“{shortened(flat(statement.text), 300)}” ({listed(statement.locations)})"
-        + f" {statement.reason}{now}" * with_reason
+    now = f" Its nearest words now: “{shortened(flat(statement.quote), 300)}”" if statement.quote else ""
+    return f"“{shortened(flat(statement.text), 300)}” ({listed(statement.locations)})" + (
+        f" {statement.reason}{now}" if with_reason else ""
     )

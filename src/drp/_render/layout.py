@@ -127,7 +127,7 @@ def _bibliography(report: Report) -> Iterator[Block]:
 
 def entry(source: Source) -> Entry:
     is_page = source.source_class == "WEB"
-    where = source.venue or host_of(source.url or source.location) * is_page
+    where = source.venue or (host_of(source.url or source.location) if is_page else "")
     facts = [source.author, where, str(source.year or source.date or ""), source.doi and f"DOI {source.doi}"]
-    kind = source.type * (is_page and source.type != "site")
+    kind = source.type if is_page and source.type != "site" else ""
     return Entry(source, list(filter(None, facts)), ", ".join(filter(None, [kind, remark(source)])))

@@ -89,13 +89,15 @@ def _shows_quote(source: Source) -> bool:
 
 def remark(source: Source) -> str:
     """How the source was read, where that is not whole and live."""
-    archived = ["archived copy"] * bool(source.source_class == "WEB" and source.url)
+    archived = ["archived copy"] if source.source_class == "WEB" and source.url else []
     return ", ".join(filter(None, [_EXTENTS.get(source.extent), *archived]))
 
 
 def original(source: Source) -> str:
     """Where a clipping or paper came from, if the vault's copy says."""
-    parts = [f"<{_address(source.url)}>"] * bool(source.url) + [f"@{escaped(source.citekey)}"] * bool(source.citekey)
+    parts = ([f"<{_address(source.url)}>"] if source.url else []) + (
+        [f"@{escaped(source.citekey)}"] if source.citekey else []
+    )
     return ", ".join(parts) if source.source_class == "VAULT" else ""
 
 

@@ -116,7 +116,7 @@ def paragraph(block: Paragraph) -> str:
 
 def _statement(statement: Statement) -> str:
     claim = statement.claim
-    text = f"*{escaped(statement.lead_in)}:* " * bool(statement.lead_in) + with_code(claim.text)
+    text = (f"*{escaped(statement.lead_in)}:* " if statement.lead_in else "") + with_code(claim.text)
     marks = "".join(f"[^{number}]" for number in statement.notes)
     labels = "".join(f" [{label}]" for label in statement.labels)  # "[^1][VAULT]" would be read as a reference link
     return (
@@ -133,10 +133,10 @@ def with_code(text: str) -> str:
 def _entry(entry: Entry) -> str:
     source = entry.source
     if entry.styled:
-        text = "".join(map(_span, entry.styled)) + f" {link(source)}" * (source.source_class == "VAULT")
+        text = "".join(map(_span, entry.styled)) + (f" {link(source)}" if source.source_class == "VAULT" else "")
     else:
         text = ", ".join(filter(None, [link(source), *map(escaped, entry.facts), original(source)]))
-    return f"- {text}{f' ({entry.remark})' * bool(entry.remark)}"
+    return f"- {text}{f' ({entry.remark})' if entry.remark else ''}"
 
 
 def _span(span: Span) -> str:

@@ -45,7 +45,7 @@ def _draft(result: Result, checked: Sequence[Draft]) -> Draft:
     for sub in result.sub_queries:
         section = sections.get(sub.id, Section(sub_query=sub.id))
         more = [claim.id for claim in unplaced if claim.sub_query == sub.id]
-        sections[sub.id] = section.but(paragraphs=[*section.paragraphs, *[more] * bool(more)])
+        sections[sub.id] = section.but(paragraphs=[*section.paragraphs, *([more] if more else [])])
     return draft.but(
         **{name: getattr(result, name) for name in ("claims", "summary", "conflicts")},
         sections=list(sections.values()),
@@ -64,4 +64,4 @@ def _corrections(result: Result) -> list[Correction]:
 
 
 def _plain(markdown: str) -> str:
-    return re.sub(r"\\(.)|(&lt;)|\u2060", lambda match: match[1] or "<" * bool(match[2]), markdown)
+    return re.sub(r"\\(.)|(&lt;)|\u2060", lambda match: match[1] or ("<" if match[2] else ""), markdown)

@@ -158,7 +158,7 @@ class Store:
 
     def mark(self, run_id: str, status: Status, error: str = "", unless: Status | None = None) -> None:
         update = tables.runs.update().where(tables.runs.c.id == run_id, tables.runs.c.status != unless)
-        self._write(update.values(status=status), *[self._put(run_id, "error", error)] * bool(error), under=run_id)
+        self._write(update.values(status=status), *([self._put(run_id, "error", error)] if error else []), under=run_id)
 
     def move(self, run_id: str, was: Status, status: Status) -> None:
         """Marks the run only if nobody has marked it otherwise meanwhile."""

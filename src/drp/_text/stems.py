@@ -50,7 +50,7 @@ def _credits(question: str, present: frozenset[str], language: str) -> Iterator[
     for run in runs:
         for n, character in enumerate(run):
             pairs = {run[start : start + 2] for start in (max(0, n - 1), min(n, max(0, len(run) - 2)))}
-            yield character, 1.0 if pairs & present else _PARTLY * (character in present)
+            yield character, 1.0 if pairs & present else (_PARTLY if character in present else 0)
 
 
 def _in_compounds(stem: str, present: frozenset[str]) -> float:

@@ -66,5 +66,5 @@ def _flaw(store: Store, result: Result) -> str | None:
         return f"The {limits[0]} budget cut the work short. {_go_on(limits[0])}"
     if result.verdict == "BLOCKED":
         reasons = "; ".join(error for record in result.diagnostics.values() for error in record.errors)
-        return f"The research was blocked{f' ({reasons})' * bool(reasons)}. Running the batch again tries once more."
+        return f"The research was blocked{f' ({reasons})' if reasons else ''}. Running the batch again tries once more."
     return None

@@ -103,7 +103,7 @@ class CitedText:
         for first, spellings in zip(self.lines, self._spellings, strict=True):
             for said in spellings if wanted.strip() and self._is_edge(first.number - 1, first) else ():
                 for last in self.lines[first.number : first.number + _MOST_JOINED]:
-                    said += self._spellings[last.number][0][1:] * (last is not first)
+                    said += self._spellings[last.number][0][1:] if last is not first else ""
                     if said == wanted and self._is_edge(last.number + 1, last):
                         return first.quote(last)
                     if not wanted.startswith(said) or last.source != first.source:
@@ -136,7 +136,7 @@ class CitedText:
 
     def _appeal(self, line: Line, missing: set[str], chosen: list[Line], ranked: Sequence[Line]) -> float:
         is_adjacent = any(abs(line.number - other.number) == 1 for other in chosen)
-        return self._worth(missing & line.keys) + 2 / (1 + ranked.index(line)) + 0.3 * is_adjacent
+        return self._worth(missing & line.keys) + 2 / (1 + ranked.index(line)) + (0.3 if is_adjacent else 0)
 
     def _antecedent(self, line: Line) -> list[Line]:
         """Return what the line needs: the lead-in of its list, or the sentence that it points back to."""

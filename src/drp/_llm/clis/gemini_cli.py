@@ -23,9 +23,9 @@ def _command(call: Call) -> Command:
     form = f"\n\nReply with one JSON object that follows this schema, and nothing else:\n{json.dumps(schema)}"
     policy = call.file("policy.toml", _DENY_ALL + _ALLOW.format("google_web_search" if call.search else _INERT_TOOL))
     return Command(
-        [*_ALWAYS, "--policy", policy, *[f"--model={call.model}"] * bool(call.model), "--prompt", "Now answer."],
+        [*_ALWAYS, "--policy", policy, *([f"--model={call.model}"] if call.model else []), "--prompt", "Now answer."],
         call.prompt.text,
-        {"GEMINI_SYSTEM_MD": call.file("system.md", call.prompt.instructions + form * bool(schema))},
+        {"GEMINI_SYSTEM_MD": call.file("system.md", call.prompt.instructions + (form if schema else ""))},
     )
 
 

@@ -24,8 +24,8 @@ _PRACTICAL = re.compile(r"who|when|where|which|how (?:to|many|much|(?:do|can|sho
 def source_hints(question: str) -> list[str]:
     """The web serves every question. Papers serve those about why and how things are, more than news or how-to."""
     is_medical = uses_cue(question, _MEDICINE) or bool(_MEDICAL_ENDING.search(question.lower()))
-    fields = ["pubmed"] * is_medical + ["arxiv"] * uses_cue(question, _ARXIV_FIELDS)
-    scholar = ["scholar", *fields, "openalex", "semanticscholar", *["crossref"] * (not fields)]
+    fields = (["pubmed"] if is_medical else []) + (["arxiv"] if uses_cue(question, _ARXIV_FIELDS) else [])
+    scholar = ["scholar", *fields, "openalex", "semanticscholar", *(["crossref"] if not fields else [])]
     if uses_cue(question, _RESEARCH):
         return [*scholar, "web"]
     is_practical = bool(_PRACTICAL.match(question)) or asks_about_now(question)

@@ -76,7 +76,7 @@ class LanguageEditor:
         def use(reply: PlanReview) -> tuple[list[SubQuery], list[SubQuery]]:
             strays = [sub for n, sub in enumerate(plan.sub_queries, 1) if n in reply.beside_the_point]
             lacking = [sub for sub in map(sub_query, reply.missing[:1]) if sub.text and sub not in plan.sub_queries]
-            return strays * (len(strays) < len(plan.sub_queries)), lacking
+            return (strays if len(strays) < len(plan.sub_queries) else []), lacking
 
         parts = [f"{number}. {sub.text}" for number, sub in enumerate(plan.sub_queries, 1)]
         return self._llm_client.ask(_REVIEW_PLAN, with_blocks(asked(question), parts), PlanReview, use) or ([], [])

@@ -42,11 +42,11 @@ def plan(llm_client: LLMClient, question: Question, survey: Survey, today: datet
             title=_title(reply.title, question),
             proposition=shortened(cleaning.heading(reply.claim_in_doubt), 300),
             language=cleaning.label(reply.language),
-            reasons=[reason + f", from the perspectives of {listed(views)}" * bool(views)],
+            reasons=[reason + (f", from the perspectives of {listed(views)}" if views else "")],
         )
 
     held = [f"<note>{cleaning.inert(f'{f.source.title}: {f.quote.text}')}</note>" for f in survey.findings[:12]]
-    head = f"Today: {today}\n{asked(question)}" + "\n\nThe user's notes hold, among other things:" * bool(held)
+    head = f"Today: {today}\n{asked(question)}" + ("\n\nThe user's notes hold, among other things:" if held else "")
     return llm_client.ask(_PLAN, with_blocks(head, held), Planning, use)
 
 
@@ -66,7 +66,7 @@ def sub_query(part: Part) -> SubQuery:
         query=shortened(cleaning.heading(part.search), 200),
         dimensions=[Dimension(name=name, cues=words(name)) for name in names],
         sources_needed=min(max(part.sources_needed, 1), 2),
-        source_hints=[*places, *["scholar"] * bool(set(places) - {"web"})],
+        source_hints=[*places, *(["scholar"] if set(places) - {"web"} else [])],
     )
 
 

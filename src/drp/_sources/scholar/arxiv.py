@@ -19,7 +19,7 @@ _WITHDRAWN = re.compile(r"\b(?:has been|is|was) (?:withdrawn|retracted)\b|^withd
 
 def search(context: FetchContext, query: Query) -> list[Paper]:
     since, until = (f"{date:%Y%m%d}" if date else "" for date in (query.since, query.until))
-    window = [f"submittedDate:[{since or '19910101'}0000 TO {until or '29991231'}2359]"] * bool(since or until)
+    window = [f"submittedDate:[{since or '19910101'}0000 TO {until or '29991231'}2359]"] if since or until else []
 
     def ask(wanted: Sequence[str]) -> list[Paper]:
         text = " AND ".join([*(f"all:{word}" if word.isalnum() else f'all:"{word}"' for word in wanted), *window])

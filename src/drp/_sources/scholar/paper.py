@@ -38,7 +38,7 @@ class Paper(Record):
     def marks(self) -> set[str]:
         """Two descriptions that share one of these are of the same work."""
         title = words(_RETRACTED_TITLE.sub("", self.title).lower().replace("-", " "))
-        return {*self.dois, self.url, " ".join(title) * (len(title) >= _DISTINCTIVE_TITLE)} - {""}
+        return {*self.dois, self.url, (" ".join(title) if len(title) >= _DISTINCTIVE_TITLE else "")} - {""}
 
     def joined(self, other: "Paper") -> "Paper":
         """With what only the other knows. The published version's details win over a preprint's."""

@@ -64,7 +64,7 @@ class Papers:
         if source.extent == "snippet":
             return _retracted(paper) if self._checked(paper)[0].is_retracted else FetchResult(works=[page])
         with suppress(ValueError):
-            paper = paper.but(full_texts=[urljoin(source.location, about.pdf_url)] * bool(about.pdf_url))
+            paper = paper.but(full_texts=[urljoin(source.location, about.pdf_url)] if about.pdf_url else [])
         return self.read(paper, page)
 
     def _read(self, paper: Paper, page: Work | None, patience: float) -> FetchResult:

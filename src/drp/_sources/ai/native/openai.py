@@ -37,7 +37,7 @@ def _failure(reply: Any, searches: list[Any], parts: list[Any]) -> str:
         return f"it failed ({reply['error']['code']})"
     if searches and all(search["status"] == "failed" for search in searches):
         return "its web search failed"
-    return "it declined to answer" * any(part["type"] == "refusal" for part in parts)
+    return "it declined to answer" if any(part["type"] == "refusal" for part in parts) else ""
 
 
 API = Api("https://api.openai.com/v1", "OPENAI_BASE_URL", 0.01, _search)
