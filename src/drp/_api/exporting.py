@@ -76,7 +76,8 @@ def export(store: Store, run: str, format: str, style: str | None = None) -> Exp
         content: str | bytes = _bundle(store, result, warnings)
     elif name in ("bibtex", "csl-json"):
         content = (to_bibtex if name == "bibtex" else to_csl_json)(report.sources)
-        warnings += ["The report cites no source, so there are no references."] if not report.sources else []
+        if not report.sources:
+            warnings.append("The report cites no source, so there are no references.")
     else:
         content = result.report if name == "markdown" and not style else _document(store, report, name, style, warnings)
     encoded = content.encode() if isinstance(content, str) else content

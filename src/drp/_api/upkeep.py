@@ -88,5 +88,6 @@ def _size(paths: Iterable[Path]) -> int:
     total = 0
     for file in (file for path in paths for file in (path, *path.rglob("*"))):
         with suppress(FileNotFoundError):
-            total += file.stat().st_size if file.is_file() else 0
+            if file.is_file():
+                total += file.stat().st_size
     return total

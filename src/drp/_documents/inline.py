@@ -151,7 +151,8 @@ def _add_embed(line: Line, target: str) -> None:
     note, part = _note_name(target), target.partition("|")[0].rstrip("\\").partition("#")[2].strip()
     if (note or part) and not _ATTACHMENT.search(note):
         line.embeds.append(f"{note}#{part}" if part else note)
-        line.links += [note] if note else []
+        if note:
+            line.links.append(note)
 
 
 def _is_emphasis(match: re.Match[str], open_marks: Counter[str]) -> bool:

@@ -86,7 +86,8 @@ def _counted(cited: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
     counted, total = [], 0
     for doc, quote in cited:
         total += (length := len(quote.split()))
-        counted += [(doc, quote)] if length >= _LEAST_WORDS and total <= QUOTED_WORDS else []
+        if length >= _LEAST_WORDS and total <= QUOTED_WORDS:
+            counted.append((doc, quote))
     return counted
 
 

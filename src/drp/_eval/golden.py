@@ -150,7 +150,8 @@ def _lines(path: Path, text: str, form: type[R], shape: str) -> list[R]:
     rows = []
     for number, line in enumerate(text.split("\n"), 1):
         try:
-            rows += [form.model_validate_json(line)] if line.strip() else []
+            if line.strip():
+                rows.append(form.model_validate_json(line))
         except ValidationError as error:
             problem = error.errors()[0]
             fault = f"{'.'.join(map(str, problem['loc']))} {problem['msg']}".strip()

@@ -42,7 +42,8 @@ def _entry(item: Item) -> str:
         "note": _escaped(item.get("note", "")),
     }
     lines = [f"  {name} = {{{value}}},\n" for name, value in fields.items() if value]
-    lines += [f"  month = {_MONTHS[month - 1]},\n"] if month else []
+    if month:
+        lines.append(f"  month = {_MONTHS[month - 1]},\n")
     return f"@{kind}{{{item['id']},\n{''.join(lines)}}}\n"
 
 

@@ -64,7 +64,8 @@ def _download(model: str, name: str, progress: Progress, again: bool) -> Path:
         metadata = get_hf_file_metadata(url, token=token, timeout=_PATIENCE_SECONDS)
         size, through_xet = metadata.size, metadata.xet_file_data is not None
         label = f"Downloading {model}: {name}" + (f" ({_in_units(size)})" if size else "")
-        label += ", since the copy here is damaged" if again else ""
+        if again:
+            label += ", since the copy here is damaged"
         progress(label, 0, size)
         bar = _reporting_bar(label, progress)
         path = Path(hf_hub_download(model, name, revision=revision, token=token, force_download=again, tqdm_class=bar))

@@ -4,7 +4,6 @@ The vault and the outside each have a loop of their own, and the outside's never
 """
 
 from collections.abc import Sequence
-from itertools import zip_longest
 
 from drp._drafts import passage_id, place_of, text_of_passage
 from drp._errors import BudgetError, SourceError
@@ -13,6 +12,7 @@ from drp._protocol.run import Run
 from drp._protocol.verbs import Audience, audience_of
 from drp._reasoners import ResearchState, Shown, Step
 from drp._records import Finding
+from drp._sequences import round_robin
 from drp._text.words import shortened, word_count
 from drp._threads import all_at_once
 
@@ -40,7 +40,7 @@ class _Exploration:
         self._seen: set[str] = set()
         self._done = [f"search: {sub.wording}" for sub in subs]
         leads = [[f for f in evidence.leads(sub.id) if audience_of(f) == audience][:_PER_SUB_QUERY] for sub in subs]
-        self._waiting = _in_turn(leads)
+        self._waiting = round_robin(leads)
         self._verbs.add(self._waiting)
 
     def run(self) -> None:
@@ -83,7 +83,7 @@ class _Exploration:
         for text, found in zip(queries, results, strict=True):
             self._done.append(f"search: {text}" + (" (failed)" if found.failed else ""))
             self._evidence.add_leads(found)
-        return _in_turn([*read, *(self._unseen(found.findings)[:_PER_SEARCH] for found in results)])
+        return round_robin([*read, *(self._unseen(found.findings)[:_PER_SEARCH] for found in results)])
 
     def _read(self, target: str) -> list[Finding]:
         try:
@@ -112,7 +112,3 @@ class _Exploration:
                 covers = [dimension for other, dimension in points if other.id == sub]
                 chosen.append(passage.but(sub_query=sub, covers=covers))
         return chosen
-
-
-def _in_turn(lists: Sequence[Sequence[Finding]]) -> list[Finding]:
-    return [finding for turn in zip_longest(*lists) for finding in turn if finding]

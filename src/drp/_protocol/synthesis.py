@@ -1,7 +1,6 @@
 """Layer 6: a draft from the condensed evidence alone, passed through the gate."""
 
 from collections.abc import Collection, Sequence
-from itertools import zip_longest
 
 from drp._protocol.caveats import caveats_for, open_questions
 from drp._protocol.drafting import Drafting
@@ -12,6 +11,7 @@ from drp._protocol.topic import report_topic
 from drp._records import Caveat, Draft, Finding, Gap, NearSource, Opinion, Report, Section, SubQueryOutcome, Verdict
 from drp._render import to_markdown
 from drp._retrieval.weights import SAME_WORK_GAP
+from drp._sequences import round_robin
 from drp._text.language import language_of
 from drp._text.words import counted, word_count
 
@@ -102,12 +102,11 @@ def _findings(run: Run, evidence: Evidence) -> list[Finding]:
     """Return the best findings of each sub-query in turn, as far as a writer can use them."""
     words = EVIDENCE_BUDGET * max(run.request.max_words, 1000)
     kept: list[Finding] = []
-    for turn in zip_longest(*map(evidence.relevant, evidence.sub_queries)):
-        for finding in filter(None, turn):
-            words -= word_count(finding.quote.text)
-            if words < 0:
-                return kept
-            kept.append(finding)
+    for finding in round_robin(map(evidence.relevant, evidence.sub_queries)):
+        words -= word_count(finding.quote.text)
+        if words < 0:
+            return kept
+        kept.append(finding)
     return kept
 
 

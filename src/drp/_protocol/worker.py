@@ -2,12 +2,12 @@
 
 import threading
 from collections.abc import Iterable, Sequence
-from itertools import zip_longest
 
 from drp._documents import PARSER_VERSION
 from drp._errors import BudgetError, SourceError
 from drp._protocol.run import AT_HOME, Place, Run
 from drp._records import Condensed, Diagnostics, Finding, Hits, Query, Question, Reading, SubQuery
+from drp._sequences import round_robin
 from drp._text.words import counted
 from drp._threads import all_at_once
 
@@ -66,8 +66,8 @@ def _placed(finding: Finding, origin: Place) -> Finding:
 
 
 def _in_turn(answers: list[Hits]) -> Hits:
-    turns = zip_longest(*(answer.hits for answer in answers))
-    distinct = {(hit.source.id, hit.start, hit.end): hit for turn in turns for hit in turn if hit}
+    hits = round_robin(answer.hits for answer in answers)
+    distinct = {(hit.source.id, hit.start, hit.end): hit for hit in hits}
     return Hits(
         hits=list(distinct.values()),
         unknown_terms=unknown_to_all(answer.unknown_terms for answer in answers),

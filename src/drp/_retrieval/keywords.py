@@ -15,7 +15,7 @@ from tantivy import Occur
 
 from drp._retrieval.work import Work
 from drp._text.language import ENGLISH
-from drp._text.language_profiles import TONGUES
+from drp._text.language_profiles import LANGUAGE_PROFILES
 from drp._text.stems import SHORTEST_PART, compound_parts, stems
 from drp._text.words import subject_terms, term_set, terms
 
@@ -82,7 +82,7 @@ class Keywords:
         queries = [self._term("stems", stem, 1.0) for stem in wanted]
         # Its names and figures can still match an English passage.
         queries += [self._term(field, stem, _TITLE_BOOST) for stem in wanted for field in ("body", "title")]
-        if TONGUES[language].compounds:
+        if LANGUAGE_PROFILES[language].compounds:
             queries += [query for stem in wanted for query in self._as_compound(stem)]
         return self._scored(tantivy.Query.boolean_query([(Occur.Should, query) for query in queries]), limit)
 

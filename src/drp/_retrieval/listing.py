@@ -3,12 +3,12 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from itertools import zip_longest
 from typing import TypeVar
 
 from drp._documents.passages import Passage
 from drp._records import Hit, Hits
 from drp._retrieval.work import Work
+from drp._sequences import round_robin
 from drp._text.lexicon import wordset
 from drp._text.words import term_set, words
 
@@ -35,7 +35,7 @@ def listing(passages: Sequence[tuple[Work, Passage]], is_by_day: bool, relevance
     ]
     is_summary = not is_by_day and len({work.source.id for work, _ in passages}) == 1
     count = max(_SUMMARY_PASSAGES, len(ranked)) if is_summary else MOST_PASSAGES
-    chosen = [found for turn in zip_longest(*ranked) for found in turn if found][:count]
+    chosen = round_robin(ranked)[:count]
     hits = filter(None, (_hit(work, passage, centrality) for work, passage in chosen))
     verdict = {"relevance": relevance, "is_evidence": True}
     return Hits(hits=[hit.but(score=-place, **verdict) for place, hit in enumerate(hits)], unknown_terms=[])

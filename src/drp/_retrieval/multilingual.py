@@ -13,7 +13,7 @@ from drp._retrieval.kept_vectors import kept_vectors
 from drp._retrieval.keywords import Keywords
 from drp._retrieval.work import Work
 from drp._text.language import ENGLISH, language_of
-from drp._text.language_profiles import TONGUES
+from drp._text.language_profiles import LANGUAGE_PROFILES
 from drp._text.words import term_set
 
 _ALL_PASSAGES = 150  # so many are all embedded, in a few seconds; among more, titles show where to look
@@ -40,18 +40,18 @@ class MultilingualSearch:
 
     @property
     def has_other_languages(self) -> bool:
-        return self.keywords.count(TONGUES) > _LEAST_SHARE_ABROAD * self.keywords.size
+        return self.keywords.count(LANGUAGE_PROFILES) > _LEAST_SHARE_ABROAD * self.keywords.size
 
     def nearest(self, text: str, language: str, candidates: list[str]) -> list[str]:
         """Keys of passages, best first. Those in the question's own language get a search to themselves."""
         if not self.models.multilingual_embedder:
             return []
-        others = [other for other in (ENGLISH, *TONGUES) if other != language]
+        others = [other for other in (ENGLISH, *LANGUAGE_PROFILES) if other != language]
         return self._best(text, [*candidates, *self._pool(text, [language]), *self._pool(text, others)])
 
     def nearest_abroad(self, text: str) -> list[str]:
         """The same for an English question, among the passages that are not English."""
-        return self._best(text, self._pool(text, list(TONGUES))) if self.models.multilingual_embedder else []
+        return self._best(text, self._pool(text, list(LANGUAGE_PROFILES))) if self.models.multilingual_embedder else []
 
     def _pool(self, text: str, languages: Sequence[str]) -> list[str]:
         if self.keywords.count(languages) <= _ALL_PASSAGES:

@@ -59,7 +59,8 @@ def sweep(store: Store, cache_seconds: float | None, supposing: Collection[str] 
         stored = connection.execute(sa.select(documents.c.digest, sa.func.length(documents.c.document)))
         unused: dict[str, int] = {name: size for name, size in stored if not swept.held_by}
         for is_leaving, value in _values(connection, is_old, set(supposing or ())) if unused or supposing else ():
-            swept.size += len(value) if is_leaving else 0
+            if is_leaving:
+                swept.size += len(value)
             for name in () if is_leaving else _DIGEST.findall(value):
                 unused.pop(name, None)
         swept.texts, swept.size = len(unused), swept.size + sum(unused.values())

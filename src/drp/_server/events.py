@@ -46,7 +46,8 @@ async def _stream(manager: RunManager, run_id: str, seen: int, stopping: threadi
         news = await run_in_threadpool(manager.store.events_after, run_id, seen)
         parts = [format_sse_event(id=str(number), data_str=event.model_dump_json()) for number, event in news.items()]
         status = {"status": row.status, "is_going": row.is_going, "activity": manager.activity(run_id)}
-        parts += [format_sse_event(event="status", data_str=json.dumps(status))] if status != told else []
+        if status != told:
+            parts.append(format_sse_event(event="status", data_str=json.dumps(status)))
         if parts or poll % _POLLS_PER_PING == 0:
             yield b"".join(parts) or KEEPALIVE_COMMENT
         if not row.is_going or stopping.is_set():

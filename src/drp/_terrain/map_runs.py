@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable
-from itertools import zip_longest
 
 from drp._protocol.run import Run
 from drp._records import Diagnostics, Finding, Inquiry, Plan, Request, Result, SourceName, SubQuery, Usage
 from drp._retrieval.work import Work
+from drp._sequences import round_robin
 from drp._terrain.linking import linked_notes
 
 
@@ -22,7 +22,7 @@ class MapRuns:
     @property
     def findings(self) -> list[Finding]:
         """The best of each run in turn."""
-        return [finding for turn in zip_longest(*self._findings) for finding in turn if finding]
+        return round_robin(self._findings)
 
     @property
     def works(self) -> list[Work]:

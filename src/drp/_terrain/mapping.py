@@ -1,11 +1,11 @@
 """The loop: ask, research, look at what is still open."""
 
 from collections.abc import Callable
-from itertools import zip_longest
 
 from drp._protocol.finalisation import published
 from drp._protocol.run import Run
 from drp._records import Chart, Request, Result, SourceName, Survey
+from drp._sequences import round_robin
 from drp._terrain.map_runs import MapRuns
 from drp._terrain.surveying import map_report
 
@@ -49,7 +49,7 @@ def _next_questions(run: Run, map_runs: MapRuns, chart: Chart) -> dict[str, list
     request, asked = run.request, {each.question for each in map_runs.inquiries}
     public = _chart(run, map_runs, public=True) if _guards_vault(request) else chart
     fresh = ([question for question in each.questions if question not in asked] for each in (public, chart))
-    questions = list(dict.fromkeys(filter(None, (each for turn in zip_longest(*fresh) for each in turn))))
+    questions = list(dict.fromkeys(filter(None, round_robin(fresh))))
     return {q: request.sources if q in public.questions else ["vault"] for q in questions[:_QUESTIONS_PER_LOOP]}
 
 

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from drp._text.language_profiles import TONGUES
+from drp._text.language_profiles import LANGUAGE_PROFILES
 from drp._text.lexicon import STOP_WORDS, wordset
 from drp._text.words import UNSPACED, words
 
@@ -21,7 +21,7 @@ _FOREIGN = wordset(
     ja ei että oli az és egy hogy nem și este în của và là không de la"""
 )
 _SHARED = wordset("a i me no so in an am was will do as on is we by he to her also for of at all via")
-_MARKERS = frozenset().union(*(language_profile.markers for language_profile in TONGUES.values()))
+_MARKERS = frozenset().union(*(language_profile.markers for language_profile in LANGUAGE_PROFILES.values()))
 _SIGNS = _MARKERS | {"die", "den"}
 _NAME_OPENERS = wordset("el los las la le les il de del des du van von")
 # English borrows these ("de facto", "en route", "x y"), so it takes two of them to count as one sign.
@@ -41,7 +41,7 @@ _SAMPLE = 1200  # characters
 
 
 def language_of(text: str) -> str:
-    """A key of TONGUES, or ENGLISH. It takes clear signs to be anything else, since that costs a large download."""
+    """A key of LANGUAGE_PROFILES, or ENGLISH. It takes clear signs to be anything else, since that costs a large download."""
     sample = text[:_SAMPLE]
     return ENGLISH if _is_plainly_english(sample) else _language_of(sample)
 
@@ -63,10 +63,14 @@ def _language_of(text: str) -> str:
     marked = [(word, 0.5 if word in _BORROWED else 1.0) for word in small if word in _MARKERS]
     votes = {
         code: sum(say for word, say in marked if word in language_profile.markers)
-        for code, language_profile in TONGUES.items()
+        for code, language_profile in LANGUAGE_PROFILES.items()
     }
-    votes["es"] += 3 * ("¿" in text or "¡" in text) + 0.5 * any(c in word for word in small for c in "áíóúñ")
-    votes["de"] += len(_GERMAN_ARTICLE.findall(text)) + 0.5 * any(c in word for word in small for c in "äöüß")
+    if "¿" in text or "¡" in text:
+        votes["es"] += 3
+    votes["de"] += len(_GERMAN_ARTICLE.findall(text))
+    for code, letters in (("es", "áíóúñ"), ("de", "äöüß")):
+        if any(letter in word for word in small for letter in letters):
+            votes[code] += 0.5
     best = max(votes, key=votes.__getitem__)
     # One small word settles a short question, but not a long list of names.
     return best if votes[best] > english and votes[best] >= max(1, len(found) / 16) else ENGLISH

@@ -22,7 +22,7 @@ def _spaced(stemmer: str, small: str, asking: str, fillers: str, joints: str) ->
     return LanguageProfile(stemmer, markers, wordset(asking), wordset(fillers), joints, compounds)
 
 
-TONGUES = {
+LANGUAGE_PROFILES = {
     "de": _spaced(
         "german",
         small="""der das und ist nicht ein eine einen einer einem eines dem mit sich auf für von zu im sind wird werden

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from drp._text.language import ENGLISH, language_of
-from drp._text.language_profiles import TONGUES
+from drp._text.language_profiles import LANGUAGE_PROFILES
 from drp._text.lexicon import ASKING_WORDS, AUXILIARIES, PLAIN_WORDS, QUESTION_WORDS, STOP_WORDS, wordset
 from drp._text.stems import content_words
 from drp._text.words import subject_terms, words
@@ -36,8 +36,8 @@ _STATED = re.compile(r"(?:^is it true that|^[^:]*:) +(\S+ \S+ \S.*)", re.IGNOREC
 def asks(text: str, language: str) -> bool:
     """Return whether the text holds a question word."""
     if language in ("zh", "ja"):
-        return any(word in text for word in TONGUES[language].asking)
-    asking = QUESTION_WORDS | AUXILIARIES if language == ENGLISH else TONGUES[language].asking
+        return any(word in text for word in LANGUAGE_PROFILES[language].asking)
+    asking = QUESTION_WORDS | AUXILIARIES if language == ENGLISH else LANGUAGE_PROFILES[language].asking
     return not asking.isdisjoint(re.findall(r"[^\W_]+", text.lower()))
 
 
@@ -60,7 +60,7 @@ def question_parts(question: str, language: str) -> list[str]:
 
 def _at_joints(sentence: str, language: str) -> Iterator[str]:
     """Cut at each "and" that has a question after it, so that "salt and pepper" stays whole."""
-    joints, start = "and|but" if language == ENGLISH else TONGUES[language].joints, 0
+    joints, start = "and|but" if language == ENGLISH else LANGUAGE_PROFILES[language].joints, 0
     is_unspaced = language in ("zh", "ja")
     pattern = f"[，、,；](?:{joints})?[，、]?" if is_unspaced else f",? (?:{joints}) "
     for joint in re.finditer(pattern, sentence) if joints else ():

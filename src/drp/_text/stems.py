@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
-from drp._text.language_profiles import TONGUES
+from drp._text.language_profiles import LANGUAGE_PROFILES
 from drp._text.words import UNSPACED
 
 SHORTEST_PART = 4  # letters of a compound's part; shorter ones turn up inside words by chance
@@ -46,7 +46,10 @@ def share_held(phrase: str, text: str, language: str) -> float:
 def _credits(question: str, present: frozenset[str], language: str) -> Iterator[tuple[str, float]]:
     spaced, runs = _pieces(question, language)
     for stem in dict.fromkeys(spaced):
-        yield stem, 1.0 if stem in present else _in_compounds(stem, present) if TONGUES[language].compounds else 0.0
+        yield (
+            stem,
+            1.0 if stem in present else _in_compounds(stem, present) if LANGUAGE_PROFILES[language].compounds else 0.0,
+        )
     for run in runs:
         for n, character in enumerate(run):
             pairs = {run[start : start + 2] for start in (max(0, n - 1), min(n, max(0, len(run) - 2)))}
@@ -71,13 +74,15 @@ def _without_fillers(text: str, language: str) -> str:
 
 @cache
 def _fillers(language: str) -> re.Pattern[str]:
-    listed = sorted(TONGUES[language].asking | TONGUES[language].fillers, key=lambda word: (-len(word), word))
+    listed = sorted(
+        LANGUAGE_PROFILES[language].asking | LANGUAGE_PROFILES[language].fillers, key=lambda word: (-len(word), word)
+    )
     return re.compile("|".join([*listed, _HIRAGANA]))
 
 
 @cache
 def _analyzer(language: str) -> TextAnalyzer:
-    language_profile = TONGUES[language]
+    language_profile = LANGUAGE_PROFILES[language]
     builder = TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.remove_long(60)).filter(Filter.lowercase())
     builder = builder.filter(Filter.custom_stopword(sorted(language_profile.asking | language_profile.fillers)))
     if language_profile.stemmer:

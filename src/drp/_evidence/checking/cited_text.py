@@ -103,7 +103,8 @@ class CitedText:
         for first, spellings in zip(self.lines, self._spellings, strict=True):
             for said in spellings if wanted.strip() and self._is_edge(first.number - 1, first) else ():
                 for last in self.lines[first.number : first.number + _MOST_JOINED]:
-                    said += self._spellings[last.number][0][1:] if last is not first else ""
+                    if last is not first:
+                        said += self._spellings[last.number][0][1:]
                     if said == wanted and self._is_edge(last.number + 1, last):
                         return first.quote(last)
                     if not wanted.startswith(said) or last.source != first.source:

@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from drp._errors import SourceError
 from drp._records import Document, Hits, Query, Source
+from drp._sequences import round_robin
 from drp._sources.context import FetchContext, keywords, reading_reply
 from drp._sources.fetch_result import FetchResult
 from drp._sources.scholar import arxiv, crossref, openalex, pubmed, semantic_scholar
@@ -37,7 +38,7 @@ class Scholar:
 
     def search(self, query: Query) -> Hits:
         answers = all_at_once(self._ask, self._jobs(query))
-        in_turn = [paper for turn in zip_longest(*(papers for papers, _ in answers)) for paper in turn if paper]
+        in_turn = round_robin(papers for papers, _ in answers)
         chosen = self._best([paper for paper in merged(in_turn) if self._is_wanted(paper, query)], query)
         hauls = [*(fetch_result for _, fetch_result in answers), *self._read(chosen)]
         return FetchResult.of(hauls).hits(query, self._context.models)

@@ -42,7 +42,8 @@ class Follower:
                 pages.append(self._reader.read(lead.url, **_details(lead)))
             except PageError as error:
                 fetch_result.unread[lead.url] = str(error)
-                closed += [lead] if error.state == "closed" else []
+                if error.state == "closed":
+                    closed.append(lead)
         pages += self._extracted(closed[:_EXTRACTED], fetch_result)
         fetch_result.works = [
             work for lead in closed if lead.url in fetch_result.unread for work in self._snippet(lead)

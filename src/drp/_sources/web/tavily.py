@@ -34,7 +34,8 @@ def key_of(settings: Settings) -> str:
     """TAVILY_API_KEY counts only once the user has named Tavily: a key that merely exists is never used."""
     if settings.tavily_api_key:
         return settings.tavily_api_key.get_secret_value()
-    return os.environ.get("TAVILY_API_KEY", "").strip() * ("tavily" in [*(settings.search or []), *settings.api_ai])
+    is_named = "tavily" in [*(settings.search or []), *settings.api_ai]
+    return os.environ.get("TAVILY_API_KEY", "").strip() if is_named else ""
 
 
 def search(search: Search) -> list[Lead]:

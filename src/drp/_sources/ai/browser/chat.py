@@ -65,7 +65,8 @@ class Chat:
     def _taken(self) -> Completion:
         links = self._answers.last.locator("a[href]")
         urls = links.evaluate_all(_ADDRESSES)
-        urls += self._page.locator(self._recipe.links).evaluate_all(_ADDRESSES) if self._recipe.links else []
+        if self._recipe.links:
+            urls += self._page.locator(self._recipe.links).evaluate_all(_ADDRESSES)
         links.evaluate_all(_HIDE_MARKS)
         lines = [line for line in self._answers.last.inner_text().splitlines() if line.strip()]
         return Completion(text="\n\n".join(lines), urls=list(dict.fromkeys(urls)))
