@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from drp._protocol.topic import report_topic
 from drp._text.language import language_of
-from drp._text.language_profiles import TONGUES
+from drp._text.language_profiles import LANGUAGE_PROFILES
 from drp._text.questions import question_parts
 from drp._text.sentences import sentence_spans
 from drp._text.stems import share_held
@@ -96,7 +96,7 @@ def test_a_question_is_cut_into_its_own_parts(question, parts):
     assert question_parts(question, language_of(question)) == parts
 
 
-@given(st.text(alphabet="¿?？，、 yundwas何什么", min_size=1), st.sampled_from(sorted(TONGUES)))
+@given(st.text(alphabet="¿?？，、 yundwas何什么", min_size=1), st.sampled_from(sorted(LANGUAGE_PROFILES)))
 def test_any_question_has_a_part(question, language):
     parts = question_parts(question, language)
     assert parts and all(parts)

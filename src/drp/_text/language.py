@@ -41,7 +41,7 @@ _SAMPLE = 1200  # characters
 
 
 def language_of(text: str) -> str:
-    """A key of LANGUAGE_PROFILES, or ENGLISH. It takes clear signs to be anything else, since that costs a large download."""
+    """Return a language's code. Any but ENGLISH takes clear signs, since it costs a large download."""
     sample = text[:_SAMPLE]
     return ENGLISH if _is_plainly_english(sample) else _language_of(sample)
 

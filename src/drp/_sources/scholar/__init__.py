@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import zip_longest
 
 from drp._errors import SourceError
 from drp._records import Document, Hits, Query, Source
