@@ -82,7 +82,7 @@ def test_a_question_and_a_wikilink_find_accents_saved_the_other_way(make_vault):
     name = unicodedata.normalize("NFD", "Cafés 🐝.MD")
     folder = make_vault({name: "They close at six."})
     assert make_request(unicodedata.normalize("NFD", ASKED), {"vault": folder}).question == ASKED
-    location, _, known_as = Library([folder], lambda _: None, None).read("cafés 🐝")
+    location, _, known_as = Library([folder], lambda _: None, None, []).read("cafés 🐝")
     assert location == name and "Cafés" in known_as
 
 

@@ -222,7 +222,7 @@ def test_pace_and_retry_after_hold_across_processes(postgres):
             pytest.fail("the only slot was taken")
         with second.turn(0, 2000, waits.append):
             first.hold(3000)
-        with pytest.raises(NetError, match="pause"), second.turn(0, 2000, waits.append):
+        with pytest.raises(NetError, match="rate limit"), second.turn(0, 2000, waits.append):
             pass
     assert [round(wait, -2) for wait in waits] == [0, 1000]
 

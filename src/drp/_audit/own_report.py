@@ -108,7 +108,8 @@ def _read_statement(
     reading.skip(line, _plain(reasoning), "drp")
     text = _plain(statement.replace(" [TRANSLATED]", ""))
     if basis or citations:
-        in_full = cell_sentence(*about, text) if about else text
+        # A cell that names its row's subject is a sentence already, and may be its source's own.
+        in_full = cell_sentence(*about, text) if about and about[0].lower() not in text.lower() else text
         claim = _plain(reasoning) if "DERIVED" in basis else in_full
         found = Assertion(line, text, citations, is_inferred=bool(basis), is_compound=not about, claim=claim)
         reading.statements.append(found)

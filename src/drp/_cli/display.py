@@ -11,7 +11,7 @@ from drp._cli.output import usage_line
 from drp._cli.streams import for_styled_text
 from drp._records import Event
 from drp._settings import misspelt_variables
-from drp._text.words import without_controls
+from drp._text.controls import without_controls
 
 if TYPE_CHECKING:
     from rich.console import Group

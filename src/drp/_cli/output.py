@@ -6,7 +6,8 @@ import sys
 from pydantic_core import to_jsonable_python
 
 from drp._records import Result
-from drp._text.words import CONTROL, counted
+from drp._text.controls import CONTROL
+from drp._text.words import counted
 
 
 def say(message: str) -> None:

@@ -4,7 +4,7 @@ import os
 import sys
 from typing import Any, TextIO
 
-from drp._text.words import without_controls
+from drp._text.controls import without_controls
 
 
 class _Cleaned:

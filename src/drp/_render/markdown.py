@@ -29,7 +29,8 @@ from drp._render.outline import (
     Statement,
 )
 from drp._render.terrain_markdown import diagram, reports
-from drp._text.words import flat, without_controls
+from drp._text.controls import without_controls
+from drp._text.words import flat
 
 
 def to_markdown(report: Report) -> str:

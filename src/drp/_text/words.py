@@ -23,7 +23,6 @@ _ANALYZER = (
     .filter(Filter.stemmer("english"))
     .build()
 )
-CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def flat(text: str) -> str:
@@ -90,11 +89,6 @@ def holds_phrase(text: str, phrase: str) -> bool:
 def overlap(a: frozenset[str], b: frozenset[str]) -> float:
     """The share of all their terms that two texts have in common."""
     return len(a & b) / len(a | b) if a or b else 0.0
-
-
-def without_controls(text: str) -> str:
-    """Return the text less what would steer a terminal, or turn the direction of the text around it."""
-    return CONTROL.sub("", text)
 
 
 def byline(authors: Sequence[str]) -> str:
