@@ -159,6 +159,20 @@ def test_a_model_may_find_that_nothing_answers(model, notes):
 
 
 @pytest.mark.parametrize(
+    "reply",
+    [
+        {"nothing_answers": True, "read": ["..."]},
+        {"nothing_answers": True, "search": ["tapes"]},
+        {"nothing_answers": True, "keep": [{"id": "p1a2b3c", "points": [1]}]},
+        lambda prompt: {"keep": [{"id": id_of(prompt, "encrypts"), "points": [-2, 99]}]},
+    ],
+)
+def test_a_research_reply_that_makes_no_sense_leaves_the_local_ranking(model, notes, reply):
+    model.script["research"] = reply
+    assert drp.research("Does Kopio encrypt its snapshots?", vault=notes).answered
+
+
+@pytest.mark.parametrize(
     ("formula", "said"),
     [
         ("3 * 30", "It costs 80 euros."),

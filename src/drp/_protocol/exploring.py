@@ -53,12 +53,13 @@ class _Exploration:
             if step is None:
                 break
             self._take(step)
-            is_hopeless = step.is_hopeless
+            # A small model ticks this box at random, so it counts only in a reply that asks for nothing more.
+            is_hopeless = step.is_hopeless and not (step.kept or step.searches or step.reads)
             if turn == turns or not (step.searches or step.reads):
                 break
             self._waiting = [*self._act(step), *self._waiting]
-        if self._kept or is_hopeless:
-            self._evidence.choose(self._audience, self._chosen())
+        if (chosen := self._chosen()) or is_hopeless:
+            self._evidence.choose(self._audience, chosen)
 
     def _state(self, turns_left: int) -> ResearchState:
         points = [f"{sub.text} ({name})" if name else sub.text for sub, name in self._points]
