@@ -22,7 +22,7 @@ import numpy as np
 from corpus import rows
 from fitting import fit_logistic
 
-from drp._inference import Models
+from drp._models import Models
 from drp._records import Query
 from drp._retrieval import answering
 from drp._settings import load_settings

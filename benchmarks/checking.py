@@ -23,11 +23,11 @@ from lies import LIES
 import drp
 from drp._api.verifying import without_citations
 from drp._documents import read_text
-from drp._evidence.checking import Checker, CitedText
-from drp._evidence.relevance import log_odds
-from drp._inference import Models
-from drp._inference.runtime import side_by_side
+from drp._models import Models
+from drp._models.runtime import side_by_side
 from drp._settings import load_settings
+from drp._verify.checking import Checker, CitedText
+from drp._verify.relevance import log_odds
 
 SUPPORTED_SHARE = 0.6  # of the claims in the reports that the probability is meant for
 Case = dict[str, Any]

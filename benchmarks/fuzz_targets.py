@@ -17,7 +17,6 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from mcp.types import CallToolResult, TextContent
 
-from drp._audit.statements import read_report
 from drp._decoding import decode
 from drp._documents import pdf, read_markdown
 from drp._documents.canvas import read_canvas
@@ -30,13 +29,14 @@ from drp._documents.pdf.extract import Span
 from drp._documents.pdf.pages import Page
 from drp._documents.plain import read_plain
 from drp._errors import SourceError, UnreadableError, UsageError
-from drp._export.integrity import Contents
-from drp._export.unpacking import unpack
-from drp._protocol.topic import report_topic
+from drp._features.audit.auditing import read_report
+from drp._pipeline.topic import report_topic
 from drp._reasoners.extractive import planning
-from drp._reasoners.language import replies
+from drp._reasoners.llm import replies
 from drp._records import Document, Question, Survey
-from drp._render.excerpt_markdown import quoted, set_excerpt
+from drp._report.excerpt_markdown import quoted, set_excerpt
+from drp._report.exports.integrity import Contents
+from drp._report.exports.unpacking import unpack
 from drp._sources.web.mcp_results import leads_in
 from drp._text.dates import dates
 from drp._text.quantities import agrees, quantities

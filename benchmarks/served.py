@@ -10,8 +10,8 @@ import httpx2
 
 from drp._documents import read_markdown
 from drp._records import Claim, Draft, Event, Report, Request, Result, Section, Source, SubQueryOutcome
-from drp._render import to_markdown
-from drp._runs import Store
+from drp._report import to_markdown
+from drp._store import Store
 
 PAGE = {"Accept": "text/html"}
 

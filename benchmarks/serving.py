@@ -15,7 +15,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 from served import PAGE, Served, store_report
 
-from drp._runs import Store
+from drp._store import Store
 
 
 def milliseconds(work):

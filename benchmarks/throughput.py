@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 from corpus import rows
 
-from drp._inference import Array, Models
+from drp._models import Array, Models
 from drp._settings import Settings
 
 _TORCH_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"  # which the default is an export of

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from drp._inference import Models
+from drp._models import Models
 from drp._records import digest
 from drp._settings import Settings
 from drp._sources.vault import Index

@@ -17,9 +17,9 @@ from corpus import rows
 from loopback import Server, serve_corpus
 
 import drp
-from drp._eval.figures import figures, row_for
-from drp._eval.golden import GoldenSet
-from drp._runs import Store
+from drp._features.eval.figures import figures, row_for
+from drp._features.eval.golden import GoldenSet
+from drp._store import Store
 
 
 def on_web(server: Server, question: str, **options: Any) -> drp.Result:

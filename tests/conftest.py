@@ -14,9 +14,9 @@ from loopback import Server
 from outside import Outside
 from scripted import Scripted
 
-from drp._inference import Models
-from drp._inference.classifier import Classifier
 from drp._llm import transport
+from drp._models import Models
+from drp._models.classifier import Classifier
 from drp._net import client, pacing
 from drp._settings import Settings
 

@@ -18,7 +18,7 @@ from drp._records import (
     Source,
     SubQueryOutcome,
 )
-from drp._render import to_markdown
+from drp._report import to_markdown
 
 QUESTION = "how do I get a deleted file back?"
 NOTES = {

@@ -5,7 +5,7 @@ import re
 
 from loopback import Response
 
-from drp._reasoners.language.instructions import BUILT_IN
+from drp._reasoners.llm.instructions import BUILT_IN
 
 PARTS = ["How does a heat pump heat a house in winter?", "What are the limits of a heat pump in cold weather?"]
 

@@ -14,12 +14,12 @@ from drp._api import running
 from drp._cli import run_command
 from drp._documents import read_markdown
 from drp._errors import SourceError
-from drp._inference import Models
+from drp._models import Models
 from drp._records import Source, digest
 from drp._retrieval.ranker import rank
 from drp._retrieval.work import Work
-from drp._runs import Store
 from drp._settings import Settings
+from drp._store import Store
 
 QUESTION = "How does a heat pump heat a house in winter, and what are its limits?"
 DRP = [sys.executable, "-c", "from drp._cli import main; main()"]

@@ -9,16 +9,16 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from drp._api.request import make_request
-from drp._api.unattended.questions import read_questions
-from drp._audit import Library
-from drp._audit.statements import statements
 from drp._cli.dialogue import read_plan
 from drp._decoding import read_file
 from drp._errors import UsageError
-from drp._eval.golden import GoldenSet
+from drp._features.audit import Library
+from drp._features.audit.auditing import statements
+from drp._features.eval.golden import GoldenSet
 from drp._files import create_numbered, safe_stem
-from drp._protocol.topic import report_topic
-from drp._reasoners.language.instructions import load_instructions
+from drp._jobs.questions import read_questions
+from drp._pipeline.topic import report_topic
+from drp._reasoners.llm.instructions import load_instructions
 from drp._settings import load_settings, save_settings
 
 SAVED = {

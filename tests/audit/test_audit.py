@@ -11,10 +11,10 @@ from support import QUESTION, drp, drp_here
 
 from drp import research
 from drp._api.verifying import verify_report
-from drp._audit.statements import statements
 from drp._documents import read_document
-from drp._evidence.checking import CitedText
-from drp._runs import Store
+from drp._features.audit.auditing import statements
+from drp._store import Store
+from drp._verify.checking import CitedText
 
 TRUE, FALSE = "Propane boils at -42 °C", "Propane boils at -12 °C"
 

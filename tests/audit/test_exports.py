@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from drp._audit.statements import read_report
+from drp._features.audit.auditing import read_report
 
 ONE, TWO = "The mill opened in 1868", "Bees swarm in May"
 A, B = "https://a.example/mill_race", "https://b.example/bees"

@@ -11,9 +11,9 @@ from docx.oxml.ns import nsdecls
 from support import drp_here
 
 from drp._api.verifying import notices_for_claims, verify_report
-from drp._audit.formats import read_as_markdown
-from drp._audit.statements import statements
 from drp._errors import UsageError
+from drp._features.audit.auditing import statements
+from drp._features.audit.formats import read_as_markdown
 
 A, B, C = "https://a.example/mill_race", "https://b.example/bees", "https://c.example/owls"
 EXPECTED = [("The mill opened in 1868.", [A]), ("Bees swarm in May.", [B]), ("Owls hunt 2*3 mice at night.", [C])]

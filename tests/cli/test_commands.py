@@ -13,8 +13,8 @@ from support import DRP, QUESTION, drp, drp_here
 from drp._cli import run_command
 from drp._cli.display import Display
 from drp._records import Event
-from drp._runs import Store
 from drp._settings import load_settings
+from drp._store import Store
 
 
 def test_run_then_runs_then_show(vault):

@@ -8,11 +8,11 @@ import pytest
 from fuzz_targets import TARGETS
 from support import pdf
 
-from drp._audit.statements import statements
 from drp._documents import read_document
 from drp._documents.pdf import pages as pdf_reader
 from drp._errors import UnreadableError, UsageError
-from drp._reasoners.language.replies import Researching, read_reply
+from drp._features.audit.auditing import statements
+from drp._reasoners.llm.replies import Researching, read_reply
 from drp._sources.web.search import Lead
 from drp._text.dates import dates
 

@@ -5,8 +5,8 @@ from outside import BULGES, MOON, TIDES
 from support import drp as command
 
 import drp
-from drp._eval.figures import figures, row_for
-from drp._eval.golden import GoldenSet
+from drp._features.eval.figures import figures, row_for
+from drp._features.eval.golden import GoldenSet
 from drp._records import Claim, Quote, Source
 
 CORPUS = [

@@ -6,9 +6,9 @@ from outside import MOON, TIDES
 from support import drp_here
 
 import drp
-from drp._eval.figures import figures, row_for
-from drp._eval.golden import GoldenSet
-from drp._eval.reading import shows, unrepeated_share, visible_words
+from drp._features.eval.figures import figures, row_for
+from drp._features.eval.golden import GoldenSet
+from drp._features.eval.reading import shows, unrepeated_share, visible_words
 from drp._records import Claim, Quote, Source
 
 ANSWERABLE = {

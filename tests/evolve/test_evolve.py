@@ -12,12 +12,12 @@ from support import QUESTION
 from support import drp as command
 
 import drp
+from drp._api.deleting import delete
 from drp._api.evolving import evolve
 from drp._api.request import make_request
-from drp._api.upkeep import delete
 from drp._records import Result
-from drp._runs import Store
 from drp._settings import load_settings, save_settings, settings_file
+from drp._store import Store
 
 SOUND = "claude-code"
 AIRSHIP = "Who invented the zeppelin?"

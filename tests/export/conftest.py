@@ -20,8 +20,8 @@ from drp._records import (
     Table,
     digest,
 )
-from drp._render import to_markdown
-from drp._runs import Store
+from drp._report import to_markdown
+from drp._store import Store
 
 PAPER = {"authors": ["Zoë van der Berg", "IEA Heat Pump Centre"], "venue": "Energy & Buildings", "year": 2021}
 WORKS = {

@@ -14,9 +14,9 @@ from drp import research
 from drp._api.bundles import verify_bundle
 from drp._api.exporting import export
 from drp._errors import UsageError
-from drp._export import unpacking
-from drp._export.bundle import sha256, zipped
 from drp._records import Section
+from drp._report.exports import unpacking
+from drp._report.exports.bundle import sha256, zipped
 
 
 def unzipped(store, run):

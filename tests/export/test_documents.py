@@ -14,10 +14,10 @@ from support import drp
 
 from drp._api.exporting import export
 from drp._errors import UsageError
-from drp._export.bibtex import to_bibtex
-from drp._export.names import authors_of
-from drp._export.references import items
 from drp._records import Request, Source
+from drp._report.exports.bibtex import to_bibtex
+from drp._report.exports.names import authors_of
+from drp._report.exports.references import items
 
 TITLE = "Do heat pumps work in a frost?"
 

@@ -11,8 +11,8 @@ import pytest
 from loopback import Response
 
 import drp
-from drp._inference import classifier, converted, seals
-from drp._inference.hub import cached_file
+from drp._models import checksums, classifier, converted
+from drp._models.hub import cached_file
 
 HARMS = {
     "cut": lambda data: data[: len(data) // 2],
@@ -48,7 +48,7 @@ def test_whichever_file_of_the_index_is_harmed_the_report_is_the_same(vault, hom
 
 
 def test_a_converted_model_that_is_damaged_is_converted_again(models, monkeypatch, tmp_path):
-    for module in (converted, seals):
+    for module in (converted, checksums):
         monkeypatch.setattr(module, "user_cache_path", lambda _: tmp_path)
     files = [
         cached_file(models.names["reranker"], name) for name in ("config.json", "tokenizer.json", "model.safetensors")
@@ -72,7 +72,7 @@ def test_a_damaged_download_is_fetched_again_or_said_to_be_damaged(server, tmp_p
     server.routes[path] = Response(weights, headers=about)
     variables = {"HF_HUB_OFFLINE": "0", "HF_ENDPOINT": server.url, "HF_HOME": str(tmp_path / "hub")}
     variables |= {"XDG_CACHE_HOME": str(tmp_path / "cache")}
-    script = "from drp._inference.hub import *; print(fetch_file('some/model', 'w.bin', lambda *_: None), end='')"
+    script = "from drp._models.hub import *; print(fetch_file('some/model', 'w.bin', lambda *_: None), end='')"
 
     def fetch():
         return subprocess.run(

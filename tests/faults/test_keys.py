@@ -10,7 +10,7 @@ from outside import MOON, TIDES
 from support import drp_here
 
 from drp._api.exporting import export
-from drp._runs import Store
+from drp._store import Store
 
 OWN = [
     "TAVILY_API_KEY",

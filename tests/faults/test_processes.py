@@ -10,7 +10,7 @@ from faults import outcomes
 from support import DRP, QUESTION, drp
 
 from drp import research, resume
-from drp._runs import Store
+from drp._store import Store
 
 
 @pytest.mark.slow

@@ -12,9 +12,9 @@ from drp._errors import UsageError
 from drp._llm.budget import Budget
 from drp._llm.model import LanguageModel
 from drp._llm.spec import parse_spec
-from drp._reasoners.language.asking import LLMClient, Task
-from drp._reasoners.language.instructions import load_instructions
-from drp._reasoners.language.replies import Reply
+from drp._reasoners.llm.client import LLMClient, Task
+from drp._reasoners.llm.instructions import load_instructions
+from drp._reasoners.llm.replies import Reply
 from drp._settings import Settings
 
 THOUGHT = 1500  # tokens

@@ -16,7 +16,7 @@ from drp._llm import transport
 from drp._llm.completion import Prompt
 from drp._llm.model import LanguageModel
 from drp._llm.spec import parse_spec
-from drp._reasoners.language.replies import Researching, schema_of
+from drp._reasoners.llm.replies import Researching, schema_of
 from drp._settings import Settings
 
 KEY, TEXT = "sk-very-secret", '{"nothing_answers": ["a"]}'

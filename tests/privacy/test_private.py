@@ -17,12 +17,12 @@ from support import drp as command
 
 import drp
 from drp._api import followups, running
+from drp._api.deleting import prune
 from drp._api.request import map_request
-from drp._api.upkeep import prune
 from drp._api.verifying import verify_pasted, verify_report
 from drp._files import replace_file
-from drp._runs import Store
 from drp._settings import save_settings
+from drp._store import Store
 
 SECRET, CODE = "The code of the garden shed is 4821.", "What is the code of the garden shed?"
 

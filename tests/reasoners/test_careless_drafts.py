@@ -6,14 +6,14 @@ import threading
 import pytest
 
 from drp._api import running
-from drp._drafts import passage_id
-from drp._drafts.labels import topic
-from drp._evidence.gate import is_refused
-from drp._evidence.vocabulary import Vocabulary
-from drp._protocol.agent import AgentSession
+from drp._pipeline.agent import AgentSession
 from drp._records import Request
-from drp._runs import EventLog, Store
 from drp._settings import load_settings
+from drp._store import EventLog, Store
+from drp._verify.drafts import passage_id
+from drp._verify.drafts.labels import topic
+from drp._verify.gate import is_refused
+from drp._verify.vocabulary import Vocabulary
 
 QUESTION = "Should I back up my laptop with Kopio or Vaultex, and what will three months cost?"
 NOTES = {

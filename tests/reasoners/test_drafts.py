@@ -9,8 +9,8 @@ from scripted import drafted, id_of, plan, quotes
 from support import drp as command
 
 import drp
-from drp._drafts.marks import written_in
-from drp._evidence.arithmetic import FormulaError, worked_out
+from drp._verify.arithmetic import FormulaError, worked_out
+from drp._verify.drafts.marks import written_in
 
 QUESTION = "Should I back up my laptop with Kopio or Vaultex, and what will three months cost?"
 NOTES = {

@@ -14,10 +14,10 @@ from stand_ins import Clis
 from support import DRP, QUESTION, events_of, findings
 
 import drp
-from drp._evidence.translations import is_faithful
 from drp._llm.model import tokens_in
-from drp._reasoners.language.instructions import BUILT_IN
-from drp._reasoners.language.replies import Researching, read_reply
+from drp._reasoners.llm.instructions import BUILT_IN
+from drp._reasoners.llm.replies import Researching, read_reply
+from drp._verify.translations import is_faithful
 
 OUTPUT = "its output falls on the coldest days"
 TRUE = "A heat pump gives less heat when the weather is coldest."

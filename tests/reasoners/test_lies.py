@@ -11,9 +11,9 @@ from support import drp as command
 
 import drp
 from drp._documents.plain import read_plain
-from drp._evidence.checking import Checker
-from drp._evidence.gate import Gate
 from drp._records import Claim, Draft, Source
+from drp._verify.checking import Checker
+from drp._verify.gate import Gate
 
 OUTPUT = "its output falls on the coldest days"
 TRUE = "A heat pump gives less heat when the weather is coldest."

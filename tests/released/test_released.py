@@ -18,8 +18,8 @@ from drp._api.exporting import export
 from drp._api.reports import report_of, result_of
 from drp._api.running import Callbacks
 from drp._api.verifying import verify_report
-from drp._runs import Store
 from drp._settings import load_settings
+from drp._store import Store
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/runs.json"))
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)

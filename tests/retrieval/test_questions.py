@@ -8,7 +8,7 @@ from support import Pages, drp_here, locations, pdf
 import drp
 from drp._api import followups
 from drp._api.running import Callbacks
-from drp._runs import Store
+from drp._store import Store
 
 JOURNAL = {
     "Daily/2023-06-05.md": "Pruned the plum tree.\n\nLunch with [[Greta]] by the harbour.",

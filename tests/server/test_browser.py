@@ -7,7 +7,7 @@ from served import store_report
 from support import QUESTION
 
 from drp._records import Claim, Conflict, Row, Table
-from drp._runs import Store
+from drp._store import Store
 
 
 def disputed_report():

@@ -9,7 +9,7 @@ from served import store_report
 from support import QUESTION
 
 from drp._records import Request
-from drp._runs import Store
+from drp._store import Store
 
 TOKEN = "a+token/with=signs&more"
 

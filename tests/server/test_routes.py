@@ -4,8 +4,8 @@ from served import PAGE, store_report
 from support import QUESTION, drp, events_of
 
 from drp._records import Request
-from drp._runs import Store
 from drp._server.guard import LARGEST_REQUEST
+from drp._store import Store
 
 SCRIPTED = "openai-compatible:scripted"
 TOKEN = "a-token-of-enough-length"

@@ -8,8 +8,8 @@ from support import locations, pdf
 import drp
 from drp._api.exporting import export
 from drp._api.verifying import verify_report
-from drp._runs import Store
 from drp._sources.vault.references import read_export
+from drp._store import Store
 
 QUESTION = "Why does the sea rise and fall with the tides?"
 MOON = "The sea rises and falls with the tides because the gravity of the Moon pulls on the water."

@@ -4,13 +4,13 @@ from contextlib import closing
 
 import pytest
 
-from drp._evidence.independence import SourceClusters, shingles
-from drp._inference import Models
+from drp._models import Models
 from drp._records import Source
 from drp._settings import Settings
 from drp._sources.vault import Index, index
 from drp._sources.vault.notes import LeftOut
 from drp._sources.vault.scan import Scan
+from drp._verify.independence import SourceClusters, shingles
 
 BEES = "Bees swarm in May when the hive is crowded and the old queen leaves with half of the workers."
 

@@ -5,9 +5,9 @@ from contextlib import closing
 import pytest
 from support import pdf
 
-from drp._inference import Models
+from drp._models import Models
 from drp._settings import Settings
-from drp._sources.vault import Index, ahead, notes
+from drp._sources.vault import Index, notes, parallel_parsing
 
 FILES = {
     "a.md": "---\ntitle: Bées\ndate: 2024-05-01\n---\nBees *swarm* in May.",
@@ -25,7 +25,7 @@ def indexed(make_vault, tmp_path, monkeypatch):
     def index(workers, progress=lambda *_: None):
         home = tmp_path / f"home-{workers}"
         monkeypatch.setenv("DRP_HOME", str(home))
-        monkeypatch.setattr(ahead, "_workers_for", lambda _: workers)
+        monkeypatch.setattr(parallel_parsing, "_workers_for", lambda _: workers)
         with closing(Index(folder, Settings(), Models(Settings(), progress), progress)) as opened:
             update = opened.update(lambda _: [])
         with closing(sqlite3.connect(next(home.glob("indexes/*/catalogue.sqlite")))) as database:
@@ -42,7 +42,7 @@ def test_workers_give_the_same_index(indexed, monkeypatch):
 
 
 def test_a_file_edited_after_a_worker_parsed_it_is_parsed_again(indexed, tmp_path, monkeypatch):
-    take = ahead.ReadAhead.take
+    take = parallel_parsing.ReadAhead.take
 
     def take_and_edit(self, path):
         answer = take(self, path)
@@ -50,7 +50,7 @@ def test_a_file_edited_after_a_worker_parsed_it_is_parsed_again(indexed, tmp_pat
             (tmp_path / "notes" / path).write_text("Termites build mounds.")
         return answer
 
-    monkeypatch.setattr(ahead.ReadAhead, "take", take_and_edit)
+    monkeypatch.setattr(parallel_parsing.ReadAhead, "take", take_and_edit)
     assert indexed(1) == indexed(0)
 
 
@@ -66,7 +66,7 @@ def test_a_failed_worker_is_reported_and_costs_no_note(indexed, tmp_path, monkey
 
 
 def test_a_small_backlog_and_a_frozen_application_get_no_worker(monkeypatch):
-    monkeypatch.setattr(ahead, "cores", lambda: 2)
-    assert (ahead._workers_for(10**5), ahead._workers_for(10**8)) == (0, 2)
+    monkeypatch.setattr(parallel_parsing, "cores", lambda: 2)
+    assert (parallel_parsing._workers_for(10**5), parallel_parsing._workers_for(10**8)) == (0, 2)
     monkeypatch.setattr(sys, "frozen", True, raising=False)
-    assert ahead._workers_for(10**8) == 0
+    assert parallel_parsing._workers_for(10**8) == 0

@@ -9,7 +9,7 @@ import pytest
 from support import pdf
 
 from drp._errors import UsageError
-from drp._inference import Models
+from drp._models import Models
 from drp._records import Query
 from drp._settings import Settings
 from drp._sources.vault import Index, Vault, search

@@ -6,10 +6,10 @@ from support import drp, drp_here, locations
 from drp import research, resume
 from drp._api import sourcing
 from drp._api.indexing import indexed
-from drp._inference import hub
-from drp._runs import Store
+from drp._models import hub
 from drp._settings import load_settings
 from drp._sources.vault import search
+from drp._store import Store
 
 NOTES = {"a.md": "Bees swarm in May.", "b.md": "Wasps build paper nests.", "c.md": "Ants farm aphids."}
 

@@ -5,19 +5,19 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
-from drp._audit import Audit, AuditedStatement, Library, audit
-from drp._audit.library import Cited
-from drp._audit.marked_copy import check_destination, save_marked_copy
 from drp._errors import UnreadableError
-from drp._evidence.checking import Checker
-from drp._evidence.checking.cited_text import spelling
-from drp._export.bundle import MANIFEST, sha256
-from drp._export.integrity import Contents
-from drp._export.unpacking import unpack
-from drp._inference import Models
+from drp._features.audit import Audit, AuditedStatement, Library, audit
+from drp._features.audit.library import Cited
+from drp._features.audit.marked_copy import check_destination, save_marked_copy
+from drp._models import Models
 from drp._records import Claim, Document, Progress, Sentence
+from drp._report.exports.bundle import MANIFEST, sha256
+from drp._report.exports.integrity import Contents
+from drp._report.exports.unpacking import unpack
 from drp._settings import load_settings
 from drp._text.words import composed, shortened
+from drp._verify.checking import Checker
+from drp._verify.checking.cited_text import spelling
 
 
 class BundleAudit(Audit):

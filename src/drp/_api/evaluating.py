@@ -7,14 +7,14 @@ from pathlib import Path
 from drp._api.request import Options, make_request
 from drp._api.running import Callbacks, start
 from drp._errors import UsageError
-from drp._eval.figures import QUOTED_WORDS, row_for
-from drp._eval.golden import GoldenSet
-from drp._eval.history import Evaluation, evaluations_folder
-from drp._inference import Models
+from drp._features.eval.figures import QUOTED_WORDS, row_for
+from drp._features.eval.golden import GoldenSet
+from drp._features.eval.history import Evaluation, evaluations_folder
+from drp._models import Models
 from drp._records import Progress, Source
-from drp._runs import Store
 from drp._settings import load_settings
 from drp._sources.vault import Index
+from drp._store import Store
 
 
 def evaluate(golden_set: GoldenSet, given: Options, progress: Progress) -> Iterator[Evaluation]:

@@ -8,11 +8,11 @@ from pathlib import Path
 from drp._api.reasoning import models_named
 from drp._api.request import default_sources
 from drp._errors import SourceError
-from drp._evolve import Edits, Review, past_runs, review
-from drp._inference import Models
-from drp._runs import Store
+from drp._features.evolve import Edits, Review, past_runs, review
+from drp._models import Models
 from drp._settings import Settings, load_settings
 from drp._sources.vault import Index
+from drp._store import Store
 
 
 def evolve(names: Sequence[str]) -> Review:

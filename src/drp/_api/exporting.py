@@ -8,18 +8,18 @@ from pydantic import SecretStr
 
 from drp._api.reports import report_of, result_of
 from drp._errors import UsageError
-from drp._export import bundle
-from drp._export.bibtex import to_bibtex
-from drp._export.pdf import to_pdf
-from drp._export.redaction import Redactor
-from drp._export.references import to_csl_json
-from drp._export.styles import styled
 from drp._files import safe_stem
 from drp._records import Report, Result
-from drp._render.layout import lay_out
-from drp._render.markdown import set_markdown
-from drp._runs import Store
+from drp._report.exports import bundle
+from drp._report.exports.bibtex import to_bibtex
+from drp._report.exports.pdf import to_pdf
+from drp._report.exports.redaction import Redactor
+from drp._report.exports.references import to_csl_json
+from drp._report.exports.styles import styled
+from drp._report.layout import lay_out
+from drp._report.markdown import set_markdown
 from drp._settings import home, load_settings
+from drp._store import Store
 from drp._text.words import counted, listed
 
 
@@ -88,13 +88,13 @@ def _document(store: Store, report: Report, name: str, style: str | None, warnin
     outline = styled(lay_out(report), style) if style else lay_out(report)
     match name:
         case "html":
-            from drp._render.html import to_html
+            from drp._report.html import to_html
 
             return to_html(outline, store.document)
         case "pdf":
             return to_pdf(outline, warnings.append)
         case "docx":
-            from drp._export.word import to_docx
+            from drp._report.exports.word import to_docx
 
             return to_docx(outline)
     return set_markdown(outline)

@@ -6,8 +6,8 @@ from drp._api.request import BUDGETS, Options, make_request
 from drp._api.running import Callbacks, execute
 from drp._errors import UsageError
 from drp._records import Filter, Finding, Request, Result, Source
-from drp._runs import Store
 from drp._settings import load_settings
+from drp._store import Store
 
 _INHERITED = {"vault", "sources", "depth_cap", "subagent_cap", "nexus", "nexus_only", "site", "since", "until"}
 _INHERITED |= {"max_words", "fact_check", "persist", *BUDGETS}

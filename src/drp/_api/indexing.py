@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from drp._inference import Models
+from drp._models import Models
 from drp._records import Record
 from drp._settings import load_settings
 from drp._sources.vault import Index, check_vault
@@ -14,7 +14,7 @@ from drp._sources.vault.notes import Originals
 from drp._text.words import flat
 
 if TYPE_CHECKING:
-    from drp._runs import Store
+    from drp._store import Store
 
 
 class Indexed(Record):
@@ -43,7 +43,7 @@ def lazy_originals() -> Iterator[Originals]:
 
         @cache
         def store() -> "Store":
-            from drp._runs import Store
+            from drp._store import Store
 
             return stack.enter_context(Store())
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from drp._inference import Models
+from drp._models import Models
 from drp._records import Progress
 from drp._settings import Settings, load_settings
 from drp._sources.vault import Index, check_vault

@@ -4,15 +4,15 @@ import threading
 from collections.abc import Callable, Mapping
 
 from drp._errors import DrpError
-from drp._evidence.checking import Checker
-from drp._evidence.judging import JudgedChecker
-from drp._inference import Models
 from drp._llm.budget import Budget
 from drp._llm.completion import Completion
 from drp._llm.spec import parse_spec
-from drp._protocol.run import Run
+from drp._models import Models
+from drp._pipeline.run import Run
 from drp._records import Request
 from drp._settings import Settings
+from drp._verify.checking import Checker
+from drp._verify.judging import JudgedChecker
 
 ROLES = ("plan", "read", "write")
 
@@ -38,10 +38,10 @@ def engage_models(run: Run, settings: Settings) -> None:
     if not run.request.models:
         return
     from drp._llm.model import LanguageModel
-    from drp._reasoners.language import LanguageReasoner
-    from drp._reasoners.language.asking import LLMClient
-    from drp._reasoners.language.editing import LanguageEditor
-    from drp._reasoners.language.instructions import RETIRED, unused_overrides
+    from drp._reasoners.llm import LanguageReasoner
+    from drp._reasoners.llm.client import LLMClient
+    from drp._reasoners.llm.editing import LanguageEditor
+    from drp._reasoners.llm.instructions import RETIRED, unused_overrides
 
     def step(about: str, inputs: object, call: Callable[[], Completion]) -> Completion:
         return run.journal.step("model", about, inputs, Completion, call)
@@ -61,8 +61,8 @@ def checker_with(model: str | None, settings: Settings, models: Models) -> Check
     if not model or model == "extractive":
         return Checker(models)
     from drp._llm.model import LanguageModel
-    from drp._reasoners.language.asking import LLMClient
-    from drp._reasoners.language.editing import LanguageEditor
+    from drp._reasoners.llm.client import LLMClient
+    from drp._reasoners.llm.editing import LanguageEditor
 
     def stop(reason: str) -> None:
         raise DrpError(f"The second judge failed, so the verdicts would not be what you asked for. {reason}")

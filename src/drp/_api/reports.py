@@ -2,8 +2,8 @@
 
 from drp._errors import UsageError
 from drp._records import Draft, Report, Result
-from drp._render.recovery import recover_report
-from drp._runs import RunRow, Store
+from drp._report.recovery import recover_report
+from drp._store import RunRow, Store
 
 
 def result_of(store: Store, row: RunRow) -> Result:

@@ -11,11 +11,11 @@ from drp._api.reasoning import check_models, models_named
 from drp._api.scoping import folder_filters, tag_filters, time_window
 from drp._api.sourcing import check_sources
 from drp._errors import UsageError
-from drp._evidence.quality import standing
 from drp._records import Caller, Request, SourceName
 from drp._settings import Settings, bare_host, load_settings
 from drp._text.filters import described, filters_in, without_filters
 from drp._text.words import flat, listed
+from drp._verify.quality import standing
 
 _LONGEST_QUESTION = 4000  # characters
 _LONGEST_TOPIC = 400

@@ -12,18 +12,18 @@ from drp._api.reasoning import check_models, engage_models
 from drp._api.request import Options, make_request
 from drp._api.sourcing import opened_sources
 from drp._errors import DrpError, EmptyVaultError, UsageError
-from drp._inference import Models
+from drp._features.map import map_terrain
 from drp._llm.budget import Pool
-from drp._protocol.agent import DRAFT, AgentSession
-from drp._protocol.pipeline import run_protocol
-from drp._protocol.planning import as_plan
-from drp._protocol.run import AskUser, Parked, ReviewPlan, Run
+from drp._models import Models
+from drp._pipeline.agent import DRAFT, AgentSession
+from drp._pipeline.pipeline import run_protocol
+from drp._pipeline.planning import as_plan
+from drp._pipeline.run import AskUser, Parked, ReviewPlan, Run
 from drp._reasoners.extractive import ExtractiveReasoner
 from drp._records import Event, Plan, Request, Result, Usage
-from drp._runs import EventLog, RunRow, Store
 from drp._settings import Settings, load_settings
 from drp._sources.vault import check_vault
-from drp._terrain import map_terrain
+from drp._store import EventLog, RunRow, Store
 
 _WATCH_SECONDS = 0.3
 

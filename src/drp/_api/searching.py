@@ -13,15 +13,15 @@ from drp._api.indexing import lazy_originals
 from drp._api.open_index import OpenIndex
 from drp._api.scoping import folder_filters, tag_filters, time_window
 from drp._documents.passages import excerpt_of, text_of
-from drp._drafts.passages import id_at
 from drp._errors import UsageError
 from drp._records import Document, Hit, Progress, Query, Record, Selection
-from drp._render.links import open_address
+from drp._report.links import open_address
 from drp._settings import load_settings
 from drp._sources.vault import Index, Scope, Vault
 from drp._sources.vault.unread import backlog_notice
 from drp._text.filters import filters_in, without_filters
 from drp._text.words import flat, subject_terms, term_set, words
+from drp._verify.drafts.passages import id_at
 
 _LONGEST_QUERY = 1000  # characters
 _INSTANT_MAX_AGE = 1.0  # seconds for which a search while typing trusts the index

@@ -9,17 +9,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from drp._errors import EmptyVaultError, GoneError, SourceError, UsageError
-from drp._inference import Models
-from drp._protocol.run import Run
+from drp._models import Models
+from drp._pipeline.run import Run
 from drp._records import Caveat, Source, SourceName
 from drp._retrieval.work import Work
-from drp._runs import FetchCache
 from drp._settings import Settings
 from drp._sources import Searchable
 from drp._sources.stored import StoredEvidence
 from drp._sources.vault import Index, Scope, Vault, check_vault
 from drp._sources.vault.access import Access
 from drp._sources.vault.unread import backlog_notice, unread_caveats
+from drp._store import FetchCache
 from drp._text.filters import without_filters
 from drp._threads import cores
 
@@ -44,7 +44,7 @@ def check_sources(names: Sequence[SourceName], settings: Settings) -> None:
 
         chosen_backends(settings)
     if "api_ai" in names or "browser_ai" in names:
-        from drp._sources.ai.roster import check_ais
+        from drp._sources.ai.configured import check_ais
 
         check_ais(names, settings)
 
@@ -177,8 +177,8 @@ def _outside(run: Run, settings: Settings) -> Iterator[tuple[dict[SourceName, Se
 def _ais(run: Run, context: "FetchContext", follower: "Follower", web: "Web | None") -> dict[SourceName, Searchable]:
     """Also tells the run which of them gets which sub-query."""
     from drp._sources.ai import OutsideAI
+    from drp._sources.ai.configured import roster
     from drp._sources.ai.pool import ProviderPool
-    from drp._sources.ai.roster import roster
 
     named = roster(run.request.sources, context.settings)
     pools = {source: ProviderPool(providers, context, run.budget, run.log.stop) for source, providers in named.items()}

@@ -11,23 +11,23 @@ from typing import Any, TypeGuard
 
 from drp._api.reasoning import checker_with
 from drp._api.sourcing import context_with_reader
-from drp._audit import Audit, Library, audit
-from drp._audit.citations import MARKER
-from drp._audit.formats import CONVERTED, read_as_markdown
-from drp._audit.library import AT_ONCE, Fetch
-from drp._audit.marked_copy import check_destination, save_marked_copy
-from drp._audit.notices import without_addresses
 from drp._decoding import read_file, well_formed, without_remarks
 from drp._documents import read_text
 from drp._documents.inline import strip_inline
 from drp._errors import SourceError, UnreadableError, UsageError
-from drp._evidence.checking import Checker, CitedText
-from drp._inference import Models
-from drp._inference.runtime import side_by_side
+from drp._features.audit import Audit, Library, audit
+from drp._features.audit.citations import MARKER
+from drp._features.audit.formats import CONVERTED, read_as_markdown
+from drp._features.audit.library import AT_ONCE, Fetch
+from drp._features.audit.marked_copy import check_destination, save_marked_copy
+from drp._features.audit.notices import without_addresses
+from drp._models import Models
+from drp._models.runtime import side_by_side
 from drp._records import Document, Judgement, Progress, Source
-from drp._runs import FetchCache, Store
 from drp._settings import Settings, load_settings
 from drp._sources.vault import check_vault
+from drp._store import FetchCache, Store
+from drp._verify.checking import Checker, CitedText
 
 _MARKER = re.compile(rf"\ ?(?:{MARKER.pattern})", re.VERBOSE)
 

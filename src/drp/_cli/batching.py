@@ -16,7 +16,7 @@ from drp._errors import UsageError, require_extra
 
 if TYPE_CHECKING:
     from drp._api.request import Options
-    from drp._api.unattended.outcomes import Outcome
+    from drp._jobs.outcomes import Outcome
 
 _Jobs = Annotated[
     int | None, Option(min=1, max=1000, metavar="N", help="Questions at once.  [default: 3, or all that workers take]")
@@ -31,10 +31,10 @@ def batch(
     json: Annotated[bool, Option("--json", help="Print each whole result.")] = False,
 ) -> None:
     """Research many questions, under one budget. Running it again finishes what is missing."""
-    from drp._api.unattended.batch import Batch
-    from drp._api.unattended.questions import read_questions
     from drp._cli.output import say
-    from drp._runs import Store
+    from drp._jobs.batch import Batch
+    from drp._jobs.questions import read_questions
+    from drp._store import Store
     from drp._text.words import counted
 
     name, text = _read(file)
@@ -57,13 +57,13 @@ def worker(
 ) -> None:
     """Do the runs that drp batch and drp serve queue in a PostgreSQL store."""
     from drp._cli.output import say
-    from drp._runs import Store
     from drp._settings import load_settings
+    from drp._store import Store
 
     if not load_settings().store:
         raise UsageError("A worker takes its runs from a PostgreSQL store. Set DRP_STORE to that database's URL.")
     require_extra("workers", "drp worker", "dbos", "psycopg")
-    from drp._api.unattended.queue_worker import QueueWorker
+    from drp._jobs.queue_worker import QueueWorker
 
     stop = threading.Event()
 

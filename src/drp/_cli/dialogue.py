@@ -10,7 +10,7 @@ from drp._cli.display import Display
 from drp._cli.output import say
 from drp._decoding import read_file, without_remarks
 from drp._errors import UsageError
-from drp._protocol.planning import MOST_SUB_QUERIES
+from drp._pipeline.planning import MOST_SUB_QUERIES
 from drp._records import Plan
 from drp._text.words import composed
 

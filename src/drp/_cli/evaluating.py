@@ -23,9 +23,9 @@ def evaluate(
     from drp._api.evaluating import evaluate
     from drp._cli.display import Display
     from drp._cli.output import print_json, say
-    from drp._eval.figures import figures
-    from drp._eval.golden import GoldenSet
-    from drp._eval.history import earlier
+    from drp._features.eval.figures import figures
+    from drp._features.eval.golden import GoldenSet
+    from drp._features.eval.history import earlier
 
     golden_set = GoldenSet.load(golden, sample)
     before = earlier(golden_set.path, against)

@@ -7,7 +7,7 @@ from typer import Argument
 from drp._cli.options import Json
 
 if TYPE_CHECKING:
-    from drp._evolve import Proposal, Review
+    from drp._features.evolve import Proposal, Review
 
 
 def evolve(

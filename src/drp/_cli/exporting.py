@@ -27,7 +27,7 @@ def export(
     """Write a run's report as a document, as references, or as a bundle that anyone can verify."""
     from drp._api import exporting
     from drp._cli.output import say
-    from drp._runs import Store
+    from drp._store import Store
 
     name = exporting.check_format(format or _implied(output))
     is_text = exporting.KINDS[name].is_text

@@ -8,8 +8,8 @@ from drp._cli.options import Json, RunId
 from drp._errors import UsageError
 
 if TYPE_CHECKING:
-    from drp._api.upkeep import Removal
-    from drp._runs import RunRow, Store
+    from drp._api.deleting import Removal
+    from drp._store import RunRow, Store
 
 _PARTS = ("report", "question", "plan", "gap-map", "evidence", "citations", "consultations", "events")
 
@@ -21,7 +21,7 @@ runs = Typer(rich_markup_mode=None)
 def list_runs(context: Context, json: Json = False) -> None:
     """List the runs, newest first; or delete or prune them."""
     from drp._cli.output import print_json, say
-    from drp._runs import Store
+    from drp._store import Store
 
     if context.invoked_subcommand:
         if json:
@@ -43,9 +43,9 @@ def delete(
     json: Json = False,
 ) -> None:
     """Delete runs, and the stored texts that only they had read. Saved reports stay, as do a map's child runs."""
-    from drp._api import upkeep
+    from drp._api import deleting
 
-    _print_removal(upkeep.delete(names), json)
+    _print_removal(deleting.delete(names), json)
 
 
 @runs.command(short_help="Free space, and remove old runs.")
@@ -56,9 +56,9 @@ def prune(
     json: Json = False,
 ) -> None:
     """Remove expired cache entries, unused texts and outdated indexes; with --older-than or --keep, runs too."""
-    from drp._api import upkeep
+    from drp._api import deleting
 
-    _print_removal(upkeep.prune(older_than, keep, dry_run), json, dry_run)
+    _print_removal(deleting.prune(older_than, keep, dry_run), json, dry_run)
 
 
 def _line(row: "RunRow") -> str:
@@ -108,7 +108,7 @@ def show(
     """Print a run's report, a piece of its state as JSON, or its events in time order."""
     from drp._cli.output import print_json, print_result
     from drp._records import Result
-    from drp._runs import Store
+    from drp._store import Store
 
     if part.replace("_", "-") not in _PARTS:
         raise UsageError(f"A run has no part called {part!r}. Choose from: {', '.join(_PARTS)}.")

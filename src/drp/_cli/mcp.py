@@ -25,8 +25,8 @@ def mcp(
     """Serve drp to agents over MCP."""
     if not http and (host is not None or port is not None):
         raise UsageError("--host and --port are for serving over HTTP. Add --http, or leave them out.")
-    from drp._api.unattended.allowed import AllowedOptions
     from drp._cli.output import say
+    from drp._jobs.allowed import AllowedOptions
     from drp._mcp import PATH, serve_http, serve_stdio
     from drp._server.serving import listen, url_of
 

@@ -49,8 +49,8 @@ def print_result(result: Result, as_json: bool) -> None:
 def _print_for_reading(result: Result) -> None:
     from drp._api.reports import report_of
     from drp._cli.terminal import print_report
-    from drp._render.layout import lay_out
-    from drp._runs import Store
+    from drp._report.layout import lay_out
+    from drp._store import Store
 
     with Store() as store:
         print_report(lay_out(report_of(store, result)))

@@ -50,7 +50,7 @@ def _print(found: "SearchResults") -> None:
     from rich.style import Style
     from rich.text import Text
 
-    from drp._export.lines import printable
+    from drp._report.exports.lines import printable
     from drp._text.marking import marked, snippet
 
     console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)

@@ -20,11 +20,11 @@ def serve(
     """Open the web app, which is also a JSON API."""
     import webbrowser
 
-    from drp._api.unattended.allowed import AllowedOptions
-    from drp._api.unattended.manager import RunManager
-    from drp._api.unattended.workers import NO_WORKER, has_workers
     from drp._cli.dialogue import at_terminal
     from drp._cli.output import say
+    from drp._jobs.allowed import AllowedOptions
+    from drp._jobs.manager import RunManager
+    from drp._jobs.workers import NO_WORKER, has_workers
     from drp._server import serving
     from drp._server.app import make_app
 

@@ -121,7 +121,7 @@ def _unquoted(reply: str) -> str:
 def prompts(name: Annotated[str | None, Argument(help="The prompt to copy for editing.")] = None) -> None:
     """List the language model's prompts, or copy one to where it overrides the built-in one."""
     from drp._files import replace_file
-    from drp._reasoners.language.instructions import BUILT_IN, RETIRED, own_folder
+    from drp._reasoners.llm.instructions import BUILT_IN, RETIRED, own_folder
 
     paths = {path.stem: (path, own_folder() / path.name) for path in sorted(BUILT_IN.glob("*.md"))}
     if name is None:
@@ -141,11 +141,11 @@ def doctor(
     live: Annotated[bool, Option("--live", help="Also send one small search to each service.")] = False,
 ) -> None:
     """Say what is set up and what is wrong. Downloads nothing."""
-    from drp._api.health import examine
+    from drp._cli.health import examine
 
     findings = list(examine(vault))
     if live:
-        from drp._api.live import probe_services
+        from drp._cli.live_check import probe_services
 
         findings += probe_services()
     for level, subject, detail in findings:

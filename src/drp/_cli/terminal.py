@@ -9,9 +9,9 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from drp._cli.streams import for_styled_text
-from drp._export.lines import Box, Element, Line, PageLayout, Table, printable
-from drp._render.links import label_of
-from drp._render.outline import Outline
+from drp._report.exports.lines import Box, Element, Line, PageLayout, Table, printable
+from drp._report.links import label_of
+from drp._report.outline import Outline
 
 _WIDEST = 100  # columns; longer lines are hard to read
 _STYLES = {

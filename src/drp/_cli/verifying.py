@@ -11,7 +11,7 @@ from drp._errors import UsageError
 
 if TYPE_CHECKING:
     from drp._api.bundles import BundleAudit
-    from drp._audit import Audit, AuditedStatement
+    from drp._features.audit import Audit, AuditedStatement
 
 BELOW_SHARE = NOT_PASSED = 1
 _SKIPPED = {"drp": "drp's own words"}
@@ -43,7 +43,7 @@ def verify(
 ) -> None:
     """Check each statement of a report against the source that it cites."""
     from drp._cli.output import say
-    from drp._export.unpacking import is_bundle
+    from drp._report.exports.unpacking import is_bundle
 
     if min_supported is not None and not 0 <= min_supported <= 1:
         raise UsageError(f"--min-supported is {min_supported:g}, but it must be a share from 0 to 1, such as 0.9.")
@@ -118,7 +118,7 @@ def _verify_bundle(path: Path, output: Path | None, as_json: bool) -> "Audit":
 
 
 def _print(paragraphs: list[str]) -> None:
-    from drp._export.lines import printable
+    from drp._report.exports.lines import printable
 
     lines = "\n\n".join(paragraphs).split("\n")
     print("\n".join(map(printable, lines)))  # a stranger's text must not drive the terminal

@@ -4,8 +4,8 @@ import re
 
 import lxml.html
 
-from drp._documents.hidden import drop_hidden
 from drp._documents.html import read_html
+from drp._documents.html_hidden import drop_hidden
 from drp._documents.limits import TAGS, decoded
 from drp._records import Document
 

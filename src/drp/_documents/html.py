@@ -9,7 +9,7 @@ from lxml import etree
 from drp._decoding import well_formed
 from drp._documents.blocks import PlainText
 from drp._documents.frontmatter import parse_date
-from drp._documents.hidden import INVISIBLE, drop_hidden
+from drp._documents.html_hidden import INVISIBLE, drop_hidden
 from drp._documents.html_lines import LINE_BREAK, add_lines, as_one_line
 from drp._documents.html_marks import spell_out_scripts, spell_out_tasks
 from drp._documents.html_notes import is_note, read_note

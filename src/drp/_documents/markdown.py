@@ -14,10 +14,10 @@ from drp._documents.frontmatter import fields_of, metadata_of, read_frontmatter,
 from drp._documents.inline import Line, strip_inline, strip_lines
 from drp._documents.limits import LEVELS, LONGEST_NAME, MARKS, PARTS
 from drp._documents.lines import divided_at_fields, line_blocks
+from drp._documents.markdown_hidden import BLANK, visible
 from drp._documents.markdown_tables import read_table
 from drp._documents.properties import Fields, is_hidden_field, logseq_fields, notion_fields
 from drp._documents.tasks import box_for, is_bare_box
-from drp._documents.unseen import BLANK, visible
 from drp._documents.written import read_as_written
 from drp._records import Block, Document
 from drp._text.lexicon import STOP_WORDS

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from drp._documents.blocks import Parsed, read_row
-from drp._documents.grid import Cell, grid_of, texts_of
+from drp._documents.html_tables import Cell, grid_of, texts_of
 from drp._documents.inline import Line, strip_inline
 from drp._documents.limits import PARTS
 from drp._records import Block

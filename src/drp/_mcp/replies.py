@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from drp._api.unattended.status import RunStatus
+from drp._jobs.status import RunStatus
 from drp._records import (
     Check,
     Claim,
@@ -20,8 +20,8 @@ from drp._records import (
     SourceClass,
     Verdict,
 )
-from drp._render.links import remark
-from drp._runs.store import Status
+from drp._report.links import remark
+from drp._store.store import Status
 
 Detail = Literal["summary", "claims", "markdown"]
 REPORT_URI = "drp://reports/{run_id}"

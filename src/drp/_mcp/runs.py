@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from itertools import islice
 
 from drp._api.reports import result_of
-from drp._api.unattended.allowed import Ask
-from drp._api.unattended.manager import RunManager
 from drp._errors import UnknownRunError, UsageError
+from drp._jobs.allowed import Ask
+from drp._jobs.manager import RunManager
 from drp._mcp.calls import json_size, paged
 from drp._mcp.replies import Detail, RunReply, run_reply
-from drp._runs import RunRow
-from drp._runs.store import LAST
 from drp._settings import load_settings
+from drp._store import RunRow
+from drp._store.store import LAST
 from drp._text.words import shortened
 
 _SUGGESTED = 5

@@ -16,11 +16,11 @@ from mcp.server.transport_security import TransportSecuritySettings
 from mcp.types import CallToolResult, InputRequiredResult, Resource, TextContent, ToolAnnotations
 from pydantic import ValidationError
 
-from drp._api.agents import AgentRuns
-from drp._api.unattended.allowed import AllowedOptions
-from drp._api.unattended.background import kept_warm
-from drp._api.unattended.manager import RunManager
 from drp._errors import DrpError, UsageError
+from drp._jobs.agents import AgentRuns
+from drp._jobs.allowed import AllowedOptions
+from drp._jobs.background import kept_warm
+from drp._jobs.manager import RunManager
 from drp._mcp.replies import REPORT_URI
 from drp._mcp.tools import Tools
 from drp._mcp.waiting import CEILING, off_loop

@@ -10,16 +10,16 @@ from pydantic import Field
 
 from drp._api.open_index import OpenIndex
 from drp._api.searching import SearchRequest, search_vault
-from drp._api.unattended.allowed import Ask
-from drp._api.unattended.manager import RunManager
 from drp._api.verifying import notices_for_claims, verify
 from drp._errors import UsageError
-from drp._inference.runtime import side_by_side
+from drp._jobs.allowed import Ask
+from drp._jobs.manager import RunManager
 from drp._mcp.calls import Page, Wait, answer, attend, call_again
 from drp._mcp.jobs import Jobs
 from drp._mcp.replies import Checked, Detail, RunReply, SearchReply, VaultPassage, VerifyReply
 from drp._mcp.runs import Runs
 from drp._mcp.waiting import LONGEST_WAIT, Waiting, off_loop
+from drp._models.runtime import side_by_side
 from drp._records import Progress, SourceName
 from drp._retrieval.weights import HITS
 

@@ -7,16 +7,16 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from drp._api.agents import AgentRuns
-from drp._drafts import RULES, passage_id, place_of, sentences_of, text_of_passage
 from drp._errors import SourceError, UsageError
-from drp._evidence.gate import is_refused
+from drp._jobs.agents import AgentRuns
 from drp._mcp.calls import Page, Wait, answer, attend, call_again, json_size, paged
 from drp._mcp.jobs import Jobs
 from drp._mcp.waiting import LONGEST_WAIT
-from drp._protocol.agent import AgentSession
+from drp._pipeline.agent import AgentSession
 from drp._records import Check, Claim, Draft, Finding, Outcome, Progress, Record
 from drp._text.words import counted, shortened
+from drp._verify.drafts import RULES, passage_id, place_of, sentences_of, text_of_passage
+from drp._verify.gate import is_refused
 
 RunId = Annotated[str | None, Field(description="From an earlier reply. By default, the latest research.")]
 Markdown = Annotated[str, Field(min_length=1, max_length=100_000, description=f"The report.\n\n{RULES}")]

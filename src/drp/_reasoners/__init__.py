@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from drp._evidence.judging import Judge
 from drp._records import (
     Chart,
     Clarification,
@@ -20,6 +19,7 @@ from drp._records import (
     SubQuery,
     Survey,
 )
+from drp._verify.judging import Judge
 
 
 @dataclass(frozen=True)

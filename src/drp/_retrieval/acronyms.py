@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from drp._inference import Models
+from drp._models import Models
 from drp._records import Query
 from drp._retrieval.corpus import Corpus
 from drp._retrieval.matching import Matcher

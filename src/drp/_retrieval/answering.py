@@ -7,7 +7,6 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from drp._evidence.relevance import log_odds, probability
 from drp._retrieval.keywords import index_terms
 from drp._retrieval.scoring import Scorer
 from drp._text.language import ENGLISH
@@ -15,6 +14,7 @@ from drp._text.lexicon import PLAIN_WORDS, PREPOSITIONS
 from drp._text.phrases import names
 from drp._text.questions import subject_words
 from drp._text.words import subject_terms, term_set, words
+from drp._verify.relevance import log_odds, probability
 
 # Weights of what `features` returns, by the models at hand.
 WEIGHTS = {

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from drp._documents.passages import Passage
-from drp._inference import Array, Models
+from drp._models import Array, Models
 from drp._records import Source
 from drp._retrieval.keywords import Keywords
 from drp._retrieval.work import Work

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from drp._documents.embeds import embedded
-from drp._inference import Models
+from drp._models import Models
 from drp._records import Hits, Query
 from drp._retrieval.ranker import rank
 from drp._retrieval.weights import NEAR_GAP

@@ -2,7 +2,7 @@
 
 import re
 
-from drp._inference import Models
+from drp._models import Models
 from drp._records import Hits, Query
 from drp._retrieval.corpus import Corpus
 from drp._retrieval.matching import Matcher, best_keys

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from drp._inference import Array
+from drp._models import Array
 from drp._records import digest
 from drp._settings import home
 

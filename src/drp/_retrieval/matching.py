@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from drp._documents.passages import Passage
-from drp._inference import Models
+from drp._models import Models
 from drp._records import Hit, Query
 from drp._retrieval.corpus import Corpus
 from drp._retrieval.multilingual import MultilingualSearch, language_asked

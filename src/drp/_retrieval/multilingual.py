@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from drp._documents.passages import Passage
-from drp._inference import Array, Models
+from drp._models import Array, Models
 from drp._records import Query
 from drp._retrieval.kept_vectors import kept_vectors
 from drp._retrieval.keywords import Keywords

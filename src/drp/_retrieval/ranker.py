@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from drp._evidence.relevance import probability
-from drp._inference import Models
+from drp._models import Models
 from drp._records import Hit, Hits, Query
 from drp._retrieval import answering, hops, weights
 from drp._retrieval.corpus import Corpus, corpus_of
@@ -18,6 +17,7 @@ from drp._retrieval.work import Work, neighbours, work_of
 from drp._text.language import ENGLISH
 from drp._text.questions import asks, clauses, is_personal, subject_words
 from drp._text.words import subject_terms, term_set, word_count, words
+from drp._verify.relevance import probability
 
 _BEST = 3  # passages that are read on from, and by which an answer is judged
 _TOPIC_TERMS = 3

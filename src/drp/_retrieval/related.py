@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from drp._inference import Models
-from drp._inference.embedder import unit
+from drp._models import Models
+from drp._models.embedder import unit
 from drp._records import Hits, Query
 from drp._retrieval.corpus import Corpus
 from drp._retrieval.listing import spread

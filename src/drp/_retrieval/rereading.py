@@ -2,14 +2,14 @@
 
 from itertools import islice
 
-from drp._evidence.relevance import CLEAR_ANSWER
-from drp._inference import Models
+from drp._models import Models
 from drp._records import Hits, Query
 from drp._retrieval import ranker
 from drp._retrieval.acronyms import acronym_readings
 from drp._retrieval.corpus import Corpus
 from drp._retrieval.pasted import pasted_sentence
 from drp._retrieval.spelling import corrected
+from drp._verify.relevance import CLEAR_ANSWER
 
 _MOST_READINGS = 3  # each costs a search
 

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from drp._inference import Array, Models
-from drp._inference.embedder import TokenEmbedder
+from drp._models import Array, Models
+from drp._models.embedder import TokenEmbedder
 from drp._retrieval.keywords import Keywords, index_terms
 from drp._retrieval.weights import COSINE_WEIGHT
 from drp._text.language import ENGLISH

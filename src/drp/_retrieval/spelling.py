@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from string import ascii_lowercase
 
-from drp._inference.embedder import Embedder
+from drp._models.embedder import Embedder
 from drp._retrieval.keywords import Keywords
 from drp._text.words import terms, words
 

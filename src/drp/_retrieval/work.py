@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from drp._documents.passages import Passage, passages_of
-from drp._evidence.planted import is_planted
 from drp._records import Document, Hit, Period, Sentence, Source
 from drp._text.calendar import period_of_headings, period_of_path, year_in
+from drp._verify.injection import is_planted
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from drp._api.unattended.manager import RunManager, StaleReplyError
 from drp._errors import DrpError, HeldError, UnknownRunError, UsageError
-from drp._render import html
+from drp._jobs.manager import RunManager, StaleReplyError
+from drp._report import html
 from drp._server import events, library, reports, runs, search
 from drp._server.replies import Problem, page, wants_page
 

@@ -11,7 +11,7 @@ from fastapi import APIRouter, Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
 
-from drp._api.unattended.manager import RunManager
+from drp._jobs.manager import RunManager
 from drp._server.replies import TheDesk
 
 router = APIRouter()

@@ -5,7 +5,7 @@ from pydantic import ConfigDict, Field
 
 from drp._api.indexing import Indexed, indexed
 from drp._api.verifying import verify_pasted
-from drp._audit import Audit
+from drp._features.audit import Audit
 from drp._records import Record
 from drp._server.replies import TheDesk, page, wants_page
 

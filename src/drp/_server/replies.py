@@ -6,9 +6,9 @@ from typing import Annotated
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
 
-from drp._api.unattended.manager import RunManager
+from drp._jobs.manager import RunManager
 from drp._records import Record
-from drp._render.html import templates
+from drp._report.html import templates
 from drp._server.advice import for_browser
 from drp._settings import load_settings
 

@@ -9,7 +9,7 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from drp._api.exporting import FORMATS, KINDS, check_format, export
 from drp._api.reports import report_of, result_of
 from drp._records import Result
-from drp._render.support import Support, support_for
+from drp._report.support import Support, support_for
 from drp._server.replies import TheDesk, page, wants_page
 
 router = APIRouter()

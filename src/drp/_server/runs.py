@@ -6,16 +6,16 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import RedirectResponse
 from pydantic import ConfigDict, Field
 
-from drp._api.unattended.allowed import Ask
-from drp._api.unattended.status import RunStatus
-from drp._protocol.planning import MOST_SUB_QUERIES
-from drp._protocol.run import LAYERS
+from drp._jobs.allowed import Ask
+from drp._jobs.status import RunStatus
+from drp._pipeline.planning import MOST_SUB_QUERIES
+from drp._pipeline.run import LAYERS
 from drp._records import Record, SourceName
-from drp._runs import RunRow
-from drp._runs.store import LAST
 from drp._server.replies import TheDesk, page, wants_page
 from drp._server.threads import fold_maps, thread_of
 from drp._settings import load_settings
+from drp._store import RunRow
+from drp._store.store import LAST
 
 router = APIRouter()
 

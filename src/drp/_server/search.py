@@ -7,8 +7,8 @@ from typing import Annotated
 from fastapi import APIRouter, FastAPI, Query, Request, Response
 
 from drp._api.searching import SearchRequest, SearchResult, search_vault
-from drp._api.unattended.background import kept_warm
 from drp._errors import UsageError
+from drp._jobs.background import kept_warm
 from drp._server.replies import TheDesk, page, wants_page
 from drp._text.marking import marked, snippet
 

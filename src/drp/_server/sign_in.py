@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, quote, unquote
 from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 
-from drp._render import html
+from drp._report import html
 from drp._server.replies import page, wants_page
 
 _COOKIE = "drp_token"

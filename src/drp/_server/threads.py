@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from drp._api.reports import report_of, result_of
-from drp._api.unattended.manager import RunManager
-from drp._api.unattended.status import RunStatus
-from drp._render.layout import lay_out
-from drp._render.outline import Outline
-from drp._runs import RunRow
+from drp._jobs.manager import RunManager
+from drp._jobs.status import RunStatus
+from drp._report.layout import lay_out
+from drp._report.outline import Outline
+from drp._store import RunRow
 
 
 @dataclass

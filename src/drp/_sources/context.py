@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 from drp._errors import DrpError, SourceError
-from drp._evidence.quality import standing
-from drp._inference import Models
+from drp._models import Models
 from drp._net import Client
 from drp._records import Document, Query, Source, digest
 from drp._retrieval.work import Work
@@ -15,6 +14,7 @@ from drp._settings import Settings
 from drp._text.lexicon import ASKING_WORDS, PLAIN_WORDS, STOP_WORDS
 from drp._text.urls import host_of, is_within
 from drp._text.words import flat, shortened, term_set, words
+from drp._verify.quality import standing
 
 T = TypeVar("T")
 

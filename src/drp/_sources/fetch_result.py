@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from drp._errors import SourceError
-from drp._inference import Models
+from drp._models import Models
 from drp._records import Hits, Query, Source
 from drp._retrieval.ranker import rank
 from drp._retrieval.work import Work

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from drp._inference import Models
+from drp._models import Models
 from drp._records import Document, Hits, Query, Source
 from drp._retrieval.ranker import rank
 from drp._retrieval.work import Work

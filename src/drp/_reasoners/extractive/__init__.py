@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from drp._inference import Models
+from drp._models import Models
 from drp._reasoners.extractive import charting, gathering, listing, planning, selecting
 from drp._records import (
     Chart,

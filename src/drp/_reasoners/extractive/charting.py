@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from drp._inference import Models
+from drp._models import Models
 from drp._reasoners.extractive import outlines
 from drp._records import Chart, Inquiry, Survey
 from drp._retrieval.work import Work

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Literal
 
-from drp._inference.embedder import Embedder
+from drp._models.embedder import Embedder
 from drp._reasoners.extractive.gathering import names_side
 from drp._reasoners.extractive.hints import source_hints
 from drp._records import Clarification, Finding, Plan, Question, SubQuery, Survey

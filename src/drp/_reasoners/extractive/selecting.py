@@ -8,13 +8,13 @@ from datetime import date
 from itertools import accumulate
 
 from drp._documents.passages import Boundary, boundary, excerpt_of, text_of, trimmed
-from drp._evidence.independence import shingles
 from drp._reasoners.extractive.gathering import names_side
 from drp._reasoners.extractive.outlines import is_pointer
 from drp._records import Claim, Document, Draft, Finding, Plan, Section, SubQuery
 from drp._retrieval.weights import FAR_GAP, SAME_WORK_GAP
 from drp._text.questions import written_about
 from drp._text.words import word_count
+from drp._verify.independence import shingles
 
 _WHOLE_SHARE = 0.43  # of the word cap goes to whole passages, about three minutes' reading; the rest are trimmed
 _BRIEF_WORDS = 30

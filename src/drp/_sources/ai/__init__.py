@@ -6,9 +6,8 @@ from dataclasses import replace
 from typing import Literal
 from urllib.parse import quote
 
-from drp._evidence.checking import Checker, CitedText
-from drp._inference.runtime import side_by_side
 from drp._llm.completion import Completion
+from drp._models.runtime import side_by_side
 from drp._records import Document, Hits, Judgement, Query, Source, digest
 from drp._retrieval.ranker import rank
 from drp._retrieval.work import Work
@@ -21,6 +20,7 @@ from drp._sources.web import Web
 from drp._sources.web.following import Follower
 from drp._text.words import shortened, subject_terms, term_set
 from drp._threads import all_at_once
+from drp._verify.checking import Checker, CitedText
 
 _WEIGHT = 0.5
 STATEMENTS = 16  # of one answer, the nearest to the query

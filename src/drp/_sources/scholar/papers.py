@@ -7,7 +7,6 @@ from urllib.parse import urljoin
 
 from drp._documents.plain import read_plain
 from drp._errors import SourceError
-from drp._evidence.quality import WEIGHTS
 from drp._net.client import PATIENCE
 from drp._net.pacing import RATE_LIMITED
 from drp._records import Source, digest
@@ -20,6 +19,7 @@ from drp._sources.scholar.paper import Paper
 from drp._text.urls import ARXIV_PREFIX, doi_in
 from drp._text.words import byline, flat, term_set, word_count
 from drp._threads import Once
+from drp._verify.quality import WEIGHTS
 
 _COPIES_TRIED = 2  # beside arXiv's
 _FULL_TEXT_WORDS = 400  # beyond the abstract; less is a landing page

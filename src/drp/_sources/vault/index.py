@@ -20,16 +20,16 @@ from drp._documents import OCR_ADVICE, PARSER_VERSION, SUFFIXES, has_ocr
 from drp._documents.passages import Passage
 from drp._documents.worker import Answer
 from drp._errors import DrpError, EmptyVaultError, SourceError, UnreadableError
-from drp._inference import Models
+from drp._models import Models
 from drp._records import Progress, digest
 from drp._retrieval.keywords import Keywords
 from drp._retrieval.work import Work
 from drp._settings import Settings, home, private_home
-from drp._sources.vault.ahead import ReadAhead
 from drp._sources.vault.catalogue import Catalogue, File
 from drp._sources.vault.database import Database, is_damage
 from drp._sources.vault.library import ReferenceLibrary
 from drp._sources.vault.notes import LeftOut, Originals, read_notes
+from drp._sources.vault.parallel_parsing import ReadAhead
 from drp._sources.vault.scan import Scan
 from drp._sources.vault.vectors import Vectors
 from drp._text.words import counted, listed

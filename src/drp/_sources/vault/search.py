@@ -11,8 +11,7 @@ import numpy as np
 
 from drp._documents.passages import Passage
 from drp._errors import SourceError, UsageError
-from drp._evidence.relevance import RELEVANT
-from drp._inference import Array
+from drp._models import Array
 from drp._records import Document, Filter, Hits, Period, Query, Selection, Source
 from drp._retrieval.corpus import Corpus
 from drp._retrieval.embedded import Embedded, is_asked_about, with_embedded
@@ -27,6 +26,7 @@ from drp._sources.vault.notes import project_key
 from drp._text.filters import make_filter
 from drp._text.periods import without_period
 from drp._text.words import composed, listed
+from drp._verify.relevance import RELEVANT
 
 _EMBED_WITHOUT_ASKING = 120  # passages; a few seconds' work
 _PROJECT_HITS = 8

@@ -12,7 +12,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from drp._inference import Array
+from drp._models import Array
 from drp._records import digest
 from drp._sources.vault.database import Database
 

@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import Any
 
 from drp._errors import SourceError
-from drp._evidence.quality import standing
 from drp._records import Extent
 from drp._retrieval.work import Work
 from drp._sources.context import FetchContext, reading_reply
@@ -17,6 +16,7 @@ from drp._sources.web import tavily
 from drp._sources.web.search import Lead
 from drp._text.urls import page_key
 from drp._text.words import word_count
+from drp._verify.quality import standing
 
 _PAGES = 8  # for one query to one back end
 _EXTRACTED = 5  # what one of Tavily's credits buys

@@ -1,6 +1,0 @@
-"""Does a source bear a claim out? Hard rules first, then an entailment model."""
-
-from drp._evidence.checking.checker import Checker
-from drp._evidence.checking.cited_text import CitedText
-
-__all__ = ["Checker", "CitedText"]

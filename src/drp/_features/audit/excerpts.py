@@ -1,0 +1,143 @@
+"""The excerpts of a report by drp: reading them back, and finding them in their sources."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from drp._documents.blocks import read_row, tidy
+from drp._documents.limits import LEVELS, PARTS
+from drp._features.audit.citations import Citation, marks_in, pieces_of
+from drp._records import Sentence
+from drp._report.excerpt_markdown import JOINER
+from drp._report.nesting import legible, reading_of
+from drp._text.sentences import sentence_spans
+from drp._text.words import flat
+
+LABEL = r"\[(?:VAULT|WEB|BROWSER_AI|API_AI|UNCHECKED|SNIPPET|OCR|JUDGED|TRANSLATED)\]"
+GAP = "…"  # stands for text that is left out
+# Inside a conflict's callout, every line has one more quotation mark.
+_EXCERPT = re.compile(
+    rf"^(?P<margin>(?:> )?)\*\*(?P<link>\[.*[\])])\*\*(?: · [\d-]+)? ·(?: {LABEL})+ *\n"
+    r"(?P<text>(?:(?P=margin)>.*\n?)+)",
+    re.MULTILINE,
+)
+_LEAD_IN = re.compile(rf"\A\*(?!\*)(.*)\* {GAP}\Z")
+# Only the markup that drp writes. Any other stays in the text, which then differs from the source's.
+_MARKUP = re.compile(
+    r"""\\(?P<escaped>[!-/:-@\[-`{-~]) | (?P<ticks>`++)(?P<code>.{1,2000}?)(?<!`)(?P=ticks)(?!`)
+    | \$(?P<maths>[^$]++)\$ | (?P<less>&lt;) | \*\* | \A\[![\w-]+\]""",
+    re.VERBOSE,
+)
+_DEEPEST = 4 * LEVELS.most
+_PARSER = MarkdownIt("commonmark", {"html": False, "maxNesting": _DEEPEST}).enable("table").disable("reference")
+
+
+@dataclass(frozen=True)
+class QuotedBlock:
+    """A paragraph, list item, table row, formula or piece of code, as its source would be read."""
+
+    line: int
+    text: str
+    is_code: bool = False
+
+    def sentences(self) -> list["QuotedBlock"]:
+        lines = [] if self.is_code else enumerate(self.text.split("\n"), self.line)
+        return [QuotedBlock(number, text[start:end]) for number, text in lines for start, end in sentence_spans(text)]
+
+
+@dataclass(frozen=True)
+class QuotedExcerpt:
+    citations: list[Citation]
+    blocks: list[QuotedBlock]
+
+    @property
+    def line(self) -> int:
+        return self.blocks[0].line
+
+
+def split_excerpts(markdown: str) -> tuple[list[QuotedExcerpt], str]:
+    """Return the excerpts, and the report with their lines left empty."""
+    excerpts, line, position = [], 1, 0
+    for match in _EXCERPT.finditer(markdown):
+        line, position = line + markdown.count("\n", position, match.start("text")), match.start("text")
+        PARTS.check(line)
+        if blocks := [block for block in _blocks(match["text"], line) if block.text]:
+            targets = [mark.target for mark in marks_in(pieces_of(match["link"])) if mark.target]
+            excerpts.append(QuotedExcerpt([Citation("".join(targets[-1:]), match["link"])], blocks))
+    return excerpts, _EXCERPT.sub(_without_excerpt, markdown)
+
+
+def _without_excerpt(match: re.Match[str]) -> str:
+    """Words that were put beside the source's link stay, to be read as any others."""
+    pieces = pieces_of(match["link"])
+    added = "".join(piece for piece in pieces if isinstance(piece, str))
+    return flat(added) + "\n" * match[0].count("\n")
+
+
+def _blocks(markdown: str, first_line: int) -> Iterator[QuotedBlock]:
+    tokens: list[Token] = []
+    _PARSER.block.parse(markdown, _PARSER, {}, tokens)
+    lines = markdown.split("\n")
+    header, cells, line = list[str](), list[str](), first_line
+    for before, token in pairwise(tokens):
+        LEVELS.check(token.level // 3)  # past its own limit, the parser would drop the rest in silence
+        line = first_line + token.map[0] if token.map else line
+        if token.type in ("fence", "code_block"):
+            yield QuotedBlock(line, " ".join(token.info.split()[1:]))
+            yield QuotedBlock(line, token.content.replace(JOINER, "").rstrip("\n"), is_code=True)
+        elif token.type == "inline" and before.tag in ("th", "td"):
+            cells.append(tidy(_plain(token.content)))
+        elif token.type == "inline":
+            formula = re.fullmatch(r"\$\$([^$]+)\$\$", token.content)
+            yield QuotedBlock(line, formula[1] if formula else _plain(_LEAD_IN.sub(r"\1", token.content)))
+        elif token.type == "tr_close" and before.tag == "th":
+            header, cells = cells, []
+        elif token.type == "tr_close":
+            yield QuotedBlock(line, tidy(read_row(header, cells)))
+            cells = []
+        elif token.type == "tr_open" and before.type != "thead_open":
+            surplus = re.split(r"(?<!\\)\|", lines[line - first_line])[len(header) + 1 :]  # which the parser drops
+            yield QuotedBlock(line, flat(" ".join(surplus)))
+        elif token.type == "table_close" and before.type == "thead_close":
+            yield QuotedBlock(line, " ".join(header))  # with no row, nothing else would check it
+
+
+def _plain(markdown: str) -> str:
+    def reading(match: re.Match[str]) -> str:
+        if match["maths"]:
+            return legible(match["maths"])
+        return "<" if match["less"] else match["escaped"] or (match["code"] or "").strip()
+
+    return _MARKUP.sub(reading, markdown).replace(JOINER, "").strip()
+
+
+class Wording:
+    """A source's sentences, in which to find the blocks of an excerpt."""
+
+    def __init__(self, sentences: Sequence[Sentence]) -> None:
+        self._sentences = sentences
+        self._forms = [{_comparable(each.text), _comparable(reading_of(each.runs))} - {""} for each in sentences]
+
+    def find(self, block: QuotedBlock, start: int) -> range | None:
+        """Return the first run of whole sentences, from `start` on, that is the block letter for letter."""
+        wanted = _comparable(block.text)
+        for first in range(start, len(self._sentences)):
+            if block.is_code:
+                if self._sentences[first].text.replace(JOINER, "") == block.text:
+                    return range(first, first + 1)
+                continue
+            rest, end = wanted, first
+            while end < len(self._forms) and (forms := [form for form in self._forms[end] if rest.startswith(form)]):
+                rest, end = rest.removeprefix(max(forms, key=len)).lstrip(), end + 1
+                if not rest:
+                    return range(first, end)
+        return None
+
+
+def _comparable(text: str) -> str:
+    """In a formula, drp writes a space after "<"."""
+    return flat(text.replace(JOINER, "")).replace("< ", "<")

@@ -1,0 +1,269 @@
+"""Divides a block into sentences, each with the citations that stand in it or follow it."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+
+from drp._documents.blocks import tidy
+from drp._features.audit.citations import (
+    FILE_ENDING,
+    MARKER,
+    Citation,
+    Mark,
+    Piece,
+    count_words,
+    marks_in,
+    numbers_in,
+    words_of,
+)
+from drp._features.audit.references import ReferenceList, References
+from drp._text.lexicon import CONJUNCTIONS, DETERMINERS, PREPOSITIONS, STOP_WORDS
+from drp._text.sentences import ends_sentence, sentence_spans
+
+_FEWEST_WORDS = 3  # of a sentence
+_NEARBY = 80  # characters that are looked at on either side of a mark
+_TAKES_OBJECT = CONJUNCTIONS | DETERMINERS | PREPOSITIONS | {"is", "are", "was", "were", "see"}
+_SOURCE_NAME = re.compile(
+    rf"(?:source|link|ref|citation|here)?[: ]*\d*|(?:[\w-]+\.)+[a-z]{{2,}}(?:/\S*| ?\+\d+)?"
+    rf"|.*{FILE_ENDING}|oai_citation.*",
+    re.IGNORECASE,
+)
+_INTRODUCTION = r"(?:see(?: also)?|cf\.|via|from|per|(?:sources?|refs?|references?|citations?):?)"
+_BRACKET = re.compile(rf"[(\[]\s*(?:{_INTRODUCTION}\s*)?\Z", re.IGNORECASE)
+_SOURCE_LABEL = re.compile(rf"(?:\A|(?<=[.!?\n]))[\s—–-]*{_INTRODUCTION}\s*\Z", re.IGNORECASE)
+_ATTRIBUTION = re.compile(
+    r"\s*(?:(?:also )?(?:says?|states?|reports?|notes?|finds?|found|shows?|claims?|confirms?)(?: that)?|,) "
+)
+_ACCORDING_TO = re.compile(r"according to \Z", re.IGNORECASE)
+# Google Docs exports a raised number as a plain one: "in 1868.1 Next", "networks26."
+_BARE_NUMBER = re.compile(
+    r"(?:(?<=[^\d\s][.,;!?])|(?<=[.!?][\"”’)])|(?<=\A[.,;])|(?P<decimal>(?<=\d\.)))\d{1,3}(?:,\d{1,3})*(?=\s|\Z)"
+    r"|(?<=[a-z]{4})\d{1,3}(?=[.,;:](?!\d)|\Z)"
+)
+_BARE_OR_SPACED = re.compile(rf"{_BARE_NUMBER.pattern}|(?<=[a-z)]{{3}} )(?<!ed )\d{{1,3}}(?=[.,;:](?!\S))")
+_BARE_IN_CELL = re.compile(rf"{_BARE_NUMBER.pattern}|(?<=[^\s,] )\d{{1,3}}\Z")
+_WHOLE_FIGURE = re.compile(r"(?:\b(?:1\d|20)\d\d|\d[.,]\d+)\.\Z")  # which no further decimal can follow
+
+
+@dataclass
+class Sentence:
+    line: int
+    text: str
+    citations: list[Citation] = field(default_factory=list)
+    closing: list[Citation] = field(default_factory=list)  # those that stand at its end
+    claim: str = ""  # the text after "[1] says"
+    asides: list[str] = field(default_factory=list)  # the words of its pointers, such as a page's title
+
+
+@dataclass
+class _Placed:
+    offset: int
+    citations: list[Citation]
+    is_pointer: bool
+    claim_start: int = 0
+    aside: str = ""
+
+
+def sentences_of(pieces: Sequence[Piece], line: int, references: References, is_cell: bool = False) -> list[Sentence]:
+    """Return the sentences. A block that is nothing but citations gives one with no text."""
+    listed = references.list_for(line)
+    if not listed.is_marked:
+        # After a space a number is far more often a figure, so that form counts only under Gemini's title.
+        in_prose = _BARE_OR_SPACED if listed.title.lower() == "works cited" else _BARE_NUMBER
+        pieces = list(_with_bare_numbers(pieces, listed, _BARE_IN_CELL if is_cell else in_prose))
+    block = _Block(line, references, is_cell)
+    block.read([_unless_undefined(piece, listed) for piece in pieces])
+    text = "".join(block.characters)
+    spans = [
+        (first + start, first + end)
+        for first, last in pairwise([0, *block.sentence_starts, len(text)])
+        for start, end in sentence_spans(text[first:last])
+    ]
+    spans = [(start, end) for start, end in spans if count_words(text[start:end])] or [(0, 0)]
+    starts = [start for start, _ in spans]
+    sentences = [Sentence(line + bisect_left(block.line_ends, start), tidy(text[start:end])) for start, end in spans]
+    for placed in block.placed:
+        find = bisect_left if placed.is_pointer else bisect_right
+        number = max(0, find(starts, placed.offset) - 1)
+        sentence, end = sentences[number], spans[number][1]
+        sentence.citations += placed.citations
+        if count_words(placed.aside) >= _FEWEST_WORDS:
+            sentence.asides.append(placed.aside)
+        if placed.is_pointer and not count_words(text[placed.offset : min(end, placed.offset + _NEARBY)]):
+            sentence.closing += placed.citations
+        if placed.claim_start and not sentence.claim:
+            claim = tidy(text[placed.claim_start : end])
+            sentence.claim = claim[:1].upper() + claim[1:]
+    return sentences
+
+
+def _unless_undefined(piece: Piece, listed: ReferenceList) -> Piece:
+    """Return as text what only has the form of a link by reference, such as a[i][j]."""
+    if isinstance(piece, str) or piece.kind != "link" or not piece.labels:
+        return piece
+    label = piece.labels[0]
+    return piece if label.isdecimal() or listed.find(label) else f"[{piece.words}][{label}]"
+
+
+def _with_bare_numbers(pieces: Sequence[Piece], listed: ReferenceList, pattern: re.Pattern[str]) -> Iterator[Piece]:
+    for piece in pieces:
+        if isinstance(piece, Mark):
+            yield piece
+            continue
+        position = 0
+        for match in pattern.finditer(piece):
+            labels = numbers_in(match[0])
+            if labels and all(map(listed.find, labels)) and not _is_figure(match):
+                yield piece[position : match.start()]
+                yield Mark("marker", match[0], labels=labels)
+                position = match.end()
+        yield piece[position:]
+
+
+def _is_figure(match: re.Match[str]) -> bool:
+    """Return whether a bare number is part of what the sentence says, as in "2.5 kW" and "up to 5"."""
+    before = match.string[max(0, match.start() - _NEARBY) : match.start()]
+    following = match.string[match.end() : match.end() + _NEARBY].split()[:1]
+    if match["decimal"] is None:
+        word = "".join(before.split()[-1:])
+        is_counted = _takes_object(before) or (word.istitle() and bool(following))  # as in "Phase 2, which"
+        return (before.endswith(" ") and is_counted) or word.lower() in ("no.", "fig.", "p.")
+    if following and not following[0][0].isupper():
+        return True
+    if _WHOLE_FIGURE.search(before):
+        return False
+    return following[0].lower().rstrip(",") not in STOP_WORDS if following else count_words(before) < 5
+
+
+def _takes_object(text: str) -> bool:
+    return "".join(text.lower().split()[-1:]) in _TAKES_OBJECT
+
+
+class _Block:
+    """A block's text without its pointers: the citations that only name a source, and are no words of a sentence."""
+
+    def __init__(self, line: int, references: References, is_cell: bool) -> None:
+        self._line, self._references, self._is_cell = line, references, is_cell
+        self.characters: list[str] = []
+        self.line_ends: list[int] = []
+        self.placed: list[_Placed] = []
+        self.sentence_starts: list[int] = []  # the splitter would give the "[1]" of "[1] says" to the sentence before
+
+    def read(self, pieces: Sequence[Piece]) -> None:
+        parts = _grouped(pieces)
+        used = 0  # characters at the start of the next part that went with a pointer
+        for at, part in enumerate(parts):
+            if marks_in(part):
+                used = self._add_citations(part, words_of(parts[at + 1]) if at + 1 < len(parts) else "")
+                continue
+            for piece in part:
+                self._add(words_of([piece])[used:], is_source=isinstance(piece, str))
+                used = 0
+
+    def _add(self, text: str, is_source: bool = True) -> None:
+        if is_source:
+            self.line_ends += [len(self.characters) + match.start() for match in re.finditer("\n", text)]
+        self.characters += text
+
+    def _add_citations(self, group: list[Piece], after: str) -> int:
+        """Add neighbouring citations, and return how much of the text after them goes with them."""
+        before, marks = "".join(self.characters[-_NEARBY:]), marks_in(group)
+        opening = _BRACKET.search(before)
+        closing = re.match(r"(?:, (?:pp?\. ?)?[\d–-]+)?\s*[)\]]", after)
+        if opening and closing:
+            self._add_pointers(group, len(opening[0]))
+            return closing.end() + self._repeated_stop(after[closing.end() :])
+        opens_sentence = not before.strip() or ends_sentence(before.rstrip())
+        attribution = _ATTRIBUTION.match(after)
+        is_subject = opens_sentence and before[-1:] in ("", " ", "\n") and re.match(r" [a-z]", after)
+        if attribution and (is_subject or _ACCORDING_TO.search(before)):
+            self._add_words(group, attribution.end())
+            return 0
+        label = None if re.match(r" ?[a-z]|, ", after) else _SOURCE_LABEL.search(before)
+        count = 0 if label else _worded(marks, before, after, self._is_cell)
+        if is_subject and marks[0].kind != "raised" and (count or not before.strip()):
+            count = len(marks)
+        split = next((at for at, piece in enumerate(group) if count < len(marks) and piece is marks[count]), len(group))
+        self._add_words(group[:split])
+        if split == len(group):
+            return 0
+        self._add_pointers(group[split:], len(label[0]) if label else 0)
+        if after[:1].isalnum() and before[-1:].isascii():
+            self._add(" ")
+        return self._repeated_stop(after)
+
+    def _repeated_stop(self, after: str) -> int:
+        return 1 if after.startswith(".") and ends_sentence("".join(self.characters[-8:])) else 0
+
+    def _add_words(self, group: Sequence[Piece], attribution: int = 0) -> None:
+        start = len(self.characters)
+        if group and ends_sentence("".join(self.characters[-8:]).rstrip()):
+            self.sentence_starts.append(start)
+        self._add(words_of(group))
+        claim_start = len(self.characters) + attribution if attribution else 0
+        self.placed += [_Placed(start, self._cited(mark), False, claim_start) for mark in marks_in(group)]
+
+    def _add_pointers(self, group: Sequence[Piece], introduction: int) -> None:
+        del self.characters[len(self.characters) - introduction :]
+        while self.characters and self.characters[-1] in " \t\n—–":
+            self.characters.pop()
+        end = len(self.characters)
+        moved = bisect_left(self.line_ends, end)
+        inside = sum(piece.count("\n") if isinstance(piece, str) else piece.line_ends for piece in group)
+        self.line_ends[moved:] = [end] * (len(self.line_ends) - moved + inside)
+        self.placed += [_Placed(end, self._cited(mark), True, aside=_aside(mark)) for mark in marks_in(group)]
+
+    def _cited(self, mark: Mark) -> list[Citation]:
+        return self._references.citations(mark, self._line)
+
+
+def _aside(mark: Mark) -> str:
+    is_numbered = mark.kind in ("marker", "raised") and MARKER.fullmatch(mark.words)
+    return "" if is_numbered else mark.words
+
+
+def _grouped(pieces: Sequence[Piece]) -> list[list[Piece]]:
+    """Return runs of text and runs of citations in turn. Commas between two citations go with them."""
+    pieces = [piece for piece in pieces if piece]
+    cites = [False, *(bool(marks_in([piece])) for piece in pieces), False]
+    flags = [
+        cites[at + 1] or (cites[at] and cites[at + 2] and isinstance(piece, str) and not piece.strip(" ,;|·\n"))
+        for at, piece in enumerate(pieces)
+    ]
+    return [[piece for piece, _ in run] for _, run in groupby(zip(pieces, flags, strict=True), lambda pair: pair[1])]
+
+
+def _worded(marks: Sequence[Mark], before: str, after: str, is_cell: bool) -> int:
+    """Return how many of these neighbouring citations, from the first, are words of the sentence."""
+    if _is_pointer(marks[0], before, after, is_cell):
+        return 0
+    return next((at for at, mark in enumerate(marks) if at and _names_source(mark)), len(marks))
+
+
+def _names_source(mark: Mark) -> bool:
+    if mark.kind in ("marker", "raised", "url") or numbers_in(mark.words):
+        return True
+    return bool(_SOURCE_NAME.fullmatch(mark.words.strip("[]() ")[:300]))
+
+
+def _is_pointer(mark: Mark, before: str, after: str, is_cell: bool) -> bool:
+    """Return whether a citation only names its source. A link's words may be part of the sentence instead."""
+    is_object = before.endswith(" ") and _takes_object(before)
+    runs_on = bool(re.match(r"['’]s|,? [a-z]", after))
+    if _names_source(mark):
+        is_name = mark.kind in ("link", "wikilink") and "." in mark.words  # as in "built on Node.js"
+        return not (is_name and is_object)
+    if not before.strip() or ends_sentence(before.rstrip()):
+        is_sentence = count_words(mark.words) >= _FEWEST_WORDS and (ends_sentence(mark.words) or after.startswith("."))
+        is_first_word = not before.strip() and bool(count_words(after[:_NEARBY]))
+        return not (runs_on or is_sentence or is_first_word)
+    if before[-1].isascii() and (before[-1].isalnum() or before[-1] in "%)"):
+        return True
+    is_name = mark.kind == "wikilink" or mark.words[:1].isupper() or mark.words.startswith("(")
+    is_last = bool(re.match(r"\s*(?:[.!?;](?!\w)|\Z)| *\n(?![a-z])", after))
+    is_whole = is_cell or count_words(re.split(r"[.!?] ", before)[-1]) >= _FEWEST_WORDS
+    if is_object or before.rstrip().endswith((":", ",")) or not is_whole:
+        return False
+    return (is_name and is_last) or (mark.follows_bold and (is_name or is_last))

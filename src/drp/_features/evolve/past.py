@@ -1,0 +1,108 @@
+"""A finished run, as the store has it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from drp._errors import UsageError
+from drp._features.evolve.patterns import FEWEST_RUNS
+from drp._records import Correction, Event, Finding, Request, Result, SubQueryOutcome
+from drp._records.report import Outcome
+from drp._store import Store
+from drp._verify.relevance import RELEVANT
+
+_LATEST = 20
+
+
+@dataclass
+class PastRun:
+    id: str
+    store: Store
+    request: Request
+
+    @cached_property
+    def result(self) -> Result:
+        return Result.model_validate(self.store.get(self.id, "result"))
+
+    @cached_property
+    def evidence(self) -> list[Finding]:
+        # In the runs of 0.1 and 0.2, relevance alone decided.
+        stored = self.store.get(self.id, "evidence") or []
+        return [
+            Finding.model_validate(each) for each in stored if each.get("is_evidence", each["relevance"] >= RELEVANT)
+        ]
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.result.outcome:
+            return self.result.outcome
+        if not self.result.answered:
+            return "not answered"
+        return "partly answered" if self.open_parts else "answered"
+
+    @property
+    def asked(self) -> list[SubQueryOutcome]:
+        """The sub-queries that come from the question. Themes and background often find nothing."""
+        plan = self.result.plan
+        own = {sub.id for sub in plan.sub_queries if sub.origin == "question"} if plan else set()
+        return [sub for sub in self.result.sub_queries if sub.id in own]
+
+    @property
+    def open_parts(self) -> list[str]:
+        return [sub.text for sub in self.asked if sub.coverage == "UNCOVERED" or sub.missing]
+
+    @property
+    def has_failures(self) -> bool:
+        return any(tally.failed for tally in self.result.diagnostics.values())
+
+    @cached_property
+    def unknown_terms(self) -> list[str]:
+        return list((self.store.get(self.id, "report") or {}).get("unknown_terms", []))
+
+    @cached_property
+    def corrections(self) -> list[Correction]:
+        draft = (self.store.get(self.id, "report") or {}).get("draft", {})
+        return [Correction.model_validate(each) for each in draft.get("corrections", [])]
+
+    def steps(self, kind: str) -> list[tuple[str, Any]]:
+        """What each was about, and its output."""
+        return [
+            (about.removeprefix(f"{kind}: "), output)
+            for (each, key), about in self._steps.items()
+            if each == kind
+            for output in self.store.step(self.id, key)
+        ]
+
+    @cached_property
+    def _steps(self) -> dict[tuple[str, str], str]:
+        events = [event for event in self._events if event.kind in ("step", "replay")]
+        return {(e.data["step"], e.data["key"]): e.message.removesuffix(" (already done)") for e in events}
+
+    @cached_property
+    def _events(self) -> list[Event]:
+        return self.store.events(self.id)
+
+    def contacted(self, service: str) -> bool:
+        return any(event.kind == "request" and event.data["service"] == service for event in self._events)
+
+    def warns(self, words: str) -> bool:
+        return any(words in caveat for caveat in self.result.caveats)
+
+
+def past_runs(store: Store, names: Sequence[str]) -> list[PastRun]:
+    """Those named, or else the latest; newest first. A map only gathers its child runs, so it does not count."""
+    named = {row.run_id: row for row in map(store.find, names)}
+    for row in named.values():
+        if row.status != "finished":
+            raise UsageError(f"Run {row.run_id} is {row.status}. Leave it out, or finish it: drp resume {row.run_id}")
+    rows = [row for row in store.runs() if row.status == "finished" and (row.run_id in named or not named)]
+    runs = (PastRun(row.run_id, store, store.request(row.run_id)) for row in rows)
+    found = list(islice((run for run in runs if run.request.kind != "map"), len(named) or _LATEST))
+    if len(found) < FEWEST_RUNS:
+        fix = "Name more, or none for the latest" if named else 'Make more with: drp run "your question"'
+        raise UsageError(
+            f"drp evolve needs {FEWEST_RUNS} finished runs, not counting maps, and has {len(found)}. {fix}"
+        )
+    return found

@@ -1,0 +1,128 @@
+"""From a map's runs to its report: what stands on it, whether it converged, and what to do next."""
+
+from collections.abc import Iterator
+
+from drp._features.map.claims import Statements
+from drp._features.map.map_runs import MapRuns
+from drp._features.map.placing import Placer
+from drp._pipeline.caveats import budget_caveats
+from drp._pipeline.run import Run
+from drp._pipeline.source_caveats import failures
+from drp._pipeline.topic import report_topic
+from drp._records import Caveat, Chart, Concept, Inquiry, Report, Score, SubQueryOutcome, Terrain, Verdict
+from drp._text.words import counted, listed
+
+_SCATTERED = 5  # sources, among which some concept should recur
+_LEAST_ANSWERED = 1 / 3
+_NEAREST = 3
+
+
+def map_report(run: Run, map_runs: MapRuns, chart: Chart) -> Report:
+    topic = run.request.question
+    statements = Statements(run, map_runs.results)
+    placer = Placer(topic, map_runs.works, map_runs.inquiries, statements)
+    opening, schools = placer.opening(), placer.alternatives()
+    scope = opening + placer.answer(opening)
+    statements.take_conflicts()
+    schools += [claim for name in chart.schools for claim in placer.explanation(name)]
+    concepts = placer.concepts(chart.concepts)
+    neighbours = list(map(placer.neighbour, chart.neighbours))
+    explained = [Concept(name=topic, standing="known", claims=scope), *concepts]
+    inquiries = [placer.closed(each, explained) for each in map_runs.inquiries]
+    reasons = list(_why_not(topic, concepts, inquiries, len(statements.sources), statements.is_full))
+    is_hindered = map_runs.is_failing or bool(run.budget.reached)  # which says nothing about the topic
+    terrain = Terrain(
+        topic=topic,
+        loops=max((each.loop for each in inquiries), default=0),
+        converged=not (reasons or run.budget.reached),
+        redefine=[] if is_hindered else reasons,
+        scope=scope,
+        concepts=concepts,
+        schools=list(dict.fromkeys(schools)),
+        neighbours=neighbours,
+        inquiries=inquiries,
+    )
+    placed = [*schools, *(claim for each in (*concepts, *neighbours) for claim in each.claims)]
+    placed += [claim for each in inquiries for claim in each.claims]
+    draft, questions = statements.draft(scope, placed), _open_questions(terrain, chart)
+    cited = {quote.source for claim in draft.claims for quote in claim.citations}
+    return Report(
+        run_id=run.id,
+        question=topic,
+        topic=f"Terrain Map — {report_topic(topic)}",
+        date=run.date,
+        nexus=[run.request.nexus] if run.request.nexus else [],
+        verdict=_verdict(terrain, map_runs, questions),
+        depth=terrain.loops,
+        depth_cap=run.request.depth_cap,
+        sub_queries=[_outcome(each, map_runs) for each in inquiries],
+        draft=draft,
+        sources=[source for source in statements.sources.values() if source.id in cited],
+        caveats=list(_caveats(run, map_runs, statements.is_full)),
+        open_questions=questions,
+        evaluation=_lowest_scores(map_runs),
+        nearest=[] if cited else [near for result in map_runs.results.values() for near in result.nearest][:_NEAREST],
+        terrain=terrain,
+    )
+
+
+def _why_not(
+    topic: str, concepts: list[Concept], inquiries: list[Inquiry], sources: int, is_full: bool
+) -> Iterator[str]:
+    """Yield why the map did not converge. On one that `is_full`, a concept may only have lacked the room."""
+    answered, asked = sum(each.answered for each in inquiries), counted(len(inquiries), "question")
+    unknown = [concept.name for concept in concepts if not concept.claims]
+    if not answered:
+        yield f"No evidence was found: the sources lack “{topic}”, or know it by another name."
+    elif answered < _LEAST_ANSWERED * len(inquiries):
+        yield f"Only {answered} of {asked} found evidence: the sources mention “{topic}”, but say little about it."
+    elif not concepts and sources >= _SCATTERED:
+        yield f"No concept recurs among its {sources} sources: “{topic}” is too broad, or has several senses."
+    if 2 * len(unknown) > len(concepts) and not is_full:
+        yield f"The evidence keeps leading to concepts that it does not explain ({listed(unknown)}): it is too broad."
+
+
+def _open_questions(terrain: Terrain, chart: Chart) -> list[str]:
+    asked = {each.question: each.answered for each in terrain.inquiries}
+    return [question for question in dict.fromkeys([*asked, *chart.questions]) if not asked.get(question)]
+
+
+def _verdict(terrain: Terrain, map_runs: MapRuns, open_questions: list[str]) -> Verdict:
+    if map_runs.is_failing and not terrain.converged:
+        return "BLOCKED"
+    return "CONVERGED" if terrain.converged and not open_questions else "CONVERGED_WITH_GAPS"
+
+
+def _outcome(inquiry: Inquiry, map_runs: MapRuns) -> SubQueryOutcome:
+    """Return its coverage as its own run rated it, without any themes."""
+    result = map_runs.results[inquiry.id]
+    own = {sub.id for sub in result.plan.sub_queries if sub.origin == "question"} if result.plan else set()
+    is_complete = all(sub.coverage == "COMPLETE" for sub in result.sub_queries if sub.id in own)
+    coverage = "UNCOVERED" if not inquiry.answered else "COMPLETE" if is_complete else "PARTIAL"
+    return SubQueryOutcome(id=inquiry.id, text=inquiry.question, coverage=coverage)
+
+
+def _caveats(run: Run, map_runs: MapRuns, is_full: bool) -> Iterator[Caveat]:
+    yield from failures(map_runs.diagnostics)
+    yield from budget_caveats(run)
+    # What holds for every report holds for the map: that it is vault-only, say, or that a model was missing.
+    reports = [result.caveats for result in map_runs.results.values()]
+    shared = [text for text in next(iter(reports), []) if all(text in caveats for caveats in reports)]
+    yield from (Caveat(kind="scope", text=text) for text in shared if "section" not in text and "failed on" not in text)
+    if is_full:
+        yield Caveat(kind="limit", text="Some excerpts were left out for want of room; --max-words gives more.")
+    if map_runs.kept_home:
+        text = f"{counted(len(map_runs.kept_home), 'question')} arose from the notes, and went to the vault alone."
+        yield Caveat(kind="scope", text=text)
+    text = "The choice and order of concepts and schools are drp's own reading. Each report has its caveats."
+    if any(each.answered for each in map_runs.inquiries):
+        yield Caveat(kind="inference", text=text)
+
+
+def _lowest_scores(map_runs: MapRuns) -> dict[str, Score]:
+    results = list(map_runs.results.values())
+    scores = [result.evaluation for result in results if result.answered] or [result.evaluation for result in results]
+    return {
+        name: Score(score=min(each[name] for each in scores), counts="the lowest of the map's reports")
+        for name in next(iter(scores), {})
+    }

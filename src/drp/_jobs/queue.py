@@ -1,0 +1,88 @@
+"""The DBOS queue that carries runs to `drp worker`.
+
+The store says which runs are due, and the queue only hands them out. So an entry that is lost is made again, and
+one too many finds its run held or finished.
+"""
+
+from contextlib import suppress
+
+import sqlalchemy as sa
+from dbos import DBOSClient, EnqueueOptions
+from dbos._error import DBOSException
+
+from drp._jobs.workers import NO_WORKER, has_workers
+from drp._store import Store
+
+APP, QUEUE, WORKFLOW = "drp", "runs", "drp.run"
+VERSION = "1"  # DBOS would hash the code, and an upgrade would strand what is queued
+FAULTS = (sa.exc.SQLAlchemyError, DBOSException)
+_MOST_TAKEOVERS = 5
+
+
+class Queue:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._client = DBOSClient(
+            system_database_engine=store.database.engine, application_name=APP, lazy=True, retry_connection_errors=False
+        )
+
+    def submit(self, run_id: str) -> None:
+        self._store.put(run_id, "takeovers", 0)
+        with suppress(*FAULTS):  # the first worker makes the queue's tables, and its sweep finds the run
+            self._enqueue(run_id)
+
+    def will_do(self, run_id: str) -> bool:
+        return self._store.is_for_workers(run_id)
+
+    def activity(self, run_id: str) -> str:
+        return NO_WORKER if not has_workers(self._store) and self._store.find(run_id).status == "queued" else ""
+
+    def close(self) -> None:
+        self._client.destroy()
+
+    def sweep(self) -> None:
+        """Queues again what dead workers had taken. DBOS would wait for them to be restarted."""
+        with self._store.shared_state.lock(["sweep"], 0) as is_mine:
+            if is_mine:
+                in_hand = self._in_hand()
+                for row in self._store.unattended():
+                    if row.run_id not in in_hand and self.will_do(row.run_id):
+                        self._revive(row.run_id)
+
+    def _in_hand(self) -> set[str | None]:
+        """The runs that wait on the queue or are with a live worker. Clears away the other entries."""
+        entries = self._client.list_workflows(
+            name=WORKFLOW, status=["ENQUEUED", "PENDING", "SUCCESS"], load_input=False, load_output=False
+        )
+        if done := [entry.workflow_id for entry in entries if entry.status == "SUCCESS"]:
+            self._client.delete_workflows(done)
+        in_hand = set()
+        for entry in entries:
+            if entry.status == "PENDING" and not self._store.shared_state.is_held(entry.executor_id or ""):
+                self._client.cancel_workflow(entry.workflow_id)
+            elif entry.status != "SUCCESS":
+                in_hand.add(entry.deduplication_id)
+        return in_hand
+
+    def _revive(self, run_id: str) -> None:
+        if self._store.marked(run_id) == "running":
+            takeovers = (self._store.get(run_id, "takeovers") or 0) + 1
+            if takeovers > _MOST_TAKEOVERS:
+                reason = f"{takeovers} workers in turn died or were cut off while on it. Their output may say why."
+                self._store.mark(run_id, "failed", reason)
+                return
+            self._store.put(run_id, "takeovers", takeovers)
+        self._enqueue(run_id)
+
+    def _enqueue(self, run_id: str) -> None:
+        """A run that was begun, or that a person waits for, goes before the rest of a batch."""
+        can_wait = self._store.get(run_id, "door") == "batch" and self._store.marked(run_id) == "queued"
+        options: EnqueueOptions = {
+            "workflow_name": WORKFLOW,
+            "queue_name": QUEUE,
+            "priority": 1 + can_wait,
+            "app_version": VERSION,
+            "deduplication_id": run_id,
+            "duplication_policy": "return-existing",
+        }
+        self._client.enqueue(options, run_id)

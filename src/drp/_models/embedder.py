@@ -1,0 +1,79 @@
+"""Embeddings of texts, and of the words in them."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from tokenizers import CompiledTokenizer, Truncation
+
+from drp._models.runtime import Array, on_all_cores, open_session, open_tokenizer
+
+_LONGEST = Truncation(256)
+# Each sub-query and follow-up of a run meets much the same texts.
+_REMEMBERED_TEXTS, _REMEMBERED_TOKENS = 4000, 100
+
+
+class TokenEmbedder:
+    """A model that gives each token a vector. A text's vector is their mean."""
+
+    _tokenizer: CompiledTokenizer
+
+    def __init__(self) -> None:
+        self._tokens = lru_cache(_REMEMBERED_TOKENS)(self.token_vectors)
+        self._vector = lru_cache(_REMEMBERED_TEXTS)(lambda text: unit(self._tokens(text).mean(axis=0)))
+
+    def token_vectors(self, text: str) -> Array:
+        raise NotImplementedError
+
+    def embed(self, texts: Sequence[str]) -> Array:
+        """Return one unit vector a text."""
+        return np.array(on_all_cores(self._vector, texts), np.float32)
+
+    def knows(self, word: str) -> bool:
+        """Return whether the word is common enough to be one token of the model's vocabulary."""
+        return self._length(word) == 1
+
+    def word_matches(self, query: str, words: Sequence[str], texts: Sequence[str]) -> Array:
+        """Return, for each text and each of these words of the query, the cosine of the text's nearest token."""
+        asked, *offered = on_all_cores(self._tokens, [query, *texts])
+        vectors = []
+        for word in words:
+            start = max(query.find(word), 0)
+            first = min(1 + self._length(query[:start].rstrip()), len(asked) - 1)
+            vectors.append(asked[first : max(first + 1, 1 + self._length(query[: start + len(word)]))].mean(axis=0))
+        return np.array([(unit(np.array(vectors)) @ unit(tokens).T).max(axis=1) for tokens in offered])
+
+    def weakest_matches(self, query: str, texts: Sequence[str]) -> Array:
+        """Return, for each text, the mean cosine of the third of the query's tokens that it matches worst."""
+        asked, *offered = on_all_cores(self._tokens, [query, *texts])
+        asked = unit(asked[1:-1] if len(asked) > 2 else asked)  # less the marks at both ends
+        nearest = np.array([(asked @ unit(tokens).T).max(axis=1) for tokens in offered])
+        return np.asarray(np.sort(nearest)[:, : max(1, len(asked) // 3)].mean(axis=1))
+
+    def _length(self, text: str) -> int:
+        return len(self._tokenizer.encode(text).ids) - 2  # less the marks at both ends
+
+
+class Embedder(TokenEmbedder):
+    """One that is published as an ONNX file."""
+
+    def __init__(self, tokenizer: Path, graph: Path) -> None:
+        super().__init__()
+        self._tokenizer = open_tokenizer(tokenizer)
+        self._session = open_session(graph)
+        self._inputs = {wanted.name for wanted in self._session.get_inputs()}
+
+    def token_vectors(self, text: str) -> Array:
+        tokens = self._tokenizer.encode(text, truncation=_LONGEST)
+        known = {
+            "input_ids": tokens.ids,
+            "attention_mask": tokens.attention_mask,
+            "token_type_ids": tokens.type_ids,
+        }
+        feed = {name: np.array([known[name]], np.int64) for name in self._inputs}
+        return np.asarray(self._session.run(None, feed)[0][0])
+
+
+def unit(vectors: Array) -> Array:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))

@@ -1,0 +1,174 @@
+"""Everything that a reader should know before trusting the report, the weightiest first."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from drp._llm.budget import LIMIT_FLAGS
+from drp._pipeline.evidence import Evidence
+from drp._pipeline.run import Run
+from drp._pipeline.selection_caveats import selection_caveats
+from drp._pipeline.source_caveats import source_caveats
+from drp._records import Caveat, Claim, Report, Source
+from drp._text.language import language_of
+from drp._text.words import capitalised, counted, listed, shortened
+from drp._verify.independence import publisher
+from drp._verify.relevance import CLEAR_ANSWER
+
+_ORDER = ["failure", "gap", "conflict", "checkpoint", "limit", "thin", "scope", "bias", "assumption", "inference"]
+_FOLLOWS = re.compile("^The question follows")
+_SKEWED = 0.6  # share of statements
+_ENOUGH_TO_SKEW = 4
+_OLD_YEARS = 3
+
+
+def caveats_for(run: Run, evidence: Evidence, report: Report) -> list[Caveat]:
+    found = [
+        *run.caveats,
+        *source_caveats(run, evidence, report),
+        *_missing_models(run),
+        *_model_failures(run),
+        *budget_caveats(run),
+        *_gaps(run, evidence, report),
+        *_disputes(report),
+        *([] if evidence.question.is_listing else [*_thin(run, evidence, report), *_bias(report)]),
+        *selection_caveats(run, evidence, report),
+        *_other_language(report),
+        *(
+            Caveat(
+                kind="assumption",
+                text=f"Assumed: {a}",
+                brief=_FOLLOWS.sub("this follows", a) if _FOLLOWS.match(a) else "some assumptions were made",
+            )
+            for a in evidence.question.assumptions
+        ),
+        *(
+            Caveat(kind="assumption", text=f"In the vault, “{word}” was read as “{read}”.")
+            for word, read in evidence.corrections.items()
+        ),
+    ]
+    own = [claim for claim in report.draft.claims if claim.source_class == "INFERRED" and claim.kind != "gap"]
+    if marks := sorted({claim.label for claim in own}):
+        text = f"What is marked {listed(marks, 'or')} is the writer's own reading, and no source states it."
+        found.append(Caveat(kind="inference", text=text))
+    if any(claim.is_judged for claim in report.draft.claims):
+        text = "What is marked JUDGED was only likely to the local checker, and the language model held it supported."
+        found.append(Caveat(kind="inference", text=text))
+    if any(claim.original for claim in report.draft.claims):
+        text = "What is marked TRANSLATED was checked before translation; after it, only its figures were."
+        found.append(Caveat(kind="inference", text=text))
+    return sorted(found, key=lambda caveat: _ORDER.index(caveat.kind))
+
+
+def open_questions(report: Report) -> list[str]:
+    return [sub.text for sub in report.sub_queries if sub.coverage != "COMPLETE"] + report.draft.open_questions
+
+
+def _missing_models(run: Run) -> Iterator[Caveat]:
+    missing = (run.store.get(run.id, "searched_without") or {}) | run.models.missing
+    if reasons := [missing[role] for role in ("embedder", "reranker") if role in missing]:
+        brief = f"search ran {'by keyword alone' if len(reasons) == 2 else 'without one of its two models'}"
+        text = f"{capitalised(brief)}, so relevant passages may have been missed: {listed(reasons)}."
+        yield Caveat(kind="failure", text=text, brief=brief)
+    if "multilingual_embedder" in missing:
+        brief = "languages other than English were searched by keyword alone"
+        text = (
+            f"{capitalised(brief)}, so passages in other words or in another language than the question's "
+            f"may have been missed: {missing['multilingual_embedder']}."
+        )
+        yield Caveat(kind="failure", text=text, brief=brief)
+
+
+def _model_failures(run: Run) -> Iterator[Caveat]:
+    steps: dict[str, set[str]] = {}
+    for step, reason in run.editor.failures if run.editor else []:
+        steps.setdefault(reason, set()).add(step.replace("_", " "))
+    for reason, names in sorted(steps.items()):
+        text = (
+            f"The language model could not be used to {listed(sorted(names), 'or')} ({reason}), "
+            "so there drp fell back on the extractive reasoner and the local checker."
+        )
+        yield Caveat(kind="failure", text=text, brief="some steps fell back to the extractive reasoner")
+
+
+def budget_caveats(run: Run) -> Iterator[Caveat]:
+    for limit in sorted(run.budget.reached):
+        fix = f"drp resume {run.id} with a higher {LIMIT_FLAGS[limit]}"
+        text = f"The {limit} budget cut the work short. To go on: {fix}."
+        yield Caveat(kind="limit", text=text, brief=f"the {limit} budget cut the work short")
+
+
+def _gaps(run: Run, evidence: Evidence, report: Report) -> Iterator[Caveat]:
+    """Yield what keeps an answer from being whole."""
+    if not report.answered:
+        return
+    # With a source down, an empty result is not a finding.
+    is_failing = any(tally.failed for tally in run.diagnostics.values())
+    nothing = "nothing could be established on" if is_failing else "no source covers"
+    has_parts = any(sub.kind in ("part", "side") for sub in list(evidence.sub_queries.values())[1:])
+    found = []
+    for outcome in report.sub_queries:
+        sub = evidence.sub_queries[outcome.id]
+        if sub.origin != "question" or (has_parts and sub.kind == "question"):
+            continue
+        if outcome.coverage == "UNCOVERED":
+            found.append(f"{nothing} “{sub.text}”")
+        elif outcome.missing:
+            found.append(f"the evidence on “{sub.text}” does not mention {_quoted(outcome.missing)}")
+    if not found and any(claim.kind == "gap" for claim in report.draft.claims):
+        found.append("the sources lack what is marked GAP")
+    best = max(claim.relevance for claim in report.draft.findings)
+    if not found and best < CLEAR_ANSWER:
+        terms = f", and none mentions {_quoted(report.unknown_terms)}" if report.unknown_terms else ""
+        found.append(f"these passages only come close to the question{terms}")
+    yield from (Caveat(kind="gap", text=f"{capitalised(brief)}.", brief=brief) for brief in found)
+
+
+def _quoted(terms: list[str]) -> str:
+    return listed([f"“{term}”" for term in terms], "or")
+
+
+def _disputes(report: Report) -> Iterator[Caveat]:
+    if conflicts := report.draft.conflicts:
+        brief = f"the sources differ on {counted(len(conflicts), 'point')}"
+        yield Caveat(kind="conflict", text=f"{capitalised(brief)}; the synthesis has both sides.", brief=brief)
+
+
+def _thin(run: Run, evidence: Evidence, report: Report) -> Iterator[Caveat]:
+    clusters = run.clusters(report.sources)
+
+    def is_lone(claims: list[Claim]) -> bool:
+        return clusters.count(quote.source for claim in claims for quote in claim.citations) == 1
+
+    asked = [sub for sub in evidence.plan.sub_queries if sub.origin == "question"]
+    if is_lone(report.draft.findings):
+        yield Caveat(kind="thin", text="The evidence is thin: it rests on a single independent source.")
+    elif lone := [f"“{sub.text}”" for sub in asked if is_lone(evidence.claims_on(sub.id, report.draft))]:
+        yield Caveat(kind="thin", text=f"The evidence is thin: only one independent source speaks to {listed(lone)}.")
+
+
+def _bias(report: Report) -> Iterator[Caveat]:
+    sources = {source.id: source for source in report.sources}
+    cited = [sources[q.source] for claim in report.draft.findings for q in claim.citations[:1] if q.source in sources]
+    if len(cited) < _ENOUGH_TO_SKEW or all(source.own for source in cited):  # nobody expects balance of their own notes
+        return
+    origin, count = Counter(map(_origin, cited)).most_common(1)[0]
+    if count >= _SKEWED * len(cited):
+        text = f"The sources are skewed: {count} of {len(cited)} statements come from {origin}."
+        yield Caveat(kind="bias", text=text, brief="most statements have one origin")
+    years = [year for source in cited if (year := source.date.year if source.date else source.year)]
+    if len(years) >= _SKEWED * len(cited) and max(years) <= report.date.year - _OLD_YEARS:
+        period = f"{min(years)} to {max(years)}" if len(set(years)) > 1 else years[0]
+        text = f"The dated sources are all from {period}, so later developments may be missing."
+        yield Caveat(kind="bias", text=text, brief=f"no dated source is newer than {max(years)}")
+
+
+def _other_language(report: Report) -> Iterator[Caveat]:
+    said = [claim.original or claim.text for claim in report.draft.findings]
+    # A short sentence may show no sign of its language, so they are judged together too.
+    if said and language_of(report.question) not in map(language_of, [*said, " ".join(said)]):
+        yield Caveat(kind="bias", text="All the evidence is in another language than the question.")
+
+
+def _origin(source: Source) -> str:
+    return publisher(source) or source.author or f"“{shortened(source.title, 60)}”"

@@ -1,0 +1,202 @@
+"""`drp refresh`: holds an earlier report against its sources as they are now."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
+from pathlib import Path
+from typing import Literal
+
+from drp._errors import GoneError, SourceError
+from drp._pipeline.evidence import Evidence
+from drp._pipeline.run import Run
+from drp._records import Changes, Claim, Document, Quote, Report, Revisited, Sentence, Source
+from drp._retrieval.work import Work
+from drp._text.words import capitalised, flat
+from drp._threads import all_at_once
+from drp._verify.checking import Checker, CitedText
+from drp._verify.checking.cited_text import spelling
+
+Fate = Literal["holds", "lost", "unchecked"]
+_Reread = Mapping[str, Work | SourceError]  # by the earlier source's id
+_UNCHANGED = "Its source still has these words."
+
+
+def earlier_report(run: Run) -> Report:
+    return Report.model_validate(run.store.get(run.id, "earlier"))
+
+
+def changes_since(run: Run, evidence: Evidence, report: Report) -> Changes:
+    earlier, checker = earlier_report(run), Checker(run.models)
+    sources = {source.id: source for source in earlier.sources}
+    now = dict(zip(sources, all_at_once(lambda s: _reread(run, evidence, s), earlier.sources), strict=True))
+    fates: dict[Fate, list[Revisited]] = {"holds": [], "lost": [], "unchecked": []}
+    for claim in earlier.draft.findings:
+        for fate, statement in _fates(run, claim, sources, now, checker):
+            fates[fate].append(statement)
+    shown = [each.quote for statements in fates.values() for each in statements if each.quote]
+    new, added = _new(run, report, shown)
+    return Changes(
+        run_id=earlier.run_id,
+        date=earlier.date,
+        holds=fates["holds"],
+        lost=fates["lost"],
+        unchecked=fates["unchecked"],
+        new=new,
+        added=added,
+    )
+
+
+def _reread(run: Run, evidence: Evidence, source: Source) -> Work | SourceError:
+    if evidence.is_retracted(source):
+        return GoneError("the paper was retracted")
+    # An abstract or a record comes from a service and not from its address, so only a search brings it again.
+    for found in evidence.sources.values():
+        if (found.location, found.extent) == (source.location, source.extent):
+            return Work(found, run.document(found))
+    try:
+        return run.reread(source)
+    except SourceError as error:
+        return error
+
+
+def _fates(
+    run: Run, claim: Claim, sources: Mapping[str, Source], now: _Reread, checker: Checker
+) -> Iterator[tuple[Fate, Revisited]]:
+    """Yield what became of a claim. Of an excerpt, each sentence that changed is judged alone."""
+    cited = {quote.source: now[quote.source] for quote in claim.citations}
+    works = {name: work for name, work in cited.items() if isinstance(work, Work)}
+    errors = [error for error in cited.values() if isinstance(error, SourceError)]
+    whole = Revisited(id=claim.id, text=claim.in_full, locations=[sources[name].location for name in cited], reason="")
+    if not all(run.may_read(sources[name]) for name in cited):
+        yield "lost", Revisited(id=claim.id, text="…", locations=["a note"], reason="The vault now ignores it.")
+        return
+    # What was not read, or not read in the same way, may still say it.
+    is_blind = any(not isinstance(error, GoneError) for error in errors)
+    is_blind |= any(work.source.extent != sources[name].extent for name, work in works.items())
+    missing: Fate = "unchecked" if is_blind else "lost"
+    if not works:
+        yield missing, whole.but(reason=_as_sentence(errors[0]))
+        return
+    before = {name: run.document(sources[name]) for name in works}
+    cited_text = CitedText([(name, work.document, work.source.known_as) for name, work in works.items()])
+
+    def judged(statement: Revisited, text: str) -> tuple[Fate, Revisited]:
+        judgement = checker.check(text, cited_text)
+        fates: dict[str, Fate] = {"supported": "holds", "unchecked": "unchecked"}
+        return fates.get(judgement.check, missing), statement.but(quote=judgement.quote, reason=judgement.reason)
+
+    if not claim.excerpt:
+        stands = not errors and all(_survives(q, before[q.source], works[q.source].document) for q in claim.citations)
+        yield ("holds", whole.but(reason=_UNCHANGED)) if stands else judged(whole, claim.original or claim.in_full)
+        return
+    quote = claim.citations[0]
+    old, new = before[quote.source], works[quote.source].document
+    sentences = old.between(quote.start, quote.end)
+    present = {_wording(new, sentence) for sentence in new.sentences}
+    changed = [sentence for sentence in sentences if _wording(old, sentence) not in present]
+    if len(changed) < len(sentences):
+        rest = " ".join(sentence.text for sentence in sentences if sentence not in changed)
+        yield "holds", whole.but(text=rest if changed else whole.text, reason=_UNCHANGED)
+    literals = {text for sentence in new.sentences for text in _inline_literals(sentence)}
+    for sentence in changed:
+        if _is_literal(old, sentence) or not literals.issuperset(_inline_literals(sentence)):
+            yield missing, whole.but(text=sentence.text, reason="Its source no longer has this code or formula.")
+        else:
+            yield judged(whole.but(text=sentence.text), sentence.text)
+
+
+def _is_literal(document: Document, sentence: Sentence) -> bool:
+    """Return whether it is code or a formula, where one sign can change the sense and the checker cannot tell."""
+    return document.block(sentence.block).kind in ("code", "maths")
+
+
+def _inline_literals(sentence: Sentence) -> list[str]:
+    return [run.text for run in sentence.runs if run.style != "plain"]
+
+
+def _wording(document: Document, sentence: Sentence) -> str:
+    """Return what has to stay the same for a sentence to be the same."""
+    if _is_literal(document, sentence):
+        return flat(sentence.text)
+    return spelling(sentence.text) + " ".join(_inline_literals(sentence))
+
+
+def _survives(quote: Quote, old: Document, new: Document) -> bool:
+    if _stands_in(quote, new):
+        return True
+    # 0.1 and 0.2 cut and spelt lists, rows and formulas otherwise, so there the source's own lines decide.
+    start, end = old.text.rfind("\n", 0, quote.start) + 1, f"{old.text}\n".index("\n", quote.end)
+    return not old.blocks and f"\n{old.text[start:end]}\n" in f"\n{new.text}\n"
+
+
+def _as_sentence(error: SourceError) -> str:
+    return f"{capitalised(str(error))}." if isinstance(error, GoneError) else f"Its source was not read: {error}."
+
+
+def _spelt(document: Document) -> str:
+    return spelling(" ".join(sentence.text for sentence in document.sentences))
+
+
+def _stands_in(quote: Quote, document: Document) -> bool:
+    """As whole sentences, since a "not" put in front would leave its words standing."""
+    sentences, wanted = [spelling(sentence.text).strip() for sentence in document.sentences], spelling(quote.text)
+    for first in (n for n, sentence in enumerate(sentences) if sentence and wanted.startswith(f" {sentence} ")):
+        if wanted in accumulate((f"{sentence} " for sentence in sentences[first : first + 40]), initial=" "):
+            return True
+    return False
+
+
+def _new(run: Run, report: Report, shown: Sequence[str]) -> tuple[list[str], list[Revisited]]:
+    """Return the claims with words that the earlier run read nowhere, and `Changes.added`.
+
+    `shown` are the new wordings of earlier statements, which are reported as such.
+    """
+    read = {source["location"]: run.store.document(source["digest"]) for source in run.store.get(run.id, "stored")}
+    known = "\n".join([*map(_spelt, read.values()), *map(spelling, shown)])
+    raw = "\n".join(document.text for document in read.values())
+    is_older_format = any(not document.blocks for document in read.values())
+    sources = {source.id: source for source in report.sources}
+
+    def differs_by_a_sign(document: Document, sentence: Sentence) -> bool:
+        return _is_literal(document, sentence) or any(text not in raw for text in _inline_literals(sentence))
+
+    def unread(quote: Quote) -> list[Sentence]:
+        source = sources[quote.source]
+        document = run.document(source)
+        sentences = document.between(quote.start, quote.end)
+        if is_older_format and _is_untouched(run, source):  # which an older search may merely have missed
+            return []
+        if is_older_format and source.source_class != "VAULT" and source.location in read:
+            sentences = [
+                sentence for sentence in sentences if sentence.form == "prose"
+            ]  # it kept little else of a page
+        return [
+            sentence
+            for sentence in sentences
+            if document.text[sentence.start : sentence.end] not in raw
+            and (differs_by_a_sign(document, sentence) or spelling(sentence.text) not in known)
+        ]
+
+    new, added = [], []
+    for claim in report.draft.findings:
+        fresh = list(map(unread, claim.citations))
+        if not all(fresh):
+            continue
+        new.append(claim.id)
+        quote = claim.citations[0]
+        source = sources[quote.source]
+        is_partly_new = len(fresh[0]) < len(run.document(source).numbers(quote.start, quote.end))
+        if claim.excerpt and (is_partly_new or claim.id in report.draft.summary):
+            text = " ".join(sentence.text for sentence in fresh[0])
+            added.append(Revisited(id=claim.id, text=text, locations=[source.location], reason=""))
+    return new, added
+
+
+def _is_untouched(run: Run, source: Source) -> bool:
+    """Return whether it is a note whose file has stayed as it was since before the earlier run."""
+    if source.source_class != "VAULT":
+        return False
+    try:
+        status = Path(run.request.vault or "", source.location).stat()
+    except OSError:
+        return False
+    return max(status.st_mtime, status.st_ctime) < float(run.store.get(run.id, "earlier_time") or 0)

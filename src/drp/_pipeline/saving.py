@@ -1,0 +1,41 @@
+"""Saves a report under a name that no file has."""
+
+import glob
+from pathlib import Path
+
+from drp._files import create_numbered, is_read_only, replace_file, safe_stem
+from drp._pipeline.run import Run
+from drp._records import digest
+
+NOT_SAVED = "The report could not be saved"
+
+
+def save_report(run: Run, name: str, markdown: str) -> str | None:
+    """The report's path, or None where it could not be saved and stays in the run store."""
+    folder = Path(run.request.report_folder)
+    try:
+        if is_read_only(folder):
+            raise PermissionError(0, "the folder is read-only")
+        folder.mkdir(parents=True, exist_ok=True)
+        path = run.journal.step("save", name, markdown, str, lambda: _save(run, folder, name, markdown.encode()))
+    except OSError as error:
+        run.log.emit(
+            "warning",
+            f"{NOT_SAVED} in {folder}: {error.strerror}. It stays in the run store, and "
+            f"`drp show {run.id}` prints it. The setting report_folder picks another folder.",
+        )
+        return None
+    return path
+
+
+def _save(run: Run, folder: Path, name: str, content: bytes) -> str:
+    """A question of a batch has one report, so a new try takes the place of the last, unless that was edited."""
+    written = run.store.get(run.id, "written") or []
+    run.keep("written", [*written, digest(content)])  # a worker that has lost the run gets no further
+    if written and run.store.get(run.id, "batch"):
+        for path in [*map(Path, run.store.outputs(run.id, "save")), *folder.glob(f"*{glob.escape(name)}*.md")]:
+            if path.is_file() and digest(path.read_bytes()) in written:
+                replace_file(path, content)
+                return str(path)
+    # The content names its run, so an equal file is this run's own, written just before a crash.
+    return str(create_numbered(folder / f"{safe_stem(name)}.md", content, may_exist=True))

@@ -1,0 +1,155 @@
+"""Reads which passages of the vault a question is about: those of a period, of one document, or of its filters."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from drp._documents import SUFFIXES
+from drp._errors import EmptyVaultError
+from drp._pipeline.run import Run
+from drp._pipeline.worker import consult
+from drp._records import Filter, Period, Question, Selection, Source
+from drp._sources.vault import Vault
+from drp._text.filters import without_filters
+from drp._text.language import ENGLISH, language_of
+from drp._text.lexicon import DOCUMENT_WORDS, RECOUNTING_WORDS, SUMMARY_WORDS
+from drp._text.periods import period_asked, without_period
+from drp._text.questions import asks_about_oneself, clauses, subject_words
+from drp._text.words import composed, listed, term_set, words
+
+_YEAR_DAYS = 365
+_EXAMPLES = 5
+
+
+def with_selection(run: Run, question: Question) -> Question:
+    vault = run.sources.get("vault")
+    if not isinstance(vault, Vault) or clauses(question.text):  # in a chain of clauses, a date belongs to only one
+        return question
+    asked = without_filters(run.request.question, keeps_names=False) if run.request.filters else question.text
+    period = period_asked(asked, run.date)
+    if document := _document(run, vault, asked, period):
+        return question.but(selection=Selection(document=document.location, is_listing=True), follows="")
+    if period:
+        question = _with_period(run, vault, question, period, _subject(without_period(asked, period)))
+    elif run.request.filters and not _subject(asked) and not question.follows:
+        question = question.but(selection=Selection(is_listing=True))
+    elif period := period_asked(question.follows, run.date):
+        question = _with_period(run, vault, question, period, words(asked))
+    return question
+
+
+def keep_home(run: Run, question: Question) -> None:
+    """Set aside the sources that cannot keep to the selection, or that must not learn a note's name."""
+    names_note = any(each.names_note for each in run.request.filters)
+    if "vault" in run.sources and (names_note or question.is_listing):
+        run.sources = {"vault": run.sources["vault"]}
+    if question.selection:
+        run.stored = None
+
+
+def _subject(text: str) -> list[str]:
+    framing = RECOUNTING_WORDS | SUMMARY_WORDS | DOCUMENT_WORDS
+    return [word for word in subject_words(text, ENGLISH) if word.lower() not in framing]
+
+
+def _with_period(run: Run, vault: Vault, question: Question, period: Period, subject: Sequence[str]) -> Question:
+    """A date may say when something was written, or be what it is about. Only the vault can show which."""
+    is_own = asks_about_oneself(question.text)
+    dated_by = _dated_by(run, vault, period)
+    is_dated = bool(dated_by & {"entry", "property"})
+    if not (is_own or is_dated):
+        return question
+    if not subject:
+        selection = Selection(period=period, has_mentions=not (is_own and is_dated), is_listing=True)
+        return question.but(selection=selection, follows="")
+    # What happened in a year is as often told in a later note, so only a journal is kept to one.
+    if period.days >= _YEAR_DAYS and not (is_own and "entry" in dated_by):
+        return question
+    selection = Selection(period=period, has_mentions=True)
+    if _is_answered(run, question.but(selection=selection)):
+        return question.but(selection=selection)
+    if is_dated and _is_only_verb(without_period(question.text, period), is_own):
+        return question.but(selection=Selection(period=period, is_listing=True, is_guess=True))
+    if not is_own:
+        note = f"“{period.text}” is part of the subject, since no note dated {period} answers the question."
+        return question.but(assumptions=[*question.assumptions, note])
+    return question.but(selection=selection.but(has_undated=True))
+
+
+def _dated_by(run: Run, vault: Vault, period: Period) -> set[str]:
+    """A step, so that a resumed run reads the question as it did before, whatever has been written since."""
+    return set(run.journal.step("dates", str(period), period, list[str], lambda: vault.dated_by(period)))
+
+
+def _is_answered(run: Run, question: Question) -> bool:
+    whole = run.local.sub_query(question.text, question).but(id="survey")
+    return any(finding.is_evidence for finding in consult(run, question, whole, ["vault"]).findings)
+
+
+def _is_only_verb(question: str, is_own: bool) -> bool:
+    """Return whether the subject is one word after "I", as in "Who did I meet?". An entry seldom repeats that word."""
+    if (language := language_of(question)) != ENGLISH:
+        return len(subject_words(question, language)) <= 1
+    subject, typed = _subject(question.lower()), words(question.lower())
+    return is_own and len(subject) == 1 and typed[typed.index(subject[0]) - 1] in ("i", "we")
+
+
+def _document(run: Run, vault: Vault, asked: str, period: Period | None) -> Source | None:
+    """Return the one file that the question asks to have summarised. Raises EmptyVaultError where it is unclear."""
+    typed = set(words(asked.lower()))
+    wants_summary = bool(typed & SUMMARY_WORDS)
+    file_names = [name for name in re.findall(r"[\w-]+\.\w+", asked) if PurePosixPath(name.lower()).suffix in SUFFIXES]
+    if period and not file_names:
+        return None
+    if any(each.names_note for each in run.request.filters):
+        linked = vault.linked()
+        is_whole = not _subject(asked) and (wants_summary or not asks_about_oneself(asked))
+        return linked[0] if is_whole and len(linked) == 1 else None
+    if not (file_names or (typed & DOCUMENT_WORDS and (wants_summary or "this" in typed))):
+        return None
+    notes = vault.notes()
+    if file_names:
+        return _by_file_name(vault, asked, file_names[0], wants_summary)
+    if subject := term_set(" ".join(_subject(asked))):  # "the Dynamo paper"
+        named = [note for note in notes if subject <= term_set(note.known_as)]
+        return named[0] if wants_summary and len(named) == 1 else None
+    return _only_candidate(run, notes, typed)
+
+
+def _by_file_name(vault: Vault, asked: str, file_name: str, wants_summary: bool) -> Source | None:
+    """A name may hold spaces, so the longest path or name of the vault that stands in the question is meant."""
+    typed = asked.casefold()
+    matches: dict[str, list[Source]] = {}
+    for note in vault.notes():
+        path = composed(note.location).casefold()
+        for name in {path, PurePosixPath(path).name}:
+            if name in typed and re.search(rf"(?<![\w-]){re.escape(name)}\b", typed):
+                matches.setdefault(name, []).append(note)
+    if not matches:
+        if wants_summary and not _subject(asked.replace(file_name, "")):
+            raise EmptyVaultError(vault.why_none([Filter(kind="document", value=file_name)]))
+        return None
+    name = max(matches, key=len)
+    if _subject(typed.replace(name, "")):
+        return None
+    return _single([note for note in matches[name] if note.location.casefold() == name] or matches[name])
+
+
+def _only_candidate(run: Run, notes: Sequence[Source], typed: set[str]) -> Source | None:
+    """Return what "this paper" can mean: the earlier run's best source, or the one paper within the filters."""
+    earlier = run.store.get(run.request.parent, "result") if run.request.parent and run.stored else None
+    cited = [note for source in (earlier["sources"] if earlier else []) for note in notes if note.id == source["id"]]
+    if earlier and not cited:
+        return None
+    papers = [note for note in notes if not note.own and "note" not in typed]
+    return _single(cited[:1] or papers or notes)
+
+
+def _single(notes: Sequence[Source]) -> Source:
+    if len(notes) != 1:
+        examples = listed([note.location for note in notes[:_EXAMPLES]], "or")
+        raise EmptyVaultError(
+            f"{len(notes):,} files could be meant, such as {examples}. "
+            'Name one by its path, or with a link: drp run "Summarise [[its name]]"'
+        )
+    return notes[0]

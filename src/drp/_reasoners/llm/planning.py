@@ -1,0 +1,84 @@
+"""Clarifying, planning and follow-up queries, by a language model."""
+
+import datetime
+import re
+from typing import get_args
+
+from drp._reasoners.llm.client import LLMClient, Task, UnusableError, with_blocks
+from drp._reasoners.llm.replies import Clarifying, Part, Planning
+from drp._records import Clarification, Dimension, Plan, Question, SubQuery, Survey
+from drp._settings import ScholarName
+from drp._text import cleaning
+from drp._text.lexicon import AUXILIARIES
+from drp._text.words import counted, listed, shortened, words
+
+_CLARIFY = Task("clarify", "plan", material=1500, reply=400)
+_PLAN = Task("plan", "plan", material=2200, reply=1200)
+MOST_PARTS = 5
+_MOST_DIMENSIONS, _LONGEST_DIMENSION = 3, 5
+_PLACES = ("web", "scholar", *get_args(ScholarName))
+
+
+def clarify(llm_client: LLMClient, question: str) -> list[Clarification] | None:
+    def use(reply: Clarifying) -> list[Clarification]:
+        pairs = [(cleaning.question(d.question), cleaning.heading(d.assumption)) for d in reply.doubts]
+        usable = [
+            Clarification(question=ask, assumption=shortened(assumed, 200)) for ask, assumed in pairs if ask and assumed
+        ]
+        return usable if reply.is_vague else []
+
+    return llm_client.ask(_CLARIFY, with_blocks(f"Question: {question}", []), Clarifying, use)
+
+
+def plan(llm_client: LLMClient, question: Question, survey: Survey, today: datetime.date) -> Plan | None:
+    def use(reply: Planning) -> Plan:
+        subs = list({sub.text: sub for sub in map(sub_query, reply.parts) if sub.text}.values())[:MOST_PARTS]
+        if not subs:
+            raise UnusableError("no part of it was a question")
+        views = [label for label in map(cleaning.label, reply.perspectives) if label][:5]
+        reason = f"{counted(len(subs), 'sub-query', 'sub-queries')} by a language model"
+        return Plan(
+            sub_queries=subs,
+            title=_title(reply.title, question),
+            proposition=shortened(cleaning.heading(reply.claim_in_doubt), 300),
+            language=cleaning.label(reply.language),
+            reasons=[reason + (f", from the perspectives of {listed(views)}" if views else "")],
+        )
+
+    held = [f"<note>{cleaning.inert(f'{f.source.title}: {f.quote.text}')}</note>" for f in survey.findings[:12]]
+    head = f"Today: {today}\n{asked(question)}" + ("\n\nThe user's notes hold, among other things:" if held else "")
+    return llm_client.ask(_PLAN, with_blocks(head, held), Planning, use)
+
+
+def asked(question: Question) -> str:
+    lines = [f"Question: {question.text}", *(f"The user added: {answer}" for answer in question.answers)]
+    return "\n".join([*lines, *(f"Assumed: {assumption}" for assumption in question.assumptions)])
+
+
+def sub_query(part: Part) -> SubQuery:
+    """Its text is empty if the part is no question."""
+    names = [name for name in dict.fromkeys(map(cleaning.label, part.must_cover)) if _is_a_topic(name)][
+        :_MOST_DIMENSIONS
+    ]
+    places = [place for place in map(str.lower, part.where) if place in _PLACES]
+    return SubQuery(
+        text=cleaning.question(part.question),
+        query=shortened(cleaning.heading(part.search), 200),
+        dimensions=[Dimension(name=name, cues=words(name)) for name in names],
+        sources_needed=min(max(part.sources_needed, 1), 2),
+        source_hints=[*places, *(["scholar"] if set(places) - {"web"} else [])],
+    )
+
+
+def _is_a_topic(name: str) -> bool:
+    """A dimension that stays uncovered is named in the caveats, so it must not be able to state anything."""
+    parts = words(name)
+    return 0 < len(parts) <= _LONGEST_DIMENSION and AUXILIARIES.isdisjoint(parts) and not re.search(r"\b\d", name)
+
+
+def _title(proposed: str, question: Question) -> str:
+    """No gate checks a title, so it has to be made of the question's own words."""
+    title = cleaning.label(proposed)
+    small = {"and", "of", "the", "in", "for"}
+    is_own = {word.lower() for word in words(title)} <= small | {word.lower() for word in words(question.in_full)}
+    return title if is_own else ""

@@ -1,0 +1,107 @@
+"""A language model as the researcher and writer: it chooses passages, writes from them, and mends what fails."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from drp._llm.model import tokens_in
+from drp._reasoners import Refusal, ResearchState, Review, Shown, Step
+from drp._reasoners.llm.client import LLMClient, Task, UnusableError, fitting, with_blocks
+from drp._reasoners.llm.planning import asked
+from drp._reasoners.llm.replies import ReportReview, Researching, Wordings, Writing
+from drp._records import Opinion, Question
+from drp._text import cleaning
+from drp._text.words import flat, shortened, term_set, word_count
+
+# The most that is worth reading. A smaller window or budget cuts each down.
+_RESEARCH = Task("research", "read", material=7000, reply=900)
+_DRAFT = Task("draft", "write", material=14_000, reply=5000, stage="writing")
+_REPAIR = Task("repair", "write", material=6000, reply=1800, stage="writing")
+_REVIEW = Task("review", "plan", material=4500, reply=900, stage="writing")
+_ID = re.compile(r"p[0-9a-f]{6}")
+_HEAD_SHARE = 0.4  # of the material, for the account of earlier turns
+_MOST_EDITS = 8
+_SHORTEST_CAP = 200  # words; terse notes take more words to tell than they have
+
+
+def research(llm_client: LLMClient, state: ResearchState, passages: Sequence[Shown]) -> Step | None:
+    seen: list[str] = []
+
+    def material(tokens: int) -> str:
+        head = _account(state, tokens)
+        blocks = list(map(_block, passages))
+        fit = fitting(blocks, tokens - tokens_in(head))
+        seen[:] = [passages[number].id for number in fit]
+        return "\n\n".join([head, *([blocks[number] for number in fit] or ["No new passages."])])
+
+    def use(reply: Researching) -> Step:
+        kept = {name: [n - 1 for n in each.points] for each in reply.keep for name in _ID.findall(each.id.lower())}
+        searches = [shortened(text, 200) for text in map(cleaning.heading, reply.search) if term_set(text)]
+        return Step(seen, kept, searches, list(map(flat, reply.read)), reply.nothing_answers)
+
+    return llm_client.ask(_RESEARCH, material, Researching, use)
+
+
+def _account(state: ResearchState, tokens: int) -> str:
+    place = "the user's notes" if state.audience == "vault" else "the web and the literature"
+    turns = f"{state.turns_left} more turns" if state.turns_left else "no more turns: only keep"
+    points = [f"{number}. {point}" for number, point in enumerate(state.points, 1)]
+    lines = [f"Done: {line}" for line in reversed(state.done)] + [f"Kept: {line}" for line in state.kept]
+    lines = list(map(cleaning.inert, lines))
+    earlier = [lines[number] for number in fitting(lines, int(_HEAD_SHARE * tokens))]
+    return "\n".join([asked(state.question), f"You search {place}, and have {turns}.", "Points:", *points, *earlier])
+
+
+def write(
+    llm_client: LLMClient, question: Question, passages: Sequence[Shown], lacking: Sequence[str], max_words: int
+) -> str:
+    def material(tokens: int) -> str:
+        head = "\n".join([asked(question), *(f"No passage was found for: {point}" for point in lacking)])
+        fit = [passages[number] for number in fitting(list(map(_block, passages)), tokens - tokens_in(head) - 30)]
+        # A report longer than its evidence is padding, and one longer than the window allows would be cut off.
+        evidence_words = sum(word_count(each.text) for each in fit)
+        length = max(40, min(max_words, max(_SHORTEST_CAP, evidence_words * 2 // 3), tokens // 8))
+        places = list(dict.fromkeys(each.place.partition(" › ")[0] for each in fit))
+        fit.sort(key=lambda each: places.index(each.place.partition(" › ")[0]))
+        return "\n\n".join([f"{head}\nLength: at most {length} words", *map(_block, fit)])
+
+    def use(reply: Writing) -> str:
+        if {each.id for each in passages}.isdisjoint(_ID.findall(reply.report)) and "[gap:" not in reply.report:
+            raise UnusableError("no sentence cited a passage by its id")
+        return reply.report
+
+    return llm_client.ask(_DRAFT, material, Writing, use) or ""
+
+
+def repair(llm_client: LLMClient, refusals: Sequence[Refusal]) -> dict[int, str]:
+    def use(reply: Wordings) -> dict[int, str]:
+        return {each.number - 1: flat(each.text) for each in reply.sentences if 1 <= each.number <= len(refusals)}
+
+    return llm_client.ask(_REPAIR, _with_passages(refusals), Wordings, use) or {}
+
+
+def _with_passages(refusals: Sequence[Refusal]) -> Callable[[int], str]:
+    """Each case with the passages that it cites, as far as they fit; then the other candidates."""
+    blocks, given = [], set[str]()
+    for number, refusal in enumerate(refusals, 1):
+        ids = ", ".join(each.id for each in refusal.cited) or "nothing"
+        lines = [f"{number}. Sentence: {refusal.sentence}", f"In: {refusal.paragraph}", f"Fault: {refusal.fault}"]
+        passages = [_block(each) for each in refusal.cited if each.id not in given]
+        given.update(each.id for each in refusal.cited)
+        blocks.append("\n".join([*map(cleaning.inert, lines), f"It cites: {ids}", *passages]))
+    others = {each.id: each for refusal in refusals for each in refusal.candidates if each.id not in given}
+    return with_blocks("Refused sentences, and passages:", [*blocks, *map(_block, others.values())])
+
+
+def review(llm_client: LLMClient, question: Question, report: str) -> Review:
+    def use(reply: ReportReview) -> Review:
+        scores = {"Scope Discipline": reply.scope, "Actionability for Caller": reply.usefulness}
+        opinion = Opinion(answers=reply.answers_the_question, scores={k: v for k, v in scores.items() if 1 <= v <= 5})
+        return Review(opinion, [(each.sentence, each.replacement) for each in reply.edits[:_MOST_EDITS]])
+
+    material = with_blocks(f"{asked(question)}\n\nThe report:", report.split("\n\n"))
+    return llm_client.ask(_REVIEW, material, ReportReview, use) or Review(Opinion(), [])
+
+
+def _block(passage: Shown) -> str:
+    text = "\n".join(line.removesuffix(line.lstrip()) + cleaning.inert(line) for line in passage.text.split("\n"))
+    return f"[{passage.id}] {cleaning.inert(passage.place)}\n<passage>\n{text}\n</passage>"

@@ -1,5 +1,0 @@
-"""A report as a document."""
-
-from drp._render.markdown import to_markdown
-
-__all__ = ["to_markdown"]

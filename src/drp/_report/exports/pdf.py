@@ -1,0 +1,90 @@
+"""The report as a PDF, set by Typst from data: no word of a report is ever read as markup."""
+
+import datetime
+import json
+import re
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from drp._errors import DrpError, require_extra
+from drp._report.exports.lines import Box, Element, PageLayout, Piece, Table, is_rtl, language_in
+from drp._report.outline import Outline
+from drp._text.words import counted, shortened
+
+_UNSHOWN = re.compile(r'the text `"(.*)"` could not be displayed')
+
+
+def to_pdf(outline: Outline, warn: Callable[[str], None]) -> bytes:
+    require_extra("pdf", "A PDF", "typst")
+    import typst
+
+    data, date = _data(PageLayout(outline)), outline.report.date
+    try:
+        # Only under a standard does Typst tell of characters that no font has.
+        return _compiled(data, date, ["ua-1"])
+    except typst.TypstError as error:
+        warn(_shortfall(error.diagnostic, error.message))
+    try:
+        return _compiled(data, date, [])
+    except typst.TypstError as error:
+        raise DrpError(f"Typst could not set this report: {error.message}. Try docx or html.") from error
+
+
+def _compiled(data: dict[str, Any], date: datetime.date, standards: list[Any]) -> bytes:
+    import typst
+
+    with tempfile.TemporaryDirectory() as nothing:  # all that Typst may read
+        return typst.compile(  # type: ignore[type-var]
+            files(__package__).joinpath("report.typ").read_bytes(),
+            root=nothing,
+            font_paths=_fonts(),
+            sys_inputs={"report": json.dumps(data)},
+            pdf_standards=standards,
+            timestamp=datetime.datetime.combine(date, datetime.time(), datetime.UTC),
+        )
+
+
+@cache
+def _fonts() -> Any:
+    import typst
+
+    return typst.Fonts()
+
+
+def _shortfall(diagnostic: str, message: str) -> str:
+    unshown = re.sub(r"\\u\{(\w+)\}", lambda code: chr(int(code[1], 16)), "".join(_UNSHOWN.findall(diagnostic)))
+    if not (missing := [character for character in dict.fromkeys(unshown) if not character.isspace()]):
+        return f"The PDF does not meet the accessibility standard ({message})."
+    examples = ", ".join(f"{character * character.isprintable()} U+{ord(character):04X}" for character in missing[:3])
+    return (
+        f"No font on this machine has {counted(len(missing), 'character')} of the report, such as {examples}, so the "
+        "PDF shows boxes there. Install a font for that script, such as Noto, or export as docx or html."
+    )
+
+
+def _data(page_layout: PageLayout) -> dict[str, Any]:
+    return {
+        "title": page_layout.title,
+        "footer": shortened(page_layout.title, 90),
+        "language": page_layout.language,
+        "notes": {n: [_piece(piece, False) for piece in line.pieces] for n, line in page_layout.notes.items()},
+        "blocks": list(map(_block, page_layout.blocks)),
+    }
+
+
+def _block(block: Element) -> dict[str, Any]:
+    if isinstance(block, Table):
+        return {"kind": "table", "has_header": block.has_header, "rows": [list(map(_block, row)) for row in block.rows]}
+    if isinstance(block, Box):
+        blocks = list(map(_block, block.blocks))
+        return {"kind": block.kind, "marker": block.marker, "blocks": blocks, "is_rtl": block.is_rtl}
+    return {"kind": block.kind, "is_rtl": block.is_rtl, "pieces": [_piece(p, block.is_rtl) for p in block.pieces]}
+
+
+def _piece(piece: Piece, is_amid_rtl: bool) -> dict[str, Any]:
+    has_direction = piece.look != "label" and any(map(str.isalpha, piece.text))
+    direction = is_rtl(piece.text) if has_direction else is_amid_rtl
+    return vars(piece) | {"is_rtl": direction, "language": language_in(piece.text)}

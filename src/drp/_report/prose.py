@@ -1,0 +1,109 @@
+"""Claims as excerpts, or as running text with footnotes."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, zip_longest
+
+from drp._records import FAILED, SILENT, Claim, Conflict, Quote, Report, Source, Table
+from drp._report.links import label_of
+from drp._report.outline import Dispute, Excerpt, Grid, Note, Paragraph, Statement
+from drp._text.words import listed
+
+_NO_CLAIM = {SILENT: "not in the sources", FAILED: "failed the check", "": "–"}
+
+
+class Prose:
+    """Sets each claim once, and numbers the footnotes in the order in which the report first needs them."""
+
+    def __init__(self, report: Report) -> None:
+        self.claims = {claim.id: claim for claim in report.draft.claims}
+        self.notes: dict[tuple[Quote, str], Note] = {}
+        self.printed: set[str] = set()
+        self._sources = {source.id: source for source in report.sources}
+        self._last_dated = ("", "")  # the source and the date of the excerpt above
+
+    def blocks(self, claim_ids: Sequence[str], lead: str = "") -> Iterator[Paragraph | Excerpt]:
+        """Yield those of the claims that are not printed yet. `lead` goes before the first."""
+        claims = [self.claims[name] for name in claim_ids if name not in self.printed]
+        for place, group in groupby(claims, _excerpt_place):
+            if isinstance(place, int):
+                yield self.paragraph([claim.id for claim in group], lead)
+            else:
+                if lead:
+                    yield Paragraph(lead=lead)
+                yield self._excerpt(list(group))
+            lead = ""
+
+    def paragraph(self, claim_ids: Sequence[str], lead: str = "") -> Paragraph:
+        claims = [self.claims[name] for name in claim_ids]
+        contexts = ["", *(claim.context for claim in claims)]
+        around = zip(zip_longest(claims, claims[1:]), contexts, strict=False)
+        return Paragraph(
+            statements=[self._statement(*pair, context) for pair, context in around], lead=lead, marker=claims[0].marker
+        )
+
+    def grid(self, table: Table) -> Grid:
+        rows = [
+            [
+                Paragraph(row.subject),
+                *(Paragraph(_NO_CLAIM[cell]) if cell in _NO_CLAIM else self.paragraph([cell]) for cell in row.cells),
+            ]
+            for row in table.rows
+        ]
+        return Grid([table.corner, *table.columns], rows)
+
+    def dispute(self, conflict: Conflict) -> Dispute:
+        heading = "Sources disagree" if conflict.is_firm else "The evidence is mixed"
+        claims = [self.claims[name] for name in conflict.claims]
+        above = [label_of(self._source(claim), claim.citations[0]) for claim in claims if claim.id in self.printed]
+        fresh = [claim for claim in claims if claim.id not in self.printed]
+        sides = [self._excerpt([claim]) if claim.excerpt else self._statement(claim) for claim in fresh]
+        note = f"{conflict.note} Quoted above: {listed(list(dict.fromkeys(above)))}." if above else conflict.note
+        return Dispute(heading, note.strip(), sides)
+
+    def _excerpt(self, claims: list[Claim]) -> Excerpt:
+        self.printed.update(claim.id for claim in claims)
+        source = self._source(claims[0])
+        date = str(claims[0].date or source.date or source.year or "")
+        is_repeat = (source.id, date) == self._last_dated
+        self._last_dated = source.id, date
+        return Excerpt(source, claims, "" if is_repeat else date, self._labels(claims[0]))
+
+    def _statement(self, claim: Claim, following: Claim | None = None, context: str = "") -> Statement:
+        """`context` is that of the statement before it."""
+        self.printed.add(claim.id)
+        cited_text = [self.claims[name] for name in claim.basis] if claim.basis and not claim.citations else [claim]
+        cited = [(quote, ground) for ground in cited_text for quote in ground.citations]
+        basis = claim.reasoning if claim.kind == "recommendation" else ""
+        numbers = [self._note(quote, ground, "" if n else basis).number for n, (quote, ground) in enumerate(cited)]
+        labels = self._labels(claim)
+        if following and labels == self._labels(following) == [claim.source_class] != ["INFERRED"]:
+            labels = []
+        return Statement(claim, claim.context if claim.context != context else "", list(dict.fromkeys(numbers)), labels)
+
+    def _labels(self, claim: Claim) -> list[str]:
+        translated = ["TRANSLATED"] if claim.original else []
+        if claim.source_class == "INFERRED":
+            return [*translated, claim.label]
+        labels: list[str] = (
+            [claim.source_class] if claim.check == "supported" else [claim.source_class, claim.check.upper()]
+        )
+        if all(self._sources[quote.source].extent == "snippet" for quote in claim.citations):
+            labels.append("SNIPPET")
+        if claim.is_judged:
+            labels.append("JUDGED")
+        if any(quote.is_ocr for quote in claim.citations):
+            labels.append("OCR")
+        return [*labels, *translated]
+
+    def _source(self, claim: Claim) -> Source:
+        return self._sources[claim.citations[0].source]
+
+    def _note(self, quote: Quote, claim: Claim, basis: str) -> Note:
+        note = Note(len(self.notes) + 1, quote, self._sources[quote.source], claim.confidence, basis)
+        return self.notes.setdefault((quote, basis), note)
+
+
+def _excerpt_place(claim: Claim) -> tuple[object, ...] | int:
+    """Return what the claims of one block share: an excerpt's place in its source, or else a paragraph's number."""
+    quote = claim.citations[0] if claim.excerpt else None
+    return (quote.source, quote.heading, quote.page, claim.date) if quote else claim.paragraph

@@ -1,0 +1,60 @@
+"""Locks and small notes, by which the processes that use one store agree."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import sqlalchemy as sa
+
+from drp._errors import HeldError
+from drp._store import tables
+from drp._store.database import Database
+
+_POLL_SECONDS = 0.05
+
+
+class SharedState:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.is_held, self.has_lost = database.is_held, database.has_lost
+
+    @contextmanager
+    def note(self, key: str) -> Iterator[tuple[dict[str, Any], float]]:
+        """A note to change in place while nobody else can, and the time. The block must not use the store."""
+        shared_state = tables.shared_state
+        with self._database.writing() as connection:
+            connection.execute(self._database.insert(shared_state).values(key=key, value={}).on_conflict_do_nothing())
+            note = connection.execute(sa.select(shared_state.c.value).filter_by(key=key).with_for_update()).scalar_one()
+            yield note, self._database.now(connection)
+            connection.execute(shared_state.update().filter_by(key=key).values(value=note))
+
+    def read(self, key: str) -> tuple[dict[str, Any], float]:
+        with self._database.transaction() as connection:
+            note = connection.scalar(sa.select(tables.shared_state.c.value).filter_by(key=key))
+            return note or {}, self._database.now(connection)
+
+    @contextmanager
+    def lock(
+        self,
+        names: Sequence[str],
+        seconds: float,
+        sleep: Callable[[float], object] = time.sleep,
+        fleeting: bool = False,
+    ) -> Iterator[bool]:
+        """Holds any one of these locks. Gives False if none came free within so many seconds."""
+        deadline = time.monotonic() + seconds
+        while not (mine := next((name for name in names if self._database.take(name, fleeting)), None)):
+            if time.monotonic() >= deadline:
+                yield False
+                return
+            sleep(_POLL_SECONDS)
+        try:
+            yield True
+        finally:
+            self._database.release(mine)
+
+    def regain(self, name: str) -> None:
+        """Takes a lock again that went with a connection, for a holder that can bear the gap."""
+        if self.has_lost(name) and not self._database.retake(name):
+            raise HeldError("The connection to the run store was cut, and another process has taken over the work.")

@@ -1,5 +1,0 @@
-"""`drp map`: many narrow runs of the protocol, gathered into one map of a topic."""
-
-from drp._terrain.mapping import map_terrain
-
-__all__ = ["map_terrain"]

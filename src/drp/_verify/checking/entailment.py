@@ -1,0 +1,39 @@
+"""The entailment model's three answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from drp._errors import ModelUnavailableError
+from drp._models import Models
+
+
+@dataclass(frozen=True)
+class Inference:
+    entails: float
+    contradicts: float
+
+
+def infer(
+    models: Models, pairs: Sequence[tuple[str, str]], role: Literal["checker", "conflict_model"] = "checker"
+) -> list[Inference]:
+    """Return an inference for each premise and hypothesis. Raises ModelUnavailableError if the model cannot answer."""
+    if not pairs:
+        return []
+    if not (model := getattr(models, role)):
+        raise ModelUnavailableError(models.missing[role])
+    name = f"the {role.replace('_', ' ')} {models.names[role]}"
+    labels = {label.lower()[:6]: int(number) for number, label in model.config["id2label"].items()}
+    if "entail" not in labels:
+        raise ModelUnavailableError(f"{name} has no entailment label")
+    logits = model.logits(pairs).astype(np.float64)
+    if not np.isfinite(logits).all():
+        raise ModelUnavailableError(f"{name} gave no usable score")
+    shares = np.exp(logits - logits.max(axis=1, keepdims=True))
+    shares /= shares.sum(axis=1, keepdims=True)
+    return [
+        Inference(float(row[labels["entail"]]), float(row[labels["contra"]]) if "contra" in labels else 0.0)
+        for row in shares
+    ]

@@ -1,0 +1,124 @@
+"""Whether a claim has its source's cause and effect, or the two sides of a ratio, the other way round.
+
+An entailment model reads "A because B" and "B because A" much alike.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from drp._text.words import capitalised, shortened, term_set, words
+from drp._verify.checking.rules import Violation
+
+_REASON_FOLLOWS = (
+    r"because(?: of)?|since(?! \d)|due to|owing to|thanks to|as a (?:result|consequence) of"
+    r"|(?:caused|driven|triggered) by|(?:results?|resulted|stems?|stemmed|arises?|follows?) from"
+)
+_RESULT_FOLLOWS = (
+    r"(?<=[,;] )so|and so|so that|therefore|thus|hence|(?:which|that|this) is why|as a result(?! of)"
+    r"|caus(?:es?|ed|ing)(?! by| of)|trigger(?:s|ed|ing)(?! by)|(?:leads?|led|leading) to|result(?:s|ed|ing) in"
+)
+# For each relation: the words that come after its first side, and those that come after its second.
+_RELATIONS = {
+    "cause": (_RESULT_FOLLOWS, _REASON_FOLLOWS),
+    "ratio": (r"divided by|per|for (?:each|every)|(?<=\w) ?/ ?(?=\w)|÷", "(?!)"),
+    "order": (r"before|and then|followed by", r"after"),
+}
+_FRACTION = re.compile(r"\\[dt]?frac\s*\{((?:[^{}]|\{[^{}]*\})*)\}\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
+_RATIO = re.compile(r"\bratio of (.+?) to\b")
+_COMPARATIVE = re.compile(r"\b((?:more|less) \w+|\w+er)\b[^,;.]{0,40}? than\b")
+_CLAUSE_END = re.compile(r"; |, (?:and|but|while|whereas|which) ")
+_SYMMETRIC = {"and", "or", "with", "versus", "vs", "nor", "married", "met"}
+_LONGEST = 60  # words of a claim in which exchanged phrases are sought
+
+
+class _Sides(NamedTuple):
+    relation: str
+    first: frozenset[str]
+    second: frozenset[str]
+    link: str
+
+
+def reversed_roles(claim: str, sentences: Sequence[str]) -> Iterator[Violation]:
+    """`sentences` are those of the source that the claim rests on."""
+    stated = [sides for sentence in sentences for sides in _sides(sentence)]
+    for ours in _sides(claim):
+        alike = [theirs for theirs in stated if theirs.relation == ours.relation]
+        kept = max((_fit(ours, theirs.first, theirs.second) for theirs in alike), default=0)
+        if any(_fit(ours, theirs.second, theirs.first) > kept for theirs in alike):
+            yield Violation(
+                "roles", "contradicted", f"The source has the two sides of “{ours.link}” the other way round."
+            )
+    if pair := _exchanged(_lowered(claim), _lowered(sentences[0])):
+        first, second = (shortened(phrase, 60) for phrase in pair)
+        yield Violation("roles", "contradicted", f"The source has “{first}” and “{second}” the other way round.")
+
+
+def converse(claim: str, sentences: Sequence[str]) -> str:
+    """Return the claim with its cause and effect exchanged, unless the source's own words show their order."""
+    stated = [sides for sentence in sentences for sides in _sides(sentence) if sides.relation == "cause"]
+    link = re.search(rf",? (?:{_REASON_FOLLOWS}) ", claim)
+    if not link or any(_fit(ours, theirs.first, theirs.second) for ours in _sides(claim) for theirs in stated):
+        return ""
+    effect, cause = claim[: link.start()], claim[link.end() :].rstrip(".")
+    if link[0].endswith(("because ", "since ")):
+        return f"{capitalised(cause)} because {effect}."
+    return f"{capitalised(cause)} is a result of the fact that {effect}."
+
+
+def _fit(ours: _Sides, first: frozenset[str], second: frozenset[str]) -> int:
+    """Return how many terms stand on the matching side, less those on the other; 0 unless both sides have some."""
+    on_first = len(ours.first & first) - len(ours.first & second - first)
+    on_second = len(ours.second & second) - len(ours.second & first - second)
+    return on_first + on_second if min(on_first, on_second) > 0 else 0
+
+
+def _sides(sentence: str) -> Iterator[_Sides]:
+    text = _RATIO.sub(r"\1 divided by", _FRACTION.sub(r"\1 divided by \2", sentence))
+    for relation, patterns in _RELATIONS.items():
+        for is_reversed, pattern in enumerate(patterns):
+            links = list(re.finditer(rf"(?:\b|(?=÷))(?:{pattern})(?:\b|(?<=÷))", text, re.IGNORECASE))
+            for link in links:
+                left, right = text[: link.start()], text[link.end() :]
+                if left.endswith("and "):  # "A because B, and because C"
+                    left = text[: links[0].start()]
+                if not words(left):  # "Because A, B" says "B because A"
+                    right, _, left = right.partition(", ")
+                sides = [_names(_last_clause(left.rpartition("=")[2])), _names(_CLAUSE_END.split(right)[0])]
+                first, second = reversed(sides) if is_reversed else sides
+                yield _Sides(relation, first, second, link[0].strip())
+    for link in _COMPARATIVE.finditer(text):
+        yield _Sides(link[1].lower(), _names(text[: link.start()]), _names(text[link.end() :]), f"{link[1]} than")
+
+
+def _last_clause(text: str) -> str:
+    return next((clause for clause in reversed(re.split("[,;]", text)) if len(term_set(clause)) > 1), text)
+
+
+def _names(text: str) -> frozenset[str]:
+    """Return its terms, and the lone capitals that a formula has for terms."""
+    plain = text.replace("_", " ")
+    return term_set(plain) | set(re.findall(r"\b[B-HJ-Z]\b", plain))
+
+
+def _exchanged(ours: list[str], theirs: list[str]) -> tuple[str, str] | None:
+    """Two phrases that have changed places around the same words, as in "A bought B" for "B bought A"."""
+    text = f" {' '.join(theirs)} "
+    if f" {' '.join(ours)} " in text or len(ours) > _LONGEST:
+        return None
+    for start in range(1, len(ours) - 1):
+        for end in range(start + 1, min(start + 8, len(ours))):
+            middle = ours[start:end]
+            if f" {' '.join(middle)} " not in text or _SYMMETRIC.intersection(middle):
+                break
+            if not term_set(" ".join(middle)) and "than" not in middle:
+                continue
+            for a, b in ((ours[max(0, start - m) : start], ours[end : end + n]) for m in (1, 2, 3) for n in (1, 2, 3)):
+                is_pair = term_set(" ".join(a)) and term_set(" ".join(b)) and a != b
+                if is_pair and f" {' '.join(b + middle + a)} " in text and f" {' '.join(a + middle + b)} " not in text:
+                    return " ".join(a), " ".join(b)
+    return None
+
+
+def _lowered(text: str) -> list[str]:
+    return [word for word in words(text.lower()) if word not in ("the", "a", "an")]

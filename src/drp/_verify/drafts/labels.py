@@ -1,0 +1,43 @@
+"""Headings and a table's labels. No check reads one that stands alone, so it may name a topic and no more."""
+
+import re
+from itertools import pairwise
+
+from drp._text import cleaning
+from drp._text.lexicon import AUXILIARIES, DETERMINERS, QUESTION_WORDS, THIRD_PERSON_VERBS, is_past
+from drp._text.words import word_count, words
+from drp._verify.checking.rules import firm_figures
+from drp._verify.inferences import unfounded
+from drp._verify.vocabulary import Vocabulary
+
+_COUNT = re.compile(r"\b(?:two|three|four|five|six|seven|eight|nine|ten)\b")
+_MOST_NEW_WORDS = 2  # of a topic that names nobody
+
+
+def topic(text: str, vocabulary: Vocabulary) -> str:
+    """Return the label, or nothing if it could assert something."""
+    label = cleaning.label(text)
+    if not words(label) or is_statement(label):
+        return ""
+    uncounted = _COUNT.sub("", label.lower())
+    # Where every word has a capital, a capital shows no name.
+    is_title_case = all(word[0].isupper() for word in words(label) if len(word) > 3)
+    if unfounded(uncounted, vocabulary.text):
+        return ""
+    if not is_title_case and unfounded(_COUNT.sub("", label), vocabulary.text) == "a name":
+        return ""
+    new = vocabulary.new_words(uncounted)
+    if not vocabulary.names_in(label):
+        is_verdict = any(is_past(word) for word in words(uncounted)[:1]) and bool(new) and word_count(label) > 2
+        return "" if is_verdict or len(new) > _MOST_NEW_WORDS else label
+    has_amount = any(not figure.is_year for figure in firm_figures(uncounted))
+    is_presuming = uncounted.startswith("why ") and not AUXILIARIES.isdisjoint(words(uncounted))
+    return "" if new or has_amount or is_presuming else label
+
+
+def is_statement(label: str) -> bool:
+    said = [word.lower() for word in words(label)]
+    if not said or said[0] in QUESTION_WORDS | {"whether", "if"} or label.endswith("?"):
+        return False
+    inner = [word for before, word in pairwise(said[:-1]) if before not in DETERMINERS]
+    return not AUXILIARIES.isdisjoint(said) or any(word in THIRD_PERSON_VERBS or is_past(word) for word in inner)

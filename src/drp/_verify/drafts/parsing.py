@@ -1,0 +1,249 @@
+"""Reads a draft's Markdown into claims, and their places in the report. Nothing is checked here."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from itertools import count, takewhile
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+from drp._records import SILENT, Claim, Correction, Document, Draft, Finding, Quote, Row, Section, Source, Table
+from drp._text import cleaning
+from drp._text.sentences import ends_sentence
+from drp._text.words import flat, word_count, words
+from drp._verify.drafts.labels import is_statement, topic
+from drp._verify.drafts.marks import Written, written_in
+from drp._verify.drafts.passages import sentences_of, vocabulary_of
+from drp._verify.gate import excerpt_claim
+from drp._verify.pronouns import with_antecedent
+from drp._verify.vocabulary import Vocabulary
+
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["reference", "code"])
+_MOST_CITATIONS = 4
+_FRAGMENT_WORDS = 6  # an item this short is checked together with its list's lead-in
+_OPENING_TITLES = {"summary", "executive summary", "answer", "short answer"}
+_NO_CELL = re.compile(r"\W*(?:n/?a|unknown|not in the sources)?\W*", re.IGNORECASE)
+_TICKS = str.maketrans({**dict.fromkeys("✓✔✅☑", "Yes"), **dict.fromkeys("✗✘❌✖", "No")})
+_OTHER_TITLE = "Further findings"
+
+
+class DraftReader:
+    def __init__(
+        self, passages: Mapping[str, Finding], read: Callable[[Source], Document], asked: str, sub_query: str
+    ) -> None:
+        """`asked` is the question. `sub_query` takes the claims that cite nothing."""
+        self._passages, self._read, self._asked, self._sub_query = passages, read, asked, sub_query
+        self._claim_numbers, self._paragraph_numbers = count(1), count(1)
+        self._topic = ""  # the heading above, if it is a name
+        self._before = ""  # the sentence that a paragraph's opening pronoun points to
+
+    def read(self, markdown: str) -> Draft:
+        """Return the draft. What stands before the first heading is its summary."""
+        draft, lead_in = Draft(), ""
+        self._topic = self._before = ""
+        for node in SyntaxTreeNode(_PARSER.parse(markdown)).children:
+            if node.type == "heading":
+                draft = self._with_heading(draft, _inline(node), is_title=node.tag == "h1")
+            elif node.type == "table":
+                draft = self._with_table(draft, node)
+            else:
+                for claims in self._paragraphs(node, lead_in):
+                    draft = self._with_paragraph(draft, claims)
+            last = draft.claims[-1] if node.type == "paragraph" and draft.claims else None
+            lead_in = last.text if last else ""
+            self._before = last.in_full if last else self._topic
+        return draft.but(claims=_with_lead_ins_cited(draft.claims))
+
+    def edited(self, draft: Draft, edits: Mapping[str, str]) -> Draft:
+        """Return the draft with new Markdown in the place of these claims. An empty text deletes its claim."""
+        replacements: dict[str, list[Claim]] = {}
+        for before, old in zip([None, *draft.claims], draft.claims, strict=False):
+            if old.id in edits:
+                replacements[old.id] = self._replacement(old, edits[old.id], before)
+        return draft.replacing(replacements)
+
+    def _replacement(self, old: Claim, markdown: str, before: Claim | None) -> list[Claim]:
+        sentences = [each for each in written_in(flat(markdown)) if each.text or each.kind == "gap"]
+        if old.subject:
+            sentences = _as_one(sentences)
+        claims: list[Claim] = []
+        for sentence in sentences:
+            claim = self._claim(sentence)
+            if not (sentence.ids or sentence.kind == "gap"):
+                kept = {"source_class", "citations", "relevance", "sub_query", "kind", "reasoning"}
+                claim = claim.but(**{name: getattr(old, name) for name in kept})
+            claim = claim.but(paragraph=old.paragraph, marker=old.marker, subject=old.subject, column=old.column)
+            earlier = claims[-1] if claims else before
+            if earlier and not (old.subject or earlier.subject):
+                claim = with_antecedent(claim, earlier.in_full, self._vocabulary())
+            claims.append(claim)
+        return claims
+
+    def _with_heading(self, draft: Draft, heading: str, is_title: bool) -> Draft:
+        is_first = not (draft.claims or draft.sections)
+        if is_first and (is_title or heading.strip("*: ").lower() in _OPENING_TITLES):
+            return draft
+        vocabulary = self._vocabulary()
+        title, corrections = topic(heading, vocabulary), draft.corrections
+        self._topic = title if vocabulary.names_in(title) == words(title) else ""
+        if not title:
+            number = 1 + sum(bool(section.title) for section in draft.sections)
+            reason = f"heading {number} did more than name a topic in the sources' words"
+            corrections = [*corrections, Correction(sub_query=self._sub_query, action="dropped", reason=reason)]
+        section = Section(sub_query=self._sub_query, title=title or _OTHER_TITLE)
+        return draft.but(sections=[*draft.sections, section], corrections=corrections)
+
+    def _vocabulary(self) -> Vocabulary:
+        return vocabulary_of(self._asked, self._passages.values())
+
+    def _with_paragraph(self, draft: Draft, claims: list[Claim]) -> Draft:
+        names = [claim.id for claim in claims]
+        draft = draft.but(claims=[*draft.claims, *claims])
+        if not (draft.sections and claims):
+            return draft.but(summary=[*draft.summary, *names])
+        *earlier, section = self._open_sections(draft)
+        return draft.but(sections=[*earlier, section.but(paragraphs=[*section.paragraphs, names])])
+
+    def _open_sections(self, draft: Draft) -> list[Section]:
+        """Return the sections, the last of them without a table. One with no title goes on from the one before."""
+        if draft.sections and not draft.sections[-1].table:
+            return draft.sections
+        return [*draft.sections, Section(sub_query=self._sub_query, title="")]
+
+    def _paragraphs(self, node: SyntaxTreeNode, lead_in: str, marker: str = "") -> list[list[Claim]]:
+        if node.type == "fence":
+            return [[self._code(node.content).but(paragraph=next(self._paragraph_numbers))]]
+        if node.type == "paragraph":
+            return [self._sentences(_inline(node), lead_in if marker else "", marker)]
+        found: list[list[Claim]] = []
+        for number, child in enumerate(node.children, int(node.attrs.get("start", 1))):
+            if node.type in ("bullet_list", "ordered_list"):
+                indent = "    " if marker else ""
+                own = indent + (f"{number}." if node.type == "ordered_list" else "-")
+                found += self._paragraphs(child, lead_in, own)
+            else:
+                inner = found[0][-1].text if found and found[0] else lead_in
+                found += self._paragraphs(child, inner, marker)
+        return found
+
+    def _sentences(self, line: str, lead_in: str, marker: str) -> list[Claim]:
+        paragraph = next(self._paragraph_numbers)
+        claims: list[Claim] = []
+        for sentence in written_in(line):
+            if not sentence.text and sentence.kind == "cited":
+                claims += [self._excerpt(*cited).but(paragraph=paragraph) for cited in self._cited(sentence.ids)]
+                continue
+            claim = self._claim(sentence).but(paragraph=paragraph, marker=marker)
+            if lead_in.endswith(":") and not claims and word_count(claim.text) <= _FRAGMENT_WORDS:
+                claim = claim.but(checked_as=f"{lead_in} {claim.text}")
+            before = claims[-1].in_full if claims else lead_in or self._before
+            claims.append(with_antecedent(claim, before, self._vocabulary()))
+        return claims
+
+    def _claim(self, written: Written) -> Claim:
+        cited = self._cited(written.ids)
+        best = cited[0][0] if cited else None
+        is_own = written.kind != "cited"
+        return Claim(
+            id=self._next_id(),
+            sub_query=None if is_own else best.sub_query if best else self._sub_query,
+            text=written.argument if written.kind == "gap" else written.text,
+            source_class="INFERRED" if is_own else best.source.source_class if best else "WEB",
+            citations=[quote for _, quote in cited],
+            relevance=max((finding.relevance for finding, _ in cited), default=1.0),
+            kind=written.kind,
+            reasoning=written.argument if written.kind == "derived" else cleaning.prose(written.argument).rstrip("."),
+        )
+
+    def _next_id(self) -> str:
+        return f"c{next(self._claim_numbers)}"
+
+    def _cited(self, ids: Sequence[str]) -> list[tuple[Finding, Quote]]:
+        cited = []
+        for name, _, number in (each.partition(".") for each in ids):
+            if finding := self._passages.get(name):
+                document = self._read(finding.source)
+                sentences = sentences_of(finding, document)
+                chosen = sentences[int(number) - 1 : int(number)] if number else []
+                cited.append((finding, document.quote(finding.source.id, chosen or sentences)))
+        return cited[:_MOST_CITATIONS]
+
+    def _excerpt(self, finding: Finding, quote: Quote) -> Claim:
+        claim = Claim(id=self._next_id(), sub_query=finding.sub_query, text="", source_class="WEB")
+        return excerpt_claim(claim.but(relevance=finding.relevance), finding.source, self._read(finding.source), quote)
+
+    def _code(self, code: str) -> Claim:
+        """Return the passage's own code that holds this, or else a claim that cites nothing."""
+        for finding in self._passages.values():
+            document = self._read(finding.source)
+            for sentence in sentences_of(finding, document):
+                if sentence.form == "code" and flat(code) in flat(sentence.text):
+                    return self._excerpt(finding, document.quote(finding.source.id, [sentence]))
+        return self._claim(Written(flat(code)))
+
+    def _with_table(self, draft: Draft, node: SyntaxTreeNode) -> Draft:
+        header, *lines = [[_inline(cell) for cell in row.children] for part in node.children for row in part.children]
+        corner, *columns = map(cleaning.label, header)
+        subjects = [cleaning.label(" ".join(each.text for each in written_in(line[0]))) for line in lines]
+        if not (lines and columns and all(columns) and all(subjects)) or any(map(is_statement, subjects)):
+            reason = "a table's first row or column had more than labels in it"
+            dropped = Correction(sub_query=self._sub_query, action="dropped", reason=reason)
+            return draft.but(corrections=[*draft.corrections, dropped])
+        claims: list[Claim] = []
+        rows = []
+        for subject, line in zip(subjects, lines, strict=True):
+            row_ids = [name for cell in line for each in written_in(cell) for name in each.ids]
+            cells = [self._cell(text, subject, column, row_ids) for column, text in zip(columns, line[1:], strict=True)]
+            claims += filter(None, cells)
+            rows.append(Row(subject=subject, cells=[cell.id if cell else SILENT for cell in cells]))
+        *earlier, section = self._open_sections(draft)
+        table = self._without_bare_assertions(Table(columns=columns, rows=rows, corner=corner))
+        return draft.but(claims=[*draft.claims, *claims], sections=[*earlier, section.but(table=table)])
+
+    def _without_bare_assertions(self, table: Table) -> Table:
+        """A label is checked with its cells, so one that has none is held to the rule for headings."""
+        vocabulary = self._vocabulary()
+        rows = [row for row in table.rows if set(row.cells) != {SILENT} or topic(row.subject, vocabulary)]
+        kept = [
+            number
+            for number, column in enumerate(table.columns)
+            if any(row.cells[number] != SILENT for row in rows) or topic(column, vocabulary)
+        ]
+        return Table(
+            columns=[table.columns[number] for number in kept],
+            rows=[row.but(cells=[row.cells[number] for number in kept]) for row in rows],
+            corner=topic(table.corner, vocabulary),
+        )
+
+    def _cell(self, text: str, subject: str, column: str, row_ids: list[str]) -> Claim | None:
+        sentences = written_in(text.translate(_TICKS))
+        for cell in _as_one([each for each in sentences if not _NO_CELL.fullmatch(each.text)]):
+            cell.ids = cell.ids or list(dict.fromkeys(row_ids))
+            return self._claim(cell).but(subject=subject, column=column)
+        return None
+
+
+def _as_one(sentences: list[Written]) -> list[Written]:
+    """Return a cell's sentences as one, if it has any."""
+    if not (sentences := [each for each in sentences if each.kind != "gap"]):
+        return []
+    ids = list(dict.fromkeys(name for each in sentences for name in each.ids))
+    return [Written(" ".join(each.text for each in sentences), ids, sentences[-1].kind, sentences[-1].argument)]
+
+
+def _inline(node: SyntaxTreeNode) -> str:
+    return flat(node.children[0].content) if node.children else ""
+
+
+def _with_lead_ins_cited(claims: list[Claim]) -> list[Claim]:
+    """A line that introduces a list or code is a statement too, and rests on what follows it."""
+    cited = list(claims)
+    for number, claim in enumerate(claims):
+        if claim.kind == "cited" and not claim.citations and not ends_sentence(claim.text.rstrip(":")):
+            nearest = claims[number + 1 : number + 1 + _MOST_CITATIONS]
+            following = list(takewhile(lambda each: each.marker, nearest)) or nearest[:1]
+            if sources := [each for each in following if each.citations and each.kind == "cited"]:
+                quotes = list(dict.fromkeys(quote for each in sources for quote in each.citations))
+                first = sources[0]
+                cited[number] = claim.but(citations=quotes, sub_query=first.sub_query, source_class=first.source_class)
+    return cited

@@ -1,0 +1,142 @@
+"""What an inference may not do: bring something that its premises lack, or go against one of them."""
+
+from collections.abc import Sequence
+
+from drp._errors import ModelUnavailableError
+from drp._models import Models
+from drp._records import Claim, Judgement
+from drp._text.language import is_english
+from drp._text.quantities import agrees, quantities
+from drp._text.urls import ADDRESS
+from drp._text.words import listed, overlap, term_set
+from drp._verify.arithmetic import FormulaError, worked_out
+from drp._verify.checking import Checker, CitedText
+from drp._verify.checking.entailment import infer
+from drp._verify.checking.roles import reversed_roles
+from drp._verify.checking.rules import firm_figures, misquotations, unknown_names, unknown_opener
+from drp._verify.vocabulary import Vocabulary
+
+_SAME_POINT = 0.25  # overlap of terms; the model takes any change of subject for a contradiction
+_SURE = 0.95
+_FEWEST_BORROWED = 2  # terms
+# With no judge to read an inference, a fact that it smuggles in shows only in its words.
+_WORDS_OF_ADVICE = """pick choose prefer avoid recommend suit fit better best worth enough need want start keep try
+    total together therefore instead otherwise unless simpler easier cheaper safer yes no come save spend pay
+    less more fewer extra twice half double space per trust consider go get make"""
+
+
+def check_inference(
+    claim: Claim, cited_text: CitedText, asked: str, vocabulary: Vocabulary, checker: Checker, has_judge: bool
+) -> tuple[Claim, Judgement]:
+    """Return the claim, with a derived one's results worked out, and its verdict. One that passes is `unchecked`."""
+
+    def refused(reason: str) -> tuple[Claim, Judgement]:
+        return claim, Judgement(check="unsupported", reason=reason)
+
+    given = f"{cited_text.text}\n{asked}"
+    if not claim.reasoning:
+        return refused("It does not give its basis.")
+    if claim.kind == "derived":
+        try:
+            claim = claim.but(reasoning=_calculation(claim, cited_text, given, vocabulary))
+        except FormulaError as error:
+            return refused(str(error))
+        given = f"{given}\n{claim.reasoning}"
+    said = f"{claim.in_full} {claim.reasoning}"
+    if novelty := unfounded(said, given, vocabulary.text):
+        return refused(f"It has {novelty} that the passages that it cites do not.")
+    premises = [line.text for line in cited_text.lines]
+    if goes_against(claim.in_full, premises, checker.models, is_derived=claim.kind == "derived"):
+        return refused("It goes against a passage that it cites.")
+    if _changes_subject(claim.in_full, cited_text, vocabulary):
+        return refused("The passages that it cites say this of something else.")
+    if not has_judge and (fault := _smuggled(claim, cited_text, given, checker)):
+        return refused(fault)
+    reason = "It is the writer's own, and no source states it."
+    return claim, Judgement(check="unchecked", reason=reason, premise=cited_text.premise(cited_text.lines))
+
+
+def _smuggled(claim: Claim, cited_text: CitedText, given: str, checker: Checker) -> str:
+    """Return the fault of an inference that has words of its own, or a basis that its passages do not state."""
+    if new := Vocabulary(f"{given} {_WORDS_OF_ADVICE}").new_words(claim.in_full):
+        quoted = listed([f"“{word}”" for word in new], "or")
+        return f"No passage that it cites has {quoted}. Keep to their words, or state less."
+    if claim.kind == "derived":
+        return ""
+    basis = checker.check(claim.reasoning, cited_text)
+    if basis.check in ("supported", "unchecked"):
+        return ""
+    return f"Its basis has to be something that the passages say. {basis.reason}"
+
+
+def _calculation(claim: Claim, cited_text: CitedText, given: str, vocabulary: Vocabulary) -> str:
+    """Return its formulas with their results, each of which the next may use. Raises FormulaError."""
+    if lacking := vocabulary.names_lacking(claim.in_full, cited_text.text):
+        raise FormulaError(f"The passages that it cites do not name {lacking[0]}.")
+    if _only_changes_a_figure(claim.in_full, cited_text):
+        raise FormulaError("It repeats a passage with another figure. Say what the result is a figure of.")
+    worked: list[str] = []
+    for formula in claim.reasoning.split(";"):
+        results = [each.rpartition(" = ")[2] for each in worked]
+        worked.append(worked_out(formula, claim.in_full, "; ".join([given, *results])))
+    return "; ".join(worked)
+
+
+def _only_changes_a_figure(statement: str, cited_text: CitedText) -> bool:
+    """Return whether it is a passage's sentence, word for word, but for its one figure."""
+    if len(quantities(statement)) != 1:
+        return False
+    return any(firm_figures(line.text) and _wording(line.text) == _wording(statement) for line in cited_text.lines)
+
+
+def _wording(text: str) -> set[str]:
+    return {term for term in term_set(text) if not term[0].isdigit()}
+
+
+def _changes_subject(statement: str, cited_text: CitedText, vocabulary: Vocabulary) -> bool:
+    """Return whether all that it says of a name stands only in sentences about other names."""
+    named = term_set(" ".join(vocabulary.names_in(statement)[:1]))
+    said = term_set(statement) - named
+    if not named or len(said) < _FEWEST_BORROWED:
+        return False
+    holders = [cited_text.premise([line]) for line in cited_text.lines if said <= term_set(line.text)]
+    return bool(holders) and all(vocabulary.names_in(text) and not named <= term_set(text) for text in holders)
+
+
+def unfounded(inference: str, premises: str, common: str = "") -> str:
+    """What an inference brings that its premises lack, if anything. `common` is more text on the same subject."""
+    novelties = {
+        "a number": any(not any(agrees(f, given) for given in quantities(premises)) for f in firm_figures(inference)),
+        # Other languages put capitals on more than names.
+        "a name": is_english(inference)
+        and (any(unknown_names(inference, premises)) or _opens_with_name(inference, premises, common)),
+        "a quotation": any(misquotations(inference, premises)),
+        "an address": has_new_address(inference, premises),
+    }
+    return next((what for what, is_new in novelties.items() if is_new), "")
+
+
+def _opens_with_name(inference: str, premises: str, common: str) -> bool:
+    """Before a noun, a first word is a name if nobody else writes it with a small letter."""
+    doubtful = unknown_opener(inference, premises, before_any_word=True) if common else ""
+    return bool(unknown_opener(inference, premises) or (doubtful and doubtful.lower() not in common))
+
+
+def has_new_address(text: str, source: str) -> bool:
+    return any(address[0].lower() not in source.lower() for address in ADDRESS.finditer(text))
+
+
+def goes_against(inference: str, premises: Sequence[str], models: Models, is_derived: bool) -> bool:
+    near = [premise for premise in premises if overlap(term_set(inference), term_set(premise)) >= _SAME_POINT]
+    if not (near and is_english(inference)):
+        return False
+    if any(reversed_roles(inference, near)):
+        return True
+    if is_derived:  # the model takes a figure that was worked out for a contradiction of its inputs
+        return False
+    near = sorted(near, key=lambda premise: -overlap(term_set(inference), term_set(premise)))[:2]
+    try:
+        readings = infer(models, [(premise, inference) for premise in [" ".join(near), *near]])
+    except ModelUnavailableError:
+        return False  # it is printed as an inference, which claims no check
+    return readings[0].entails < 0.5 and any(reading.contradicts >= _SURE for reading in readings)
