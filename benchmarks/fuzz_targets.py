@@ -25,8 +25,8 @@ from drp._documents.frontmatter import split_frontmatter
 from drp._documents.html import read_html
 from drp._documents.number_formats import formatted
 from drp._documents.passages import excerpt_of, passages_of, trimmed
-from drp._documents.pdf.extract import Span
-from drp._documents.pdf.pages import Page
+from drp._documents.pdf.extract import PdfSpan
+from drp._documents.pdf.pages import PdfPage
 from drp._documents.plain import read_plain
 from drp._errors import SourceError, UnreadableError, UsageError
 from drp._features.audit.auditing import read_report
@@ -168,12 +168,12 @@ PROSE = [
 ]
 
 
-def typeset(text: str) -> list[Page]:
+def typeset(text: str) -> list[PdfPage]:
     """Return a page for each form feed, with every word where a typewriter would put it."""
     pages = []
     for number, page in enumerate(text.split("\f"), 1):
         words = [(row, word) for row, line in enumerate(page.split("\n")) for word in re.finditer(r"\S+", line)]
-        pages.append(Page(number, [Span(w[0], 6 * w.start(), 6 * w.end(), 12 * row, 10) for row, w in words]))
+        pages.append(PdfPage(number, [PdfSpan(w[0], 6 * w.start(), 6 * w.end(), 12 * row, 10) for row, w in words]))
     return pages
 
 

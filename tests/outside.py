@@ -76,7 +76,7 @@ class Outside:
             return drp.Result(run_id=run.id, question=text)
 
         with self._monkeypatch.context() as patch:
-            patch.setattr(running, "run_protocol", only_search)
+            patch.setattr(running, "run_pipeline", only_search)
             drp.research(text, sources=source, site=site)
         return found
 

@@ -51,13 +51,13 @@ def locations(result):
 
 def alter_runs(monkeypatch, change):
     """Lets a test swap a part of each run just before the real protocol runs it."""
-    protocol = running.run_protocol
+    protocol = running.run_pipeline
 
     def altered(run):
         change(run)
         return protocol(run)
 
-    monkeypatch.setattr(running, "run_protocol", altered)
+    monkeypatch.setattr(running, "run_pipeline", altered)
 
 
 def alter_drafts(monkeypatch, change):

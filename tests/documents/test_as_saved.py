@@ -44,7 +44,7 @@ PIECES = [
 def test_decomposed_accents_read_the_same_and_are_quoted_as_written(text, suffix):
     usual, apart = (read_document(form.encode(), suffix) for form in (text, nfd(text)))
     assert apart.text == nfd(text) and apart.metadata == usual.metadata
-    assert [s.but(start=0, end=0) for s in apart.sentences] == [s.but(start=0, end=0) for s in usual.sentences]
+    assert [s.replace(start=0, end=0) for s in apart.sentences] == [s.replace(start=0, end=0) for s in usual.sentences]
     assert [apart.text[s.start : s.end] for s in apart.sentences] == [
         nfd(text[s.start : s.end]) for s in usual.sentences
     ]

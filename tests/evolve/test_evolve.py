@@ -48,7 +48,7 @@ def test_healthy_runs_give_no_proposal_and_two_are_too_few(outside):
     outside.set(search="searxng,ddgs")  # the second tier is never asked
     names = runs(count=2)
     with Store() as store:
-        whole = store.create(store.request(names[0]).but(kind="map")).run_id
+        whole = store.create(store.request(names[0]).replace(kind="map")).run_id
         store.conclude(Result(run_id=whole, question="Tides"), store.events(names[0])[-1])
     refused = command("evolve")
     assert (refused.returncode, "has 2" in refused.stderr, "drp run" in refused.stderr) == (2, True, True)

@@ -61,7 +61,7 @@ def store_run(store, works=WORKS):
         )
     table = Table(columns=["What it does"], rows=[Row(subject="Heat pump", cells=["0"])])
     section = Section(sub_query="q", paragraphs=[["1", "2", "3", "4", "7", "8"], ["5", "6"]], table=table)
-    section = section.but(paragraphs=[*section.paragraphs, [claim.id for claim in claims[9:]]])
+    section = section.replace(paragraphs=[*section.paragraphs, [claim.id for claim in claims[9:]]])
     failure = "The index in /home/ann/My Notes failed, as did https://s.test/?api_key=hush-hush."
     report = Report(
         run_id=run_id,

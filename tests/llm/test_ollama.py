@@ -14,13 +14,13 @@ from drp._llm.model import LanguageModel
 from drp._llm.spec import parse_spec
 from drp._reasoners.llm.client import LLMClient, Task
 from drp._reasoners.llm.instructions import load_instructions
-from drp._reasoners.llm.replies import Reply
+from drp._reasoners.llm.replies import ModelReply
 from drp._settings import Settings
 
 THOUGHT = 1500  # tokens
 
 
-class Answer(Reply):
+class Answer(ModelReply):
     word: str
 
 

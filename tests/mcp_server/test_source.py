@@ -109,7 +109,7 @@ def test_errors_crashes_and_hangs_are_failures_and_the_next_search_goes_on(libra
                 outcomes.append(str(error).partition(";")[0])
         return drp.Result(run_id=run.id, question=TIDES)
 
-    monkeypatch.setattr(running, "run_protocol", searches)
+    monkeypatch.setattr(running, "run_pipeline", searches)
     drp.research(TIDES)
     assert outcomes == [
         "mcp:library: its tool reported an error",

@@ -11,7 +11,7 @@ MOON = "The sea rises and falls with the tides because the gravity of the Moon p
 
 
 def with_first_claim(**changes):
-    return lambda draft: draft.but(claims=[draft.claims[0].but(**changes), *draft.claims[1:]])
+    return lambda draft: draft.replace(claims=[draft.claims[0].replace(**changes), *draft.claims[1:]])
 
 
 def test_confabulation(vault, monkeypatch):
@@ -25,9 +25,9 @@ def test_confabulation(vault, monkeypatch):
 def test_citation_hallucination(vault, monkeypatch):
     def invent(draft):
         first, second, *rest = draft.claims
-        unread = first.but(citations=[first.citations[0].but(source="nowhere")])
-        misquoted = second.but(citations=[second.citations[0].but(quote="Made up.", text="Made up.")])
-        return draft.but(claims=[unread, misquoted, *rest])
+        unread = first.replace(citations=[first.citations[0].replace(source="nowhere")])
+        misquoted = second.replace(citations=[second.citations[0].replace(quote="Made up.", text="Made up.")])
+        return draft.replace(claims=[unread, misquoted, *rest])
 
     alter_drafts(monkeypatch, invent)
     result = drp.research(QUESTION, vault=vault)
@@ -38,7 +38,9 @@ def test_citation_hallucination(vault, monkeypatch):
 
 def test_topical_sprawl(vault, monkeypatch):
     assert "sourdough" not in drp.research(QUESTION, vault=vault, persist=False).report.lower()
-    alter_drafts(monkeypatch, lambda draft: draft.but(claims=[claim.but(relevance=0.1) for claim in draft.claims]))
+    alter_drafts(
+        monkeypatch, lambda draft: draft.replace(claims=[claim.replace(relevance=0.1) for claim in draft.claims])
+    )
     result = drp.research(QUESTION, vault=vault)
     assert result.evaluation["Scope Discipline"] == 1
     assert "UNRESOLVED DEFICIENCY" in result.report

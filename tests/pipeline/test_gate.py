@@ -22,10 +22,10 @@ def reworded(vault, monkeypatch, **changes):
             return claim
         quote = claim.citations[0]
         start = quote.start + quote.quote.index(OUTPUT)
-        cited = quote.but(quote=OUTPUT, start=start, end=start + len(OUTPUT))
-        return claim.but(**{"text": OUTPUT, "excerpt": [], "citations": [cited]} | changes)
+        cited = quote.replace(quote=OUTPUT, start=start, end=start + len(OUTPUT))
+        return claim.replace(**{"text": OUTPUT, "excerpt": [], "citations": [cited]} | changes)
 
-    alter_drafts(monkeypatch, lambda draft: draft.but(claims=list(map(changed, draft.claims))))
+    alter_drafts(monkeypatch, lambda draft: draft.replace(claims=list(map(changed, draft.claims))))
     result = drp.research(QUESTION, vault=vault)
     return result, next(claim for claim in findings(result) if claim.citations[0].text == OUTPUT)
 
@@ -55,7 +55,7 @@ def test_what_the_checker_could_not_check_is_marked(vault, monkeypatch):
 
 
 def test_evidence_that_all_fails_is_not_reported_as_no_evidence(vault, monkeypatch):
-    alter_drafts(monkeypatch, lambda d: d.but(claims=[claim.but(citations=[]) for claim in d.claims]))
+    alter_drafts(monkeypatch, lambda d: d.replace(claims=[claim.replace(citations=[]) for claim in d.claims]))
     result = drp.research(QUESTION, vault=vault)
     assert (result.answered, result.verdict, result.claims) == (False, "CONVERGED_WITH_GAPS", [])
     assert "evidence was found, but none" in result.report
@@ -80,7 +80,7 @@ Never do these things to a hive:
 """)
 CITED = NOTE.sentences[2:]
 STEP, FEED, HEADER, ROW = BLOCKS = excerpt_of(NOTE, CITED, [CITED[0].start])
-FORGED_STEP = STEP.but(runs=[TextRun(text="Open it every 3 hours.")])
+FORGED_STEP = STEP.replace(runs=[TextRun(text="Open it every 3 hours.")])
 
 
 def admitted(models, **changes):
@@ -96,7 +96,7 @@ def admitted(models, **changes):
         citations=[NOTE.quote("s", CITED)],
     )
     gate = Gate(Checker(models), {"s": source}, lambda _: NOTE, "")
-    return gate.admit(Draft(claims=[claim.but(**changes)])).claims
+    return gate.admit(Draft(claims=[claim.replace(**changes)])).claims
 
 
 def test_an_excerpt_that_is_as_stored_passes_whole(models):
@@ -112,8 +112,8 @@ def test_an_excerpt_that_is_as_stored_passes_whole(models):
         {"excerpt": [*BLOCKS, FORGED_STEP]},
         {"excerpt": [STEP, HEADER, ROW]},
         {"excerpt": [FEED, STEP, HEADER, ROW]},
-        {"excerpt": [STEP.but(marker="3."), FEED, HEADER, ROW]},
-        {"excerpt": [STEP, FEED, HEADER.but(cells=HEADER.cells[::-1]), ROW]},
+        {"excerpt": [STEP.replace(marker="3."), FEED, HEADER, ROW]},
+        {"excerpt": [STEP, FEED, HEADER.replace(cells=HEADER.cells[::-1]), ROW]},
         {"text": "Open it every 3 hours."},
         {"subject": "A hive of 3 queens"},
         {"source_class": "WEB"},
@@ -144,8 +144,8 @@ def test_an_excerpt_loses_a_lead_in_that_is_not_its_sources(models, lead_in):
 def test_an_inference_brings_nothing_of_its_own(vault, monkeypatch, text, is_cited, kept):
     def with_inference(draft):
         inference = Claim(id="i", sub_query=None, text=text, source_class="INFERRED", reasoning="it moves heat")
-        inference = inference.but(citations=draft.findings[0].citations if is_cited else [])
-        return draft.but(claims=[*draft.findings, inference], synthesis=["i"])
+        inference = inference.replace(citations=draft.findings[0].citations if is_cited else [])
+        return draft.replace(claims=[*draft.findings, inference], synthesis=["i"])
 
     alter_drafts(monkeypatch, with_inference)
     report = drp.research(QUESTION, vault=vault).report

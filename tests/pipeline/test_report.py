@@ -82,7 +82,7 @@ def test_without_models_the_run_goes_on_by_keyword_and_says_so(vault, no_models)
 
 
 def test_a_low_score_gets_a_repair(vault, monkeypatch):
-    alter_drafts(monkeypatch, lambda draft: draft.but(summary=[]))
+    alter_drafts(monkeypatch, lambda draft: draft.replace(summary=[]))
     result = drp.research(QUESTION, vault=vault)
     assert "Actionability for Caller" in [event.data["criterion"] for event in events_of(result.run_id, "repair")]
     assert result.summary

@@ -12,7 +12,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 from drp._documents import read_markdown
 from drp._documents.passages import excerpt_of, text_of
-from drp._features.audit.excerpts import GAP, Wording, split_excerpts
+from drp._features.audit.excerpts import GAP, SourceText, split_excerpts
 from drp._records import Claim, Draft, Report, Source
 from drp._report import to_markdown
 from drp._report.excerpt_markdown import JOINER, set_excerpt
@@ -80,7 +80,7 @@ def report_on(note, first=0, keys=0):
     assume(document.sentences)
     sentences = document.sentences[first % len(document.sentences) :]
     blocks = excerpt_of(document, sentences, [s.start for n, s in enumerate(sentences) if keys >> n & 1])
-    quote = document.quote("s", sentences).but(heading="")
+    quote = document.quote("s", sentences).replace(heading="")
     claim = Claim(id="c", sub_query="q", text=text_of(blocks), excerpt=blocks, source_class="VAULT", citations=[quote])
     return document, Report(
         run_id="r",
@@ -92,7 +92,7 @@ def report_on(note, first=0, keys=0):
         depth=0,
         depth_cap=1,
         sub_queries=[],
-        draft=Draft(claims=[claim.but(check="supported")], summary=["c"]),
+        draft=Draft(claims=[claim.replace(check="supported")], summary=["c"]),
         sources=[Source(id="s", source_class="VAULT", location="Note.md", title="Note", digest="")],
     )
 
@@ -132,7 +132,7 @@ def test_hostile_markdown_stays_inert_inside_its_quotation_and_keeps_its_words(n
 @given(notes, st.integers(0, 3), st.integers(0, 255))
 def test_an_excerpt_is_read_back_as_its_sources_sentences(note, first, keys):
     document, report = report_on(note, first, keys)
-    wording, position = Wording(document.sentences), 0
+    wording, position = SourceText(document.sentences), 0
     for block in (block for excerpt in split_excerpts(to_markdown(report))[0] for block in excerpt.blocks):
         found = wording.find(block, position)
         assert found or block.text == GAP, block

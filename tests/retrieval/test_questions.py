@@ -83,7 +83,7 @@ def test_yesterday_is_the_day_before_the_run_began(make_vault, monkeypatch):
     assert locations(ask(vault, "What did I do yesterday?")) == {f"{yesterday}.md"}
     parked = ask(vault, "What did I do yesterday?", review_plan=True)
     find, began = Store.find, datetime.datetime(2023, 6, 6, 12).astimezone()
-    monkeypatch.setattr(Store, "find", lambda store, run: find(store, run).but(created=began))
+    monkeypatch.setattr(Store, "find", lambda store, run: find(store, run).replace(created=began))
     drp.resume(parked.run_id, plan=["What did I do yesterday?"])
     with Store() as store:
         assert store.get(parked.run_id, "question")["selection"]["period"]["first"] == "2023-06-05"

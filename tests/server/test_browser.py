@@ -17,9 +17,9 @@ def disputed_report():
         )
         table = Table(columns=["Depth"], rows=[Row(subject="Harbour", cells=["c4"])])
         first, second = draft.sections
-        return draft.but(
-            claims=[*draft.claims, both.but(reasoning="they name it")],
-            sections=[first, second.but(paragraphs=[["c3", "c5"]], table=table)],
+        return draft.replace(
+            claims=[*draft.claims, both.replace(reasoning="they name it")],
+            sections=[first, second.replace(paragraphs=[["c3", "c5"]], table=table)],
             synthesis=["both"],
             conflicts=[Conflict(claims=["c2", "c5"], note="Neither is better supported.")],
         )

@@ -106,7 +106,9 @@ def test_files_that_change_or_vanish_after_the_scan(make_vault):
 def test_a_file_that_cannot_be_stored_costs_no_other(make_vault, monkeypatch, field):
     def read_notes(path, *rest):
         (work,), members = real(path, *rest)
-        return [type(work)(work.source.but(**{field: "\ud83d"}), work.document) if path == "3.md" else work], members
+        return [
+            type(work)(work.source.replace(**{field: "\ud83d"}), work.document) if path == "3.md" else work
+        ], members
 
     real, folder = index.read_notes, make_vault({f"{n}.md": BEES for n in range(5)})
     with monkeypatch.context() as patch:

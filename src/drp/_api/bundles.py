@@ -38,7 +38,7 @@ def verify_bundle(path: Path, progress: Progress, output: Path | None = None) ->
     unconfirmed = list(_unconfirmed(found.statements, contents.result.claims))
     if output:
         faults = [f"The bundle was tampered with or damaged: {fault}" for fault in contents.faults]
-        save_marked_copy(output, contents.report, found.but(notices=[*faults, *found.notices]))
+        save_marked_copy(output, contents.report, found.replace(notices=[*faults, *found.notices]))
     return BundleAudit(
         **dict(found),
         run_id=manifest.run_id,
@@ -87,6 +87,6 @@ def _joined(copies: Sequence[Document]) -> Document:
     """A run may have read one page twice, such as a snippet and then the whole."""
     text, sentences = "", list[Sentence]()
     for copy in copies:
-        sentences += [s.but(start=s.start + len(text), end=s.end + len(text)) for s in copy.sentences]
+        sentences += [s.replace(start=s.start + len(text), end=s.end + len(text)) for s in copy.sentences]
         text += f"{copy.text}\n\n"
     return Document(text=text, sentences=sentences)

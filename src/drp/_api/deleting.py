@@ -45,7 +45,7 @@ def prune(older_than: float | None, keep: int | None, dry_run: bool) -> Removal:
         while more := _spared(store, rows):  # a map that stays keeps its children
             spared, rows = spared | more, [row for row in rows if row.run_id not in more]
         done = (_foresee if dry_run else _remove)(store, rows, cache_seconds, old_indexes())
-        return done.but(spared=spared | done.spared)
+        return done.replace(spared=spared | done.spared)
 
 
 def _spared(store: Store, rows: Sequence[RunRow]) -> dict[str, str]:

@@ -50,6 +50,6 @@ def evaluate(golden_set: GoldenSet, given: Options, progress: Progress) -> Itera
         for done, golden in enumerate(golden_set.questions, 1):
             progress("Running questions", done - 1, len(golden_set.questions))
             row = row_for(golden, start(golden.question, options, Callbacks()), golden_set, read)
-            evaluation = evaluation.but(rows=[*evaluation.rows, row], is_complete=done == len(golden_set.questions))
+            evaluation = evaluation.replace(rows=[*evaluation.rows, row], is_complete=done == len(golden_set.questions))
             evaluation.save()
             yield evaluation

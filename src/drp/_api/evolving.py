@@ -8,14 +8,14 @@ from pathlib import Path
 from drp._api.reasoning import models_named
 from drp._api.request import default_sources
 from drp._errors import SourceError
-from drp._features.evolve import Edits, Review, past_runs, review
+from drp._features.evolve import Edits, Proposals, past_runs, review
 from drp._models import Models
 from drp._settings import Settings, load_settings
 from drp._sources.vault import Index
 from drp._store import Store
 
 
-def evolve(names: Sequence[str]) -> Review:
+def evolve(names: Sequence[str]) -> Proposals:
     settings = load_settings()
     sources = list(dict.fromkeys(settings.sources or default_sources(settings)))
     with Store() as store:

@@ -24,7 +24,7 @@ def ask(run: str, question: str, options: Options, callbacks: Callbacks) -> Resu
 def prepare_follow_up(store: Store, run: str, question: str, options: Options) -> tuple[Request, dict[str, object]]:
     """Return the request of a follow-up, and the state that it starts with: the earlier question and evidence."""
     earlier = result_of(store, store.find(run))
-    request = _request(store, earlier, question, options).but(kind="ask")
+    request = _request(store, earlier, question, options).replace(kind="ask")
     return request, {"stored": _read_by(store, earlier), "follows": _subject(store, earlier.run_id)}
 
 
@@ -43,7 +43,7 @@ def refresh(run: str, options: Options, callbacks: Callbacks) -> Result:
             "earlier": report_of(store, earlier),
             "earlier_time": store.find(earlier.run_id).created.timestamp(),
         }
-        run_id = store.create(request.but(kind="refresh"), state=state).run_id
+        run_id = store.create(request.replace(kind="refresh"), state=state).run_id
         store.share_steps(earlier.run_id, run_id, _REASONING)
         return execute(store, run_id, callbacks)
 
@@ -52,24 +52,24 @@ def _request(store: Store, earlier: Result, question: str, given: Options) -> Re
     """What is not given is as it was for the earlier run."""
     before = store.request(earlier.run_id)
     inherited: Options = before.model_dump(include=_INHERITED)  # type: ignore[assignment]
-    request = make_request(question, inherited | {"model": "extractive"} | given).but(parent=earlier.run_id)
+    request = make_request(question, inherited | {"model": "extractive"} | given).replace(parent=earlier.run_id)
     is_same_question = question == earlier.question and not (given.get("tag") or given.get("folder"))
     filters = _filters(store, earlier.run_id)
     if "vault" in request.sources and (is_same_question or not request.filters):
-        request = request.but(filters=filters)
+        request = request.replace(filters=filters)
     if any(each.names_note for each in filters) and "sources" not in given:  # the earlier question names that note
-        request = request.but(sources=["vault"])
+        request = request.replace(sources=["vault"])
     if _is_of_vault(before):
         if request.sources != ["vault"] and not request.share_vault:
             raise UsageError(
                 f"The question of run {earlier.run_id} is made of your notes' words, which stay on this machine. "
                 "Leave out --sources, ask anew with `drp run`, or set share_vault."
             )
-        request = request.but(origin="vault")
+        request = request.replace(origin="vault")
     if "model" not in given:
         check_models(before.models, load_settings(), request.max_cost)
-        request = request.but(models=before.models)
-    return request if "vault" in given else request.but(report_folder=before.report_folder)
+        request = request.replace(models=before.models)
+    return request if "vault" in given else request.replace(report_folder=before.report_folder)
 
 
 def _is_of_vault(request: Request) -> bool:

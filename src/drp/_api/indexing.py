@@ -33,7 +33,7 @@ class Indexed(Record):
             return {path: reason for path, reason in paths.items() if wanted in flat(path).casefold()}
 
         notes = list(keep(dict.fromkeys(self.notes, "")))
-        return self.but(notes=notes, unreadable=keep(self.unreadable), left_out=keep(self.left_out))
+        return self.replace(notes=notes, unreadable=keep(self.unreadable), left_out=keep(self.left_out))
 
 
 @contextmanager

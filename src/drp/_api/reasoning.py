@@ -8,7 +8,7 @@ from drp._llm.budget import Budget
 from drp._llm.completion import Completion
 from drp._llm.spec import parse_spec
 from drp._models import Models
-from drp._pipeline.run import Run
+from drp._pipeline.run import RunContext
 from drp._records import Request
 from drp._settings import Settings
 from drp._verify.checking import Checker
@@ -34,13 +34,13 @@ def check_models(models: Mapping[str, str], settings: Settings, max_cost: float 
             model.check_price()
 
 
-def engage_models(run: Run, settings: Settings) -> None:
+def engage_models(run: RunContext, settings: Settings) -> None:
     if not run.request.models:
         return
     from drp._llm.model import LanguageModel
-    from drp._reasoners.llm import LanguageReasoner
+    from drp._reasoners.llm import LLMPlanner
     from drp._reasoners.llm.client import LLMClient
-    from drp._reasoners.llm.editing import LanguageEditor
+    from drp._reasoners.llm.editing import LLMEditor
     from drp._reasoners.llm.instructions import RETIRED, unused_overrides
 
     def step(about: str, inputs: object, call: Callable[[], Completion]) -> Completion:
@@ -52,8 +52,8 @@ def engage_models(run: Run, settings: Settings) -> None:
     llm_client = LLMClient(by_role, run.budget, step, run.log.stop, lambda message: run.log.emit("warning", message))
     for path in unused_overrides():
         run.log.emit("warning", f"{path} is no longer used. `drp prompts {RETIRED[path.stem]}` copies its successor.")
-    run.reasoner = LanguageReasoner(llm_client, run.local, run.date)
-    run.editor = LanguageEditor(llm_client)
+    run.reasoner = LLMPlanner(llm_client, run.local, run.date)
+    run.editor = LLMEditor(llm_client)
 
 
 def checker_with(model: str | None, settings: Settings, models: Models) -> Checker:
@@ -62,7 +62,7 @@ def checker_with(model: str | None, settings: Settings, models: Models) -> Check
         return Checker(models)
     from drp._llm.model import LanguageModel
     from drp._reasoners.llm.client import LLMClient
-    from drp._reasoners.llm.editing import LanguageEditor
+    from drp._reasoners.llm.editing import LLMEditor
 
     def stop(reason: str) -> None:
         raise DrpError(f"The second judge failed, so the verdicts would not be what you asked for. {reason}")
@@ -70,4 +70,4 @@ def checker_with(model: str | None, settings: Settings, models: Models) -> Check
     limits = Request(question="", **settings.model_dump(include={"max_tokens", "max_cost", "max_seconds"}))
     budget, judge = Budget(limits, [], lambda *_: None), LanguageModel(parse_spec(model), settings)
     llm_client = LLMClient({"write": judge}, budget, lambda _, __, call: call(), threading.Event(), stop)
-    return JudgedChecker(models, LanguageEditor(llm_client))
+    return JudgedChecker(models, LLMEditor(llm_client))

@@ -106,7 +106,7 @@ def map_request(topic: str, options: Options) -> Request:
     request = make_request(topic, options)
     if not (subject := without_filters(topic) if request.filters else topic):
         raise UsageError('The topic has nothing but filters. Add a few words: drp map "heat pumps tag:house"')
-    return request.but(kind="map", question=subject)
+    return request.replace(kind="map", question=subject)
 
 
 def default_sources(settings: Settings, sites: Sequence[str] = ()) -> list[SourceName]:

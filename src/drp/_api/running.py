@@ -16,9 +16,9 @@ from drp._features.map import map_terrain
 from drp._llm.budget import Pool
 from drp._models import Models
 from drp._pipeline.agent import DRAFT, AgentSession
-from drp._pipeline.pipeline import run_protocol
+from drp._pipeline.pipeline import run_pipeline
 from drp._pipeline.planning import as_plan
-from drp._pipeline.run import AskUser, Parked, ReviewPlan, Run
+from drp._pipeline.run import AskUser, Parked, ReviewPlan, RunContext
 from drp._reasoners.extractive import ExtractiveReasoner
 from drp._records import Event, Plan, Request, Result, Usage
 from drp._settings import Settings, load_settings
@@ -77,7 +77,7 @@ def move_vault(run: str, vault: Path) -> None:
         if request.vault and reports.is_relative_to(request.vault):
             reports = folder / reports.relative_to(request.vault)
         with store.locked(run_id):
-            store.put(run_id, "request", request.but(vault=str(folder), report_folder=str(reports)))
+            store.put(run_id, "request", request.replace(vault=str(folder), report_folder=str(reports)))
 
 
 def take_replies(
@@ -94,7 +94,7 @@ def take_replies(
     last = Result.model_validate(stored) if stored and row.status in ("waiting", "finished") else None
     changes = _replies(row, last, answers, approve, plan, has_plan=bool(store.get(row.run_id, "proposed_plan")))
     if raised := {name: getattr(settings, name) for name, value in budgets.items() if value is not None}:
-        changes["request"] = request.but(**raised)
+        changes["request"] = request.replace(**raised)
         check_models(request.models, settings, raised.get("max_cost"))
     # A run with a language model is always replayed, since its prompts may have been edited.
     if last and last.status == "finished" and last.verdict != "BLOCKED" and not (changes or request.models):
@@ -186,22 +186,24 @@ def _execute(store: Store, row: RunRow, settings: Settings, callbacks: Callbacks
         requests=kinds.count("request"),
         tavily_credits=store.get(row.run_id, "tavily_credits") or 0,
     )
-    result = result.but(usage=Usage.total([usage, result.usage.but(seconds=0)]))  # a map brings that of its runs
+    result = result.replace(
+        usage=Usage.total([usage, result.usage.replace(seconds=0)])
+    )  # a map brings that of its runs
     run.keep("limits_reached", sorted(run.budget.reached))
     ending = f"Run {row.run_id} is {result.status}"
     log.emit(result.status, ending, partial(store.conclude, result), verdict=result.verdict, path=result.path)
     return result
 
 
-def _work(run: Run) -> Result:
+def _work(run: RunContext) -> Result:
     if run.request.kind == "map":
         return map_terrain(run, partial(_inquire, run))
     if markdown := run.store.get(run.id, DRAFT):
         return AgentSession(run).publish(markdown)
-    return run_protocol(run)
+    return run_pipeline(run)
 
 
-def _inquire(terrain: Run, run_id: str) -> Result:
+def _inquire(terrain: RunContext, run_id: str) -> Result:
     """One run of a map, which shows its long tasks and warnings through the map's own events."""
 
     def pass_on(event: Event) -> None:
@@ -214,8 +216,8 @@ def _inquire(terrain: Run, run_id: str) -> Result:
 
 
 @contextmanager
-def prepared(store: Store, row: RunRow, settings: Settings, log: EventLog) -> Iterator[Run]:
-    run = Run(
+def prepared(store: Store, row: RunRow, settings: Settings, log: EventLog) -> Iterator[RunContext]:
+    run = RunContext(
         id=row.run_id,
         date=row.created.astimezone().date(),
         request=store.request(row.run_id),

@@ -22,7 +22,7 @@ def folder_filters(given: str | Sequence[str], vault: Path | None) -> list[Filte
         path = Path(name)
         if vault and path.is_absolute() and path.resolve().is_relative_to(vault):
             path = path.resolve().relative_to(vault)
-        filters.append(make_filter("folder", path.as_posix()).but(is_alternative=bool(filters)))
+        filters.append(make_filter("folder", path.as_posix()).replace(is_alternative=bool(filters)))
     return filters
 
 

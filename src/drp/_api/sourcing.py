@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from drp._errors import EmptyVaultError, GoneError, SourceError, UsageError
 from drp._models import Models
-from drp._pipeline.run import Run
+from drp._pipeline.run import RunContext
 from drp._records import Caveat, Source, SourceName
 from drp._retrieval.work import Work
 from drp._settings import Settings
@@ -26,7 +26,7 @@ from drp._threads import cores
 if TYPE_CHECKING:
     from drp._net.client import Announce
     from drp._sources.context import FetchContext
-    from drp._sources.pages import Reader
+    from drp._sources.pages import PageReader
     from drp._sources.web import Web
     from drp._sources.web.following import Follower
 
@@ -50,7 +50,7 @@ def check_sources(names: Sequence[SourceName], settings: Settings) -> None:
 
 
 @contextmanager
-def opened_sources(run: Run, settings: Settings) -> Iterator[None]:
+def opened_sources(run: RunContext, settings: Settings) -> Iterator[None]:
     """The outside sources' libraries are imported only for a run that has any."""
     vault, outside, reader = None, dict[SourceName, Searchable](), None
     with ExitStack() as stack:
@@ -69,7 +69,7 @@ def opened_sources(run: Run, settings: Settings) -> Iterator[None]:
 
 
 @contextmanager
-def _vault(run: Run, settings: Settings) -> Iterator[Vault]:
+def _vault(run: RunContext, settings: Settings) -> Iterator[Vault]:
     request = run.request
     if request.vault and not Path(request.vault).is_dir():
         fix = f"drp resume {run.id} --vault FOLDER"
@@ -96,7 +96,7 @@ def _vault(run: Run, settings: Settings) -> Iterator[Vault]:
         yield vault
 
 
-def _reading_seconds(run: Run) -> float:
+def _reading_seconds(run: RunContext) -> float:
     """Return the time for reading new notes. A filter or a refresh would take an unread note for a missing one."""
     request = run.request
     if request.filters or request.nexus_only or request.kind == "refresh":
@@ -104,7 +104,7 @@ def _reading_seconds(run: Run) -> float:
     return max(_LEAST_READING_SECONDS, run.budget.seconds_left() / 2)
 
 
-def _embed_some(run: Run, index: Index, vault: Vault, passages: int) -> None:
+def _embed_some(run: RunContext, index: Index, vault: Vault, passages: int) -> None:
     """Spend a bounded time on embedding, once for a run, and say how much is done."""
     if (done := run.store.get(run.id, "embedded")) is None:
         seconds = min(_EMBEDDING_SECONDS, run.budget.seconds_left() / 4)
@@ -116,7 +116,7 @@ def _embed_some(run: Run, index: Index, vault: Vault, passages: int) -> None:
         run.caveats.append(Caveat(kind="limit", text=text))
 
 
-def _reread(vault: Vault | None, reader: "Reader | None", source: Source) -> Work:
+def _reread(vault: Vault | None, reader: "PageReader | None", source: Source) -> Work:
     if source.source_class == "VAULT" and vault:
         if note := vault.successor(source):
             return note
@@ -130,7 +130,7 @@ def _reread(vault: Vault | None, reader: "Reader | None", source: Source) -> Wor
     return reader.reread(source.location)
 
 
-def _stored(run: Run, vault: Vault | None) -> StoredEvidence:
+def _stored(run: RunContext, vault: Vault | None) -> StoredEvidence:
     """Return what the earlier run read. A note is taken as it is now, and left out if it is gone or ignored."""
     works = []
     for source in map(Source.model_validate, run.store.get(run.id, "stored")):
@@ -144,7 +144,7 @@ def _stored(run: Run, vault: Vault | None) -> StoredEvidence:
 
 
 @contextmanager
-def _outside(run: Run, settings: Settings) -> Iterator[tuple[dict[SourceName, Searchable], "Reader"]]:
+def _outside(run: RunContext, settings: Settings) -> Iterator[tuple[dict[SourceName, Searchable], "PageReader"]]:
     from drp._sources.scholar import Papers, Scholar
     from drp._sources.web import Web
     from drp._sources.web.backends import opened_backends
@@ -174,7 +174,9 @@ def _outside(run: Run, settings: Settings) -> Iterator[tuple[dict[SourceName, Se
         yield {name: source for name, source in sources.items() if name in request.sources}, reader
 
 
-def _ais(run: Run, context: "FetchContext", follower: "Follower", web: "Web | None") -> dict[SourceName, Searchable]:
+def _ais(
+    run: RunContext, context: "FetchContext", follower: "Follower", web: "Web | None"
+) -> dict[SourceName, Searchable]:
     """Also tells the run which of them gets which sub-query."""
     from drp._sources.ai import OutsideAI
     from drp._sources.ai.configured import roster
@@ -199,12 +201,12 @@ def context_with_reader(
     at_once: int,
     question: str = "",
     sites: Sequence[str] = (),
-) -> Iterator[tuple["FetchContext", "Reader"]]:
+) -> Iterator[tuple["FetchContext", "PageReader"]]:
     from drp._net import Client
     from drp._sources.context import FetchContext
-    from drp._sources.pages import Reader
+    from drp._sources.pages import PageReader
 
     with closing(Client(settings, announce, stop, shared_state=fetch_cache.shared_state)) as client:
         context = FetchContext(settings, client, fetch_cache, models, question, sites)
-        with closing(Reader(context, at_once)) as reader:
+        with closing(PageReader(context, at_once)) as reader:
             yield context, reader

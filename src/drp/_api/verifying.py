@@ -77,7 +77,7 @@ def verify_report(
     if not found.statements:
         raise UsageError(f"{path} holds no statements. Pass a report in Markdown, HTML, Word or PDF.")
     if path.suffix.lower() in CONVERTED:
-        found = found.but(
+        found = found.replace(
             notices=[*found.notices, "Line numbers count the report's text as drp read it, not its pages."]
         )
     if output:

@@ -7,7 +7,7 @@ from typer import Argument
 from drp._cli.options import Json
 
 if TYPE_CHECKING:
-    from drp._features.evolve import Proposal, Review
+    from drp._features.evolve import Proposal, Proposals
 
 
 def evolve(
@@ -29,7 +29,7 @@ def evolve(
         print(_looked_at(review), *proposals, *notes, _closing(review), sep="\n\n")
 
 
-def _looked_at(review: "Review") -> str:
+def _looked_at(review: "Proposals") -> str:
     searches = ", ".join(f"{name} {count}" for name, count in review.searches.items())
     outcomes = ", ".join(f"{count} {name}" for name, count in review.outcomes.items())
     return (
@@ -44,7 +44,7 @@ def _entry(label: str, found: "Proposal") -> str:
     return "\n   ".join([*filter(None, parts), *(f"    {line}" for line in found.lines)])
 
 
-def _closing(review: "Review") -> str:
+def _closing(review: "Proposals") -> str:
     from drp._settings import settings_file
 
     if not review.proposals:

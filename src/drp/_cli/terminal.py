@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from rich import box
 from rich.console import Console
-from rich.table import Table as RichTable
+from rich.table import Table
 from rich.text import Text
 
 from drp._cli.streams import for_styled_text
-from drp._report.exports.lines import Box, Element, Line, PageLayout, Table, printable
+from drp._report.exports.lines import Element, Inset, PageLayout, StyledLine, StyledTable, printable
 from drp._report.links import label_of
 from drp._report.outline import Outline
 
@@ -28,7 +28,7 @@ _MARGINS = {"excerpt": "  ", "quotation": "│ ", "dispute": "! "}
 
 def print_report(outline: Outline) -> None:
     console = Console(file=for_styled_text(sys.stdout), highlight=False, markup=False, emoji=False)
-    blocks = [block for block in PageLayout(outline).blocks if not (isinstance(block, Box) and block.kind == "fold")]
+    blocks = [block for block in PageLayout(outline).blocks if not (isinstance(block, Inset) and block.kind == "fold")]
     for line in _lines(blocks, console, min(console.width, _WIDEST)):
         line.rstrip()
         console.print(line, soft_wrap=True)
@@ -39,16 +39,16 @@ def print_report(outline: Outline) -> None:
 def _lines(blocks: Sequence[Element], console: Console, width: int, is_spaced: bool = True) -> Iterator[Text]:
     before = ""
     for block in blocks:
-        kind = "table" if isinstance(block, Table) else block.kind
+        kind = "table" if isinstance(block, StyledTable) else block.kind
         is_close = kind in ("item", "reference", "byline", "excerpt") or before in ("heading", "subheading")
         if is_spaced and before and not is_close:
             yield Text()
         before = kind
-        if isinstance(block, Box):
+        if isinstance(block, Inset):
             margin = _MARGINS.get(kind, " " * (len(block.marker) + 1))
             for number, line in enumerate(_lines(block.blocks, console, max(width - len(margin), 20), kind != "item")):
                 yield Text(f"{block.marker} " if block.marker and not number else margin) + line
-        elif isinstance(block, Table):
+        elif isinstance(block, StyledTable):
             yield from _table(block, console, width)
         elif kind == "code":
             yield from _text(block).split()
@@ -56,8 +56,8 @@ def _lines(blocks: Sequence[Element], console: Console, width: int, is_spaced: b
             yield from _text(block).wrap(console, width, overflow="fold")
 
 
-def _table(block: Table, console: Console, width: int) -> Iterator[Text]:
-    table = RichTable(box=box.SIMPLE_HEAD, show_header=block.has_header, show_edge=False, pad_edge=False)
+def _table(block: StyledTable, console: Console, width: int) -> Iterator[Text]:
+    table = Table(box=box.SIMPLE_HEAD, show_header=block.has_header, show_edge=False, pad_edge=False)
     for cell in block.rows[0]:
         table.add_column(_text(cell), overflow="fold")
     for row in block.rows[1:] if block.has_header else block.rows:
@@ -66,7 +66,7 @@ def _table(block: Table, console: Console, width: int) -> Iterator[Text]:
         yield Text.assemble(*((segment.text, segment.style or "") for segment in segments))
 
 
-def _text(line: Line) -> Text:
+def _text(line: StyledLine) -> Text:
     text = Text(style=_STYLES.get(line.kind, ""))
     for piece in line.pieces:
         style = _LOOKS.get(piece.look, "") + (" green" if piece.is_code else "")

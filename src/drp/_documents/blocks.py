@@ -33,7 +33,7 @@ _CONTROLS = re.compile(rf"{COLOUR_CODE}|[\x00-\x08\x0b-\x1f{_INVISIBLE}]")
 
 
 @dataclass
-class Prose:
+class MappedText:
     """Clean text that knows where in the stored text each piece of it came from."""
 
     _parts: list[str] = field(default_factory=list)
@@ -44,7 +44,7 @@ class Prose:
     links: list[str] = field(default_factory=list)
 
     @classmethod
-    def verbatim(cls, text: str, start: int) -> "Prose":
+    def verbatim(cls, text: str, start: int) -> "MappedText":
         return cls([text], len(text), [0], [(start, start + len(text), True)])
 
     @cached_property
@@ -109,7 +109,7 @@ class Parsed:
     """A block with its text, before that is divided into sentences."""
 
     block: Block
-    prose: Prose = field(default_factory=Prose)
+    prose: MappedText = field(default_factory=MappedText)
     page: int | None = None
 
 
@@ -129,7 +129,7 @@ class PlainText:
         if block.kind == "code":
             self._parsed += code_blocks(block, list(_lines(text, self._length)), page)
         else:
-            prose = Prose()
+            prose = MappedText()
             prose.add(well_formed(reading) or text, self._length, self._length + len(text))
             self._parsed.append(Parsed(block, prose, page))
         self._parts.append(text)
@@ -144,7 +144,7 @@ class PlainText:
         self.add(block, "".join(pieces), page)
         if len(self._parsed) == count:
             return
-        prose = self._parsed[-1].prose = Prose()
+        prose = self._parsed[-1].prose = MappedText()
         for run, piece in zip(runs, pieces, strict=True):
             if run.style == "maths":
                 prose.add_literal(run.text, "maths", start, start + len(piece))
@@ -182,10 +182,10 @@ def code_blocks(block: Block, lines: Sequence[tuple[str, int, int]], page: int |
         if size < _CODE_CHARACTERS and number < len(lines):
             continue
         if filled := [n for n in range(first, number) if lines[n][0].strip()]:
-            prose, kept = Prose(), lines[filled[0] : filled[-1] + 1]
+            prose, kept = MappedText(), lines[filled[0] : filled[-1] + 1]
             prose.add("\n".join(text.rstrip() for text, _, _ in kept), kept[0][1], kept[-1][2])
             yield Parsed(block, prose, page)
-            block = block.but(marker="")
+            block = block.replace(marker="")
         first, size = number, 0
 
 
@@ -204,11 +204,11 @@ def document_of(text: str, parts: Sequence[Parsed], metadata: Metadata) -> Docum
         block = Block(kind="break") if number in references else part.block
         if block.kind == "heading":
             heading = _name(part.prose.text)
-            block = block.but(runs=[TextRun(text=heading)])
+            block = block.replace(runs=[TextRun(text=heading)])
         elif block.kind not in ("break", "header"):
             sentences += _sentences(part, number, heading)
             SENTENCES.check(len(sentences))
-        blocks.append(block.but(links=list(dict.fromkeys(part.prose.links))) if part.prose.links else block)
+        blocks.append(block.replace(links=list(dict.fromkeys(part.prose.links))) if part.prose.links else block)
     return Document(text=text, sentences=sentences, blocks=blocks, metadata=tidied(metadata))
 
 
@@ -227,7 +227,7 @@ def tidied(about: Metadata) -> Metadata:
             changes[key] = list(filter(None, map(_name, value[:MOST_NAMES])))
         elif value and isinstance(value, str):
             changes[key] = well_formed(value).replace("\0", "") if key.endswith("url") else _name(value)
-    return about.but(**changes)
+    return about.replace(**changes)
 
 
 def _name(text: str) -> str:

@@ -10,7 +10,7 @@ from drp._documents.blocks import PlainText
 from drp._documents.docx_styles import Styles, W, block_for, is_on, value_of
 from drp._documents.docx_text import RunReader, drop_prompts, standing
 from drp._documents.limits import GRID, PARTS
-from drp._documents.office_text import Run, choose_alternatives, line_of, local_name, text_runs
+from drp._documents.office_text import OfficeRun, choose_alternatives, line_of, local_name, text_runs
 from drp._documents.tables import Cell, add_table
 from drp._records import Block, Document, Metadata
 
@@ -23,7 +23,7 @@ def read_docx(content: bytes) -> Document:
     with refusing_damage("a Word file"):
         document = docx.Document(repacked(xml_parts(content)))
         body = prepared(document.element.body)
-        _Reader(document).add_story(layout, body)
+        _DocxReader(document).add_story(layout, body)
         about = document.core_properties
     has_import = body.find(f".//{W}altChunk") is not None
     unread = "it embeds another document, which Word merges in when it saves the file" if has_import else ""
@@ -37,7 +37,7 @@ def prepared(root: Any) -> Any:
     return root
 
 
-class _Reader:
+class _DocxReader:
     def __init__(self, document: Any) -> None:
         self._part = document.part
         self._styles = Styles(document.styles.element)
@@ -50,7 +50,7 @@ class _Reader:
 
     def add_story(self, layout: PlainText, story: Any) -> None:
         """Add the body, a note or a text box. Notes and text boxes follow their paragraph, list or table."""
-        runs: list[Run] = []
+        runs: list[OfficeRun] = []
         for element in standing(story, "p", "tbl"):
             is_table = local_name(element) == "tbl"
             properties = {} if is_table else self._styles.of_paragraph(element)
@@ -111,16 +111,16 @@ class _Reader:
 
     def _cell_text(self, cell: Any) -> str:
         """A table inside the cell is spelt out, each of its rows in brackets."""
-        runs: list[Run] = []
+        runs: list[OfficeRun] = []
         for element in standing(cell, "p", "tbl"):
             if local_name(element) == "tbl":
                 nested = PlainText()
                 self._add_table(nested, element)
                 for sentence in nested.document(Metadata()).sentences:
-                    runs.append(Run(f"({sentence.text}) " if sentence.form == "row" else f"{sentence.text} "))
+                    runs.append(OfficeRun(f"({sentence.text}) " if sentence.form == "row" else f"{sentence.text} "))
             else:
                 runs += self._text.runs(element, self._styles.of_paragraph(element))
-                runs.append(Run("" if _joins_next(element) else " "))
+                runs.append(OfficeRun("" if _joins_next(element) else " "))
         return line_of(runs)
 
     def _is_bold(self, cell: Any) -> bool:

@@ -7,7 +7,7 @@ from lxml import etree
 
 from drp._documents.docx_styles import OFF, Properties, Styles, W, is_on, value_of
 from drp._documents.equations import tex_of
-from drp._documents.office_text import Run, as_drawn, local_name
+from drp._documents.office_text import OfficeRun, as_drawn, local_name
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _ASIDES = ("footnoteReference", "endnoteReference", "drawing", "pict", "object")
@@ -40,14 +40,14 @@ class RunReader:
         self._styles = styles
         self._fields: list[bool] = []  # for each open field, whether its code is still being read
 
-    def runs(self, parent: Any, paragraph: Properties) -> Iterator[Run]:
+    def runs(self, parent: Any, paragraph: Properties) -> Iterator[OfficeRun]:
         for element in standing(parent, "r", "oMath"):
             if local_name(element) == "oMath":
-                yield Run(tex_of(element), "maths")
+                yield OfficeRun(tex_of(element), "maths")
             else:
                 yield from self._run(element, paragraph)
 
-    def _run(self, run: Any, paragraph: Properties) -> Iterator[Run]:
+    def _run(self, run: Any, paragraph: Properties) -> Iterator[OfficeRun]:
         properties = self._styles.of_run(run, paragraph)
         is_shown = not is_on(properties, "strike", "dstrike", "vanish")
         for child in run:
@@ -60,7 +60,7 @@ class RunReader:
             elif name == "ruby":
                 yield from self.runs(child, paragraph)
             elif text:
-                yield Run(text, properties.get("vertAlign"))
+                yield OfficeRun(text, properties.get("vertAlign"))
 
     def _field_mark(self, mark: Any) -> str:
         """Follow the start, middle or end of a field. Return the state of a form field, which has no result."""

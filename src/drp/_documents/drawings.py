@@ -11,34 +11,34 @@ from drp._documents.blocks import PlainText
 from drp._documents.equations import tex_of
 from drp._documents.limits import CELLS
 from drp._documents.number_formats import formatted
-from drp._documents.office_text import Run, as_drawn, line_of, local_name, text_runs
+from drp._documents.office_text import OfficeRun, as_drawn, line_of, local_name, text_runs
 from drp._records import Block
 
 _RELATIONS = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 
 
-def paragraph_runs(paragraph: Any) -> Iterator[Run]:
+def paragraph_runs(paragraph: Any) -> Iterator[OfficeRun]:
     for child in paragraph:
         match local_name(child):
             case "br":
-                yield Run("\n")
+                yield OfficeRun("\n")
             case "m":
-                yield Run(tex_of(child.find("*")), "maths")
+                yield OfficeRun(tex_of(child.find("*")), "maths")
             case "r" | "fld":
                 yield from _run(child)
 
 
-def _run(run: Any) -> Iterator[Run]:
+def _run(run: Any) -> Iterator[OfficeRun]:
     properties = run.find("{*}rPr")
     text = run.findtext("{*}t", "")
     if properties is None:
-        yield Run(text)
+        yield OfficeRun(text)
     elif properties.get("strike", "noStrike") == "noStrike":
         font = properties.find("{*}latin" if text.isascii() else "{*}sym")
         if font is not None and (text.isascii() or "\uf000" < text[0] < "\uf100"):
             text = as_drawn(text, font.get("typeface"))
         baseline = float(properties.get("baseline", "0").rstrip("%"))
-        yield Run(text, "superscript" if baseline > 0 else "subscript" if baseline < 0 else None)
+        yield OfficeRun(text, "superscript" if baseline > 0 else "subscript" if baseline < 0 else None)
 
 
 def text_in(element: Any) -> str:

@@ -35,7 +35,7 @@ def read_epub(content: bytes) -> Document:
         sections.add(chapter)
     missing = len(paths) - len(chapters)
     unread = f"it lacks {counted(missing, 'chapter')} that it lists" if missing else ""
-    book = sections.document(_metadata(package).but(unread=unread))
+    book = sections.document(_metadata(package).replace(unread=unread))
     if not book.sentences:
         raise UnreadableError("its chapters hold no text, only pictures")
     return book

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from drp._decoding import well_formed
-from drp._documents.blocks import Parsed, Prose, tidied
+from drp._documents.blocks import MappedText, Parsed, tidied
 from drp._documents.inline import strip_inline
 from drp._documents.limits import MOST_NAMES
 from drp._documents.properties import is_bookkeeping
@@ -25,7 +25,7 @@ _LONGEST = 50_000  # characters
 _MOST_BRACKETS = 1000  # under one key; PyYAML takes the square of their depth in time
 
 
-class Entry(NamedTuple):
+class FrontmatterEntry(NamedTuple):
     """A key and its value, with their span in the note."""
 
     key: str
@@ -35,7 +35,7 @@ class Entry(NamedTuple):
     is_whole: bool  # false where the YAML is broken and the value is a guess
 
 
-class _Property(Prose):
+class _Property(MappedText):
     """It is one sentence, since YAML's quoting and folding leave no offsets within a value."""
 
     def sentence_spans(self) -> Iterator[tuple[int, int]]:
@@ -48,7 +48,7 @@ def split_frontmatter(text: str) -> tuple[Metadata, int]:
     return metadata_of(fields_of(entries)), body_start
 
 
-def read_frontmatter(text: str) -> tuple[list[Entry], int]:
+def read_frontmatter(text: str) -> tuple[list[FrontmatterEntry], int]:
     """A note's properties, and the offset at which its body starts."""
     match = _FRONTMATTER.match(text)
     if not (match and _looks_like_yaml(match[1])):
@@ -58,11 +58,11 @@ def read_frontmatter(text: str) -> tuple[list[Entry], int]:
     return list(_entries(match[1][:_LONGEST], match.start(1))), match.end()
 
 
-def fields_of(entries: list[Entry]) -> dict[str, Any]:
+def fields_of(entries: list[FrontmatterEntry]) -> dict[str, Any]:
     return {entry.key.lower(): entry.value for entry in entries}
 
 
-def stated_facts(entries: list[Entry]) -> list[Parsed]:
+def stated_facts(entries: list[FrontmatterEntry]) -> list[Parsed]:
     """Return the properties that say something as a list of "key: value"."""
     parts, keys = [], set()
     for entry in entries:
@@ -93,7 +93,7 @@ def _looks_like_yaml(block: str) -> bool:
     return not prose or (bool(_KEY.match(lines[0])) and "\n\n" not in block.strip())
 
 
-def _entries(block: str, start: int) -> Iterator[Entry]:
+def _entries(block: str, start: int) -> Iterator[FrontmatterEntry]:
     """Read a key at a time, so that one bad line does not hide `tags: [archived]` on another."""
     for written in _KEY.split(block):
         is_whole = True
@@ -104,7 +104,7 @@ def _entries(block: str, start: int) -> Iterator[Entry]:
             value = {key: _as_text(rest)}
             is_whole = "\n" not in written.strip() and bool(re.match(r"\s*(?:\w|\[\[\w)", rest))
         for key, item in value.items() if isinstance(value, dict) else ():
-            yield Entry(well_formed(key).strip(), item, start, start + len(written.rstrip()), is_whole)
+            yield FrontmatterEntry(well_formed(key).strip(), item, start, start + len(written.rstrip()), is_whole)
         start += len(written)
 
 

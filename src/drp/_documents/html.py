@@ -47,7 +47,7 @@ def read_html(text: str, whole: bool = False) -> Document:
     for meta in tree.xpath("//meta[string-length(@content) > 2000]"):  # trafilatura takes quadratic time on these
         meta.set("content", meta.get("content")[:2000])
     if whole or is_note(tree):
-        return read_note(tree, _about(trafilatura.extract_metadata(tree, date_config=dict(_DATES))).but(**paper))
+        return read_note(tree, _about(trafilatura.extract_metadata(tree, date_config=dict(_DATES))).replace(**paper))
     for element in tree.xpath("//pre[not(.//code)]"):  # trafilatura would take it for a quotation
         element.tag = "code"
     for line_break in tree.xpath("//br[not(ancestor::pre or ancestor::code)]"):  # trafilatura drops some
@@ -63,7 +63,7 @@ def read_html(text: str, whole: bool = False) -> Document:
         add_lines(layout, Block(), kept)
     else:
         _lay_out(page.body, layout, Block())
-    return layout.document(_about(page).but(**paper))
+    return layout.document(_about(page).replace(**paper))
 
 
 def _about(page: Any) -> Metadata:
@@ -125,11 +125,11 @@ def _lay_out(parent: Any, layout: PlainText, place: Block) -> None:
         elif element.tag == "table":
             layout.add_table([[as_one_line(_text(cell)) for cell in row] for row in element.iter("row")])
         elif element.tag == "list":
-            _lay_out_list(element, layout, place.but(depth=place.depth + 1))
+            _lay_out_list(element, layout, place.replace(depth=place.depth + 1))
         elif _is_code(element):
-            layout.add(place.but(kind="code"), _text(element, keeps_lines=True))
+            layout.add(place.replace(kind="code"), _text(element, keeps_lines=True))
         else:
-            inner = place.but(quoted=place.quoted + 1) if element.tag == "quote" else place
+            inner = place.replace(quoted=place.quoted + 1) if element.tag == "quote" else place
             if element.find("p") is None:
                 add_lines(layout, inner, [_text(element)])
             else:
@@ -146,7 +146,7 @@ def _lay_out_list(items: Any, layout: PlainText, place: Block) -> None:
         ]
         for part in nested:
             item.remove(part)
-        add_lines(layout, place.but(marker=f"{number}." if items.get("rend") == "ol" else "-"), [_text(item)])
+        add_lines(layout, place.replace(marker=f"{number}." if items.get("rend") == "ol" else "-"), [_text(item)])
         _lay_out(nested, layout, place)
 
 

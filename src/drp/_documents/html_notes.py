@@ -6,7 +6,7 @@ from typing import Any
 from drp._documents.blocks import PlainText
 from drp._documents.frontmatter import parse_date
 from drp._documents.html_lines import LINE_BREAK, add_lines, as_one_line
-from drp._documents.html_tables import Cell, grid_of, texts_of
+from drp._documents.html_tables import HtmlCell, grid_of, texts_of
 from drp._documents.tasks import is_bare_box
 from drp._errors import UnreadableError
 from drp._records import Block, Document, Metadata, TextRun
@@ -27,7 +27,7 @@ def is_note(tree: Any) -> bool:
 
 
 def read_note(tree: Any, about: Metadata) -> Document:
-    reader = _Reader()
+    reader = _HtmlReader()
     reader.read(tree, Block())
     reader.end_paragraph()
     document = reader.layout.document(_with_evernote_details(tree, about))
@@ -40,10 +40,10 @@ def _with_evernote_details(tree: Any, about: Metadata) -> Metadata:
     tags = ["-".join(tag.lower().split()) for tag in tree.xpath("//meta[@itemprop='tag']/@content")]
     created = tree.xpath("string(//meta[@itemprop='created' or @name='created']/@content)")
     date = parse_date(re.sub(r"^(\d{4})(\d\d)(\d\d)T", r"\1-\2-\3 ", created))
-    return about.but(tags=tags, date=date or about.date)
+    return about.replace(tags=tags, date=date or about.date)
 
 
-class _Reader:
+class _HtmlReader:
     def __init__(self) -> None:
         self.layout = PlainText()
         self._place = Block()  # of the lines that have been gathered
@@ -73,13 +73,13 @@ class _Reader:
             case "h1" | "h2" | "h3" | "h4" | "h5" | "h6":
                 self.layout.add(Block(kind="heading", depth=int(element.tag[1])), _one_line(element))
             case "pre":
-                self.layout.add(place.but(kind="code"), _text(element).replace(LINE_BREAK, "\n").strip("\n"))
+                self.layout.add(place.replace(kind="code"), _text(element).replace(LINE_BREAK, "\n").strip("\n"))
             case "table" if element.xpath("(tr | */tr)/*[2] and not(.//table)"):  # any other only lays the page out
                 self._read_table(element, place)
             case "ul" | "ol":
                 self._read_list(element, place)
             case "blockquote" | "aside":
-                self._read_inside(element, place.but(quoted=place.quoted + 1))
+                self._read_inside(element, place.replace(quoted=place.quoted + 1))
             case _:
                 self._read_inside(element, place)
 
@@ -90,7 +90,7 @@ class _Reader:
             self._add(child.tail, place)
 
     def _read_list(self, items: Any, place: Block) -> None:
-        place, start = place.but(depth=place.depth + 1), items.get("start", "")
+        place, start = place.replace(depth=place.depth + 1), items.get("start", "")
         number = int(start[:9]) if start.isdecimal() else 1
         self._add(items.text, place)
         for item in items:
@@ -129,14 +129,14 @@ class _Reader:
         if self._marker and is_bare_box("".join(texts)):
             return
         if "".join(texts).replace(LINE_BREAK, "").strip():
-            add_lines(self.layout, self._place.but(marker=self._marker), texts)
+            add_lines(self.layout, self._place.replace(marker=self._marker), texts)
             self._marker = ""
         self._lines = [[]]
 
 
-def _cell(cell: Any) -> Cell:
+def _cell(cell: Any) -> HtmlCell:
     text, is_heading = _one_line(cell), cell.tag == "th" or cell.getparent().getparent().tag == "thead"
-    return Cell([TextRun(text=text)] if text else [], is_heading, cell.get("colspan", ""), cell.get("rowspan", ""))
+    return HtmlCell([TextRun(text=text)] if text else [], is_heading, cell.get("colspan", ""), cell.get("rowspan", ""))
 
 
 def _one_line(element: Any) -> str:

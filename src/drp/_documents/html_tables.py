@@ -10,20 +10,20 @@ _WIDEST_SPAN = 100  # columns
 Runs = list[TextRun]
 
 
-class Cell(NamedTuple):
+class HtmlCell(NamedTuple):
     runs: Runs
     is_heading: bool
     colspan: str = ""  # this and `rowspan` as they are written
     rowspan: str = ""
 
 
-class Grid(NamedTuple):
+class HtmlTable(NamedTuple):
     header: range  # the numbers of the rows that name the columns
     columns: list[Runs]
     rows: list[list[Runs]]
 
 
-def grid_of(rows: Sequence[Sequence[Cell]]) -> Grid:
+def grid_of(rows: Sequence[Sequence[HtmlCell]]) -> HtmlTable:
     """No row may be empty. A cell that spans rows or columns is repeated in each, unless it is a row by itself."""
     spread = list(_spread(rows))
     header = _header(rows)
@@ -32,10 +32,10 @@ def grid_of(rows: Sequence[Sequence[Cell]]) -> Grid:
         above = [spread[number][column] for number in header if column < len(spread[number])]
         names = [name for at, name in enumerate(above) if name and name not in above[max(at - 1, 0) : at]]
         columns.append([run for name in names for run in (TextRun(text=" "), *name)][1:])
-    return Grid(header, columns, spread)
+    return HtmlTable(header, columns, spread)
 
 
-def _header(rows: Sequence[Sequence[Cell]]) -> range:
+def _header(rows: Sequence[Sequence[HtmlCell]]) -> range:
     first = end = next((number for number, row in enumerate(rows) if len(row) > 1), len(rows))  # below any title
     while end < len(rows) - 1 and all(cell.is_heading or not cell.runs for cell in rows[end]):
         end += 1
@@ -45,7 +45,7 @@ def _header(rows: Sequence[Sequence[Cell]]) -> range:
     return range(first, end)
 
 
-def _spread(rows: Sequence[Sequence[Cell]]) -> Iterator[list[Runs]]:
+def _spread(rows: Sequence[Sequence[HtmlCell]]) -> Iterator[list[Runs]]:
     hanging: dict[int, tuple[Runs, int]] = {}  # by column: a cell, and the first row that it does not reach
     count = 0
     for number, row in enumerate(rows):

@@ -9,7 +9,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
-from drp._documents.blocks import Prose
+from drp._documents.blocks import MappedText
 from drp._documents.lines import break_in_cell, runs_on
 from drp._documents.superscripts import subscript, superscript
 from drp._documents.tasks import DONE, OPEN
@@ -65,34 +65,34 @@ _NEARBY = 200  # characters that are looked at on either side of a mark
 
 
 @dataclass
-class Line(Prose):
+class InlineText(MappedText):
     """Prose, with the tags, embeds and block id that its markup held."""
 
     tags: list[str] = field(default_factory=list)
     embeds: list[str] = field(default_factory=list)
     id: str = ""
 
-    def take_references(self, other: "Line") -> None:
+    def take_references(self, other: "InlineText") -> None:
         self.links += other.links
         self.tags += other.tags
         self.embeds += other.embeds
 
 
-def strip_inline(raw: str, offset: int = 0) -> Line:
+def strip_inline(raw: str, offset: int = 0) -> InlineText:
     """`raw` as one line of prose; it stands at `offset` in the stored text."""
-    return _stripped(raw, offset, Line(), is_divided=False)[0]
+    return _stripped(raw, offset, InlineText(), is_divided=False)[0]
 
 
-def strip_lines(raw: str, offset: int, box: str = "") -> list[Line]:
+def strip_lines(raw: str, offset: int, box: str = "") -> list[InlineText]:
     """`raw` as prose, divided where its HTML starts a new line. A task's `box` is put before it."""
-    line = Line()
+    line = InlineText()
     if box:
         start = offset + len(raw) - len(raw.lstrip())
         line.add(box, start, start)
     return _stripped(raw, offset, line, is_divided=True)
 
 
-def _stripped(raw: str, offset: int, line: Line, is_divided: bool) -> list[Line]:
+def _stripped(raw: str, offset: int, line: InlineText, is_divided: bool) -> list[InlineText]:
     lines, position, line_start = [line], 0, 0
     open_marks = Counter[str]()
     opener = _OPENER.search(raw)  # far quicker than the whole pattern's search
@@ -108,7 +108,7 @@ def _stripped(raw: str, offset: int, line: Line, is_divided: bool) -> list[Line]
             before, after = raw[line_start : match.start()], _after(match)
             line_start = match.end()
             if is_divided and not (kind == "line_break" and runs_on(before, after)):
-                line = Line()
+                line = InlineText()
                 lines.append(line)
             else:
                 line.add(break_in_cell(_HTML_TAG.sub("", before), _HTML_TAG.sub("", after)), start, end)
@@ -129,7 +129,7 @@ def _after(match: re.Match[str]) -> str:
     return match.string[match.end() : match.end() + _NEARBY]
 
 
-def _add_references(line: Line, match: re.Match[str]) -> None:
+def _add_references(line: InlineText, match: re.Match[str]) -> None:
     match match.lastgroup:
         case "wikilink" | "link" if note := _linked_note(match):
             line.links.append(note)
@@ -147,7 +147,7 @@ def _add_references(line: Line, match: re.Match[str]) -> None:
                 _add_embed(line, page)
 
 
-def _add_embed(line: Line, target: str) -> None:
+def _add_embed(line: InlineText, target: str) -> None:
     note, part = _note_name(target), target.partition("|")[0].rstrip("\\").partition("#")[2].strip()
     if (note or part) and not _ATTACHMENT.search(note):
         line.embeds.append(f"{note}#{part}" if part else note)

@@ -44,9 +44,9 @@ def line_blocks(place: Block, lines: Sequence[str]) -> Iterator[Block]:
         if number == 0 and place.marker:
             yield place
         elif any(is_open[max(number - 1, 0) : number + 1]):
-            yield place.but(depth=place.depth + 1, marker="-")
+            yield place.replace(depth=place.depth + 1, marker="-")
         else:
-            yield place.but(marker="") if place.marker else place
+            yield place.replace(marker="") if place.marker else place
 
 
 def break_in_cell(before: str, after: str) -> str:

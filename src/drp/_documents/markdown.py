@@ -11,7 +11,7 @@ from drp._documents.block_rules import admonition, display_maths, html_table
 from drp._documents.blocks import Parsed, code_blocks, document_of, read_row, tidy
 from drp._documents.excalidraw import without_apparatus, without_drawing
 from drp._documents.frontmatter import fields_of, metadata_of, read_frontmatter, stated_facts
-from drp._documents.inline import Line, strip_inline, strip_lines
+from drp._documents.inline import InlineText, strip_inline, strip_lines
 from drp._documents.limits import LEVELS, LONGEST_NAME, MARKS, PARTS
 from drp._documents.lines import divided_at_fields, line_blocks
 from drp._documents.markdown_hidden import BLANK, visible
@@ -40,32 +40,32 @@ def read_markdown(text: str) -> Document:
 def _read(text: str) -> Document:
     MARKS.check(sum(map(text.count, "\\`$[<&*_=#")))
     entries, body_start = read_frontmatter(text)
-    note = _Note(visible(without_apparatus(text)[body_start:]), body_start)
+    note = _MarkdownReader(visible(without_apparatus(text)[body_start:]), body_start)
     parts = note.parts()
     about = metadata_of(note.fields | fields_of(entries))
     tags = dict.fromkeys(tag.lower() for tag in [*about.tags, *note.fields.get("tags", []), *note.tags])
-    about = about.but(title=about.title or note.title, tags=list(tags))
+    about = about.replace(title=about.title or note.title, tags=list(tags))
     return document_of(text, [*stated_facts(entries), *parts], about)
 
 
-def _without_filing_tags(heading: Line) -> Line:
+def _without_filing_tags(heading: InlineText) -> InlineText:
     """Return "Plans #todo" as "Plans". In "Notes on #python" the tag is one of the words."""
     words, tags = heading.text.split(), {f"#{tag}" for tag in heading.tags}
     while len(words) > 1 and words[-1].lower() in tags and words[-2].lower() not in STOP_WORDS:
         words.pop()
-    line = Line()
+    line = InlineText()
     line.add(" ".join(words), 0, 0)  # a heading is never quoted, so it needs no offsets
     line.take_references(heading)
     return line
 
 
-def _has_words(line: Line) -> bool:
+def _has_words(line: InlineText) -> bool:
     return bool(line.text.replace(BLANK, "").strip()) and not is_bare_box(line.text)
 
 
-def _references_of(lines: list[Line]) -> Line:
+def _references_of(lines: list[InlineText]) -> InlineText:
     """Return a line with no text, and with the tags, embeds and id of these."""
-    merged = Line()
+    merged = InlineText()
     for line in lines:
         merged.take_references(line)
         merged.id = line.id or merged.id
@@ -85,7 +85,7 @@ def _name_last(parts: list[Parsed], name: str) -> None:
         )
         if block.id or (block is not last and not (is_group and is_alike and block.kind != "heading")):
             return
-        part.block = block.but(id=name)
+        part.block = block.replace(id=name)
 
 
 class _Tokens(list[Token]):
@@ -102,7 +102,7 @@ class _Tokens(list[Token]):
         super().append(token)
 
 
-class _Note:
+class _MarkdownReader:
     def __init__(self, body: str, offset: int) -> None:
         self.title = ""
         self.tags: list[str] = []
@@ -120,15 +120,15 @@ class _Note:
             line = part.prose
             anchor = part.block.anchor if part.block.kind == "heading" else anchor
             if anchor:
-                part.block = part.block.but(anchor=anchor)
-            if isinstance(line, Line):
+                part.block = part.block.replace(anchor=anchor)
+            if isinstance(line, InlineText):
                 self.tags += line.tags
                 if line.embeds:
-                    part.block = part.block.but(embeds=line.embeds)
+                    part.block = part.block.replace(embeds=line.embeds)
                 if line.id and not line.text.strip() and parts:
                     _name_last(parts, line.id)
                 elif line.id:
-                    part.block = part.block.but(id=line.id)
+                    part.block = part.block.replace(id=line.id)
             parts.append(part)
             PARTS.check(len(parts))
         return parts
@@ -165,11 +165,11 @@ class _Note:
             case "tr_open":
                 yield self._row(at, first, place)
             case "html_table":
-                yield from read_table(*self._as_written(token), place.but(marker=""))
+                yield from read_table(*self._as_written(token), place.replace(marker=""))
             case "callout":
-                yield Parsed(place.but(callout=token.info), strip_inline(*self._as_written(token)))
+                yield Parsed(place.replace(callout=token.info), strip_inline(*self._as_written(token)))
             case "maths":
-                yield Parsed(place.but(kind="maths"), self._spanning(token.content, first, end))
+                yield Parsed(place.replace(kind="maths"), self._spanning(token.content, first, end))
             case "hr":
                 yield Parsed(Block(kind="break"))
             case _:
@@ -180,7 +180,7 @@ class _Note:
         for number, line in enumerate(token.content.removesuffix("\n").split("\n")[: len(self._lines) - first], first):
             end = self._starts[number] + len(self._lines[number].rstrip())
             lines.append((line, end - len(line.strip()), end))
-        return code_blocks(place.but(kind="code", language="".join(token.info.split()[:1])[:30]), lines)
+        return code_blocks(place.replace(kind="code", language="".join(token.info.split()[:1])[:30]), lines)
 
     def _heading(self, opening: Token, inline: Token) -> Parsed:
         raw, start = self._as_written(inline)
@@ -194,9 +194,9 @@ class _Note:
         raw, start = self._as_written(self._tokens[at + 1])
         if place.quoted and (callout := _CALLOUT.match(raw)):
             title = raw[callout.end() :].partition("\n")[0]
-            yield Parsed(place.but(callout=callout[1].lower()), strip_inline(title, start + callout.end()))
+            yield Parsed(place.replace(callout=callout[1].lower()), strip_inline(title, start + callout.end()))
             used = callout.end() + len(title)
-            raw, start, place = raw[used:], start + used, place.but(marker="")
+            raw, start, place = raw[used:], start + used, place.replace(marker="")
         is_of_page = self._take_page_fields(at, raw)
         lines = []
         for piece, offset in divided_at_fields(raw):
@@ -204,7 +204,7 @@ class _Note:
                 lines += strip_lines(piece, start + offset, box_for(piece) if place.marker and not offset else "")
         said = [line for line in lines if _has_words(line)]
         if logseq_id := _LOGSEQ_ID.search(raw):
-            named = said[0] if said else Line()
+            named = said[0] if said else InlineText()
             named.id = logseq_id[1]
             lines += [] if said else [named]
         yield from map(Parsed, line_blocks(place, [line.text for line in said]), said)
@@ -247,10 +247,10 @@ class _Note:
         for cell in cells:
             prose.take_references(cell)
         runs = [cell.runs(0, len(cell.text)) for cell in cells]
-        return Parsed(place.but(kind="header" if is_header else "row", cells=runs), prose)
+        return Parsed(place.replace(kind="header" if is_header else "row", cells=runs), prose)
 
-    def _spanning(self, text: str, first: int, end: int) -> Line:
+    def _spanning(self, text: str, first: int, end: int) -> InlineText:
         """Return the text as the reading of these whole lines."""
-        prose = Line()
+        prose = InlineText()
         prose.add(text, self._starts[first], self._starts[end - 1] + len(self._lines[end - 1].rstrip()))
         return prose

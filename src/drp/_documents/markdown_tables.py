@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from drp._documents.blocks import Parsed, read_row
-from drp._documents.html_tables import Cell, grid_of, texts_of
-from drp._documents.inline import Line, strip_inline
+from drp._documents.html_tables import HtmlCell, grid_of, texts_of
+from drp._documents.inline import InlineText, strip_inline
 from drp._documents.limits import PARTS
 from drp._records import Block
 
@@ -15,16 +15,16 @@ _SPAN = re.compile(r"(colspan|rowspan)\s*=\s*[\"']?(\d+)")
 
 
 @dataclass
-class _Row:
+class _HtmlRow:
     start: int
     end: int = 0
-    cells: list[Cell] = field(default_factory=list)
-    line: Line = field(default_factory=Line)
+    cells: list[HtmlCell] = field(default_factory=list)
+    line: InlineText = field(default_factory=InlineText)
 
 
 def read_table(raw: str, offset: int, place: Block) -> Iterator[Parsed]:
     """Yield the rows, and as paragraphs any caption or other text outside the cells."""
-    rows: list[_Row] = []
+    rows: list[_HtmlRow] = []
     tags = list(_TAG.finditer(raw))
     PARTS.check(len(tags) // 2)
     yield Parsed(place, strip_inline(raw[: tags[0].start()] if tags else raw, offset))
@@ -34,9 +34,9 @@ def read_table(raw: str, offset: int, place: Block) -> Iterator[Parsed]:
         is_cell = name in ("td", "th")
         if is_cell and not tag["closes"]:
             if not is_in_row:
-                rows.append(_Row(offset + tag.start()))
+                rows.append(_HtmlRow(offset + tag.start()))
             spans = dict(_SPAN.findall((tag["attributes"] or "").lower()))
-            rows[-1].cells.append(Cell(content.runs(0, len(content.text)), is_head or name == "th", **spans))
+            rows[-1].cells.append(HtmlCell(content.runs(0, len(content.text)), is_head or name == "th", **spans))
             rows[-1].line.take_references(content)
             rows[-1].end = offset + end
         elif content.text.strip():
@@ -48,13 +48,13 @@ def read_table(raw: str, offset: int, place: Block) -> Iterator[Parsed]:
     yield from _parts(rows, place)
 
 
-def _parts(rows: list[_Row], place: Block) -> Iterator[Parsed]:
+def _parts(rows: list[_HtmlRow], place: Block) -> Iterator[Parsed]:
     grid = grid_of([row.cells for row in rows])
     columns: list[str] = []
     for number, (row, cells) in enumerate(zip(rows, grid.rows, strict=True)):
         if number in grid.header[:1]:
             columns = texts_of(grid.columns)
-            yield Parsed(place.but(kind="header", cells=grid.columns), row.line)
+            yield Parsed(place.replace(kind="header", cells=grid.columns), row.line)
         elif number not in grid.header:
             row.line.add(read_row(columns, texts_of(cells)), row.start, row.end)
-            yield Parsed(place.but(kind="row", cells=cells), row.line)
+            yield Parsed(place.replace(kind="row", cells=cells), row.line)

@@ -23,12 +23,12 @@ _SYMBOL_FONTS = {
 _FROM_PRIVATE_USE = {0xF000 + code: code for code in range(0x20, 0x100)}
 
 
-class Run(NamedTuple):
+class OfficeRun(NamedTuple):
     text: str
     style: str | None = None  # "superscript", "subscript" or "maths"; any other is plain
 
 
-def text_runs(runs: Iterable[Run]) -> list[TextRun]:
+def text_runs(runs: Iterable[OfficeRun]) -> list[TextRun]:
     """Join neighbours of one style first, since Office divides a run wherever it was edited."""
     joined = []
     for style, group in groupby((run for run in runs if run.text), lambda run: run.style):
@@ -41,7 +41,7 @@ def text_runs(runs: Iterable[Run]) -> list[TextRun]:
     return joined
 
 
-def line_of(runs: Iterable[Run]) -> str:
+def line_of(runs: Iterable[OfficeRun]) -> str:
     """Return the runs as one line of plain text."""
     return on_one_line("".join(map(_plain, text_runs(runs))))
 

@@ -162,18 +162,18 @@ def excerpt_of(document: Document, sentences: Sequence[Sentence], key_starts: Co
             if previous != number - 1 or not blocks:
                 blocks += _header_of(document, number)
             is_key = own[0].start in key_starts
-            blocks.append(block.but(cells=[[run.but(is_key=is_key) for run in cell] for cell in block.cells]))
+            blocks.append(block.replace(cells=[[run.replace(is_key=is_key) for run in cell] for cell in block.cells]))
         else:
             above = document.block(max(number - 1, 0))
             if above.callout and previous != number - 1 and not _has_sentences(document, number - 1, own[0]):
                 blocks.append(_shown(above))  # a callout with no title of its own
-            blocks.append(block.but(runs=list(_runs(document, own, key_starts))))
+            blocks.append(block.replace(runs=list(_runs(document, own, key_starts))))
         previous = number
     return _outdented(blocks)
 
 
 def _shown(block: Block) -> Block:
-    return block.but(links=[], embeds=[], id="", anchor="")
+    return block.replace(links=[], embeds=[], id="", anchor="")
 
 
 def _has_sentences(document: Document, block: int, following: Sentence) -> bool:
@@ -193,7 +193,7 @@ def _runs(document: Document, sentences: Sequence[Sentence], key_starts: Collect
         if before and (gap := document.text[before.end : sentence.start]):
             yield TextRun(text="\n" if "\n" in gap and not ends_sentence(before.text) else " ")
         for run in sentence.runs or [TextRun(text=sentence.text)]:
-            yield run.but(is_key=sentence.start in key_starts and sentence.form != "code")
+            yield run.replace(is_key=sentence.start in key_starts and sentence.form != "code")
 
 
 def _outdented(blocks: list[Block]) -> list[Block]:
@@ -206,7 +206,7 @@ def _outdented(blocks: list[Block]) -> list[Block]:
         ]
         if block.marker:
             open_depths.append(block.depth)
-        outdented.append(block.but(depth=len(open_depths)))
+        outdented.append(block.replace(depth=len(open_depths)))
     return outdented
 
 

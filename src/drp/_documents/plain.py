@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from drp._documents.blocks import Parsed, Prose, document_of
+from drp._documents.blocks import MappedText, Parsed, document_of
 from drp._documents.limits import PARTS
 from drp._documents.lines import divided_at_fields, line_blocks
 from drp._documents.written import read_as_written
@@ -29,5 +29,5 @@ def _read(text: str) -> Document:
 
 
 def _parts(block: Block, text: str, start: int) -> Iterator[Parsed]:
-    lines = [Prose.verbatim(piece, start + offset) for piece, offset in divided_at_fields(text)]
+    lines = [MappedText.verbatim(piece, start + offset) for piece, offset in divided_at_fields(text)]
     return map(Parsed, line_blocks(block, [line.text for line in lines]), lines)

@@ -29,12 +29,12 @@ class Sections:
             start, end = sentence.start + self._length, sentence.end + self._length
             block = sentence.block + len(self._blocks)
             self._sentences.append(
-                sentence.but(start=start, end=end, block=block, heading=sentence.heading or self._heading)
+                sentence.replace(start=start, end=end, block=block, heading=sentence.heading or self._heading)
             )
         for own in document.blocks:
             if own.kind == "heading":
                 self._heading = own.text
-                own = own.but(depth=max(own.depth, 1) + self._depth)
+                own = own.replace(depth=max(own.depth, 1) + self._depth)
             self._blocks.append(own)
         self._blocks.append(Block(kind="break"))
         self._add_text(document.text)

@@ -17,18 +17,18 @@ def read_as_written(text: str, read: Callable[[str], Document]) -> Document:
     text = well_formed(within_limits(text))
     document = read(composed(text))
     sentences = document.sentences if document.text == text else _placed_in(text, document)
-    return document.but(text=text, sentences=_clear_of_cuts(text, sentences) if CUT in text else sentences)
+    return document.replace(text=text, sentences=_clear_of_cuts(text, sentences) if CUT in text else sentences)
 
 
 def _placed_in(text: str, document: Document) -> list[Sentence]:
     here, there = _decomposed_offsets(text), _decomposed_offsets(document.text)
     spans = ((s, bisect_left(here, there[s.start]), bisect_left(here, there[s.end])) for s in document.sentences)
-    return [sentence.but(start=min(start, end - 1), end=end) for sentence, start, end in spans]
+    return [sentence.replace(start=min(start, end - 1), end=end) for sentence, start, end in spans]
 
 
 def _clear_of_cuts(text: str, sentences: list[Sentence]) -> list[Sentence]:
     """A quote across a dropped image would not be the file's text."""
-    return [each.but(form="debris") if CUT in text[each.start : each.end] else each for each in sentences]
+    return [each.replace(form="debris") if CUT in text[each.start : each.end] else each for each in sentences]
 
 
 def _decomposed_offsets(text: str) -> "array[int]":

@@ -16,7 +16,7 @@ from drp._documents.archive import refusing_damage, repacked, xml_parts
 from drp._documents.blocks import PlainText
 from drp._documents.limits import CELLS, GRID, XML_TAGS
 from drp._documents.number_formats import formatted
-from drp._documents.office_text import Run, as_drawn, line_of
+from drp._documents.office_text import OfficeRun, as_drawn, line_of
 from drp._documents.sheets import Sheet, add_sheet
 from drp._documents.tables import Cell
 from drp._records import Block, Document, Metadata
@@ -43,7 +43,7 @@ def read_xlsx(content: bytes) -> Document:
     return layout.document(Metadata(title=about.title or "", unread=unread))
 
 
-class _Parser(WorkSheetParser):  # type: ignore[misc]
+class _SheetParser(WorkSheetParser):  # type: ignore[misc]
     """openpyxl's public ways to a sheet fill in every empty cell that it claims; its parser gives the stored ones."""
 
     uncomputed = 0
@@ -67,7 +67,7 @@ class _SheetReader:
         book = self._book
         sheet: Sheet = {}
         with source._get_source() as xml:
-            parser = _Parser(
+            parser = _SheetParser(
                 xml, source._shared_strings, True, book.epoch, book._date_formats, book._timedelta_formats, True
             )
             for number, cells in parser.parse():
@@ -95,9 +95,9 @@ class _SheetReader:
                     sheet[row][column] = cell._replace(is_merged_left=column > area.min_col)
 
 
-def _runs(cell: Any) -> Iterator[Run]:
+def _runs(cell: Any) -> Iterator[OfficeRun]:
     parts = cell.value if isinstance(cell.value, CellRichText) else [formatted(cell.value, cell.number_format)]
     for part in parts:
         font = cell.font if isinstance(part, str) else part.font
         if not font.strike:
-            yield Run(as_drawn(str(part), font.name if isinstance(part, str) else font.rFont), font.vertAlign)
+            yield OfficeRun(as_drawn(str(part), font.name if isinstance(part, str) else font.rFont), font.vertAlign)

@@ -42,7 +42,7 @@ class AgentRuns:
         """A new run takes over the passages, so that the ids which the agent holds stay good."""
         has_folder = bool(self._manager.allowed.vault or load_settings().report_folder)
         ask = Ask(question=question, model="extractive", yes=True, persist=has_folder, max_words=100_000)
-        request = make_request(question, self._manager.allowed.options(ask, "project-agent")).but(models={})
+        request = make_request(question, self._manager.allowed.options(ask, "project-agent")).replace(models={})
         return self._store.create(request, state={PASSAGES: passages}).run_id
 
     @contextmanager
@@ -55,7 +55,7 @@ class AgentRuns:
     def publish(self, run_id: str, markdown: str, persist: bool, progress: Progress) -> Result:
         with self._lock:
             request = self._store.request(run_id)
-            self._store.put(run_id, "request", request.but(persist=request.persist and persist))
+            self._store.put(run_id, "request", request.replace(persist=request.persist and persist))
             self._store.put(run_id, DRAFT, markdown)
             return running.execute(self._store, run_id, running.Callbacks(lambda event: _pass_on(event, progress)))
 

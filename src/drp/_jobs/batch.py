@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from drp._api.request import BUDGETS, Options
 from drp._errors import DrpError, StoreError
 from drp._jobs.outcomes import Outcome, is_settled, outcome_of, unreached
-from drp._jobs.questions import Line
+from drp._jobs.questions import QuestionLine
 from drp._jobs.workers import NO_WORKER, Workers, has_workers, workers_for
 from drp._llm.budget import Spent
 from drp._records import Request, digest
@@ -23,10 +23,10 @@ _MOST_QUEUED = 1000
 
 
 class Batch:
-    def __init__(self, store: Store, file: str, lines: list[Line], say: Callable[[str], None]) -> None:
+    def __init__(self, store: Store, file: str, lines: list[QuestionLine], say: Callable[[str], None]) -> None:
         self._store, self._file, self._lines, self._say = store, digest(file), lines, say
         self._lock, self._batch_budget = f"batch-{self._file}", BatchBudget(store, self._file)
-        self._alike: dict[str, list[Line]] = {}  # by key
+        self._alike: dict[str, list[QuestionLine]] = {}  # by key
         for line in lines:
             if line.request:
                 self._alike.setdefault(line.key, []).append(line)
@@ -115,7 +115,7 @@ class Batch:
             time.sleep(_POLL_SECONDS)
         if status != "running":
             budgets = request.model_dump(include=set(BUDGETS))
-            self._store.put(run_id, "request", self._store.request(run_id).but(**budgets))
+            self._store.put(run_id, "request", self._store.request(run_id).replace(**budgets))
             self._store.put(run_id, "door", "batch")
             self._store.mark(run_id, "queued")
 

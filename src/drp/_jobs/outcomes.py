@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, Self
 
-from drp._jobs.questions import Line
+from drp._jobs.questions import QuestionLine
 from drp._llm.budget import LIMIT_FLAGS
 from drp._records import Record, Result, Usage, Verdict
 from drp._store import RunRow, Store
@@ -23,7 +23,7 @@ class Outcome(Record):
     result: Result | None = None
 
     @classmethod
-    def of(cls, line: Line, **details: Any) -> Self:
+    def of(cls, line: QuestionLine, **details: Any) -> Self:
         return cls(line=line.number, id=line.id, question=line.question, **details)
 
     @property
@@ -38,7 +38,7 @@ def is_settled(store: Store, run_id: str) -> bool:
     return row.status == "waiting" or (row.status == "finished" and is_whole)
 
 
-def outcome_of(store: Store, line: Line, row: RunRow, limit: str) -> Outcome:
+def outcome_of(store: Store, line: QuestionLine, row: RunRow, limit: str) -> Outcome:
     """`limit` is the one that the batch has reached, if any."""
     if row.status in ("finished", "waiting"):
         result = Result.model_validate(store.get(row.run_id, "result"))
@@ -52,7 +52,7 @@ def outcome_of(store: Store, line: Line, row: RunRow, limit: str) -> Outcome:
     return Outcome.of(line, run_id=row.run_id, status=status, error=f"The run was {row.status}. Its work is kept.")
 
 
-def unreached(line: Line, run_id: str | None, limit: str) -> Outcome:
+def unreached(line: QuestionLine, run_id: str | None, limit: str) -> Outcome:
     error = f"The {limit} budget did not reach this question. {_go_on(limit)}"
     return Outcome.of(line, run_id=run_id, status="not_reached", error=error)
 

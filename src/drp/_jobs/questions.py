@@ -15,7 +15,7 @@ from drp._store.tables import storable
 
 
 @dataclass
-class Line:
+class QuestionLine:
     number: int
     question: str
     id: Any = None
@@ -29,7 +29,7 @@ class Line:
         return digest(self.request.model_dump_json(exclude={"report_folder", *BUDGETS}, exclude_defaults=True))
 
 
-def read_questions(name: str, text: str, options: Options) -> list[Line]:
+def read_questions(name: str, text: str, options: Options) -> list[QuestionLine]:
     """Raises UsageError for what is wrong with every line: a flag, a setting, or the file as a whole."""
     lines = list(_lines(without_remarks(text), options))
     if not any(line.request for line in lines):
@@ -39,10 +39,10 @@ def read_questions(name: str, text: str, options: Options) -> list[Line]:
     return lines
 
 
-def _lines(text: str, options: Options) -> Iterator[Line]:
+def _lines(text: str, options: Options) -> Iterator[QuestionLine]:
     for number, written in enumerate(map(str.strip, text.split("\n")), 1):
         if written:
-            line = Line(number, written)
+            line = QuestionLine(number, written)
             try:
                 own = _parse(line) if written.startswith(("{", '["', "[{")) or written in ("[", "]") else {}
                 line.request = make_request(line.question, cast(Options, {**options, **own}))
@@ -51,7 +51,7 @@ def _lines(text: str, options: Options) -> Iterator[Line]:
             yield line
 
 
-def _parse(line: Line) -> dict[str, Any]:
+def _parse(line: QuestionLine) -> dict[str, Any]:
     """Takes the question and the id from a line of JSON, and returns the options."""
     example = 'as in {"question": "Why do bees swarm?"}'
     try:

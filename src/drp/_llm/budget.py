@@ -102,7 +102,7 @@ class Budget:
             with self._pool_share(at_most, stage) as charges:
                 done = call()
                 used = Spent(calls=1, cost=done.cost or 0.0, unpriced_calls=done.cost is None)
-                charges.append(used := used.but(input_tokens=done.input_tokens, output_tokens=done.output_tokens))
+                charges.append(used := used.replace(input_tokens=done.input_tokens, output_tokens=done.output_tokens))
         finally:
             with self._changed:
                 self._held.remove(at_most)

@@ -88,7 +88,7 @@ class LanguageModel:
         effort = self._effort
         while True:
             try:
-                done = ask_api(self.spec, self._settings, prompt.but(reply_schema=schema), effort, seconds, stop)
+                done = ask_api(self.spec, self._settings, prompt.replace(reply_schema=schema), effort, seconds, stop)
                 break
             except RejectedError as error:
                 if error.is_too_long:

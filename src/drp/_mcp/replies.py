@@ -27,14 +27,14 @@ Detail = Literal["summary", "claims", "markdown"]
 REPORT_URI = "drp://reports/{run_id}"
 
 
-class Citation(Record):
+class CitationReply(Record):
     source: str
     quote: str = Field(description="The source's own words.")
     heading: str = ""
     page: int | None = None
 
 
-class Statement(Record):
+class StatementReply(Record):
     id: str
     text: str
     verbatim: bool = Field(False, description="The text is a passage of the source: a line for each item or row.")
@@ -45,17 +45,17 @@ class Statement(Record):
     sources: list[str] = Field([], description="Ids in the result's sources.")
     rests_on: list[str] = Field([], description="For an inference: the ids of the statements behind it.")
     sub_query: str | None = None
-    citations: list[Citation] = []
+    citations: list[CitationReply] = []
 
 
-class Reference(Record):
+class ReferenceReply(Record):
     id: str
     title: str
     location: str = Field(description="A URL, or a path in the vault.")
     note: str = Field("", description="Set where less than the live, whole source was read.")
 
 
-class Part(Record):
+class PartReply(Record):
     id: str
     text: str
     coverage: Coverage | None = None
@@ -68,11 +68,11 @@ class Findings(Record):
     uri: str = Field(description="The whole report, as a resource.")
     path: str | None = Field(None, description="Where the report was saved.")
     summary: list[str] = Field([], description="The ids of the statements that are the answer, in order.")
-    statements: list[Statement] = []
+    statements: list[StatementReply] = []
     conflicts: list[Conflict] = []
     caveats: list[str] = []
-    coverage: list[Part] = []
-    sources: list[Reference] = []
+    coverage: list[PartReply] = []
+    sources: list[ReferenceReply] = []
     nearest: list[NearSource] = Field([], description="Sources that came close, and are no answer.")
     markdown: str = ""
 
@@ -85,7 +85,7 @@ class RunReply(Record):
     activity: str = ""
     waiting_for: Literal["answers", "plan_review"] | None = None
     questions: list[str] = []
-    plan: list[Part] = []
+    plan: list[PartReply] = []
     warnings: list[str] = []
     error: str = ""
     result: Findings | None = None
@@ -128,9 +128,9 @@ class VerifyReply(Record):
 def run_reply(status: RunStatus, result: Result | None, detail: Detail = "summary") -> RunReply:
     reply = RunReply(run_id=status.run_id, question=status.question, status=status.status, next=_next(status))
     if result:
-        return reply.but(result=_findings(result, detail), next=_after(result, detail))
-    return reply.but(
-        plan=[Part(id=sub.id, text=sub.text, coverage=sub.coverage) for sub in status.sub_queries],
+        return reply.replace(result=_findings(result, detail), next=_after(result, detail))
+    return reply.replace(
+        plan=[PartReply(id=sub.id, text=sub.text, coverage=sub.coverage) for sub in status.sub_queries],
         **status.model_dump(include={"activity", "waiting_for", "questions", "warnings", "error"}),
     )
 
@@ -169,15 +169,15 @@ def _findings(result: Result, detail: Detail) -> Findings:
         answered=result.answered, outcome=result.outcome, verdict=result.verdict, uri=uri, path=result.path
     )
     if detail == "markdown":
-        return findings.but(markdown=result.report)
+        return findings.replace(markdown=result.report)
     claims = result.claims if detail == "claims" else _essential(result)
     cited = {quote.source for claim in claims for quote in claim.citations}
-    return findings.but(
+    return findings.replace(
         summary=result.summary,
         statements=[_statement(claim, with_quotes=detail == "claims") for claim in claims],
         conflicts=result.conflicts,
         caveats=result.caveats,
-        coverage=[Part(id=sub.id, text=sub.text, coverage=sub.coverage) for sub in result.sub_queries],
+        coverage=[PartReply(id=sub.id, text=sub.text, coverage=sub.coverage) for sub in result.sub_queries],
         sources=[_reference(source) for source in result.sources if source.id in cited],
         nearest=result.nearest,
     )
@@ -191,8 +191,8 @@ def _essential(result: Result) -> list[Claim]:
     return [claims[name] for name in dict.fromkeys(names)]
 
 
-def _statement(claim: Claim, with_quotes: bool) -> Statement:
-    statement = Statement(
+def _statement(claim: Claim, with_quotes: bool) -> StatementReply:
+    statement = StatementReply(
         id=claim.id,
         text=claim.in_full,
         verbatim=bool(claim.excerpt),
@@ -203,9 +203,9 @@ def _statement(claim: Claim, with_quotes: bool) -> Statement:
         sources=list(dict.fromkeys(quote.source for quote in claim.citations)),
         rests_on=claim.basis,
     )
-    citations = [Citation(source=q.source, quote=q.quote, heading=q.heading, page=q.page) for q in claim.citations]
-    return statement.but(sub_query=claim.sub_query, citations=citations) if with_quotes else statement
+    citations = [CitationReply(source=q.source, quote=q.quote, heading=q.heading, page=q.page) for q in claim.citations]
+    return statement.replace(sub_query=claim.sub_query, citations=citations) if with_quotes else statement
 
 
-def _reference(source: Source) -> Reference:
-    return Reference(id=source.id, title=source.title, location=source.location, note=remark(source))
+def _reference(source: Source) -> ReferenceReply:
+    return ReferenceReply(id=source.id, title=source.title, location=source.location, note=remark(source))

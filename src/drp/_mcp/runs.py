@@ -25,7 +25,7 @@ class Runs:
     def start(self, ask: Ask) -> str:
         # The current folder of a server that a client started is no place for a report.
         has_folder = bool(self._manager.allowed.vault or load_settings().report_folder)
-        return self._manager.start(ask.but(persist=ask.persist and has_folder), "project-agent").run_id
+        return self._manager.start(ask.replace(persist=ask.persist and has_folder), "project-agent").run_id
 
     def resume(self, run: str, answers: Sequence[str], approve: bool, plan: Sequence[str] | None) -> str:
         status = self._manager.status(self.find(run).run_id)
@@ -53,9 +53,9 @@ class Runs:
             return reply
         if detail == "markdown":
             lines, more = paged(result.markdown.splitlines(keepends=True), page, len)
-            return reply.but(result=result.but(markdown="".join(lines)), next=reply.next + more)
+            return reply.replace(result=result.replace(markdown="".join(lines)), next=reply.next + more)
         statements, more = paged(result.statements, page, json_size)
-        return reply.but(result=result.but(statements=statements), next=reply.next + more)
+        return reply.replace(result=result.replace(statements=statements), next=reply.next + more)
 
     def markdown(self, run: str) -> str:
         return result_of(self._store, self.find(run)).report

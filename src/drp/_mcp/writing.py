@@ -33,7 +33,7 @@ Research this question with drp's tools, and publish a checked report: {question
 """
 
 
-class Passage(Record):
+class PassageReply(Record):
     id: str = Field(description="Cite it as [id].")
     source: str
     location: str
@@ -51,7 +51,7 @@ class WritingReply(Record):
     done: bool
     next: str
     run_id: str = ""
-    passages: list[Passage] = []
+    passages: list[PassageReply] = []
     outline: list[str] = []
     links: list[str] = []
     backlinks: list[str] = []
@@ -85,7 +85,7 @@ class WritingTools:
         def work(progress: Progress) -> WritingReply:
             with self._runs.session(self._runs.opened(run_id, question, query), progress) as session:
                 found = session.search(query, where)[:limit]
-                passages = [_passage(session, each).but(relevant=each.is_evidence) for each in found]
+                passages = [_passage(session, each).replace(relevant=each.is_evidence) for each in found]
             shown, more = paged(passages, page, json_size)
             advice = "Search again in other words, or read a passage's source." if found else "Nothing was found."
             return WritingReply(done=True, next=advice + more, run_id=session.run.id, passages=shown)
@@ -114,7 +114,7 @@ class WritingTools:
             lists = {"outline": opened.outline, "links": opened.links, "backlinks": opened.backlinks}
             about = {name: [shortened(each, 60) for each in values[:25]] for name, values in lists.items() if page == 1}
             reply = WritingReply(done=True, next=f"Cite passages by id.{more}", run_id=session.run.id, passages=shown)
-            return reply.but(**about)
+            return reply.replace(**about)
 
         return await self._call(context, wait_seconds, ("read", target, sentences, run_id, page), work)
 
@@ -147,10 +147,10 @@ class WritingTools:
             name = self._runs.opened(run_id, question)
             reply = self._checked(name, draft, 1, progress)
             if reply.refused and not drop_failed:
-                return reply.but(next=f"Not published. {reply.next} Or set drop_failed.")
+                return reply.replace(next=f"Not published. {reply.next} Or set drop_failed.")
             result = self._runs.publish(name, draft, persist, progress)
             advice = "Published. get_result gives the report." if result.answered else "No cited statement is left."
-            return reply.but(next=advice, outcome=result.outcome, path=result.path)
+            return reply.replace(next=advice, outcome=result.outcome, path=result.path)
 
         return await self._call(context, wait_seconds, ("publish", draft, question, drop_failed, persist, run_id), work)
 
@@ -182,12 +182,14 @@ def write_report(question: str) -> str:
     return f"{_METHOD.format(question=question)}\n{RULES}"
 
 
-def _passage(session: AgentSession, finding: Finding, is_numbered: bool = False) -> Passage:
+def _passage(session: AgentSession, finding: Finding, is_numbered: bool = False) -> PassageReply:
     document = session.run.document(finding.source)
     numbered = (f"{number}. {each.text}" for number, each in enumerate(sentences_of(finding, document), 1))
     text = "\n".join(numbered) if is_numbered else text_of_passage(finding, document)
     location = finding.source.location
-    return Passage(id=passage_id(finding), source=place_of(finding), location=location, text=text[:_LONGEST_PASSAGE])
+    return PassageReply(
+        id=passage_id(finding), source=place_of(finding), location=location, text=text[:_LONGEST_PASSAGE]
+    )
 
 
 def _refused(claim: Claim) -> Refused:

@@ -19,7 +19,7 @@ from httpx2 import URL, InvalidURL
 from drp._errors import CancelledError
 from drp._net.addresses import AddressGuard
 from drp._net.failures import THROTTLED, NetError
-from drp._net.pacing import Breaker, RateLimiter, SharedState, pace_of
+from drp._net.pacing import Breaker, RateLimiter, SharedLimits, pace_of
 from drp._net.robots import AGENT, Robots
 from drp._net.transport import Limits, Reply, Transport, port_of
 from drp._settings import Settings
@@ -61,7 +61,7 @@ class Client:
         announce: Announce,
         stop: threading.Event,
         guard: AddressGuard | None = None,
-        shared_state: SharedState | None = None,
+        shared_state: SharedLimits | None = None,
     ):
         self._shared_state = shared_state
         self._urls, self._announce, self._stop = settings.service_urls, announce, stop

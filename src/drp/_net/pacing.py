@@ -17,7 +17,7 @@ Sleep = Callable[[float], None]
 Note = tuple[dict[str, Any], float]  # what is noted, to be changed in place, and the time
 
 
-class SharedState(Protocol):
+class SharedLimits(Protocol):
     """Where the processes of several machines agree."""
 
     def note(self, key: str) -> AbstractContextManager[Note]: ...
@@ -68,10 +68,10 @@ class RateLimiter:
             yield self._noted, time.monotonic()
 
 
-class _SharedPace(RateLimiter):
+class _SharedRateLimiter(RateLimiter):
     """One that all the processes of a store share."""
 
-    def __init__(self, name: str, at_once: int, shared_state: SharedState) -> None:
+    def __init__(self, name: str, at_once: int, shared_state: SharedLimits) -> None:
         self._key, self._at_once, self._shared_state = f"pace-1 {name}", at_once, shared_state
 
     def _slot(self, sleep: Sleep) -> AbstractContextManager[bool]:
@@ -86,8 +86,12 @@ class _SharedPace(RateLimiter):
 _paces: dict[str, RateLimiter] = {}
 
 
-def pace_of(name: str, at_once: int, shared_state: SharedState | None = None) -> RateLimiter:
-    return _SharedPace(name, at_once, shared_state) if shared_state else _paces.setdefault(name, RateLimiter(at_once))
+def pace_of(name: str, at_once: int, shared_state: SharedLimits | None = None) -> RateLimiter:
+    return (
+        _SharedRateLimiter(name, at_once, shared_state)
+        if shared_state
+        else _paces.setdefault(name, RateLimiter(at_once))
+    )
 
 
 class Breaker:

@@ -4,7 +4,7 @@ from drp._errors import UsageError
 from drp._pipeline import evaluation, finalisation, integration, synthesis
 from drp._pipeline.drafting import Drafting, is_cited
 from drp._pipeline.evidence import Evidence
-from drp._pipeline.run import Run
+from drp._pipeline.run import RunContext
 from drp._pipeline.verbs import Audience, Opened, audience_of
 from drp._records import Diagnostics, Draft, Finding, Plan, Question, Result, SubQuery
 from drp._text.filters import without_filters
@@ -15,7 +15,7 @@ DRAFT, PASSAGES = "agent_draft", "agent_passages"  # in the run's state
 
 
 class AgentSession:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: RunContext) -> None:
         request = run.request
         text = without_filters(request.question) if request.filters else request.question
         question = Question(text=text, since=request.since, until=request.until)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from drp._llm.budget import LIMIT_FLAGS
 from drp._pipeline.evidence import Evidence
-from drp._pipeline.run import Run
+from drp._pipeline.run import RunContext
 from drp._pipeline.selection_caveats import selection_caveats
 from drp._pipeline.source_caveats import source_caveats
 from drp._records import Caveat, Claim, Report, Source
@@ -22,7 +22,7 @@ _ENOUGH_TO_SKEW = 4
 _OLD_YEARS = 3
 
 
-def caveats_for(run: Run, evidence: Evidence, report: Report) -> list[Caveat]:
+def caveats_for(run: RunContext, evidence: Evidence, report: Report) -> list[Caveat]:
     found = [
         *run.caveats,
         *source_caveats(run, evidence, report),
@@ -64,7 +64,7 @@ def open_questions(report: Report) -> list[str]:
     return [sub.text for sub in report.sub_queries if sub.coverage != "COMPLETE"] + report.draft.open_questions
 
 
-def _missing_models(run: Run) -> Iterator[Caveat]:
+def _missing_models(run: RunContext) -> Iterator[Caveat]:
     missing = (run.store.get(run.id, "searched_without") or {}) | run.models.missing
     if reasons := [missing[role] for role in ("embedder", "reranker") if role in missing]:
         brief = f"search ran {'by keyword alone' if len(reasons) == 2 else 'without one of its two models'}"
@@ -79,7 +79,7 @@ def _missing_models(run: Run) -> Iterator[Caveat]:
         yield Caveat(kind="failure", text=text, brief=brief)
 
 
-def _model_failures(run: Run) -> Iterator[Caveat]:
+def _model_failures(run: RunContext) -> Iterator[Caveat]:
     steps: dict[str, set[str]] = {}
     for step, reason in run.editor.failures if run.editor else []:
         steps.setdefault(reason, set()).add(step.replace("_", " "))
@@ -91,14 +91,14 @@ def _model_failures(run: Run) -> Iterator[Caveat]:
         yield Caveat(kind="failure", text=text, brief="some steps fell back to the extractive reasoner")
 
 
-def budget_caveats(run: Run) -> Iterator[Caveat]:
+def budget_caveats(run: RunContext) -> Iterator[Caveat]:
     for limit in sorted(run.budget.reached):
         fix = f"drp resume {run.id} with a higher {LIMIT_FLAGS[limit]}"
         text = f"The {limit} budget cut the work short. To go on: {fix}."
         yield Caveat(kind="limit", text=text, brief=f"the {limit} budget cut the work short")
 
 
-def _gaps(run: Run, evidence: Evidence, report: Report) -> Iterator[Caveat]:
+def _gaps(run: RunContext, evidence: Evidence, report: Report) -> Iterator[Caveat]:
     """Yield what keeps an answer from being whole."""
     if not report.answered:
         return
@@ -134,7 +134,7 @@ def _disputes(report: Report) -> Iterator[Caveat]:
         yield Caveat(kind="conflict", text=f"{capitalised(brief)}; the synthesis has both sides.", brief=brief)
 
 
-def _thin(run: Run, evidence: Evidence, report: Report) -> Iterator[Caveat]:
+def _thin(run: RunContext, evidence: Evidence, report: Report) -> Iterator[Caveat]:
     clusters = run.clusters(report.sources)
 
     def is_lone(claims: list[Claim]) -> bool:

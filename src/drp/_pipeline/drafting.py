@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from drp._pipeline.evidence import Evidence
 from drp._pipeline.exploring import shown
 from drp._pipeline.gaps import with_gaps_searched
-from drp._pipeline.run import Run
-from drp._reasoners import Refusal
+from drp._pipeline.run import RunContext
+from drp._reasoners import RefusedSentence
 from drp._records import Claim, Correction, Draft, Finding
 from drp._text.words import overlap, term_set
 from drp._verify.drafts import DraftReader, as_written, passage_id
@@ -17,7 +17,7 @@ _CANDIDATES = 2  # other passages that are offered for a refused sentence
 
 
 class Drafting:
-    def __init__(self, run: Run, evidence: Evidence) -> None:
+    def __init__(self, run: RunContext, evidence: Evidence) -> None:
         self._run, self._evidence = run, evidence
         first = next(iter(evidence.sub_queries))
         self._reader = DraftReader(evidence.verbs.passages, run.document, evidence.question.in_full, first)
@@ -49,7 +49,7 @@ class Drafting:
             if not (edits := {refused[number].id: text for number, text in wordings.items()}):
                 break
             logged = [_rewritten(claim, edits[claim.id]) for claim in refused if claim.id in edits]
-            draft = self._checked(self._reader.edited(draft, edits)).but(corrections=[*draft.corrections, *logged])
+            draft = self._checked(self._reader.edited(draft, edits)).replace(corrections=[*draft.corrections, *logged])
         return draft
 
     def revise(self, draft: Draft, edits: Sequence[tuple[str, str]]) -> Draft:
@@ -66,21 +66,21 @@ class Drafting:
             edited = self._checked(self._reader.edited(draft, {name: replacement}))
             if edited.findings and not any(map(is_refused, edited.claims)):
                 logged = Correction(sub_query=None, action="edited", reason="the last review asked for it")
-                draft = edited.but(corrections=[*draft.corrections, logged])
+                draft = edited.replace(corrections=[*draft.corrections, logged])
         return draft
 
     def _checked(self, draft: Draft) -> Draft:
         draft = with_gaps_searched(self._run, self._evidence, draft)
         return self._evidence.gate.checked(draft, self._run.editor)
 
-    def _refusal(self, claim: Claim, draft: Draft, passages: Sequence[Finding]) -> Refusal:
+    def _refusal(self, claim: Claim, draft: Draft, passages: Sequence[Finding]) -> RefusedSentence:
         cited = [each for each in self._evidence.verbs.passages.values() if is_cited(each, claim)]
         wanted = term_set(claim.in_full)
         others = sorted((f for f in passages if f not in cited), key=lambda f: -len(wanted & term_set(f.quote.text)))
         paragraph = [other.text for other in draft.claims if other.paragraph == claim.paragraph and not other.subject]
         around = f"A table's cell, in the row {claim.subject} and the column {claim.column}."
         read_as = "" if claim.in_full == claim.text else f" It was checked as “{claim.in_full}”"
-        return Refusal(
+        return RefusedSentence(
             sentence=as_written(claim),
             paragraph=around if claim.subject else " ".join(paragraph),
             fault=claim.reason + read_as,

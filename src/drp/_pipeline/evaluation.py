@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 from drp._pipeline.evidence import Evidence
 from drp._pipeline.repairs import REPAIRS
-from drp._pipeline.run import AT_HOME, Run
+from drp._pipeline.run import AT_HOME, RunContext
 from drp._pipeline.synthesis import with_draft
 from drp._records import Draft, Report, Score
 from drp._text.words import counted
 from drp._verify.relevance import RELEVANT
 
 
-def evaluate(run: Run, evidence: Evidence, report: Report) -> Report:
+def evaluate(run: RunContext, evidence: Evidence, report: Report) -> Report:
     """A score under 3 gets one repair, where rearranging the draft can mend it."""
     first = _scores(run, evidence, report)
     for name, score in first.items():
@@ -19,10 +19,10 @@ def evaluate(run: Run, evidence: Evidence, report: Report) -> Report:
             run.log.emit("repair", f"{name} scored {score.score}; trying a repair", criterion=name)
             if repair := REPAIRS.get(name):
                 report = with_draft(run, evidence, report, repair(evidence, report.draft))
-    return report.but(evaluation=_scores(run, evidence, report))
+    return report.replace(evaluation=_scores(run, evidence, report))
 
 
-def _scores(run: Run, evidence: Evidence, report: Report) -> dict[str, Score]:
+def _scores(run: RunContext, evidence: Evidence, report: Report) -> dict[str, Score]:
     scores = {name: criterion(run, evidence, report) for name, criterion in _CRITERIA.items()}
     for name, opinion in report.opinion.scores.items():
         if opinion < scores[name].score:
@@ -36,7 +36,7 @@ def _by_share(good: int, total: int, what: str) -> Score:
     return Score(score=score, counts=f"{good} of {total} {what}")
 
 
-def _coverage(run: Run, evidence: Evidence, report: Report) -> Score:
+def _coverage(run: RunContext, evidence: Evidence, report: Report) -> Score:
     def rated(sub_query: str) -> tuple[int, int, int]:
         claims = evidence.claims_on(sub_query, report.draft)
         classes = len({claim.source_class for claim in claims})
@@ -54,7 +54,7 @@ def _coverage(run: Run, evidence: Evidence, report: Report) -> Score:
     )
 
 
-def _provenance(run: Run, evidence: Evidence, report: Report) -> Score:
+def _provenance(run: RunContext, evidence: Evidence, report: Report) -> Score:
     claims, known = report.draft.claims, {source.id for source in report.sources}
     traceable = sum(
         bool(c.basis) or c.kind == "gap" or (bool(c.citations) and known >= {q.source for q in c.citations})
@@ -63,7 +63,7 @@ def _provenance(run: Run, evidence: Evidence, report: Report) -> Score:
     return _by_share(traceable, len(claims), "claims tagged and traceable")
 
 
-def _vault_first(run: Run, evidence: Evidence, report: Report) -> Score:
+def _vault_first(run: RunContext, evidence: Evidence, report: Report) -> Score:
     if "vault" not in run.sources:
         return Score(score=5, counts="no vault to consult")
     searches = [event.data for event in run.log.history() if event.kind == "search"]
@@ -81,19 +81,19 @@ def _vault_first(run: Run, evidence: Evidence, report: Report) -> Score:
     )
 
 
-def _contradictions(run: Run, evidence: Evidence, report: Report) -> Score:
+def _contradictions(run: RunContext, evidence: Evidence, report: Report) -> Score:
     conflicts = report.draft.conflicts
     weighed = sum(len(conflict.claims) > 1 and bool(conflict.note) for conflict in conflicts)
     return _by_share(weighed, len(conflicts), "conflicts shown with both sides and weighed")
 
 
-def _confabulation(run: Run, evidence: Evidence, report: Report) -> Score:
+def _confabulation(run: RunContext, evidence: Evidence, report: Report) -> Score:
     claims = report.draft.claims
     sound = sum(bool(c.reasoning) if c.source_class == "INFERRED" else c.check == "supported" for c in claims)
     return _by_share(sound, len(claims), "claims supported, or inferred with their reasoning")
 
 
-def _structure(run: Run, evidence: Evidence, report: Report) -> Score:
+def _structure(run: RunContext, evidence: Evidence, report: Report) -> Score:
     draft = report.draft
     placed = {*draft.summary, *draft.synthesis, *(name for section in draft.sections for name in section.claims)}
     lost = sum(claim.id not in placed for claim in draft.claims)
@@ -102,7 +102,7 @@ def _structure(run: Run, evidence: Evidence, report: Report) -> Score:
     return Score(score=score, counts=f"{'a' if has_summary else 'no'} summary; {counted(lost, 'claim')} in no section")
 
 
-def _scope(run: Run, evidence: Evidence, report: Report) -> Score:
+def _scope(run: RunContext, evidence: Evidence, report: Report) -> Score:
     """A passage is quoted for being near the best one, so this asks something else: does it answer by itself?"""
     claims = report.draft.findings
     relevant = sum(claim.relevance >= RELEVANT for claim in claims)
@@ -110,7 +110,7 @@ def _scope(run: Run, evidence: Evidence, report: Report) -> Score:
     return Score(score=score, counts=f"{relevant} of {len(claims)} statements relevant in their own right")
 
 
-def _calibration(run: Run, evidence: Evidence, report: Report) -> Score:
+def _calibration(run: RunContext, evidence: Evidence, report: Report) -> Score:
     levels = [claim.confidence for claim in report.draft.findings]
     thin = [sub for sub in evidence.sub_queries if len(evidence.claims_on(sub, report.draft)) == 1]
     flagged = any(caveat.kind == "thin" for caveat in report.caveats)
@@ -122,7 +122,7 @@ def _calibration(run: Run, evidence: Evidence, report: Report) -> Score:
     )
 
 
-def _actionability(run: Run, evidence: Evidence, report: Report) -> Score:
+def _actionability(run: RunContext, evidence: Evidence, report: Report) -> Score:
     if not report.answered:
         return Score(score=2, counts="there is no answer to act on")
     asked = {sub.id for sub in evidence.plan.sub_queries if sub.origin == "question"}
@@ -133,7 +133,7 @@ def _actionability(run: Run, evidence: Evidence, report: Report) -> Score:
     return Score(score=score, counts=f"the summary answers {len(met)} of {counted(len(asked), 'part')} of the question")
 
 
-_CRITERIA: dict[str, Callable[[Run, Evidence, Report], Score]] = {
+_CRITERIA: dict[str, Callable[[RunContext, Evidence, Report], Score]] = {
     "Coverage Completeness": _coverage,
     "Source Provenance Integrity": _provenance,
     "Vault-First Adherence": _vault_first,

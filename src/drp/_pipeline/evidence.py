@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from drp._pipeline.run import Run
+from drp._pipeline.run import RunContext
 from drp._pipeline.verbs import Audience, Verbs, audience_of
 from drp._pipeline.worker import unknown_to_all
 from drp._records import (
     Claim,
-    Condensed,
+    Consultation,
     Coverage,
     Dimension,
     Draft,
@@ -41,7 +41,7 @@ def _covers(finding: Finding, dimension: Dimension) -> bool:
 
 
 class Evidence:
-    def __init__(self, run: Run, question: Question, plan: Plan) -> None:
+    def __init__(self, run: RunContext, question: Question, plan: Plan) -> None:
         self.question, self.plan = question, plan
         self.sub_queries = {sub.id: sub for sub in plan.sub_queries}
         self.follow_ups = dict.fromkeys(self.sub_queries, 0)  # rounds
@@ -54,7 +54,7 @@ class Evidence:
         self._run = run
         self._found: dict[str, dict[tuple[str, int], Finding]] = {sub: {} for sub in self.sub_queries}
 
-    def add(self, sub_query: str, condensed: Condensed) -> int:
+    def add(self, sub_query: str, condensed: Consultation) -> int:
         """Merge a worker's findings. Returns how many are both new and relevant."""
         before = len(self.relevant(sub_query))
         self._unknown[sub_query] = unknown_to_all([self._unknown[sub_query], condensed.unknown_terms])
@@ -66,21 +66,21 @@ class Evidence:
                 self._found[sub_query][finding.place] = finding
         return len(self.relevant(sub_query)) - before
 
-    def add_leads(self, condensed: Condensed) -> None:
+    def add_leads(self, condensed: Consultation) -> None:
         """Take note of a language model's own search. What it found is evidence only once the model keeps it."""
         first = next(iter(self.sub_queries))
-        self.add(first, condensed.but(findings=[], corrections={}))
+        self.add(first, condensed.replace(findings=[], corrections={}))
 
     def choose(self, audience: Audience, chosen: Sequence[Finding]) -> None:
         """Put a writer's choice of evidence in the place of the local ranking's."""
         self.explored.add(audience)
         for found in self._found.values():
             found |= {
-                place: each.but(is_evidence=False) for place, each in found.items() if audience_of(each) == audience
+                place: each.replace(is_evidence=False) for place, each in found.items() if audience_of(each) == audience
             }
         for finding in chosen:
             relevance = max(finding.relevance, CLEAR_ANSWER)
-            self._found[finding.sub_query][finding.place] = finding.but(is_evidence=True, relevance=relevance)
+            self._found[finding.sub_query][finding.place] = finding.replace(is_evidence=True, relevance=relevance)
 
     @cached_property
     def gate(self) -> Gate:

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from drp._errors import BudgetError, SourceError
 from drp._pipeline.evidence import Evidence
-from drp._pipeline.run import Run
+from drp._pipeline.run import RunContext
 from drp._pipeline.verbs import Audience, audience_of
-from drp._reasoners import ResearchState, Shown, Step
+from drp._reasoners import ResearchState, ResearchStep, ShownPassage
 from drp._records import Finding
 from drp._sequences import round_robin
 from drp._text.words import shortened, word_count
@@ -21,18 +21,18 @@ _MOST_SEARCHES, _MOST_READS = 4, 4  # in one turn
 _WORDS_PER_READ = 1100
 
 
-def explore(run: Run, evidence: Evidence, audience: Audience) -> None:
+def explore(run: RunContext, evidence: Evidence, audience: Audience) -> None:
     """Let the model choose the evidence. If it fails or chooses nothing, the local ranking stands."""
     if run.editor and not evidence.question.is_listing:
         _Exploration(run, evidence, audience).run()
 
 
-def shown(run: Run, finding: Finding) -> Shown:
-    return Shown(passage_id(finding), place_of(finding), text_of_passage(finding, run.document(finding.source)))
+def shown(run: RunContext, finding: Finding) -> ShownPassage:
+    return ShownPassage(passage_id(finding), place_of(finding), text_of_passage(finding, run.document(finding.source)))
 
 
 class _Exploration:
-    def __init__(self, run: Run, evidence: Evidence, audience: Audience) -> None:
+    def __init__(self, run: RunContext, evidence: Evidence, audience: Audience) -> None:
         self._run, self._evidence, self._audience, self._verbs = run, evidence, audience, evidence.verbs
         subs = evidence.plan.sub_queries
         self._points = [(sub, name) for sub in subs for name in [each.name for each in sub.dimensions] or [""]]
@@ -70,13 +70,13 @@ class _Exploration:
             kept.append(f"{name}, for points {sorted(number + 1 for number in numbers)}: {summary}")
         return ResearchState(self._evidence.question, self._audience, points, kept, self._done, turns_left)
 
-    def _take(self, step: Step) -> None:
+    def _take(self, step: ResearchStep) -> None:
         self._seen.update(step.seen)
         for name, numbers in step.kept.items():
             if name in self._seen:
                 self._kept.setdefault(name, set()).update(n for n in numbers if 0 <= n < len(self._points))
 
-    def _act(self, step: Step) -> list[Finding]:
+    def _act(self, step: ResearchStep) -> list[Finding]:
         read = [self._read(target) for target in step.reads[:_MOST_READS]]
         queries = [text for text in dict.fromkeys(step.searches) if f"search: {text}" not in self._done]
         queries = queries[:_MOST_SEARCHES]
@@ -111,5 +111,5 @@ class _Exploration:
             passage, points = self._verbs.passages[name], [self._points[number] for number in sorted(numbers)]
             for sub in dict.fromkeys(sub.id for sub, _ in points):
                 covers = [dimension for other, dimension in points if other.id == sub]
-                chosen.append(passage.but(sub_query=sub, covers=covers))
+                chosen.append(passage.replace(sub_query=sub, covers=covers))
         return chosen

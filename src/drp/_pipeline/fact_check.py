@@ -4,9 +4,9 @@ from drp._documents.passages import excerpt_of, text_of
 from drp._errors import ModelUnavailableError
 from drp._pipeline.evidence import Evidence
 from drp._pipeline.fan_out import in_parallel
-from drp._pipeline.run import Run
+from drp._pipeline.run import RunContext
 from drp._pipeline.worker import consult
-from drp._records import Caveat, Claim, Condensed, Conflict, Draft, Finding, Query, SubQuery
+from drp._records import Caveat, Claim, Conflict, Consultation, Draft, Finding, Query, SubQuery
 from drp._text.phrases import noun_phrases
 from drp._text.words import counted, overlap, shortened, term_set
 from drp._verify.checking import Checker
@@ -22,7 +22,7 @@ _SURE = 0.9
 _AGAINST = "criticism evidence against"
 
 
-def with_counter_evidence(run: Run, evidence: Evidence, draft: Draft) -> Draft:
+def with_counter_evidence(run: RunContext, evidence: Evidence, draft: Draft) -> Draft:
     """What speaks against a finding joins it as the other side of a conflict, in its source's own words."""
     claims = {claim.id: claim for claim in draft.findings}
     leading = dict.fromkeys([*draft.summary, *(name for section in draft.sections for name in section.takeaway)])
@@ -37,14 +37,14 @@ def with_counter_evidence(run: Run, evidence: Evidence, draft: Draft) -> Draft:
             continue
         checked += any(not condensed.failed for condensed in brought)
         if rival:
-            evidence.add(rival.sub_query, Condensed(findings=[rival]))
+            evidence.add(rival.sub_query, Consultation(findings=[rival]))
             draft, opposed = _with_rival(run, evidence, draft, claim, rival), opposed + 1
     text = f"Counter-evidence was sought for {checked} of {counted(len(key), 'key finding')}, and found for {opposed}."
     run.caveats.append(Caveat(kind="scope", text=text))
     return draft
 
 
-def _search(run: Run, evidence: Evidence, claim: Claim) -> list[Condensed]:
+def _search(run: RunContext, evidence: Evidence, claim: Claim) -> list[Consultation]:
     """An outside query is made from an outside source's words, or else from the plan's. Never from the claim's,
     whose writer saw the vault."""
     sub, quote = evidence.sub_queries[claim.sub_query or ""], claim.citations[0]
@@ -61,7 +61,7 @@ def _search(run: Run, evidence: Evidence, claim: Claim) -> list[Condensed]:
     return [consult(run, question, point, names, asks[to]) for to, names in run.audiences(again=True).items()]
 
 
-def _rival(run: Run, claim: Claim, found: list[Finding]) -> Finding | None:
+def _rival(run: RunContext, claim: Claim, found: list[Finding]) -> Finding | None:
     own = {quote.source for quote in claim.citations}
     near = [
         finding
@@ -79,7 +79,7 @@ def _rival(run: Run, claim: Claim, found: list[Finding]) -> Finding | None:
     return None
 
 
-def _with_rival(run: Run, evidence: Evidence, draft: Draft, claim: Claim, rival: Finding) -> Draft:
+def _with_rival(run: RunContext, evidence: Evidence, draft: Draft, claim: Claim, rival: Finding) -> Draft:
     document = run.document(rival.source)
     sentences = document.between(rival.key_sentences[0], rival.quote.end)[:1]
     quote = document.quote(rival.source.id, sentences)
@@ -102,9 +102,9 @@ def _with_rival(run: Run, evidence: Evidence, draft: Draft, claim: Claim, rival:
             return draft
         other = admitted[0]
         sections = [
-            s.but(paragraphs=[*s.paragraphs, *([[other.id]] if s.sub_query == other.sub_query else [])])
+            s.replace(paragraphs=[*s.paragraphs, *([[other.id]] if s.sub_query == other.sub_query else [])])
             for s in draft.sections
         ]
-        draft = draft.but(claims=[*draft.claims, other], sections=sections)
+        draft = draft.replace(claims=[*draft.claims, other], sections=sections)
     is_known = any(other.id in conflict.claims for conflict in draft.conflicts)
-    return draft if is_known else draft.but(conflicts=[*draft.conflicts, Conflict(claims=[claim.id, other.id])])
+    return draft if is_known else draft.replace(conflicts=[*draft.conflicts, Conflict(claims=[claim.id, other.id])])

@@ -3,7 +3,7 @@
 from drp._pipeline.evidence import Evidence
 from drp._pipeline.refreshing import changes_since
 from drp._pipeline.repairs import drop_untraceable, is_answer, lead_with_answer
-from drp._pipeline.run import Run
+from drp._pipeline.run import RunContext
 from drp._pipeline.saving import save_report
 from drp._pipeline.synthesis import with_draft
 from drp._records import Caveat, Diagnostics, Draft, Report, Result
@@ -12,7 +12,7 @@ from drp._report import to_markdown
 _SHARED = ("run_id", "verdict", "open_questions", "sub_queries", "sources", "nearest", "outcome", "changes", "terrain")
 
 
-def finalise(run: Run, evidence: Evidence, report: Report) -> Result:
+def finalise(run: RunContext, evidence: Evidence, report: Report) -> Result:
     # The bibliography is made from the citations, so with these gone the two match in both directions.
     draft = drop_untraceable(evidence, report.draft)
     draft = run.checkpoint(
@@ -26,16 +26,16 @@ def finalise(run: Run, evidence: Evidence, report: Report) -> Result:
         run.caveats.append(Caveat(kind="checkpoint", text=text, brief="this may not answer the question as asked"))
     report = with_draft(run, evidence, report, draft)
     if run.request.kind == "refresh":
-        report = report.but(changes=changes_since(run, evidence, report))
+        report = report.replace(changes=changes_since(run, evidence, report))
     is_news = not report.changes or bool(report.changes.lost or report.changes.new)
-    return published(run, report, f"Reference — {report.topic}" if is_news else None).but(
+    return published(run, report, f"Reference — {report.topic}" if is_news else None).replace(
         plan=evidence.plan,
         assumptions=evidence.question.assumptions,
         diagnostics={name: run.diagnostics.get(name, Diagnostics()) for name in run.places},
     )
 
 
-def published(run: Run, report: Report, file_name: str | None) -> Result:
+def published(run: RunContext, report: Report, file_name: str | None) -> Result:
     """Stores the report, and saves it too unless it has no name or no answer."""
     run.keep("report", report)
     markdown, is_kept = to_markdown(report), run.request.persist and report.answered

@@ -4,7 +4,7 @@ from drp._documents import PARSER_VERSION
 from drp._errors import ModelUnavailableError
 from drp._pipeline.evidence import Evidence
 from drp._pipeline.fact_check import with_counter_evidence
-from drp._pipeline.run import Run
+from drp._pipeline.run import RunContext
 from drp._records import Caveat, Claim, Correction, Draft
 from drp._text.language import is_english
 from drp._text.words import counted, word_count
@@ -13,7 +13,7 @@ from drp._verify.conflicts import by_figures, compare, weigh
 from drp._verify.translations import is_faithful
 
 
-def gated(run: Run, evidence: Evidence, draft: Draft) -> Draft:
+def gated(run: RunContext, evidence: Evidence, draft: Draft) -> Draft:
     if not run.request.models:  # it is three times the size of all else that a keyless report needs
         run.models.never_downloaded.add("conflict_model")
     draft = _checked(run, evidence, draft)
@@ -23,11 +23,11 @@ def gated(run: Run, evidence: Evidence, draft: Draft) -> Draft:
             run.caveats.append(Caveat(kind="limit", text=f"Counter-evidence could not be judged: {reason}."))
     draft, sources = _within_cap(draft, run.request.max_words), evidence.sources
     clusters = run.clusters([sources[quote.source] for claim in draft.claims for quote in claim.citations])
-    claims = [claim.but(confidence=confidence_of(claim, draft, sources, clusters)) for claim in draft.claims]
-    return _translated(run, evidence, weigh(draft.but(claims=claims), sources, clusters))
+    claims = [claim.replace(confidence=confidence_of(claim, draft, sources, clusters)) for claim in draft.claims]
+    return _translated(run, evidence, weigh(draft.replace(claims=claims), sources, clusters))
 
 
-def _checked(run: Run, evidence: Evidence, draft: Draft) -> Draft:
+def _checked(run: RunContext, evidence: Evidence, draft: Draft) -> Draft:
     """What was settled without a model, because it failed, is not journalled, so a resumed run tries again."""
     plan, gate, editor = evidence.plan, evidence.gate, run.editor
     checker = gate.checker
@@ -81,7 +81,7 @@ def _words(draft: Draft) -> int:
     return written + sum(word_count(quote.quote) for quote in quoted)
 
 
-def _translated(run: Run, evidence: Evidence, draft: Draft) -> Draft:
+def _translated(run: RunContext, evidence: Evidence, draft: Draft) -> Draft:
     """Claims were written, and checked, in the language of their evidence."""
     language, question = evidence.plan.language, evidence.question.text
     into_english = language.lower() == "english" or (not language and is_english(question))
@@ -95,10 +95,10 @@ def _translated(run: Run, evidence: Evidence, draft: Draft) -> Draft:
     if left := sum(claim.text not in texts for claim in foreign):
         text = f"{counted(left, 'statement')} stayed in the evidence's language, for want of a faithful translation."
         run.caveats.append(Caveat(kind="limit", text=text))
-    return draft.but(claims=[_in_translation(claim, texts) for claim in draft.claims])
+    return draft.replace(claims=[_in_translation(claim, texts) for claim in draft.claims])
 
 
 def _in_translation(claim: Claim, texts: dict[str, str]) -> Claim:
     if (text := texts.get(claim.text, claim.text)) == claim.text:
         return claim
-    return claim.but(text=text, original=claim.text, reasoning=texts.get(claim.reasoning, claim.reasoning))
+    return claim.replace(text=text, original=claim.text, reasoning=texts.get(claim.reasoning, claim.reasoning))

@@ -4,7 +4,7 @@ import datetime
 import re
 from collections.abc import Sequence
 
-from drp._pipeline.run import Parked, Run
+from drp._pipeline.run import Parked, RunContext
 from drp._pipeline.selection import keep_home, with_selection
 from drp._records import Clarification, Question
 from drp._text.filters import without_filters
@@ -27,7 +27,7 @@ _SINCE = re.compile(rf"\bsince {_YEAR}\b", re.IGNORECASE)
 _ABOUT_WRITINGS = re.compile(r"\b(?:publish|writ|wrote|papers?|notes?|articles?|research|studies|literature)", re.I)
 
 
-def take_in(run: Run) -> Question:
+def take_in(run: RunContext) -> Question:
     if run.request.kind == "refresh":
         question = Question.model_validate(run.store.get(run.id, "question"))
     else:
@@ -36,12 +36,12 @@ def take_in(run: Run) -> Question:
     return question
 
 
-def was_told_to_go(run: Run) -> bool:
+def was_told_to_go(run: RunContext) -> bool:
     """Return whether "just go" was one of the user's answers."""
     return any(_JUST_GO.fullmatch(answer) for answer in run.store.get(run.id, "answers") or [])
 
 
-def _understood(run: Run) -> Question:
+def _understood(run: RunContext) -> Question:
     asked = without_filters(run.request.question) if run.request.filters else run.request.question
     asked = _JUST_GO.sub("", asked).rstrip(" ,;-–—") or run.request.question
     question = with_selection(run, _standing_alone(run, _with_window(run, Question(text=asked))))
@@ -56,17 +56,17 @@ def _understood(run: Run) -> Question:
     return question
 
 
-def _open_points(run: Run, text: str) -> list[Clarification]:
+def _open_points(run: RunContext, text: str) -> list[Clarification]:
     return run.reason(run.reasoner, "clarify", text, text, list[Clarification], lambda: run.reasoner.clarify(text))
 
 
-def _standing_alone(run: Run, question: Question) -> Question:
+def _standing_alone(run: RunContext, question: Question) -> Question:
     """A follow-up may lean on the question before it. A language model is told that one in any case."""
     if not (earlier := run.store.get(run.id, "follows")):
         return question
     leans = _leans_on(question.text, earlier)
     assumed = [f"The question follows up on “{earlier}”"] if leans or run.editor else []
-    return question.but(follows=earlier if leans else "", assumptions=[*question.assumptions, *assumed])
+    return question.replace(follows=earlier if leans else "", assumptions=[*question.assumptions, *assumed])
 
 
 def _leans_on(question: str, earlier: str) -> bool:
@@ -79,14 +79,14 @@ def _leans_on(question: str, earlier: str) -> bool:
     return points_back(proposition(question) or question) and not repeats_subject
 
 
-def _answers(run: Run, question: Question, questions: list[str]) -> Sequence[str]:
+def _answers(run: RunContext, question: Question, questions: list[str]) -> Sequence[str]:
     request = run.request
     if (given := run.store.get(run.id, "answers")) is not None:
         return list(given)
     if request.caller == "tmf" or request.yes or _JUST_GO.search(request.question):
         return []
     if run.parks:
-        run.keep("question", question.but(clarity="VAGUE", status="BLOCKED_ON_USER"))
+        run.keep("question", question.replace(clarity="VAGUE", status="BLOCKED_ON_USER"))
         raise Parked("answers", questions=questions)
     reply = run.ask_user(questions) if run.ask_user else None
     answers = [reply] if isinstance(reply, str) else list(reply or [])
@@ -100,7 +100,7 @@ def _clarified(question: Question, points: list[Clarification], replies: Sequenc
     # One answer to several questions is taken to speak to them all.
     answered = [bool(answers[0])] * len(points) if len(answers) == 1 else [*map(bool, answers), *[False] * len(points)]
     assumed = [point.assumption for point, done in zip(points, answered, strict=False) if not done]
-    return question.but(
+    return question.replace(
         clarity="VAGUE",
         status="COMPLETED" if any(answers) else "SKIPPED",
         answers=list(filter(None, answers)),
@@ -108,9 +108,9 @@ def _clarified(question: Question, points: list[Clarification], replies: Sequenc
     )
 
 
-def _with_window(run: Run, question: Question) -> Question:
+def _with_window(run: RunContext, question: Question) -> Question:
     if run.request.since or run.request.until:
-        return question.but(since=run.request.since, until=run.request.until)
+        return question.replace(since=run.request.since, until=run.request.until)
     if not (match := _RANGE.search(question.text) or _SINCE.search(question.text)):
         return question
     first, *last = sorted(int(year) for year in match.groups() if year)
@@ -121,4 +121,4 @@ def _with_window(run: Run, question: Question) -> Question:
     until = datetime.date(last[0], 12, 31) if ends else None
     span = f"{first} to {last[0]}" if ends else f"{first} or later"
     assumption = f"“{match[0]}” is read as a time window: dated sources have to be from {span}."
-    return question.but(since=datetime.date(first, 1, 1), until=until, assumptions=[assumption])
+    return question.replace(since=datetime.date(first, 1, 1), until=until, assumptions=[assumption])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from drp._pipeline.evidence import Evidence
 from drp._pipeline.fan_out import Round
-from drp._pipeline.run import Run
+from drp._pipeline.run import RunContext
 from drp._records import Caveat, Gap, Verdict
 from drp._text.words import counted
 
@@ -12,7 +12,7 @@ _ORDER = {"UNCOVERED": 0, "PARTIAL": 1, "COMPLETE": 2}
 
 
 def integrate(
-    run: Run, evidence: Evidence, before: Sequence[Gap], round_: Round, depth: int
+    run: RunContext, evidence: Evidence, before: Sequence[Gap], round_: Round, depth: int
 ) -> tuple[list[Gap], Verdict]:
     gaps = evidence.publish()
     verdict = decide(before, gaps, round_, is_follow_up=depth > 0)

@@ -3,11 +3,11 @@
 from drp._pipeline import evaluation, fan_out, finalisation, intake, integration, planning, synthesis
 from drp._pipeline.evidence import Evidence
 from drp._pipeline.reconnaissance import reconnoitre
-from drp._pipeline.run import Run
+from drp._pipeline.run import RunContext
 from drp._records import Result
 
 
-def run_protocol(run: Run) -> Result:
+def run_pipeline(run: RunContext) -> Result:
     """Raises Parked where the run has to wait for the user."""
     run.enter(1)
     question = intake.take_in(run)

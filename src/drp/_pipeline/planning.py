@@ -5,7 +5,7 @@ from typing import get_args
 
 from drp._errors import UsageError
 from drp._pipeline.intake import was_told_to_go
-from drp._pipeline.run import Parked, Run
+from drp._pipeline.run import Parked, RunContext
 from drp._pipeline.worker import consult
 from drp._records import Plan, Question, SourceName, SubQuery, Survey
 from drp._settings import ScholarName
@@ -18,7 +18,7 @@ MOST_SUB_QUERIES = 7
 _COVERED_SHARE = 0.5  # of the question's terms; the rest may be attribution
 
 
-def make_plan(run: Run, question: Question) -> Plan:
+def make_plan(run: RunContext, question: Question) -> Plan:
     if run.request.kind == "refresh" and not run.store.get(run.id, "edited_plan"):
         plan = _completed(run, Plan.model_validate(run.store.get(run.id, "proposed_plan")))
     elif edit := run.store.get(run.id, "edited_plan"):
@@ -44,7 +44,7 @@ def as_plan(edit: Plan | Sequence[str]) -> Plan:
     if not isinstance(edit, Plan):
         lines = edit.splitlines() if isinstance(edit, str) else edit
         edit = Plan(sub_queries=[SubQuery(text=text) for text in lines])
-    kept = [sub.but(text=flat(sub.text)) for sub in edit.sub_queries if sub.text.strip()]
+    kept = [sub.replace(text=flat(sub.text)) for sub in edit.sub_queries if sub.text.strip()]
     if not 0 < len(kept) <= MOST_SUB_QUERIES:
         raise UsageError(f"The edited plan has {len(kept)} sub-queries. Give it 1 to {MOST_SUB_QUERIES}.")
     seen = set()
@@ -55,10 +55,10 @@ def as_plan(edit: Plan | Sequence[str]) -> Plan:
         if wording in seen:
             raise UsageError(f"The sub-query “{sub.text}” is in the plan twice. Reword one, or drop it.")
         seen.add(wording)
-    return edit.but(sub_queries=kept)
+    return edit.replace(sub_queries=kept)
 
 
-def _propose(run: Run, question: Question) -> Plan:
+def _propose(run: RunContext, question: Question) -> Plan:
     survey = _survey(run, question)
     plan = run.reason(
         run.reasoner,
@@ -79,13 +79,15 @@ def _propose(run: Run, question: Question) -> Plan:
     )
     if run.reasoner is run.local and not run.is_vault_only and may_be_open(question.text):
         # One page or clipping would otherwise end the search on a question that has many answers.
-        plan = plan.but(sub_queries=[sub.but(sources_needed=2) if sub.is_whole else sub for sub in plan.sub_queries])
+        plan = plan.replace(
+            sub_queries=[sub.replace(sources_needed=2) if sub.is_whole else sub for sub in plan.sub_queries]
+        )
     plan = _completed(run, plan)
     run.keep("proposed_plan", plan)
     return plan
 
 
-def _survey(run: Run, question: Question) -> Survey:
+def _survey(run: RunContext, question: Question) -> Survey:
     """A language model's sub-queries can leave the machine, so it sees the vault only when nothing else is asked.
 
     The extractive planner takes only themes from it, and those stay home.
@@ -95,39 +97,39 @@ def _survey(run: Run, question: Question) -> Survey:
         return Survey()
     if run.stored or "vault" not in run.sources or not may_see_vault or clauses(question.in_full):
         return Survey()
-    whole = run.local.sub_query(question.in_full, question).but(id="survey")
+    whole = run.local.sub_query(question.in_full, question).replace(id="survey")
     findings = consult(run, question, whole, ["vault"]).findings
     return Survey(findings=findings, documents={f.source.digest: run.document(f.source) for f in findings})
 
 
-def _adopt(run: Run, question: Question, edit: Plan) -> Plan:
+def _adopt(run: RunContext, question: Question, edit: Plan) -> Plan:
     """The user's word stands: an edited plan is tested, but not repaired."""
     proposed = Plan.model_validate(run.store.get(run.id, "proposed_plan"))
     known = {sub.text: sub for sub in proposed.sub_queries}
 
     def filled(sub: SubQuery) -> SubQuery:
         if before := known.get(sub.text):  # a theme keeps its origin, or its words would leave the machine
-            return sub.but(origin=before.origin) if sub.dimensions or sub.sources_needed > 1 else before
+            return sub.replace(origin=before.origin) if sub.dimensions or sub.sources_needed > 1 else before
         return run.reasoner.sub_query(sub.text, question)  # any criterion that came with it was for other words
 
     subs = [filled(sub) for sub in edit.sub_queries]
-    plan = proposed.but(sub_queries=subs, reasons=["edited by the user"])
+    plan = proposed.replace(sub_queries=subs, reasons=["edited by the user"])
     return _completed(run, plan)
 
 
-def _completed(run: Run, plan: Plan) -> Plan:
-    numbered = [sub.but(id=f"q{n}") for n, sub in enumerate(plan.sub_queries, 1)]
-    subs = [sub.but(source_hints=_hints(run, sub)) for sub in numbered]
+def _completed(run: RunContext, plan: Plan) -> Plan:
+    numbered = [sub.replace(id=f"q{n}") for n, sub in enumerate(plan.sub_queries, 1)]
+    subs = [sub.replace(source_hints=_hints(run, sub)) for sub in numbered]
     stopping = [
         "every sub-query meets its coverage criterion",
         "a round of follow-ups makes no progress",
         f"{run.request.depth_cap} rounds of follow-ups have run",
     ]
     routes = {sub.id: ", ".join(ais) for sub in subs if (ais := run.route(sub)) and sub.origin != "vault"}
-    return plan.but(sub_queries=subs, stopping_criteria=stopping, ai_routes=routes)
+    return plan.replace(sub_queries=subs, stopping_criteria=stopping, ai_routes=routes)
 
 
-def _hints(run: Run, sub: SubQuery) -> list[str]:
+def _hints(run: RunContext, sub: SubQuery) -> list[str]:
     """The vault first, then what the planner ranked, as far as the run has it; failing that, all that it has."""
     if sub.origin == "vault":  # its words are the notes' own
         return ["vault"]
@@ -139,7 +141,7 @@ def _hints(run: Run, sub: SubQuery) -> list[str]:
     return list(dict.fromkeys([*(["vault"] if "vault" in run.sources else []), *ranked, *rest, *run.route(sub)]))
 
 
-def _reviewed(run: Run, question: Question, plan: Plan) -> Plan:
+def _reviewed(run: RunContext, question: Question, plan: Plan) -> Plan:
     request = run.request
     was_clarified = request.caller == "user" and question.status == "COMPLETED"
     is_due = request.review_plan or (was_clarified and not request.yes and not was_told_to_go(run))
@@ -167,11 +169,11 @@ def _faults(question: Question, plan: Plan, strays: list[SubQuery], lacking: lis
     return faults if is_whole else [*faults, "The plan leaves out part of the question."]
 
 
-def _repair(run: Run, question: Question, plan: Plan, strays: list[SubQuery], lacking: list[SubQuery]) -> Plan:
+def _repair(run: RunContext, question: Question, plan: Plan, strays: list[SubQuery], lacking: list[SubQuery]) -> Plan:
     subs = [*(sub for sub in plan.sub_queries if sub not in strays), *lacking][:MOST_SUB_QUERIES]
     if not _covers(question, subs):
         subs = [run.reasoner.sub_query(question.in_full, question), *subs][:MOST_SUB_QUERIES]
-    return plan.but(sub_queries=subs)
+    return plan.replace(sub_queries=subs)
 
 
 def _widens(question: Question, sub: SubQuery) -> bool:

@@ -3,12 +3,12 @@
 from drp._pipeline.evidence import Evidence
 from drp._pipeline.exploring import explore
 from drp._pipeline.fan_out import in_parallel
-from drp._pipeline.run import AT_HOME, Run
+from drp._pipeline.run import AT_HOME, RunContext
 from drp._pipeline.worker import consult
 from drp._records import Gap
 
 
-def reconnoitre(run: Run, evidence: Evidence) -> list[Gap]:
+def reconnoitre(run: RunContext, evidence: Evidence) -> list[Gap]:
     if home := [place for place in AT_HOME if place in run.places]:
         subs = evidence.plan.sub_queries
         results = in_parallel(run, lambda sub: consult(run, evidence.question, sub, home), subs)

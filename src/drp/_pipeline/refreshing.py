@@ -7,7 +7,7 @@ from typing import Literal
 
 from drp._errors import GoneError, SourceError
 from drp._pipeline.evidence import Evidence
-from drp._pipeline.run import Run
+from drp._pipeline.run import RunContext
 from drp._records import Changes, Claim, Document, Quote, Report, Revisited, Sentence, Source
 from drp._retrieval.work import Work
 from drp._text.words import capitalised, flat
@@ -20,11 +20,11 @@ _Reread = Mapping[str, Work | SourceError]  # by the earlier source's id
 _UNCHANGED = "Its source still has these words."
 
 
-def earlier_report(run: Run) -> Report:
+def earlier_report(run: RunContext) -> Report:
     return Report.model_validate(run.store.get(run.id, "earlier"))
 
 
-def changes_since(run: Run, evidence: Evidence, report: Report) -> Changes:
+def changes_since(run: RunContext, evidence: Evidence, report: Report) -> Changes:
     earlier, checker = earlier_report(run), Checker(run.models)
     sources = {source.id: source for source in earlier.sources}
     now = dict(zip(sources, all_at_once(lambda s: _reread(run, evidence, s), earlier.sources), strict=True))
@@ -45,7 +45,7 @@ def changes_since(run: Run, evidence: Evidence, report: Report) -> Changes:
     )
 
 
-def _reread(run: Run, evidence: Evidence, source: Source) -> Work | SourceError:
+def _reread(run: RunContext, evidence: Evidence, source: Source) -> Work | SourceError:
     if evidence.is_retracted(source):
         return GoneError("the paper was retracted")
     # An abstract or a record comes from a service and not from its address, so only a search brings it again.
@@ -59,7 +59,7 @@ def _reread(run: Run, evidence: Evidence, source: Source) -> Work | SourceError:
 
 
 def _fates(
-    run: Run, claim: Claim, sources: Mapping[str, Source], now: _Reread, checker: Checker
+    run: RunContext, claim: Claim, sources: Mapping[str, Source], now: _Reread, checker: Checker
 ) -> Iterator[tuple[Fate, Revisited]]:
     """Yield what became of a claim. Of an excerpt, each sentence that changed is judged alone."""
     cited = {quote.source: now[quote.source] for quote in claim.citations}
@@ -74,7 +74,7 @@ def _fates(
     is_blind |= any(work.source.extent != sources[name].extent for name, work in works.items())
     missing: Fate = "unchecked" if is_blind else "lost"
     if not works:
-        yield missing, whole.but(reason=_as_sentence(errors[0]))
+        yield missing, whole.replace(reason=_as_sentence(errors[0]))
         return
     before = {name: run.document(sources[name]) for name in works}
     cited_text = CitedText([(name, work.document, work.source.known_as) for name, work in works.items()])
@@ -82,11 +82,11 @@ def _fates(
     def judged(statement: Revisited, text: str) -> tuple[Fate, Revisited]:
         judgement = checker.check(text, cited_text)
         fates: dict[str, Fate] = {"supported": "holds", "unchecked": "unchecked"}
-        return fates.get(judgement.check, missing), statement.but(quote=judgement.quote, reason=judgement.reason)
+        return fates.get(judgement.check, missing), statement.replace(quote=judgement.quote, reason=judgement.reason)
 
     if not claim.excerpt:
         stands = not errors and all(_survives(q, before[q.source], works[q.source].document) for q in claim.citations)
-        yield ("holds", whole.but(reason=_UNCHANGED)) if stands else judged(whole, claim.original or claim.in_full)
+        yield ("holds", whole.replace(reason=_UNCHANGED)) if stands else judged(whole, claim.original or claim.in_full)
         return
     quote = claim.citations[0]
     old, new = before[quote.source], works[quote.source].document
@@ -95,13 +95,13 @@ def _fates(
     changed = [sentence for sentence in sentences if _wording(old, sentence) not in present]
     if len(changed) < len(sentences):
         rest = " ".join(sentence.text for sentence in sentences if sentence not in changed)
-        yield "holds", whole.but(text=rest if changed else whole.text, reason=_UNCHANGED)
+        yield "holds", whole.replace(text=rest if changed else whole.text, reason=_UNCHANGED)
     literals = {text for sentence in new.sentences for text in _inline_literals(sentence)}
     for sentence in changed:
         if _is_literal(old, sentence) or not literals.issuperset(_inline_literals(sentence)):
-            yield missing, whole.but(text=sentence.text, reason="Its source no longer has this code or formula.")
+            yield missing, whole.replace(text=sentence.text, reason="Its source no longer has this code or formula.")
         else:
-            yield judged(whole.but(text=sentence.text), sentence.text)
+            yield judged(whole.replace(text=sentence.text), sentence.text)
 
 
 def _is_literal(document: Document, sentence: Sentence) -> bool:
@@ -145,7 +145,7 @@ def _stands_in(quote: Quote, document: Document) -> bool:
     return False
 
 
-def _new(run: Run, report: Report, shown: Sequence[str]) -> tuple[list[str], list[Revisited]]:
+def _new(run: RunContext, report: Report, shown: Sequence[str]) -> tuple[list[str], list[Revisited]]:
     """Return the claims with words that the earlier run read nowhere, and `Changes.added`.
 
     `shown` are the new wordings of earlier statements, which are reported as such.
@@ -191,7 +191,7 @@ def _new(run: Run, report: Report, shown: Sequence[str]) -> tuple[list[str], lis
     return new, added
 
 
-def _is_untouched(run: Run, source: Source) -> bool:
+def _is_untouched(run: RunContext, source: Source) -> bool:
     """Return whether it is a note whose file has stayed as it was since before the earlier run."""
     if source.source_class != "VAULT":
         return False

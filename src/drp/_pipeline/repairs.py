@@ -13,7 +13,9 @@ def lead_with_answer(evidence: Evidence, draft: Draft) -> Draft:
         return draft
     lead = max(answers, key=lambda claim: claim.relevance)
     moved = Correction.of(lead, "moved", "the summary has to open with the answer")
-    return draft.but(summary=list(dict.fromkeys([lead.id, *draft.summary])), corrections=[*draft.corrections, moved])
+    return draft.replace(
+        summary=list(dict.fromkeys([lead.id, *draft.summary])), corrections=[*draft.corrections, moved]
+    )
 
 
 def is_answer(evidence: Evidence, claim: Claim) -> bool:

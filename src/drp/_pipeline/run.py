@@ -46,7 +46,7 @@ class Parked(Exception):
 
 
 @dataclass
-class Run:
+class RunContext:
     id: str
     date: datetime.date
     request: Request

@@ -4,13 +4,13 @@ import glob
 from pathlib import Path
 
 from drp._files import create_numbered, is_read_only, replace_file, safe_stem
-from drp._pipeline.run import Run
+from drp._pipeline.run import RunContext
 from drp._records import digest
 
 NOT_SAVED = "The report could not be saved"
 
 
-def save_report(run: Run, name: str, markdown: str) -> str | None:
+def save_report(run: RunContext, name: str, markdown: str) -> str | None:
     """The report's path, or None where it could not be saved and stays in the run store."""
     folder = Path(run.request.report_folder)
     try:
@@ -28,7 +28,7 @@ def save_report(run: Run, name: str, markdown: str) -> str | None:
     return path
 
 
-def _save(run: Run, folder: Path, name: str, content: bytes) -> str:
+def _save(run: RunContext, folder: Path, name: str, content: bytes) -> str:
     """A question of a batch has one report, so a new try takes the place of the last, unless that was edited."""
     written = run.store.get(run.id, "written") or []
     run.keep("written", [*written, digest(content)])  # a worker that has lost the run gets no further

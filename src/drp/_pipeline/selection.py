@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from drp._documents import SUFFIXES
 from drp._errors import EmptyVaultError
-from drp._pipeline.run import Run
+from drp._pipeline.run import RunContext
 from drp._pipeline.worker import consult
 from drp._records import Filter, Period, Question, Selection, Source
 from drp._sources.vault import Vault
@@ -21,24 +21,24 @@ _YEAR_DAYS = 365
 _EXAMPLES = 5
 
 
-def with_selection(run: Run, question: Question) -> Question:
+def with_selection(run: RunContext, question: Question) -> Question:
     vault = run.sources.get("vault")
     if not isinstance(vault, Vault) or clauses(question.text):  # in a chain of clauses, a date belongs to only one
         return question
     asked = without_filters(run.request.question, keeps_names=False) if run.request.filters else question.text
     period = period_asked(asked, run.date)
     if document := _document(run, vault, asked, period):
-        return question.but(selection=Selection(document=document.location, is_listing=True), follows="")
+        return question.replace(selection=Selection(document=document.location, is_listing=True), follows="")
     if period:
         question = _with_period(run, vault, question, period, _subject(without_period(asked, period)))
     elif run.request.filters and not _subject(asked) and not question.follows:
-        question = question.but(selection=Selection(is_listing=True))
+        question = question.replace(selection=Selection(is_listing=True))
     elif period := period_asked(question.follows, run.date):
         question = _with_period(run, vault, question, period, words(asked))
     return question
 
 
-def keep_home(run: Run, question: Question) -> None:
+def keep_home(run: RunContext, question: Question) -> None:
     """Set aside the sources that cannot keep to the selection, or that must not learn a note's name."""
     names_note = any(each.names_note for each in run.request.filters)
     if "vault" in run.sources and (names_note or question.is_listing):
@@ -52,7 +52,7 @@ def _subject(text: str) -> list[str]:
     return [word for word in subject_words(text, ENGLISH) if word.lower() not in framing]
 
 
-def _with_period(run: Run, vault: Vault, question: Question, period: Period, subject: Sequence[str]) -> Question:
+def _with_period(run: RunContext, vault: Vault, question: Question, period: Period, subject: Sequence[str]) -> Question:
     """A date may say when something was written, or be what it is about. Only the vault can show which."""
     is_own = asks_about_oneself(question.text)
     dated_by = _dated_by(run, vault, period)
@@ -61,28 +61,28 @@ def _with_period(run: Run, vault: Vault, question: Question, period: Period, sub
         return question
     if not subject:
         selection = Selection(period=period, has_mentions=not (is_own and is_dated), is_listing=True)
-        return question.but(selection=selection, follows="")
+        return question.replace(selection=selection, follows="")
     # What happened in a year is as often told in a later note, so only a journal is kept to one.
     if period.days >= _YEAR_DAYS and not (is_own and "entry" in dated_by):
         return question
     selection = Selection(period=period, has_mentions=True)
-    if _is_answered(run, question.but(selection=selection)):
-        return question.but(selection=selection)
+    if _is_answered(run, question.replace(selection=selection)):
+        return question.replace(selection=selection)
     if is_dated and _is_only_verb(without_period(question.text, period), is_own):
-        return question.but(selection=Selection(period=period, is_listing=True, is_guess=True))
+        return question.replace(selection=Selection(period=period, is_listing=True, is_guess=True))
     if not is_own:
         note = f"“{period.text}” is part of the subject, since no note dated {period} answers the question."
-        return question.but(assumptions=[*question.assumptions, note])
-    return question.but(selection=selection.but(has_undated=True))
+        return question.replace(assumptions=[*question.assumptions, note])
+    return question.replace(selection=selection.replace(has_undated=True))
 
 
-def _dated_by(run: Run, vault: Vault, period: Period) -> set[str]:
+def _dated_by(run: RunContext, vault: Vault, period: Period) -> set[str]:
     """A step, so that a resumed run reads the question as it did before, whatever has been written since."""
     return set(run.journal.step("dates", str(period), period, list[str], lambda: vault.dated_by(period)))
 
 
-def _is_answered(run: Run, question: Question) -> bool:
-    whole = run.local.sub_query(question.text, question).but(id="survey")
+def _is_answered(run: RunContext, question: Question) -> bool:
+    whole = run.local.sub_query(question.text, question).replace(id="survey")
     return any(finding.is_evidence for finding in consult(run, question, whole, ["vault"]).findings)
 
 
@@ -94,7 +94,7 @@ def _is_only_verb(question: str, is_own: bool) -> bool:
     return is_own and len(subject) == 1 and typed[typed.index(subject[0]) - 1] in ("i", "we")
 
 
-def _document(run: Run, vault: Vault, asked: str, period: Period | None) -> Source | None:
+def _document(run: RunContext, vault: Vault, asked: str, period: Period | None) -> Source | None:
     """Return the one file that the question asks to have summarised. Raises EmptyVaultError where it is unclear."""
     typed = set(words(asked.lower()))
     wants_summary = bool(typed & SUMMARY_WORDS)
@@ -135,7 +135,7 @@ def _by_file_name(vault: Vault, asked: str, file_name: str, wants_summary: bool)
     return _single([note for note in matches[name] if note.location.casefold() == name] or matches[name])
 
 
-def _only_candidate(run: Run, notes: Sequence[Source], typed: set[str]) -> Source | None:
+def _only_candidate(run: RunContext, notes: Sequence[Source], typed: set[str]) -> Source | None:
     """Return what "this paper" can mean: the earlier run's best source, or the one paper within the filters."""
     earlier = run.store.get(run.request.parent, "result") if run.request.parent and run.stored else None
     cited = [note for source in (earlier["sources"] if earlier else []) for note in notes if note.id == source["id"]]

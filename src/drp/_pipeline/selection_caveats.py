@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from drp._pipeline.evidence import Evidence
-from drp._pipeline.run import Run
+from drp._pipeline.run import RunContext
 from drp._records import Caveat, Report, Selection
 from drp._retrieval.listing import MOST_PASSAGES
 from drp._text.filters import described
 from drp._text.words import capitalised
 
 
-def selection_caveats(run: Run, evidence: Evidence, report: Report) -> Iterator[Caveat]:
+def selection_caveats(run: RunContext, evidence: Evidence, report: Report) -> Iterator[Caveat]:
     selection = evidence.question.selection or Selection()
     if selection.document:
         yield _scope(f"only the main passages of {selection.document} are given, in its own order", is_brief=False)

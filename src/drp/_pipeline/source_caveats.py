@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from drp._pipeline.evidence import Evidence
-from drp._pipeline.run import Run
+from drp._pipeline.run import RunContext
 from drp._records import Caveat, Diagnostics, Report
 from drp._sources.vault import Vault
 from drp._text.words import counted, listed, shortened
@@ -17,7 +17,7 @@ _PARTLY_READ = {
 _NAMES = {"web": "the web", "scholar": "the scholarly record", "vault": "a vault"}
 
 
-def source_caveats(run: Run, evidence: Evidence, report: Report) -> list[Caveat]:
+def source_caveats(run: RunContext, evidence: Evidence, report: Report) -> list[Caveat]:
     return [
         *failures(run.diagnostics),
         *_unread(run),
@@ -45,7 +45,7 @@ def failures(diagnostics: Mapping[str, Diagnostics]) -> Iterator[Caveat]:
             yield Caveat(kind="limit", text=text, brief="some search services failed")
 
 
-def _unread(run: Run) -> Iterator[Caveat]:
+def _unread(run: RunContext) -> Iterator[Caveat]:
     """Without their addresses: a report names no location that was not retrieved."""
     unread = {url: reason for record in run.diagnostics.values() for url, reason in record.unread.items()}
     tally = Counter(reason.partition(" (Wayback")[0] for reason in unread.values())
@@ -54,7 +54,7 @@ def _unread(run: Run) -> Iterator[Caveat]:
         yield Caveat(kind="limit", text=f"{counted(len(unread), 'page')} could not be read: {reasons}.")
 
 
-def _gone(run: Run, report: Report) -> Iterator[Caveat]:
+def _gone(run: RunContext, report: Report) -> Iterator[Caveat]:
     """A resumed run replays its searches, and so may quote a note that has been deleted since."""
     vault = run.sources.get("vault")
     notes = [source for source in report.sources if source.source_class == "VAULT"]
@@ -86,7 +86,7 @@ def _partly_read(report: Report) -> Iterator[Caveat]:
         yield Caveat(kind="thin", text=text, brief="some statements are only an AI's word")
 
 
-def _scope(run: Run, evidence: Evidence) -> Iterator[Caveat]:
+def _scope(run: RunContext, evidence: Evidence) -> Iterator[Caveat]:
     if run.is_vault_only:
         yield Caveat(
             kind="scope", text="Only the vault was searched, so this is only as complete and right as the notes."

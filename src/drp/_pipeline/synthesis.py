@@ -6,7 +6,7 @@ from drp._pipeline.caveats import caveats_for, open_questions
 from drp._pipeline.drafting import Drafting
 from drp._pipeline.evidence import Evidence
 from drp._pipeline.gating import gated
-from drp._pipeline.run import Run
+from drp._pipeline.run import RunContext
 from drp._pipeline.topic import report_topic
 from drp._records import Caveat, Draft, Finding, Gap, NearSource, Opinion, Report, Section, SubQueryOutcome, Verdict
 from drp._report import to_markdown
@@ -21,7 +21,7 @@ _SOURCE_NAMES = {"web": "the web", "scholar": "papers", "api_ai": "outside AIs",
 
 
 def synthesise(
-    run: Run, evidence: Evidence, gaps: Sequence[Gap], verdict: Verdict, depth: int, markdown: str = ""
+    run: RunContext, evidence: Evidence, gaps: Sequence[Gap], verdict: Verdict, depth: int, markdown: str = ""
 ) -> Report:
     """`markdown` is an agent's draft, which takes the place of drp's own."""
     report = _empty_report(run, evidence, gaps, verdict, depth)
@@ -30,14 +30,14 @@ def synthesise(
         draft = gated(run, evidence, Drafting(run, evidence).check(markdown))
     elif evidence.answered:
         written, opinion = _by_model(run, evidence, report)
-        report = report.but(opinion=opinion)
+        report = report.replace(opinion=opinion)
         draft = gated(run, evidence, written or _extracted(run, evidence))
     if verdict == "CONVERGED" and not draft.findings:
-        report = report.but(verdict="CONVERGED_WITH_GAPS")
+        report = report.replace(verdict="CONVERGED_WITH_GAPS")
     return with_draft(run, evidence, report, draft)
 
 
-def _by_model(run: Run, evidence: Evidence, report: Report) -> tuple[Draft | None, Opinion]:
+def _by_model(run: RunContext, evidence: Evidence, report: Report) -> tuple[Draft | None, Opinion]:
     """Return a language model's draft after its last review, or None if the extractive reasoner has to write."""
     if not run.editor:
         return None, Opinion()
@@ -49,15 +49,15 @@ def _by_model(run: Run, evidence: Evidence, report: Report) -> tuple[Draft | Non
         text = "Nothing that the language model wrote passed the check, so the extractive reasoner wrote the report."
         run.caveats.append(Caveat(kind="failure", text=text, brief="the language model's draft failed the check"))
         extracted = _extracted(run, evidence)
-        return extracted.but(corrections=[*draft.corrections, *extracted.corrections]), Opinion()
+        return extracted.replace(corrections=[*draft.corrections, *extracted.corrections]), Opinion()
     if not draft.findings:  # it found that the passages do not answer the question
-        return draft.but(claims=[]).without({}), Opinion()
-    rendered = to_markdown(with_draft(run, evidence, report, draft).but(language="en"))
+        return draft.replace(claims=[]).without({}), Opinion()
+    rendered = to_markdown(with_draft(run, evidence, report, draft).replace(language="en"))
     review = run.editor.review(evidence.question, rendered[rendered.index("\n## ") :].partition("\n## Caveats")[0])
     return drafting.revise(draft, review.edits), review.opinion
 
 
-def _empty_report(run: Run, evidence: Evidence, gaps: Sequence[Gap], verdict: Verdict, depth: int) -> Report:
+def _empty_report(run: RunContext, evidence: Evidence, gaps: Sequence[Gap], verdict: Verdict, depth: int) -> Report:
     outcomes = [
         SubQueryOutcome(
             id=gap.sub_query,
@@ -83,22 +83,22 @@ def _empty_report(run: Run, evidence: Evidence, gaps: Sequence[Gap], verdict: Ve
     )
 
 
-def with_draft(run: Run, evidence: Evidence, report: Report, draft: Draft) -> Report:
+def with_draft(run: RunContext, evidence: Evidence, report: Report, draft: Draft) -> Report:
     """The report around a draft: everything that has to change when the draft does."""
     known = evidence.sources
     cited = dict.fromkeys(quote.source for claim in draft.claims for quote in claim.citations)
-    report = report.but(
+    report = report.replace(
         draft=draft, sources=[known[source] for source in cited if source in known], nearest=_nearest(evidence, cited)
     )
-    return report.but(caveats=caveats_for(run, evidence, report), open_questions=open_questions(report))
+    return report.replace(caveats=caveats_for(run, evidence, report), open_questions=open_questions(report))
 
 
-def _extracted(run: Run, evidence: Evidence) -> Draft:
+def _extracted(run: RunContext, evidence: Evidence) -> Draft:
     inputs = evidence.question, evidence.plan, _findings(run, evidence), run.request.max_words
     return run.reason(run.local, "write", evidence.question.text, list(inputs), Draft, lambda: run.local.write(*inputs))
 
 
-def _findings(run: Run, evidence: Evidence) -> list[Finding]:
+def _findings(run: RunContext, evidence: Evidence) -> list[Finding]:
     """Return the best findings of each sub-query in turn, as far as a writer can use them."""
     words = EVIDENCE_BUDGET * max(run.request.max_words, 1000)
     kept: list[Finding] = []
@@ -110,7 +110,7 @@ def _findings(run: Run, evidence: Evidence) -> list[Finding]:
     return kept
 
 
-def _searched(run: Run) -> list[str]:
+def _searched(run: RunContext) -> list[str]:
     names = {"vault": counted(run.notes, "note")} | _SOURCE_NAMES
     return [
         name for source, name in names.items() if (tally := run.diagnostics.get(source)) and tally.asked > tally.failed

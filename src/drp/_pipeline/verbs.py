@@ -7,9 +7,9 @@ from typing import Literal
 
 from drp._documents import PARSER_VERSION
 from drp._errors import SourceError
-from drp._pipeline.run import AT_HOME, Place, Run
+from drp._pipeline.run import AT_HOME, Place, RunContext
 from drp._pipeline.worker import consult
-from drp._records import Condensed, Finding, Query, Question, Source, SubQuery
+from drp._records import Consultation, Finding, Query, Question, Source, SubQuery
 from drp._retrieval.work import Work
 from drp._sources.vault import Vault
 from drp._verify.drafts import passage_id
@@ -32,7 +32,7 @@ class Opened:
 
 
 class Verbs:
-    def __init__(self, run: Run, question: Question, sub_query: str) -> None:
+    def __init__(self, run: RunContext, question: Question, sub_query: str) -> None:
         """New passages are filed under `sub_query`."""
         self._run, self._question, self._sub_query = run, question, sub_query
         self.passages: dict[str, Finding] = {}
@@ -47,7 +47,7 @@ class Verbs:
             return [place for place in AT_HOME if place in self._run.places]
         return list(self._run.audiences(again=True).get("outside", []))
 
-    def search(self, text: str, audience: Audience) -> Condensed:
+    def search(self, text: str, audience: Audience) -> Consultation:
         run, sub = self._run, SubQuery(id=self._sub_query, text=text)
         found = consult(run, self._question, sub, self.places(audience), Query(text=text))
         self.add(found.findings)
@@ -68,7 +68,7 @@ class Verbs:
             raise SourceError("there is no such passage or note")
         work = Work(source, self._run.document(source))
         origin = "vault" if audience == "vault" else "web"
-        findings = [self._finding(work, number).but(origin=origin) for number in _quotable(work)]
+        findings = [self._finding(work, number).replace(origin=origin) for number in _quotable(work)]
         self.add(findings)
         first = next((n for n, each in enumerate(findings) if each.quote.heading.casefold() == heading.casefold()), 0)
         links = [link for each in work.passages for link in each.links] if audience == "vault" else []

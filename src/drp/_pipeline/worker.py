@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from drp._documents import PARSER_VERSION
 from drp._errors import BudgetError, SourceError
-from drp._pipeline.run import AT_HOME, Place, Run
-from drp._records import Condensed, Diagnostics, Finding, Hits, Query, Question, Reading, SubQuery
+from drp._pipeline.run import AT_HOME, Place, RunContext
+from drp._records import Consultation, Diagnostics, Finding, Hits, Query, Question, Retrieved, SubQuery
 from drp._sequences import round_robin
 from drp._text.words import counted
 from drp._threads import all_at_once
@@ -15,31 +15,31 @@ _counting = threading.Lock()
 
 
 def consult(
-    run: Run,
+    run: RunContext,
     question: Question,
     sub_query: SubQuery,
     sources: Sequence[Place],
     query: Query | None = None,
-) -> Condensed:
+) -> Consultation:
     """Without a `query`, the sub-query is asked as it stands. A failure is counted, and finds nothing.
 
     `sources` are at home or outside, never both: what is read together can get mixed.
     """
     assert sub_query.origin != "vault" or sources[0] in AT_HOME
     hints = [hint for hint in sub_query.source_hints if hint not in run.sources and sources[0] not in AT_HOME]
-    query = (query or _as_it_stands(sub_query, question)).but(
+    query = (query or _as_it_stands(sub_query, question)).replace(
         context=question.in_full, since=question.since, until=question.until, hints=hints
     )
     if sources[0] in AT_HOME:
-        query = query.but(selection=question.selection)
+        query = query.replace(selection=question.selection)
     answers = zip(sources, all_at_once(lambda name: _search(run, name, sub_query, query), sources), strict=True)
     if not (found := {name: hits for name, hits in answers if hits}):
-        return Condensed(failed=True)
+        return Consultation(failed=True)
     hits = _in_turn(list(found.values()))
 
     def condense() -> list[Finding]:
         documents = {hit.source.digest: run.document(hit.source) for hit in hits.hits}
-        return run.local.condense(question, sub_query, Reading(query=query, hits=hits, documents=documents))
+        return run.local.condense(question, sub_query, Retrieved(query=query, hits=hits, documents=documents))
 
     findings = run.reason(
         run.local, "condense", query.text, [question, sub_query, query, hits], list[Finding], condense
@@ -48,7 +48,7 @@ def consult(
     findings = [_placed(finding, origins[finding.source.id]) for finding in findings]
     if titles := list(dict.fromkeys(finding.source.title for finding in findings if finding.is_evidence)):
         run.log.emit("found", f"Evidence in {counted(len(titles), 'source')}", sub_query=sub_query.id, sources=titles)
-    return Condensed(
+    return Consultation(
         findings=findings, unknown_terms=hits.unknown_terms, corrections=hits.corrections, retracted=hits.retracted
     )
 
@@ -62,7 +62,7 @@ def _as_it_stands(sub: SubQuery, question: Question) -> Query:
 
 def _placed(finding: Finding, origin: Place) -> Finding:
     """What an earlier run stored may have come from the vault, and so is kept home too."""
-    return finding.but(origin="vault" if origin in AT_HOME else origin)
+    return finding.replace(origin="vault" if origin in AT_HOME else origin)
 
 
 def _in_turn(answers: list[Hits]) -> Hits:
@@ -82,7 +82,7 @@ def unknown_to_all(searches: Iterable[list[str] | None]) -> list[str] | None:
     return [term for term in lists[0] if all(term in terms for terms in lists)] if lists else None
 
 
-def _search(run: Run, name: Place, sub_query: SubQuery, query: Query) -> Hits | None:
+def _search(run: RunContext, name: Place, sub_query: SubQuery, query: Query) -> Hits | None:
     def search() -> Hits:
         # The first search at home is always made, so that there is something to report.
         if name not in AT_HOME or name in run.diagnostics:
@@ -105,12 +105,12 @@ def _search(run: Run, name: Place, sub_query: SubQuery, query: Query) -> Hits | 
         _count(run, name, sub_query, Hits(failures=getattr(error, "reasons", [str(error)])), failed=True)
         return None
     run.withheld.update(hit.source.id for hit in hits.hits if not run.may_read(hit.source))
-    hits = hits.but(hits=[hit for hit in hits.hits if hit.source.id not in run.withheld])
+    hits = hits.replace(hits=[hit for hit in hits.hits if hit.source.id not in run.withheld])
     _count(run, name, sub_query, hits)
     return hits
 
 
-def _count(run: Run, source: str, sub_query: SubQuery, hits: Hits, failed: bool = False) -> None:
+def _count(run: RunContext, source: str, sub_query: SubQuery, hits: Hits, failed: bool = False) -> None:
     with _counting:
         so_far = run.diagnostics.get(source, Diagnostics())
         this = Diagnostics(asked=1, found=len(hits.hits), failed=int(failed), errors=hits.failures, unread=hits.unread)

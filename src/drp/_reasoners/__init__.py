@@ -15,7 +15,7 @@ from drp._records import (
     Plan,
     Query,
     Question,
-    Reading,
+    Retrieved,
     SubQuery,
     Survey,
 )
@@ -23,7 +23,7 @@ from drp._verify.judging import Judge
 
 
 @dataclass(frozen=True)
-class Shown:
+class ShownPassage:
     """A passage as a model sees it."""
 
     id: str
@@ -44,7 +44,7 @@ class ResearchState:
 
 
 @dataclass(frozen=True)
-class Step:
+class ResearchStep:
     """What a model made of one turn."""
 
     seen: list[str]  # ids of the passages that fitted its prompt
@@ -55,16 +55,16 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Refusal:
+class RefusedSentence:
     sentence: str
     paragraph: str
     fault: str
-    cited: list[Shown]
-    candidates: list[Shown]
+    cited: list[ShownPassage]
+    candidates: list[ShownPassage]
 
 
 @dataclass(frozen=True)
-class Review:
+class EditorReview:
     opinion: Opinion
     edits: list[tuple[str, str]]  # a sentence, and what is to stand in its place
 
@@ -93,7 +93,7 @@ class Planner(Protocol):
 class Reasoner(Planner, Protocol):
     """Does every step without a language model."""
 
-    def condense(self, question: Question, sub_query: SubQuery, reading: Reading) -> list[Finding]: ...
+    def condense(self, question: Question, sub_query: SubQuery, reading: Retrieved) -> list[Finding]: ...
 
     def follow_up(self, sub_query: SubQuery, gap: Gap, findings: Sequence[Finding]) -> list[Query]:
         """Queries that could close the gap, the most promising first."""
@@ -116,12 +116,14 @@ class Editor(Judge, Protocol):
     def review_plan(self, question: Question, plan: Plan) -> tuple[list[SubQuery], list[SubQuery]]:
         """The sub-queries that are beside the point, and those that the plan lacks."""
 
-    def research(self, state: ResearchState, passages: Sequence[Shown]) -> Step | None: ...
+    def research(self, state: ResearchState, passages: Sequence[ShownPassage]) -> ResearchStep | None: ...
 
-    def write(self, question: Question, passages: Sequence[Shown], lacking: Sequence[str], max_words: int) -> str:
+    def write(
+        self, question: Question, passages: Sequence[ShownPassage], lacking: Sequence[str], max_words: int
+    ) -> str:
         """Return a draft in Markdown, or nothing if it failed."""
 
-    def repair(self, refusals: Sequence[Refusal]) -> dict[int, str]:
+    def repair(self, refusals: Sequence[RefusedSentence]) -> dict[int, str]:
         """Return new Markdown for each sentence, by its place in the list."""
 
-    def review(self, question: Question, report: str) -> Review: ...
+    def review(self, question: Question, report: str) -> EditorReview: ...

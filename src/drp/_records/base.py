@@ -13,9 +13,13 @@ Progress = Callable[[str, int, int | None], None]
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
-    def but(self, **changes: Any) -> Self:
-        """A copy with some fields changed."""
+    def replace(self, **changes: Any) -> Self:
+        """Return a copy with some fields changed."""
         return self.model_copy(update=changes)
+
+    def but(self, **changes: Any) -> Self:
+        """The name under which the public records first offered `replace`."""
+        return self.replace(**changes)
 
 
 def is_none(value: object) -> bool:

@@ -41,7 +41,7 @@ class Finding(Record):
         return self.source.id, self.quote.start
 
 
-class Condensed(Record):
+class Consultation(Record):
     """What a worker brings back from one query."""
 
     findings: list[Finding] = []

@@ -26,9 +26,9 @@ class Table(Record):
 
     def replacing(self, cell: Callable[[str], str]) -> "Table | None":
         """Return the table with each claim's id mapped, less the rows in which nothing passed the check."""
-        rows = [row.but(cells=[cell(each) if _is_claim(each) else each for each in row.cells]) for row in self.rows]
+        rows = [row.replace(cells=[cell(each) if _is_claim(each) else each for each in row.cells]) for row in self.rows]
         kept = [row for row in rows if any(map(_is_claim, row.cells)) or set(row.cells) == {SILENT}]
-        return self.but(rows=kept) if any(_is_claim(each) for row in kept for each in row.cells) else None
+        return self.replace(rows=kept) if any(_is_claim(each) for row in kept for each in row.cells) else None
 
 
 def _is_claim(cell: str) -> bool:
@@ -82,7 +82,7 @@ class Draft(Record):
         """The draft less the claims with these ids, and less whatever rested on them."""
         gone = [c for c in self.claims if corrections.keys() & {c.id, *([] if c.citations else c.basis)}]
         draft = self.replacing({claim.id: [] for claim in gone})
-        return draft.but(corrections=[*self.corrections, *corrections.values()])
+        return draft.replace(corrections=[*self.corrections, *corrections.values()])
 
     def replacing(self, replacements: Mapping[str, list[Claim]]) -> "Draft":
         """Return the draft with other claims, or none, in the place of those with these ids."""
@@ -94,15 +94,15 @@ class Draft(Record):
             return [name for some in names for name in some if name in left]
 
         sections = [
-            section.but(
+            section.replace(
                 paragraphs=list(filter(None, map(mapped, section.paragraphs))),
                 table=section.table and section.table.replacing(lambda name: [*mapped([name]), FAILED][0]),
                 takeaway=mapped(section.takeaway),
             )
             for section in self.sections
         ]
-        return self.but(
-            claims=[claim.but(basis=mapped(claim.basis)) if claim.basis else claim for claim in claims],
+        return self.replace(
+            claims=[claim.replace(basis=mapped(claim.basis)) if claim.basis else claim for claim in claims],
             summary=mapped(self.summary),
             sections=sections,
             synthesis=mapped(self.synthesis),

@@ -236,7 +236,7 @@ class Hits(Record):
     retracted: list[Source] = []
 
 
-class Reading(Record):
+class Retrieved(Record):
     """The hits of one query together with their sources' text, by digest."""
 
     query: Query

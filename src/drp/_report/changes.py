@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from drp._records import Changes, Revisited
 from drp._report.outline import Block, Bullets, Paragraph, Part
-from drp._report.prose import Prose
+from drp._report.prose import ClaimLayout
 from drp._text.words import counted, flat, listed, shortened
 
 
-def what_changed(changes: Changes, prose: Prose) -> Part:
+def what_changed(changes: Changes, prose: ClaimLayout) -> Part:
     return Part("other", "What Changed", list(_blocks(changes, prose)))
 
 
@@ -17,7 +17,7 @@ def still_holding(changes: Changes) -> Part:
     return Part("appendix", "What Still Holds", [Bullets(lines) if lines else Paragraph("Nothing.")])
 
 
-def _blocks(changes: Changes, prose: Prose) -> Iterator[Block]:
+def _blocks(changes: Changes, prose: ClaimLayout) -> Iterator[Block]:
     total = counted(len(changes.holds + changes.lost + changes.unchecked), "statement")
     tally = [
         counted(len(changes.holds), "still holds", "still hold"),

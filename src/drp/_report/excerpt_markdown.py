@@ -78,8 +78,8 @@ def _row(cells: Cells) -> str:
 
 def _without_bars(run: TextRun) -> TextRun:
     if run.style == "maths" and "|" in run.text:
-        return run.but(text=legible(run.text), style="plain")
-    return run.but(text=run.text.replace("|", "\\|")) if run.style == "code" else run
+        return run.replace(text=legible(run.text), style="plain")
+    return run.replace(text=run.text.replace("|", "\\|")) if run.style == "code" else run
 
 
 def _inline(runs: Sequence[TextRun]) -> str:

@@ -7,8 +7,8 @@ from drp._report.appendices import appendices
 from drp._report.changes import still_holding, what_changed
 from drp._report.links import remark
 from drp._report.map_layout import terrain_parts
-from drp._report.outline import Block, Bullets, Entry, Nearest, Outline, Paragraph, Part, References
-from drp._report.prose import Prose
+from drp._report.outline import Bibliography, BibliographyEntry, Block, Bullets, Nearest, Outline, Paragraph, Part
+from drp._report.prose import ClaimLayout
 from drp._report.translating import in_language
 from drp._text.urls import host_of
 from drp._text.words import counted, listed
@@ -18,7 +18,7 @@ CLASS_NAMES = {"VAULT": "Vault", "WEB": "Web", "BROWSER_AI": "Browser AI", "API_
 
 def lay_out(report: Report) -> Outline:
     """A part with nothing to say is left out."""
-    prose = Prose(report)
+    prose = ClaimLayout(report)
     if terrain := report.terrain:
         title = report.topic
         work = f"{counted(len(terrain.inquiries), 'question')} in {counted(terrain.loops, 'loop')}"
@@ -49,7 +49,7 @@ def _backing(report: Report) -> list[Part]:
     ]
 
 
-def _summary(report: Report, prose: Prose) -> Iterator[Block]:
+def _summary(report: Report, prose: ClaimLayout) -> Iterator[Block]:
     if report.answered:
         yield from prose.blocks(report.draft.summary)
     else:
@@ -73,7 +73,7 @@ def _no_answer(report: Report) -> str:
     return f"{text} None of them mentions {listed(terms, 'or')}." if terms else text
 
 
-def _findings(report: Report, prose: Prose) -> Iterator[Part]:
+def _findings(report: Report, prose: ClaimLayout) -> Iterator[Part]:
     draft = report.draft
     yield from _as_written(draft.sections, prose)
     sections = {section.sub_query: section for section in draft.sections if section.title is None}
@@ -86,7 +86,7 @@ def _findings(report: Report, prose: Prose) -> Iterator[Part]:
     yield Part("synthesis", "Cross-Query Synthesis", [*map(prose.dispute, draft.conflicts), *inferences])
 
 
-def _as_written(sections: list[Section], prose: Prose) -> Iterator[Part]:
+def _as_written(sections: list[Section], prose: ClaimLayout) -> Iterator[Part]:
     """Yield a writer's sections. A side of a conflict stays in its paragraph, which would not read without it."""
     parts: list[Part] = []
     for section in sections:
@@ -101,14 +101,14 @@ def _is_as_typed(report: Report, sub: SubQueryOutcome) -> bool:
     return sub.text in (report.question, report.question.replace(" — ", " "))
 
 
-def _heading(report: Report, sub: SubQueryOutcome, section: Section, prose: Prose) -> str:
+def _heading(report: Report, sub: SubQueryOutcome, section: Section, prose: ClaimLayout) -> str:
     if not _is_as_typed(report, sub):
         return sub.text
     is_from_notes = all(prose.claims[claim].source_class == "VAULT" for claim in section.claims)
     return "More from your notes" if is_from_notes else "More from the sources"
 
 
-def _section(section: Section, disputed: set[str], prose: Prose) -> Iterator[Block]:
+def _section(section: Section, disputed: set[str], prose: ClaimLayout) -> Iterator[Block]:
     """The sides of a conflict are left for the synthesis, which prints them together."""
     for paragraph in section.paragraphs:
         yield from prose.blocks([claim for claim in paragraph if claim not in disputed])
@@ -120,14 +120,14 @@ def _section(section: Section, disputed: set[str], prose: Prose) -> Iterator[Blo
 def _bibliography(report: Report) -> Iterator[Block]:
     for source_class, name in CLASS_NAMES.items():
         if sources := [source for source in report.sources if source.source_class == source_class]:
-            yield References(name, list(map(entry, sorted(sources, key=lambda source: source.title.lower()))))
+            yield Bibliography(name, list(map(entry, sorted(sources, key=lambda source: source.title.lower()))))
     if report.answered and report.nearest:
         yield Nearest.of("Also close:", report.nearest)
 
 
-def entry(source: Source) -> Entry:
+def entry(source: Source) -> BibliographyEntry:
     is_page = source.source_class == "WEB"
     where = source.venue or (host_of(source.url or source.location) if is_page else "")
     facts = [source.author, where, str(source.year or source.date or ""), source.doi and f"DOI {source.doi}"]
     kind = source.type if is_page and source.type != "site" else ""
-    return Entry(source, list(filter(None, facts)), ", ".join(filter(None, [kind, remark(source)])))
+    return BibliographyEntry(source, list(filter(None, facts)), ", ".join(filter(None, [kind, remark(source)])))

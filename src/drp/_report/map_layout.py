@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from drp._records import Concept, Report, Terrain
 from drp._report.outline import Block, Bullets, Excerpt, Nearest, Paragraph, Part
-from drp._report.prose import Prose
+from drp._report.prose import ClaimLayout
 from drp._text.words import capitalised, listed
 
 
-def terrain_parts(report: Report, terrain: Terrain, prose: Prose) -> Iterator[Part]:
+def terrain_parts(report: Report, terrain: Terrain, prose: ClaimLayout) -> Iterator[Part]:
     if terrain.redefine:
         nearest = [Nearest.of("Nearest, but no answer:", report.nearest)] if report.nearest else []
         yield Part("other", "The Topic Needs Redefining", [Bullets(terrain.redefine), *nearest])
@@ -29,14 +29,14 @@ def terrain_parts(report: Report, terrain: Terrain, prose: Prose) -> Iterator[Pa
     yield Part("other", "Next Step", [Paragraph(step)] if step else [])
 
 
-def _scope(terrain: Terrain, prose: Prose) -> Iterator[Block]:
+def _scope(terrain: Terrain, prose: ClaimLayout) -> Iterator[Block]:
     yield from prose.blocks(terrain.scope)
     for lead, concepts in (("Inside:", terrain.concepts), ("Beyond its edge:", terrain.neighbours)):
         if concepts:
             yield Paragraph(f"{listed([concept.name for concept in concepts])}.", lead=lead)
 
 
-def _concepts(concepts: list[Concept], prose: Prose) -> Iterator[Block]:
+def _concepts(concepts: list[Concept], prose: ClaimLayout) -> Iterator[Block]:
     for concept in concepts:
         standing = "" if concept.standing == "known" else f" ({concept.standing})"
         lead = f"{capitalised(concept.name)}{standing}:"
@@ -66,7 +66,7 @@ def _learning(report: Report, terrain: Terrain) -> Iterator[Block]:
         yield Bullets(steps)
 
 
-def _neighbours(terrain: Terrain, prose: Prose) -> Iterator[Block]:
+def _neighbours(terrain: Terrain, prose: ClaimLayout) -> Iterator[Block]:
     return _concepts([each for each in terrain.neighbours if not prose.printed.issuperset(each.claims)], prose)
 
 

@@ -14,18 +14,18 @@ from drp._report.links import BETWEEN_ADDRESSES, escaped, link, original, remark
 from drp._report.map_markdown import diagram, reports
 from drp._report.outline import (
     FOLD_TITLE,
+    Bibliography,
+    BibliographyEntry,
     Block,
     Bullets,
     Dispute,
-    Entry,
     Excerpt,
+    Footnote,
     Grid,
     Nearest,
-    Note,
     Outline,
     Paragraph,
     Part,
-    References,
     Span,
     Statement,
 )
@@ -94,7 +94,7 @@ def _block(block: Block) -> str:
         case Dispute():
             sides = [_excerpt(side) if isinstance(side, Excerpt) else f"- {_statement(side)}" for side in block.sides]
             return quoted("\n\n".join([f"[!WARNING]\n**{block.heading}.** {escaped(block.note)}", *sides]))
-        case References():
+        case Bibliography():
             return f"### {block.heading}\n\n" + "\n".join(map(_entry, block.entries))
 
 
@@ -131,7 +131,7 @@ def with_code(text: str) -> str:
     return set_excerpt([SourceBlock(runs=runs)]).replace("|", "\\|") if len(parts) > 1 else escaped(text)
 
 
-def _entry(entry: Entry) -> str:
+def _entry(entry: BibliographyEntry) -> str:
     source = entry.source
     if entry.styled:
         text = "".join(map(_span, entry.styled)) + (f" {link(source)}" if source.source_class == "VAULT" else "")
@@ -148,7 +148,7 @@ def _span(span: Span) -> str:
     return "".join(f"<{part}>" if n % 2 else re.sub(r"\S(?:.*\S)?", marked, part) for n, part in parts)
 
 
-def footnote(note: Note) -> str:
+def footnote(note: Footnote) -> str:
     where = ", ".join(filter(None, [link(note.source, note.quote), original(note.source), remark(note.source)]))
     basis = f" Basis: {escaped(note.basis)}." if note.basis else ""
     return f"[^{note.number}]: “{escaped(note.quote.text)}” — {where} ({note.confidence} confidence){basis}"

@@ -48,7 +48,10 @@ def nested(blocks: Sequence[Block], quoted: int = 0) -> list[Node]:
             else:
                 nodes.append(Quotation("", [], nested([first, *rest], quoted + 1)))
         elif first.marker:
-            item, is_numbered = Item(first.marker, nested([first.but(marker=""), *rest], quoted)), first.marker != "-"
+            item, is_numbered = (
+                Item(first.marker, nested([first.replace(marker=""), *rest], quoted)),
+                first.marker != "-",
+            )
             if nodes and isinstance(nodes[-1], Listing) and nodes[-1].is_numbered == is_numbered:
                 nodes[-1].items.append(item)
             else:

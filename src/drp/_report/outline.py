@@ -70,7 +70,7 @@ class Span:
 
 
 @dataclass(frozen=True)
-class Entry:
+class BibliographyEntry:
     source: Source
     facts: list[str]  # author, venue, date and DOI, as far as they are known
     remark: str  # what kind of source it is, and how much of it was read
@@ -78,9 +78,9 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class References:
+class Bibliography:
     heading: str
-    entries: list[Entry]
+    entries: list[BibliographyEntry]
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class Nearest:
         return cls(lead, places)
 
 
-Block = Paragraph | Excerpt | Bullets | Grid | Dispute | References | Nearest
+Block = Paragraph | Excerpt | Bullets | Grid | Dispute | Bibliography | Nearest
 FOLD_TITLE = "How this report was made"  # over the parts of kind "appendix", which stay folded until they are asked for
 
 
@@ -110,7 +110,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Note:
+class Footnote:
     number: int
     quote: Quote
     source: Source
@@ -124,4 +124,4 @@ class Outline:
     title: str
     byline: str
     parts: list[Part]
-    notes: list[Note]
+    notes: list[Footnote]

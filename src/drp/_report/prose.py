@@ -5,18 +5,18 @@ from itertools import groupby, zip_longest
 
 from drp._records import FAILED, SILENT, Claim, Conflict, Quote, Report, Source, Table
 from drp._report.links import label_of
-from drp._report.outline import Dispute, Excerpt, Grid, Note, Paragraph, Statement
+from drp._report.outline import Dispute, Excerpt, Footnote, Grid, Paragraph, Statement
 from drp._text.words import listed
 
 _NO_CLAIM = {SILENT: "not in the sources", FAILED: "failed the check", "": "–"}
 
 
-class Prose:
+class ClaimLayout:
     """Sets each claim once, and numbers the footnotes in the order in which the report first needs them."""
 
     def __init__(self, report: Report) -> None:
         self.claims = {claim.id: claim for claim in report.draft.claims}
-        self.notes: dict[tuple[Quote, str], Note] = {}
+        self.notes: dict[tuple[Quote, str], Footnote] = {}
         self.printed: set[str] = set()
         self._sources = {source.id: source for source in report.sources}
         self._last_dated = ("", "")  # the source and the date of the excerpt above
@@ -98,8 +98,8 @@ class Prose:
     def _source(self, claim: Claim) -> Source:
         return self._sources[claim.citations[0].source]
 
-    def _note(self, quote: Quote, claim: Claim, basis: str) -> Note:
-        note = Note(len(self.notes) + 1, quote, self._sources[quote.source], claim.confidence, basis)
+    def _note(self, quote: Quote, claim: Claim, basis: str) -> Footnote:
+        note = Footnote(len(self.notes) + 1, quote, self._sources[quote.source], claim.confidence, basis)
         return self.notes.setdefault((quote, basis), note)
 
 

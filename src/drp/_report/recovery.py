@@ -28,7 +28,7 @@ def recover_report(result: Result, request: Request, checked: Sequence[Draft]) -
         sub_queries=result.sub_queries,
         draft=_draft(result, checked),
         sources=result.sources,
-        caveats=[*(first.but(brief=_plain("".join(briefs))) for first in caveats[:1]), *caveats[1:]],
+        caveats=[*(first.replace(brief=_plain("".join(briefs))) for first in caveats[:1]), *caveats[1:]],
         open_questions=result.open_questions,
         evaluation={n: Score(score=score, counts=_plain(counts.get(n, ""))) for n, score in result.evaluation.items()},
     )
@@ -45,8 +45,8 @@ def _draft(result: Result, checked: Sequence[Draft]) -> Draft:
     for sub in result.sub_queries:
         section = sections.get(sub.id, Section(sub_query=sub.id))
         more = [claim.id for claim in unplaced if claim.sub_query == sub.id]
-        sections[sub.id] = section.but(paragraphs=[*section.paragraphs, *([more] if more else [])])
-    return draft.but(
+        sections[sub.id] = section.replace(paragraphs=[*section.paragraphs, *([more] if more else [])])
+    return draft.replace(
         **{name: getattr(result, name) for name in ("claims", "summary", "conflicts")},
         sections=list(sections.values()),
         synthesis=[*draft.synthesis, *(claim.id for claim in unplaced if claim.sub_query is None)],

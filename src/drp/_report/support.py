@@ -26,7 +26,7 @@ class ContextParagraph(Record):
     is_code: bool = False
 
 
-class Excerpt(Record):
+class QuoteInContext(Record):
     source: Source
     quote: Quote
     passages: list[ContextParagraph]
@@ -34,7 +34,7 @@ class Excerpt(Record):
 
 class Support(Record):
     claim: Claim
-    excerpts: list[Excerpt]
+    excerpts: list[QuoteInContext]
     basis: list["Support"]  # of an inference
 
 
@@ -42,10 +42,10 @@ def support_for(report: Report, claim: Claim, document: Callable[[str], Document
     """`document` takes a digest. With `whole`, each excerpt is all of its source."""
     sources: Mapping[str, Source] = {source.id: source for source in report.sources}
 
-    def excerpt(quote: Quote) -> Excerpt:
+    def excerpt(quote: Quote) -> QuoteInContext:
         text = document(sources[quote.source].digest)
         passages = _passages(text, text.sentences if whole else _around(text.sentences, quote), quote, whole)
-        return Excerpt(source=sources[quote.source], quote=quote, passages=passages)
+        return QuoteInContext(source=sources[quote.source], quote=quote, passages=passages)
 
     basis = [support_for(report, each, document, whole) for each in report.draft.findings if each.id in claim.basis]
     return Support(claim=claim, excerpts=list(map(excerpt, claim.citations)), basis=basis)

@@ -21,7 +21,7 @@ _SYNONYM = 0.35  # cosine of an acronym and a phrase; phrases that only share it
 _HOLDERS = 20  # passages that are looked through for an acronym
 
 
-class Phrase(NamedTuple):
+class Expansion(NamedTuple):
     text: str
     acronym: str
     opens: bool  # whether a noun phrase may start with it
@@ -41,7 +41,7 @@ def acronym_readings(corpus: Corpus, query: Query, models: Models) -> Iterator[d
             yield {phrase.text: phrase.acronym}
 
 
-def phrases_in(text: str) -> Iterator[Phrase]:
+def phrases_in(text: str) -> Iterator[Expansion]:
     """Yield every run of words that could be abbreviated, with its initials."""
     parts = [".", *tokens(text), "."]
     for start in range(1, len(parts)):
@@ -55,7 +55,7 @@ def phrases_in(text: str) -> Iterator[Phrase]:
             has_verb = any(word.endswith("s") and is_verb(word) for word in run[:-1])
             opens = _is_boundary(parts[start - 1]) and not has_verb
             for letters in _acronyms(run):
-                yield Phrase(" ".join(run), letters, opens, opens and _is_boundary(parts[end + 1]))
+                yield Expansion(" ".join(run), letters, opens, opens and _is_boundary(parts[end + 1]))
 
 
 def _is_boundary(token: str) -> bool:
@@ -107,7 +107,7 @@ def _uses(acronym: str, matcher: Matcher) -> list[str]:
     return [text for text in texts if re.search(rf"\b{acronym}s?\b", text)]
 
 
-def _stands_for(phrase: Phrase, context: str, models: Models, is_likely: bool) -> bool:
+def _stands_for(phrase: Expansion, context: str, models: Models, is_likely: bool) -> bool:
     """Initials often match by chance, so it takes a definition, a name, a noun phrase or a synonym."""
     text, acronym = re.escape(phrase.text), phrase.acronym
     if acronym in phrase.text:

@@ -33,10 +33,10 @@ def with_embedded(found: Hits, query: Query, embeds: Iterable[Embedded], models:
         shown = set(embedded(work.document, part))
         runs = ([n for n in range(each.first, each.end) if n in shown] for each in work.passages)
         if only := tuple(range(run[0], run[-1] + 1) for run in runs if run):
-            in_place = Work(work.source.but(title=place), work.document, only)
+            in_place = Work(work.source.replace(title=place), work.document, only)
             for hit in rank([in_place], query, models).hits:
                 if hit.is_evidence:
-                    added[hit.source.id, hit.start] = hit.but(source=work.source)
+                    added[hit.source.id, hit.start] = hit.replace(source=work.source)
     best = max((hit.score for hit in found.hits if hit.is_evidence), default=None)
     added = {key: hit for key, hit in added.items() if best is None or hit.score >= best - NEAR_GAP}
     if not added:
@@ -44,4 +44,4 @@ def with_embedded(found: Hits, query: Query, embeds: Iterable[Embedded], models:
     kept = [hit for hit in found.hits if hit.is_evidence or (hit.source.id, hit.start) not in added]
     places = {(hit.source.id, hit.start) for hit in kept}
     hits = [*kept, *(hit for key, hit in added.items() if key not in places)]
-    return found.but(hits=sorted(hits, key=lambda hit: -hit.score), unknown_terms=[])
+    return found.replace(hits=sorted(hits, key=lambda hit: -hit.score), unknown_terms=[])

@@ -38,7 +38,7 @@ def listing(passages: Sequence[tuple[Work, Passage]], is_by_day: bool, relevance
     chosen = round_robin(ranked)[:count]
     hits = filter(None, (_hit(work, passage, centrality) for work, passage in chosen))
     verdict = {"relevance": relevance, "is_evidence": True}
-    return Hits(hits=[hit.but(score=-place, **verdict) for place, hit in enumerate(hits)], unknown_terms=[])
+    return Hits(hits=[hit.replace(score=-place, **verdict) for place, hit in enumerate(hits)], unknown_terms=[])
 
 
 def spread(items: Sequence[T], count: int) -> list[T]:

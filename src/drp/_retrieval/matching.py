@@ -103,7 +103,7 @@ class Matcher:
         for key in keys:
             work, passage = self.passage(key)
             if sentences := work.quotable(passage):
-                hits.append(work.hit(passage, sentences, []).but(score=round(scores[key], 3)))
+                hits.append(work.hit(passage, sentences, []).replace(score=round(scores[key], 3)))
         return hits
 
     def _keyword_share(self, wordings: Sequence[str], key: str) -> float:

@@ -28,7 +28,7 @@ _KEY_SENTENCE_GAP = 0.04  # of a second key sentence; see Scorer.sentence_scores
 
 
 def search(corpus: Corpus, query: Query, models: Models) -> Hits:
-    return _Search(corpus, query, models).hits()
+    return _Ranking(corpus, query, models).hits()
 
 
 def rank(works: Sequence[Work], query: Query, models: Models) -> Hits:
@@ -36,7 +36,7 @@ def rank(works: Sequence[Work], query: Query, models: Models) -> Hits:
     return search(corpus_of(works, models), query, models) if any(work.passages for work in works) else Hits()
 
 
-class _Search:
+class _Ranking:
     def __init__(self, corpus: Corpus, query: Query, models: Models) -> None:
         self._corpus, self._matcher = corpus, Matcher(corpus, query, models)
         language = self._matcher.language
@@ -76,7 +76,7 @@ class _Search:
                     "is_evidence": odds >= 0 and key in (*near, *far) and not self._lacks_code(key, whole_work=True),
                     "is_brief": key not in near or key in indirect or bool(self._clauses),
                 }
-                hits.append(hit.but(score=round(scores[key], 3), **verdict))
+                hits.append(hit.replace(score=round(scores[key], 3), **verdict))
         unknown += [term for term in lacking if set(words(term)).isdisjoint(unknown)]
         return Hits(hits=hits, unknown_terms=unknown, corrections=self._corrections)
 
@@ -195,7 +195,7 @@ class _Search:
             scores = np.max(by_query, axis=0) if self._clauses else np.mean(by_query, axis=0)
         first_two = np.argsort(-scores, kind="stable")[:2]
         starts = [sentences[n].start for n in first_two if scores[n] >= scores.max() - _KEY_SENTENCE_GAP]
-        return work.hit(passage, sentences, starts).but(source=self._corpus.weighted(work.source))
+        return work.hit(passage, sentences, starts).replace(source=self._corpus.weighted(work.source))
 
 
 def _names_one(links: Iterable[str], names: Iterable[str]) -> bool:

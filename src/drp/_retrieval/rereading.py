@@ -18,7 +18,7 @@ def search(corpus: Corpus, query: Query, models: Models) -> Hits:
     found = ranker.search(corpus, query, models)
     if pasted := pasted_sentence(corpus, query.intent or query.text):
         return _with_holder(
-            found, ranker.search(corpus, query.but(text=pasted, context="", focus="", intent=""), models)
+            found, ranker.search(corpus, query.replace(text=pasted, context="", focus="", intent=""), models)
         )
     if _relevance(found) >= CLEAR_ANSWER:
         return found
@@ -29,7 +29,7 @@ def search(corpus: Corpus, query: Query, models: Models) -> Hits:
         again = ranker.search(corpus, _reworded(query, reading), models)
         # Any answer is better than none, but only a clear one takes another's place.
         if _relevance(again) > (CLEAR_ANSWER if _relevance(found) else 0.0):
-            return again.but(corrections=again.corrections | reading)
+            return again.replace(corrections=again.corrections | reading)
     return found
 
 
@@ -38,7 +38,7 @@ def _relevance(found: Hits) -> float:
 
 
 def _reworded(query: Query, reading: dict[str, str]) -> Query:
-    return query.but(**{name: corrected(getattr(query, name), reading) for name in ("text", "focus", "intent")})
+    return query.replace(**{name: corrected(getattr(query, name), reading) for name in ("text", "focus", "intent")})
 
 
 def _with_holder(found: Hits, for_pasted: Hits) -> Hits:
@@ -46,5 +46,5 @@ def _with_holder(found: Hits, for_pasted: Hits) -> Hits:
     holder = for_pasted.hits[:1]
     places = {(hit.source.id, hit.start) for hit in holder}
     best = max(hit.score for hit in [*holder, *found.hits]) if holder else 0.0
-    first = [hit.but(score=best + 1, relevance=1.0, is_evidence=True, is_brief=False) for hit in holder]
-    return found.but(hits=[*first, *(hit for hit in found.hits if (hit.source.id, hit.start) not in places)])
+    first = [hit.replace(score=best + 1, relevance=1.0, is_evidence=True, is_brief=False) for hit in holder]
+    return found.replace(hits=[*first, *(hit for hit in found.hits if (hit.source.id, hit.start) not in places)])

@@ -65,9 +65,9 @@ class FetchContext:
         known = details | {name: value for name in ("title", "author", "date") if (value := getattr(about, name))}
         name = digest(f"{location} {stored}")[:10]
         source = Source(id=name, source_class="WEB", location=location, digest=stored, title="")
-        source = source.but(**{"type": kind, "weight": weight} | known)
+        source = source.replace(**{"type": kind, "weight": weight} | known)
         title, author = shortened(flat(source.title), 300) or host_of(home), shortened(flat(source.author), 120)
-        return Work(source.but(title=title, author=author), document)
+        return Work(source.replace(title=title, author=author), document)
 
 
 def keywords(query: Query, most: int = _MOST_KEYWORDS) -> list[str]:

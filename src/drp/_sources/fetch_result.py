@@ -35,4 +35,4 @@ class FetchResult:
         if not (self.works or self.retracted or self.was_answered):
             pages = [f"none of the pages found could be read ({reason})" for reason in self.unread.values()]
             raise SourceError(*failures, *pages[:1])
-        return rank(self.works, query, models).but(failures=failures, unread=self.unread, retracted=self.retracted)
+        return rank(self.works, query, models).replace(failures=failures, unread=self.unread, retracted=self.retracted)

@@ -147,9 +147,11 @@ class Store:
             # It may have ended in good order since the row was read.
             if self.marked(row.run_id) != "running":
                 return self.find(row.run_id)
-            return row.but(status="queued" if self.is_for_workers(row.run_id) else "interrupted")
+            return row.replace(status="queued" if self.is_for_workers(row.run_id) else "interrupted")
         return (
-            row.but(status="stopping") if row.status == "cancelled" and self.shared_state.is_held(row.run_id) else row
+            row.replace(status="stopping")
+            if row.status == "cancelled" and self.shared_state.is_held(row.run_id)
+            else row
         )
 
     def is_for_workers(self, run_id: str) -> bool:

@@ -30,7 +30,7 @@ def storable(text: str) -> str:
     return text.encode(errors="replace").decode().replace("\0", "?")
 
 
-class _Prose(TypeDecorator[str]):
+class _LongText(TypeDecorator[str]):
     impl, cache_ok = Text, True
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
@@ -55,10 +55,10 @@ runs = Table(
     metadata,
     Column("id", String, primary_key=True),
     Column("created", String, nullable=False),
-    Column("question", _Prose, nullable=False),
+    Column("question", _LongText, nullable=False),
     Column("status", String, nullable=False),
     Column("verdict", String),
-    Column("path", _Prose),
+    Column("path", _LongText),
 )
 state = Table(
     "state",

@@ -136,7 +136,7 @@ def _period(match: re.Match[str], default_year: int | None) -> Period:
         period = months(year, month)
     else:
         raise ValueError("no such month")
-    return period.but(text=match[0])
+    return period.replace(text=match[0])
 
 
 def _numeric_day(one: int, other: int, year: int, mark: str) -> datetime.date:

@@ -24,11 +24,11 @@ def filters_in(question: str) -> list[Filter]:
         if match["kind"]:
             operator = make_filter(cast(FilterKind, match["kind"].lower()), match["quoted"] or match["bare"])
             is_alternative = bool(match["either"] and operators)
-            operators.append(operator.but(is_negated=bool(match["minus"]), is_alternative=is_alternative))
+            operators.append(operator.replace(is_negated=bool(match["minus"]), is_alternative=is_alternative))
         elif match["unlinked"]:
-            operators.append(make_filter("note", match["note"]).but(is_negated=True))
+            operators.append(make_filter("note", match["note"]).replace(is_negated=True))
         elif match["note"]:
-            links.append(make_filter("note", match["note"]).but(is_alternative=bool(links)))
+            links.append(make_filter("note", match["note"]).replace(is_alternative=bool(links)))
     return [*operators, *links]
 
 

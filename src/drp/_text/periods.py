@@ -118,20 +118,20 @@ def _written(question: str, year: int) -> Iterator[Period]:
 
 def _relative(match: re.Match[str], today: datetime.date, year: int | None) -> Period | None:
     if match["named"]:
-        return days(today - datetime.timedelta(_DAYS_BACK[match["named"].lower()])).but(text=match[0])
+        return days(today - datetime.timedelta(_DAYS_BACK[match["named"].lower()])).replace(text=match[0])
     if match["year"]:
-        return months(int(match["year"]), 1, 12).but(text=match["year"])
+        return months(int(match["year"]), 1, 12).replace(text=match["year"])
     if match["month"]:
         return _month(match, today, year)
     if match["what"]:
-        return _calendar_unit(match["what"].lower(), match["which"].lower(), today).but(text=match[0])
+        return _calendar_unit(match["what"].lower(), match["which"].lower(), today).replace(text=match[0])
     counted = _COUNTED_UNIT.search(match[0].lower())
     # "The past few days" has no count to go by.
     if not counted or not (counted["count"] or match[0].lower().split()[-2] in ("last", "past")):
         return None
     count, unit = _count(counted["count"] or "a"), counted["unit"]
     if match["ago"]:
-        return _units_back(unit, count, today).but(text=match[0])
+        return _units_back(unit, count, today).replace(text=match[0])
     return Period(first=today - datetime.timedelta(count * _UNIT_DAYS[unit]), last=today, text=match[0])
 
 
@@ -142,7 +142,7 @@ def _month(match: re.Match[str], today: datetime.date, year: int | None) -> Peri
         return None
     is_ahead = month >= today.month if lead == "last" else month > today.month and lead != "this"
     period = months(year or (today.year - 1 if is_ahead else today.year), month)
-    return period.but(text=match[0] if lead in ("last", "this") else match["month"])
+    return period.replace(text=match[0] if lead in ("last", "this") else match["month"])
 
 
 def _count(word: str) -> int:

@@ -37,8 +37,8 @@ def compare(draft: Draft, proposition: str, models: Models) -> Draft:
     agreeing, opposed = _compare_pairs(claims, models)
     conflicts = _one_for_each_point(opposed) or (_opposed_on(proposition, claims, models) if proposition else [])
     allies = {c.id: [(b if a.id == c.id else a).id for a, b in agreeing if c.id in (a.id, b.id)] for c in claims}
-    return draft.but(
-        claims=[claim.but(agrees_with=allies.get(claim.id, [])) for claim in draft.claims],
+    return draft.replace(
+        claims=[claim.replace(agrees_with=allies.get(claim.id, [])) for claim in draft.claims],
         conflicts=conflicts,
     )
 
@@ -46,7 +46,7 @@ def compare(draft: Draft, proposition: str, models: Models) -> Draft:
 def by_figures(draft: Draft) -> Draft:
     """The conflicts that can be found without a model."""
     opposed = [pair for pair in _on_one_point(draft.findings) if differing_figures(*map(_in_full, pair))]
-    return draft.but(conflicts=_one_for_each_point(opposed))
+    return draft.replace(conflicts=_one_for_each_point(opposed))
 
 
 def _in_full(claim: Claim) -> str:
@@ -76,7 +76,7 @@ def _closest(a: Claim, b: Claim) -> Pair:
 
 def _with_figures(claim: Claim) -> list[Claim]:
     sentences = [block.text[start:end] for block in claim.excerpt for start, end in sentence_spans(block.text)]
-    return [claim.but(text=text, excerpt=[]) for text in sentences if any(map(str.isdigit, text))]
+    return [claim.replace(text=text, excerpt=[]) for text in sentences if any(map(str.isdigit, text))]
 
 
 def _name_rivals(a: Claim, b: Claim) -> bool:
@@ -144,9 +144,9 @@ def weigh(draft: Draft, sources: Mapping[str, Source], clusters: SourceClusters)
     notes = [
         _note([[sources[source] for source in draft.backers(claim)] for claim in pair], clusters) for pair in sides
     ]
-    return draft.but(
+    return draft.replace(
         conflicts=[
-            c.but(note=note if c.is_firm else f"{_MIXED} {note}")
+            c.replace(note=note if c.is_firm else f"{_MIXED} {note}")
             for c, note in zip(draft.conflicts, notes, strict=True)
         ]
     )

@@ -61,7 +61,7 @@ class Gate:
             trials = [(claim, ruling) for (claim, _), ruling in zip(trials, rulings, strict=True)]
         self._known |= zip(fresh, trials, strict=True)
         self._known |= {_key(claim): (claim, judgement) for claim, judgement in trials}
-        return draft.but(claims=[_with_verdict(claim, self._known[_key(claim)]) for claim in draft.claims])
+        return draft.replace(claims=[_with_verdict(claim, self._known[_key(claim)]) for claim in draft.claims])
 
     def admit(self, draft: Draft, judge: Judge | None = None) -> Draft:
         """Return the draft without what fails. A failed statement's passage is quoted, if nothing else cites it."""
@@ -70,10 +70,10 @@ class Gate:
             standing_alone(claim) if before and is_refused(before) else claim
             for before, claim in zip([None, *draft.claims], draft.claims, strict=False)
         ]
-        draft = draft.but(claims=claims)
+        draft = draft.replace(claims=claims)
         for claim in filter(is_refused, claims):
             draft = self._without(draft, claim)
-        return draft.but(claims=[_with_basis(claim, draft) for claim in draft.claims]).without({})
+        return draft.replace(claims=[_with_basis(claim, draft) for claim in draft.claims]).without({})
 
     def _without(self, draft: Draft, claim: Claim) -> Draft:
         """The log gives the kind of fault and no more, since the details would repeat the falsehood."""
@@ -88,7 +88,7 @@ class Gate:
         source = self._sources[quote.source]
         excerpt = excerpt_claim(claim, source, self._read(source), quote)
         quoted = draft.replacing({claim.id: [_with_verdict(excerpt, (excerpt, _VERBATIM))]})
-        return quoted.but(corrections=[*draft.corrections, Correction.of(claim, "replaced by its quote", reason)])
+        return quoted.replace(corrections=[*draft.corrections, Correction.of(claim, "replaced by its quote", reason)])
 
     def _try(self, claim: Claim, has_judge: bool) -> _Trial:
         claim = self._as_cited(claim)
@@ -98,7 +98,7 @@ class Gate:
             return claim, _UNCITED
         if claim.excerpt and self._is_as_stored(claim):
             return claim, _VERBATIM
-        claim = claim.but(excerpt=[])
+        claim = claim.replace(excerpt=[])
         together = self._try_on(claim, claim.citations)
         if len({quote.source for quote in claim.citations}) == 1:
             return together
@@ -107,7 +107,7 @@ class Gate:
         passed = [trial for trial in alone if trial[1].check == "supported"]
         if not passed:
             return together
-        return passed[0][0].but(citations=[each.citations[0] for each, _ in passed]), passed[0][1]
+        return passed[0][0].replace(citations=[each.citations[0] for each, _ in passed]), passed[0][1]
 
     def _try_inference(self, claim: Claim, has_judge: bool) -> _Trial:
         if claim.kind == "gap":  # drp has worded it, and made its searches
@@ -121,10 +121,10 @@ class Gate:
     def _as_cited(self, claim: Claim) -> Claim:
         """Return the claim with its citations as stored, and with no lead-in but one that its source has."""
         if not (quotes := [quote for quote in map(self._as_stored, claim.citations) if quote]):
-            return claim.but(citations=[])
+            return claim.replace(citations=[])
         earlier = self._read(self._sources[quotes[0].source]).between(0, quotes[0].start)
         is_own_label = any(claim.context == sentence.text for sentence in earlier)
-        return claim.but(citations=quotes, context=claim.context if is_own_label else "")
+        return claim.replace(citations=quotes, context=claim.context if is_own_label else "")
 
     def _as_stored(self, cited: Quote) -> Quote | None:
         """The citation as the stored source has it, widened to whole sentences: half of one can say its opposite."""
@@ -149,7 +149,7 @@ class Gate:
     def _try_on(self, claim: Claim, quotes: list[Quote]) -> _Trial:
         # What needs an AI's word to stand is an AI's word.
         quotes = sorted(quotes, key=lambda quote: not self._sources[quote.source].is_hearsay)
-        claim = claim.but(citations=quotes, source_class=self._sources[quotes[0].source].source_class)
+        claim = claim.replace(citations=quotes, source_class=self._sources[quotes[0].source].source_class)
         cited_text = self._cited_text(quotes)
         # The checker cannot tell that a first word is a name, and labels and antecedents come first.
         is_framed = claim.column or claim.checked_as
@@ -167,7 +167,7 @@ class Gate:
             source = self._sources[quote.source]
             document = self._read(source)
             sentences = document.between(quote.start, quote.end)
-            excerpts.append((source.id, document.but(sentences=sentences), source.known_as))
+            excerpts.append((source.id, document.replace(sentences=sentences), source.known_as))
         return CitedText(excerpts)
 
     @cached_property
@@ -190,7 +190,7 @@ def _with_verdict(claim: Claim, trial: _Trial) -> Claim:
     tried, judgement = trial
     verdict = judgement.model_dump(include={"check", "probability", "reason"}) | {"is_judged": judgement.is_judged}
     found = {name: getattr(tried, name) for name in ("citations", "source_class", "excerpt", "context", "reasoning")}
-    return claim.but(**found, **verdict)
+    return claim.replace(**found, **verdict)
 
 
 def _with_basis(claim: Claim, draft: Draft) -> Claim:
@@ -198,7 +198,7 @@ def _with_basis(claim: Claim, draft: Draft) -> Claim:
     if claim.source_class != "INFERRED":
         return claim
     found = (next((c.id for c in draft.findings if quote in c.citations), "") for quote in claim.citations)
-    return claim.but(basis=list(dict.fromkeys(filter(None, found))))
+    return claim.replace(basis=list(dict.fromkeys(filter(None, found))))
 
 
 def _overlap(a: Quote, b: Quote) -> bool:
@@ -207,9 +207,9 @@ def _overlap(a: Quote, b: Quote) -> bool:
 
 def _unmarked(block: Block) -> Block:
     def plain(runs: list[TextRun]) -> list[TextRun]:
-        return [run.but(is_key=False) for run in runs]
+        return [run.replace(is_key=False) for run in runs]
 
-    return block.but(runs=plain(block.runs), cells=list(map(plain, block.cells)))
+    return block.replace(runs=plain(block.runs), cells=list(map(plain, block.cells)))
 
 
 def _fault_in_any_language(text: str, cited_text: CitedText, judgement: Judgement) -> str:

@@ -38,7 +38,7 @@ def check_inference(
         return refused("It does not give its basis.")
     if claim.kind == "derived":
         try:
-            claim = claim.but(reasoning=_calculation(claim, cited_text, given, vocabulary))
+            claim = claim.replace(reasoning=_calculation(claim, cited_text, given, vocabulary))
         except FormulaError as error:
             return refused(str(error))
         given = f"{given}\n{claim.reasoning}"

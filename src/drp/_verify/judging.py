@@ -61,8 +61,8 @@ def _ruled(judgement: Judgement, ruling: Ruling) -> Judgement:
     if judgement.check != "partial" and not ruling.is_supported:
         fault = f"changes the source's {listed(ruling.changed)}" if ruling.changed else "says more than the source"
         reason = f"The language model judged that the claim {fault}.{evidence}"
-        return judgement.but(check="partial", probability=None, reason=reason, is_judged=True)
+        return judgement.replace(check="partial", probability=None, reason=reason, is_judged=True)
     if judgement.check == "partial" and ruling.is_supported and is_quoted:
         reason = f"The local checker was unsure, and the language model judged it supported.{evidence}"
-        return judgement.but(check="supported", probability=None, reason=reason, is_judged=True)
+        return judgement.replace(check="supported", probability=None, reason=reason, is_judged=True)
     return judgement

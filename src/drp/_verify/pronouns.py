@@ -23,9 +23,9 @@ def with_antecedent(claim: Claim, before: str, vocabulary: Vocabulary) -> Claim:
         return claim
     if pronoun := _PRONOUN.match(claim.text):
         owner = "" if pronoun["subject"] else "’s"
-        return claim.but(checked_as=capitalised(subject) + owner + claim.text[pronoun.end() :])
+        return claim.replace(checked_as=capitalised(subject) + owner + claim.text[pronoun.end() :])
     if _is_name(subject, vocabulary) and _leans_on(claim.text, before, vocabulary):
-        return claim.but(checked_as=f"{subject}: {claim.text}")
+        return claim.replace(checked_as=f"{subject}: {claim.text}")
     return claim
 
 
@@ -56,4 +56,4 @@ def _leans_on(text: str, before: str, vocabulary: Vocabulary) -> bool:
 
 def standing_alone(claim: Claim) -> Claim:
     """Return the claim as it has to read once the sentence before it is gone."""
-    return claim.but(text=claim.checked_as) if claim.checked_as and _PRONOUN.match(claim.text) else claim
+    return claim.replace(text=claim.checked_as) if claim.checked_as and _PRONOUN.match(claim.text) else claim

@@ -2,7 +2,7 @@
 
 import re
 
-from drp._documents.pdf.lines import Line, rows_of
+from drp._documents.pdf.lines import PdfLine, rows_of
 
 _MARKS = re.compile(r"[\^_]\([^)]*\)|[\^_]\w|[⁰¹²³⁴-⁹ⁿⁱ\d*∗⋆†‡§¶‖✉]+|\S+@\S+")
 _SEPARATORS = re.compile(r"[,;·•|&]|\band\b|\bAND\b|\bund\b|^[Bb]y\b")
@@ -38,10 +38,10 @@ def _is_name(text: str) -> bool:
     return 2 <= len(proper) <= 4 and is_spelt and not _NO_PERSON.search(text)
 
 
-def byline(lines: list[Line]) -> list[str]:
+def byline(lines: list[PdfLine]) -> list[str]:
     """Return the names in the lines between a paper's title and its text."""
     names: list[str] = []
-    first: Line | None = None
+    first: PdfLine | None = None
     unfinished = ""  # the start of a name that goes on in the next line
     is_adjacent = True
     for number, row in enumerate(rows_of(lines)[:_MOST_ROWS]):
@@ -65,6 +65,6 @@ def byline(lines: list[Line]) -> list[str]:
     return names
 
 
-def _is_marked_like(text: str, first: Line | None) -> bool:
+def _is_marked_like(text: str, first: PdfLine | None) -> bool:
     """Return whether a later row holds authors too. A town or a firm can look like a name, but is set otherwise."""
     return first is not None and (first.is_bold or bool(_MARKS.search(text) and _MARKS.search(first.text)))

@@ -7,8 +7,8 @@ from itertools import accumulate, groupby
 
 from drp._documents.blocks import REFERENCES, PlainText
 from drp._documents.pdf.hyphens import LineJoiner
-from drp._documents.pdf.pages import Page
-from drp._documents.pdf.paragraphs import MARKER, Paragraph, Part, PlacedTable
+from drp._documents.pdf.pages import PdfPage
+from drp._documents.pdf.paragraphs import MARKER, Part, PdfParagraph, PlacedTable
 from drp._documents.pdf.tables import is_header
 from drp._records import Block
 from drp._text.sentences import each_span
@@ -20,17 +20,17 @@ _DEEPEST_HEADING = 6
 class Layout(PlainText):
     """Marks every block of a page that OCR read, table rows too."""
 
-    def __init__(self, pages: list[Page]) -> None:
+    def __init__(self, pages: list[PdfPage]) -> None:
         super().__init__()
         self._recognised = {page.number for page in pages if page.is_ocr}
 
     def add(self, block: Block, text: str, page: int | None = None, reading: str = "") -> None:
-        super().add(block.but(is_ocr=True) if page in self._recognised else block, text, page, reading)
+        super().add(block.replace(is_ocr=True) if page in self._recognised else block, text, page, reading)
 
 
-def lay_out(parts: list[Part], pages: list[Page], joiner: LineJoiner) -> PlainText:
+def lay_out(parts: list[Part], pages: list[PdfPage], joiner: LineJoiner) -> PlainText:
     layout = Layout(pages)
-    sizes = sorted({round(part.size) for part in parts if isinstance(part, Paragraph) and part.is_heading})
+    sizes = sorted({round(part.size) for part in parts if isinstance(part, PdfParagraph) and part.is_heading})
     references_size = 0.0  # of the heading of the reference list, while in one
     header: list[str] = []
     previous: Part | None = None
@@ -54,7 +54,7 @@ def lay_out(parts: list[Part], pages: list[Page], joiner: LineJoiner) -> PlainTe
     return layout
 
 
-def _ends_references(heading: Paragraph, size: float) -> bool:
+def _ends_references(heading: PdfParagraph, size: float) -> bool:
     """Short lines in a reference list look like headings, so one has to show by its type or its words."""
     return bool(_RESUMES.match(heading.text)) or (heading.lines[0].is_bold and heading.size >= size)
 
@@ -73,7 +73,7 @@ def _add_table(layout: PlainText, rows: list[list[str]], header: list[str], page
     return []
 
 
-def _blocks(paragraph: Paragraph, depth: int, joiner: LineJoiner) -> Iterator[tuple[Block, str, int]]:
+def _blocks(paragraph: PdfParagraph, depth: int, joiner: LineJoiner) -> Iterator[tuple[Block, str, int]]:
     """Yield a paragraph as one block for each page on which some of its sentences begin."""
     texts = [line.text for line in paragraph.lines]
     block = Block(kind="heading", depth=depth) if paragraph.is_heading else Block()
@@ -89,5 +89,5 @@ def _blocks(paragraph: Paragraph, depth: int, joiner: LineJoiner) -> Iterator[tu
     for number, group in groupby(each_span(text), lambda span: pages[bisect_right(ends, span[0])].number):
         spans = list(group)
         start, end = spans[0][0], spans[-1][1]
-        yield block.but(is_ocr=pages[bisect_right(ends, end - 1)].is_ocr), text[start:end], number
-        block = block.but(marker="")
+        yield block.replace(is_ocr=pages[bisect_right(ends, end - 1)].is_ocr), text[start:end], number
+        block = block.replace(marker="")

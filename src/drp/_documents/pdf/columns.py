@@ -8,7 +8,7 @@ from statistics import median, median_high
 
 from drp._documents.pdf.lines import (
     BULLETS,
-    Line,
+    PdfLine,
     bands_of,
     is_right_to_left,
     rows_of,
@@ -16,11 +16,11 @@ from drp._documents.pdf.lines import (
     space_between,
     whole_lines,
 )
-from drp._documents.pdf.tables import Table, aligned_table
+from drp._documents.pdf.tables import PdfTable, aligned_table
 from drp._text.sentences import ends_sentence
 
-Item = Line | Table
-Region = list[Line] | Table  # the lines of one column, or a table
+Item = PdfLine | PdfTable
+Region = list[PdfLine] | PdfTable  # the lines of one column, or a table
 Gap = tuple[float, float]
 
 _GUTTER = 0.7  # ems; LaTeX leaves 1 between columns
@@ -54,15 +54,15 @@ def _flat(bands: Sequence[Sequence[Item]]) -> list[Item]:
     return [item for band in bands for item in band]
 
 
-def _lines(items: Sequence[Item]) -> list[Line]:
-    return [item for item in items if isinstance(item, Line)]
+def _lines(items: Sequence[Item]) -> list[PdfLine]:
+    return [item for item in items if isinstance(item, PdfLine)]
 
 
 def _undivided(items: Sequence[Item]) -> list[Region]:
-    tables = [item for item in items if isinstance(item, Table)]
+    tables = [item for item in items if isinstance(item, PdfTable)]
     ordered: list[Item] = [*whole_lines(_lines(items)), *tables]
     ordered.sort(key=lambda item: item.bottom)
-    return _rejoined([[item] if isinstance(item, Line) else item for item in ordered])
+    return _rejoined([[item] if isinstance(item, PdfLine) else item for item in ordered])
 
 
 def _rejoined(regions: list[Region]) -> list[Region]:
@@ -150,7 +150,7 @@ def _divided(bands: list[list[Item]], x: float, em: float, depth: int) -> list[R
     return [region for side in sides for region in regions_of(side, depth + 1)]
 
 
-def _is_list(left: list[Line], right: list[Line]) -> bool:
+def _is_list(left: list[PdfLine], right: list[PdfLine]) -> bool:
     """Return whether one side holds nothing but the bullets or numbers of the other."""
     markers, texts = (right, left) if is_right_to_left(left[0].text) else (left, right)
     has_words = any(len(line.text.split()) > 3 for line in texts)
@@ -158,7 +158,7 @@ def _is_list(left: list[Line], right: list[Line]) -> bool:
     return (has_words or are_bullets) and all(_MARKER.fullmatch(line.text) for line in markers)
 
 
-def _is_beside(left: list[Line], right: list[Line], em: float) -> bool:
+def _is_beside(left: list[PdfLine], right: list[PdfLine], em: float) -> bool:
     """Return whether a single line stands next to running text, as the last line of a last column does."""
     single, other = sorted((left, right), key=len)
     is_level = other[0].top < single[0].bottom and single[0].top < other[-1].bottom
@@ -166,7 +166,7 @@ def _is_beside(left: list[Line], right: list[Line], em: float) -> bool:
     return is_level and (are_long or _is_text(other, em))
 
 
-def _is_chance(lines: list[Line], em: float) -> bool:
+def _is_chance(lines: list[PdfLine], em: float) -> bool:
     """Return whether the gaps are only the spaces of a few justified or monospaced lines, one under the other."""
     widest = max(right - left for left, right in _gaps(lines, em))
     rows = whole_lines(lines)
@@ -180,7 +180,7 @@ def _is_chance(lines: list[Line], em: float) -> bool:
     return (goes_on or has_three_words) and 1 < len(spaced) < 5 and all(_is_justified(row, em) for row in spaced)
 
 
-def _is_justified(row: list[Line], em: float) -> bool:
+def _is_justified(row: list[PdfLine], em: float) -> bool:
     """Return whether a row is made of single words with equal spaces between them."""
     spaces = [second.left - first.right for first, second in pairwise(row)]
     are_words = all(" " not in line.text for line in row)
@@ -211,14 +211,14 @@ def _is_rest_of_cell(above: list[Item], band: list[Item], x: float, em: float) -
     return all(item.left > x for item in band) and space_between(above, band) < 0.8 * em
 
 
-def _split(lines: list[Line], cuts: list[float]) -> list[list[Line]]:
-    columns: list[list[Line]] = [[] for _ in range(len(cuts) + 1)]
+def _split(lines: list[PdfLine], cuts: list[float]) -> list[list[PdfLine]]:
+    columns: list[list[PdfLine]] = [[] for _ in range(len(cuts) + 1)]
     for line in lines:
         columns[bisect_left(cuts, line.left)].append(line)
     return list(map(whole_lines, columns))
 
 
-def _is_text(column: list[Line], em: float) -> bool:
+def _is_text(column: list[PdfLine], em: float) -> bool:
     """Return whether a column holds sentences that wrap from line to line."""
     width = max(line.right for line in column) - min(line.left for line in column)
     full = [pair for pair in pairwise(column) if pair[0].right - pair[0].left > 0.7 * width]
@@ -226,7 +226,7 @@ def _is_text(column: list[Line], em: float) -> bool:
     return width > _NARROWEST_TEXT * em and wrapped > 0.2 * (len(column) - 1)
 
 
-def _is_table(columns: list[list[Line]], em: float) -> bool:
+def _is_table(columns: list[list[PdfLine]], em: float) -> bool:
     """Return whether columns are read across. They are if a column of short cells lines up with the others' cells."""
     texts = [column for column in columns if _is_text(column, em)]
     cells = [column for column in columns if not _is_text(column, em)]
@@ -245,7 +245,7 @@ def _is_table(columns: list[list[Line]], em: float) -> bool:
     return len(level) >= max(2, 0.6 * len(labels))
 
 
-def _is_aligned(column: list[Line], em: float) -> bool:
+def _is_aligned(column: list[PdfLine], em: float) -> bool:
     """Return whether most lines share their left edge, their right edge or their middle."""
     edges = [(line.left, line.right, (line.left + line.right) / 2) for line in column]
     for places in zip(*edges, strict=True):
@@ -255,12 +255,12 @@ def _is_aligned(column: list[Line], em: float) -> bool:
     return False
 
 
-def _is_apart(upper: Line, lower: Line) -> bool:
+def _is_apart(upper: PdfLine, lower: PdfLine) -> bool:
     """Return whether a line begins afresh: after extra space, or after a line with room for it."""
     return lower.baseline - upper.baseline > 1.5 * lower.size or upper.right < lower.right - 4 * lower.size
 
 
-def _beside_text(columns: list[list[Line]], cuts: list[float], x: float, em: float) -> float:
+def _beside_text(columns: list[list[PdfLine]], cuts: list[float], x: float, em: float) -> float:
     """Return a cut at the edge of running text, so that a table next to that text stays whole."""
     for column in columns:
         place = bisect_left(cuts, column[0].left)

@@ -56,7 +56,7 @@ class Link(NamedTuple):
 
 
 @dataclass(slots=True)
-class Span:
+class PdfSpan:
     """Text in one size on one baseline, with no wide gap in it. Its characters are in order from left to right."""
 
     text: str
@@ -209,7 +209,7 @@ def _joined(pieces: list[Rule]) -> list[Rule]:
     return rules
 
 
-def _glyphs(text: Any) -> Iterator[Span]:
+def _glyphs(text: Any) -> Iterator[PdfSpan]:
     """Yield each character, with a space or a line break in front of one that begins a word."""
     from pypdfium2 import raw
 
@@ -232,7 +232,7 @@ def _glyphs(text: Any) -> Iterator[Span]:
             right = max(box.left * cos, box.right * cos) + max(box.top * sin, box.bottom * sin)
         if character in _LINE_END_HYPHENS:
             character = "-"
-        glyph = Span(space + character, left, right, baseline, size, is_bold, angle)
+        glyph = PdfSpan(space + character, left, right, baseline, size, is_bold, angle)
         if character in "0123456789+-−" and not angle and (rise := _drawn_rise(text, index, glyph)):
             glyph.baseline -= rise * size
             glyph.size = 0.7 * size
@@ -240,7 +240,7 @@ def _glyphs(text: Any) -> Iterator[Span]:
         space = ""
 
 
-def _drawn_rise(text: Any, index: int, glyph: Span) -> float:
+def _drawn_rise(text: Any, index: int, glyph: PdfSpan) -> float:
     """Return by how many ems a digit or sign is raised in its own outline, as a font's ready-made superscripts are."""
     _, bottom, _, top = text.get_charbox(index)
     low, high = (bottom + glyph.baseline) / glyph.size, (top + glyph.baseline) / glyph.size
@@ -265,9 +265,9 @@ def _font(handle: Any, index: int, extent: float) -> tuple[float, bool, int]:
     return round(size, 1), bool(_BOLD.search(name.value)), angle
 
 
-def _from_the_left(glyphs: Iterator[Span]) -> Iterator[Span]:
+def _from_the_left(glyphs: Iterator[PdfSpan]) -> Iterator[PdfSpan]:
     """Order characters by their places. PDFium's own order and spaces are unreliable in right-to-left text."""
-    placed: list[Span] = []
+    placed: list[PdfSpan] = []
     for _, group in groupby(glyphs, lambda glyph: (glyph.left, glyph.right, glyph.baseline)):
         glyph, *rest = group
         glyph.text = glyph.text.strip() + "".join(other.text.strip() for other in rest)
@@ -286,8 +286,8 @@ def _from_the_left(glyphs: Iterator[Span]) -> Iterator[Span]:
     return iter(placed)
 
 
-def _spans(glyphs: Iterator[Span], vertical: list[Rule]) -> list[Span]:
-    spans: list[Span] = []
+def _spans(glyphs: Iterator[PdfSpan], vertical: list[Rule]) -> list[PdfSpan]:
+    spans: list[PdfSpan] = []
     for glyph in glyphs:
         if spans and _continues(span := spans[-1], glyph, vertical):
             # On a tall, narrow page of text PDFium sees line breaks inside lines, and even inside words.
@@ -301,7 +301,7 @@ def _spans(glyphs: Iterator[Span], vertical: list[Rule]) -> list[Span]:
     return spans
 
 
-def _continues(span: Span, glyph: Span, vertical: list[Rule]) -> bool:
+def _continues(span: PdfSpan, glyph: PdfSpan, vertical: list[Rule]) -> bool:
     if glyph.size != span.size or glyph.angle != span.angle or abs(glyph.baseline - span.baseline) > 0.1 * span.size:
         return False
     gap = (glyph.left - span.right) / span.size
@@ -327,12 +327,12 @@ def _recognise(pdf: Any, numbers: list[int]) -> dict[str, Any]:
     return {"pages": pages}
 
 
-def _recognised(text: str, corners: list[list[float]]) -> Span:
+def _recognised(text: str, corners: list[list[float]]) -> PdfSpan:
     (left, top), (right, _), _, (_, bottom) = corners
     height = max(bottom - top, 1)
     middle = sum(y for _, y in corners) / 4
     # The box has a margin round the letters.
-    return Span(text.strip(), left + 0.15 * height, right - 0.15 * height, middle + 0.25 * height, 0.85 * height)
+    return PdfSpan(text.strip(), left + 0.15 * height, right - 0.15 * height, middle + 0.25 * height, 0.85 * height)
 
 
 if __name__ == "__main__":

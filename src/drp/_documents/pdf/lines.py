@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
 
-from drp._documents.pdf.extract import CELL_GAP, RIGHT_TO_LEFT, WORD_GAP, Span
+from drp._documents.pdf.extract import CELL_GAP, RIGHT_TO_LEFT, WORD_GAP, PdfSpan
 from drp._documents.superscripts import subscript, superscript
 from drp._text.sentences import ends_sentence
 from drp._text.words import composed
@@ -23,7 +23,7 @@ _LEFT_TO_RIGHT = r"[A-Za-zÀ-ɏͰ-ӿ\d⁰¹²³⁴-⁹₀-₉]"
 _LEFT_TO_RIGHT_RUN = re.compile(rf"[A-Za-zÀ-ɏ](?:[ -~À-ɏ]*{_LEFT_TO_RIGHT})?|{_LEFT_TO_RIGHT}+(?:[.,:/-]\d+)*%?")
 
 
-class Box(Protocol):
+class BoundingBox(Protocol):
     @property
     def left(self) -> float: ...
     @property
@@ -34,11 +34,11 @@ class Box(Protocol):
     def bottom(self) -> float: ...
 
 
-B = TypeVar("B", bound=Box)
+B = TypeVar("B", bound=BoundingBox)
 
 
 @dataclass(slots=True)
-class Line:
+class PdfLine:
     """Text on one baseline. Until the columns are known, a line ends at any wide gap."""
 
     text: str
@@ -57,10 +57,10 @@ class Line:
         return self.baseline + 0.1 * self.size
 
 
-def lines_of(spans: list[Span]) -> list[Line]:
+def lines_of(spans: list[PdfSpan]) -> list[PdfLine]:
     """Join the spans that touch."""
-    groups: list[list[Span]] = []
-    latest: dict[int, tuple[Span, list[Span]]] = {}  # by baseline: the largest span of a group, and the group
+    groups: list[list[PdfSpan]] = []
+    latest: dict[int, tuple[PdfSpan, list[PdfSpan]]] = {}  # by baseline: the largest span of a group, and the group
     for span in sorted(_with_drop_caps_joined(spans), key=lambda span: span.left):
         level, reach = round(span.baseline), min(round(span.size), 50)
         near = [latest[key] for key in range(level - reach, level + reach + 1) if key in latest]
@@ -74,8 +74,8 @@ def lines_of(spans: list[Span]) -> list[Line]:
     return list(map(_line, groups))
 
 
-def _with_drop_caps_joined(spans: list[Span]) -> list[Span]:
-    joined: list[Span] = []
+def _with_drop_caps_joined(spans: list[PdfSpan]) -> list[PdfSpan]:
+    joined: list[PdfSpan] = []
     for span in spans:
         if joined and _is_drop_cap(joined[-1], span):
             cap = joined.pop()
@@ -84,13 +84,13 @@ def _with_drop_caps_joined(spans: list[Span]) -> list[Span]:
     return joined
 
 
-def _is_drop_cap(letter: Span, following: Span) -> bool:
+def _is_drop_cap(letter: PdfSpan, following: PdfSpan) -> bool:
     is_large = len(letter.text) == 1 and letter.text.isupper() and letter.size > 2 * following.size
     is_beside = abs(following.left - letter.right) < following.size
     return is_large and is_beside and 0 < letter.baseline - following.baseline < letter.size
 
 
-def _touches(main: Span, last: Span, span: Span) -> bool:
+def _touches(main: PdfSpan, last: PdfSpan, span: PdfSpan) -> bool:
     size = max(main.size, span.size)
     shift = abs(span.baseline - main.baseline) / size
     gap = (span.left - last.right) / size
@@ -103,12 +103,12 @@ def _touches(main: Span, last: Span, span: Span) -> bool:
     return is_script and gap < CELL_GAP and (gap > -CELL_GAP or is_stacked)
 
 
-def _main(spans: list[Span]) -> Span:
+def _main(spans: list[PdfSpan]) -> PdfSpan:
     """Return the span that sets the baseline."""
     return max(spans, key=lambda span: span.size)
 
 
-def _line(spans: list[Span]) -> Line:
+def _line(spans: list[PdfSpan]) -> PdfLine:
     main = _main(spans)
     text, right = "", spans[0].left
     for span in spans:
@@ -125,10 +125,12 @@ def _line(spans: list[Span]) -> Line:
     text = composed(text)
     longest = max(spans, key=lambda span: len(span.text))
     size = longest.size if abs(longest.baseline - main.baseline) < 0.1 * main.size else main.size
-    return Line(text.strip() or "\ufffd", spans[0].left, right, main.baseline, size, longest.is_bold and main.is_bold)
+    return PdfLine(
+        text.strip() or "\ufffd", spans[0].left, right, main.baseline, size, longest.is_bold and main.is_bold
+    )
 
 
-def _shifted(span: Span, main: Span, before: str) -> str:
+def _shifted(span: PdfSpan, main: PdfSpan, before: str) -> str:
     rise = (main.baseline - span.baseline) / main.size
     if rise > 0.15 and re.search(r"\w", span.text):
         # A note's mark after a full stop would hide the end of the sentence.
@@ -164,13 +166,13 @@ def bands_of(boxes: Iterable[B]) -> list[list[B]]:
     return bands
 
 
-def space_between(upper: Sequence[Box], lower: Sequence[Box]) -> float:
+def space_between(upper: Sequence[BoundingBox], lower: Sequence[BoundingBox]) -> float:
     return min(box.top for box in lower) - max(box.bottom for box in upper)
 
 
-def rows_of(lines: Iterable[Line]) -> list[list[Line]]:
+def rows_of(lines: Iterable[PdfLine]) -> list[list[PdfLine]]:
     """Group lines by baseline, from the top down and from left to right."""
-    rows: list[list[Line]] = []
+    rows: list[list[PdfLine]] = []
     for line in sorted(lines, key=lambda line: line.baseline):
         if not rows or line.baseline - rows[-1][0].baseline > 0.45 * max(line.size, rows[-1][0].size):
             rows.append([])
@@ -178,7 +180,7 @@ def rows_of(lines: Iterable[Line]) -> list[list[Line]]:
     return [sorted(row, key=lambda line: line.left) for row in rows]
 
 
-def whole_lines(lines: Iterable[Line]) -> list[Line]:
+def whole_lines(lines: Iterable[PdfLine]) -> list[PdfLine]:
     """Join the lines of one column that share a baseline."""
     joined = []
     for row in rows_of(lines):

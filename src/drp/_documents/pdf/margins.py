@@ -5,21 +5,21 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from itertools import pairwise
 
-from drp._documents.pdf.lines import Line, rows_of, space_between
+from drp._documents.pdf.lines import PdfLine, rows_of, space_between
 from drp._text.sentences import ends_sentence
 
 _MARGIN_ROWS = 4
 _PAGE_NUMBER = re.compile(r"\W*(?:page )?(?:\d{1,4}|[ivx]{1,5})(?: ?(?:of|/) ?\d{1,4})?\W*", re.IGNORECASE)
 
 
-def running_lines(pages: list[list[Line]]) -> list[list[Line]]:
+def running_lines(pages: list[list[PdfLine]]) -> list[list[PdfLine]]:
     """Return, for each page, the lines at its top and bottom that number it or are repeated on other pages."""
     candidates = [list(_margin_rows(lines)) for lines in pages]
     counts: Counter[Hashable] = Counter()
     for number, rows in enumerate(candidates):
         counts.update({key for row, is_apart in rows for key in _keys(row, is_apart, number)})
     least = 2 if len(pages) < 6 else 3  # a head may be on every other page, or in one chapter only
-    running: list[list[Line]] = [[] for _ in pages]
+    running: list[list[PdfLine]] = [[] for _ in pages]
     for number, rows in enumerate(candidates):
         for row, is_apart in rows:
             is_number = is_apart and len(row) == 1 and _PAGE_NUMBER.fullmatch(row[0].text)
@@ -28,7 +28,7 @@ def running_lines(pages: list[list[Line]]) -> list[list[Line]]:
     return running
 
 
-def _margin_rows(lines: list[Line]) -> Iterator[tuple[list[Line], bool]]:
+def _margin_rows(lines: list[PdfLine]) -> Iterator[tuple[list[PdfLine], bool]]:
     """Yield the rows that could be in a margin, and whether clear space sets each apart from the rest."""
     rows = rows_of(lines)
     for inwards in (rows, rows[::-1]) if rows else ():
@@ -44,7 +44,7 @@ def _margin_rows(lines: list[Line]) -> Iterator[tuple[list[Line], bool]]:
             yield inwards[0], False
 
 
-def _keys(row: list[Line], is_apart: bool, page: int) -> Iterator[Hashable]:
+def _keys(row: list[PdfLine], is_apart: bool, page: int) -> Iterator[Hashable]:
     """Yield what a running line has in common with its like: its place, and its text but for the page's number."""
     level = round(row[0].baseline / 4)
     text = " ".join(line.text for line in row)[:300]

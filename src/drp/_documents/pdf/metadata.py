@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from drp._documents.blocks import REFERENCES
 from drp._documents.pdf.authors import byline, is_account, names_in
 from drp._documents.pdf.hyphens import LineJoiner
-from drp._documents.pdf.lines import Line, whole_lines
-from drp._documents.pdf.paragraphs import Paragraph
+from drp._documents.pdf.lines import PdfLine, whole_lines
+from drp._documents.pdf.paragraphs import PdfParagraph
 from drp._documents.pdf.xmp import Packet
 from drp._records import Metadata
 from drp._text.sentences import ends_sentence
@@ -36,9 +36,9 @@ _MOST_IMPRINT_WORDS = 14
 
 @dataclass
 class FirstPage:
-    lines: list[Line]
-    margins: list[Line]  # running heads and footers
-    paragraphs: list[Paragraph]
+    lines: list[PdfLine]
+    margins: list[PdfLine]  # running heads and footers
+    paragraphs: list[PdfParagraph]
 
 
 def metadata_of(
@@ -93,7 +93,7 @@ def _describes(packet: Packet, info: dict[str, str], printed: str) -> bool:
     return is_titled or (not title and bool(packet["doi"]))
 
 
-def _title_paragraph(paragraphs: list[Paragraph], titles: list[str]) -> Paragraph | None:
+def _title_paragraph(paragraphs: list[PdfParagraph], titles: list[str]) -> PdfParagraph | None:
     """Return the paragraph that shows the stated title, or else the largest heading."""
     stated = set(map(_letters, titles))
     for paragraph in paragraphs:
@@ -104,7 +104,7 @@ def _title_paragraph(paragraphs: list[Paragraph], titles: list[str]) -> Paragrap
     return max(headings, key=lambda heading: heading.size, default=None)
 
 
-def _under(title: Paragraph, lines: list[Line]) -> list[Line]:
+def _under(title: PdfParagraph, lines: list[PdfLine]) -> list[PdfLine]:
     """Return the lines between the title and the abstract, less those of a sidebar."""
     last = title.lines[-1]
     below = [line for line in lines if line.top > last.baseline]

@@ -8,7 +8,7 @@ from typing import Any
 
 from drp._documents.limits import CHARACTERS, Limit
 from drp._documents.pdf import extract
-from drp._documents.pdf.extract import Link, Rule, Span
+from drp._documents.pdf.extract import Link, PdfSpan, Rule
 from drp._errors import UnreadableError
 from drp._threads import can_run_python, python
 
@@ -19,9 +19,9 @@ _PAGE_SPANS = Limit(20_000, "separate pieces of text on one page")
 
 
 @dataclass
-class Page:
+class PdfPage:
     number: int
-    spans: list[Span]
+    spans: list[PdfSpan]
     horizontal: list[Rule] = field(default_factory=list)
     vertical: list[Rule] = field(default_factory=list)
     is_scanned: bool = False  # whether it is a picture, with next to no text
@@ -29,17 +29,17 @@ class Page:
     links: list[Link] = field(default_factory=list)  # only if they were asked for
 
 
-def read_pages(content: bytes, with_links: bool = False) -> tuple[list[Page], dict[str, str]]:
+def read_pages(content: bytes, with_links: bool = False) -> tuple[list[PdfPage], dict[str, str]]:
     """Return the pages, and the entries of the PDF's Info dictionary."""
     found = run_job("text", content, CHARACTERS.most, _MOST_SECONDS)
     _SPANS.check(sum(len(page["spans"]) for page in found["pages"]))
     pages = []
     for number, page in enumerate(found["pages"], 1):
         _PAGE_SPANS.check(len(page["spans"]))
-        spans = [Span(*fields) for fields in page["spans"]]
+        spans = [PdfSpan(*fields) for fields in page["spans"]]
         horizontal = [Rule(*fields) for fields in page["horizontal"]]
         vertical = [Rule(*fields) for fields in page["vertical"]]
-        pages.append(Page(number, spans, horizontal, vertical, page["is_scanned"], page["is_ocr"]))
+        pages.append(PdfPage(number, spans, horizontal, vertical, page["is_scanned"], page["is_ocr"]))
     if with_links:
         for each, links in zip(pages, run_job("links", content, None, _MOST_SECONDS)["pages"], strict=True):
             each.links = [Link(*fields) for fields in links]

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from drp._documents.blocks import LOOKS_CITED, REFERENCES
 from drp._documents.pdf.columns import Region
-from drp._documents.pdf.lines import BULLETS, Line, runs_on
-from drp._documents.pdf.pages import Page
-from drp._documents.pdf.tables import Table
+from drp._documents.pdf.lines import BULLETS, PdfLine, runs_on
+from drp._documents.pdf.pages import PdfPage
+from drp._documents.pdf.tables import PdfTable
 from drp._text.lexicon import CONJUNCTIONS, DETERMINERS, PREPOSITIONS
 from drp._text.sentences import ends_sentence
 
@@ -25,9 +25,9 @@ _MOST_HEADING_WORDS = 25
 
 
 @dataclass
-class Paragraph:
-    lines: list[Line]
-    pages: list[Page]  # of each line
+class PdfParagraph:
+    lines: list[PdfLine]
+    pages: list[PdfPage]  # of each line
     width: float  # of the column that its last line is in
     is_heading: bool = False
 
@@ -49,16 +49,16 @@ class Paragraph:
 
 @dataclass
 class PlacedTable:
-    table: Table
-    page: Page
+    table: PdfTable
+    page: PdfPage
 
 
-Part = Paragraph | PlacedTable
+Part = PdfParagraph | PlacedTable
 
 
 class PlacedRegion(NamedTuple):
     region: Region
-    page: Page
+    page: PdfPage
     is_aside: bool = False  # whether it runs across the page's other text, as a stamp or a watermark does
 
 
@@ -67,9 +67,9 @@ def parts_of(regions: list[PlacedRegion]) -> list[Part]:
     columns = [region for region, _, _ in regions if isinstance(region, list)]
     body, spacing = _body_size(columns), _line_spacing(columns)
     parts: list[Part] = []
-    unfinished: list[Paragraph] = []  # at most one of each size
+    unfinished: list[PdfParagraph] = []  # at most one of each size
     for region, page, is_aside in regions:
-        if isinstance(region, Table):
+        if isinstance(region, PdfTable):
             parts.append(PlacedTable(region, page))
             continue
         paragraphs = list(_paragraphs(region, page, spacing))
@@ -97,7 +97,7 @@ def parts_of(regions: list[PlacedRegion]) -> list[Part]:
     return parts
 
 
-def _body_size(columns: list[list[Line]]) -> float:
+def _body_size(columns: list[list[PdfLine]]) -> float:
     sizes: Counter[float] = Counter()
     for column in columns:
         for line in column:
@@ -105,14 +105,14 @@ def _body_size(columns: list[list[Line]]) -> float:
     return max(sizes, key=sizes.__getitem__, default=0)
 
 
-def _line_spacing(columns: list[list[Line]]) -> float:
+def _line_spacing(columns: list[list[PdfLine]]) -> float:
     """Return the usual distance between the lines of a sentence, in ems."""
     pairs = (pair for column in columns for pair in pairwise(column))
     steps = Counter(round(_step(upper, lower), 1) for upper, lower in pairs if runs_on(upper.text, lower.text))
     return min(max(steps, key=steps.__getitem__, default=1.3), 2.5)
 
 
-def _step(upper: Line, lower: Line) -> float:
+def _step(upper: PdfLine, lower: PdfLine) -> float:
     return (lower.baseline - upper.baseline) / lower.size
 
 
@@ -120,16 +120,16 @@ def _differ(size: float, other: float) -> bool:
     return abs(size - other) > 0.06 * size
 
 
-def _is_same_size(first: Paragraph, second: Paragraph) -> bool:
+def _is_same_size(first: PdfParagraph, second: PdfParagraph) -> bool:
     # OCR only estimates sizes.
     return not _differ(first.lines[-1].size, second.size) or first.pages[-1].is_ocr or second.pages[0].is_ocr
 
 
-def _paragraphs(column: list[Line], page: Page, spacing: float) -> Iterator[Paragraph]:
+def _paragraphs(column: list[PdfLine], page: PdfPage, spacing: float) -> Iterator[PdfParagraph]:
     widths: dict[int, float] = {}  # by size: an abstract or a quotation is often narrower than the text
     for line in column:
         widths[round(line.size)] = max(widths.get(round(line.size), 0), line.right - line.left)
-    paragraph = Paragraph([], [], 0)
+    paragraph = PdfParagraph([], [], 0)
     for number, line in enumerate(column):
         paragraph.lines.append(line)
         paragraph.pages.append(page)
@@ -138,10 +138,10 @@ def _paragraphs(column: list[Line], page: Page, spacing: float) -> Iterator[Para
         is_last = number + 1 == len(column) or paragraph.is_heading or _opens_references(column, number + 1)
         if is_last or _ends_paragraph(paragraph, column[number + 1], spacing):
             yield paragraph
-            paragraph = Paragraph([], [], 0)
+            paragraph = PdfParagraph([], [], 0)
 
 
-def _opens_references(column: list[Line], number: int) -> bool:
+def _opens_references(column: list[PdfLine], number: int) -> bool:
     """Whatever stands before it, such as a caption or a table with no full stop."""
     text = column[number].text
     if text[0].islower() or not REFERENCES.fullmatch(text):
@@ -154,7 +154,7 @@ def _is_open(text: str) -> bool:
     return text.endswith((",", "-")) or text.rsplit(" ", 1)[-1] in _OPEN_WORDS
 
 
-def _ends_paragraph(paragraph: Paragraph, following: Line, spacing: float) -> bool:
+def _ends_paragraph(paragraph: PdfParagraph, following: PdfLine, spacing: float) -> bool:
     lines, line = paragraph.lines, paragraph.lines[-1]
     is_full = paragraph.is_full(following.text)
     step = _step(line, following)
@@ -179,13 +179,13 @@ def _ends_paragraph(paragraph: Paragraph, following: Line, spacing: float) -> bo
     return is_spaced or not is_full or changes_weight or (is_finished and (is_indented or is_outdented))
 
 
-def _is_prose(paragraph: Paragraph) -> bool:
+def _is_prose(paragraph: PdfParagraph) -> bool:
     """Return whether a paragraph is more than a label."""
     text = paragraph.lines[0].text
     return len(paragraph.lines) > 1 or len(text.split()) > 4 or len(text) > 25 or ends_sentence(text)
 
 
-def _goes_on(opening: Paragraph, rest: Paragraph, is_directly_below: bool, body: float) -> bool:
+def _goes_on(opening: PdfParagraph, rest: PdfParagraph, is_directly_below: bool, body: float) -> bool:
     """Return whether a paragraph is the rest of one that a column's end, a page's end or a figure cut off."""
     last, first = opening.lines[-1], rest.lines[0]
     if ends_sentence(last.text) or MARKER.match(first.text) or _CLAUSE.match(first.text) or _CAPTION.match(first.text):
@@ -202,7 +202,7 @@ def _goes_on(opening: Paragraph, rest: Paragraph, is_directly_below: bool, body:
     return is_prose and is_body and is_sentence and opening.is_full(first.text) and not last.text.endswith(":")
 
 
-def _is_heading(paragraph: Paragraph, following: Paragraph | None, body: float) -> bool:
+def _is_heading(paragraph: PdfParagraph, following: PdfParagraph | None, body: float) -> bool:
     if len(paragraph.lines) > 3:
         return False
     text = paragraph.text

@@ -4,8 +4,8 @@ from itertools import groupby
 from statistics import median
 
 from drp._documents import OCR_ADVICE, has_ocr
-from drp._documents.pdf.extract import Span
-from drp._documents.pdf.pages import Page, run_job
+from drp._documents.pdf.extract import PdfSpan
+from drp._documents.pdf.pages import PdfPage, run_job
 from drp._errors import UnreadableError
 
 MOST_OCR_PAGES = 50
@@ -13,7 +13,7 @@ _SECONDS_A_PAGE = 60
 _MOST_RANGES = 6  # named in a message
 
 
-def read_scans(content: bytes, pages: list[Page], with_ocr: bool) -> str:
+def read_scans(content: bytes, pages: list[PdfPage], with_ocr: bool) -> str:
     """Put recognised text on the scanned pages. Return what is left unread and why, if anything is."""
     scanned = [page for page in pages if page.is_scanned]
     if not scanned:
@@ -29,7 +29,7 @@ def read_scans(content: bytes, pages: list[Page], with_ocr: bool) -> str:
     except UnreadableError as error:
         return f"{_named(scanned)}, and OCR failed: {error}"
     for page, recognised in zip(scanned, found["pages"], strict=True):
-        spans = [Span(*fields) for fields in recognised]
+        spans = [PdfSpan(*fields) for fields in recognised]
         if _length(spans) > 1.1 * _length(page.spans):  # else it is a picture behind real text, which is exact
             page.spans = _in_one_size(spans)
             page.horizontal, page.vertical = [], []
@@ -38,11 +38,11 @@ def read_scans(content: bytes, pages: list[Page], with_ocr: bool) -> str:
     return f"{_named(blank)}, and OCR finds no text there" if blank else ""
 
 
-def _length(spans: list[Span]) -> int:
+def _length(spans: list[PdfSpan]) -> int:
     return sum(len(span.text.replace(" ", "")) for span in spans)
 
 
-def _in_one_size(spans: list[Span]) -> list[Span]:
+def _in_one_size(spans: list[PdfSpan]) -> list[PdfSpan]:
     """Give ordinary lines the same size. The height of a recognised line varies with the letters in it."""
     usual = round(median(span.size for span in spans), 1)
     for span in spans:
@@ -51,7 +51,7 @@ def _in_one_size(spans: list[Span]) -> list[Span]:
     return spans
 
 
-def _named(pages: list[Page]) -> str:
+def _named(pages: list[PdfPage]) -> str:
     if len(pages) == 1:
         return f"page {pages[0].number} is scanned"
     ranges: list[str] = []

@@ -6,8 +6,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise, product
 
-from drp._documents.pdf.extract import Rule, Span
-from drp._documents.pdf.lines import Line, is_right_to_left, lines_of, rows_of, runs_on, whole_lines
+from drp._documents.pdf.extract import PdfSpan, Rule
+from drp._documents.pdf.lines import PdfLine, is_right_to_left, lines_of, rows_of, runs_on, whole_lines
 
 Cell = list[str]  # its lines
 
@@ -18,7 +18,7 @@ _MOST_CELL_LINES = 20  # a box with more is a frame round a column of text
 
 
 @dataclass
-class Table:
+class PdfTable:
     rows: list[list[Cell]]
     left: float
     right: float
@@ -26,25 +26,27 @@ class Table:
     bottom: float
 
 
-def ruled_tables(spans: list[Span], horizontal: list[Rule], vertical: list[Rule]) -> tuple[list[Table], list[Span]]:
+def ruled_tables(
+    spans: list[PdfSpan], horizontal: list[Rule], vertical: list[Rule]
+) -> tuple[list[PdfTable], list[PdfSpan]]:
     """Return the tables that are drawn as grids, and the spans outside them."""
     tables = []
     if max(len(horizontal), len(vertical)) > _MOST_RULES:
         return [], spans
     for across, down in _grids(horizontal, vertical):
         xs, ys = _edges(down, across), _edges(across, down)
-        inside: list[Span] = []
-        outside: list[Span] = []
+        inside: list[PdfSpan] = []
+        outside: list[PdfSpan] = []
         for span in spans:
             x, y = _centre(span)
             (inside if xs[0] < x < xs[-1] and ys[0] < y < ys[-1] else outside).append(span)
         if rows := _grid_rows(inside, xs, ys, across, down):
-            tables.append(Table(rows, xs[0], xs[-1], ys[0], ys[-1]))
+            tables.append(PdfTable(rows, xs[0], xs[-1], ys[0], ys[-1]))
             spans = outside
     return tables, spans
 
 
-def _centre(span: Span) -> tuple[float, float]:
+def _centre(span: PdfSpan) -> tuple[float, float]:
     return (span.left + span.right) / 2, span.baseline - 0.3 * span.size
 
 
@@ -75,12 +77,12 @@ def _edges(rules: set[Rule], crossing: set[Rule]) -> list[float]:
 
 
 def _grid_rows(
-    spans: list[Span], xs: list[float], ys: list[float], across: set[Rule], down: set[Rule]
+    spans: list[PdfSpan], xs: list[float], ys: list[float], across: set[Rule], down: set[Rule]
 ) -> list[list[Cell]]:
     """Return a grid's rows, with a merged cell in each place that it covers. Nothing, if the grid is no table."""
     if len(xs) < 3 or len(ys) < 3 or len(spans) < 0.2 * (len(xs) - 1) * (len(ys) - 1):
         return []
-    contents: dict[tuple[range, range], list[Span]] = defaultdict(list)
+    contents: dict[tuple[range, range], list[PdfSpan]] = defaultdict(list)
     for span in spans:
         x, y = _centre(span)
         contents[_extent(y, x, ys, across), _extent(x, y, xs, down)].append(span)
@@ -135,13 +137,13 @@ def _unstacked(row: list[Cell]) -> list[list[Cell]]:
     return [row]
 
 
-def aligned_table(lines: list[Line], cuts: list[float]) -> Table:
+def aligned_table(lines: list[PdfLine], cuts: list[float]) -> PdfTable:
     """Return the table whose columns are divided at these places."""
     rows: list[list[Cell]] = []
     baselines = rows_of(lines)
     steps = [lower[0].baseline - upper[0].baseline for upper, lower in pairwise(baselines)]
     for step, pieces in zip([0, *steps], baselines, strict=True):
-        columns: list[list[Line]] = [[] for _ in range(len(cuts) + 1)]
+        columns: list[list[PdfLine]] = [[] for _ in range(len(cuts) + 1)]
         for line in pieces:
             columns[bisect_left(cuts, line.left)].append(line)
         row = [[line.text for line in whole_lines(column)] for column in columns]
@@ -152,7 +154,7 @@ def aligned_table(lines: list[Line], cuts: list[float]) -> Table:
     if _has_two_header_rows(rows):
         rows[:2] = [[above + below for above, below in zip(rows[0], rows[1], strict=True)]]
     left, right = min(line.left for line in lines), max(line.right for line in lines)
-    return Table(_in_reading_order(rows), left, right, baselines[0][0].top, baselines[-1][0].bottom)
+    return PdfTable(_in_reading_order(rows), left, right, baselines[0][0].top, baselines[-1][0].bottom)
 
 
 def _has_two_header_rows(rows: list[list[Cell]]) -> bool:

@@ -7,9 +7,9 @@ from dataclasses import replace
 from drp._documents.limits import LONGEST_NAME
 from drp._features.audit.blocks import Leaf, leaves_of
 from drp._features.audit.citations import Citation, Mark, Piece, count_words, numbers_in, pieces_of, words_of
-from drp._features.audit.reading import Assertion, Reading, SkippedKind
-from drp._features.audit.references import References
-from drp._features.audit.sentences import Sentence, sentences_of
+from drp._features.audit.reading import Assertion, ParsedReport, SkippedKind
+from drp._features.audit.references import ReferenceFinder
+from drp._features.audit.sentences import CitingSentence, sentences_of
 from drp._text.sentences import ends_sentence
 from drp._text.words import counted, shortened
 
@@ -19,9 +19,9 @@ _SOURCE_COLUMN = re.compile(r"(?:key )?(?:source|citation|reference|ref|link)(?:
 _MOST_INHERITED = 50  # citations that one sentence takes from elsewhere
 
 
-def read_any_report(markdown: str) -> Reading:
-    references = References(list(leaves_of(markdown)))
-    reader = _Reader(references)
+def read_any_report(markdown: str) -> ParsedReport:
+    references = ReferenceFinder(list(leaves_of(markdown)))
+    reader = _ReportReader(references)
     for leaf in references.prose:
         reader.read(leaf)
     reading = reader.reading
@@ -41,12 +41,12 @@ def read_any_report(markdown: str) -> Reading:
     return reading
 
 
-class _Reader:
-    def __init__(self, references: References) -> None:
-        self.reading = Reading()
+class _ReportReader:
+    def __init__(self, references: ReferenceFinder) -> None:
+        self.reading = ParsedReport()
         self.statements: list[Assertion] = []
         self._references = references
-        self._columns: list[Sentence] = []
+        self._columns: list[CitingSentence] = []
         self._lead_in: list[Citation] = []  # of the sentence that introduces the current list or table
         self._block_start = 0  # the first statement of the latest paragraph, list or table
         self._previous = Leaf("heading", 0, "")
@@ -62,7 +62,7 @@ class _Reader:
             self._read_prose(leaf)
         self._previous = leaf
 
-    def _sentences(self, pieces: Sequence[Piece], line: int, is_cell: bool = False) -> list[Sentence]:
+    def _sentences(self, pieces: Sequence[Piece], line: int, is_cell: bool = False) -> list[CitingSentence]:
         sentences = sentences_of(pieces, line, self._references, is_cell)
         for sentence in sentences:
             for aside in sentence.asides:
@@ -88,7 +88,7 @@ class _Reader:
         if not leaf.depth and last.text.endswith(":"):
             self._lead_in = last.citations
 
-    def _add(self, sentence: Sentence, citations: Sequence[Citation], covered_by: str) -> None:
+    def _add(self, sentence: CitingSentence, citations: Sequence[Citation], covered_by: str) -> None:
         if sentence.citations:
             citations, covered_by = sentence.citations, ""
         elif citations:
@@ -117,7 +117,7 @@ class _Reader:
         self.reading.skip(leaf.line, " | ".join(column.text for column in self._columns), "heading")
 
     def _read_row(self, leaf: Leaf) -> None:
-        columns = [*self._columns[: len(leaf.cells)], *[Sentence(leaf.line, "")] * len(leaf.cells)]
+        columns = [*self._columns[: len(leaf.cells)], *[CitingSentence(leaf.line, "")] * len(leaf.cells)]
         cells = [self._cell(cell, column, leaf.line) for cell, column in zip(leaf.cells, columns, strict=False)]
         filled = [at for at, cell in enumerate(cells) if cell[0].text]
         # A row's number is not its subject.
@@ -141,7 +141,7 @@ class _Reader:
                 text = f"{prefix}: {sentence.text}" if prefix else sentence.text
                 self._add(replace(sentence, line=leaf.line, text=text, claim=""), *covering)
 
-    def _cell(self, source: str, column: Sentence, line: int) -> list[Sentence]:
+    def _cell(self, source: str, column: CitingSentence, line: int) -> list[CitingSentence]:
         pieces = pieces_of(source)
         if _SOURCE_COLUMN.fullmatch(column.text) and (labels := numbers_in(source)):
             pieces = [Mark("marker", source, labels=labels)]
@@ -155,12 +155,12 @@ class _Reader:
         return sentences
 
 
-def _joined(sentences: Sequence[Sentence]) -> Sentence:
+def _joined(sentences: Sequence[CitingSentence]) -> CitingSentence:
     citations = [citation for sentence in sentences for citation in sentence.citations]
-    return Sentence(sentences[0].line, " ".join(sentence.text for sentence in sentences), citations)
+    return CitingSentence(sentences[0].line, " ".join(sentence.text for sentence in sentences), citations)
 
 
-def _coverage(sentences: Sequence[Sentence]) -> list[tuple[list[Citation], str]]:
+def _coverage(sentences: Sequence[CitingSentence]) -> list[tuple[list[Citation], str]]:
     """Return what covers each sentence that cites nothing: the paragraph's closing citation, and the next before it."""
     closing = sentences[-1].closing[:_MOST_INHERITED]
     nearest, coverage = closing, []
@@ -170,7 +170,7 @@ def _coverage(sentences: Sequence[Sentence]) -> list[tuple[list[Citation], str]]
     return coverage[::-1]
 
 
-def _skipped_as(sentence: Sentence, leaf: Leaf) -> SkippedKind | None:
+def _skipped_as(sentence: CitingSentence, leaf: Leaf) -> SkippedKind | None:
     """Return why a sentence is no statement, if it is none."""
     text = sentence.text
     if leaf.kind == "heading":

@@ -12,11 +12,11 @@ from drp._documents.plain import read_plain
 from drp._errors import UnreadableError, UsageError
 from drp._features.audit.any_report import read_any_report
 from drp._features.audit.citations import Citation
-from drp._features.audit.excerpts import GAP, QuotedBlock, QuotedExcerpt, Wording
+from drp._features.audit.excerpts import GAP, QuotedBlock, QuotedExcerpt, SourceText
 from drp._features.audit.library import Library
 from drp._features.audit.notices import notices_for, summary_of
 from drp._features.audit.own_report import is_own_report, read_own_report
-from drp._features.audit.reading import Assertion, Reading, Skipped
+from drp._features.audit.reading import Assertion, ParsedReport, Skipped
 from drp._models.runtime import side_by_side
 from drp._records import Check, Judgement, Progress, Record
 from drp._report.nesting import reading_of
@@ -25,7 +25,7 @@ from drp._verify.checking import Checker, CitedText
 from drp._verify.inferences import unfounded
 
 
-def read_report(markdown: str) -> Reading:
+def read_report(markdown: str) -> ParsedReport:
     try:
         text = composed(well_formed(within_limits(markdown)))
         MARKS.check(sum(map(text.count, "\\`[<&*_")))
@@ -103,7 +103,7 @@ def audit(markdown: str, library: Library, checker: Checker, progress: Progress)
 class _Auditor:
     def __init__(self, library: Library, checker: Checker, citations: list[Citation], question: str) -> None:
         self._library, self._checker, self._question = library, checker, question
-        self._wording = cache(lambda target: Wording(library.read(target)[1].sentences))
+        self._wording = cache(lambda target: SourceText(library.read(target)[1].sentences))
         self._cited_text = cache(lambda *targets: CitedText([library.read(target) for target in targets]))
         reasons = library.unreadable(citation.target for citation in citations)
         self.unreadable = {str(c): reasons[c.target] for c in citations if c.target in reasons}
@@ -148,12 +148,12 @@ class _Auditor:
             return Judgement(check="partial", probability=0.0, reason="The source has this in another order.")
         judgement = Judgement(check="unsupported", probability=0.0, reason="The source does not have these words.")
         nearest = self._cited_text(target).ranked(block.text)
-        return judgement.but(quote=nearest[0].quote().quote, source=nearest[0].source) if nearest else judgement
+        return judgement.replace(quote=nearest[0].quote().quote, source=nearest[0].source) if nearest else judgement
 
     def _verdict(self, statement: Assertion, judgement: Judgement | None = None) -> AuditedStatement:
         judgement = judgement or self._judge(statement)
         if statement.covered_by:
-            judgement = judgement.but(reason=f"{judgement.reason} Its citation stands {statement.covered_by}.")
+            judgement = judgement.replace(reason=f"{judgement.reason} Its citation stands {statement.covered_by}.")
         return AuditedStatement(
             line=statement.line,
             text=statement.text,

@@ -255,7 +255,7 @@ def _tag(match: re.Match[str]) -> list[Piece]:
     return [",".join(superscript(part.strip()) for part in words.split(","))]
 
 
-class _Parser(MarkdownIt):
+class _LinkParser(MarkdownIt):
     """Leaves addresses as they are written, since nothing is rendered."""
 
     def normalizeLink(self, url: str) -> str:
@@ -265,5 +265,5 @@ class _Parser(MarkdownIt):
         return True
 
 
-_PARSER = _Parser("commonmark", {"html": False})
+_PARSER = _LinkParser("commonmark", {"html": False})
 _PARSER.inline.ruler.before("link", "extensions", _extensions)

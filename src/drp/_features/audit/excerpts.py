@@ -115,7 +115,7 @@ def _plain(markdown: str) -> str:
     return _MARKUP.sub(reading, markdown).replace(JOINER, "").strip()
 
 
-class Wording:
+class SourceText:
     """A source's sentences, in which to find the blocks of an excerpt."""
 
     def __init__(self, sentences: Sequence[Sentence]) -> None:

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from drp._documents.frontmatter import split_frontmatter
 from drp._features.audit.citations import Citation, Mark, marks_in, pieces_of, plain_text
 from drp._features.audit.excerpts import LABEL, split_excerpts
-from drp._features.audit.reading import Assertion, Reading
+from drp._features.audit.reading import Assertion, ParsedReport
 from drp._records import cell_sentence
 from drp._report.outline import FOLD_TITLE
 from drp._report.translating import in_english
@@ -61,8 +61,8 @@ def is_own_report(markdown: str) -> bool:
     return bool(_SIGNS.search(markdown))
 
 
-def read_own_report(markdown: str) -> Reading:
-    reading, markdown = Reading(), in_english(markdown)
+def read_own_report(markdown: str) -> ParsedReport:
+    reading, markdown = ParsedReport(), in_english(markdown)
     _, body_start = split_frontmatter(markdown)
     reading.skip(1, markdown[:body_start], "properties")
     excerpts, body = split_excerpts(_blanked(markdown[:body_start]) + markdown[body_start:])
@@ -94,7 +94,7 @@ def _cells(row: str) -> list[str]:
 
 
 def _read_statement(
-    reading: Reading, line: int, part: str, footnotes: dict[str, Citation], about: tuple[str, str] | None
+    reading: ParsedReport, line: int, part: str, footnotes: dict[str, Citation], about: tuple[str, str] | None
 ) -> None:
     """Here a statement runs up to its footnotes, and may be several sentences. `about` is a cell's row and column."""
     if about and part in _NO_CLAIM:

@@ -35,7 +35,7 @@ class Assertion:
 
 
 @dataclass
-class Reading:
+class ParsedReport:
     statements: list[Assertion | QuotedExcerpt] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)

@@ -38,7 +38,7 @@ _FEWEST_WORDS = 3  # of a claim
 
 
 @dataclass
-class Entry:
+class ReferenceEntry:
     line: int
     text: str
     labels: tuple[str, ...]
@@ -48,22 +48,22 @@ class Entry:
 @dataclass
 class ReferenceList:
     title: str = ""
-    entries: list[Entry] = field(default_factory=list)
-    by_label: dict[str, Entry] = field(default_factory=dict)
+    entries: list[ReferenceEntry] = field(default_factory=list)
+    by_label: dict[str, ReferenceEntry] = field(default_factory=dict)
     is_marked: bool = False  # whether a marker of any kind, other than a bare number, refers to it
     is_used: bool = False
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: ReferenceEntry) -> None:
         self.entries.append(entry)
         self.by_label.update(dict.fromkeys(entry.labels, entry))
 
-    def find(self, label: str) -> Entry | None:
+    def find(self, label: str) -> ReferenceEntry | None:
         number = label.removeprefix("^")
         return self.by_label.get(label) or self.by_label.get(number) or self.by_label.get(f"^{number}")
 
 
 @dataclass(frozen=True)
-class _Line:
+class _ReferenceLine:
     leaf: Leaf
     labels: tuple[str, ...]  # that it opens with
     targets: list[str]  # where its labels lead, if they are links
@@ -72,7 +72,7 @@ class _Line:
     is_bracketed: bool = False
 
 
-class References:
+class ReferenceFinder:
     """Divides the leaves into `lists`, the `titles` of those lists, and the `prose` that is left."""
 
     def __init__(self, leaves: Sequence[Leaf]) -> None:
@@ -126,7 +126,7 @@ class References:
             citations += [Citation(target, f"[{label}]") for target in (entry.targets if entry else []) or [""]]
         return citations
 
-    def _divide(self, lines: list[_Line]) -> None:
+    def _divide(self, lines: list[_ReferenceLine]) -> None:
         following = [*lines[1:], None]
         kept = [(line, self._take(line, after, line is lines[0])) for line, after in zip(lines, following, strict=True)]
         for is_taken, group in groupby(kept, lambda pair: pair[1]):
@@ -134,7 +134,7 @@ class References:
             if not is_taken:
                 self.prose.append(replace(leaves[0], source="\n".join(leaf.source for leaf in leaves)))
 
-    def _take(self, line: _Line, following: _Line | None, is_first: bool) -> bool:
+    def _take(self, line: _ReferenceLine, following: _ReferenceLine | None, is_first: bool) -> bool:
         """Record the line if it belongs to a reference list, and return whether it does."""
         leaf, run = line.leaf, self._runs[-1]
         text = flat(words_of(pieces_of(leaf.source)))
@@ -164,7 +164,7 @@ class References:
         if self._runs[-1].entries:
             self._runs.append(ReferenceList())
 
-    def _is_entry(self, line: _Line, is_first: bool) -> bool:
+    def _is_entry(self, line: _ReferenceLine, is_first: bool) -> bool:
         words, has_address = words_of(line.rest).strip(), bool(_targets(line))
         is_cited = any(label.removeprefix("^") in self._cited for label in line.labels)
         is_listed = bool(self._title or self._runs[-1].entries)
@@ -211,15 +211,15 @@ def _lines_of(leaf: Leaf) -> Iterator[Leaf]:
             yield replace(leaf, line=leaf.line + number, source=part, marker="" if number else leaf.marker)
 
 
-def _parsed(leaf: Leaf) -> _Line:
+def _parsed(leaf: Leaf) -> _ReferenceLine:
     if leaf.kind in ("code", "properties"):
-        return _Line(leaf, (), [], [])
+        return _ReferenceLine(leaf, (), [], [])
     if definition := _DEFINITION.fullmatch(leaf.source):
         label = definition[1].lower().removesuffix("^")
-        return _Line(leaf, (label,), [], pieces_of(definition[2]), is_definition=True)
+        return _ReferenceLine(leaf, (label,), [], pieces_of(definition[2]), is_definition=True)
     pieces = pieces_of(leaf.source)
     if leaf.kind == "row" and (labels := numbers_in(leaf.cells[0].replace("\\", ""))):
-        return _Line(leaf, labels, [], pieces_of(" ".join(leaf.cells[1:])))
+        return _ReferenceLine(leaf, labels, [], pieces_of(" ".join(leaf.cells[1:])))
     opening: list[Mark] = []
     start = 0
     for piece in pieces:
@@ -230,17 +230,23 @@ def _parsed(leaf: Leaf) -> _Line:
         start += 1
     if opening:
         labels = tuple(label for mark in opening for label in _own_labels(mark))
-        return _Line(leaf, labels, [mark.target for mark in opening if mark.target], pieces[start:], is_bracketed=True)
+        return _ReferenceLine(
+            leaf, labels, [mark.target for mark in opening if mark.target], pieces[start:], is_bracketed=True
+        )
     if pieces and isinstance(pieces[0], str) and (number := _NUMBER.match(pieces[0])):
-        return _Line(leaf, numbers_in(number[number.lastindex or 0]), [], [pieces[0][number.end() :], *pieces[1:]])
-    return _Line(leaf, numbers_in(leaf.marker), [], pieces)
+        return _ReferenceLine(
+            leaf, numbers_in(number[number.lastindex or 0]), [], [pieces[0][number.end() :], *pieces[1:]]
+        )
+    return _ReferenceLine(leaf, numbers_in(leaf.marker), [], pieces)
 
 
-def _entries(line: _Line, text: str) -> list[Entry]:
+def _entries(line: _ReferenceLine, text: str) -> list[ReferenceEntry]:
     """Return the line's entry, or one for each of its labels if they are links."""
     if len(line.targets) != len(line.labels) or not line.targets:
-        return [Entry(line.leaf.line, text, line.labels, _targets(line) or line.targets)]
-    entries = [Entry(line.leaf.line, "", (label,), [to]) for label, to in zip(line.labels, line.targets, strict=True)]
+        return [ReferenceEntry(line.leaf.line, text, line.labels, _targets(line) or line.targets)]
+    entries = [
+        ReferenceEntry(line.leaf.line, "", (label,), [to]) for label, to in zip(line.labels, line.targets, strict=True)
+    ]
     entries[-1].text = text
     return entries
 
@@ -255,7 +261,7 @@ def _labels_in(pieces: Sequence[Piece]) -> list[str]:
     return [label for mark in marks_in(pieces) for label in mark.labels]
 
 
-def _targets(line: _Line) -> list[str]:
+def _targets(line: _ReferenceLine) -> list[str]:
     """Return the addresses after a line's labels: its links, or else the files that it names."""
     if linked := [mark.target.strip() for mark in marks_in(line.rest) if mark.target]:
         return list(dict.fromkeys(linked))
@@ -301,7 +307,7 @@ def _is_sentence(text: str) -> bool:
     return count_words(text) >= _FEWEST_WORDS and ends_sentence(text) and not text.endswith(("...", "…", "?"))
 
 
-def _continues(entry: Entry, line: _Line, following: _Line | None, is_first: bool) -> bool:
+def _continues(entry: ReferenceEntry, line: _ReferenceLine, following: _ReferenceLine | None, is_first: bool) -> bool:
     """Return whether the line holds the address of the entry above, or leads to the line that does."""
     if line.leaf.marker and line.leaf.depth < 2:
         return False

@@ -18,7 +18,7 @@ from drp._features.audit.citations import (
     numbers_in,
     words_of,
 )
-from drp._features.audit.references import ReferenceList, References
+from drp._features.audit.references import ReferenceFinder, ReferenceList
 from drp._text.lexicon import CONJUNCTIONS, DETERMINERS, PREPOSITIONS, STOP_WORDS
 from drp._text.sentences import ends_sentence, sentence_spans
 
@@ -48,7 +48,7 @@ _WHOLE_FIGURE = re.compile(r"(?:\b(?:1\d|20)\d\d|\d[.,]\d+)\.\Z")  # which no fu
 
 
 @dataclass
-class Sentence:
+class CitingSentence:
     line: int
     text: str
     citations: list[Citation] = field(default_factory=list)
@@ -66,14 +66,16 @@ class _Placed:
     aside: str = ""
 
 
-def sentences_of(pieces: Sequence[Piece], line: int, references: References, is_cell: bool = False) -> list[Sentence]:
+def sentences_of(
+    pieces: Sequence[Piece], line: int, references: ReferenceFinder, is_cell: bool = False
+) -> list[CitingSentence]:
     """Return the sentences. A block that is nothing but citations gives one with no text."""
     listed = references.list_for(line)
     if not listed.is_marked:
         # After a space a number is far more often a figure, so that form counts only under Gemini's title.
         in_prose = _BARE_OR_SPACED if listed.title.lower() == "works cited" else _BARE_NUMBER
         pieces = list(_with_bare_numbers(pieces, listed, _BARE_IN_CELL if is_cell else in_prose))
-    block = _Block(line, references, is_cell)
+    block = _BlockText(line, references, is_cell)
     block.read([_unless_undefined(piece, listed) for piece in pieces])
     text = "".join(block.characters)
     spans = [
@@ -83,7 +85,9 @@ def sentences_of(pieces: Sequence[Piece], line: int, references: References, is_
     ]
     spans = [(start, end) for start, end in spans if count_words(text[start:end])] or [(0, 0)]
     starts = [start for start, _ in spans]
-    sentences = [Sentence(line + bisect_left(block.line_ends, start), tidy(text[start:end])) for start, end in spans]
+    sentences = [
+        CitingSentence(line + bisect_left(block.line_ends, start), tidy(text[start:end])) for start, end in spans
+    ]
     for placed in block.placed:
         find = bisect_left if placed.is_pointer else bisect_right
         number = max(0, find(starts, placed.offset) - 1)
@@ -141,10 +145,10 @@ def _takes_object(text: str) -> bool:
     return "".join(text.lower().split()[-1:]) in _TAKES_OBJECT
 
 
-class _Block:
+class _BlockText:
     """A block's text without its pointers: the citations that only name a source, and are no words of a sentence."""
 
-    def __init__(self, line: int, references: References, is_cell: bool) -> None:
+    def __init__(self, line: int, references: ReferenceFinder, is_cell: bool) -> None:
         self._line, self._references, self._is_cell = line, references, is_cell
         self.characters: list[str] = []
         self.line_ends: list[int] = []

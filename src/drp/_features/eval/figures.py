@@ -14,7 +14,7 @@ _GLANCE_WORDS = 200  # about one screen
 _READ_WORDS = 700  # about three minutes of reading
 
 
-class Row(Record):
+class QuestionFigures(Record):
     id: str
     run_id: str
     recall: float | None = None  # this and the next two are None for a question without evidence
@@ -36,14 +36,14 @@ class Row(Record):
         return self.recall is not None or self.points is not None
 
 
-def row_for(golden: Golden, result: Result, golden_set: GoldenSet, read: Callable[[Source], str]) -> Row:
+def row_for(golden: Golden, result: Result, golden_set: GoldenSet, read: Callable[[Source], str]) -> QuestionFigures:
     """`read` gives a source's text."""
     wanted = {gold.doc for gold in golden.evidence}
     docs = {s.id: next((n for n in golden_set.names_of(s.location) if n in wanted), s.location) for s in result.sources}
     texts = {docs[source.id]: flat(read(source)) for source in result.sources}
     cited = list(dict.fromkeys((docs[q.source], flat(q.quote)) for claim in result.claims for q in claim.citations))
     report = letters(result.report)
-    row = Row(
+    row = QuestionFigures(
         id=golden.id,
         run_id=result.run_id,
         exact=(sum(bool(quote) and quote in texts[doc] for doc, quote in cited), len(cited)),
@@ -59,17 +59,17 @@ def row_for(golden: Golden, result: Result, golden_set: GoldenSet, read: Callabl
         return row
     counted, used = _counted(cited), {doc for doc, _ in cited}
     opening = [quote for claim in result.claims if claim.id in result.summary[:2] for quote in claim.citations[:2]]
-    return row.but(
+    return row.replace(
         recall=fmean(_is_found(gold, counted, texts.get(gold.doc, "")) for gold in golden.evidence),
         precision=len(used & wanted) / max(1, len(used)),
         lead=any(docs[quote.source] in wanted for quote in opening),
     )
 
 
-def _with_phrase_figures(row: Row, question: PhraseQuestion, result: Result) -> Row:
+def _with_phrase_figures(row: QuestionFigures, question: PhraseQuestion, result: Result) -> QuestionFigures:
     """Return the row with points, glance, on_topic and said_once."""
     words = visible_words(result.report)
-    row = row.but(
+    row = row.replace(
         points=fmean(shows(words[:_READ_WORDS], phrase.text) for phrase in question.must),
         glance=any(shows(words[:_GLANCE_WORDS], phrase.text) for phrase in question.must),
     )
@@ -79,7 +79,7 @@ def _with_phrase_figures(row: Row, question: PhraseQuestion, result: Result) -> 
         return row
     quoted_words = sum(len(quote.split()) for _, quote in quotes)
     relevant_words = sum(len(quote.split()) for note, quote in quotes if note in question.relevant)
-    return row.but(on_topic=relevant_words / max(1, quoted_words), said_once=unrepeated_share(words))
+    return row.replace(on_topic=relevant_words / max(1, quoted_words), said_once=unrepeated_share(words))
 
 
 def _counted(cited: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
@@ -100,7 +100,7 @@ def _is_found(gold: Gold, counted: Sequence[tuple[str, str]], text: str) -> bool
     return 2 * sum(any(a <= n < b for a, b in spans) for n in range(start, start + len(sentence))) >= len(sentence)
 
 
-def figures(rows: Sequence[Row]) -> dict[str, float]:
+def figures(rows: Sequence[QuestionFigures]) -> dict[str, float]:
     """Without those that these questions cannot show."""
     found = {
         "recall": _mean(row.recall for row in rows),

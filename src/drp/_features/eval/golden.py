@@ -25,23 +25,23 @@ _SHAPES = {
 }
 
 
-class _Line(Record):
+class _QuestionRecord(Record):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
-class Gold(_Line):
+class Gold(_QuestionRecord):
     doc: str  # an id in the corpus; without one, a note's path or name, or a URL
     quote: str | None = None  # None for the whole document
 
 
-class Golden(_Line):
+class Golden(_QuestionRecord):
     id: str
     question: str
     answer: object = None
     evidence: list[Gold]  # empty where there is no answer to find
 
 
-class Phrase(_Line):
+class ExpectedPhrase(_QuestionRecord):
     note: str  # its path in the vault
     text: str
 
@@ -57,11 +57,11 @@ class PhraseQuestion(Golden):
     """A question on a vault, with the phrases that a good answer shows and the notes that it may quote."""
 
     evidence: list[Gold] = []
-    must: list[Phrase]  # empty where the vault has no answer
+    must: list[ExpectedPhrase]  # empty where the vault has no answer
     relevant: list[str]
 
 
-class _Entry(_Line):
+class _CorpusRecord(_QuestionRecord):
     id: str
     title: str = ""
     text: str
@@ -81,7 +81,7 @@ class _Entry(_Line):
 class GoldenSet:
     path: Path  # the folder; for phrase questions the file, since a folder may hold one for each vault
     questions: Sequence[Golden]
-    corpus: dict[str, _Entry]  # by file name
+    corpus: dict[str, _CorpusRecord]  # by file name
 
     @classmethod
     def load(cls, path: Path, sample: int | None = None) -> "GoldenSet":
@@ -93,7 +93,9 @@ class GoldenSet:
         if text.count('"must"') > text.count('"evidence"'):
             return cls(file.resolve(), _sample(_lines(file, text, PhraseQuestion, "phrases"), sample), {})
         questions = _lines(file, text, Golden, "questions.jsonl")
-        corpus = _lines(file, _read(file), _Entry, file.name) if (file := folder / "corpus.jsonl").exists() else []
+        corpus = (
+            _lines(file, _read(file), _CorpusRecord, file.name) if (file := folder / "corpus.jsonl").exists() else []
+        )
         texts = {entry.id: flat(entry.note) for entry in corpus}
         for question, gold in ((each, gold) for each in questions for gold in each.evidence if corpus):
             if gold.doc not in texts or flat(gold.quote or "") not in texts[gold.doc]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from drp._errors import UsageError
-from drp._features.eval.figures import Row
+from drp._features.eval.figures import QuestionFigures
 from drp._files import replace_file
 from drp._records import Record
 from drp._settings import home
@@ -19,7 +19,7 @@ class Evaluation(Record):
     created: datetime.datetime
     set: str  # its folder, or its file of phrase questions
     options: dict[str, str]
-    rows: list[Row] = []
+    rows: list[QuestionFigures] = []
     is_complete: bool = False
 
     @classmethod

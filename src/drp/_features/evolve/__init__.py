@@ -14,10 +14,10 @@ from drp._features.evolve.sources import no_connection, poor_services, without
 from drp._features.evolve.writers import poor_writer
 from drp._records import Record
 
-__all__ = ["Edits", "Proposal", "Review", "past_runs", "review"]
+__all__ = ["Edits", "Proposal", "Proposals", "past_runs", "review"]
 
 
-class Review(Record):
+class Proposals(Record):
     """What `drp evolve --json` prints."""
 
     schema_version: int = 1
@@ -31,20 +31,20 @@ class Review(Record):
     overridden: list[str]  # variables that would hide the proposed lines
 
 
-def review(runs: Sequence[PastRun], changes: Edits, unembedded: Unembedded) -> Review:
+def review(runs: Sequence[PastRun], changes: Edits, unembedded: Unembedded) -> Proposals:
     """`runs` come newest first. Proposals that touch one setting all give the same line, which does all of them."""
     shown = {run.id: showings(run) for run in runs}
     poor = poor_services(runs, shown)
     found = [*no_connection(shown, changes), *without(poor, changes), *gaps(runs, poor, changes)]
     found += [*poor_writer(runs, changes), *tight_caps(runs, changes), *unanswered(runs, unembedded)]
     counts = [(name, record.asked) for run in runs for name, record in run.result.diagnostics.items()]
-    return Review(
+    return Proposals(
         runs=[run.id for run in runs],
         outcomes=Counter[str](run.outcome for run in runs),
         searches={name: sum(asked for each, asked in counts if each == name) for name, _ in counts},
         sub_queries=sum(len(run.result.sub_queries) for run in runs),
         statements=sum(len(run.result.claims) for run in runs),
-        proposals=[each.but(lines=list(map(changes.line, each.settings))) for each in found if each.settings],
+        proposals=[each.replace(lines=list(map(changes.line, each.settings))) for each in found if each.settings],
         notes=[each for each in found if not each.settings],
         overridden=changes.overridden,
     )

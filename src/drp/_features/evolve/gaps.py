@@ -85,4 +85,4 @@ def _with(found: Proposal, helper: Contributor, changes: Edits) -> Proposal:
         settings += changes.set("scholar", list(dict.fromkeys([*changes.services(source), name])))
     through = f", through {name}," if name else ""
     advice = f"The source {source}{through} suits them. Their queries would leave this machine."
-    return found.but(advice=advice, settings=settings)
+    return found.replace(advice=advice, settings=settings)

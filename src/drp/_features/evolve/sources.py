@@ -43,7 +43,7 @@ def poor_services(runs: Sequence[PastRun], shown: Shown) -> dict[Contributor, Pr
             records.setdefault(service, {})[run.id] = showing
     answered = {run.id for run in runs if run.result.answered}
     return {
-        (source, name): fault.but(finding=f"The {_NOUNS[source]} {name} {fault.finding}")
+        (source, name): fault.replace(finding=f"The {_NOUNS[source]} {name} {fault.finding}")
         for (source, name), seen in sorted(records.items())
         if source in _NOUNS
         if (fault := _failing(name, seen) or _unsupported(name, seen) or _idle(name, seen, answered))
@@ -101,4 +101,4 @@ def without(poor: Mapping[Contributor, Proposal], changes: Edits) -> Iterator[Pr
             advice, settings = f"That leaves the source {source} with no sound search.", changes.set("sources", left)
         else:
             advice, settings = "Without it no sound source would be left. Mend it, or set up another.", []
-        yield from (fault.but(advice=advice, settings=settings) for fault in faults.values())
+        yield from (fault.replace(advice=advice, settings=settings) for fault in faults.values())

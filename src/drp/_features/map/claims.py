@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from drp._documents.passages import excerpt_of, text_of
-from drp._pipeline.run import Run
+from drp._pipeline.run import RunContext
 from drp._records import Claim, Conflict, Draft, Result, Sentence, Source
 from drp._retrieval.work import Work
 from drp._text.words import term_set, word_count
@@ -16,8 +16,8 @@ _SAID_ALREADY = 0.5  # share of a statement's runs of words
 _MOST_CONFLICTS = 3
 
 
-class Statements:
-    def __init__(self, run: Run, results: Mapping[str, Result]) -> None:
+class MapClaims:
+    def __init__(self, run: RunContext, results: Mapping[str, Result]) -> None:
         self.sources: dict[str, Source] = {}
         self.claims: dict[str, Claim] = {}  # those on the map
         self.conflicts: list[Conflict] = []
@@ -27,7 +27,7 @@ class Statements:
         for inquiry, result in results.items():
             same = {source.id for source in result.sources if self._is_citable(source)}
             usable = [
-                claim.but(sub_query=inquiry, agrees_with=[])
+                claim.replace(sub_query=inquiry, agrees_with=[])
                 for claim in result.claims
                 if claim.citations and not claim.subject and same.issuperset(q.source for q in claim.citations)
             ]
@@ -52,7 +52,7 @@ class Statements:
             return []
         self._words_left -= size
         name = f"c{len(self.claims) + 1}"
-        self.claims[name] = claim.but(id=name)
+        self.claims[name] = claim.replace(id=name)
         return [name]
 
     def take_first(self, claims: Iterable[Claim]) -> list[str]:
@@ -76,7 +76,7 @@ class Statements:
         draft = Gate(Checker(run.models), self.sources, run.document, "").admit(Draft(claims=[claim]))
         context, clusters = Draft(claims=[*self.claims.values(), *draft.claims]), run.clusters([source])
         return self.take_first(
-            each.but(confidence=confidence_of(each, context, self.sources, clusters)) for each in draft.claims
+            each.replace(confidence=confidence_of(each, context, self.sources, clusters)) for each in draft.claims
         )
 
     def take_conflicts(self) -> None:
@@ -96,7 +96,7 @@ class Statements:
                     if term_set(claim.gist) <= term_set(self.claims[name].text)
                 }
                 if len(sides) > 1 and all(sides.isdisjoint(known.claims) for known in self.conflicts):
-                    self.conflicts.append(conflict.but(claims=sorted(sides)))
+                    self.conflicts.append(conflict.replace(claims=sorted(sides)))
 
     def _is_on_topic(self, claim: Claim) -> bool:
         said = f"{self.sources[claim.citations[0].source].title} {claim.text}"

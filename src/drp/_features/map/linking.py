@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from drp._pipeline.run import Run
+from drp._pipeline.run import RunContext
 from drp._reasoners.extractive import outlines
 from drp._records import Finding, Query
 from drp._retrieval.work import Work
@@ -11,7 +11,7 @@ from drp._sources.vault import Vault
 _MOST_NOTES = 150  # an index note can link to the whole vault
 
 
-def linked_notes(run: Run, findings: Sequence[Finding]) -> list[Work]:
+def linked_notes(run: RunContext, findings: Sequence[Finding]) -> list[Work]:
     """Return the notes up to two links away, the nearest first."""
     vault = run.sources.get("vault")
     if not (isinstance(vault, Vault) and findings):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from drp._features.map.map_runs import MapRuns
 from drp._features.map.report import map_report
 from drp._pipeline.finalisation import published
-from drp._pipeline.run import Run
+from drp._pipeline.run import RunContext
 from drp._records import Chart, Request, Result, SourceName, Survey
 from drp._sequences import round_robin
 
@@ -13,7 +13,7 @@ LOOPS = 3
 _QUESTIONS_PER_LOOP = 4
 
 
-def map_terrain(run: Run, research: Callable[[str], Result]) -> Result:
+def map_terrain(run: RunContext, research: Callable[[str], Result]) -> Result:
     """`research` runs the protocol for a run of the store."""
     map_runs = MapRuns(run, research)
     chart = _chart(run, map_runs, public=False)
@@ -28,10 +28,10 @@ def map_terrain(run: Run, research: Callable[[str], Result]) -> Result:
         if is_cut_short:
             break
     report = map_report(run, map_runs, chart)
-    return published(run, report, report.topic).but(diagnostics=map_runs.diagnostics, usage=map_runs.usage)
+    return published(run, report, report.topic).replace(diagnostics=map_runs.diagnostics, usage=map_runs.usage)
 
 
-def _chart(run: Run, map_runs: MapRuns, public: bool) -> Chart:
+def _chart(run: RunContext, map_runs: MapRuns, public: bool) -> Chart:
     """A `public` one has seen nothing that came from the vault."""
     topic, reasoner = run.request.question, run.reasoner
     findings = [finding for finding in map_runs.findings if not (public and finding.origin == "vault")]
@@ -44,7 +44,7 @@ def _chart(run: Run, map_runs: MapRuns, public: bool) -> Chart:
     return run.reason(reasoner, "chart", topic, inputs, Chart, lambda: reasoner.chart(topic, survey, asked))
 
 
-def _next_questions(run: Run, map_runs: MapRuns, chart: Chart) -> dict[str, list[SourceName]]:
+def _next_questions(run: RunContext, map_runs: MapRuns, chart: Chart) -> dict[str, list[SourceName]]:
     """Each with its sources. A question that the notes gave rise to is put to the notes alone."""
     request, asked = run.request, {each.question for each in map_runs.inquiries}
     public = _chart(run, map_runs, public=True) if _guards_vault(request) else chart

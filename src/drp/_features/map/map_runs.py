@@ -4,14 +4,14 @@ import math
 from collections.abc import Callable
 
 from drp._features.map.linking import linked_notes
-from drp._pipeline.run import Run
+from drp._pipeline.run import RunContext
 from drp._records import Diagnostics, Finding, Inquiry, Plan, Request, Result, SourceName, SubQuery, Usage
 from drp._retrieval.work import Work
 from drp._sequences import round_robin
 
 
 class MapRuns:
-    def __init__(self, run: Run, research: Callable[[str], Result]) -> None:
+    def __init__(self, run: RunContext, research: Callable[[str], Result]) -> None:
         self.inquiries: list[Inquiry] = []
         self.results: dict[str, Result] = {}  # by inquiry
         self.linked: list[Work] = []  # the notes around what the first loop found
@@ -52,7 +52,7 @@ class MapRuns:
     def inquire(self, question: str, sources: list[SourceName], loop: int, share: float) -> None:
         """The run gets `share` of what is left of each budget."""
         run, name = self._run, f"q{len(self.inquiries) + 1}"
-        request = run.request.but(question=question, kind="research", parent=run.id, caller="tmf", sources=sources)
+        request = run.request.replace(question=question, kind="research", parent=run.id, caller="tmf", sources=sources)
         run.log.emit("inquiry", f"Loop {loop}: {question}")
         if not (result := self._result(request, share)):
             return
@@ -94,7 +94,7 @@ class MapRuns:
         budget.reached |= {limit for limit, amount in left.items() if amount <= 0}
         tokens, cost, seconds = (amount * share if amount < math.inf else None for amount in left.values())
         limits = {"max_tokens": tokens and math.ceil(tokens), "max_cost": cost, "max_seconds": seconds}
-        return None if min(left.values()) <= 0 else request.but(**limits)
+        return None if min(left.values()) <= 0 else request.replace(**limits)
 
     def _announce(self) -> None:
         """As a plan and its coverage, which is what the displays know how to show."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from drp._features.map.claims import Statements
+from drp._features.map.claims import MapClaims
 from drp._reasoners.extractive import outlines
 from drp._records import Concept, Inquiry
 from drp._retrieval.work import Work
@@ -14,7 +14,7 @@ _MOST_LISTS = 2  # of alternatives
 class Placer:
     """Each method returns the ids of claims, or records that hold them. What is placed first gets the words."""
 
-    def __init__(self, topic: str, works: Sequence[Work], inquiries: Sequence[Inquiry], statements: Statements) -> None:
+    def __init__(self, topic: str, works: Sequence[Work], inquiries: Sequence[Inquiry], statements: MapClaims) -> None:
         self._topic, self._works, self._inquiries, self._statements = topic, works, inquiries, statements
         first_loop = [each.id for each in inquiries if each.loop == 1]
         self._answers = [claim for inquiry in first_loop for claim in statements.offered[inquiry]]
@@ -68,7 +68,7 @@ class Placer:
                 for basis in concept.builds_on:
                     place(basis)
                 # Of two that explain each other, one has to come first.
-                ordered[name] = concept.but(builds_on=[basis for basis in concept.builds_on if basis in ordered])
+                ordered[name] = concept.replace(builds_on=[basis for basis in concept.builds_on if basis in ordered])
 
         for name in names:
             place(name)
@@ -113,5 +113,5 @@ class Placer:
         offered = self._statements.offered[inquiry.id]
         for concept in explained:
             if offered and inquiry.question in (concept.name, f"{concept.name} ({self._topic})"):
-                return inquiry.but(claims=concept.claims, answered=bool(concept.claims) or self._statements.is_full)
-        return inquiry.but(claims=self._statements.take_first(offered[:2]))
+                return inquiry.replace(claims=concept.claims, answered=bool(concept.claims) or self._statements.is_full)
+        return inquiry.replace(claims=self._statements.take_first(offered[:2]))

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from drp._features.map.claims import Statements
+from drp._features.map.claims import MapClaims
 from drp._features.map.map_runs import MapRuns
 from drp._features.map.placing import Placer
 from drp._pipeline.caveats import budget_caveats
-from drp._pipeline.run import Run
+from drp._pipeline.run import RunContext
 from drp._pipeline.source_caveats import failures
 from drp._pipeline.topic import report_topic
 from drp._records import Caveat, Chart, Concept, Inquiry, Report, Score, SubQueryOutcome, Terrain, Verdict
@@ -17,9 +17,9 @@ _LEAST_ANSWERED = 1 / 3
 _NEAREST = 3
 
 
-def map_report(run: Run, map_runs: MapRuns, chart: Chart) -> Report:
+def map_report(run: RunContext, map_runs: MapRuns, chart: Chart) -> Report:
     topic = run.request.question
-    statements = Statements(run, map_runs.results)
+    statements = MapClaims(run, map_runs.results)
     placer = Placer(topic, map_runs.works, map_runs.inquiries, statements)
     opening, schools = placer.opening(), placer.alternatives()
     scope = opening + placer.answer(opening)
@@ -102,7 +102,7 @@ def _outcome(inquiry: Inquiry, map_runs: MapRuns) -> SubQueryOutcome:
     return SubQueryOutcome(id=inquiry.id, text=inquiry.question, coverage=coverage)
 
 
-def _caveats(run: Run, map_runs: MapRuns, is_full: bool) -> Iterator[Caveat]:
+def _caveats(run: RunContext, map_runs: MapRuns, is_full: bool) -> Iterator[Caveat]:
     yield from failures(map_runs.diagnostics)
     yield from budget_caveats(run)
     # What holds for every report holds for the map: that it is vault-only, say, or that a model was missing.

@@ -10,7 +10,7 @@ from drp._errors import ModelError, UsageError
 from drp._llm.clis import claude_code, codex, gemini_cli
 from drp._llm.clis.environment import environment_for
 from drp._llm.clis.process import run_to_end
-from drp._llm.clis.tool import Call, Refusal, Tool
+from drp._llm.clis.tool import Call, Tool, ToolFailure
 from drp._llm.completion import Completion, Prompt
 from drp._llm.redaction import redacted
 from drp._llm.spec import Spec
@@ -40,19 +40,19 @@ def ask_cli(
         (empty := Path(scratch, "empty")).mkdir()
         try:
             command = tool.command(Call(program, spec.model, prompt, search, max_cost, Path(scratch)))
-        except Refusal as refusal:
+        except ToolFailure as refusal:
             raise _explained(spec, tool, refusal, {}) from None
         text = f"{_OPENING}\n\n{command.text.replace('@', _AT)}"
         variables = environment_for(tool.own_variables + command.login_variables) | command.variables
         try:
             done = tool.read(run_to_end([program, *command.arguments], text, empty, variables, seconds, stop))
-        except Refusal as refusal:
+        except ToolFailure as refusal:
             raise _explained(spec, tool, refusal, variables) from None
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             raise ModelError(f"{spec}: its reply was not as documented ({type(error).__name__})") from None
     if not done.text.strip():
         raise ModelError(f"{spec}: its answer was empty")
-    return done.but(text=done.text.replace(_AT, "@"))
+    return done.replace(text=done.text.replace(_AT, "@"))
 
 
 def _program(spec: Spec) -> str:
@@ -65,7 +65,7 @@ def _program(spec: Spec) -> str:
     return str(Path(found).absolute())
 
 
-def _explained(spec: Spec, tool: Tool, refusal: Refusal, variables: Mapping[str, str]) -> ModelError | UsageError:
+def _explained(spec: Spec, tool: Tool, refusal: ToolFailure, variables: Mapping[str, str]) -> ModelError | UsageError:
     reason = redacted(refusal.reason, variables)
     fixes = {
         "retired": f"no longer serves personal Google logins ({reason}). To go on, {tool.login}.",

@@ -10,7 +10,7 @@ from typing import Any
 from drp._decoding import read_file
 from drp._errors import UsageError
 from drp._llm.clis.environment import AWS, AZURE, GOOGLE_CLOUD
-from drp._llm.clis.tool import Call, Command, Ended, Refusal, Tool
+from drp._llm.clis.tool import Call, Command, Ended, Tool, ToolFailure
 from drp._llm.completion import Completion
 
 _ALWAYS = (
@@ -68,7 +68,7 @@ def _read(ended: Ended) -> Completion:
         raise ended.refusal()
     if result.get("is_error") or result["subtype"] != "success":  # a failure of the API has the subtype "success"
         reason = result.get("result") or "; ".join(result.get("errors") or []) or result["subtype"]
-        raise Refusal(reason, result.get("api_error_status"))
+        raise ToolFailure(reason, result.get("api_error_status"))
     structured, models = result.get("structured_output"), (result.get("modelUsage") or {}).values()
     return Completion(
         text=result["result"] if structured is None else json.dumps(structured, ensure_ascii=False),

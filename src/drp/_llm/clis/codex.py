@@ -10,7 +10,7 @@ from drp._decoding import read_toml
 from drp._errors import UsageError
 from drp._llm.clis.environment import AWS, environment_for
 from drp._llm.clis.process import run_to_end
-from drp._llm.clis.tool import Call, Command, Ended, Refusal, Tool
+from drp._llm.clis.tool import Call, Command, Ended, Tool, ToolFailure
 from drp._llm.completion import Completion
 
 # No option takes away its tool for patching files, so the sandbox is what stops that one.
@@ -109,7 +109,7 @@ def _read(ended: Ended) -> Completion:
     last = {event.get("type"): event for event in events}
     if "turn.completed" not in last:  # an "error" event alone may be a retry that then succeeded
         failure = last.get("turn.failed", {}).get("error") or last.get("error")
-        raise Refusal(failure["message"]) if failure else ended.refusal()
+        raise ToolFailure(failure["message"]) if failure else ended.refusal()
     items = [event["item"] for event in events if event.get("type") == "item.completed"]
     usage = last["turn.completed"].get("usage") or {}
     return Completion(

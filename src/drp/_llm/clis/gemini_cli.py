@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from drp._llm.clis.environment import GOOGLE_CLOUD
-from drp._llm.clis.tool import Call, Command, Ended, Refusal, Tool
+from drp._llm.clis.tool import Call, Command, Ended, Tool, ToolFailure
 from drp._llm.completion import Completion
 
 _DENY_ALL = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 998\n'
@@ -32,7 +32,7 @@ def _command(call: Call) -> Command:
 def _read(ended: Ended) -> Completion:
     envelope = _envelope(ended.output) or _envelope(ended.errors)  # that of a fatal error goes to standard error
     if error := envelope.get("error"):
-        raise Refusal(error["message"], 401 if ended.status == _NOT_LOGGED_IN else error.get("code"))
+        raise ToolFailure(error["message"], 401 if ended.status == _NOT_LOGGED_IN else error.get("code"))
     if "response" not in envelope:
         raise ended.refusal()
     counts = [model["tokens"] for model in envelope.get("stats", {}).get("models", {}).values()]

@@ -13,7 +13,7 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from drp._errors import CancelledError
-from drp._llm.clis.tool import Ended, Refusal
+from drp._llm.clis.tool import Ended, ToolFailure
 from drp._llm.failures import CallTimeoutError
 
 MOST_BYTES = 20_000_000
@@ -33,7 +33,7 @@ def run_to_end(
                 command, stdin=given, stdout=output, stderr=errors, cwd=folder, env=variables, start_new_session=True
             )
         except OSError as error:
-            raise Refusal(f"it could not be started ({error.strerror})") from None
+            raise ToolFailure(f"it could not be started ({error.strerror})") from None
         try:
             _watch(process, [output, errors], seconds, stop)
         finally:
@@ -46,7 +46,7 @@ def _watch(process: subprocess.Popen[bytes], files: Sequence[IO[bytes]], seconds
     while True:
         has_ended = process.poll() is not None
         if sum(os.fstat(file.fileno()).st_size for file in files) > MOST_BYTES:
-            raise Refusal(f"it printed more than {MOST_BYTES / 1e6:g} MB")
+            raise ToolFailure(f"it printed more than {MOST_BYTES / 1e6:g} MB")
         if has_ended:
             return
         if time.monotonic() > deadline:

@@ -63,14 +63,14 @@ class Ended:
                 events.append(json.loads(line))
         return [event for event in events if isinstance(event, dict)]
 
-    def refusal(self) -> "Refusal":
+    def refusal(self) -> "ToolFailure":
         """For a tool that ended without a reply."""
         lines = [line for line in self.errors.splitlines() if line.strip()]
-        telling = [line for line in lines if Refusal(line).cause] or lines
-        return Refusal(telling[-1] if telling else f"it ended with status {self.status} and no answer")
+        telling = [line for line in lines if ToolFailure(line).cause] or lines
+        return ToolFailure(telling[-1] if telling else f"it ended with status {self.status} and no answer")
 
 
-class Refusal(Exception):
+class ToolFailure(Exception):
     """`cause` is a key of _CAUSES where the user has to act, and empty where the failure may pass."""
 
     def __init__(self, reason: str, status: object = None) -> None:

@@ -15,7 +15,7 @@ from drp._records import (
     Plan,
     Query,
     Question,
-    Reading,
+    Retrieved,
     SubQuery,
     Survey,
 )
@@ -40,7 +40,7 @@ class ExtractiveReasoner:
     def follow_up(self, sub_query: SubQuery, gap: Gap, findings: Sequence[Finding]) -> list[Query]:
         return gathering.follow_up(sub_query, gap, findings)
 
-    def condense(self, question: Question, sub_query: SubQuery, reading: Reading) -> list[Finding]:
+    def condense(self, question: Question, sub_query: SubQuery, reading: Retrieved) -> list[Finding]:
         return planning.on_earlier_subject(question, gathering.findings_in(sub_query, reading))
 
     def write(self, question: Question, plan: Plan, findings: Sequence[Finding], max_words: int) -> Draft:

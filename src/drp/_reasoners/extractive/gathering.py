@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from drp._records import Finding, Gap, Hit, Query, Reading, SubQuery
+from drp._records import Finding, Gap, Hit, Query, Retrieved, SubQuery
 from drp._retrieval.keywords import index_terms
 from drp._retrieval.spelling import corrected
 from drp._text.language import language_of
@@ -15,12 +15,12 @@ _LEADS = 3  # findings whose names are followed
 _NAMES = 3
 
 
-def findings_in(sub_query: SubQuery, reading: Reading) -> list[Finding]:
+def findings_in(sub_query: SubQuery, reading: Retrieved) -> list[Finding]:
     findings = [_finding(sub_query, hit, reading) for hit in reading.hits.hits]
     if sub_query.kind != "side":
         return findings
     side = corrected(sub_query.text, reading.hits.corrections)
-    return [finding if names_side(finding, side) else finding.but(is_evidence=False) for finding in findings]
+    return [finding if names_side(finding, side) else finding.replace(is_evidence=False) for finding in findings]
 
 
 def names_side(finding: Finding, side: str) -> bool:
@@ -29,7 +29,7 @@ def names_side(finding: Finding, side: str) -> bool:
     return holds_phrase(said, side) or (bool(joined) and joined <= index_terms(said))
 
 
-def _finding(sub_query: SubQuery, hit: Hit, reading: Reading) -> Finding:
+def _finding(sub_query: SubQuery, hit: Hit, reading: Retrieved) -> Finding:
     document = reading.documents[hit.source.digest]
     sentences = document.between(hit.start, hit.end)
     return Finding(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 
 from drp._documents.passages import trimmed
-from drp._reasoners.extractive.selecting import Excerpt, claim_of, joined
+from drp._reasoners.extractive.selecting import Candidate, claim_of, joined
 from drp._records import Document, Draft, Finding, Plan, Section
 
 
@@ -20,20 +20,20 @@ def list_in_order(plan: Plan, findings: Sequence[Finding], max_words: int, read:
     return Draft(claims=claims, summary=[claim.id for claim in claims], sections=sections)
 
 
-def _day(excerpt: Excerpt) -> date:
+def _day(excerpt: Candidate) -> date:
     return excerpt.finding.date or date.max
 
 
-def _of_day(excerpts: Sequence[Excerpt], day: date) -> list[Excerpt]:
+def _of_day(excerpts: Sequence[Candidate], day: date) -> list[Candidate]:
     return [excerpt for excerpt in excerpts if _day(excerpt) == day]
 
 
-def _whole(finding: Finding, document: Document) -> Excerpt:
+def _whole(finding: Finding, document: Document) -> Candidate:
     numbers = document.numbers(finding.quote.start, finding.quote.end)
-    return Excerpt(finding, document, numbers, (), finding.sub_query, is_brief=False)
+    return Candidate(finding, document, numbers, (), finding.sub_query, is_brief=False)
 
 
-def _fitted(excerpts: Sequence[Excerpt], max_words: int) -> Iterator[Excerpt]:
+def _fitted(excerpts: Sequence[Candidate], max_words: int) -> Iterator[Candidate]:
     """Yield them whole if all fit. Otherwise each is trimmed to its share of the words that are left."""
     all_fit = sum(excerpt.words for excerpt in excerpts) <= max_words
     left = max_words
@@ -45,7 +45,7 @@ def _fitted(excerpts: Sequence[Excerpt], max_words: int) -> Iterator[Excerpt]:
             yield fitted
 
 
-def _within(excerpt: Excerpt, words: int) -> Excerpt:
+def _within(excerpt: Candidate, words: int) -> Candidate:
     if excerpt.words <= words:
         return excerpt
     sentences, keys = excerpt.document.sentences, excerpt.finding.key_sentences

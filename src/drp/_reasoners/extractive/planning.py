@@ -71,7 +71,7 @@ def plan(question: Question, survey: Survey, embedder: Embedder | None) -> Plan:
         subs += [SubQuery(text=name, query=whole.wording, kind="theme", origin="vault") for name in themes]
     kinds = Counter(sub.kind for sub in subs)
     return Plan(
-        sub_queries=[sub.but(source_hints=source_hints(whole.wording)) for sub in subs],
+        sub_queries=[sub.replace(source_hints=source_hints(whole.wording)) for sub in subs],
         proposition=proposition(question.text),
         reasons=[f"{counted(count, 'sub-query', 'sub-queries')} {_REASONS[kind]}" for kind, count in kinds.items()],
     )
@@ -99,7 +99,7 @@ def on_earlier_subject(question: Question, findings: list[Finding]) -> list[Find
     checked = []
     for finding in findings:
         is_on_subject = not subjects or any(names_side(finding, subject) for subject in subjects)
-        checked.append(finding if is_on_subject else finding.but(is_evidence=False))
+        checked.append(finding if is_on_subject else finding.replace(is_evidence=False))
     return checked
 
 

@@ -26,7 +26,7 @@ _SAID_ALREADY = 0.5  # share of a passage's runs of words
 
 
 @dataclass(frozen=True)
-class Excerpt:
+class Candidate:
     finding: Finding
     document: Document
     numbers: range  # of its sentences
@@ -75,7 +75,7 @@ def _in_order(subs: Mapping[str, SubQuery], findings: Sequence[Finding]) -> Iter
         gap, kind = best[finding.sub_query] - finding.rank, subs[finding.sub_query].kind
         if gap <= (_THEME_GAP if kind == "theme" else FAR_GAP):
             merits[finding.place] = max(_HEAD_START[kind] - gap, merits.get(finding.place, -float("inf")))
-            placed.setdefault(finding.place, finding.but(is_brief=finding.is_brief or gap > SAME_WORK_GAP))
+            placed.setdefault(finding.place, finding.replace(is_brief=finding.is_brief or gap > SAME_WORK_GAP))
     uses = Counter[str]()
     while merits:
         place = max(merits, key=lambda place: merits[place] - _REPEAT_COST * uses[place[0]])
@@ -84,7 +84,7 @@ def _in_order(subs: Mapping[str, SubQuery], findings: Sequence[Finding]) -> Iter
         yield placed[place]
 
 
-def _chosen(findings: Iterator[Finding], max_words: int, read: Callable[[str], Document]) -> Iterator[Excerpt]:
+def _chosen(findings: Iterator[Finding], max_words: int, read: Callable[[str], Document]) -> Iterator[Candidate]:
     words, said, taken = 0, set[int](), set[tuple[str, int]]()
     sources: set[str] = set()
     figures_said: set[str] = set()
@@ -92,7 +92,7 @@ def _chosen(findings: Iterator[Finding], max_words: int, read: Callable[[str], D
         document = read(finding.source.digest)
         if not (numbers := _without_pointers(document, document.numbers(finding.quote.start, finding.quote.end))):
             continue
-        excerpt = Excerpt(finding, document, numbers, tuple(finding.key_sentences[:1]), finding.sub_query, False)
+        excerpt = Candidate(finding, document, numbers, tuple(finding.key_sentences[:1]), finding.sub_query, False)
         key = next((n for n in numbers if [document.sentences[n].start] == finding.key_sentences[:1]), numbers[0])
         is_late = words + excerpt.words / 2 > _WHOLE_SHARE * max_words
         if words and is_late and finding.source.id in sources and not finding.is_brief:
@@ -120,7 +120,7 @@ def _without_pointers(document: Document, numbers: range) -> range:
     return range(said[0], said[-1] + 1) if said else range(0)
 
 
-def _opening(subs: Sequence[SubQuery], excerpts: Sequence[Excerpt]) -> list[Excerpt]:
+def _opening(subs: Sequence[SubQuery], excerpts: Sequence[Candidate]) -> list[Candidate]:
     """Return the answer: the best passage, or for a comparison one that has all the sides, or the best on each."""
     if len(sides := [sub for sub in subs if sub.kind == "side"]) > 1:
         on_all = [e for e in excerpts if not e.is_brief and all(names_side(e.finding, side.text) for side in sides)]
@@ -134,16 +134,16 @@ def _opening(subs: Sequence[SubQuery], excerpts: Sequence[Excerpt]) -> list[Exce
     return [excerpt for excerpt, before in zip(best, lengths, strict=False) if before < _SUMMARY_WORDS]
 
 
-def _first_of_best_source(excerpts: Sequence[Excerpt]) -> Excerpt:
+def _first_of_best_source(excerpts: Sequence[Candidate]) -> Candidate:
     """Return the earliest excerpt of the best source, which is the likeliest to say what the thing is."""
     own = [excerpt for excerpt in excerpts if excerpt.finding.source == excerpts[0].finding.source]
     return min(own, key=lambda excerpt: (excerpt.is_brief, excerpt.numbers.start))
 
 
-def joined(excerpts: Sequence[Excerpt]) -> list[Excerpt]:
+def joined(excerpts: Sequence[Candidate]) -> list[Candidate]:
     """Return them source by source, in each source's own order, and as one where one runs on into the next."""
     sources = list(dict.fromkeys(excerpt.finding.source.digest for excerpt in excerpts))
-    merged: list[Excerpt] = []
+    merged: list[Candidate] = []
     for excerpt in sorted(excerpts, key=lambda e: (sources.index(e.finding.source.digest), e.numbers.start)):
         last = merged[-1] if merged and merged[-1].finding.source == excerpt.finding.source else None
         if (
@@ -151,7 +151,7 @@ def joined(excerpts: Sequence[Excerpt]) -> list[Excerpt]:
             and last.numbers.stop == excerpt.numbers.start
             and boundary(last.document, last.numbers.stop) < Boundary.SECTION
         ):
-            finding = last.finding.but(relevance=max(last.finding.relevance, excerpt.finding.relevance))
+            finding = last.finding.replace(relevance=max(last.finding.relevance, excerpt.finding.relevance))
             numbers, keys = range(last.numbers.start, excerpt.numbers.stop), last.key_sentences + excerpt.key_sentences
             merged[-1] = replace(last, finding=finding, numbers=numbers, key_sentences=keys)
         else:
@@ -159,7 +159,7 @@ def joined(excerpts: Sequence[Excerpt]) -> list[Excerpt]:
     return merged
 
 
-def claim_of(name: str, excerpt: Excerpt) -> Claim:
+def claim_of(name: str, excerpt: Candidate) -> Claim:
     finding, sentences = excerpt.finding, excerpt.document.sentences[excerpt.numbers.start : excerpt.numbers.stop]
     # Where everything is marked, nothing stands out.
     is_all_key = all(sentence.start in excerpt.key_sentences for sentence in sentences)

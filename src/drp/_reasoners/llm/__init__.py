@@ -17,7 +17,7 @@ from drp._records import (
 )
 
 
-class LanguageReasoner:
+class LLMPlanner:
     identity = None  # each call to a model is a step of its own, keyed by its very prompt
 
     def __init__(self, llm_client: LLMClient, local: Reasoner, today: datetime.date) -> None:

@@ -15,11 +15,11 @@ from drp._llm.failures import RejectedError
 from drp._llm.model import LanguageModel, tokens_in
 from drp._llm.prices import price
 from drp._reasoners.llm.instructions import load_instructions
-from drp._reasoners.llm.replies import Reply, read_reply, schema_of
+from drp._reasoners.llm.replies import ModelReply, read_reply, schema_of
 from drp._records import digest
 
 T = TypeVar("T")
-R = TypeVar("R", bound=Reply)
+R = TypeVar("R", bound=ModelReply)
 Role = Literal["plan", "read", "write"]
 # Given a step's name and inputs, its recorded output, or else that of the function.
 Step = Callable[[str, object, Callable[[], Completion]], Completion]
@@ -133,7 +133,7 @@ class LLMClient:
         task: Task,
         model: LanguageModel,
         material: Callable[[int], str],
-        form: type[Reply],
+        form: type[ModelReply],
         note: str,
         scale: float,
         affordable: float,
@@ -164,14 +164,14 @@ class LLMClient:
         budget = self._budget
         sent = tokens_in(prompt.instructions + prompt.text) + _schema_tokens(prompt.reply_schema) + model.overhead
         at_most = Spent(input_tokens=sent, output_tokens=prompt.max_output_tokens)
-        at_most = at_most.but(cost=price(model.spec, sent, prompt.max_output_tokens) or 0.0)
+        at_most = at_most.replace(cost=price(model.spec, sent, prompt.max_output_tokens) or 0.0)
 
         def call() -> Completion:
             seconds, cost = budget.seconds_left(task.stage), budget.cost_left(task.stage)
             done = model.complete(prompt, seconds, self._stop, cost if cost < math.inf else None)
             if done.input_tokens:
                 return done
-            return done.but(input_tokens=sent, output_tokens=tokens_in(done.text))  # a server that does not count
+            return done.replace(input_tokens=sent, output_tokens=tokens_in(done.text))  # a server that does not count
 
         name = str(model.spec)
         done = self._step(

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from drp._llm.model import tokens_in
-from drp._reasoners import Refusal, ResearchState, Review, Shown, Step
+from drp._reasoners import EditorReview, RefusedSentence, ResearchState, ResearchStep, ShownPassage
 from drp._reasoners.llm import writing
 from drp._reasoners.llm.client import LLMClient, Task, with_blocks
 from drp._reasoners.llm.planning import asked, sub_query
-from drp._reasoners.llm.replies import PlanReview, Rulings, Verdict, Wordings
+from drp._reasoners.llm.replies import PlanReview, Rulings, Translations, Verdict
 from drp._records import Plan, Question, SubQuery
 from drp._text import cleaning
 from drp._verify.judging import Case, Ruling
@@ -19,7 +19,7 @@ _REVIEW_PLAN = Task("review_plan", "plan", material=1800, reply=400)
 _CASES_PER_CALL = 40
 
 
-class LanguageEditor:
+class LLMEditor:
     def __init__(self, llm_client: LLMClient) -> None:
         self._llm_client = llm_client
 
@@ -56,21 +56,23 @@ class LanguageEditor:
         found = self._llm_client.ask(_SETTLE, material, Rulings, use)
         return (len(cases), {}) if found is None else (shown, found)
 
-    def research(self, state: ResearchState, passages: Sequence[Shown]) -> Step | None:
+    def research(self, state: ResearchState, passages: Sequence[ShownPassage]) -> ResearchStep | None:
         return writing.research(self._llm_client, state, passages)
 
-    def write(self, question: Question, passages: Sequence[Shown], lacking: Sequence[str], max_words: int) -> str:
+    def write(
+        self, question: Question, passages: Sequence[ShownPassage], lacking: Sequence[str], max_words: int
+    ) -> str:
         return writing.write(self._llm_client, question, passages, lacking, max_words)
 
-    def repair(self, refusals: Sequence[Refusal]) -> dict[int, str]:
+    def repair(self, refusals: Sequence[RefusedSentence]) -> dict[int, str]:
         return writing.repair(self._llm_client, refusals)
 
-    def review(self, question: Question, report: str) -> Review:
+    def review(self, question: Question, report: str) -> EditorReview:
         return writing.review(self._llm_client, question, report)
 
     def translate(self, texts: Sequence[str], language: str) -> dict[int, str]:
         blocks = [f"{number}. {cleaning.inert(text)}" for number, text in enumerate(texts, 1)]
-        return self._llm_client.ask(_TRANSLATE, with_blocks(f"Into: {language}", blocks), Wordings, _by_place) or {}
+        return self._llm_client.ask(_TRANSLATE, with_blocks(f"Into: {language}", blocks), Translations, _by_place) or {}
 
     def review_plan(self, question: Question, plan: Plan) -> tuple[list[SubQuery], list[SubQuery]]:
         def use(reply: PlanReview) -> tuple[list[SubQuery], list[SubQuery]]:
@@ -100,5 +102,5 @@ def _blocks(cases: Sequence[Case]) -> list[str]:
     return blocks
 
 
-def _by_place(reply: Wordings) -> dict[int, str]:
+def _by_place(reply: Translations) -> dict[int, str]:
     return {each.number - 1: text for each in reply.sentences if (text := cleaning.prose(each.text))}

@@ -5,7 +5,7 @@ import re
 from typing import get_args
 
 from drp._reasoners.llm.client import LLMClient, Task, UnusableError, with_blocks
-from drp._reasoners.llm.replies import Clarifying, Part, Planning
+from drp._reasoners.llm.replies import Clarifying, Planning, PlanPart
 from drp._records import Clarification, Dimension, Plan, Question, SubQuery, Survey
 from drp._settings import ScholarName
 from drp._text import cleaning
@@ -55,7 +55,7 @@ def asked(question: Question) -> str:
     return "\n".join([*lines, *(f"Assumed: {assumption}" for assumption in question.assumptions)])
 
 
-def sub_query(part: Part) -> SubQuery:
+def sub_query(part: PlanPart) -> SubQuery:
     """Its text is empty if the part is no question."""
     names = [name for name in dict.fromkeys(map(cleaning.label, part.must_cover)) if _is_a_topic(name)][
         :_MOST_DIMENSIONS

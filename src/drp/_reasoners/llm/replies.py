@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError, ValidatorFunctionWrapHandler, f
 
 from drp._decoding import well_formed
 
-R = TypeVar("R", bound="Reply")
+R = TypeVar("R", bound="ModelReply")
 
 _THINKING = re.compile(r"<(think|thinking|reasoning|thought)>.*?(?:</\1>|\Z)|\A.*?</think>", re.DOTALL | re.IGNORECASE)
 _FENCE = re.compile(r"```(?:json)?\s*(\{.*?)(?:```|\Z)", re.DOTALL | re.IGNORECASE)
@@ -16,7 +16,7 @@ _LOOP = re.compile(r"(.{1,100}?)\1{30,}+", re.DOTALL)
 _LONGEST = 200_000  # characters
 
 
-class Reply(BaseModel):
+class ModelReply(BaseModel):
     """A field that is missing or malformed takes its default, so one slip does not cost the whole reply."""
 
     @field_validator("*", mode="wrap")
@@ -47,17 +47,17 @@ def _valid(validate: ValidatorFunctionWrapHandler, item: Any) -> list[Any]:
     return []
 
 
-class Doubt(Reply):
+class Doubt(ModelReply):
     question: str = ""
     assumption: str = ""
 
 
-class Clarifying(Reply):
+class Clarifying(ModelReply):
     is_vague: bool = False
     doubts: list[Doubt] = []
 
 
-class Part(Reply):
+class PlanPart(ModelReply):
     question: str = ""
     search: str = ""
     must_cover: list[str] = []
@@ -65,36 +65,36 @@ class Part(Reply):
     where: list[str] = []
 
 
-class Planning(Reply):
+class Planning(ModelReply):
     language: str = ""
     perspectives: list[str] = []
-    parts: list[Part] = []
+    parts: list[PlanPart] = []
     title: str = ""
     claim_in_doubt: str = ""
 
 
-class PlanReview(Reply):
+class PlanReview(ModelReply):
     beside_the_point: list[int] = []
-    missing: list[Part] = []
+    missing: list[PlanPart] = []
 
 
-class Kept(Reply):
+class Kept(ModelReply):
     id: str = ""
     points: list[int] = []
 
 
-class Researching(Reply):
+class Researching(ModelReply):
     keep: list[Kept] = []
     read: list[str] = []
     search: list[str] = []
     nothing_answers: bool = False
 
 
-class Writing(Reply):
+class Writing(ModelReply):
     report: str = ""
 
 
-class Verdict(Reply):
+class Verdict(ModelReply):
     number: int = 0
     deciding_words: str = ""
     keeps_cause: bool = True
@@ -105,32 +105,32 @@ class Verdict(Reply):
     is_supported: bool = False
 
 
-class Rulings(Reply):
+class Rulings(ModelReply):
     rulings: list[Verdict] = []
 
 
-class Wording(Reply):
+class Translation(ModelReply):
     number: int = 0
     text: str = ""
 
 
-class Wordings(Reply):
-    sentences: list[Wording] = []
+class Translations(ModelReply):
+    sentences: list[Translation] = []
 
 
-class Edit(Reply):
+class Edit(ModelReply):
     sentence: str = ""
     replacement: str = ""
 
 
-class ReportReview(Reply):
+class ReportReview(ModelReply):
     edits: list[Edit] = []
     answers_the_question: bool = True
     scope: int = 5
     usefulness: int = 5
 
 
-class Charting(Reply):
+class Charting(ModelReply):
     concepts: list[str] = []
     schools: list[str] = []
     neighbours: list[str] = []
@@ -153,7 +153,7 @@ def read_reply(text: str, form: type[R]) -> R | None:
     return next((form.model_validate(each) for each in objects if each.keys() & form.model_fields.keys()), None)
 
 
-def schema_of(form: type[Reply]) -> dict[str, Any]:
+def schema_of(form: type[ModelReply]) -> dict[str, Any]:
     """In the strict form that every vendor takes: no references or defaults, and every field required."""
     whole = form.model_json_schema()
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Sequence
 
 from drp._llm.model import tokens_in
-from drp._reasoners import Refusal, ResearchState, Review, Shown, Step
+from drp._reasoners import EditorReview, RefusedSentence, ResearchState, ResearchStep, ShownPassage
 from drp._reasoners.llm.client import LLMClient, Task, UnusableError, fitting, with_blocks
 from drp._reasoners.llm.planning import asked
-from drp._reasoners.llm.replies import ReportReview, Researching, Wordings, Writing
+from drp._reasoners.llm.replies import ReportReview, Researching, Translations, Writing
 from drp._records import Opinion, Question
 from drp._text import cleaning
 from drp._text.words import flat, shortened, term_set, word_count
@@ -23,7 +23,7 @@ _MOST_EDITS = 8
 _SHORTEST_CAP = 200  # words; terse notes take more words to tell than they have
 
 
-def research(llm_client: LLMClient, state: ResearchState, passages: Sequence[Shown]) -> Step | None:
+def research(llm_client: LLMClient, state: ResearchState, passages: Sequence[ShownPassage]) -> ResearchStep | None:
     seen: list[str] = []
 
     def material(tokens: int) -> str:
@@ -33,10 +33,10 @@ def research(llm_client: LLMClient, state: ResearchState, passages: Sequence[Sho
         seen[:] = [passages[number].id for number in fit]
         return "\n\n".join([head, *([blocks[number] for number in fit] or ["No new passages."])])
 
-    def use(reply: Researching) -> Step:
+    def use(reply: Researching) -> ResearchStep:
         kept = {name: [n - 1 for n in each.points] for each in reply.keep for name in _ID.findall(each.id.lower())}
         searches = [shortened(text, 200) for text in map(cleaning.heading, reply.search) if term_set(text)]
-        return Step(seen, kept, searches, list(map(flat, reply.read)), reply.nothing_answers)
+        return ResearchStep(seen, kept, searches, list(map(flat, reply.read)), reply.nothing_answers)
 
     return llm_client.ask(_RESEARCH, material, Researching, use)
 
@@ -52,7 +52,7 @@ def _account(state: ResearchState, tokens: int) -> str:
 
 
 def write(
-    llm_client: LLMClient, question: Question, passages: Sequence[Shown], lacking: Sequence[str], max_words: int
+    llm_client: LLMClient, question: Question, passages: Sequence[ShownPassage], lacking: Sequence[str], max_words: int
 ) -> str:
     def material(tokens: int) -> str:
         head = "\n".join([asked(question), *(f"No passage was found for: {point}" for point in lacking)])
@@ -72,14 +72,14 @@ def write(
     return llm_client.ask(_DRAFT, material, Writing, use) or ""
 
 
-def repair(llm_client: LLMClient, refusals: Sequence[Refusal]) -> dict[int, str]:
-    def use(reply: Wordings) -> dict[int, str]:
+def repair(llm_client: LLMClient, refusals: Sequence[RefusedSentence]) -> dict[int, str]:
+    def use(reply: Translations) -> dict[int, str]:
         return {each.number - 1: flat(each.text) for each in reply.sentences if 1 <= each.number <= len(refusals)}
 
-    return llm_client.ask(_REPAIR, _with_passages(refusals), Wordings, use) or {}
+    return llm_client.ask(_REPAIR, _with_passages(refusals), Translations, use) or {}
 
 
-def _with_passages(refusals: Sequence[Refusal]) -> Callable[[int], str]:
+def _with_passages(refusals: Sequence[RefusedSentence]) -> Callable[[int], str]:
     """Each case with the passages that it cites, as far as they fit; then the other candidates."""
     blocks, given = [], set[str]()
     for number, refusal in enumerate(refusals, 1):
@@ -92,16 +92,16 @@ def _with_passages(refusals: Sequence[Refusal]) -> Callable[[int], str]:
     return with_blocks("Refused sentences, and passages:", [*blocks, *map(_block, others.values())])
 
 
-def review(llm_client: LLMClient, question: Question, report: str) -> Review:
-    def use(reply: ReportReview) -> Review:
+def review(llm_client: LLMClient, question: Question, report: str) -> EditorReview:
+    def use(reply: ReportReview) -> EditorReview:
         scores = {"Scope Discipline": reply.scope, "Actionability for Caller": reply.usefulness}
         opinion = Opinion(answers=reply.answers_the_question, scores={k: v for k, v in scores.items() if 1 <= v <= 5})
-        return Review(opinion, [(each.sentence, each.replacement) for each in reply.edits[:_MOST_EDITS]])
+        return EditorReview(opinion, [(each.sentence, each.replacement) for each in reply.edits[:_MOST_EDITS]])
 
     material = with_blocks(f"{asked(question)}\n\nThe report:", report.split("\n\n"))
-    return llm_client.ask(_REVIEW, material, ReportReview, use) or Review(Opinion(), [])
+    return llm_client.ask(_REVIEW, material, ReportReview, use) or EditorReview(Opinion(), [])
 
 
-def _block(passage: Shown) -> str:
+def _block(passage: ShownPassage) -> str:
     text = "\n".join(line.removesuffix(line.lstrip()) + cleaning.inert(line) for line in passage.text.split("\n"))
     return f"[{passage.id}] {cleaning.inert(passage.place)}\n<passage>\n{text}\n</passage>"

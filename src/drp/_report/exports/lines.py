@@ -11,18 +11,18 @@ from drp._report.links import BETWEEN_ADDRESSES, label_of, remark, web_address
 from drp._report.nesting import Listing, Node, Quotation, Rows, legible, nested
 from drp._report.outline import (
     FOLD_TITLE,
+    Bibliography,
+    BibliographyEntry,
     Block,
     Bullets,
     Dispute,
-    Entry,
     Excerpt,
+    Footnote,
     Grid,
     Nearest,
-    Note,
     Outline,
     Paragraph,
     Part,
-    References,
     Statement,
 )
 from drp._text.language import ENGLISH, language_of
@@ -37,7 +37,7 @@ _SCRIPTS = {"ARABIC": "ar", "HEBREW": "he", "GREEK": "el", "HANGUL": "ko", "THAI
 
 
 @dataclass(frozen=True)
-class Piece:
+class StyledRun:
     text: str
     look: Look = "plain"
     url: str = ""
@@ -47,9 +47,9 @@ class Piece:
 
 
 @dataclass(frozen=True)
-class Line:
+class StyledLine:
     kind: Kind
-    pieces: list[Piece]
+    pieces: list[StyledRun]
 
     @property
     def is_rtl(self) -> bool:
@@ -57,13 +57,13 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Table:
-    rows: list[list[Line]]
+class StyledTable:
+    rows: list[list[StyledLine]]
     has_header: bool = True  # whether the first row holds the columns' names
 
 
 @dataclass(frozen=True)
-class Box:
+class Inset:
     """Lines that are set off together. A quotation is one inside an excerpt."""
 
     kind: Literal["excerpt", "quotation", "item", "dispute", "fold"]
@@ -72,10 +72,10 @@ class Box:
 
     @property
     def is_rtl(self) -> bool:
-        return any(not isinstance(block, Table) and block.is_rtl for block in self.blocks[:1])
+        return any(not isinstance(block, StyledTable) and block.is_rtl for block in self.blocks[:1])
 
 
-Element = Line | Table | Box
+Element = StyledLine | StyledTable | Inset
 
 
 class PageLayout:
@@ -84,16 +84,18 @@ class PageLayout:
         self.notes = {note.number: _line("body", _note(note)) for note in outline.notes}
         self._marked: set[int] = set()
         self.blocks: list[Element] = [
-            _line("title", [Piece(outline.title)]),
-            _line("byline", [Piece(outline.byline)]),
+            _line("title", [StyledRun(outline.title)]),
+            _line("byline", [StyledRun(outline.byline)]),
             *self._parts([part for part in outline.parts if part.kind != "appendix"], "heading"),
         ]
         if folded := [part for part in outline.parts if part.kind == "appendix"]:
-            self.blocks.append(Box("fold", [_line("heading", [Piece(FOLD_TITLE)]), *self._parts(folded, "subheading")]))
+            self.blocks.append(
+                Inset("fold", [_line("heading", [StyledRun(FOLD_TITLE)]), *self._parts(folded, "subheading")])
+            )
 
     def _parts(self, parts: list[Part], heading: Kind) -> Iterator[Element]:
         for part in parts:
-            yield _line(heading, [Piece(part.title)])
+            yield _line(heading, [StyledRun(part.title)])
             yield from (line for block in part.blocks for line in self._block(block))
 
     def _block(self, block: Block) -> Iterator[Element]:
@@ -103,121 +105,125 @@ class PageLayout:
             case Excerpt():
                 yield from _excerpt(block)
             case Nearest():
-                names = ([Piece(label_of(*place), url=web_address(*place))] for place in block.places)
-                yield _line("body", [Piece(f"{block.lead} ", "bold"), *_joined(names, Piece(", "))])
+                names = ([StyledRun(label_of(*place), url=web_address(*place))] for place in block.places)
+                yield _line("body", [StyledRun(f"{block.lead} ", "bold"), *_joined(names, StyledRun(", "))])
             case Bullets():
-                yield from (_bullet([Piece(item)]) for item in block.items)
+                yield from (_bullet([StyledRun(item)]) for item in block.items)
             case Grid():
-                head = [_line("cell", [Piece(name, "bold")]) for name in block.columns]
-                yield Table([head, *([_line("cell", self._paragraph(cell)) for cell in row] for row in block.rows)])
+                head = [_line("cell", [StyledRun(name, "bold")]) for name in block.columns]
+                yield StyledTable(
+                    [head, *([_line("cell", self._paragraph(cell)) for cell in row] for row in block.rows)]
+                )
             case Dispute():
-                lines: list[Element] = [_line("body", [Piece(f"{block.heading}. ", "bold"), Piece(block.note)])]
+                lines: list[Element] = [_line("body", [StyledRun(f"{block.heading}. ", "bold"), StyledRun(block.note)])]
                 for side in block.sides:
                     lines += _excerpt(side) if isinstance(side, Excerpt) else [_bullet(self._statement(side))]
-                yield Box("dispute", lines)
-            case References():
-                yield _line("subheading", [Piece(block.heading)])
+                yield Inset("dispute", lines)
+            case Bibliography():
+                yield _line("subheading", [StyledRun(block.heading)])
                 yield from (_line("reference", _entry(entry)) for entry in block.entries)
 
-    def _paragraph(self, paragraph: Paragraph) -> Iterator[Piece]:
-        parts = [[Piece(paragraph.bullet)], [Piece(paragraph.lead, "bold")], [Piece(paragraph.text)]]
-        return _joined([*parts, *map(self._statement, paragraph.statements)], Piece(" "))
+    def _paragraph(self, paragraph: Paragraph) -> Iterator[StyledRun]:
+        parts = [[StyledRun(paragraph.bullet)], [StyledRun(paragraph.lead, "bold")], [StyledRun(paragraph.text)]]
+        return _joined([*parts, *map(self._statement, paragraph.statements)], StyledRun(" "))
 
-    def _statement(self, statement: Statement) -> list[Piece]:
+    def _statement(self, statement: Statement) -> list[StyledRun]:
         claim = statement.claim
-        text = [Piece(f"{statement.lead_in}: " if statement.lead_in else "", "italic"), Piece(claim.text)]
-        marks = [[Piece(str(n), "raised", note=n, is_repeat=n in self._marked)] for n in statement.notes]
+        text = [StyledRun(f"{statement.lead_in}: " if statement.lead_in else "", "italic"), StyledRun(claim.text)]
+        marks = [[StyledRun(str(n), "raised", note=n, is_repeat=n in self._marked)] for n in statement.notes]
         self._marked.update(statement.notes)
-        raised = _joined(marks, Piece(",", "raised"))
-        labels = [Piece("".join(f"\u00a0[{label}]" for label in statement.labels), "label")]
+        raised = _joined(marks, StyledRun(",", "raised"))
+        labels = [StyledRun("".join(f"\u00a0[{label}]" for label in statement.labels), "label")]
         if statement.is_inferred:
-            return [*text, *labels, Piece(" Basis: "), Piece(f"{claim.reasoning}."), *raised]
+            return [*text, *labels, StyledRun(" Basis: "), StyledRun(f"{claim.reasoning}."), *raised]
         return [*text, *raised, *labels]
 
 
 def _excerpt(excerpt: Excerpt) -> list[Element]:
     place, lead_in = (excerpt.source, excerpt.quote), excerpt.claims[0].context
     details = filter(None, [excerpt.date, " ".join(f"[{label}]" for label in excerpt.labels)])
-    name = [Piece(label_of(*place), "bold", web_address(*place)), Piece(" · ".join(["", *details]), "label")]
-    blocks: list[Element] = [_line("body", [Piece(lead_in, "italic"), Piece(" …")])] if lead_in else []
+    name = [StyledRun(label_of(*place), "bold", web_address(*place)), StyledRun(" · ".join(["", *details]), "label")]
+    blocks: list[Element] = [_line("body", [StyledRun(lead_in, "italic"), StyledRun(" …")])] if lead_in else []
     for claim in excerpt.claims:
-        blocks += [*_nodes(nested(claim.excerpt)), _line("body", [Piece("…")])]
-    return [_line("source", name), Box("excerpt", blocks[:-1])]
+        blocks += [*_nodes(nested(claim.excerpt)), _line("body", [StyledRun("…")])]
+    return [_line("source", name), Inset("excerpt", blocks[:-1])]
 
 
 def _nodes(nodes: list[Node]) -> Iterator[Element]:
     for node in nodes:
         if isinstance(node, Quotation):
-            kind = Piece(node.callout.capitalize() + (": " if node.title else ""), "bold")
+            kind = StyledRun(node.callout.capitalize() + (": " if node.title else ""), "bold")
             title = [_line("body", [kind, *_runs(node.title, "bold")])] if node.callout else []
-            yield Box("quotation", [*title, *_nodes(node.nodes)])
+            yield Inset("quotation", [*title, *_nodes(node.nodes)])
         elif isinstance(node, Listing):
-            yield from (Box("item", list(_nodes(item.nodes)), item.marker.replace("-", "•")) for item in node.items)
+            yield from (Inset("item", list(_nodes(item.nodes)), item.marker.replace("-", "•")) for item in node.items)
         elif isinstance(node, Rows):
             head = [_line("cell", _runs(cell, "bold")) for cell in node.header]
             rows = [[_line("cell", _runs(cell)) for cell in row] for row in node.rows]
-            yield Table([head, *rows] if head else rows, bool(head))
+            yield StyledTable([head, *rows] if head else rows, bool(head))
         elif node.kind == "code":
-            yield _line("code", [Piece(node.text.expandtabs(4), is_code=True)])
+            yield _line("code", [StyledRun(node.text.expandtabs(4), is_code=True)])
         elif node.kind == "maths":
-            yield _line("maths", [Piece(legible(flat(node.text)), "italic")])
+            yield _line("maths", [StyledRun(legible(flat(node.text)), "italic")])
         else:
             yield _line("body", _runs(node.runs))
 
 
-def _runs(runs: list[TextRun], look: Look = "plain") -> Iterator[Piece]:
+def _runs(runs: list[TextRun], look: Look = "plain") -> Iterator[StyledRun]:
     for run in runs:
         text = legible(run.text) if run.style == "maths" else run.text
-        yield Piece(text, "bold" if run.is_key else look, is_code=run.style == "code")
+        yield StyledRun(text, "bold" if run.is_key else look, is_code=run.style == "code")
 
 
-def _bullet(pieces: list[Piece]) -> Box:
-    return Box("item", [_line("body", pieces)], "•")
+def _bullet(pieces: list[StyledRun]) -> Inset:
+    return Inset("item", [_line("body", pieces)], "•")
 
 
-def _line(kind: Kind, pieces: Iterable[Piece]) -> Line:
+def _line(kind: Kind, pieces: Iterable[StyledRun]) -> StyledLine:
     def clean(text: str) -> str:
         return "\n".join(map(printable, text.split("\n"))) if kind == "code" or text == "\n" else printable(text)
 
-    return Line(kind, [replace(p, text=clean(p.text), url=printable(p.url)) for p in pieces if p.text])
+    return StyledLine(kind, [replace(p, text=clean(p.text), url=printable(p.url)) for p in pieces if p.text])
 
 
-def _joined(parts: Iterable[list[Piece]], joint: Piece) -> Iterator[Piece]:
+def _joined(parts: Iterable[list[StyledRun]], joint: StyledRun) -> Iterator[StyledRun]:
     for number, part in enumerate(part for part in parts if any(piece.text for piece in part)):
         yield from [joint, *part] if number else part
 
 
-def _note(note: Note) -> list[Piece]:
+def _note(note: Footnote) -> list[StyledRun]:
     source = note.source
-    title = Piece(label_of(source, note.quote), url=web_address(source, note.quote))
-    where = _joined([[title], *_whereabouts(source), [Piece(remark(source))]], Piece(", "))
-    confidence = Piece(f" ({note.confidence} confidence)", "label")
-    basis = [Piece(f" Basis: {note.basis}.")] if note.basis else []
-    return [Piece(f"“{note.quote.text}”"), Piece(" — "), *where, confidence, *basis]
+    title = StyledRun(label_of(source, note.quote), url=web_address(source, note.quote))
+    where = _joined([[title], *_whereabouts(source), [StyledRun(remark(source))]], StyledRun(", "))
+    confidence = StyledRun(f" ({note.confidence} confidence)", "label")
+    basis = [StyledRun(f" Basis: {note.basis}.")] if note.basis else []
+    return [StyledRun(f"“{note.quote.text}”"), StyledRun(" — "), *where, confidence, *basis]
 
 
-def _entry(entry: Entry) -> list[Piece]:
+def _entry(entry: BibliographyEntry) -> list[StyledRun]:
     source = entry.source
     if entry.styled:
-        spans = (Piece(span.text, "italic" if span.is_italic else "plain") for span in entry.styled)
+        spans = (StyledRun(span.text, "italic" if span.is_italic else "plain") for span in entry.styled)
         pieces = [piece for span in spans for piece in _with_links(span)]
     else:
-        address = [Piece(url := web_address(source), url=url)]
-        facts = ([Piece(fact)] for fact in entry.facts)
-        pieces = [*_joined([[Piece(source.title, "italic")], *facts, *_whereabouts(source), address], Piece(", "))]
-    return [*pieces, Piece(f" ({entry.remark})" if entry.remark else "")]
+        address = [StyledRun(url := web_address(source), url=url)]
+        facts = ([StyledRun(fact)] for fact in entry.facts)
+        pieces = [
+            *_joined([[StyledRun(source.title, "italic")], *facts, *_whereabouts(source), address], StyledRun(", "))
+        ]
+    return [*pieces, StyledRun(f" ({entry.remark})" if entry.remark else "")]
 
 
-def _whereabouts(source: Source) -> list[list[Piece]]:
+def _whereabouts(source: Source) -> list[list[StyledRun]]:
     """No link leads into a vault from someone else's machine, so a note is given by its path."""
     if source.source_class != "VAULT":
         return []
-    return [[Piece(source.location)], [Piece(source.citekey and f"@{source.citekey}")]]
+    return [[StyledRun(source.location)], [StyledRun(source.citekey and f"@{source.citekey}")]]
 
 
-def _with_links(piece: Piece) -> Iterator[Piece]:
+def _with_links(piece: StyledRun) -> Iterator[StyledRun]:
     for number, text in enumerate(BETWEEN_ADDRESSES.split(piece.text)):
-        yield Piece(text, url=text) if number % 2 else Piece(text, piece.look)
+        yield StyledRun(text, url=text) if number % 2 else StyledRun(text, piece.look)
 
 
 def printable(text: str) -> str:

@@ -10,7 +10,7 @@ from importlib.resources import files
 from typing import Any
 
 from drp._errors import DrpError, require_extra
-from drp._report.exports.lines import Box, Element, PageLayout, Piece, Table, is_rtl, language_in
+from drp._report.exports.lines import Element, Inset, PageLayout, StyledRun, StyledTable, is_rtl, language_in
 from drp._report.outline import Outline
 from drp._text.words import counted, shortened
 
@@ -76,15 +76,15 @@ def _data(page_layout: PageLayout) -> dict[str, Any]:
 
 
 def _block(block: Element) -> dict[str, Any]:
-    if isinstance(block, Table):
+    if isinstance(block, StyledTable):
         return {"kind": "table", "has_header": block.has_header, "rows": [list(map(_block, row)) for row in block.rows]}
-    if isinstance(block, Box):
+    if isinstance(block, Inset):
         blocks = list(map(_block, block.blocks))
         return {"kind": block.kind, "marker": block.marker, "blocks": blocks, "is_rtl": block.is_rtl}
     return {"kind": block.kind, "is_rtl": block.is_rtl, "pieces": [_piece(p, block.is_rtl) for p in block.pieces]}
 
 
-def _piece(piece: Piece, is_amid_rtl: bool) -> dict[str, Any]:
+def _piece(piece: StyledRun, is_amid_rtl: bool) -> dict[str, Any]:
     has_direction = piece.look != "label" and any(map(str.isalpha, piece.text))
     direction = is_rtl(piece.text) if has_direction else is_amid_rtl
     return vars(piece) | {"is_rtl": direction, "language": language_in(piece.text)}

@@ -20,7 +20,7 @@ class Redactor:
         self._private = re.compile("|".join([*map(re.escape, known), _PATH, _CREDENTIALS]))
 
     def events(self, events: Sequence[Event]) -> list[Event]:
-        return [event.but(message=self._text(event.message), data=self._data(event.data)) for event in events]
+        return [event.replace(message=self._text(event.message), data=self._data(event.data)) for event in events]
 
     def result(self, result: Result) -> Result:
         """Statements and quotes stay as they are. A caveat may repeat the message of a failure."""
@@ -29,8 +29,10 @@ class Redactor:
             report = report.replace(escaped(caveat), escaped(self._text(caveat)))
         diagnostics = {name: Diagnostics(**self._data(d.model_dump())) for name, d in result.diagnostics.items()}
         if terrain := result.terrain:
-            result = result.but(terrain=terrain.but(inquiries=[each.but(path=None) for each in terrain.inquiries]))
-        return result.but(path=None, report=report, caveats=self._data(result.caveats), diagnostics=diagnostics)
+            result = result.replace(
+                terrain=terrain.replace(inquiries=[each.replace(path=None) for each in terrain.inquiries])
+            )
+        return result.replace(path=None, report=report, caveats=self._data(result.caveats), diagnostics=diagnostics)
 
     def _data(self, value: Any) -> Any:
         if isinstance(value, dict):

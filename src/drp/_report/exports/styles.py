@@ -16,7 +16,7 @@ from drp._decoding import read_file
 from drp._errors import UsageError, require_extra
 from drp._records import Source
 from drp._report.exports.references import Item, items
-from drp._report.outline import Block, Outline, References, Span
+from drp._report.outline import Bibliography, Block, Outline, Span
 from drp._text.words import flat, listed
 
 _SHORT_NAMES = {
@@ -31,13 +31,13 @@ _NUMBER = re.compile(r"^(\[\d+\]|\(\d+\)|\d+\.(?!\d))\s*")
 
 def styled(outline: Outline, style: str) -> Outline:
     """`style` is a style's name, or the path of a .csl file."""
-    groups = [block for part in outline.parts for block in part.blocks if isinstance(block, References)]
+    groups = [block for part in outline.parts for block in part.blocks if isinstance(block, Bibliography)]
     references = _references(
         [[entry.source for entry in group.entries] for group in groups], style, outline.report.date
     )
 
     def restyled(block: Block) -> Block:
-        if not isinstance(block, References):
+        if not isinstance(block, Bibliography):
             return block
         entries = {entry.source.id: entry for entry in block.entries}
         return replace(block, entries=[replace(entries[n], styled=s) for n, s in references.items() if n in entries])

@@ -12,7 +12,16 @@ from docx.parts.story import StoryPart
 from docx.shared import Emu, Mm
 from docx.text.paragraph import Paragraph
 
-from drp._report.exports.lines import Box, Element, Line, PageLayout, Piece, Table, is_rtl, language_in
+from drp._report.exports.lines import (
+    Element,
+    Inset,
+    PageLayout,
+    StyledLine,
+    StyledRun,
+    StyledTable,
+    is_rtl,
+    language_in,
+)
 from drp._report.exports.word_styles import MONOSPACE, apply_styles, element, language_element
 from drp._report.outline import Outline
 from drp._text.words import shortened
@@ -42,7 +51,7 @@ _TEXT_WIDTH = Mm(158)
 
 
 def to_docx(outline: Outline) -> bytes:
-    writer, buffer = _Writer(PageLayout(outline)), io.BytesIO()
+    writer, buffer = _WordWriter(PageLayout(outline)), io.BytesIO()
     about = writer.document.core_properties
     about.title, about.language = shortened(writer.page_layout.title, 250), writer.page_layout.language
     about.author = about.last_modified_by = about.comments = ""
@@ -51,7 +60,7 @@ def to_docx(outline: Outline) -> bytes:
     return buffer.getvalue()
 
 
-class _Writer:
+class _WordWriter:
     def __init__(self, page_layout: PageLayout) -> None:
         self.page_layout = page_layout
         self.document: Any = docx.Document()
@@ -63,12 +72,12 @@ class _Writer:
         self._footer()
 
     def _add(self, block: Element, body_style: str, indent: int, marker: str = "") -> None:
-        if isinstance(block, Box):
+        if isinstance(block, Inset):
             indent += 0 if block.kind == "fold" else _INDENT
             for number, inner in enumerate(block.blocks):
                 self._add(inner, _BOXED.get(block.kind, body_style), indent, "" if number else block.marker or marker)
             return
-        if isinstance(block, Table):
+        if isinstance(block, StyledTable):
             self._table(block, indent, "Small Print" if body_style == "Small Print" else "Table Text")
             return
         # A marker is typed, since Word would renumber an excerpt that begins at step 4.
@@ -92,9 +101,9 @@ class _Writer:
     def _footer(self) -> None:
         paragraph = self.document.sections[0].footer.paragraphs[0]
         paragraph.alignment = 1
-        self._field(paragraph, "PAGE", Piece("1"))
+        self._field(paragraph, "PAGE", StyledRun("1"))
 
-    def _table(self, block: Table, indent: int, style: str) -> None:
+    def _table(self, block: StyledTable, indent: int, style: str) -> None:
         rows = block.rows
         table = self.document.add_table(len(rows), len(rows[0]), "Report")
         table.autofit = False
@@ -113,7 +122,7 @@ class _Writer:
                 self._fill(cell.paragraphs[0], line, style)
         self.document.add_paragraph().paragraph_format.space_after = 0
 
-    def _fill(self, paragraph: Any, line: Line, style: str) -> None:
+    def _fill(self, paragraph: Any, line: StyledLine, style: str) -> None:
         paragraph._p.style = self._ids[style]
         if line.is_rtl:
             paragraph._p.pPr.append(element('<w:bidi w:val="1"/>'))
@@ -128,10 +137,10 @@ class _Writer:
             else:
                 self._runs(paragraph, piece, line.is_rtl)
 
-    def _field(self, paragraph: Any, instruction: str, piece: Piece) -> None:
+    def _field(self, paragraph: Any, instruction: str, piece: StyledRun) -> None:
         self._wrap(paragraph, f'<w:fldSimple w:instr="{instruction}"/>', piece)
 
-    def _wrap(self, paragraph: Any, xml: str, piece: Piece) -> None:
+    def _wrap(self, paragraph: Any, xml: str, piece: StyledRun) -> None:
         wrapper = element(xml)
         wrapper.extend(self._runs(paragraph, piece))
         paragraph._p.append(wrapper)
@@ -148,13 +157,13 @@ class _Writer:
         text.add_run(" ")
         self._fill(text, self.page_layout.notes[number], "footnote text")
 
-    def _runs(self, paragraph: Any, piece: Piece, is_amid_rtl: bool = False) -> list[Any]:
+    def _runs(self, paragraph: Any, piece: StyledRun, is_amid_rtl: bool = False) -> list[Any]:
         """Word takes a run's direction from its properties rather than its letters, so each has one direction."""
         leans_rtl = is_rtl(piece.text) if any(map(str.isalpha, piece.text)) else is_amid_rtl
         stretches = (_LATIN_STRETCH if leans_rtl else _RTL_STRETCH).split(piece.text)
         return [self._run(paragraph, t, piece, leans_rtl != n % 2) for n, t in enumerate(stretches) if t]
 
-    def _run(self, paragraph: Any, text: str, piece: Piece, is_backwards: bool) -> Any:
+    def _run(self, paragraph: Any, text: str, piece: StyledRun, is_backwards: bool) -> Any:
         run = paragraph.add_run(text)
         if style := "Hyperlink" if piece.url else _LOOKS.get(piece.look):
             run._r.style = self._ids[style]

@@ -55,7 +55,7 @@ class OutsideAI:
         works = pages | {work.source.id: work for work in said}
         statements = [replace(works[source], only=tuple(dict.fromkeys(runs))) for source, runs in checked.items()]
         ranked = fetch_result.hits(query, self._context.models)
-        return ranked.but(hits=[*rank(statements, query, self._context.models).hits, *ranked.hits])
+        return ranked.replace(hits=[*rank(statements, query, self._context.models).hits, *ranked.hits])
 
     def read(self, source: Source) -> Document:
         return self._context.fetch_cache.document(source.digest)

@@ -51,7 +51,9 @@ def _cli(spec: Spec) -> Provider:
             )
 
     tells_cost = spec.provider == "claude-code"
-    return Provider(str(spec), lambda: check_cli(spec), ask, lambda cost: _SEARCH_TOKENS.but(cost=cost * tells_cost))
+    return Provider(
+        str(spec), lambda: check_cli(spec), ask, lambda cost: _SEARCH_TOKENS.replace(cost=cost * tells_cost)
+    )
 
 
 def _api(spec: Spec, settings: Settings) -> Provider:
@@ -59,7 +61,7 @@ def _api(spec: Spec, settings: Settings) -> Provider:
         str(spec),
         lambda: native.key_for(spec),
         lambda provider_request: native.ask(spec, provider_request),
-        lambda _: _SEARCH_TOKENS.but(cost=native.most_cost(spec, _SEARCH_TOKENS)),
+        lambda _: _SEARCH_TOKENS.replace(cost=native.most_cost(spec, _SEARCH_TOKENS)),
         [native.address_of(spec, settings)],
     )
 

@@ -27,7 +27,7 @@ def as_document(answer: Completion) -> Document:
     """Without its addresses, so that none that drp could not confirm can be cited."""
     text = _LIST_OF_SOURCES.split(answer.text)[0]
     document = document_from_text(_BARE.sub("", _LINK.sub(r"\1", _CITATION.sub("", text))))
-    return document.but(sentences=document.sentences[:-1]) if answer.is_cut_off else document
+    return document.replace(sentences=document.sentences[:-1]) if answer.is_cut_off else document
 
 
 def statements_in(document: Document) -> list[int]:

@@ -40,4 +40,4 @@ def read_article(context: FetchContext, number: str) -> Document:
         venue=text_at(article, "front//journal-title"),
         doi=text_at(article, "front//article-id[@pub-id-type='doi']").lower(),
     )
-    return document_from_text("\n\n".join(blocks)).but(metadata=metadata)
+    return document_from_text("\n\n".join(blocks)).replace(metadata=metadata)

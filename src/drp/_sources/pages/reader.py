@@ -27,28 +27,28 @@ _STATES: dict[str, PageState] = {"unreachable": "unreachable", "barred": "barred
 _WORD_FILE = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 
 
-class _Page(Record):
+class _FetchedPage(Record):
     location: str  # what was really retrieved: the end of any redirects, or an archived copy
     document: str
     original: str = ""  # the address of which that is an archived copy
     state: PageState = "gone"  # and why that could not be read itself
 
 
-class Reader:
+class PageReader:
     def __init__(self, context: FetchContext, at_once: int) -> None:
         self._context = context
         self.asks_archive = True
         self._pool = ThreadPoolExecutor(at_once, thread_name_prefix="drp-page")
-        self._pages: dict[str, Future[_Page]] = {}
+        self._pages: dict[str, Future[_FetchedPage]] = {}
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
 
-    def start(self, url: str, patience: float = PATIENCE) -> Future[_Page]:
+    def start(self, url: str, patience: float = PATIENCE) -> Future[_FetchedPage]:
         """Begin to fetch a page, unless that has been begun. `patience` is the longest wait for its host's turn."""
         key = page_key(url)
         if key not in self._pages:
-            fetch = self._pool.submit(self._context.fetched, url, key, _Page, lambda: self._fetch(url, patience))
+            fetch = self._pool.submit(self._context.fetched, url, key, _FetchedPage, lambda: self._fetch(url, patience))
             self._pages.setdefault(key, fetch)
         return self._pages[key]
 
@@ -60,7 +60,9 @@ class Reader:
             if patience <= PATIENCE or str(error) != RATE_LIMITED:
                 raise
             # A step of its own, since the run remembers that a less patient fetch failed.
-            page = self._context.fetched(url, [page_key(url), patience], _Page, lambda: self._fetch(url, patience))
+            page = self._context.fetched(
+                url, [page_key(url), patience], _FetchedPage, lambda: self._fetch(url, patience)
+            )
         if not self._context.wants(page.original or page.location):  # the cache knows nothing of this run's filters
             raise PageError("barred", "it leads to a site that is blocked or outside --site")
         return self._context.work(page.location, page.document, url=page.original, **details)
@@ -74,10 +76,10 @@ class Reader:
             raise GoneError("the page is gone") if error.state == "gone" else error from None
         return self.read(url)
 
-    def _fetch(self, url: str, patience: float) -> _Page:
+    def _fetch(self, url: str, patience: float) -> _FetchedPage:
         if number := pmc.article_number(url):
             document = pmc.read_article(self._context, number)
-            return _Page(
+            return _FetchedPage(
                 location=pmc.article_url(f"PMC{number}"), document=self._context.fetch_cache.keep_document(document)
             )
         try:
@@ -96,11 +98,11 @@ class Reader:
         ):
             raise failure
         try:
-            return self._kept(archived(self._context.client, url)).but(original=url, state=failure.state)
+            return self._kept(archived(self._context.client, url)).replace(original=url, state=failure.state)
         except SourceError as error:
             raise PageError(failure.state, f"{failure} (Wayback Machine: {error})") from None
 
-    def _kept(self, reply: Reply) -> _Page:
+    def _kept(self, reply: Reply) -> _FetchedPage:
         try:
             document, markup = _parsed(reply)
         except (UnreadableError, PageError) as error:
@@ -108,7 +110,9 @@ class Reader:
         except Exception as error:  # whatever a parser makes of one page, the others are read
             raise PageError("closed", f"it could not be parsed ({type(error).__name__})") from error
         refuse_walls(document, markup)
-        return _Page(location=reply.url, document=self._context.fetch_cache.keep_document(without_notices(document)))
+        return _FetchedPage(
+            location=reply.url, document=self._context.fetch_cache.keep_document(without_notices(document))
+        )
 
 
 def _parsed(reply: Reply) -> tuple[Document, str]:

@@ -85,12 +85,12 @@ def _is_mostly(wall: re.Pattern[str], document: Document, little: int) -> bool:
 def without_notices(document: Document) -> Document:
     """A cookie or subscription notice that came along with an article is not part of it."""
     notices = [s for s in document.sentences if _COOKIES.match(s.text) or _PAYWALL.match(s.text)]
-    return document.but(sentences=[s.but(form="debris") if s in notices else s for s in document.sentences])
+    return document.replace(sentences=[s.replace(form="debris") if s in notices else s for s in document.sentences])
 
 
 def document_from_text(text: str, title: str = "") -> Document:
     """Text that a service extracted from a page. A page cannot give itself a note's frontmatter."""
     try:
-        return read_text("\n" + INVISIBLE.sub("", text)).but(metadata=Metadata(title=title))
+        return read_text("\n" + INVISIBLE.sub("", text)).replace(metadata=Metadata(title=title))
     except UnreadableError as error:
         raise PageError("closed", str(error)) from error

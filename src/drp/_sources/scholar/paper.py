@@ -45,7 +45,7 @@ class Paper(Record):
         first, second = sorted([self, other], key=lambda paper: not paper.doi or paper.doi.startswith(ARXIV_PREFIX))
         known = {name: getattr(first, name) or getattr(second, name) for name in Paper.model_fields}
         flags = [paper.is_retracted for paper in (first, second) if paper.retracted is not None or paper.is_retracted]
-        return Paper(**known).but(
+        return Paper(**known).replace(
             dois=list(dict.fromkeys([*first.dois, *second.dois])),
             date=first.date if first.year else second.date,
             abstract=max(first.abstract, second.abstract, key=len),

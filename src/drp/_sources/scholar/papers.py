@@ -13,7 +13,7 @@ from drp._records import Source, digest
 from drp._retrieval.work import Work
 from drp._sources.context import FetchContext, reading_reply
 from drp._sources.fetch_result import FetchResult
-from drp._sources.pages import PageError, Reader, pmc
+from drp._sources.pages import PageError, PageReader, pmc
 from drp._sources.scholar import crossref
 from drp._sources.scholar.paper import Paper
 from drp._text.urls import ARXIV_PREFIX, doi_in
@@ -27,7 +27,7 @@ _TITLE_SHARE = 0.6  # of its terms that a text must hold to be that paper
 
 
 class Papers:
-    def __init__(self, context: FetchContext, reader: Reader) -> None:
+    def __init__(self, context: FetchContext, reader: PageReader) -> None:
         self._context, self._reader = context, reader
         self._once, self._lock = Once(), threading.Lock()
         self._keys: dict[str, str] = {}
@@ -64,7 +64,7 @@ class Papers:
         if source.extent == "snippet":
             return _retracted(paper) if self._checked(paper)[0].is_retracted else FetchResult(works=[page])
         with suppress(ValueError):
-            paper = paper.but(full_texts=[urljoin(source.location, about.pdf_url)] if about.pdf_url else [])
+            paper = paper.replace(full_texts=[urljoin(source.location, about.pdf_url)] if about.pdf_url else [])
         return self.read(paper, page)
 
     def _read(self, paper: Paper, page: Work | None, patience: float) -> FetchResult:
@@ -122,9 +122,10 @@ def _is_full_text(work: Work, paper: Paper) -> bool:
 
 
 def _described(work: Work, paper: Paper, **changes: Any) -> Work:
-    source = work.source.but(**_details(paper), **changes)
+    source = work.source.replace(**_details(paper), **changes)
     return Work(
-        source if source.type == "trusted" else source.but(type="scholarly", weight=WEIGHTS["scholarly"]), work.document
+        source if source.type == "trusted" else source.replace(type="scholarly", weight=WEIGHTS["scholarly"]),
+        work.document,
     )
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from drp._documents.embeds import embeds_of
 from drp._records import Document, Period, Source, digest
 from drp._retrieval.work import Work
-from drp._sources.vault.database import Database
+from drp._sources.vault.database import IndexDatabase
 from drp._sources.vault.notes import Member
 from drp._sources.vault.vectors import discard_passages, unpack_shelves
 from drp._text.calendar import days, periods_mentioned
@@ -24,7 +24,7 @@ class File:
 
 
 class Catalogue:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: IndexDatabase) -> None:
         self._db = database
 
     def stamps(self) -> dict[str, str]:

@@ -37,7 +37,7 @@ CREATE INDEX IF NOT EXISTS passages_by_key ON passages (key, text);
 """
 
 
-class Database:
+class IndexDatabase:
     def __init__(self, path: Path) -> None:
         self._connection = sqlite3.connect(path, timeout=60, check_same_thread=False)
         self._lock = threading.Lock()

@@ -26,7 +26,7 @@ from drp._retrieval.keywords import Keywords
 from drp._retrieval.work import Work
 from drp._settings import Settings, home, private_home
 from drp._sources.vault.catalogue import Catalogue, File
-from drp._sources.vault.database import Database, is_damage
+from drp._sources.vault.database import IndexDatabase, is_damage
 from drp._sources.vault.library import ReferenceLibrary
 from drp._sources.vault.notes import LeftOut, Originals, read_notes
 from drp._sources.vault.parallel_parsing import ReadAhead
@@ -100,7 +100,7 @@ class Index:
 
     def _open(self) -> None:
         self.keywords = Keywords(self._folder / "keywords")
-        self._database = Database(self._folder / "catalogue.sqlite")
+        self._database = IndexDatabase(self._folder / "catalogue.sqlite")
         self.catalogue = Catalogue(self._database)
         self.vectors = Vectors(self._database, self.models.names["embedder"])
         self.note = lru_cache(maxsize=512)(self.catalogue.note)

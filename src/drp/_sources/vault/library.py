@@ -11,7 +11,7 @@ from drp._errors import UsageError
 from drp._files import replace_file
 from drp._records import Source, digest
 from drp._retrieval.work import Work
-from drp._sources.vault.references import Export, Reference, read_export
+from drp._sources.vault.references import Export, LibraryItem, read_export
 from drp._text.words import byline
 
 
@@ -70,7 +70,7 @@ class ReferenceLibrary:
         return works
 
 
-def _with_record(source: Source, reference: Reference) -> Source:
+def _with_record(source: Source, reference: LibraryItem) -> Source:
     known = reference.model_dump(exclude={"abstract", "files"}, exclude_defaults=True)
     date = None if reference.year else source.date  # a note's date is not its paper's
-    return source.but(own=False, date=date, author=byline(reference.authors) or source.author, **known)
+    return source.replace(own=False, date=date, author=byline(reference.authors) or source.author, **known)

@@ -19,7 +19,7 @@ _FIX = "Export it again as BibTeX or CSL-JSON, or change the setting `library`."
 _FIELD_COLON = re.compile(r"(?<!\\)(?<!^[A-Za-z])(?<!:[A-Za-z]):")  # neither escaped, nor after a drive's letter
 
 
-class Reference(Record):
+class LibraryItem(Record):
     citekey: str
     title: str = ""
     authors: list[str] = []
@@ -32,7 +32,7 @@ class Reference(Record):
 
 
 class Export(Record):
-    references: list[Reference] = []
+    references: list[LibraryItem] = []
     faults: list[str] = []  # entries that could not be read
 
 
@@ -60,14 +60,14 @@ def _bibtex(text: str, folder: Path) -> Export:
     return Export(references=references, faults=faults)
 
 
-def _from_bibtex(key: str, fields: dict[str, str], folder: Path) -> Reference:
+def _from_bibtex(key: str, fields: dict[str, str], folder: Path) -> LibraryItem:
     from bibtexparser.middlewares.names import split_multiple_persons_names
 
     def first(*names: str) -> str:
         return next(filter(None, map(fields.get, names)), "")
 
     names = split_multiple_persons_names(first("author", "editor"))
-    return Reference(
+    return LibraryItem(
         citekey=key,
         title=_without_tex(first("title")),
         authors=[_without_tex(name) for name in names if name != "others"],
@@ -116,11 +116,11 @@ def _csl(text: str, path: Path) -> Export:
     return Export(references=references, faults=faults)
 
 
-def _from_csl(item: dict[str, Any], folder: Path) -> Reference:
+def _from_csl(item: dict[str, Any], folder: Path) -> LibraryItem:
     def text(name: str) -> str:
         return flat(well_formed(re.sub(r"</?(?:i|b|span)\b[^>]*>", "", item.get(name) or "")))
 
-    return Reference(
+    return LibraryItem(
         citekey=text("citation-key") or str(item["id"]),
         title=text("title"),
         authors=list(map(_csl_name, item.get("author") or item.get("editor") or [])),

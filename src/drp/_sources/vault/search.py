@@ -150,7 +150,7 @@ class Vault:
         places = {(hit.source.id, hit.start) for hit in found.hits}
         own = search(self._corpus(project), query, models).hits[:_PROJECT_HITS]
         hits = [*found.hits, *(hit for hit in own if (hit.source.id, hit.start) not in places)]
-        return found.but(hits=sorted(hits, key=lambda hit: -hit.score))
+        return found.replace(hits=sorted(hits, key=lambda hit: -hit.score))
 
     def _search_within(self, query: Query, works: set[str] | None) -> Hits:
         selection, filters = query.selection or Selection(), self._scope.filters
@@ -162,7 +162,7 @@ class Vault:
             return self._listing(query, selection, keys if selection.document else [*own, *linking])
         if selection.period:  # an entry does not repeat its date
             wordings = {name: getattr(query, name) for name in ("text", "focus", "intent", "context")}
-            query = query.but(**{name: without_period(text, selection.period) for name, text in wordings.items()})
+            query = query.replace(**{name: without_period(text, selection.period) for name, text in wordings.items()})
         # A note that the question links to has the first say, before the notes that link to it.
         found = search(self._corpus_of(own), query, self._index.models)
         if own == keys or any(hit.is_evidence for hit in found.hits):
@@ -174,7 +174,7 @@ class Vault:
         found = filter(None, (self._passage(key) for key in keys if work_of(key) in works))
         passages = [(work, passage) for work, passage in found if query.admits(work.day(passage))]
         listed = listing(passages, bool(selection.period), RELEVANT if selection.is_guess else 1.0)
-        return listed.but(hits=[hit.but(source=self._weighted(hit.source)) for hit in listed.hits])
+        return listed.replace(hits=[hit.replace(source=self._weighted(hit.source)) for hit in listed.hits])
 
     def _corpus(self, works: Collection[str] | None) -> Corpus:
         keywords = self._index.keywords if works is None else self._index.keywords.within("id", works)
@@ -244,7 +244,7 @@ class Vault:
         """Return a note with its weight, and with its record if the reference library has one."""
         if source.source_class != "VAULT":
             return source
-        source = source.but(weight=self._weights.get(source.type, self._weights["working"]))
+        source = source.replace(weight=self._weights.get(source.type, self._weights["working"]))
         return self._index.library.described(source) if self._index.library else source
 
     def _nearest(self, is_wanted: Callable[[str], bool], vector: Array, count: int) -> list[str]:

@@ -14,7 +14,7 @@ import numpy as np
 
 from drp._models import Array
 from drp._records import digest
-from drp._sources.vault.database import Database
+from drp._sources.vault.database import IndexDatabase
 
 _NAME_LENGTH = 2
 # CROSS JOIN fixes the order: shelves first, then a range of the index on keys.
@@ -36,7 +36,7 @@ def discard_passages(connection: sqlite3.Connection, passages: Sequence[tuple[st
 
 
 class Vectors:
-    def __init__(self, database: Database, model: str) -> None:
+    def __init__(self, database: IndexDatabase, model: str) -> None:
         self._db, self._model = database, model
         self._matrix_at = lru_cache(maxsize=1)(lambda _version: self._read_matrix())
 

@@ -27,7 +27,7 @@ class Web:
         jobs += [partial(self._ask, name, search) for name in self._backends if is_beside(name)]
         jobs += [partial(self._crawl, site, search) for site in search.sites if "tavily" in self._backends]
         # A search engine finds little for a long chain of clauses, so each is asked as well.
-        for clause in [query.but(text=text, intent="") for text in clauses(query.text)]:
+        for clause in [query.replace(text=text, intent="") for text in clauses(query.text)]:
             jobs.append(partial(self._through_tiers, Search(self._context, clause), clause))
         hauls = all_at_once(lambda job: job(), jobs)
         fetch_result = FetchResult.of(hauls)

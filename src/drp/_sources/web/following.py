@@ -9,7 +9,7 @@ from drp._records import Extent
 from drp._retrieval.work import Work
 from drp._sources.context import FetchContext, reading_reply
 from drp._sources.fetch_result import FetchResult
-from drp._sources.pages import PageError, Reader, document_from_text
+from drp._sources.pages import PageError, PageReader, document_from_text
 from drp._sources.pages.walls import refuse_walls
 from drp._sources.scholar import Papers
 from drp._sources.web import tavily
@@ -27,7 +27,7 @@ _LONG_EXCERPT = 150  # words
 
 
 class Follower:
-    def __init__(self, context: FetchContext, reader: Reader, papers: Papers, can_extract: bool) -> None:
+    def __init__(self, context: FetchContext, reader: PageReader, papers: Papers, can_extract: bool) -> None:
         self._context, self._reader, self._papers, self._can_extract = context, reader, papers, can_extract
 
     def follow(self, leads: Sequence[Lead], extent: Extent = "full") -> FetchResult:
@@ -53,7 +53,7 @@ class Follower:
     def follow_excerpts(self, leads: Sequence[Lead]) -> FetchResult:
         """For leads whose text may be only a part of their page, and whose page may not be public."""
         brief = [lead for lead in leads if lead.url.startswith("http") and word_count(lead.text) < _LONG_EXCERPT]
-        fetch_result = self.follow([lead.but(text="") if lead in brief else lead for lead in leads], "excerpt")
+        fetch_result = self.follow([lead.replace(text="") if lead in brief else lead for lead in leads], "excerpt")
         for lead in brief:
             if lead.url in fetch_result.unread:
                 kept = self._with_text([lead], "excerpt") or self._snippet(lead)
@@ -90,7 +90,7 @@ class Follower:
             fetch_result.failures.append(f"tavily extract: {error}")
             return []
         texts = {page_key(page.url): page.text for page in found}
-        works = self._with_text([lead.but(text=texts.get(page_key(lead.url), "")) for lead in leads])
+        works = self._with_text([lead.replace(text=texts.get(page_key(lead.url), "")) for lead in leads])
         for work in works:
             del fetch_result.unread[work.source.location]
         return works
@@ -98,8 +98,8 @@ class Follower:
     def _snippet(self, lead: Lead) -> list[Work]:
         if word_count(lead.snippet) < _SHORTEST_SNIPPET:
             return []
-        works = self._with_text([lead.but(text=lead.snippet)], "snippet")
-        return [Work(work.source.but(weight=work.source.weight * _SNIPPET_WEIGHT), work.document) for work in works]
+        works = self._with_text([lead.replace(text=lead.snippet)], "snippet")
+        return [Work(work.source.replace(weight=work.source.weight * _SNIPPET_WEIGHT), work.document) for work in works]
 
 
 def _details(lead: Lead) -> dict[str, Any]:

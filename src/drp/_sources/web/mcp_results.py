@@ -69,7 +69,7 @@ def _resources(result: CallToolResult) -> list[Lead]:
         if isinstance(block, ResourceLink):
             found[block.uri] = Lead(url=block.uri, title=block.title or block.name, snippet=block.description or "")
         elif isinstance(block, EmbeddedResource) and isinstance(part := block.resource, TextResourceContents):
-            found[part.uri] = found.get(part.uri, Lead(url=part.uri)).but(text=part.text[:_LONGEST_TEXT])
+            found[part.uri] = found.get(part.uri, Lead(url=part.uri)).replace(text=part.text[:_LONGEST_TEXT])
     return list(found.values())
 
 

@@ -10,7 +10,7 @@ from drp._records import Check, Judgement, Quote
 from drp._text.language import is_english
 from drp._text.opposites import affirmations, directions, negated_terms, negates, reversals
 from drp._text.words import flat, shortened, word_count, words
-from drp._verify.checking.cited_text import CitedText, Line, keys
+from drp._verify.checking.cited_text import CitedText, SourceLine, keys
 from drp._verify.checking.entailment import Inference, infer
 from drp._verify.checking.facts import facts, statements_of
 from drp._verify.checking.premises import windows
@@ -36,11 +36,11 @@ _LONGEST_CLAIM = 150  # words; the model has to see the claim and its premise to
 
 
 @dataclass(frozen=True)
-class Reading:
+class ModelReading:
     """A claim as the model reads it against the passage that bears on it."""
 
     claim: str  # with its figures spelt as the premise spells them
-    lines: list[Line]  # the deciding one first
+    lines: list[SourceLine]  # the deciding one first
     premise: str
     inference: Inference
 
@@ -97,7 +97,7 @@ class Checker:
         else:
             check, reason = _verdict(reading, parts)
             judgement = _judgement(check, chance, quote, reason)
-        return judgement.but(premise=reading.premise)
+        return judgement.replace(premise=reading.premise)
 
     def _failing_part(self, claim: str, cited_text: CitedText) -> Violation | None:
         """Read with a whole passage, the model can pass a claim whose two halves have changed subjects."""
@@ -106,7 +106,7 @@ class Checker:
                 return Violation("part", "partial", _only_in_part(part))
         return None
 
-    def _fits_opposite(self, reading: Reading) -> Violation | None:
+    def _fits_opposite(self, reading: ModelReading) -> Violation | None:
         """The model can overlook one word, and then entails a claim and its opposite alike."""
         opposites = list(islice(_opposites(reading), _MOST_OPPOSITES))
         inferences = infer(self.models, [(reading.premise, opposite) for opposite, _, _ in opposites])
@@ -115,16 +115,16 @@ class Checker:
                 return Violation("opposite", "partial", f"The source fits the claim just as well {change}.")
         return None
 
-    def read(self, claim: str, cited_text: CitedText, size: int = _PASSAGE_WORDS) -> Reading:
+    def read(self, claim: str, cited_text: CitedText, size: int = _PASSAGE_WORDS) -> ModelReading:
         ranked = self._ranked(claim, cited_text)
         readings = []
         for window in windows(claim, cited_text, ranked, size):
             premise = cited_text.premise(window)
             respelt = with_figures_of(premise, claim)
-            readings.append(Reading(respelt, window, premise, infer(self.models, [(premise, respelt)])[0]))
+            readings.append(ModelReading(respelt, window, premise, infer(self.models, [(premise, respelt)])[0]))
         return max(readings, key=lambda reading: reading.inference.entails)
 
-    def _ranked(self, claim: str, cited_text: CitedText) -> list[Line]:
+    def _ranked(self, claim: str, cited_text: CitedText) -> list[SourceLine]:
         """Return the lines by shared terms, with the reranker's help in finding the one that the claim rewords."""
         ranked = [line for line in cited_text.ranked(claim) if not _only_asks(claim, line, cited_text)]
         if len(ranked) < 2:
@@ -136,13 +136,13 @@ class Checker:
         return [*(ranked[n] for n in order), *ranked[_RERANKED_LINES:]]
 
 
-def _slips(claim: str, reading: Reading) -> Iterator[Violation]:
+def _slips(claim: str, reading: ModelReading) -> Iterator[Violation]:
     sentences = [line.text for line in reading.lines]
     yield from reversed_roles(claim, sentences[:3])
     yield from dropped_qualifiers(claim, sentences[:2])
 
 
-def _opposites(reading: Reading) -> Iterator[tuple[str, float, str]]:
+def _opposites(reading: ModelReading) -> Iterator[tuple[str, float, str]]:
     """Yield the claim with each negation or direction changed that is not the source's own; its margin; the change."""
     claim, premise = reading.claim, reading.premise
     is_contrast = " but " in claim  # "not A but B" says B with or without its negation
@@ -156,7 +156,7 @@ def _opposites(reading: Reading) -> Iterator[tuple[str, float, str]]:
             yield opposite, _OPPOSITE_MARGIN, f"with “{other}” in place of “{word}”"
 
 
-def _verdict(reading: Reading, parts: Sequence[str]) -> tuple[Check, str]:
+def _verdict(reading: ModelReading, parts: Sequence[str]) -> tuple[Check, str]:
     inference = reading.inference
     if inference.entails >= SUPPORTED:
         return "supported", "The source says this in other words."
@@ -176,7 +176,7 @@ def _only_in_part(lacking: str) -> str:
     return f"The source may bear out part of it, but not: “{shortened(lacking, 120)}”"
 
 
-def _only_asks(claim: str, line: Line, cited_text: CitedText) -> bool:
+def _only_asks(claim: str, line: SourceLine, cited_text: CitedText) -> bool:
     """Return whether it is a question with the claim's words, which the model would take for an assertion."""
     if not (line.text.endswith("?") and is_same_point(claim, line.text)):
         return False
@@ -185,7 +185,7 @@ def _only_asks(claim: str, line: Line, cited_text: CitedText) -> bool:
     )
 
 
-def _deciding_quote(claim: str, window: Sequence[Line]) -> Quote:
+def _deciding_quote(claim: str, window: Sequence[SourceLine]) -> Quote:
     """The best sentence, with its neighbours where the claim draws on them too."""
     first = last = window[0]
     missing = keys(claim) - first.keys
@@ -200,7 +200,7 @@ def _weakest(judgements: list[Judgement]) -> Judgement:
     order = ["contradicted", "unsupported", "partial", "unchecked", "supported"]
     worst = min(judgements, key=lambda judgement: (order.index(judgement.check), judgement.probability or 0))
     is_mixed = worst.check == "unsupported" and any(judgement.check == "supported" for judgement in judgements)
-    return worst.but(check="partial") if is_mixed else worst
+    return worst.replace(check="partial") if is_mixed else worst
 
 
 def _judgement(check: Check, chance: float, quote: Quote, reason: str) -> Judgement:

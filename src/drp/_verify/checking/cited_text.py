@@ -62,7 +62,7 @@ def keys(text: str) -> frozenset[str]:
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class SourceLine:
     source: str
     document: Document
     sentence: Sentence
@@ -73,7 +73,7 @@ class Line:
     def keys(self) -> frozenset[str]:
         return keys(self.text)
 
-    def quote(self, last: "Line | None" = None) -> Quote:
+    def quote(self, last: "SourceLine | None" = None) -> Quote:
         return self.document.quote(self.source, self.document.between(self.sentence.start, (last or self).sentence.end))
 
 
@@ -87,7 +87,7 @@ class CitedText:
             for sentence in document.sentences
             for text in _pieces(_with_box_in_words(sentence.text))
         ]
-        self.lines = [Line(*piece, number) for number, piece in enumerate(pieces)]
+        self.lines = [SourceLine(*piece, number) for number, piece in enumerate(pieces)]
         self._known_as = {source: known_as for source, _, known_as in sources}
         headings = dict.fromkeys(line.sentence.heading for line in self.lines)
         self.text = "\n".join(filter(None, [*self._known_as.values(), *headings, *(line.text for line in self.lines)]))
@@ -127,17 +127,17 @@ class CitedText:
                         break
         return None
 
-    def _is_edge(self, neighbour: int, line: Line) -> bool:
+    def _is_edge(self, neighbour: int, line: SourceLine) -> bool:
         return not 0 <= neighbour < len(self.lines) or self.lines[neighbour].sentence is not line.sentence
 
-    def ranked(self, claim: str) -> list[Line]:
+    def ranked(self, claim: str) -> list[SourceLine]:
         """Lines by how much of the claim each holds, the shorter first among equals."""
         wanted = keys(claim)
         return sorted(self.lines, key=lambda line: (-self._worth(wanted & line.keys), len(line.keys)))
 
-    def window(self, claim: str, ranked: Sequence[Line], words: int) -> list[Line]:
+    def window(self, claim: str, ranked: Sequence[SourceLine], words: int) -> list[SourceLine]:
         """The best line, then whichever adds most of what is missing, while there is room. Best first."""
-        missing, chosen, pool = set(keys(claim)), list[Line](), list(ranked[:40])
+        missing, chosen, pool = set(keys(claim)), list[SourceLine](), list(ranked[:40])
         while pool:
             line = max(pool, key=lambda line: self._appeal(line, missing, chosen, ranked)) if chosen else pool[0]
             pool.remove(line)
@@ -151,11 +151,13 @@ class CitedText:
             pool = [line for line in pool if line not in chosen]
         return chosen
 
-    def _appeal(self, line: Line, missing: set[str], chosen: list[Line], ranked: Sequence[Line]) -> float:
+    def _appeal(
+        self, line: SourceLine, missing: set[str], chosen: list[SourceLine], ranked: Sequence[SourceLine]
+    ) -> float:
         is_adjacent = any(abs(line.number - other.number) == 1 for other in chosen)
         return self._worth(missing & line.keys) + 2 / (1 + ranked.index(line)) + (0.3 if is_adjacent else 0)
 
-    def _antecedent(self, line: Line) -> list[Line]:
+    def _antecedent(self, line: SourceLine) -> list[SourceLine]:
         """Return what the line needs: the lead-in of its list, or the sentence that it points back to."""
         earlier = [
             other
@@ -171,7 +173,7 @@ class CitedText:
     def _worth(self, shared: frozenset[str] | set[str]) -> float:
         return sum(1 + 0.4 * math.log(len(self.lines) / self._spread[key]) for key in sorted(shared))
 
-    def premise(self, window: Sequence[Line]) -> str:
+    def premise(self, window: Sequence[SourceLine]) -> str:
         """Return the window as running text in the sources' own order, under their titles and headings."""
         parts = []
         for line in sorted(window, key=lambda line: line.number):
@@ -179,7 +181,7 @@ class CitedText:
             parts += [*(f"{label}:" for label in labels if label), self._in_full(line)]
         return flat(" ".join(dict.fromkeys(parts)))
 
-    def _in_full(self, line: Line) -> str:
+    def _in_full(self, line: SourceLine) -> str:
         """An item or row has no full stop, and would run into the next."""
         return line.text if ends_sentence(line.text) or line.text.endswith((":", ",", ";")) else f"{line.text}."
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from drp._records import Block
 from drp._text.quantities import Quantity
 from drp._text.words import term_set
-from drp._verify.checking.cited_text import CitedText, Line
+from drp._verify.checking.cited_text import CitedText, SourceLine
 
 
 def is_count(claim: str, figure: Quantity, cited_text: CitedText) -> bool:
@@ -31,7 +31,7 @@ def _sizes(claim: str, cited_text: CitedText) -> Iterator[int]:
     yield from [] if headed else headings.values()
 
 
-def _blocks_of(lines: Sequence[Line], from_heading: bool = False) -> list[Block]:
+def _blocks_of(lines: Sequence[SourceLine], from_heading: bool = False) -> list[Block]:
     first = max(0, lines[0].sentence.block - 1) if from_heading else lines[0].sentence.block
     return lines[0].document.blocks[first : lines[-1].sentence.block + 1]
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from drp._text.words import words
-from drp._verify.checking.cited_text import CitedText, Line
+from drp._verify.checking.cited_text import CitedText, SourceLine
 
 _ROWS_TRIED = 2
 _LABEL = re.compile(r"((?:\S+ ){0,4}\S+): \S")  # of an item such as "Flow rate: 12 litres"
@@ -18,7 +18,7 @@ _ACROSS_ROWS = re.compile(
 )
 
 
-def windows(claim: str, cited_text: CitedText, ranked: list[Line], size: int) -> Iterator[list[Line]]:
+def windows(claim: str, cited_text: CitedText, ranked: list[SourceLine], size: int) -> Iterator[list[SourceLine]]:
     """Yield the premises to try. `ranked` has the lines that bear most on the claim first."""
     best = ranked[0]
     rows = [line for line in ranked if _label(line) and line.sentence.form == best.sentence.form]
@@ -32,7 +32,7 @@ def windows(claim: str, cited_text: CitedText, ranked: list[Line], size: int) ->
         yield cited_text.window(claim, [*chosen, *rest], size)
 
 
-def _label(line: Line) -> str:
+def _label(line: SourceLine) -> str:
     """Return a row's first cell, or an item's words before its colon."""
     if line.sentence.form == "row":
         cells = line.document.block(line.sentence.block).cells
@@ -52,7 +52,7 @@ def _spaced(text: str) -> str:
     return " ".join(words(re.sub(r"(?<!\w)[-−](?=\d)", "minus", text.lower())))
 
 
-def _has_subjects_in_columns(row: Line) -> bool:
+def _has_subjects_in_columns(row: SourceLine) -> bool:
     """Such a table leaves its first header cell empty, and its rows are aspects of each subject."""
     above = reversed(row.document.blocks[: row.sentence.block])
     header = next((block for block in above if block.kind != "row"), None)

@@ -52,7 +52,7 @@ class DraftReader:
             last = draft.claims[-1] if node.type == "paragraph" and draft.claims else None
             lead_in = last.text if last else ""
             self._before = last.in_full if last else self._topic
-        return draft.but(claims=_with_lead_ins_cited(draft.claims))
+        return draft.replace(claims=_with_lead_ins_cited(draft.claims))
 
     def edited(self, draft: Draft, edits: Mapping[str, str]) -> Draft:
         """Return the draft with new Markdown in the place of these claims. An empty text deletes its claim."""
@@ -71,8 +71,8 @@ class DraftReader:
             claim = self._claim(sentence)
             if not (sentence.ids or sentence.kind == "gap"):
                 kept = {"source_class", "citations", "relevance", "sub_query", "kind", "reasoning"}
-                claim = claim.but(**{name: getattr(old, name) for name in kept})
-            claim = claim.but(paragraph=old.paragraph, marker=old.marker, subject=old.subject, column=old.column)
+                claim = claim.replace(**{name: getattr(old, name) for name in kept})
+            claim = claim.replace(paragraph=old.paragraph, marker=old.marker, subject=old.subject, column=old.column)
             earlier = claims[-1] if claims else before
             if earlier and not (old.subject or earlier.subject):
                 claim = with_antecedent(claim, earlier.in_full, self._vocabulary())
@@ -91,18 +91,18 @@ class DraftReader:
             reason = f"heading {number} did more than name a topic in the sources' words"
             corrections = [*corrections, Correction(sub_query=self._sub_query, action="dropped", reason=reason)]
         section = Section(sub_query=self._sub_query, title=title or _OTHER_TITLE)
-        return draft.but(sections=[*draft.sections, section], corrections=corrections)
+        return draft.replace(sections=[*draft.sections, section], corrections=corrections)
 
     def _vocabulary(self) -> Vocabulary:
         return vocabulary_of(self._asked, self._passages.values())
 
     def _with_paragraph(self, draft: Draft, claims: list[Claim]) -> Draft:
         names = [claim.id for claim in claims]
-        draft = draft.but(claims=[*draft.claims, *claims])
+        draft = draft.replace(claims=[*draft.claims, *claims])
         if not (draft.sections and claims):
-            return draft.but(summary=[*draft.summary, *names])
+            return draft.replace(summary=[*draft.summary, *names])
         *earlier, section = self._open_sections(draft)
-        return draft.but(sections=[*earlier, section.but(paragraphs=[*section.paragraphs, names])])
+        return draft.replace(sections=[*earlier, section.replace(paragraphs=[*section.paragraphs, names])])
 
     def _open_sections(self, draft: Draft) -> list[Section]:
         """Return the sections, the last of them without a table. One with no title goes on from the one before."""
@@ -112,7 +112,7 @@ class DraftReader:
 
     def _paragraphs(self, node: SyntaxTreeNode, lead_in: str, marker: str = "") -> list[list[Claim]]:
         if node.type == "fence":
-            return [[self._code(node.content).but(paragraph=next(self._paragraph_numbers))]]
+            return [[self._code(node.content).replace(paragraph=next(self._paragraph_numbers))]]
         if node.type == "paragraph":
             return [self._sentences(_inline(node), lead_in if marker else "", marker)]
         found: list[list[Claim]] = []
@@ -131,11 +131,11 @@ class DraftReader:
         claims: list[Claim] = []
         for sentence in written_in(line):
             if not sentence.text and sentence.kind == "cited":
-                claims += [self._excerpt(*cited).but(paragraph=paragraph) for cited in self._cited(sentence.ids)]
+                claims += [self._excerpt(*cited).replace(paragraph=paragraph) for cited in self._cited(sentence.ids)]
                 continue
-            claim = self._claim(sentence).but(paragraph=paragraph, marker=marker)
+            claim = self._claim(sentence).replace(paragraph=paragraph, marker=marker)
             if lead_in.endswith(":") and not claims and word_count(claim.text) <= _FRAGMENT_WORDS:
-                claim = claim.but(checked_as=f"{lead_in} {claim.text}")
+                claim = claim.replace(checked_as=f"{lead_in} {claim.text}")
             before = claims[-1].in_full if claims else lead_in or self._before
             claims.append(with_antecedent(claim, before, self._vocabulary()))
         return claims
@@ -170,7 +170,9 @@ class DraftReader:
 
     def _excerpt(self, finding: Finding, quote: Quote) -> Claim:
         claim = Claim(id=self._next_id(), sub_query=finding.sub_query, text="", source_class="WEB")
-        return excerpt_claim(claim.but(relevance=finding.relevance), finding.source, self._read(finding.source), quote)
+        return excerpt_claim(
+            claim.replace(relevance=finding.relevance), finding.source, self._read(finding.source), quote
+        )
 
     def _code(self, code: str) -> Claim:
         """Return the passage's own code that holds this, or else a claim that cites nothing."""
@@ -188,7 +190,7 @@ class DraftReader:
         if not (lines and columns and all(columns) and all(subjects)) or any(map(is_statement, subjects)):
             reason = "a table's first row or column had more than labels in it"
             dropped = Correction(sub_query=self._sub_query, action="dropped", reason=reason)
-            return draft.but(corrections=[*draft.corrections, dropped])
+            return draft.replace(corrections=[*draft.corrections, dropped])
         claims: list[Claim] = []
         rows = []
         for subject, line in zip(subjects, lines, strict=True):
@@ -198,7 +200,7 @@ class DraftReader:
             rows.append(Row(subject=subject, cells=[cell.id if cell else SILENT for cell in cells]))
         *earlier, section = self._open_sections(draft)
         table = self._without_bare_assertions(Table(columns=columns, rows=rows, corner=corner))
-        return draft.but(claims=[*draft.claims, *claims], sections=[*earlier, section.but(table=table)])
+        return draft.replace(claims=[*draft.claims, *claims], sections=[*earlier, section.replace(table=table)])
 
     def _without_bare_assertions(self, table: Table) -> Table:
         """A label is checked with its cells, so one that has none is held to the rule for headings."""
@@ -211,7 +213,7 @@ class DraftReader:
         ]
         return Table(
             columns=[table.columns[number] for number in kept],
-            rows=[row.but(cells=[row.cells[number] for number in kept]) for row in rows],
+            rows=[row.replace(cells=[row.cells[number] for number in kept]) for row in rows],
             corner=topic(table.corner, vocabulary),
         )
 
@@ -219,7 +221,7 @@ class DraftReader:
         sentences = written_in(text.translate(_TICKS))
         for cell in _as_one([each for each in sentences if not _NO_CELL.fullmatch(each.text)]):
             cell.ids = cell.ids or list(dict.fromkeys(row_ids))
-            return self._claim(cell).but(subject=subject, column=column)
+            return self._claim(cell).replace(subject=subject, column=column)
         return None
 
 
@@ -245,5 +247,7 @@ def _with_lead_ins_cited(claims: list[Claim]) -> list[Claim]:
             if sources := [each for each in following if each.citations and each.kind == "cited"]:
                 quotes = list(dict.fromkeys(quote for each in sources for quote in each.citations))
                 first = sources[0]
-                cited[number] = claim.but(citations=quotes, sub_query=first.sub_query, source_class=first.source_class)
+                cited[number] = claim.replace(
+                    citations=quotes, sub_query=first.sub_query, source_class=first.source_class
+                )
     return cited

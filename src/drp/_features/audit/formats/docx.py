@@ -23,7 +23,7 @@ _HYPERLINK_FIELD = re.compile(r'HYPERLINK\s+"([^"]+)"')
 def convert(content: bytes) -> str:
     with refusing_damage("a Word file"):
         document = docx.Document(repacked(xml_parts(content)))
-        writer = _Writer(document)
+        writer = _DocxConverter(document)
         blocks = list(writer.blocks(_with_markup(document.element.body, document.part)))
         for relation in document.part.rels.values():
             if relation.reltype in (RELATIONSHIP_TYPE.FOOTNOTES, RELATIONSHIP_TYPE.ENDNOTES):
@@ -75,7 +75,7 @@ def _run(text: str) -> Any:
     return run
 
 
-class _Writer:
+class _DocxConverter:
     def __init__(self, document: Any) -> None:
         self._styles = Styles(document.styles.element)
         self._text = RunReader(self._styles)

@@ -22,11 +22,11 @@ def convert(content: bytes) -> str:
 def markdown_of(text: str) -> str:
     tree = parse_html(text)
     drop_hidden(tree)
-    markdown = _Writer(tree).write(tree)
+    markdown = _HtmlConverter(tree).write(tree)
     return re.sub(r"\n{3,}", "\n\n", re.sub(r"(?m)^ +$", "", markdown)).strip() + "\n"
 
 
-class _Writer:
+class _HtmlConverter:
     def __init__(self, tree: Any) -> None:
         """A numbered link to a place further down the page is a footnote's marker."""
         self._labels: dict[Any, str] = {}  # of each marker, and of each footnote

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from drp._documents.pdf import arranged
-from drp._documents.pdf.extract import Span
+from drp._documents.pdf.extract import PdfSpan
 from drp._documents.pdf.hyphens import LineJoiner
-from drp._documents.pdf.pages import Page, read_pages
-from drp._documents.pdf.paragraphs import MARKER, Paragraph
+from drp._documents.pdf.pages import PdfPage, read_pages
+from drp._documents.pdf.paragraphs import MARKER, PdfParagraph
 from drp._documents.pdf.scans import read_scans
 from drp._documents.superscripts import superscript
 from drp._errors import UnreadableError
@@ -33,19 +33,19 @@ def convert(content: bytes) -> str:
         page.spans = _with_note_marks(page.spans)
         _mark_links(page, addresses)
     _, _, parts = arranged(pages)
-    joiner = LineJoiner([line.text for part in parts if isinstance(part, Paragraph) for line in part.lines])
+    joiner = LineJoiner([line.text for part in parts if isinstance(part, PdfParagraph) for line in part.lines])
     blocks: list[str] = []
     for part in parts:
-        if isinstance(part, Paragraph):
+        if isinstance(part, PdfParagraph):
             blocks += _paragraphs(part, joiner)
         else:
             blocks.append(table([[literal(joiner.join(cell)) for cell in row] for row in part.table.rows]))
     return _with_links("\n\n".join(blocks), {mark: address for address, mark in addresses.items()}) + "\n"
 
 
-def _with_note_marks(spans: list[Span]) -> list[Span]:
+def _with_note_marks(spans: list[PdfSpan]) -> list[PdfSpan]:
     """Join each raised number to the text before it. The reader of notes would drop it."""
-    joined: list[Span] = []
+    joined: list[PdfSpan] = []
     for span in spans:
         span.text = _PRIVATE.sub("", span.text) or "\ufffd"
         before = joined[-1] if joined else span
@@ -58,7 +58,7 @@ def _with_note_marks(spans: list[Span]) -> list[Span]:
     return joined
 
 
-def _mark_links(page: Page, addresses: dict[str, str]) -> None:
+def _mark_links(page: PdfPage, addresses: dict[str, str]) -> None:
     for address, words, left, right, top, bottom in reversed(page.links):
         if len(addresses) > _MOST_LINKS:
             raise UnreadableError(f"it has more than {_MOST_LINKS:,} links")
@@ -74,7 +74,7 @@ def _mark_links(page: Page, addresses: dict[str, str]) -> None:
         span.text = f"{span.text[:start]}{_LINK_START}{span.text[start:end]}{mark}{span.text[end:]}"
 
 
-def _paragraphs(paragraph: Paragraph, joiner: LineJoiner) -> Iterator[str]:
+def _paragraphs(paragraph: PdfParagraph, joiner: LineJoiner) -> Iterator[str]:
     """Yield a paragraph, or each entry if it is a reference list that was set without space between them."""
     entries: list[list[str]] = []
     is_list = False
