@@ -16,12 +16,22 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def all_at_once(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    """For work that mostly waits. Results are in the items' order."""
+def parallel_map(
+    work: Callable[[T], R], items: Sequence[T], at_once: int | None = None, stop: threading.Event | None = None
+) -> list[R]:
+    """Return the results in the items' order, from `at_once` threads or one for each item.
+
+    A failure sets `stop`, by which the other threads can end early.
+    """
     if len(items) < 2:
         return list(map(work, items))
-    with ThreadPoolExecutor(len(items)) as pool:
-        return list(pool.map(work, items))
+    with ThreadPoolExecutor(at_once or len(items)) as pool:
+        try:
+            return list(pool.map(work, items))
+        except BaseException:
+            if stop:
+                stop.set()
+            raise
 
 
 def within(seconds: float, work: Callable[[], R]) -> R:

@@ -13,7 +13,7 @@ from drp._models import Models
 from drp._records import Query
 from drp._settings import Settings
 from drp._sources.vault import Index, Vault, search
-from drp._threads import all_at_once
+from drp._threads import parallel_map
 
 BEES = "Bees swarm in May when the hive is crowded."
 
@@ -239,7 +239,7 @@ def test_damage_that_searches_meet_is_mended_under_them(make_vault, home, table)
     spoil(home, table)
     with opened(folder) as (index, _, _):
         vault = Vault(index, Settings().weights)
-        answers = all_at_once(vault.search, [Query(text="bees")] * 4)
+        answers = parallel_map(vault.search, [Query(text="bees")] * 4)
     assert [[hit.source.location for hit in answer.hits] for answer in answers] == [["a.md"]] * 4
 
 

@@ -28,7 +28,7 @@ from drp._store import FetchCache, Store, tables
 from drp._store import postgres as backend
 from drp._store.batch_budget import BatchBudget
 from drp._store.schema import migrate
-from drp._threads import all_at_once
+from drp._threads import parallel_map
 
 AWKWARD = "a\0b \ud800 é 蜂"
 
@@ -81,9 +81,9 @@ def test_a_store_that_is_not_this_versions_is_refused_untouched(store, revision,
 
 
 def test_processes_that_open_a_new_store_together_all_succeed(either_store):
-    assert [(each.returncode, each.stdout) for each in all_at_once(lambda _: command("runs", "--json"), [1, 2, 3])] == [
-        (0, "[]\n")
-    ] * 3
+    assert [
+        (each.returncode, each.stdout) for each in parallel_map(lambda _: command("runs", "--json"), [1, 2, 3])
+    ] == [(0, "[]\n")] * 3
 
 
 def test_awkward_text_is_kept(store):
@@ -113,7 +113,7 @@ def test_a_reader_that_resumes_by_id_misses_no_event(store, either_store):
     if either_store:
         sql(either_store, f"SELECT setval('events_id_seq', {2**31 - 20})")
     run_id, seen = new_run(store), {}
-    writer = threading.Thread(target=all_at_once, args=(lambda n: store.add_event(event(run_id, str(n))), range(60)))
+    writer = threading.Thread(target=parallel_map, args=(lambda n: store.add_event(event(run_id, str(n))), range(60)))
     writer.start()
     while writer.is_alive():
         seen |= store.events_after(run_id, max(seen, default=0))
@@ -139,7 +139,7 @@ def test_a_note_loses_no_change(store):
                 note["n"] = note.get("n", 0) + 1
 
     with Store() as other:
-        all_at_once(count, [store, other, store, other])
+        parallel_map(count, [store, other, store, other])
     assert store.shared_state.read("tally")[0] == {"n": 80}
 
 
@@ -152,7 +152,7 @@ def test_two_runs_that_want_a_page_at_once_fetch_it_once(store, either_store):
 
     with Store() as other:
         memories = [FetchCache(store, None), FetchCache(other if either_store else store, None)]
-        assert all_at_once(lambda memory: memory.once("fetch", "", "url", str, fetch, 60), memories) == ["text"] * 2
+        assert parallel_map(lambda memory: memory.once("fetch", "", "url", str, fetch, 60), memories) == ["text"] * 2
     assert len(fetches) == 1
 
 

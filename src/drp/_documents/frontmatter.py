@@ -16,6 +16,7 @@ from drp._documents.properties import is_bookkeeping
 from drp._records import Block, Metadata
 from drp._text.calendar import day_in
 from drp._text.sentences import ends_sentence
+from drp._text.wikilinks import with_labels
 from drp._text.words import flat, word_count
 
 _FRONTMATTER = re.compile(r"\A\s*+---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE)
@@ -161,7 +162,7 @@ def _strings(value: Any) -> list[str]:
     # An unquoted [[wikilink]] parses as a list in a list.
     items = [item[0] if isinstance(item, list) and item else item for item in items]
     texts = dict.fromkeys(item for item in items if isinstance(item, str))
-    unlinked = (re.sub(r"\[\[(?:[^|\[\]]*+\|)?([^\[\]]*+)\]\]", r"\1", text) for text in texts)
+    unlinked = map(with_labels, texts)
     return [flat(item) for item in unlinked if _is_filled(item)]
 
 

@@ -13,7 +13,7 @@ from drp._reasoners import ResearchState, ResearchStep, ShownPassage
 from drp._records import Finding
 from drp._sequences import round_robin
 from drp._text.words import shortened, word_count
-from drp._threads import all_at_once
+from drp._threads import parallel_map
 from drp._verify.drafts import passage_id, place_of, text_of_passage
 
 _PER_SUB_QUERY, _PER_SEARCH = 8, 6  # passages
@@ -80,7 +80,7 @@ class _Exploration:
         read = [self._read(target) for target in step.reads[:_MOST_READS]]
         queries = [text for text in dict.fromkeys(step.searches) if f"search: {text}" not in self._done]
         queries = queries[:_MOST_SEARCHES]
-        results = list(all_at_once(lambda text: self._verbs.search(text, self._audience), queries))
+        results = list(parallel_map(lambda text: self._verbs.search(text, self._audience), queries))
         for text, found in zip(queries, results, strict=True):
             self._done.append(f"search: {text}" + (" (failed)" if found.failed else ""))
             self._evidence.add_leads(found)

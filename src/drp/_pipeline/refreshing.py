@@ -11,7 +11,7 @@ from drp._pipeline.run import RunContext
 from drp._records import Changes, Claim, Document, Quote, Report, Revisited, Sentence, Source
 from drp._retrieval.work import Work
 from drp._text.words import capitalised, flat
-from drp._threads import all_at_once
+from drp._threads import parallel_map
 from drp._verify.checking import Checker, CitedText
 from drp._verify.checking.cited_text import spelling
 
@@ -27,7 +27,7 @@ def earlier_report(run: RunContext) -> Report:
 def changes_since(run: RunContext, evidence: Evidence, report: Report) -> Changes:
     earlier, checker = earlier_report(run), Checker(run.models)
     sources = {source.id: source for source in earlier.sources}
-    now = dict(zip(sources, all_at_once(lambda s: _reread(run, evidence, s), earlier.sources), strict=True))
+    now = dict(zip(sources, parallel_map(lambda s: _reread(run, evidence, s), earlier.sources), strict=True))
     fates: dict[Fate, list[Revisited]] = {"holds": [], "lost": [], "unchecked": []}
     for claim in earlier.draft.findings:
         for fate, statement in _fates(run, claim, sources, now, checker):

@@ -9,7 +9,7 @@ from drp._pipeline.run import AT_HOME, Place, RunContext
 from drp._records import Consultation, Diagnostics, Finding, Hits, Query, Question, Retrieved, SubQuery
 from drp._sequences import round_robin
 from drp._text.words import counted
-from drp._threads import all_at_once
+from drp._threads import parallel_map
 
 _counting = threading.Lock()
 
@@ -32,7 +32,7 @@ def consult(
     )
     if sources[0] in AT_HOME:
         query = query.replace(selection=question.selection)
-    answers = zip(sources, all_at_once(lambda name: _search(run, name, sub_query, query), sources), strict=True)
+    answers = zip(sources, parallel_map(lambda name: _search(run, name, sub_query, query), sources), strict=True)
     if not (found := {name: hits for name, hits in answers if hits}):
         return Consultation(failed=True)
     hits = _in_turn(list(found.values()))

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -16,7 +15,7 @@ from drp._records import Document, Source
 from drp._sources.vault.access import Access
 from drp._sources.vault.notes import LeftOut, is_archived
 from drp._text.words import composed
-from drp._threads import Once
+from drp._threads import Once, parallel_map
 
 AT_ONCE = 8
 
@@ -51,8 +50,8 @@ class Library:
             return ""
 
         distinct = list(dict.fromkeys(targets))
-        with ThreadPoolExecutor(AT_ONCE) as pool:
-            return {target: why for target, why in zip(distinct, pool.map(reason, distinct), strict=True) if why}
+        reasons = parallel_map(reason, distinct, AT_ONCE)
+        return {target: why for target, why in zip(distinct, reasons, strict=True) if why}
 
     def _look_up(self, target: str) -> Cited:
         if not target:

@@ -4,11 +4,11 @@ import html
 import re
 from collections.abc import Sequence
 
+from drp._text.wikilinks import with_labels
 from drp._text.words import composed
 
 _REPEAT_WORDS = 8  # shorter runs recur in ordinary prose
 _FRONTMATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
-_WIKILINK = re.compile(r"\[\[(?:[^|\]]*\|)?(?P<label>[^\]]*)\]\]")
 _MARKUP = re.compile(
     r"""
     \]\( [^\s)]* \)  # a link's target
@@ -28,7 +28,7 @@ def letters(text: str) -> str:
 def visible_words(markdown: str) -> list[str]:
     """Return the words that rendered Markdown shows, in lower case and without punctuation."""
     body = _FRONTMATTER.sub("", composed(markdown))
-    body = _MARKUP.sub(" ", _WIKILINK.sub(r"\g<label>", body))
+    body = _MARKUP.sub(" ", with_labels(body))
     words = [letters(token) for token in body.lower().split()]
     return [word for word in words if word]
 

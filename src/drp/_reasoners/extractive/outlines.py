@@ -8,9 +8,10 @@ from drp._documents.inline import LINK_LABEL, LINK_TARGET
 from drp._documents.passages import Boundary, boundary
 from drp._records import Document, Sentence
 from drp._retrieval.work import Work
+from drp._text.wikilinks import WIKILINK
 from drp._text.words import holds_phrase, term_set, word_count, words
 
-_LINK = re.compile(rf"\[\[[^\[\]]*+\]\]|\[{LINK_LABEL}\]{LINK_TARGET}")
+_LINK = re.compile(rf"{WIKILINK}|\[{LINK_LABEL}\]{LINK_TARGET}")
 _POINTER_WORDS = 3  # beside its links, as in "See also: [[A]] and [[B]]"
 _OPENING_WORDS, _LONGEST_OPENING = 30, 100  # an opening stops at a block's end after the first, anywhere at the second
 _LONGEST_ALTERNATIVES = 200  # words

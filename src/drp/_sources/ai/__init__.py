@@ -19,7 +19,7 @@ from drp._sources.fetch_result import FetchResult
 from drp._sources.web import Web
 from drp._sources.web.following import Follower
 from drp._text.words import shortened, subject_terms, term_set
-from drp._threads import all_at_once
+from drp._threads import parallel_map
 from drp._verify.checking import Checker, CitedText
 
 _WEIGHT = 0.5
@@ -41,7 +41,7 @@ class OutsideAI:
 
     def search(self, query: Query) -> Hits:
         answers, failures = self._pool.ask(query)
-        cited = all_at_once(lambda answer: self._cited(answer, query), list(answers.values()))
+        cited = parallel_map(lambda answer: self._cited(answer, query), list(answers.values()))
         fetch_result = FetchResult.of([*cited, FetchResult(failures=failures, was_answered=bool(answers))])
         # A page that one AI found can settle what another says.
         pages = {

@@ -11,7 +11,7 @@ from drp._sources.ai.prompting import prompt_for
 from drp._sources.ai.provider import Failure, Provider, ProviderRequest
 from drp._sources.ai.routing import ranked
 from drp._sources.context import FetchContext, reading_reply
-from drp._threads import all_at_once
+from drp._threads import parallel_map
 
 _MOST_COST, _SHARE_OF_COST = 1.0, 0.2  # for one call: US dollars, and of the run's limit
 
@@ -37,7 +37,7 @@ class ProviderPool:
         answers, failures = dict[str, Completion](), list[str]()
         while names := waiting[: wanted - len(answers)]:
             del waiting[: len(names)]
-            outcomes = dict(zip(names, all_at_once(lambda name: self._outcome(name, prompt), names), strict=True))
+            outcomes = dict(zip(names, parallel_map(lambda name: self._outcome(name, prompt), names), strict=True))
             answers |= {name: done for name, done in outcomes.items() if isinstance(done, Completion)}
             failures += [reason for reason in outcomes.values() if isinstance(reason, str)]
         return answers, failures

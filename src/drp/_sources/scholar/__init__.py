@@ -12,7 +12,7 @@ from drp._sources.scholar import arxiv, crossref, openalex, pubmed, semantic_sch
 from drp._sources.scholar.paper import Paper, merged
 from drp._sources.scholar.papers import Papers
 from drp._text.words import subject_terms, term_set
-from drp._threads import all_at_once
+from drp._threads import parallel_map
 
 __all__ = ["SERVICES", "Papers", "Scholar"]
 
@@ -36,7 +36,7 @@ class Scholar:
         self._context, self._papers = context, papers
 
     def search(self, query: Query) -> Hits:
-        answers = all_at_once(self._ask, self._jobs(query))
+        answers = parallel_map(self._ask, self._jobs(query))
         in_turn = round_robin(papers for papers, _ in answers)
         chosen = self._best([paper for paper in merged(in_turn) if self._is_wanted(paper, query)], query)
         hauls = [*(fetch_result for _, fetch_result in answers), *self._read(chosen)]
@@ -48,7 +48,7 @@ class Scholar:
     def _read(self, papers: Sequence[Paper]) -> list[FetchResult]:
         """Read the best papers one by one, so that they get a slow host's first turns, and then the rest."""
         best = [self._papers.read(paper, patience=_LONG_PATIENCE) for paper in papers[:_PAPERS_AWAITED]]
-        return best + all_at_once(self._papers.read, papers[_PAPERS_AWAITED:])
+        return best + parallel_map(self._papers.read, papers[_PAPERS_AWAITED:])
 
     def _jobs(self, query: Query) -> list[Job]:
         context, asked = self._context, [keywords(query), query.since, query.until]

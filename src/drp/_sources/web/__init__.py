@@ -13,7 +13,7 @@ from drp._sources.web.backends import MCP, is_beside
 from drp._sources.web.following import Follower
 from drp._sources.web.search import Backend, Lead, Search, is_wanted, language_for
 from drp._text.questions import clauses
-from drp._threads import all_at_once
+from drp._threads import parallel_map
 
 
 class Web:
@@ -29,7 +29,7 @@ class Web:
         # A search engine finds little for a long chain of clauses, so each is asked as well.
         for clause in [query.replace(text=text, intent="") for text in clauses(query.text)]:
             jobs.append(partial(self._through_tiers, Search(self._context, clause), clause))
-        hauls = all_at_once(lambda job: job(), jobs)
+        hauls = parallel_map(lambda job: job(), jobs)
         fetch_result = FetchResult.of(hauls)
         if self._tiers:  # that an encyclopedia has nothing does not show that the web has nothing
             fetch_result.was_answered = hauls[0].was_answered
