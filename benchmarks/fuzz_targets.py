@@ -30,7 +30,7 @@ from drp._documents.pdf.pages import PdfPage
 from drp._documents.plain import read_plain
 from drp._errors import SourceError, UnreadableError, UsageError
 from drp._features.audit.auditing import read_report
-from drp._pipeline.topic import report_topic
+from drp._pipeline.saving import report_topic
 from drp._reasoners.extractive import planning
 from drp._reasoners.llm import replies
 from drp._records import Document, Question, Survey

@@ -17,7 +17,7 @@ from drp._features.audit.auditing import statements
 from drp._features.eval.golden import GoldenSet
 from drp._files import create_numbered, safe_stem
 from drp._jobs.questions import read_questions
-from drp._pipeline.topic import report_topic
+from drp._pipeline.saving import report_topic
 from drp._reasoners.llm.instructions import load_instructions
 from drp._settings import load_settings, save_settings
 

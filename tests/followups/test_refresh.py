@@ -10,7 +10,7 @@ from drp._api import followups
 from drp._api.running import Callbacks
 from drp._api.verifying import verify_report
 from drp._documents import read_markdown
-from drp._pipeline.refreshing import _stands_in, _survives
+from drp._features.refresh import _stands_in, _survives
 from drp._records import Document, Sentence
 
 SUN = "The Sun also makes the sea rise and fall with the tides, though with less than half the strength."

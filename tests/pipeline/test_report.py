@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import QUESTION, Pages, alter_drafts, alter_runs, events_of, findings, locations, pdf
 
 import drp
-from drp._pipeline.topic import report_topic
+from drp._pipeline.saving import report_topic
 
 MOON = "The sea rises and falls with the tides because the gravity of the Moon pulls on the water."
 TIDES = "Why does the sea rise and fall with the tides?"

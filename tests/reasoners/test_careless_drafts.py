@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from drp._api import running
-from drp._pipeline.agent import AgentSession
+from drp._features.agent import AgentSession
 from drp._records import Request
 from drp._settings import load_settings
 from drp._store import EventLog, Store

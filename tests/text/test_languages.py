@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from drp._pipeline.topic import report_topic
+from drp._pipeline.saving import report_topic
 from drp._text.language import language_of
 from drp._text.language_profiles import LANGUAGE_PROFILES
 from drp._text.questions import question_parts

@@ -8,7 +8,7 @@ from drp._llm.budget import Budget
 from drp._llm.completion import Completion
 from drp._llm.spec import parse_spec
 from drp._models import Models
-from drp._pipeline.run import RunContext
+from drp._pipeline.context import RunContext
 from drp._records import Request
 from drp._settings import Settings
 from drp._verify.checking import Checker

@@ -12,13 +12,13 @@ from drp._api.reasoning import check_models, engage_models
 from drp._api.request import Options, make_request
 from drp._api.sourcing import opened_sources
 from drp._errors import DrpError, EmptyVaultError, UsageError
+from drp._features.agent import DRAFT, AgentSession
 from drp._features.map import map_terrain
 from drp._llm.budget import Pool
 from drp._models import Models
-from drp._pipeline.agent import DRAFT, AgentSession
+from drp._pipeline.context import AskUser, Parked, ReviewPlan, RunContext
 from drp._pipeline.pipeline import run_pipeline
 from drp._pipeline.planning import as_plan
-from drp._pipeline.run import AskUser, Parked, ReviewPlan, RunContext
 from drp._reasoners.extractive import ExtractiveReasoner
 from drp._records import Event, Plan, Request, Result, Usage
 from drp._settings import Settings, load_settings

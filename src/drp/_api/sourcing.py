@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from drp._errors import EmptyVaultError, GoneError, SourceError, UsageError
 from drp._models import Models
-from drp._pipeline.run import RunContext
+from drp._pipeline.context import RunContext
 from drp._records import Caveat, Source, SourceName
 from drp._retrieval.work import Work
 from drp._settings import Settings

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from drp._api import running
 from drp._api.request import make_request
 from drp._errors import UsageError
+from drp._features.agent import DRAFT, PASSAGES, AgentSession
 from drp._jobs.allowed import Ask
 from drp._jobs.manager import RunManager
-from drp._pipeline.agent import DRAFT, PASSAGES, AgentSession
 from drp._records import Event, Progress, Result
 from drp._settings import load_settings
 from drp._store import EventLog

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from drp._pipeline.run import LAYERS
+from drp._pipeline.context import LAYERS
 from drp._pipeline.saving import NOT_SAVED
 from drp._records import Coverage, Event, Record
 from drp._store import RunRow, Store

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from drp._llm.budget import LIMIT_FLAGS
+from drp._pipeline.context import RunContext
 from drp._pipeline.evidence import Evidence
-from drp._pipeline.run import RunContext
 from drp._pipeline.selection_caveats import selection_caveats
 from drp._pipeline.source_caveats import source_caveats
 from drp._records import Caveat, Claim, Report, Source

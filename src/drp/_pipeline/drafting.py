@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from drp._pipeline.context import RunContext
 from drp._pipeline.evidence import Evidence
 from drp._pipeline.exploring import shown
 from drp._pipeline.gaps import with_gaps_searched
-from drp._pipeline.run import RunContext
 from drp._reasoners import RefusedSentence
 from drp._records import Claim, Correction, Draft, Finding
 from drp._text.words import overlap, term_set

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+from drp._pipeline.context import AT_HOME, RunContext
 from drp._pipeline.evidence import Evidence
 from drp._pipeline.repairs import REPAIRS
-from drp._pipeline.run import AT_HOME, RunContext
 from drp._pipeline.synthesis import with_draft
 from drp._records import Draft, Report, Score
 from drp._text.words import counted

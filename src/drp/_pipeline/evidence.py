@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from drp._pipeline.run import RunContext
+from drp._pipeline.context import RunContext
+from drp._pipeline.searching import unknown_to_all
 from drp._pipeline.verbs import Audience, Verbs, audience_of
-from drp._pipeline.worker import unknown_to_all
 from drp._records import (
     Claim,
     Consultation,

@@ -6,8 +6,8 @@ The vault and the outside each have a loop of their own, and the outside's never
 from collections.abc import Sequence
 
 from drp._errors import BudgetError, SourceError
+from drp._pipeline.context import RunContext
 from drp._pipeline.evidence import Evidence
-from drp._pipeline.run import RunContext
 from drp._pipeline.verbs import Audience, audience_of
 from drp._reasoners import ResearchState, ResearchStep, ShownPassage
 from drp._records import Finding

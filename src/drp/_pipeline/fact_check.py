@@ -2,10 +2,10 @@
 
 from drp._documents.passages import excerpt_of, text_of
 from drp._errors import ModelUnavailableError
+from drp._pipeline.context import RunContext
 from drp._pipeline.evidence import Evidence
 from drp._pipeline.fan_out import in_parallel
-from drp._pipeline.run import RunContext
-from drp._pipeline.worker import consult
+from drp._pipeline.searching import consult
 from drp._records import Caveat, Claim, Conflict, Consultation, Draft, Finding, Query, SubQuery
 from drp._text.phrases import noun_phrases
 from drp._text.words import counted, overlap, shortened, term_set

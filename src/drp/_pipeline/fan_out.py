@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from drp._features.refresh import earlier_report
+from drp._pipeline.context import RunContext
 from drp._pipeline.evidence import Evidence
 from drp._pipeline.exploring import explore
-from drp._pipeline.refreshing import earlier_report
-from drp._pipeline.run import RunContext
-from drp._pipeline.worker import consult
+from drp._pipeline.searching import consult
 from drp._records import Consultation, Finding, Gap, Query, Question, Retrieved, SubQuery
 from drp._retrieval.ranker import rank
 from drp._retrieval.work import Work

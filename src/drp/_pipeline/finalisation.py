@@ -1,9 +1,9 @@
 """Layer 8: the last checks, and saving the report."""
 
+from drp._features.refresh import changes_since
+from drp._pipeline.context import RunContext
 from drp._pipeline.evidence import Evidence
-from drp._pipeline.refreshing import changes_since
 from drp._pipeline.repairs import drop_untraceable, is_answer, lead_with_answer
-from drp._pipeline.run import RunContext
 from drp._pipeline.saving import save_report
 from drp._pipeline.synthesis import with_draft
 from drp._records import Caveat, Diagnostics, Draft, Report, Result

@@ -2,8 +2,8 @@
 
 import re
 
+from drp._pipeline.context import RunContext
 from drp._pipeline.evidence import Evidence
-from drp._pipeline.run import RunContext
 from drp._records import Claim, Draft
 from drp._text.lexicon import AUXILIARIES
 from drp._text.words import listed, subject_terms, term_set, word_count, words

@@ -2,9 +2,9 @@
 
 from drp._documents import PARSER_VERSION
 from drp._errors import ModelUnavailableError
+from drp._pipeline.context import RunContext
 from drp._pipeline.evidence import Evidence
 from drp._pipeline.fact_check import with_counter_evidence
-from drp._pipeline.run import RunContext
 from drp._records import Caveat, Claim, Correction, Draft
 from drp._text.language import is_english
 from drp._text.words import counted, word_count

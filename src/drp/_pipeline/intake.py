@@ -4,7 +4,7 @@ import datetime
 import re
 from collections.abc import Sequence
 
-from drp._pipeline.run import Parked, RunContext
+from drp._pipeline.context import Parked, RunContext
 from drp._pipeline.selection import keep_home, with_selection
 from drp._records import Clarification, Question
 from drp._text.filters import without_filters

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from drp._pipeline.context import RunContext
 from drp._pipeline.evidence import Evidence
 from drp._pipeline.fan_out import Round
-from drp._pipeline.run import RunContext
 from drp._records import Caveat, Gap, Verdict
 from drp._text.words import counted
 

@@ -1,9 +1,9 @@
 """The eight layers, in order."""
 
 from drp._pipeline import evaluation, fan_out, finalisation, intake, integration, planning, synthesis
+from drp._pipeline.context import RunContext
 from drp._pipeline.evidence import Evidence
 from drp._pipeline.reconnaissance import reconnoitre
-from drp._pipeline.run import RunContext
 from drp._records import Result
 
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import get_args
 
 from drp._errors import UsageError
+from drp._pipeline.context import Parked, RunContext
 from drp._pipeline.intake import was_told_to_go
-from drp._pipeline.run import Parked, RunContext
-from drp._pipeline.worker import consult
+from drp._pipeline.searching import consult
 from drp._records import Plan, Question, SourceName, SubQuery, Survey
 from drp._settings import ScholarName
 from drp._text.lexicon import PLAIN_WORDS

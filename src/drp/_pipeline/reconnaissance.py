@@ -1,10 +1,10 @@
 """Layer 3: every sub-query is put to the vault, and to any stored evidence, before anything else is asked."""
 
+from drp._pipeline.context import AT_HOME, RunContext
 from drp._pipeline.evidence import Evidence
 from drp._pipeline.exploring import explore
 from drp._pipeline.fan_out import in_parallel
-from drp._pipeline.run import AT_HOME, RunContext
-from drp._pipeline.worker import consult
+from drp._pipeline.searching import consult
 from drp._records import Gap
 
 

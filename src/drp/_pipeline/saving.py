@@ -1,11 +1,13 @@
 """Saves a report under a name that no file has."""
 
 import glob
+import unicodedata
 from pathlib import Path
 
 from drp._files import create_numbered, is_read_only, replace_file, safe_stem
-from drp._pipeline.run import RunContext
+from drp._pipeline.context import RunContext
 from drp._records import digest
+from drp._text.lexicon import STOP_WORDS
 
 NOT_SAVED = "The report could not be saved"
 
@@ -39,3 +41,20 @@ def _save(run: RunContext, folder: Path, name: str, content: bytes) -> str:
                 return str(path)
     # The content names its run, so an equal file is this run's own, written just before a crash.
     return str(create_numbered(folder / f"{safe_stem(name)}.md", content, may_exist=True))
+
+
+_MOST_WORDS = 12
+_LONGEST_BYTES = 120
+
+
+def report_topic(question: str) -> str:
+    words = "".join(c if unicodedata.category(c)[0] in "LMN" or c in "-'’+" else " " for c in question).split()
+    is_cut = False
+    while len(words) > 1 and (_is_too_long(words) or (is_cut and words[-1].lower() in STOP_WORDS)):
+        words, is_cut = words[: min(len(words) - 1, _MOST_WORDS)], True
+    topic = " ".join(words).encode()[:_LONGEST_BYTES].decode(errors="ignore")
+    return topic[:1].upper() + topic[1:] if words and words[0].islower() else topic or "A question"
+
+
+def _is_too_long(words: list[str]) -> bool:
+    return len(words) > _MOST_WORDS or len(" ".join(words).encode()) > _LONGEST_BYTES

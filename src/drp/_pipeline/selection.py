@@ -6,8 +6,8 @@ from pathlib import PurePosixPath
 
 from drp._documents import SUFFIXES
 from drp._errors import EmptyVaultError
-from drp._pipeline.run import RunContext
-from drp._pipeline.worker import consult
+from drp._pipeline.context import RunContext
+from drp._pipeline.searching import consult
 from drp._records import Filter, Period, Question, Selection, Source
 from drp._sources.vault import Vault
 from drp._text.filters import without_filters

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from drp._pipeline.context import RunContext
 from drp._pipeline.evidence import Evidence
-from drp._pipeline.run import RunContext
 from drp._records import Caveat, Report, Selection
 from drp._retrieval.listing import MOST_PASSAGES
 from drp._text.filters import described

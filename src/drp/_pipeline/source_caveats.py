@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
+from drp._pipeline.context import RunContext
 from drp._pipeline.evidence import Evidence
-from drp._pipeline.run import RunContext
 from drp._records import Caveat, Diagnostics, Report
 from drp._sources.vault import Vault
 from drp._text.words import counted, listed, shortened

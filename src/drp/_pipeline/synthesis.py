@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 
 from drp._pipeline.caveats import caveats_for, open_questions
+from drp._pipeline.context import RunContext
 from drp._pipeline.drafting import Drafting
 from drp._pipeline.evidence import Evidence
 from drp._pipeline.gating import gated
-from drp._pipeline.run import RunContext
-from drp._pipeline.topic import report_topic
+from drp._pipeline.saving import report_topic
 from drp._records import Caveat, Draft, Finding, Gap, NearSource, Opinion, Report, Section, SubQueryOutcome, Verdict
 from drp._report import to_markdown
 from drp._retrieval.weights import SAME_WORK_GAP

@@ -7,8 +7,8 @@ from typing import Literal
 
 from drp._documents import PARSER_VERSION
 from drp._errors import SourceError
-from drp._pipeline.run import AT_HOME, Place, RunContext
-from drp._pipeline.worker import consult
+from drp._pipeline.context import AT_HOME, Place, RunContext
+from drp._pipeline.searching import consult
 from drp._records import Consultation, Finding, Query, Question, Source, SubQuery
 from drp._retrieval.work import Work
 from drp._sources.vault import Vault

@@ -8,8 +8,8 @@ from pydantic import ConfigDict, Field
 
 from drp._jobs.allowed import Ask
 from drp._jobs.status import RunStatus
+from drp._pipeline.context import LAYERS
 from drp._pipeline.planning import MOST_SUB_QUERIES
-from drp._pipeline.run import LAYERS
 from drp._records import Record, SourceName
 from drp._server.replies import TheDesk, page, wants_page
 from drp._server.threads import fold_maps, thread_of

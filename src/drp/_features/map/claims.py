@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from drp._documents.passages import excerpt_of, text_of
-from drp._pipeline.run import RunContext
+from drp._pipeline.context import RunContext
 from drp._records import Claim, Conflict, Draft, Result, Sentence, Source
 from drp._retrieval.work import Work
 from drp._text.words import term_set, word_count

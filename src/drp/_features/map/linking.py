@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from drp._pipeline.run import RunContext
+from drp._pipeline.context import RunContext
 from drp._reasoners.extractive import outlines
 from drp._records import Finding, Query
 from drp._retrieval.work import Work

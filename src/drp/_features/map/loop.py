@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from drp._features.map.map_runs import MapRuns
 from drp._features.map.report import map_report
+from drp._pipeline.context import RunContext
 from drp._pipeline.finalisation import published
-from drp._pipeline.run import RunContext
 from drp._records import Chart, Request, Result, SourceName, Survey
 from drp._sequences import round_robin
 

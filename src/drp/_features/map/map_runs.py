@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from drp._features.map.linking import linked_notes
-from drp._pipeline.run import RunContext
+from drp._pipeline.context import RunContext
 from drp._records import Diagnostics, Finding, Inquiry, Plan, Request, Result, SourceName, SubQuery, Usage
 from drp._retrieval.work import Work
 from drp._sequences import round_robin

@@ -6,9 +6,9 @@ from drp._features.map.claims import MapClaims
 from drp._features.map.map_runs import MapRuns
 from drp._features.map.placing import Placer
 from drp._pipeline.caveats import budget_caveats
-from drp._pipeline.run import RunContext
+from drp._pipeline.context import RunContext
+from drp._pipeline.saving import report_topic
 from drp._pipeline.source_caveats import failures
-from drp._pipeline.topic import report_topic
 from drp._records import Caveat, Chart, Concept, Inquiry, Report, Score, SubQueryOutcome, Terrain, Verdict
 from drp._text.words import counted, listed
 

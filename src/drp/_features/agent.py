@@ -2,9 +2,9 @@
 
 from drp._errors import UsageError
 from drp._pipeline import evaluation, finalisation, integration, synthesis
+from drp._pipeline.context import RunContext
 from drp._pipeline.drafting import Drafting, is_cited
 from drp._pipeline.evidence import Evidence
-from drp._pipeline.run import RunContext
 from drp._pipeline.verbs import Audience, Opened, audience_of
 from drp._records import Diagnostics, Draft, Finding, Plan, Question, Result, SubQuery
 from drp._text.filters import without_filters

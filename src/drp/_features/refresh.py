@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Literal
 
 from drp._errors import GoneError, SourceError
+from drp._pipeline.context import RunContext
 from drp._pipeline.evidence import Evidence
-from drp._pipeline.run import RunContext
 from drp._records import Changes, Claim, Document, Quote, Report, Revisited, Sentence, Source
 from drp._retrieval.work import Work
 from drp._text.words import capitalised, flat

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from drp._documents import PARSER_VERSION
 from drp._errors import BudgetError, SourceError
-from drp._pipeline.run import AT_HOME, Place, RunContext
+from drp._pipeline.context import AT_HOME, Place, RunContext
 from drp._records import Consultation, Diagnostics, Finding, Hits, Query, Question, Retrieved, SubQuery
 from drp._sequences import round_robin
 from drp._text.words import counted
