@@ -30,6 +30,7 @@ from drp._documents.pdf.pages import PdfPage
 from drp._documents.plain import read_plain
 from drp._errors import SourceError, UnreadableError, UsageError
 from drp._features.audit.auditing import read_report
+from drp._pipeline.intake import parse_question
 from drp._pipeline.saving import report_topic
 from drp._reasoners.extractive import planning
 from drp._reasoners.llm import replies
@@ -105,7 +106,7 @@ def question(text: str) -> None:
     if not words(text := flat(text.replace("\0", " "))[:4000]):
         return
     for follows in ("", "How do tides work?"):
-        subs = planning.plan(Question(text=text, follows=follows), Survey(), None).sub_queries
+        subs = planning.plan(parse_question(Question(text=text, follows=follows)), Survey(), None).sub_queries
         assert 1 <= len(subs) <= 7 and all(sub.text.strip() for sub in subs), "a plan is unsound"
     planning.clarify(text)
     clauses(text)

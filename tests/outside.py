@@ -70,9 +70,11 @@ class Outside:
         """One query to one source of a real run: its hits, and their documents by location."""
         found = []
 
-        def only_search(run):
-            hits = run.sources[source].search(Query(text=text, **query))
-            found.extend([hits, {hit.source.location: run.sources[source].read(hit.source) for hit in hits.hits}])
+        def only_search(run, *_):
+            hits = run.sources.by_name[source].search(Query(text=text, **query))
+            found.extend(
+                [hits, {hit.source.location: run.sources.by_name[source].read(hit.source) for hit in hits.hits}]
+            )
             return drp.Result(run_id=run.id, question=text)
 
         with self._monkeypatch.context() as patch:

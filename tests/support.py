@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import replace
 
 import docx
 import pytest
@@ -50,22 +51,21 @@ def locations(result):
 
 
 def alter_runs(monkeypatch, change):
-    """Lets a test swap a part of each run just before the real protocol runs it."""
-    protocol = running.run_pipeline
+    """Lets a test alter each run's context, or return another, just before the real pipeline gets it."""
+    pipeline = running.run_pipeline
+    monkeypatch.setattr(running, "run_pipeline", lambda run, *rest: pipeline(change(run) or run, *rest))
 
-    def altered(run):
-        change(run)
-        return protocol(run)
 
-    monkeypatch.setattr(running, "run_pipeline", altered)
+def with_sources(run, by_name):
+    return replace(run, sources=replace(run.sources, by_name=by_name))
 
 
 def alter_drafts(monkeypatch, change):
     """Stands in for a reasoner that writes badly."""
 
     def install(run):
-        write = run.reasoner.write
-        run.reasoner.write = lambda *arguments: change(write(*arguments))
+        write = run.extractive.write
+        run.extractive.write = lambda *arguments: change(write(*arguments))
 
     alter_runs(monkeypatch, install)
 
@@ -80,7 +80,7 @@ class Pages:
         self._lock, self._models = threading.Lock(), Models(Settings(), lambda *_: None)
 
     def join(self, monkeypatch):
-        alter_runs(monkeypatch, lambda run: setattr(run, "sources", {**run.sources, "web": self}))
+        alter_runs(monkeypatch, lambda run: with_sources(run, {**run.sources.by_name, "web": self}))
         return self
 
     def search(self, query):

@@ -101,10 +101,10 @@ def test_over_http_with_a_header_and_links_to_resources(library, outside, tmp_pa
 def test_errors_crashes_and_hangs_are_failures_and_the_next_search_goes_on(library, monkeypatch, home, no_models):
     calls, outcomes = library("troubled", seconds=8), []
 
-    def searches(run):
+    def searches(run, *_):
         for text in ("refuse", "crash", "tides", "hang"):
             try:
-                outcomes.append(len(run.sources["web"].search(Query(text=text)).hits))
+                outcomes.append(len(run.sources.by_name["web"].search(Query(text=text)).hits))
             except drp.SourceError as error:
                 outcomes.append(str(error).partition(";")[0])
         return drp.Result(run_id=run.id, question=TIDES)

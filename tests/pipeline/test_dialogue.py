@@ -75,7 +75,7 @@ def test_a_review_with_nobody_to_ask_parks(vault):
 
 def test_a_plan_that_widens_or_misses_the_question_is_repaired(vault, monkeypatch):
     stray = drp.Plan(sub_queries=[drp.SubQuery(text="Who won the cricket?")])
-    alter_runs(monkeypatch, lambda run: setattr(run.reasoner, "plan", lambda *_: stray))
+    alter_runs(monkeypatch, lambda run: setattr(run.extractive, "plan", lambda *_: stray))
     result = drp.research(QUESTION, vault=vault)
     assert [sub.text for sub in result.sub_queries] == [QUESTION]
     assert [event.data["outcome"] for event in events_of(result.run_id, "checkpoint")] == [

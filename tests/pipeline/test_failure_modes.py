@@ -3,7 +3,7 @@
 from support import QUESTION, Pages, alter_drafts, alter_runs, events_of, findings
 
 import drp
-from drp._pipeline.synthesis import EVIDENCE_BUDGET
+from drp._pipeline.evidence import EVIDENCE_BUDGET
 from drp._records import Query
 
 TIDES = "Why does the sea rise and fall with the tides?"
@@ -68,7 +68,7 @@ def test_vault_blindness(make_vault, monkeypatch):
 
 def test_endless_search(vault, monkeypatch):
     def never_out_of_ideas(run):
-        run.reasoner.follow_up = lambda sub, gap, leads: [Query(text=f"{sub.text} {gap.follow_ups}")]
+        run.extractive.follow_up = lambda sub, gap, leads: [Query(text=f"{sub.text} {gap.follow_ups}")]
 
     alter_runs(monkeypatch, never_out_of_ideas)
     result = drp.research(TIDES, vault=vault, depth_cap=10)
@@ -97,8 +97,8 @@ def test_context_dilution(make_vault, monkeypatch):
     seen = []
 
     def watch(run):
-        write = run.reasoner.write
-        run.reasoner.write = lambda *arguments: seen.extend(arguments[2]) or write(*arguments)
+        write = run.extractive.write
+        run.extractive.write = lambda *arguments: seen.extend(arguments[2]) or write(*arguments)
 
     alter_runs(monkeypatch, watch)
     padding = "The harbour office is painted green every other summer. " * 30

@@ -5,7 +5,7 @@ import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
-from support import QUESTION, Pages, alter_drafts, alter_runs, events_of, findings, locations, pdf
+from support import QUESTION, Pages, alter_drafts, alter_runs, events_of, findings, locations, pdf, with_sources
 
 import drp
 from drp._pipeline.saving import report_topic
@@ -64,7 +64,7 @@ def test_a_question_the_vault_cannot_answer_gets_a_short_honest_report(vault, qu
 
 def test_a_failing_source_is_not_an_absence_of_evidence(vault, monkeypatch):
     web = Pages({"https://sea.example/": MOON}, failing=True)
-    alter_runs(monkeypatch, lambda run: setattr(run, "sources", {"web": web}))
+    alter_runs(monkeypatch, lambda run: with_sources(run, {"web": web}))
     blocked = drp.research(TIDES, vault=vault)
     assert blocked.verdict == "BLOCKED"
     assert blocked.diagnostics["web"].failed == blocked.diagnostics["web"].asked > 0

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from drp._api import running
+from drp._api.context import open_context
 from drp._features.agent import AgentSession
 from drp._records import Request
 from drp._settings import load_settings
@@ -55,7 +55,7 @@ def check(make_vault, models):
     with Store() as store:
         row = store.create(Request(question=QUESTION, vault=str(make_vault(NOTES)), sources=["vault"]))
         log = EventLog(store, row.run_id, lambda _: None, threading.Event())
-        with store.locked(row.run_id), running.prepared(store, row, load_settings(), log) as run:
+        with store.locked(row.run_id), open_context(store, row, load_settings(), log) as run:
             session = AgentSession(run)
             passages = [*session.read("Kopio").passages, *session.read("Vaultex").passages]
             ids = dict(zip("KPV", map(passage_id, passages), strict=True))

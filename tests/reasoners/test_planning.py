@@ -3,12 +3,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import drp
+from drp._pipeline.intake import parse_question
 from drp._reasoners.extractive.planning import clarify, plan
 from drp._records import Question, Survey
 
 
 def planned(question, **fields):
-    return plan(Question(text=question, **fields), Survey(), None)
+    return plan(parse_question(Question(text=question, **fields)), Survey(), None)
 
 
 def texts(question):

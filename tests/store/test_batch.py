@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from loopback import Response
 from scripted import PARTS, plan
-from support import DRP, QUESTION, Pages, alter_runs
+from support import DRP, QUESTION, Pages, alter_runs, with_sources
 from typer.testing import CliRunner
 
 from drp._cli import app
@@ -107,7 +107,7 @@ def test_a_failed_question_is_resumed(file, model):
 
 def test_a_blocked_question_is_tried_again(file, monkeypatch, tmp_path):
     web = Pages({"https://a.test/": "Heat pumps work in cold weather, down to minus 25 degrees."}, failing=True)
-    alter_runs(monkeypatch, lambda run: setattr(run, "sources", {"web": web}))
+    alter_runs(monkeypatch, lambda run: with_sources(run, {"web": web}))
     status, (blocked,) = batch(file, [COLD])
     assert (status, blocked["verdict"]) == (1, "BLOCKED")
     web.failing = False

@@ -5,7 +5,7 @@ from contextlib import closing
 from functools import cache, partial
 from pathlib import Path
 
-from drp._api.reasoning import models_named
+from drp._api.language_models import models_named
 from drp._api.request import default_sources
 from drp._errors import SourceError
 from drp._features.evolve import Edits, Proposals, past_runs, review

@@ -1,13 +1,14 @@
 """Runs that start from a finished one: a further question, and a refresh."""
 
-from drp._api.reasoning import check_models
+from drp._api.language_models import check_models
 from drp._api.reports import report_of, result_of
 from drp._api.request import BUDGETS, Options, make_request
 from drp._api.running import Callbacks, execute
 from drp._errors import UsageError
-from drp._records import Filter, Finding, Request, Result, Source
+from drp._records import Filter, Question, Request, Result, Source
 from drp._settings import load_settings
 from drp._store import Store
+from drp._store.state import FirstState
 
 _INHERITED = {"vault", "sources", "depth_cap", "subagent_cap", "nexus", "nexus_only", "site", "since", "until"}
 _INHERITED |= {"max_words", "fact_check", "persist", *BUDGETS}
@@ -18,38 +19,39 @@ _REASONING = ("model", "condense", "follow_up", "write", "check")
 def ask(run: str, question: str, options: Options, callbacks: Callbacks) -> Result:
     with Store() as store:
         request, state = prepare_follow_up(store, run, question, options)
-        return execute(store, store.create(request, state=state).run_id, callbacks)
+        return execute(store, store.create(request, **state).run_id, callbacks)
 
 
-def prepare_follow_up(store: Store, run: str, question: str, options: Options) -> tuple[Request, dict[str, object]]:
+def prepare_follow_up(store: Store, run: str, question: str, options: Options) -> tuple[Request, FirstState]:
     """Return the request of a follow-up, and the state that it starts with: the earlier question and evidence."""
     earlier = result_of(store, store.find(run))
     request = _request(store, earlier, question, options).replace(kind="ask")
-    return request, {"stored": _read_by(store, earlier), "follows": _subject(store, earlier.run_id)}
+    before = _question_of(store, earlier.run_id)
+    return request, {"stored": _read_by(store, earlier), "follows": f"{before.follows} {before.text}".strip()}
 
 
 def refresh(run: str, options: Options, callbacks: Callbacks) -> Result:
-    """With the same question and plan, so that whatever differs comes from the sources."""
+    """Run an earlier question again with the same plan, so that whatever differs comes from the sources."""
     with Store() as store:
         earlier = result_of(store, store.find(run))
         if earlier.terrain:
             raise UsageError(f"Run {earlier.run_id} is a map. Refresh one of its reports, or run `drp map` again.")
         request = _request(store, earlier, earlier.question, options | {"yes": True})
         window = {name: date for name in ("since", "until") if (date := getattr(request, name))}
-        state = {
-            "stored": _read_by(store, earlier),
-            "question": store.get(earlier.run_id, "question") | window,
-            "proposed_plan": earlier.plan,
-            "earlier": report_of(store, earlier),
-            "earlier_time": store.find(earlier.run_id).created.timestamp(),
-        }
-        run_id = store.create(request.replace(kind="refresh"), state=state).run_id
+        run_id = store.create(
+            request.replace(kind="refresh"),
+            stored=_read_by(store, earlier),
+            question=_question_of(store, earlier.run_id).replace(**window),
+            proposed_plan=earlier.plan,
+            earlier=report_of(store, earlier),
+            earlier_time=store.find(earlier.run_id).created.timestamp(),
+        ).run_id
         store.share_steps(earlier.run_id, run_id, _REASONING)
         return execute(store, run_id, callbacks)
 
 
 def _request(store: Store, earlier: Result, question: str, given: Options) -> Request:
-    """What is not given is as it was for the earlier run."""
+    """Return the new run's request. What is not given is as it was for the earlier run."""
     before = store.request(earlier.run_id)
     inherited: Options = before.model_dump(include=_INHERITED)  # type: ignore[assignment]
     request = make_request(question, inherited | {"model": "extractive"} | given).replace(parent=earlier.run_id)
@@ -80,21 +82,21 @@ def _is_of_vault(request: Request) -> bool:
 
 def _filters(store: Store, run_id: str) -> list[Filter]:
     """Return a run's filters, or else the one document that it read."""
-    selection = (store.get(run_id, "question") or {}).get("selection", {})
-    if document := selection.get("document"):
-        return [Filter(kind="document", value=document)]
+    selection = _question_of(store, run_id).selection
+    if selection and selection.document:
+        return [Filter(kind="document", value=selection.document)]
     return store.request(run_id).filters
 
 
 def _read_by(store: Store, earlier: Result) -> list[Source]:
-    """The new run has its own list of what the earlier one read, and so can outlive it."""
-    findings = map(Finding.model_validate, store.get(earlier.run_id, "evidence") or [])
-    older = map(Source.model_validate, store.get(earlier.run_id, "stored") or [])
-    kept = [*(older if store.request(earlier.run_id).kind == "ask" else []), *(f.source for f in findings)]
-    return list({source.location: source for source in [*kept, *earlier.sources]}.values())
+    """Return what a run read. The new run keeps the list as its own, and so can outlive the earlier one."""
+    state = store.state(earlier.run_id)
+    inherited = state.stored if state.request.kind == "ask" else []
+    read = [*inherited, *(finding.source for finding in state.evidence), *earlier.sources]
+    return list({source.location: source for source in read}.values())
 
 
-def _subject(store: Store, run_id: str) -> str:
-    """The question as it was understood, or the topic of a map."""
-    question = store.get(run_id, "question") or {"text": store.request(run_id).question}
-    return f"{question.get('follows', '')} {question['text']}".strip()
+def _question_of(store: Store, run_id: str) -> Question:
+    """Return the question as it was understood, or the topic of a map."""
+    state = store.state(run_id)
+    return state.question or Question(text=state.request.question)

@@ -8,15 +8,15 @@ from drp._store import RunRow, Store
 
 def result_of(store: Store, row: RunRow) -> Result:
     """Raises UsageError unless the run has a report."""
-    stored = store.get(row.run_id, "result")
-    if not stored or stored["status"] != "finished":
+    result = store.state(row.run_id).result
+    if not result or result.status != "finished":
         fix = "Wait for it." if row.is_going else f"`drp resume {row.run_id}` continues it."
         raise UsageError(f"Run {row.run_id} has no report yet: it is {row.status}. {fix}")
-    return Result.model_validate(stored)
+    return result
 
 
 def report_of(store: Store, result: Result) -> Report:
-    if stored := store.get(result.run_id, "report"):
-        return Report.model_validate(stored)
+    if report := store.state(result.run_id).report:
+        return report
     drafts = [Draft.model_validate(output) for output in store.outputs(result.run_id, "check")]
     return recover_report(result, store.request(result.run_id), drafts)

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TypedDict, cast, get_args
 
-from drp._api.reasoning import check_models, models_named
+from drp._api.language_models import check_models, models_named
 from drp._api.scoping import folder_filters, tag_filters, time_window
 from drp._api.sourcing import check_sources
 from drp._errors import UsageError

@@ -4,14 +4,16 @@ import math
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from drp._errors import EmptyVaultError, GoneError, SourceError, UsageError
+from drp._llm.budget import Budget
 from drp._models import Models
-from drp._pipeline.context import RunContext
-from drp._records import Caveat, Source, SourceName
+from drp._pipeline.context import IndexStatus, Sources
+from drp._records import Caveat, Request, Source, SourceName
 from drp._retrieval.work import Work
 from drp._settings import Settings
 from drp._sources import Searchable
@@ -19,24 +21,30 @@ from drp._sources.stored import StoredEvidence
 from drp._sources.vault import Index, Scope, Vault, check_vault
 from drp._sources.vault.access import Access
 from drp._sources.vault.unread import backlog_notice, unread_caveats
-from drp._store import FetchCache
+from drp._store import EventLog, FetchCache, Journal, RunState, Store
 from drp._text.filters import without_filters
 from drp._threads import cores
 
 if TYPE_CHECKING:
     from drp._net.client import Announce
+    from drp._sources.ai.pool import ProviderPool
     from drp._sources.context import FetchContext
     from drp._sources.pages import PageReader
-    from drp._sources.web import Web
-    from drp._sources.web.following import Follower
 
 _LEAST_READING_SECONDS = 1  # however short the time limit, since a run with no notes finds nothing
 _EMBEDDING_SECONDS, _EMBEDDED_PER_CORE = 2, 4
 _PAGES_PER_WORKER = 4  # fetched at once for each worker after the first; a cap of one means one page at a time
 
 
+@dataclass(frozen=True)
+class _Outside:
+    by_name: dict[SourceName, Searchable] = field(default_factory=dict)
+    reader: "PageReader | None" = None
+    pools: Sequence["ProviderPool"] = ()
+
+
 def check_sources(names: Sequence[SourceName], settings: Settings) -> None:
-    """Raises UsageError for a source that is not set up, before any work is done."""
+    """Raise UsageError for a source that is not set up, before any work is done."""
     if "vault" in names or settings.vault:
         check_vault(settings.vault)
     if "web" in names:
@@ -49,146 +57,159 @@ def check_sources(names: Sequence[SourceName], settings: Settings) -> None:
         check_ais(names, settings)
 
 
-@contextmanager
-def opened_sources(run: RunContext, settings: Settings) -> Iterator[None]:
-    """The outside sources' libraries are imported only for a run that has any."""
-    vault, outside, reader = None, dict[SourceName, Searchable](), None
-    with ExitStack() as stack:
-        if "vault" in run.request.sources:
-            vault = stack.enter_context(_vault(run, settings))
-        if set(run.request.sources) - {"vault"}:
-            outside, reader = stack.enter_context(_outside(run, settings))
-        run.sources = {"vault": vault, **outside} if vault else outside
-        run.reread = partial(_reread, vault, reader)
-        if run.request.vault:
-            access = Access(Path(run.request.vault), settings.ignore)
-            run.may_read = lambda source: source.source_class != "VAULT" or access.may_read(source.location)
-        if run.request.kind == "ask":
-            run.stored = _stored(run, vault)
-        yield
+@dataclass(frozen=True)
+class SourceOpener:
+    """Opens the sources that a run's request names."""
 
+    request: Request
+    settings: Settings
+    store: Store
+    log: EventLog
+    journal: Journal
+    budget: Budget
+    models: Models
 
-@contextmanager
-def _vault(run: RunContext, settings: Settings) -> Iterator[Vault]:
-    request = run.request
-    if request.vault and not Path(request.vault).is_dir():
-        fix = f"drp resume {run.id} --vault FOLDER"
-        raise UsageError(f"The run's vault {request.vault} is gone. If it has moved, say where: {fix}")
-    folder = check_vault(Path(request.vault) if request.vault else None)
-    with closing(Index(folder, settings, run.models, run.log.progress)) as index:
-        update = index.update(run.store.cited, may_be_empty=bool(request.parent), seconds=_reading_seconds(run))
-        # To a refresh, the pages that saved reports cite are what has to be read again.
-        scope = Scope(request.nexus, request.nexus_only, request.kind != "refresh", request.filters)
-        vault = Vault(index, settings.weights, scope)
-        if request.nexus_only and not vault.project and request.sources == ["vault"] and not request.parent:
-            raise EmptyVaultError(
-                f"No note in {folder} has the nexus {request.nexus!r} in its frontmatter. "
-                "Check the name, or leave out --nexus-only."
+    @property
+    def _state(self) -> RunState:
+        return self.store.state(self.log.run_id)
+
+    @property
+    def _reads_afresh(self) -> bool:
+        """Whether to see every source as it is now, past any cache or saved copy."""
+        return self.request.kind == "refresh"
+
+    @contextmanager
+    def open(self) -> Iterator[Sources]:
+        request, vault, index_status = self.request, None, IndexStatus()
+        by_name: dict[SourceName, Searchable] = {}
+        outside = _Outside()
+        with ExitStack() as stack:
+            if "vault" in request.sources:
+                vault, index_status = stack.enter_context(self._open_vault())
+                by_name["vault"] = vault
+            if set(request.sources) - {"vault"}:
+                outside = stack.enter_context(self._open_outside())
+                by_name |= outside.by_name
+            access = Access(Path(request.vault), self.settings.ignore) if request.vault else None
+            yield Sources(
+                by_name=by_name,
+                stored=self._stored_evidence(vault) if request.kind == "ask" else None,
+                index=index_status,
+                reread=partial(_reread, vault, outside.reader),
+                may_read=partial(_may_read, access),
+                ais_for=lambda sub: [name for pool in outside.pools for name in pool.route(sub)],
             )
-        # A refresh has to be able to report that the notes are gone.
-        if request.filters and not vault.works and request.kind != "refresh":
-            raise EmptyVaultError(vault.why_none(request.filters))
-        run.log.emit("index", f"Vault: {update}", notes=update.notes, skipped=len(update.skipped))
-        run.caveats += unread_caveats(update, request.question)
-        if vault.has_backlog:
-            _embed_some(run, index, vault, update.passages)
-        run.notes, run.has_unread_notes = update.notes, bool(update.postponed)
-        yield vault
 
+    @contextmanager
+    def _open_vault(self) -> Iterator[tuple[Vault, IndexStatus]]:
+        request = self.request
+        if request.vault and not Path(request.vault).is_dir():
+            fix = f"drp resume {self.log.run_id} --vault FOLDER"
+            raise UsageError(f"The run's vault {request.vault} is gone. If it has moved, say where: {fix}")
+        folder = check_vault(Path(request.vault) if request.vault else None)
+        with closing(Index(folder, self.settings, self.models, self.log.progress)) as index:
+            update = index.update(self.store.cited, may_be_empty=bool(request.parent), seconds=self._reading_seconds())
+            scope = Scope(request.nexus, request.nexus_only, has_copies=not self._reads_afresh, filters=request.filters)
+            vault = Vault(index, self.settings.weights, scope)
+            if request.nexus_only and not vault.project and request.sources == ["vault"] and not request.parent:
+                raise EmptyVaultError(
+                    f"No note in {folder} has the nexus {request.nexus!r} in its frontmatter. "
+                    "Check the name, or leave out --nexus-only."
+                )
+            # A refresh has to be able to report that the notes are gone.
+            if request.filters and not vault.works and not self._reads_afresh:
+                raise EmptyVaultError(vault.why_none(request.filters))
+            self.log.emit("index", f"Vault: {update}", notes=update.notes, skipped=len(update.skipped))
+            caveats = list(unread_caveats(update, request.question))
+            if vault.has_backlog:
+                caveats += self._embed_some(index, vault, update.passages)
+            yield vault, IndexStatus(update.notes, bool(update.postponed), caveats)
 
-def _reading_seconds(run: RunContext) -> float:
-    """Return the time for reading new notes. A filter or a refresh would take an unread note for a missing one."""
-    request = run.request
-    if request.filters or request.nexus_only or request.kind == "refresh":
-        return math.inf
-    return max(_LEAST_READING_SECONDS, run.budget.seconds_left() / 2)
+    def _reading_seconds(self) -> float:
+        """Return the time for reading new notes. A filter or a refresh would take an unread note for a missing one."""
+        if self.request.filters or self.request.nexus_only or self._reads_afresh:
+            return math.inf
+        return max(_LEAST_READING_SECONDS, self.budget.seconds_left() / 2)
 
-
-def _embed_some(run: RunContext, index: Index, vault: Vault, passages: int) -> None:
-    """Spend a bounded time on embedding, once for a run, and say how much is done."""
-    if (done := run.store.get(run.id, "embedded")) is None:
-        seconds = min(_EMBEDDING_SECONDS, run.budget.seconds_left() / 4)
-        index.mending(lambda: index.embed_for(seconds, _EMBEDDED_PER_CORE * cores()))
-        run.keep("embedded", done := passages - len(index.mending(index.unembedded)))
-    if vault.has_backlog and "embedder" not in run.models.missing:
+    def _embed_some(self, index: Index, vault: Vault, passages: int) -> list[Caveat]:
+        """Spend a bounded time on embedding, once for a run. Return a caveat if some passages are left."""
+        done = self._state.embedded
+        if done is None:
+            seconds = min(_EMBEDDING_SECONDS, self.budget.seconds_left() / 4)
+            index.mending(lambda: index.embed_for(seconds, _EMBEDDED_PER_CORE * cores()))
+            done = self._state.embedded = passages - len(index.mending(index.unembedded))
+        if not vault.has_backlog or "embedder" in self.models.missing:
+            return []
         text = backlog_notice(done, passages)
-        run.log.emit("warning", text)
-        run.caveats.append(Caveat(kind="limit", text=text))
+        self.log.emit("warning", text)
+        return [Caveat(kind="limit", text=text)]
+
+    def _stored_evidence(self, vault: Vault | None) -> StoredEvidence:
+        """Return what the earlier run read. A note is taken as it is now, and left out if it is gone or ignored."""
+        works = []
+        for source in self._state.stored:
+            if source.source_class != "VAULT":
+                works.append(Work(source, self.store.document(source.digest)))
+            elif vault and (note := vault.successor(source)):
+                works.append(note)
+        if vault and self.request.filters:
+            works = [work for work in works if work.source.source_class != "VAULT" or vault.is_in_scope(work.source)]
+        return StoredEvidence(works, self.models)
+
+    @contextmanager
+    def _open_outside(self) -> Iterator[_Outside]:
+        # These are slow to import, and a run on the vault alone needs none of them.
+        from drp._sources.ai import OutsideAI
+        from drp._sources.ai.configured import roster
+        from drp._sources.ai.pool import ProviderPool
+        from drp._sources.scholar import Papers, Scholar
+        from drp._sources.web import Web
+        from drp._sources.web.backends import opened_backends
+        from drp._sources.web.following import Follower
+
+        def announce(service: str, url: str, query: str) -> None:
+            line = (query or url).partition("\n")[0]
+            self.log.emit("request", f"{service}: {line}", service=service, url=url, query=query)
+
+        request, settings, stop = self.request, self.settings, self.log.stop
+        cache = FetchCache(self.store, self.journal, afresh=self._reads_afresh)
+        at_once = 1 + _PAGES_PER_WORKER * (request.subagent_cap - 1)
+        question = without_filters(request.question, keeps_names=False) if request.filters else request.question
+        with ExitStack() as stack:
+            context, reader = stack.enter_context(
+                context_with_reader(settings, cache, self.models, announce, stop, at_once, question, request.site)
+            )
+            context.client.seconds_left = self.budget.seconds_left
+            papers = Papers(context, reader)
+            backends = stack.enter_context(opened_backends(settings)) if "web" in request.sources else {}
+            follower = Follower(context, reader, papers, can_extract="tavily" in backends)
+            web = Web(context, follower, backends)
+            sources: dict[SourceName, Searchable] = {"web": web, "scholar": Scholar(context, papers)}
+            pools = []
+            for name, providers in roster(request.sources, settings).items():
+                pools.append(pool := ProviderPool(providers, context, self.budget, stop))
+                source_class: Literal["API_AI", "BROWSER_AI"] = "API_AI" if name == "api_ai" else "BROWSER_AI"
+                sources[name] = OutsideAI(context, follower, source_class, pool, web if backends else None)
+            yield _Outside({name: sources[name] for name in sources if name in request.sources}, reader, pools)
+
+
+def _may_read(access: Access | None, source: Source) -> bool:
+    return access is None or source.source_class != "VAULT" or access.may_read(source.location)
 
 
 def _reread(vault: Vault | None, reader: "PageReader | None", source: Source) -> Work:
-    if source.source_class == "VAULT" and vault:
+    """Return a source as it is now. Raises GoneError if it is no more, and SourceError if that is not known."""
+    if source.source_class == "VAULT":
+        if not vault:
+            raise SourceError("the vault was not consulted")
         if note := vault.successor(source):
             return note
         raise GoneError("the note is no longer in the vault, or no longer read")
     if source.source_class != "WEB" or not source.location.startswith("http"):
-        raise SourceError(
-            "it cannot be read again" if source.source_class != "VAULT" else "the vault was not consulted"
-        )
+        raise SourceError("it cannot be read again")
     if not reader:
         raise SourceError("no outside source was allowed")
     return reader.reread(source.location)
-
-
-def _stored(run: RunContext, vault: Vault | None) -> StoredEvidence:
-    """Return what the earlier run read. A note is taken as it is now, and left out if it is gone or ignored."""
-    works = []
-    for source in map(Source.model_validate, run.store.get(run.id, "stored")):
-        if source.source_class != "VAULT":
-            works.append(Work(source, run.document(source)))
-        elif vault and (note := vault.successor(source)):
-            works.append(note)
-    if vault and run.request.filters:
-        works = [work for work in works if work.source.source_class != "VAULT" or vault.is_in_scope(work.source)]
-    return StoredEvidence(works, run.models)
-
-
-@contextmanager
-def _outside(run: RunContext, settings: Settings) -> Iterator[tuple[dict[SourceName, Searchable], "PageReader"]]:
-    from drp._sources.scholar import Papers, Scholar
-    from drp._sources.web import Web
-    from drp._sources.web.backends import opened_backends
-    from drp._sources.web.following import Follower
-
-    def announce(service: str, url: str, query: str) -> None:
-        line = (query or url).partition("\n")[0]
-        run.log.emit("request", f"{service}: {line}", service=service, url=url, query=query)
-
-    request, fetch_cache = run.request, FetchCache(run.store, run.journal, afresh=run.request.kind == "refresh")
-    at_once = 1 + _PAGES_PER_WORKER * (request.subagent_cap - 1)
-    question = without_filters(request.question, keeps_names=False) if request.filters else request.question
-    trip = context_with_reader(
-        settings, fetch_cache, run.models, announce, run.log.stop, at_once, question, request.site
-    )
-    with trip as (context, reader), ExitStack() as stack:
-        context.client.seconds_left = run.budget.seconds_left
-        papers = Papers(context, reader)
-        backends = stack.enter_context(opened_backends(settings)) if "web" in request.sources else {}
-        follower = Follower(context, reader, papers, can_extract="tavily" in backends)
-        web = Web(context, follower, backends)
-        sources: dict[SourceName, Searchable] = {
-            "web": web,
-            "scholar": Scholar(context, papers),
-            **_ais(run, context, follower, web if backends else None),
-        }
-        yield {name: source for name, source in sources.items() if name in request.sources}, reader
-
-
-def _ais(
-    run: RunContext, context: "FetchContext", follower: "Follower", web: "Web | None"
-) -> dict[SourceName, Searchable]:
-    """Also tells the run which of them gets which sub-query."""
-    from drp._sources.ai import OutsideAI
-    from drp._sources.ai.configured import roster
-    from drp._sources.ai.pool import ProviderPool
-
-    named = roster(run.request.sources, context.settings)
-    pools = {source: ProviderPool(providers, context, run.budget, run.log.stop) for source, providers in named.items()}
-    run.route = lambda sub: [name for pool in pools.values() for name in pool.route(sub)]
-    return {
-        source: OutsideAI(context, follower, "API_AI" if source == "api_ai" else "BROWSER_AI", pool, web)
-        for source, pool in pools.items()
-    }
 
 
 @contextmanager

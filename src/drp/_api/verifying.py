@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeGuard
 
-from drp._api.reasoning import checker_with
+from drp._api.language_models import checker_with
 from drp._api.sourcing import context_with_reader
 from drp._decoding import read_file, well_formed, without_remarks
 from drp._documents import read_text

@@ -5,16 +5,16 @@ from contextlib import closing
 from pathlib import Path
 from typing import Literal
 
-from drp._api.reasoning import check_models, models_named
+from drp._api.language_models import check_models, models_named
 from drp._errors import DrpError
 from drp._files import is_read_only
-from drp._jobs.workers import NO_WORKER, has_workers
 from drp._models import Models
 from drp._models.models import ON_DEMAND
 from drp._settings import Settings, load_settings, misspelt_variables, settings_file
 from drp._sources.vault import Index, check_vault
 from drp._sources.web.backends import chosen_backends
 from drp._store import Store
+from drp._store.heartbeat import NO_WORKER, has_workers
 from drp._text.words import counted
 
 Line = tuple[Literal["ok", "note", "problem"], str, str]

@@ -24,9 +24,9 @@ def serve(
     from drp._cli.output import say
     from drp._jobs.allowed import AllowedOptions
     from drp._jobs.manager import RunManager
-    from drp._jobs.workers import NO_WORKER, has_workers
     from drp._server import serving
     from drp._server.app import make_app
+    from drp._store.heartbeat import NO_WORKER, has_workers
 
     with (
         serving.listen(host, port) as listener,

@@ -1,30 +1,45 @@
 """A run whose research and writing are an agent's. drp keeps the passages, checks the draft, and publishes it."""
 
+from collections.abc import Callable
+
 from drp._errors import UsageError
-from drp._pipeline import evaluation, finalisation, integration, synthesis
-from drp._pipeline.context import RunContext
-from drp._pipeline.drafting import Drafting, is_cited
+from drp._pipeline.context import Audience, RunContext
+from drp._pipeline.drafting import DraftChecker, is_cited
 from drp._pipeline.evidence import Evidence
-from drp._pipeline.verbs import Audience, Opened, audience_of
+from drp._pipeline.finalisation import publish
+from drp._pipeline.intake import parse_question
+from drp._pipeline.integration import Assessment, final_verdict
+from drp._pipeline.pipeline import write_report
+from drp._pipeline.researcher import Proposal, Researcher
+from drp._pipeline.verbs import OpenedSource, audience_of
 from drp._records import Diagnostics, Draft, Finding, Plan, Question, Result, SubQuery
 from drp._text.filters import without_filters
 from drp._text.lexicon import PLAIN_WORDS
 from drp._text.words import listed, term_set, words
 
-DRAFT, PASSAGES = "agent_draft", "agent_passages"  # in the run's state
+
+class AgentResearcher(Researcher):
+    """An agent that has done its research, and hands in a draft."""
+
+    def __init__(self, markdown: str) -> None:
+        self._markdown = markdown
+
+    def write(self, run: RunContext, evidence: Evidence, render: Callable[[Draft], str]) -> Proposal:
+        return Proposal(DraftChecker(run, evidence).check(self._markdown))
 
 
 class AgentSession:
+    """The four verbs, for one call of an agent. The passages that it has been shown last from call to call."""
+
     def __init__(self, run: RunContext) -> None:
         request = run.request
         text = without_filters(request.question) if request.filters else request.question
-        question = Question(text=text, since=request.since, until=request.until)
-        plan = Plan(
-            sub_queries=[SubQuery(id="q1", text=text)], reasons=["1 sub-query as typed, researched by an agent"]
-        )
-        self.run, self._evidence = run, Evidence(run, question, plan)
+        question = parse_question(Question(text=text, since=request.since, until=request.until))
+        reason = "1 sub-query as typed, researched by an agent"
+        plan = Plan(sub_queries=[SubQuery(id="q1", text=text)], reasons=[reason])
+        self.run, self._evidence = run, Evidence(run, question, plan, given_words=text)
         self._verbs = self._evidence.verbs
-        self._verbs.add(map(Finding.model_validate, run.store.get(run.id, PASSAGES) or []))
+        self._verbs.add(run.state.agent_passages or [])
 
     def search(self, query: str, audience: Audience) -> list[Finding]:
         if not self._verbs.places(audience):
@@ -36,46 +51,42 @@ class AgentSession:
             )
         found = self._verbs.search(query, audience)
         if found.failed:
-            errors = [error for tally in self.run.diagnostics.values() for error in tally.errors]
+            errors = [error for tally in self.run.searches.diagnostics.values() for error in tally.errors]
             raise UsageError(f"The search failed ({'; '.join(errors)}). That says nothing of what the sources hold.")
-        self._keep()
+        self._save_passages()
         return found.findings
 
-    def read(self, target: str) -> Opened:
+    def read(self, target: str) -> OpenedSource:
         passage = self._verbs.passages.get(target.partition("#")[0].partition(".")[0])
-        audience: Audience = audience_of(passage) if passage else "outside" if "://" in target else "vault"
-        opened = self._verbs.read(target, audience)
-        self._keep()
+        by_address: Audience = "outside" if "://" in target else "vault"
+        opened = self._verbs.read(target, audience_of(passage) if passage else by_address)
+        self._save_passages()
         return opened
 
     def check(self, markdown: str) -> Draft:
-        draft = Drafting(self.run, self._evidence).check(markdown)
-        self._keep()
+        draft = DraftChecker(self.run, self._evidence).check(markdown)
+        self._save_passages()
         return draft
 
     def publish(self, markdown: str) -> Result:
-        """Run the last four layers on the draft."""
+        """Run the last four layers on the draft, with the passages that it cites as the evidence."""
         run, evidence = self.run, self._evidence
         claims = self.check(markdown).claims
-        cited = [each for each in self._verbs.passages.values() if any(is_cited(each, claim) for claim in claims)]
+        cited = [passage for passage in self._verbs.passages.values() if any(is_cited(passage, c) for c in claims)]
         for audience in ("vault", "outside"):
-            evidence.choose(audience, [each for each in cited if audience_of(each) == audience])
-        for name in ("proposed_plan", "plan"):
-            run.keep(name, evidence.plan)
-        run.keep("question", evidence.question)
+            evidence.choose(audience, [passage for passage in cited if audience_of(passage) == audience])
+        run.state.proposed_plan = run.state.plan = evidence.plan
+        run.state.question = evidence.question
         for place in {event.data["source"] for event in run.log.history() if event.kind == "search"}:
-            run.diagnostics.setdefault(place, Diagnostics(asked=1))
-        run.enter(5)
-        gaps = evidence.publish()
-        run.enter(6)
-        report = synthesis.synthesise(run, evidence, gaps, integration.settled(gaps), 0, markdown)
-        run.enter(7)
-        report = evaluation.evaluate(run, evidence, report)
-        run.enter(8)
-        return finalisation.finalise(run, evidence, report)
+            run.searches.diagnostics.setdefault(place, Diagnostics(asked=1))  # in an earlier call
 
-    def _keep(self) -> None:
-        self.run.keep(PASSAGES, list(self._verbs.passages.values()))
+        run.enter(5)
+        gaps = evidence.save_gap_map()
+        report = write_report(run, AgentResearcher(markdown), evidence, Assessment(gaps, final_verdict(gaps)))
+        return publish(run, evidence, report)
+
+    def _save_passages(self) -> None:
+        self.run.state.agent_passages = list(self._verbs.passages.values())
 
     def _from_vault(self, query: str) -> list[str]:
         """Return the query's words that the agent can have only from the notes that it was shown."""

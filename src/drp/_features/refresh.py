@@ -6,9 +6,15 @@ from pathlib import Path
 from typing import Literal
 
 from drp._errors import GoneError, SourceError
-from drp._pipeline.context import RunContext
+from drp._pipeline.context import RunContext, User
 from drp._pipeline.evidence import Evidence
-from drp._records import Changes, Claim, Document, Quote, Report, Revisited, Sentence, Source
+from drp._pipeline.fan_out import Recheck
+from drp._pipeline.finalisation import publish
+from drp._pipeline.intake import parse_question, with_sources_for
+from drp._pipeline.pipeline import gather_evidence, write_report
+from drp._pipeline.planning import reuse_plan
+from drp._pipeline.researcher import Researcher
+from drp._records import Changes, Claim, Document, Quote, Report, Result, Revisited, Sentence, Source
 from drp._retrieval.work import Work
 from drp._text.words import capitalised, flat
 from drp._threads import parallel_map
@@ -20,12 +26,26 @@ _Reread = Mapping[str, Work | SourceError]  # by the earlier source's id
 _UNCHANGED = "Its source still has these words."
 
 
-def earlier_report(run: RunContext) -> Report:
-    return Report.model_validate(run.store.get(run.id, "earlier"))
+def run_refresh(run: RunContext, researcher: Researcher, user: User) -> Result:
+    """Research the earlier question by the earlier plan, and report what has changed."""
+    earlier, asked, planned = run.state.earlier, run.state.question, run.state.proposed_plan
+    assert asked and planned, "a refresh is created with both"
+    run.enter(1)
+    question = parse_question(asked)
+    run = with_sources_for(run, question)
+
+    run.enter(2)
+    plan = reuse_plan(run, user, question, planned)
+
+    evidence = Evidence(run, question, plan, researcher.given_words(question, plan))
+    assessment = gather_evidence(run, researcher, evidence, Recheck(since=earlier.date))
+    report = write_report(run, researcher, evidence, assessment)
+    changes = _changes(run, evidence, earlier, report)
+    return publish(run, evidence, report.replace(changes=changes), is_worth_saving=bool(changes.lost or changes.new))
 
 
-def changes_since(run: RunContext, evidence: Evidence, report: Report) -> Changes:
-    earlier, checker = earlier_report(run), Checker(run.models)
+def _changes(run: RunContext, evidence: Evidence, earlier: Report, report: Report) -> Changes:
+    checker = Checker(run.models)
     sources = {source.id: source for source in earlier.sources}
     now = dict(zip(sources, parallel_map(lambda s: _reread(run, evidence, s), earlier.sources), strict=True))
     fates: dict[Fate, list[Revisited]] = {"holds": [], "lost": [], "unchecked": []}
@@ -53,7 +73,7 @@ def _reread(run: RunContext, evidence: Evidence, source: Source) -> Work | Sourc
         if (found.location, found.extent) == (source.location, source.extent):
             return Work(found, run.document(found))
     try:
-        return run.reread(source)
+        return run.sources.reread(source)
     except SourceError as error:
         return error
 
@@ -66,7 +86,7 @@ def _fates(
     works = {name: work for name, work in cited.items() if isinstance(work, Work)}
     errors = [error for error in cited.values() if isinstance(error, SourceError)]
     whole = Revisited(id=claim.id, text=claim.in_full, locations=[sources[name].location for name in cited], reason="")
-    if not all(run.may_read(sources[name]) for name in cited):
+    if not all(run.sources.may_read(sources[name]) for name in cited):
         yield "lost", Revisited(id=claim.id, text="…", locations=["a note"], reason="The vault now ignores it.")
         return
     # What was not read, or not read in the same way, may still say it.
@@ -150,7 +170,7 @@ def _new(run: RunContext, report: Report, shown: Sequence[str]) -> tuple[list[st
 
     `shown` are the new wordings of earlier statements, which are reported as such.
     """
-    read = {source["location"]: run.store.document(source["digest"]) for source in run.store.get(run.id, "stored")}
+    read = {source.location: run.document(source) for source in run.state.stored}
     known = "\n".join([*map(_spelt, read.values()), *map(spelling, shown)])
     raw = "\n".join(document.text for document in read.values())
     is_older_format = any(not document.blocks for document in read.values())
@@ -199,4 +219,4 @@ def _is_untouched(run: RunContext, source: Source) -> bool:
         status = Path(run.request.vault or "", source.location).stat()
     except OSError:
         return False
-    return max(status.st_mtime, status.st_ctime) < float(run.store.get(run.id, "earlier_time") or 0)
+    return max(status.st_mtime, status.st_ctime) < run.state.earlier_time

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from drp._api import running
+from drp._api.context import open_context
 from drp._api.request import make_request
 from drp._errors import UsageError
-from drp._features.agent import DRAFT, PASSAGES, AgentSession
+from drp._features.agent import AgentSession
 from drp._jobs.allowed import Ask
 from drp._jobs.manager import RunManager
-from drp._records import Event, Progress, Result
+from drp._records import Event, Finding, Progress, Result
 from drp._settings import load_settings
 from drp._store import EventLog
 
@@ -25,7 +26,7 @@ class AgentRuns:
         """Return the run to work in: the one named, else the latest, else a new one for the question or the query."""
         with self._lock:
             run_id = self._store.find(run_id).run_id if run_id else self._latest
-            if run_id and self._store.get(run_id, PASSAGES) is None:
+            if run_id and self._store.state(run_id).agent_passages is None:
                 raise UsageError(f"Run {run_id} is not an agent's. Leave out run_id, and pass the question.")
             if run_id:
                 self._manager.allowed.check_run(self._store.request(run_id))
@@ -34,29 +35,31 @@ class AgentRuns:
                 raise UsageError("No research has been started. Call search first, with the question.")
             is_published = run_id and self._store.find(run_id).status == "finished"
             if not run_id or is_published or (question and question != asked):
-                run_id = self._create(question or asked or "", self._store.get(run_id, PASSAGES) if run_id else [])
+                passages = self._store.state(run_id).agent_passages if run_id else None
+                run_id = self._create(question or asked or "", passages or [])
             self._latest = run_id
             return run_id
 
-    def _create(self, question: str, passages: object) -> str:
+    def _create(self, question: str, passages: list[Finding]) -> str:
         """A new run takes over the passages, so that the ids which the agent holds stay good."""
         has_folder = bool(self._manager.allowed.vault or load_settings().report_folder)
         ask = Ask(question=question, model="extractive", yes=True, persist=has_folder, max_words=100_000)
         request = make_request(question, self._manager.allowed.options(ask, "project-agent")).replace(models={})
-        return self._store.create(request, state={PASSAGES: passages}).run_id
+        return self._store.create(request, agent_passages=passages).run_id
 
     @contextmanager
     def session(self, run_id: str, progress: Progress) -> Iterator[AgentSession]:
         log = EventLog(self._store, run_id, lambda event: _pass_on(event, progress), threading.Event())
         row = self._store.find(run_id)
-        with self._lock, self._store.locked(run_id), running.prepared(self._store, row, load_settings(), log) as run:
+        with self._lock, self._store.locked(run_id), open_context(self._store, row, load_settings(), log) as run:
             yield AgentSession(run)
 
     def publish(self, run_id: str, markdown: str, persist: bool, progress: Progress) -> Result:
         with self._lock:
-            request = self._store.request(run_id)
-            self._store.put(run_id, "request", request.replace(persist=request.persist and persist))
-            self._store.put(run_id, DRAFT, markdown)
+            state = self._store.state(run_id)
+            if not persist:
+                state.request = state.request.replace(persist=False)
+            state.agent_draft = markdown
             return running.execute(self._store, run_id, running.Callbacks(lambda event: _pass_on(event, progress)))
 
 

@@ -7,7 +7,7 @@ from typing import cast
 
 from pydantic import ConfigDict, Field
 
-from drp._api.reasoning import check_models, models_named
+from drp._api.language_models import check_models, models_named
 from drp._api.request import Options, default_sources
 from drp._api.sourcing import check_sources
 from drp._errors import UsageError

@@ -10,11 +10,13 @@ from drp._api.request import BUDGETS, Options
 from drp._errors import DrpError, StoreError
 from drp._jobs.outcomes import Outcome, is_settled, outcome_of, unreached
 from drp._jobs.questions import QuestionLine
-from drp._jobs.workers import NO_WORKER, Workers, has_workers, workers_for
+from drp._jobs.workers import Workers, workers_for
 from drp._llm.budget import Spent
 from drp._records import Request, digest
 from drp._store import RunRow, Store
 from drp._store.batch_budget import BatchBudget
+from drp._store.heartbeat import NO_WORKER, has_workers
+from drp._store.state import BatchPlace
 
 _AT_ONCE = 3
 _POLL_SECONDS = 0.2
@@ -63,7 +65,8 @@ class Batch:
                 self._due.append(key)
 
     def _spent(self, run_id: str) -> Spent:
-        return Spent.model_validate((self._store.get(run_id, "result") or {}).get("usage", {}))
+        result = self._store.state(run_id).result
+        return Spent.model_validate(result.usage.model_dump()) if result else Spent()
 
     def _see_through(self, workers: Workers, at_once: int) -> Iterator[Outcome]:
         answered = time.monotonic()
@@ -101,9 +104,9 @@ class Batch:
     def _begin(self, key: str, workers: Workers) -> None:
         request = self._alike[key][0].request
         assert request
-        state = {"door": "batch", "batch": {"version": 1, "file": self._file, "key": key}}
         if not (run_id := self._runs.get(key)):
-            run_id = self._runs[key] = self._store.create(request, "queued", state).run_id
+            place = BatchPlace(file=self._file, key=key)
+            run_id = self._runs[key] = self._store.create(request, "queued", door="batch", batch=place).run_id
         else:
             self._requeue(run_id, request)
         workers.submit(run_id)
@@ -115,8 +118,8 @@ class Batch:
             time.sleep(_POLL_SECONDS)
         if status != "running":
             budgets = request.model_dump(include=set(BUDGETS))
-            self._store.put(run_id, "request", self._store.request(run_id).replace(**budgets))
-            self._store.put(run_id, "door", "batch")
+            state = self._store.state(run_id)
+            state.request, state.door = state.request.replace(**budgets), "batch"
             self._store.mark(run_id, "queued")
 
     def _told(self, key: str) -> list[Outcome]:

@@ -45,7 +45,7 @@ class RunManager:
 
     def start(self, ask: Ask, caller: str = "user") -> RunStatus:
         request = make_request(ask.question, self.allowed.options(ask, caller))
-        return self._submit(self.store.create(request, state={"door": self._door}).run_id)
+        return self._submit(self.store.create(request, door=self._door).run_id)
 
     def follow_up(self, run: str, ask: Ask) -> RunStatus:
         """Start a run that has a finished run's question and evidence as its context."""
@@ -53,7 +53,8 @@ class RunManager:
         options = self.allowed.follow_up_options(ask, self.store.request(earlier))
         request, state = prepare_follow_up(self.store, earlier, ask.question, options)
         self.allowed.check_run(request, "ask")
-        return self._submit(self.store.create(request, state=state | {"door": self._door}).run_id)
+        state["door"] = self._door
+        return self._submit(self.store.create(request, **state).run_id)
 
     def resume(
         self,
@@ -80,12 +81,13 @@ class RunManager:
     ) -> RunStatus:
         if row.is_going and row.status != "queued":  # the process that queued it may be gone
             raise UsageError(f"Run {row.run_id} is {row.status}. Wait until it has stopped.")
-        self.allowed.check_run(self.store.request(row.run_id))
-        if plan == [sub["text"] for sub in (self.store.get(row.run_id, "plan") or {}).get("sub_queries", [])] != []:
+        state = self.store.state(row.run_id)
+        self.allowed.check_run(state.request)
+        if (shown := state.plan) and plan == [sub.text for sub in shown.sub_queries]:
             plan = None  # a form sends it back whether or not it was edited
         if running.take_replies(self.store, row, answers, approve, plan, {}):
             return self.status(row.run_id)
-        self.store.put(row.run_id, "door", self._door)
+        state.door = self._door
         return self._submit(row.run_id)
 
     def cancel(self, run: str) -> RunStatus:
@@ -97,7 +99,7 @@ class RunManager:
     def recover(self) -> None:
         """Takes up the runs that this door had going when its process last ended."""
         for row in self.store.unattended():
-            if self.store.get(row.run_id, "door") == self._door:
+            if self.store.state(row.run_id).door == self._door:
                 self._submit(row.run_id)
 
     def status(self, run: str) -> RunStatus:

@@ -34,18 +34,18 @@ class Outcome(Record):
 def is_settled(store: Store, run_id: str) -> bool:
     """Whether another try would change nothing."""
     row = store.find(run_id)
-    is_whole = row.verdict != "BLOCKED" and not store.get(run_id, "limits_reached")
+    is_whole = row.verdict != "BLOCKED" and not store.state(run_id).limits_reached
     return row.status == "waiting" or (row.status == "finished" and is_whole)
 
 
 def outcome_of(store: Store, line: QuestionLine, row: RunRow, limit: str) -> Outcome:
     """`limit` is the one that the batch has reached, if any."""
-    if row.status in ("finished", "waiting"):
-        result = Result.model_validate(store.get(row.run_id, "result"))
+    state = store.state(row.run_id)
+    if row.status in ("finished", "waiting") and (result := state.result):
         details = {name: getattr(result, name) for name in ("run_id", "status", "verdict", "answered", "path", "usage")}
         return Outcome.of(line, **details, result=result, error=_flaw(store, result))
     if row.status == "failed":
-        return Outcome.of(line, run_id=row.run_id, status="failed", error=store.get(row.run_id, "error"))
+        return Outcome.of(line, run_id=row.run_id, status="failed", error=state.error)
     if limit:
         return unreached(line, row.run_id, limit)
     status = "cancelled" if row.status == "cancelled" else "failed"
@@ -62,7 +62,7 @@ def _go_on(limit: str) -> str:
 
 
 def _flaw(store: Store, result: Result) -> str | None:
-    if limits := store.get(result.run_id, "limits_reached"):
+    if limits := store.state(result.run_id).limits_reached:
         return f"The {limits[0]} budget cut the work short. {_go_on(limits[0])}"
     if result.verdict == "BLOCKED":
         reasons = "; ".join(error for record in result.diagnostics.values() for error in record.errors)

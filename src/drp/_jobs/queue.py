@@ -10,8 +10,8 @@ import sqlalchemy as sa
 from dbos import DBOSClient, EnqueueOptions
 from dbos._error import DBOSException
 
-from drp._jobs.workers import NO_WORKER, has_workers
 from drp._store import Store
+from drp._store.heartbeat import NO_WORKER, has_workers
 
 APP, QUEUE, WORKFLOW = "drp", "runs", "drp.run"
 VERSION = "1"  # DBOS would hash the code, and an upgrade would strand what is queued
@@ -27,7 +27,7 @@ class Queue:
         )
 
     def submit(self, run_id: str) -> None:
-        self._store.put(run_id, "takeovers", 0)
+        self._store.state(run_id).takeovers = 0
         with suppress(*FAULTS):  # the first worker makes the queue's tables, and its sweep finds the run
             self._enqueue(run_id)
 
@@ -66,21 +66,21 @@ class Queue:
 
     def _revive(self, run_id: str) -> None:
         if self._store.marked(run_id) == "running":
-            takeovers = (self._store.get(run_id, "takeovers") or 0) + 1
+            takeovers = self._store.state(run_id).takeovers + 1
             if takeovers > _MOST_TAKEOVERS:
                 reason = f"{takeovers} workers in turn died or were cut off while on it. Their output may say why."
                 self._store.mark(run_id, "failed", reason)
                 return
-            self._store.put(run_id, "takeovers", takeovers)
+            self._store.state(run_id).takeovers = takeovers
         self._enqueue(run_id)
 
     def _enqueue(self, run_id: str) -> None:
         """A run that was begun, or that a person waits for, goes before the rest of a batch."""
-        can_wait = self._store.get(run_id, "door") == "batch" and self._store.marked(run_id) == "queued"
+        can_wait = self._store.state(run_id).door == "batch" and self._store.marked(run_id) == "queued"
         options: EnqueueOptions = {
             "workflow_name": WORKFLOW,
             "queue_name": QUEUE,
-            "priority": 1 + can_wait,
+            "priority": 2 if can_wait else 1,
             "app_version": VERSION,
             "deduplication_id": run_id,
             "duplication_policy": "return-existing",

@@ -10,9 +10,10 @@ from dbos import DBOS, DBOSConfig
 from drp._api.running import Callbacks
 from drp._errors import DrpError, StoreError
 from drp._jobs.queue import APP, FAULTS, QUEUE, VERSION, WORKFLOW, Queue
-from drp._jobs.workers import SIGN_OF_LIFE, work_on
+from drp._jobs.workers import work_on
 from drp._records import Event
 from drp._store import Store
+from drp._store.heartbeat import record_heartbeat
 
 _SWEEP_SECONDS = 1.5
 _POLL_SECONDS = 0.25
@@ -68,8 +69,7 @@ class QueueWorker:
         while not stop.is_set():
             try:
                 self._store.shared_state.regain(self._name)
-                with self._store.shared_state.note(SIGN_OF_LIFE) as (note, now):
-                    note["seen"] = now
+                record_heartbeat(self._store)
                 queue.sweep()
             except (DrpError, *FAULTS):
                 if not was_cut_off:
@@ -100,7 +100,7 @@ class QueueWorker:
             status = self._store.find(run_id).status
             if status == "queued" and self._is_leaving:
                 self._store.move(run_id, "running", "queued")  # so that it does not count as a worker lost
-            reason = f": {self._store.get(run_id, 'error')}" if status == "failed" else ""
+            reason = f": {self._store.state(run_id).error}" if status == "failed" else ""
             self._say(f"Run {run_id} is {'with another process' if status == 'running' else status}{reason}")
 
     def _tell(self, event: Event) -> None:

@@ -14,9 +14,6 @@ from drp._store import Store
 from drp._store.batch_budget import BatchBudget
 from drp._store.store import QUEUED_DOORS
 
-NO_WORKER = "No worker is at work on this store, so queued runs wait. Start one with: drp worker"
-SIGN_OF_LIFE = "workers-1"
-_ABSENT_SECONDS = 8
 _RUNS_AT_ONCE = 10
 
 
@@ -42,11 +39,6 @@ def workers_for(store: Store, door: str, at_once: int = _RUNS_AT_ONCE) -> Worker
     return Threads(store, at_once)
 
 
-def has_workers(store: Store) -> bool:
-    note, now = store.shared_state.read(SIGN_OF_LIFE)
-    return bool(now - note.get("seen", 0) < _ABSENT_SECONDS)
-
-
 def work_on(store: Store, run_id: str, callbacks: running.Callbacks) -> None:
     """The outcome goes to the store, a failure too."""
     try:
@@ -64,8 +56,9 @@ def work_on(store: Store, run_id: str, callbacks: running.Callbacks) -> None:
 
 
 def _work_on(store: Store, run_id: str, callbacks: running.Callbacks) -> None:
-    if store.get(run_id, "door") == "batch":
-        batch_budget = BatchBudget(store, store.get(run_id, "batch")["file"], run_id)
+    state = store.state(run_id)
+    if state.door == "batch" and (place := state.batch):
+        batch_budget = BatchBudget(store, place.file, run_id)
         if batch_budget.reached():
             store.mark(run_id, "cancelled", unless="finished")
             return

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from drp._llm.budget import LIMIT_FLAGS
 from drp._pipeline.context import RunContext
 from drp._pipeline.evidence import Evidence
-from drp._pipeline.selection_caveats import selection_caveats
-from drp._pipeline.source_caveats import source_caveats
+from drp._pipeline.source_caveats import selection_caveats, source_caveats
 from drp._records import Caveat, Claim, Report, Source
 from drp._text.language import language_of
 from drp._text.words import capitalised, counted, listed, shortened
@@ -18,54 +17,54 @@ from drp._verify.relevance import CLEAR_ANSWER
 _ORDER = ["failure", "gap", "conflict", "checkpoint", "limit", "thin", "scope", "bias", "assumption", "inference"]
 _FOLLOWS = re.compile("^The question follows")
 _SKEWED = 0.6  # share of statements
-_ENOUGH_TO_SKEW = 4
-_OLD_YEARS = 3
+_ENOUGH_TO_SKEW = 4  # statements
+_OLD_YEARS = 3  # after which the newest source counts as old
 
 
-def caveats_for(run: RunContext, evidence: Evidence, report: Report) -> list[Caveat]:
+def all_caveats(run: RunContext, evidence: Evidence, report: Report) -> list[Caveat]:
+    """Return the caveats that the layers gave the report, with those that follow from its content and the run."""
     found = [
-        *run.caveats,
+        *report.caveats,
         *source_caveats(run, evidence, report),
         *_missing_models(run),
-        *_model_failures(run),
         *budget_caveats(run),
         *_gaps(run, evidence, report),
         *_disputes(report),
-        *([] if evidence.question.is_listing else [*_thin(run, evidence, report), *_bias(report)]),
+    ]
+    if not evidence.question.is_listing:
+        found += [*_thin(run, evidence, report), *_bias(report)]
+    found += [
         *selection_caveats(run, evidence, report),
         *_other_language(report),
-        *(
-            Caveat(
-                kind="assumption",
-                text=f"Assumed: {a}",
-                brief=_FOLLOWS.sub("this follows", a) if _FOLLOWS.match(a) else "some assumptions were made",
-            )
-            for a in evidence.question.assumptions
-        ),
-        *(
-            Caveat(kind="assumption", text=f"In the vault, “{word}” was read as “{read}”.")
-            for word, read in evidence.corrections.items()
-        ),
+        *_assumptions(evidence),
+        *_marks(report.draft.claims),
     ]
-    own = [claim for claim in report.draft.claims if claim.source_class == "INFERRED" and claim.kind != "gap"]
-    if marks := sorted({claim.label for claim in own}):
-        text = f"What is marked {listed(marks, 'or')} is the writer's own reading, and no source states it."
-        found.append(Caveat(kind="inference", text=text))
-    if any(claim.is_judged for claim in report.draft.claims):
-        text = "What is marked JUDGED was only likely to the local checker, and the language model held it supported."
-        found.append(Caveat(kind="inference", text=text))
-    if any(claim.original for claim in report.draft.claims):
-        text = "What is marked TRANSLATED was checked before translation; after it, only its figures were."
-        found.append(Caveat(kind="inference", text=text))
     return sorted(found, key=lambda caveat: _ORDER.index(caveat.kind))
 
 
-def open_questions(report: Report) -> list[str]:
-    return [sub.text for sub in report.sub_queries if sub.coverage != "COMPLETE"] + report.draft.open_questions
+def _assumptions(evidence: Evidence) -> Iterator[Caveat]:
+    for assumption in evidence.question.assumptions:
+        brief = _FOLLOWS.sub("this follows", assumption) if _FOLLOWS.match(assumption) else "some assumptions were made"
+        yield Caveat(kind="assumption", text=f"Assumed: {assumption}", brief=brief)
+    for word, read in evidence.corrections.items():
+        yield Caveat(kind="assumption", text=f"In the vault, “{word}” was read as “{read}”.")
+
+
+def _marks(claims: list[Claim]) -> Iterator[Caveat]:
+    """Yield what each mark on a statement means."""
+    if marks := sorted({claim.label for claim in claims if claim.source_class == "INFERRED" and claim.kind != "gap"}):
+        text = f"What is marked {listed(marks, 'or')} is the writer's own reading, and no source states it."
+        yield Caveat(kind="inference", text=text)
+    if any(claim.is_judged for claim in claims):
+        text = "What is marked JUDGED was only likely to the local checker, and the language model held it supported."
+        yield Caveat(kind="inference", text=text)
+    if any(claim.original for claim in claims):
+        text = "What is marked TRANSLATED was checked before translation; after it, only its figures were."
+        yield Caveat(kind="inference", text=text)
 
 
 def _missing_models(run: RunContext) -> Iterator[Caveat]:
-    missing = (run.store.get(run.id, "searched_without") or {}) | run.models.missing
+    missing = run.state.searched_without | run.models.missing
     if reasons := [missing[role] for role in ("embedder", "reranker") if role in missing]:
         brief = f"search ran {'by keyword alone' if len(reasons) == 2 else 'without one of its two models'}"
         text = f"{capitalised(brief)}, so relevant passages may have been missed: {listed(reasons)}."
@@ -77,18 +76,6 @@ def _missing_models(run: RunContext) -> Iterator[Caveat]:
             f"may have been missed: {missing['multilingual_embedder']}."
         )
         yield Caveat(kind="failure", text=text, brief=brief)
-
-
-def _model_failures(run: RunContext) -> Iterator[Caveat]:
-    steps: dict[str, set[str]] = {}
-    for step, reason in run.editor.failures if run.editor else []:
-        steps.setdefault(reason, set()).add(step.replace("_", " "))
-    for reason, names in sorted(steps.items()):
-        text = (
-            f"The language model could not be used to {listed(sorted(names), 'or')} ({reason}), "
-            "so there drp fell back on the extractive reasoner and the local checker."
-        )
-        yield Caveat(kind="failure", text=text, brief="some steps fell back to the extractive reasoner")
 
 
 def budget_caveats(run: RunContext) -> Iterator[Caveat]:
@@ -103,7 +90,7 @@ def _gaps(run: RunContext, evidence: Evidence, report: Report) -> Iterator[Cavea
     if not report.answered:
         return
     # With a source down, an empty result is not a finding.
-    is_failing = any(tally.failed for tally in run.diagnostics.values())
+    is_failing = any(tally.failed for tally in run.searches.diagnostics.values())
     nothing = "nothing could be established on" if is_failing else "no source covers"
     has_parts = any(sub.kind in ("part", "side") for sub in list(evidence.sub_queries.values())[1:])
     found = []
@@ -140,10 +127,9 @@ def _thin(run: RunContext, evidence: Evidence, report: Report) -> Iterator[Cavea
     def is_lone(claims: list[Claim]) -> bool:
         return clusters.count(quote.source for claim in claims for quote in claim.citations) == 1
 
-    asked = [sub for sub in evidence.plan.sub_queries if sub.origin == "question"]
     if is_lone(report.draft.findings):
         yield Caveat(kind="thin", text="The evidence is thin: it rests on a single independent source.")
-    elif lone := [f"“{sub.text}”" for sub in asked if is_lone(evidence.claims_on(sub.id, report.draft))]:
+    elif lone := [f"“{sub.text}”" for sub in evidence.asked if is_lone(evidence.claims_on(sub.id, report.draft))]:
         yield Caveat(kind="thin", text=f"The evidence is thin: only one independent source speaks to {listed(lone)}.")
 
 

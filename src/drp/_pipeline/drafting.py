@@ -1,98 +1,93 @@
-"""Checks a draft that cites passages by id, and lets a language model write, repair and review one."""
+"""The verb `check`: gives a verdict to each statement of a draft that cites passages by id."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping
 
 from drp._pipeline.context import RunContext
 from drp._pipeline.evidence import Evidence
-from drp._pipeline.exploring import shown
-from drp._pipeline.gaps import with_gaps_searched
-from drp._reasoners import RefusedSentence
-from drp._records import Claim, Correction, Draft, Finding
-from drp._text.words import overlap, term_set
-from drp._verify.drafts import DraftReader, as_written, passage_id
-from drp._verify.gate import is_refused
+from drp._records import Claim, Draft, Finding
+from drp._text.lexicon import AUXILIARIES
+from drp._text.words import listed, subject_terms, term_set, word_count, words
+from drp._verify.drafts import DraftReader, passage_id, vocabulary_of
+from drp._verify.inferences import unfounded
+from drp._verify.judging import Judge
 
-_REPAIR_ROUNDS = 2
-_CANDIDATES = 2  # other passages that are offered for a refused sentence
+_GAP_OPENING = "The sources searched do not"
+_LONGEST_GAP = 16  # words
+_QUESTION_WORDS = {"how", "what", "when", "where", "whether", "which", "who"}
+_STARTS_CLAUSE = re.compile(r"[,;:.]|\b(?:that|because|why|since)\b")
+_SURELY_COVERED = 0.95  # relevance of a passage that also has every term of the topic
+_QUERIES_NAMED = 3
 
 
-class Drafting:
-    def __init__(self, run: RunContext, evidence: Evidence) -> None:
-        self._run, self._evidence = run, evidence
-        first = next(iter(evidence.sub_queries))
-        self._reader = DraftReader(evidence.verbs.passages, run.document, evidence.question.in_full, first)
+class DraftChecker:
+    def __init__(self, run: RunContext, evidence: Evidence, judge: Judge | None = None) -> None:
+        self._log, self._evidence, self._judge = run.log, evidence, judge
+        passages, question = evidence.verbs.passages, evidence.question.in_full
+        self._reader = DraftReader(passages, run.document, question, evidence.first_sub_query)
 
     def check(self, markdown: str) -> Draft:
         """Return the draft with a verdict on each statement."""
-        return self._checked(self._reader.read(markdown))
+        return self._check(self._reader.read(markdown))
 
-    def write(self, findings: Sequence[Finding]) -> Draft | None:
-        """Return the model's draft, checked and repaired, or None if it wrote none."""
-        run, evidence = self._run, self._evidence
-        assert run.editor is not None
-        passages = list({passage_id(finding): finding for finding in findings}.values())
-        evidence.verbs.passages.update({passage_id(finding): finding for finding in passages})
-        lacking = [
-            f"{evidence.sub_queries[gap.sub_query].text} ({', '.join(gap.missing) or 'all of it'})"
-            for gap in evidence.gap_map()
-            if gap.missing or gap.coverage == "UNCOVERED"
-        ]
-        offered = [shown(run, finding) for finding in passages]
-        if not (markdown := run.editor.write(evidence.question, offered, lacking, run.request.max_words)):
-            return None
-        draft = self.check(markdown)
-        for _ in range(_REPAIR_ROUNDS):
-            refused = list(filter(is_refused, draft.claims))
-            wordings = (
-                run.editor.repair([self._refusal(claim, draft, passages) for claim in refused]) if refused else {}
-            )
-            if not (edits := {refused[number].id: text for number, text in wordings.items()}):
-                break
-            logged = [_rewritten(claim, edits[claim.id]) for claim in refused if claim.id in edits]
-            draft = self._checked(self._reader.edited(draft, edits)).replace(corrections=[*draft.corrections, *logged])
-        return draft
+    def check_edits(self, draft: Draft, edits: Mapping[str, str]) -> Draft:
+        """Return the draft with some claims, given by id, replaced by new Markdown, and with new verdicts."""
+        return self._check(self._reader.edited(draft, edits))
 
-    def revise(self, draft: Draft, edits: Sequence[tuple[str, str]]) -> Draft:
-        """Return the draft with those of the review's edits that pass the check."""
-        wanted = {}
-        for sentence, replacement in edits:
-            claims = [claim for claim in draft.claims if not claim.excerpt]
-            claim = max(claims, key=lambda claim: overlap(term_set(claim.text), term_set(sentence)), default=None)
-            if claim and overlap(term_set(claim.text), term_set(sentence)) >= 0.8:
-                wanted[claim.id] = replacement
-        # Tried together first, so that the judge rules on them in one call.
-        self._checked(self._reader.edited(draft, wanted))
-        for name, replacement in wanted.items():
-            edited = self._checked(self._reader.edited(draft, {name: replacement}))
-            if edited.findings and not any(map(is_refused, edited.claims)):
-                logged = Correction(sub_query=None, action="edited", reason="the last review asked for it")
-                draft = edited.replace(corrections=[*draft.corrections, logged])
-        return draft
+    def _check(self, draft: Draft) -> Draft:
+        claims = []
+        for claim in draft.claims:
+            is_new_gap = claim.kind == "gap" and not claim.text.startswith(_GAP_OPENING)
+            claims.append(self._check_gap(claim) if is_new_gap else claim)
+        return self._evidence.gate.checked(draft.replace(claims=claims), self._judge)
 
-    def _checked(self, draft: Draft) -> Draft:
-        draft = with_gaps_searched(self._run, self._evidence, draft)
-        return self._evidence.gate.checked(draft, self._run.editor)
+    def _check_gap(self, claim: Claim) -> Claim:
+        """Word a statement that the sources lack something, and back it with the searches that were made."""
+        topic = claim.text.rstrip(".?")
+        verb = "say" if _is_question(topic) else "cover"
+        claim = claim.replace(text=f"{_GAP_OPENING} {verb} {topic}.")
+        if fault := self._fault_in_wording(topic) or self._covering_passage(topic):
+            return claim.replace(check="unsupported", reason=fault)
+        if not (queries := self._queries_on(topic)):
+            return claim.replace(check="unsupported", reason="No search was made for this.")
+        named = [f"“{query}”" for query in queries[:_QUERIES_NAMED]]
+        return claim.replace(reasoning=f"searches for {listed(named)}")
 
-    def _refusal(self, claim: Claim, draft: Draft, passages: Sequence[Finding]) -> RefusedSentence:
-        cited = [each for each in self._evidence.verbs.passages.values() if is_cited(each, claim)]
-        wanted = term_set(claim.in_full)
-        others = sorted((f for f in passages if f not in cited), key=lambda f: -len(wanted & term_set(f.quote.text)))
-        paragraph = [other.text for other in draft.claims if other.paragraph == claim.paragraph and not other.subject]
-        around = f"A table's cell, in the row {claim.subject} and the column {claim.column}."
-        read_as = "" if claim.in_full == claim.text else f" It was checked as “{claim.in_full}”"
-        return RefusedSentence(
-            sentence=as_written(claim),
-            paragraph=around if claim.subject else " ".join(paragraph),
-            fault=claim.reason + read_as,
-            cited=[shown(self._run, finding) for finding in cited],
-            candidates=[shown(self._run, finding) for finding in others[:_CANDIDATES]],
-        )
+    def _fault_in_wording(self, topic: str) -> str:
+        """Return why the topic could smuggle a claim into the report, if it could."""
+        vocabulary = vocabulary_of(self._evidence.question.in_full, self._evidence.verbs.passages.values())
+        said = [word.lower() for word in words(topic)]
+        has_verb = not (_is_question(topic) or AUXILIARIES.isdisjoint(said))
+        is_clause = has_verb or _STARTS_CLAUSE.search(topic)
+        if not term_set(topic) or word_count(topic) > _LONGEST_GAP or is_clause or unfounded(topic, vocabulary.text):
+            return "A gap only names what is missing, in the question's terms."
+        if said[0] != "whether" and vocabulary.names_in(topic) and vocabulary.new_words(topic):
+            return "It takes for granted what no passage says. Keep to the question's words, or begin with “whether”."
+        return ""
+
+    def _covering_passage(self, topic: str) -> str:
+        """Search the vault for the topic, and return a sentence that names the passage which covers it, if any."""
+        verbs = self._evidence.verbs
+        if not verbs.places("vault"):
+            return ""
+        for best in verbs.search(topic, "vault").findings[:1]:
+            held = term_set(f"{best.source.title} {best.quote.heading} {best.quote.text}")
+            if best.relevance >= _SURELY_COVERED and term_set(topic) <= held:
+                return f"The passage {passage_id(best)} seems to cover this. Cite it, or name what it leaves out."
+        return ""
+
+    def _queries_on(self, topic: str) -> list[str]:
+        """Return the run's queries that hold at least half of the topic's terms, the shortest first."""
+        wanted = subject_terms(topic)
+        queries = {event.data["query"] for event in self._log.history() if event.kind == "search"}
+        on_topic = [query for query in queries if 2 * len(wanted & term_set(query)) >= len(wanted)]
+        return sorted(on_topic, key=lambda query: (len(query), query))
 
 
-def is_cited(finding: Finding, claim: Claim) -> bool:
-    own = finding.quote
+def is_cited(passage: Finding, claim: Claim) -> bool:
+    own = passage.quote
     return any(quote.source == own.source and own.start <= quote.start < own.end for quote in claim.citations)
 
 
-def _rewritten(claim: Claim, text: str) -> Correction:
-    return Correction.of(claim, "rewritten" if text else "withdrawn", "the first wording failed the check")
+def _is_question(topic: str) -> bool:
+    return any(word.lower() in _QUESTION_WORDS for word in words(topic)[:1])

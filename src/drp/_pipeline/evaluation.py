@@ -1,29 +1,44 @@
-"""Layer 7: nine scores from 1 to 5, each from counts."""
+"""Layer 7: nine scores from 1 to 5, each from counts, and the repairs that a low score calls for.
+
+A repair only rearranges or drops what the draft holds, so none bypasses the gate.
+"""
 
 from collections.abc import Callable
 
-from drp._pipeline.context import AT_HOME, RunContext
+from drp._pipeline.caveats import all_caveats
+from drp._pipeline.context import LOCAL_PLACES, RunContext
 from drp._pipeline.evidence import Evidence
-from drp._pipeline.repairs import REPAIRS
 from drp._pipeline.synthesis import with_draft
-from drp._records import Draft, Report, Score
+from drp._records import Claim, Correction, Draft, Report, Score
 from drp._text.words import counted
 from drp._verify.relevance import RELEVANT
 
+_SCORE_BY_SHARE = ((1.0, 5), (0.95, 4), (0.9, 3), (0.7, 2), (0.0, 1))  # the least share for each score
+
 
 def evaluate(run: RunContext, evidence: Evidence, report: Report) -> Report:
-    """A score under 3 gets one repair, where rearranging the draft can mend it."""
-    first = _scores(run, evidence, report)
-    for name, score in first.items():
+    """Return the report with its scores, after one repair for each that is under 3."""
+    for name, score in _scores(run, evidence, report).items():
         if score.is_deficient:
             run.log.emit("repair", f"{name} scored {score.score}; trying a repair", criterion=name)
-            if repair := REPAIRS.get(name):
-                report = with_draft(run, evidence, report, repair(evidence, report.draft))
+            if repair := _REPAIRS.get(name):
+                report = with_draft(evidence, report, repair(evidence, report.draft))
     return report.replace(evaluation=_scores(run, evidence, report))
 
 
 def _scores(run: RunContext, evidence: Evidence, report: Report) -> dict[str, Score]:
-    scores = {name: criterion(run, evidence, report) for name, criterion in _CRITERIA.items()}
+    is_flagged_thin = any(caveat.kind == "thin" for caveat in all_caveats(run, evidence, report))
+    scores = {
+        "Coverage Completeness": _coverage(evidence, report),
+        "Source Provenance Integrity": _provenance(report),
+        "Vault-First Adherence": _vault_first(run, evidence, report),
+        "Contradiction Handling": _contradictions(report.draft),
+        "Anti-Confabulation Compliance": _confabulation(report.draft),
+        "Structural Fidelity": _structure(report),
+        "Scope Discipline": _scope(report.draft),
+        "Epistemic Calibration": _calibration(evidence, report.draft, is_flagged_thin),
+        "Actionability for Caller": _actionability(evidence, report),
+    }
     for name, opinion in report.opinion.scores.items():
         if opinion < scores[name].score:
             scores[name] = Score(score=opinion, counts=f"{scores[name].counts}; lowered by the language model")
@@ -32,115 +47,146 @@ def _scores(run: RunContext, evidence: Evidence, report: Report) -> dict[str, Sc
 
 def _by_share(good: int, total: int, what: str) -> Score:
     share = good / total if total else 1.0
-    score = 5 if share == 1 else 4 if share >= 0.95 else 3 if share >= 0.9 else 2 if share >= 0.7 else 1
+    score = next(score for least, score in _SCORE_BY_SHARE if share >= least)
     return Score(score=score, counts=f"{good} of {total} {what}")
 
 
-def _coverage(run: RunContext, evidence: Evidence, report: Report) -> Score:
-    def rated(sub_query: str) -> tuple[int, int, int]:
+def _coverage(evidence: Evidence, report: Report) -> Score:
+    def rate(sub_query: str) -> tuple[int, int, int]:
         claims = evidence.claims_on(sub_query, report.draft)
         classes = len({claim.source_class for claim in claims})
-        nothing = 2 if report.answered else 1
-        return (
-            (5 if len(claims) >= 3 and classes >= 2 else [nothing, 3, 4][min(len(claims), 2)]),
-            len(claims),
-            classes,
-        )
+        if len(claims) >= 3 and classes >= 2:
+            score = 5
+        elif claims:
+            score = 4 if len(claims) > 1 else 3
+        else:
+            score = 2 if report.answered else 1
+        return score, len(claims), classes
 
-    score, claims, classes = min(map(rated, evidence.sub_queries))
-    return Score(
-        score=score,
-        counts=f"weakest sub-query: {counted(claims, 'claim')}, {counted(classes, 'source class', 'source classes')}",
-    )
+    score, claims, classes = min(map(rate, evidence.sub_queries))
+    counts = f"weakest sub-query: {counted(claims, 'claim')}, {counted(classes, 'source class', 'source classes')}"
+    return Score(score=score, counts=counts)
 
 
-def _provenance(run: RunContext, evidence: Evidence, report: Report) -> Score:
-    claims, known = report.draft.claims, {source.id for source in report.sources}
-    traceable = sum(
-        bool(c.basis) or c.kind == "gap" or (bool(c.citations) and known >= {q.source for q in c.citations})
-        for c in claims
-    )
-    return _by_share(traceable, len(claims), "claims tagged and traceable")
+def _provenance(report: Report) -> Score:
+    known = {source.id for source in report.sources}
+
+    def is_traceable(claim: Claim) -> bool:
+        cited = {quote.source for quote in claim.citations}
+        return bool(claim.basis or claim.kind == "gap" or (cited and cited <= known))
+
+    claims = report.draft.claims
+    return _by_share(sum(map(is_traceable, claims)), len(claims), "claims tagged and traceable")
 
 
 def _vault_first(run: RunContext, evidence: Evidence, report: Report) -> Score:
-    if "vault" not in run.sources:
+    if "vault" not in run.sources.by_name:
         return Score(score=5, counts="no vault to consult")
-    searches = [event.data for event in run.log.history() if event.kind == "search"]
-    first_outside = next((n for n, search in enumerate(searches) if search["source"] not in AT_HOME), len(searches))
-    early = {search["sub_query"] for search in searches[:first_outside]} & evidence.sub_queries.keys()
-    had = report.answered and any(
-        f.source.source_class == "VAULT" for s in evidence.sub_queries for f in evidence.relevant(s)
-    )
+    early = set()  # the sub-queries that were searched before any outside source was
+    for search in (event.data for event in run.log.history() if event.kind == "search"):
+        if search["source"] not in LOCAL_PLACES:
+            break
+        early.add(search["sub_query"])
+    early &= evidence.sub_queries.keys()
+    found = [finding for sub in evidence.sub_queries for finding in evidence.relevant(sub)]
+    had_evidence = report.answered and any(finding.source.source_class == "VAULT" for finding in found)
     cited = sum(claim.source_class == "VAULT" for claim in report.draft.claims)
-    score = 1 if len(early) < len(evidence.sub_queries) else 2 if had and not cited else 5
-    return Score(
-        score=score,
-        counts=f"{len(early)} of {len(evidence.sub_queries)} sub-queries went to the vault first; "
-        f"{counted(cited, 'claim')} from it",
-    )
+    score = 5
+    if len(early) < len(evidence.sub_queries):
+        score = 1
+    elif had_evidence and not cited:
+        score = 2
+    first = f"{len(early)} of {len(evidence.sub_queries)} sub-queries went to the vault first"
+    return Score(score=score, counts=f"{first}; {counted(cited, 'claim')} from it")
 
 
-def _contradictions(run: RunContext, evidence: Evidence, report: Report) -> Score:
-    conflicts = report.draft.conflicts
-    weighed = sum(len(conflict.claims) > 1 and bool(conflict.note) for conflict in conflicts)
-    return _by_share(weighed, len(conflicts), "conflicts shown with both sides and weighed")
+def _contradictions(draft: Draft) -> Score:
+    weighed = sum(len(conflict.claims) > 1 and bool(conflict.note) for conflict in draft.conflicts)
+    return _by_share(weighed, len(draft.conflicts), "conflicts shown with both sides and weighed")
 
 
-def _confabulation(run: RunContext, evidence: Evidence, report: Report) -> Score:
-    claims = report.draft.claims
-    sound = sum(bool(c.reasoning) if c.source_class == "INFERRED" else c.check == "supported" for c in claims)
-    return _by_share(sound, len(claims), "claims supported, or inferred with their reasoning")
+def _confabulation(draft: Draft) -> Score:
+    def is_sound(claim: Claim) -> bool:
+        return bool(claim.reasoning) if claim.source_class == "INFERRED" else claim.check == "supported"
+
+    sound = sum(map(is_sound, draft.claims))
+    return _by_share(sound, len(draft.claims), "claims supported, or inferred with their reasoning")
 
 
-def _structure(run: RunContext, evidence: Evidence, report: Report) -> Score:
+def _structure(report: Report) -> Score:
     draft = report.draft
     placed = {*draft.summary, *draft.synthesis, *(name for section in draft.sections for name in section.claims)}
     lost = sum(claim.id not in placed for claim in draft.claims)
-    has_summary = bool(draft.summary) or not report.answered
-    score = 1 if not has_summary else 3 if lost else 5
-    return Score(score=score, counts=f"{'a' if has_summary else 'no'} summary; {counted(lost, 'claim')} in no section")
+    if report.answered and not draft.summary:
+        return Score(score=1, counts=f"no summary; {counted(lost, 'claim')} in no section")
+    return Score(score=3 if lost else 5, counts=f"a summary; {counted(lost, 'claim')} in no section")
 
 
-def _scope(run: RunContext, evidence: Evidence, report: Report) -> Score:
-    """A passage is quoted for being near the best one, so this asks something else: does it answer by itself?"""
-    claims = report.draft.findings
+def _scope(draft: Draft) -> Score:
+    """Score the share of statements that answer by themselves. A passage may be quoted just for lying near one."""
+    claims = draft.findings
     relevant = sum(claim.relevance >= RELEVANT for claim in claims)
     score = 1 + 4 * relevant // len(claims) if claims else 5
     return Score(score=score, counts=f"{relevant} of {len(claims)} statements relevant in their own right")
 
 
-def _calibration(run: RunContext, evidence: Evidence, report: Report) -> Score:
-    levels = [claim.confidence for claim in report.draft.findings]
-    thin = [sub for sub in evidence.sub_queries if len(evidence.claims_on(sub, report.draft)) == 1]
-    flagged = any(caveat.kind == "thin" for caveat in report.caveats)
-    state = "flagged" if flagged else f"for {counted(len(thin), 'sub-query', 'sub-queries')}"
+def _calibration(evidence: Evidence, draft: Draft, is_flagged_thin: bool) -> Score:
+    levels = [claim.confidence for claim in draft.findings]
     tally = ", ".join(f"{levels.count(level)} {level}" for level in ("HIGH", "MEDIUM", "LOW"))
-    return Score(
-        score=5 if flagged or not thin else 3,
-        counts=f"confidence {tally}; thin evidence {state}",
-    )
+    thin = [sub for sub in evidence.sub_queries if len(evidence.claims_on(sub, draft)) == 1]
+    state = "flagged" if is_flagged_thin else f"for {counted(len(thin), 'sub-query', 'sub-queries')}"
+    return Score(score=5 if is_flagged_thin or not thin else 3, counts=f"confidence {tally}; thin evidence {state}")
 
 
-def _actionability(run: RunContext, evidence: Evidence, report: Report) -> Score:
+def _actionability(evidence: Evidence, report: Report) -> Score:
     if not report.answered:
         return Score(score=2, counts="there is no answer to act on")
-    asked = {sub.id for sub in evidence.plan.sub_queries if sub.origin == "question"}
+    asked = evidence.asked
     opening = Draft(claims=report.draft.cited_text_of(report.draft.summary))
-    met = {sub for sub in asked if evidence.claims_on(sub, opening)}
-    score = 5 if met == asked else 4 if 2 * len(met) > len(asked) else 3 if met else 2
-    score = score if report.outcome == "answered" else min(score, 3)
+    met = [sub for sub in asked if evidence.claims_on(sub.id, opening)]
+    if len(met) == len(asked):
+        score = 5
+    elif 2 * len(met) > len(asked):
+        score = 4
+    else:
+        score = 3 if met else 2
+    if report.outcome != "answered":
+        score = min(score, 3)
     return Score(score=score, counts=f"the summary answers {len(met)} of {counted(len(asked), 'part')} of the question")
 
 
-_CRITERIA: dict[str, Callable[[RunContext, Evidence, Report], Score]] = {
-    "Coverage Completeness": _coverage,
-    "Source Provenance Integrity": _provenance,
-    "Vault-First Adherence": _vault_first,
-    "Contradiction Handling": _contradictions,
-    "Anti-Confabulation Compliance": _confabulation,
-    "Structural Fidelity": _structure,
-    "Scope Discipline": _scope,
-    "Epistemic Calibration": _calibration,
-    "Actionability for Caller": _actionability,
+def opens_with_answer(evidence: Evidence, draft: Draft) -> bool:
+    return any(claim.id in draft.summary[:1] and _is_answer(evidence, claim) for claim in draft.claims)
+
+
+def lead_with_answer(evidence: Evidence, draft: Draft) -> Draft:
+    """Open the summary with the best statement on the question's own parts."""
+    answers = [claim for claim in draft.findings if _is_answer(evidence, claim) and not claim.subject]
+    if not answers or opens_with_answer(evidence, draft):
+        return draft
+    lead = max(answers, key=lambda claim: claim.relevance)
+    moved = Correction.of(lead, "moved", "the summary has to open with the answer")
+    summary = list(dict.fromkeys([lead.id, *draft.summary]))
+    return draft.replace(summary=summary, corrections=[*draft.corrections, moved])
+
+
+def _is_answer(evidence: Evidence, claim: Claim) -> bool:
+    """Return whether the claim serves something that the user asked, rather than only a theme."""
+    alone = Draft(claims=[claim])
+    return claim.source_class == "INFERRED" or any(evidence.claims_on(sub.id, alone) for sub in evidence.asked)
+
+
+def drop_untraceable(evidence: Evidence, draft: Draft) -> Draft:
+    known, dropped = evidence.sources.keys(), {}
+    for claim in draft.findings:
+        cited = {quote.source for quote in claim.citations}
+        if not cited or not cited <= known:
+            dropped[claim.id] = Correction.of(claim, "dropped", "it cites no source that this run read")
+    return draft.without(dropped)
+
+
+_REPAIRS: dict[str, Callable[[Evidence, Draft], Draft]] = {
+    "Source Provenance Integrity": drop_untraceable,
+    "Structural Fidelity": lead_with_answer,
+    "Actionability for Caller": lead_with_answer,
 }

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import product
 
-from drp._pipeline.context import RunContext
+from drp._pipeline.context import Audience, RunContext
 from drp._pipeline.searching import unknown_to_all
-from drp._pipeline.verbs import Audience, Verbs, audience_of
+from drp._pipeline.verbs import Verbs, audience_of
 from drp._records import (
     Claim,
     Consultation,
@@ -15,87 +16,88 @@ from drp._records import (
     Draft,
     Finding,
     Gap,
+    ParsedQuestion,
     Plan,
     Query,
-    Question,
     Source,
     SubQuery,
 )
+from drp._sequences import round_robin
 from drp._text.language import is_english
-from drp._text.questions import asks_about_oneself
 from drp._text.urls import doi_in
-from drp._text.words import subject_terms, term_set, uses_cue
+from drp._text.words import subject_terms, term_set, uses_cue, word_count
 from drp._verify.checking import Checker
 from drp._verify.gate import Gate
 from drp._verify.relevance import CLEAR_ANSWER
 
+EVIDENCE_BUDGET = 4  # times the words that the report may have
+_LEAST_WORDS = 1000  # a short report still needs a choice of evidence
 _NAMED_SHARE = 0.35  # of the question's terms
 
 
 def _covers(finding: Finding, dimension: Dimension) -> bool:
     if finding.covers is not None:
         return dimension.name in finding.covers
-    return not dimension.cues or uses_cue(
-        f"{finding.source.title}. {finding.quote.heading}. {finding.quote.text}", dimension.cues
-    )
+    text = f"{finding.source.title}. {finding.quote.heading}. {finding.quote.text}"
+    return not dimension.cues or uses_cue(text, dimension.cues)
 
 
 class Evidence:
-    def __init__(self, run: RunContext, question: Question, plan: Plan) -> None:
+    """The findings for each sub-query. Layers 3 to 5 add to them, and the later ones write from them."""
+
+    def __init__(self, run: RunContext, question: ParsedQuestion, plan: Plan, given_words: str) -> None:
+        """A draft may use the names in `given_words` without a source for them."""
         self.question, self.plan = question, plan
         self.sub_queries = {sub.id: sub for sub in plan.sub_queries}
+        self.first_sub_query = plan.sub_queries[0].id
+        self.asked = [sub for sub in plan.sub_queries if sub.origin == "question"]  # rather than themes of the vault
         self.follow_ups = dict.fromkeys(self.sub_queries, 0)  # rounds
-        self.tried: dict[tuple[str, str], list[Query]] = defaultdict(list)  # by sub-query and audience
+        self.tried: dict[tuple[str, Audience], list[Query]] = defaultdict(list)  # by sub-query and audience
         self.retracted: dict[str, Source] = {}  # by DOI, or else by title
         self.explored: set[Audience] = set()  # where a language model has chosen the evidence
-        self.verbs = Verbs(run, question, plan.sub_queries[0].id)
+        self.verbs = Verbs(run, question, self.first_sub_query)
         self.corrections: dict[str, str] = {}  # misspelt words of the question, and how they were read
         self._unknown: dict[str, list[str] | None] = dict.fromkeys(self.sub_queries)
-        self._run = run
+        self._run, self._given_words = run, given_words
         self._found: dict[str, dict[tuple[str, int], Finding]] = {sub: {} for sub in self.sub_queries}
 
-    def add(self, sub_query: str, condensed: Consultation) -> int:
-        """Merge a worker's findings. Returns how many are both new and relevant."""
+    def add(self, sub_query: str, found: Consultation) -> int:
+        """Merge the findings of a search, and return how many are both new and relevant."""
         before = len(self.relevant(sub_query))
-        self._unknown[sub_query] = unknown_to_all([self._unknown[sub_query], condensed.unknown_terms])
-        self.corrections |= condensed.corrections
-        self.retracted |= {paper.doi or paper.title: paper for paper in condensed.retracted}
-        for finding in condensed.findings:
+        self._unknown[sub_query] = unknown_to_all([self._unknown[sub_query], found.unknown_terms])
+        self.corrections |= found.corrections
+        self.add_retracted(found.retracted)
+        for finding in found.findings:
             known = self._found[sub_query].get(finding.place)
             if not known or (finding.is_evidence, finding.rank) > (known.is_evidence, known.rank):
                 self._found[sub_query][finding.place] = finding
         return len(self.relevant(sub_query)) - before
 
-    def add_leads(self, condensed: Consultation) -> None:
-        """Take note of a language model's own search. What it found is evidence only once the model keeps it."""
-        first = next(iter(self.sub_queries))
-        self.add(first, condensed.replace(findings=[], corrections={}))
+    def add_retracted(self, papers: Sequence[Source]) -> None:
+        self.retracted |= {paper.doi or paper.title: paper for paper in papers}
 
     def choose(self, audience: Audience, chosen: Sequence[Finding]) -> None:
         """Put a writer's choice of evidence in the place of the local ranking's."""
         self.explored.add(audience)
-        for found in self._found.values():
-            found |= {
-                place: each.replace(is_evidence=False) for place, each in found.items() if audience_of(each) == audience
-            }
+        for findings in self._found.values():
+            for place, finding in findings.items():
+                if audience_of(finding) == audience:
+                    findings[place] = finding.replace(is_evidence=False)
         for finding in chosen:
             relevance = max(finding.relevance, CLEAR_ANSWER)
             self._found[finding.sub_query][finding.place] = finding.replace(is_evidence=True, relevance=relevance)
 
     @cached_property
     def gate(self) -> Gate:
-        # A model's sub-queries could bring any name, and so may not vouch for one.
-        labels = [] if self._run.editor else [sub.text for sub in self.plan.sub_queries]
-        asked = "\n".join([self.question.in_full, *labels])
-        return Gate(Checker(self._run.models), self.sources, self._run.document, asked)
+        return Gate(Checker(self._run.models), self.sources, self._run.document, self._given_words)
 
     def leads(self, sub_query: str) -> list[Finding]:
-        """Every finding, the weak ones too, best first."""
+        """Return every finding, the weak ones too, best first."""
         standing = [finding for finding in self._found[sub_query].values() if not self.is_retracted(finding.source)]
         return sorted(standing, key=lambda finding: (-finding.rank, finding.place))
 
     def is_retracted(self, source: Source) -> bool:
-        """One service may know of a retraction that another, or a clipping in the vault, does not."""
+        """Return whether any service has reported it retracted. Another, or a clipping in the vault, may not know."""
         return (source.doi or doi_in(source.url) or source.title) in self.retracted
 
     def relevant(self, sub_query: str) -> list[Finding]:
@@ -103,15 +105,26 @@ class Evidence:
         relevant = [finding for finding in self.leads(sub_query) if finding.is_evidence]
         return [finding for finding in relevant if finding.source.extent != "snippet"] or relevant  # a last resort
 
+    def for_writer(self, max_words: int) -> list[Finding]:
+        """Return the best findings of each sub-query in turn, as many as a writer can use."""
+        words_left = EVIDENCE_BUDGET * max(max_words, _LEAST_WORDS)
+        kept = []
+        for finding in round_robin(map(self.relevant, self.sub_queries)):
+            words_left -= word_count(finding.quote.text)
+            if words_left < 0:
+                break
+            kept.append(finding)
+        return kept
+
     def claims_on(self, sub_query: str, draft: Draft) -> list[Claim]:
         """Return the claims that serve a sub-query, in whichever section they are printed."""
         own = [finding.quote for finding in self.relevant(sub_query)]
-        return [
-            claim
-            for claim in draft.findings
-            if claim.sub_query == sub_query
-            or any(a.source == b.source and a.start < b.end and b.start < a.end for a in claim.citations for b in own)
-        ]
+
+        def quotes_own(claim: Claim) -> bool:
+            pairs = product(claim.citations, own)
+            return any(a.source == b.source and a.start < b.end and b.start < a.end for a, b in pairs)
+
+        return [claim for claim in draft.findings if claim.sub_query == sub_query or quotes_own(claim)]
 
     def unknown_terms(self, sub_query: str) -> list[str]:
         """Return those of the user's words in a sub-query that no source holds."""
@@ -120,8 +133,12 @@ class Evidence:
 
     @property
     def sources(self) -> dict[str, Source]:
-        handed_out = [each for each in self.verbs.passages.values() if not self.is_retracted(each.source)]
-        return {f.source.id: f.source for f in [*handed_out, *(f for sub in self.sub_queries for f in self.leads(sub))]}
+        """The sources that a draft may cite, by id."""
+        handed_out = [passage for passage in self.verbs.passages.values() if not self.is_retracted(passage.source)]
+        return {finding.source.id: finding.source for finding in [*handed_out, *self._all_leads()]}
+
+    def _all_leads(self) -> list[Finding]:
+        return [finding for sub in self.sub_queries for finding in self.leads(sub)]
 
     def came_from_outside(self, source: str) -> bool:
         found = (finding for findings in self._found.values() for finding in findings.values())
@@ -130,16 +147,18 @@ class Evidence:
     @property
     def answered(self) -> bool:
         """Whether the question has evidence: as a whole, for a thing that it compares, or beyond doubt for a part."""
-        found = {sub.id: self.relevant(sub.id) for sub in self.plan.sub_queries if sub.origin == "question"}
-        chosen = [finding for findings in found.values() for finding in findings if finding.covers is not None]
+        chosen = [finding for sub in self.asked for finding in self.relevant(sub.id) if finding.covers is not None]
         if chosen and not self._speak_of_question(chosen):
             return False
         has_whole = any(sub.kind == "question" for sub in self.plan.sub_queries)
-        least = {sub: CLEAR_ANSWER if has_whole and self.sub_queries[sub].kind == "part" else 0.0 for sub in found}
-        return any(finding.relevance >= least[sub] for sub, findings in found.items() for finding in findings)
+        for sub in self.asked:
+            least = CLEAR_ANSWER if has_whole and sub.kind == "part" else 0.0
+            if any(finding.relevance >= least for finding in self.relevant(sub.id)):
+                return True
+        return False
 
     def _speak_of_question(self, findings: list[Finding]) -> bool:
-        """The sub-queries that a language model wrote may have drifted, and its choice of evidence with them."""
+        """Return whether a model's choice of evidence names the question's subject. Its sub-queries may drift."""
         question = self.question.in_full
         if not (is_english(question) and any(is_english(finding.text) for finding in findings)):
             return True  # two languages share no words
@@ -148,6 +167,7 @@ class Evidence:
         return len(subject_terms(question) & named) >= _NAMED_SHARE * len(subject_terms(question))
 
     def gap_map(self) -> list[Gap]:
+        """Return how far each sub-query is covered."""
         answered = self.answered
         return [self._gap(sub, self.relevant(sub.id) if answered else []) for sub in self.plan.sub_queries]
 
@@ -155,13 +175,16 @@ class Evidence:
         missing = [d.name for d in sub.dimensions if not any(_covers(finding, d) for finding in findings)]
         sources = [finding.source for finding in findings]
         clusters = self._run.clusters(sources).count(source.id for source in sources)
-        is_about_world = not self._run.is_vault_only and sub.origin != "vault"
-        is_about_world = is_about_world and not asks_about_oneself(self.question.in_full)
-        has_only_notes = all(source.own or source.is_hearsay for source in sources)
-        is_met = not missing and clusters >= sub.sources_needed and not (is_about_world and has_only_notes)
-        is_clear = sub.origin == "vault" or any(finding.relevance >= CLEAR_ANSWER for finding in findings)
-        is_met = is_met and is_clear
-        coverage: Coverage = "UNCOVERED" if not findings else "COMPLETE" if is_met else "PARTIAL"
+        is_theme = sub.origin == "vault"
+        is_clear = is_theme or any(finding.relevance >= CLEAR_ANSWER for finding in findings)
+        # On a question about the world, the user's own notes are not enough while other sources can be asked.
+        is_about_world = not (self._run.sources.is_vault_only or is_theme or self.question.is_about_oneself)
+        needs_outside_source = is_about_world and all(source.own or source.is_hearsay for source in sources)
+        coverage: Coverage = "COMPLETE"
+        if not findings:
+            coverage = "UNCOVERED"
+        elif missing or clusters < sub.sources_needed or needs_outside_source or not is_clear:
+            coverage = "PARTIAL"
         return Gap(
             sub_query=sub.id,
             coverage=coverage,
@@ -170,11 +193,10 @@ class Evidence:
             follow_ups=self.follow_ups[sub.id],
         )
 
-    def publish(self) -> list[Gap]:
-        """The gap map, stored and announced."""
-        gaps = self.gap_map()
-        self._run.keep("gap_map", gaps)
-        self._run.keep("evidence", [finding for sub in self.sub_queries for finding in self.leads(sub)])
+    def save_gap_map(self) -> list[Gap]:
+        """Store and announce the gap map, with the findings behind it, and return it."""
+        gaps = self._run.state.gap_map = self.gap_map()
+        self._run.state.evidence = self._all_leads()
         line = ", ".join(f"{gap.sub_query} {gap.coverage}" for gap in gaps)
         self._run.log.emit("coverage", f"Coverage: {line}", coverage={g.sub_query: g.coverage for g in gaps})
         return gaps

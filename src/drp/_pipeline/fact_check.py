@@ -4,8 +4,7 @@ from drp._documents.passages import excerpt_of, text_of
 from drp._errors import ModelUnavailableError
 from drp._pipeline.context import RunContext
 from drp._pipeline.evidence import Evidence
-from drp._pipeline.fan_out import in_parallel
-from drp._pipeline.searching import consult
+from drp._pipeline.searching import consult, in_parallel
 from drp._records import Caveat, Claim, Conflict, Consultation, Draft, Finding, Query, SubQuery
 from drp._text.phrases import noun_phrases
 from drp._text.words import counted, overlap, shortened, term_set
@@ -18,50 +17,57 @@ from drp._verify.relevance import RELEVANT
 _KEY_FINDINGS = 5
 _CANDIDATES = 8
 _SAME_POINT = 0.2  # overlap of terms
-_SURE = 0.9
+_SURE = 0.9  # probability of a contradiction, read in both directions
 _AGAINST = "criticism evidence against"
 
 
-def with_counter_evidence(run: RunContext, evidence: Evidence, draft: Draft) -> Draft:
-    """What speaks against a finding joins it as the other side of a conflict, in its source's own words."""
+def with_counter_evidence(run: RunContext, evidence: Evidence, draft: Draft) -> tuple[Draft, list[Caveat]]:
+    """Return the draft with what speaks against a key finding as the other side of a conflict, in its own words."""
     claims = {claim.id: claim for claim in draft.findings}
     leading = dict.fromkeys([*draft.summary, *(name for section in draft.sections for name in section.takeaway)])
     key = [claims[name] for name in leading if name in claims][:_KEY_FINDINGS]
-    results = in_parallel(run, lambda claim: _search(run, evidence, claim), key)
+    searches = in_parallel(run, lambda claim: _search(run, evidence, claim), key)
     checked = opposed = 0
-    for claim, brought in zip(key, results, strict=True):
-        evidence.retracted |= {p.doi or p.title: p for condensed in brought for p in condensed.retracted}
+    for claim, results in zip(key, searches, strict=True):
+        evidence.add_retracted([paper for result in results for paper in result.retracted])
+        found = [finding for result in results for finding in result.findings]
         try:
-            rival = _rival(run, claim, [f for c in brought for f in c.findings if not evidence.is_retracted(f.source)])
+            rival = _rival(run, claim, [finding for finding in found if not evidence.is_retracted(finding.source)])
         except ModelUnavailableError:
             continue
-        checked += any(not condensed.failed for condensed in brought)
+        if any(not result.failed for result in results):
+            checked += 1
         if rival:
+            opposed += 1
             evidence.add(rival.sub_query, Consultation(findings=[rival]))
-            draft, opposed = _with_rival(run, evidence, draft, claim, rival), opposed + 1
+            draft = _with_rival(run, evidence, draft, claim, rival)
     text = f"Counter-evidence was sought for {checked} of {counted(len(key), 'key finding')}, and found for {opposed}."
-    run.caveats.append(Caveat(kind="scope", text=text))
-    return draft
+    caveats = [Caveat(kind="scope", text=text)]
+    if reason := run.models.missing.get("conflict_model"):
+        caveats.append(Caveat(kind="limit", text=f"Counter-evidence could not be judged: {reason}."))
+    return draft, caveats
 
 
 def _search(run: RunContext, evidence: Evidence, claim: Claim) -> list[Consultation]:
-    """An outside query is made from an outside source's words, or else from the plan's. Never from the claim's,
-    whose writer saw the vault."""
+    """Search the vault and the outside sources for what speaks against a claim.
+
+    An outside query is made from an outside source's words, or else from the plan's. It is never made from the
+    claim's, whose writer saw the vault.
+    """
     sub, quote = evidence.sub_queries[claim.sub_query or ""], claim.citations[0]
-    sub = sub if sub.origin != "vault" else SubQuery(id=sub.id, text=evidence.question.in_full)
+    if sub.origin == "vault":
+        sub = SubQuery(id=sub.id, text=evidence.question.in_full)
     said = claim.gist if claim.excerpt else quote.text
     is_public = run.request.share_vault or evidence.came_from_outside(quote.source)
     public = " ".join(noun_phrases(said)[:5]) if is_public else ""
-    asks = {
-        "vault": Query(text=said),
-        "outside": Query(text=f"{shortened(public, 120) or sub.wording} {_AGAINST}"),
-    }
-    point = SubQuery(id=sub.id, text=said, source_hints=sub.source_hints)  # only the local reasoner sees it
-    question = evidence.question
-    return [consult(run, question, point, names, asks[to]) for to, names in run.audiences(again=True).items()]
+    queries = {"vault": Query(text=said), "outside": Query(text=f"{shortened(public, 120) or sub.wording} {_AGAINST}")}
+    point = SubQuery(id=sub.id, text=said, source_hints=sub.source_hints)  # only the extractive reasoner sees it
+    places = run.sources.for_further_queries
+    return [consult(run, evidence.question, point, names, queries[audience]) for audience, names in places.items()]
 
 
 def _rival(run: RunContext, claim: Claim, found: list[Finding]) -> Finding | None:
+    """Return the best finding from another source that contradicts the claim."""
     own = {quote.source for quote in claim.citations}
     near = [
         finding
@@ -80,13 +86,16 @@ def _rival(run: RunContext, claim: Claim, found: list[Finding]) -> Finding | Non
 
 
 def _with_rival(run: RunContext, evidence: Evidence, draft: Draft, claim: Claim, rival: Finding) -> Draft:
+    """Return the draft with the rival's key sentence quoted, and in conflict with the claim."""
     document = run.document(rival.source)
     sentences = document.between(rival.key_sentences[0], rival.quote.end)[:1]
     quote = document.quote(rival.source.id, sentences)
-    quoting = (
-        c for c in draft.findings for q in c.citations if q.source == quote.source and q.start <= quote.start < q.end
-    )
-    if not (other := next(quoting, None)):
+
+    def is_quoted_in(claim: Claim) -> bool:
+        return any(own.source == quote.source and own.start <= quote.start < own.end for own in claim.citations)
+
+    other = next(filter(is_quoted_in, draft.findings), None)
+    if not other:
         excerpt = excerpt_of(document, sentences)
         added = Claim(
             id=f"against-{claim.id}",
@@ -102,8 +111,8 @@ def _with_rival(run: RunContext, evidence: Evidence, draft: Draft, claim: Claim,
             return draft
         other = admitted[0]
         sections = [
-            s.replace(paragraphs=[*s.paragraphs, *([[other.id]] if s.sub_query == other.sub_query else [])])
-            for s in draft.sections
+            each.replace(paragraphs=[*each.paragraphs, [other.id]]) if each.sub_query == other.sub_query else each
+            for each in draft.sections
         ]
         draft = draft.replace(claims=[*draft.claims, other], sections=sections)
     is_known = any(other.id in conflict.claims for conflict in draft.conflicts)

@@ -1,16 +1,28 @@
-"""Layer 1: is the question clear enough, and if not, who can be asked?"""
+"""Layer 1: read the question, and ask the user about a vague one."""
 
 import datetime
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from drp._pipeline.context import Parked, RunContext
-from drp._pipeline.selection import keep_home, with_selection
-from drp._records import Clarification, Question
+from drp._pipeline.context import Parked, RunContext, User
+from drp._pipeline.researcher import Researcher
+from drp._pipeline.selection import with_selection
+from drp._records import Clarification, ParsedQuestion, Question, Request
+from drp._text.dates import asks_about_now
 from drp._text.filters import without_filters
-from drp._text.language import language_of
+from drp._text.language import ENGLISH, language_of
 from drp._text.lexicon import PLAIN_WORDS
-from drp._text.questions import points_back, proposition, subject_words
+from drp._text.questions import (
+    asks_about_oneself,
+    clauses,
+    compared,
+    may_be_open,
+    points_back,
+    proposition,
+    question_parts,
+    subject_words,
+)
 from drp._text.words import flat, subject_terms
 
 _MOST_QUESTIONS = 3
@@ -27,45 +39,64 @@ _SINCE = re.compile(rf"\bsince {_YEAR}\b", re.IGNORECASE)
 _ABOUT_WRITINGS = re.compile(r"\b(?:publish|writ|wrote|papers?|notes?|articles?|research|studies|literature)", re.I)
 
 
-def take_in(run: RunContext) -> Question:
-    if run.request.kind == "refresh":
-        question = Question.model_validate(run.store.get(run.id, "question"))
-    else:
-        question = _understood(run)
-    keep_home(run, question)
-    return question
-
-
-def was_told_to_go(run: RunContext) -> bool:
-    """Return whether "just go" was one of the user's answers."""
-    return any(_JUST_GO.fullmatch(answer) for answer in run.store.get(run.id, "answers") or [])
-
-
-def _understood(run: RunContext) -> Question:
+def take_in(run: RunContext, researcher: Researcher, user: User) -> ParsedQuestion:
+    """Return the question as it will be researched: with its time window, its part of the vault, and any answers."""
     asked = without_filters(run.request.question) if run.request.filters else run.request.question
-    asked = _JUST_GO.sub("", asked).rstrip(" ,;-–—") or run.request.question
-    question = with_selection(run, _standing_alone(run, _with_window(run, Question(text=asked))))
-    open_points = [] if question.is_listing else _open_points(run, f"{question.follows} {question.text}".strip())
+    question = Question(text=_JUST_GO.sub("", asked).rstrip(" ,;-–—") or run.request.question)
+    question = _with_window(question, run.request, run.date)
+    if earlier := run.state.follows:
+        question = _as_follow_up(question, earlier, researcher.always_reads_earlier_question)
+    question = with_selection(run, question)
+
+    doubts = [] if question.is_listing else researcher.clarify(run, f"{question.follows} {question.text}".strip())
+    doubts = doubts[:_MOST_QUESTIONS]
     # A run that an earlier version parked has its answers, whether or not this version would have asked.
-    if (open_points := open_points[:_MOST_QUESTIONS]) or run.store.get(run.id, "answers"):
-        answers = _answers(run, question, [point.question for point in open_points])
-        question = _clarified(question, open_points, answers)
+    if doubts or run.state.answers:
+        question = _with_answers(question, doubts, _ask_user(run, user, question, doubts))
+
     for assumption in question.assumptions:
         run.log.emit("assumption", f"Assuming: {assumption}")
-    run.keep("question", question)
-    return question
+    run.state.question = question
+    return parse_question(question)
 
 
-def _open_points(run: RunContext, text: str) -> list[Clarification]:
-    return run.reason(run.reasoner, "clarify", text, text, list[Clarification], lambda: run.reasoner.clarify(text))
+def parse_question(question: Question) -> ParsedQuestion:
+    """Read the question's wording, once for all the later layers."""
+    text = question.text
+    language = language_of(text)
+    return ParsedQuestion(
+        **dict(question),
+        language=language,
+        parts=question_parts(text, language),
+        sides=compared(text) if language == ENGLISH and not clauses(text) else [],
+        proposition=proposition(text),
+        is_open=may_be_open(text),
+        is_chain=bool(clauses(question.in_full)),
+        is_about_oneself=asks_about_oneself(question.in_full),
+        is_about_now=asks_about_now(question.in_full),
+    )
 
 
-def _standing_alone(run: RunContext, question: Question) -> Question:
-    """A follow-up may lean on the question before it. A language model is told that one in any case."""
-    if not (earlier := run.store.get(run.id, "follows")):
-        return question
+def with_sources_for(run: RunContext, question: Question) -> RunContext:
+    """Return the context without the sources that cannot keep to the selection, or must not learn a note's name."""
+    sources = run.sources
+    names_note = any(filter_.names_note for filter_ in run.request.filters)
+    if "vault" in sources.by_name and (names_note or question.is_listing):
+        sources = replace(sources, by_name={"vault": sources.by_name["vault"]})
+    if question.selection:
+        sources = replace(sources, stored=None)
+    return replace(run, sources=sources)
+
+
+def was_told_to_go(answers: Sequence[str] | None) -> bool:
+    """Return whether "just go" was one of the user's answers."""
+    return any(_JUST_GO.fullmatch(answer) for answer in answers or [])
+
+
+def _as_follow_up(question: Question, earlier: str, always_names_it: bool) -> Question:
+    """Return the question tied to the one before, if it cannot be understood without."""
     leans = _leans_on(question.text, earlier)
-    assumed = [f"The question follows up on “{earlier}”"] if leans or run.editor else []
+    assumed = [f"The question follows up on “{earlier}”"] if leans or always_names_it else []
     return question.replace(follows=earlier if leans else "", assumptions=[*question.assumptions, *assumed])
 
 
@@ -79,27 +110,29 @@ def _leans_on(question: str, earlier: str) -> bool:
     return points_back(proposition(question) or question) and not repeats_subject
 
 
-def _answers(run: RunContext, question: Question, questions: list[str]) -> Sequence[str]:
-    request = run.request
-    if (given := run.store.get(run.id, "answers")) is not None:
-        return list(given)
+def _ask_user(run: RunContext, user: User, question: Question, doubts: list[Clarification]) -> list[str]:
+    """Return the user's answers, or none where nobody is to be asked. Raises Parked if they answer later."""
+    request, questions = run.request, [doubt.question for doubt in doubts]
+    if (given := run.state.answers) is not None:
+        return given
     if request.caller == "tmf" or request.yes or _JUST_GO.search(request.question):
         return []
-    if run.parks:
-        run.keep("question", question.replace(clarity="VAGUE", status="BLOCKED_ON_USER"))
+    if user.answers_later:
+        run.state.question = question.replace(clarity="VAGUE", status="BLOCKED_ON_USER")
         raise Parked("answers", questions=questions)
-    reply = run.ask_user(questions) if run.ask_user else None
+    reply = user.ask(questions) if user.ask else None
     answers = [reply] if isinstance(reply, str) else list(reply or [])
-    run.keep("answers", answers)
+    run.state.answers = answers
     return answers
 
 
-def _clarified(question: Question, points: list[Clarification], replies: Sequence[str]) -> Question:
+def _with_answers(question: Question, doubts: list[Clarification], replies: Sequence[str]) -> Question:
+    """Return the question with the answers that say something, and an assumption for each doubt that is left."""
     answers = [flat(_JUST_GO.sub("", reply)) for reply in replies]
     answers = ["" if _NO_ANSWER.fullmatch(answer) else answer for answer in answers]
     # One answer to several questions is taken to speak to them all.
-    answered = [bool(answers[0])] * len(points) if len(answers) == 1 else [*map(bool, answers), *[False] * len(points)]
-    assumed = [point.assumption for point, done in zip(points, answered, strict=False) if not done]
+    answer_to = dict(enumerate(answers * len(doubts) if len(answers) == 1 else answers))
+    assumed = [doubt.assumption for number, doubt in enumerate(doubts) if not answer_to.get(number)]
     return question.replace(
         clarity="VAGUE",
         status="COMPLETED" if any(answers) else "SKIPPED",
@@ -108,17 +141,20 @@ def _clarified(question: Question, points: list[Clarification], replies: Sequenc
     )
 
 
-def _with_window(run: RunContext, question: Question) -> Question:
-    if run.request.since or run.request.until:
-        return question.replace(since=run.request.since, until=run.request.until)
-    if not (match := _RANGE.search(question.text) or _SINCE.search(question.text)):
+def _with_window(question: Question, request: Request, today: datetime.date) -> Question:
+    """Return the question with the time window that the flags give, or else the years that it names."""
+    if request.since or request.until:
+        return question.replace(since=request.since, until=request.until)
+    match = _RANGE.search(question.text) or _SINCE.search(question.text)
+    if not match:
         return question
     first, *last = sorted(int(year) for year in match.groups() if year)
-    if first > run.date.year:
+    if first > today.year:
         return question  # a forecast: every source is older
     # A source written after a period can describe it, unless the question is about what was written then.
-    ends = last and _ABOUT_WRITINGS.search(question.text)
-    until = datetime.date(last[0], 12, 31) if ends else None
-    span = f"{first} to {last[0]}" if ends else f"{first} or later"
+    if last and _ABOUT_WRITINGS.search(question.text):
+        until, span = datetime.date(last[0], 12, 31), f"{first} to {last[0]}"
+    else:
+        until, span = None, f"{first} or later"
     assumption = f"“{match[0]}” is read as a time window: dated sources have to be from {span}."
     return question.replace(since=datetime.date(first, 1, 1), until=until, assumptions=[assumption])

@@ -1,16 +1,16 @@
-"""Layer 2: the plan, its checkpoint and its review."""
+"""Layer 2: the plan, its checkpoint, and its review by the user."""
 
 from collections.abc import Sequence
 from typing import get_args
 
 from drp._errors import UsageError
-from drp._pipeline.context import Parked, RunContext
+from drp._pipeline.context import Parked, RunContext, Sources, User, checkpoint
 from drp._pipeline.intake import was_told_to_go
+from drp._pipeline.researcher import Researcher
 from drp._pipeline.searching import consult
-from drp._records import Plan, Question, SourceName, SubQuery, Survey
+from drp._records import Caveat, ParsedQuestion, Plan, Question, SourceName, SubQuery, Survey
 from drp._settings import ScholarName
 from drp._text.lexicon import PLAIN_WORDS
-from drp._text.questions import clauses, may_be_open
 from drp._text.sentences import sentence_spans
 from drp._text.words import flat, subject_terms, term_set
 
@@ -18,29 +18,30 @@ MOST_SUB_QUERIES = 7
 _COVERED_SHARE = 0.5  # of the question's terms; the rest may be attribution
 
 
-def make_plan(run: RunContext, question: Question) -> Plan:
-    if run.request.kind == "refresh" and not run.store.get(run.id, "edited_plan"):
-        plan = _completed(run, Plan.model_validate(run.store.get(run.id, "proposed_plan")))
-    elif edit := run.store.get(run.id, "edited_plan"):
-        plan = _adopt(run, question, Plan.model_validate(edit))
-    elif run.store.get(run.id, "approved"):  # perhaps as an earlier version proposed it
-        plan = Plan.model_validate(run.store.get(run.id, "proposed_plan"))
-    elif question.is_listing:
-        plan = _completed(run, Plan(sub_queries=[SubQuery(text=question.text)], reasons=["1 sub-query as typed"]))
-        run.keep("proposed_plan", plan)
+def make_plan(
+    run: RunContext, researcher: Researcher, user: User, question: ParsedQuestion
+) -> tuple[Plan, list[Caveat]]:
+    """Return the plan to follow, once the user has approved it if that is due."""
+    caveats: list[Caveat] = []
+    if edit := run.state.edited_plan:
+        plan = _adopt(run, question, edit)
+    elif run.state.approved and (proposed := run.state.proposed_plan):
+        plan = proposed  # perhaps as an earlier version proposed it
     else:
-        plan = _propose(run, question)
-    plan = _reviewed(run, question, plan)
-    run.log.emit(
-        "plan",
-        f"Planned {len(plan.sub_queries)} sub-queries",
-        sub_queries={s.id: s.text for s in plan.sub_queries},
-    )
-    return plan
+        plan, caveats = _propose(run, researcher, question)
+        plan = run.state.proposed_plan = _complete(run, plan)
+    return _review(run, user, question, plan), caveats
+
+
+def reuse_plan(run: RunContext, user: User, question: Question, earlier: Plan) -> Plan:
+    """Return an earlier run's plan, fitted to this run's sources, or the user's edit of it."""
+    edit = run.state.edited_plan
+    plan = _adopt(run, question, edit) if edit else _complete(run, earlier)
+    return _review(run, user, question, plan)
 
 
 def as_plan(edit: Plan | Sequence[str]) -> Plan:
-    """A user's edit as a plan, or a UsageError."""
+    """Return a user's edit as a plan. Raises UsageError if it cannot be one."""
     if not isinstance(edit, Plan):
         lines = edit.splitlines() if isinstance(edit, str) else edit
         edit = Plan(sub_queries=[SubQuery(text=text) for text in lines])
@@ -58,133 +59,123 @@ def as_plan(edit: Plan | Sequence[str]) -> Plan:
     return edit.replace(sub_queries=kept)
 
 
-def _propose(run: RunContext, question: Question) -> Plan:
-    survey = _survey(run, question)
-    plan = run.reason(
-        run.reasoner,
-        "plan",
-        question.text,
-        [question, survey.findings],
-        Plan,
-        lambda: run.reasoner.plan(question, survey),
-    )
-    strays, lacking = run.editor.review_plan(question, plan) if run.editor else ([], [])
-    lacking = [sub for sub in lacking if not _widens(question, sub)]
-    strays += [sub for sub in plan.sub_queries if _widens(question, sub)]
-    plan = run.checkpoint(
-        "the plan fits the question",
-        plan,
-        lambda p: _faults(question, p, strays, lacking),
-        lambda p: _repair(run, question, p, strays, lacking),
-    )
-    if run.reasoner is run.local and not run.is_vault_only and may_be_open(question.text):
-        # One page or clipping would otherwise end the search on a question that has many answers.
-        plan = plan.replace(
-            sub_queries=[sub.replace(sources_needed=2) if sub.is_whole else sub for sub in plan.sub_queries]
-        )
-    plan = _completed(run, plan)
-    run.keep("proposed_plan", plan)
-    return plan
+def _propose(run: RunContext, researcher: Researcher, question: ParsedQuestion) -> tuple[Plan, list[Caveat]]:
+    """Return the researcher's plan, repaired if it strays from the question or leaves part of it out."""
+    if question.is_listing:
+        return Plan(sub_queries=[SubQuery(text=question.text)], reasons=["1 sub-query as typed"]), []
+    survey = _survey(run, question) if researcher.wants_survey(run, question) else Survey()
+    plan = researcher.plan(run, question, survey)
+    strays, lacking = researcher.review_plan(question, plan)
+    strays += [sub for sub in plan.sub_queries if _shares_no_term(question, sub)]
+    lacking = [sub for sub in lacking if not _shares_no_term(question, sub)]
+
+    def faults(plan: Plan) -> list[str]:
+        subs = plan.sub_queries
+        found = [f"The sub-query “{sub.text}” goes beyond the question." for sub in strays if sub in subs]
+        if len(subs) > MOST_SUB_QUERIES:
+            found.append(f"The plan has more than {MOST_SUB_QUERIES} sub-queries.")
+        if not _covers(question, subs) or any(sub not in subs for sub in lacking):
+            found.append("The plan leaves out part of the question.")
+        return found
+
+    def repair(plan: Plan) -> Plan:
+        subs = [sub for sub in plan.sub_queries if sub not in strays] + lacking
+        if not _covers(question, subs[:MOST_SUB_QUERIES]):
+            subs.insert(0, run.extractive.sub_query(question.in_full, question))
+        return plan.replace(sub_queries=subs[:MOST_SUB_QUERIES])
+
+    plan, caveats = checkpoint(run.log, "the plan fits the question", plan, faults, repair)
+    return researcher.with_sources_needed(run, question, plan), caveats
 
 
-def _survey(run: RunContext, question: Question) -> Survey:
-    """A language model's sub-queries can leave the machine, so it sees the vault only when nothing else is asked.
-
-    The extractive planner takes only themes from it, and those stay home.
-    """
-    may_see_vault = run.reasoner is run.local or run.is_vault_only or run.request.share_vault
-    if run.reasoner is run.local and not may_be_open(question.text):
+def _survey(run: RunContext, question: ParsedQuestion) -> Survey:
+    """Return what the vault holds on the whole question. A follow-up or a chain of clauses is planned without."""
+    if run.sources.stored or "vault" not in run.sources.by_name or question.is_chain:
         return Survey()
-    if run.stored or "vault" not in run.sources or not may_see_vault or clauses(question.in_full):
-        return Survey()
-    whole = run.local.sub_query(question.in_full, question).replace(id="survey")
+    whole = run.extractive.sub_query(question.in_full, question).replace(id="survey")
     findings = consult(run, question, whole, ["vault"]).findings
-    return Survey(findings=findings, documents={f.source.digest: run.document(f.source) for f in findings})
+    documents = {finding.source.digest: run.document(finding.source) for finding in findings}
+    return Survey(findings=findings, documents=documents)
+
+
+def _shares_no_term(question: Question, sub: SubQuery) -> bool:
+    asked = term_set(question.in_full)
+    return bool(asked) and asked.isdisjoint(term_set(f"{sub.text} {sub.query}"))
+
+
+def _covers(question: Question, subs: Sequence[SubQuery]) -> bool:
+    """Return whether the sub-queries hold enough of the terms that are asked about."""
+    sentences = [question.text[start:end] for start, end in sentence_spans(question.text)]
+    asking = [sentence for sentence in sentences if sentence.endswith("?")] or sentences  # the rest set the scene
+    asked = subject_terms(" ".join([*asking, *question.answers])) - term_set(" ".join(PLAIN_WORDS))
+    planned = term_set(" ".join(f"{sub.text} {sub.query}" for sub in subs))
+    return bool(subs) and len(asked & planned) >= _COVERED_SHARE * len(asked)
 
 
 def _adopt(run: RunContext, question: Question, edit: Plan) -> Plan:
-    """The user's word stands: an edited plan is tested, but not repaired."""
-    proposed = Plan.model_validate(run.store.get(run.id, "proposed_plan"))
+    """Return the user's edit as a whole plan. It is not repaired, since the user's word stands."""
+    proposed = run.state.proposed_plan
+    assert proposed, "only a plan that was proposed can be edited"
     known = {sub.text: sub for sub in proposed.sub_queries}
+    subs = []
+    for sub in edit.sub_queries:
+        before = known.get(sub.text)
+        if before is None:  # any criterion that came with it was for other words
+            subs.append(run.extractive.sub_query(sub.text, question))
+        elif sub.dimensions or sub.sources_needed > 1:
+            subs.append(sub.replace(origin=before.origin))  # or a theme's words would leave the machine
+        else:
+            subs.append(before)
+    return _complete(run, proposed.replace(sub_queries=subs, reasons=["edited by the user"]))
 
-    def filled(sub: SubQuery) -> SubQuery:
-        if before := known.get(sub.text):  # a theme keeps its origin, or its words would leave the machine
-            return sub.replace(origin=before.origin) if sub.dimensions or sub.sources_needed > 1 else before
-        return run.reasoner.sub_query(sub.text, question)  # any criterion that came with it was for other words
 
-    subs = [filled(sub) for sub in edit.sub_queries]
-    plan = proposed.replace(sub_queries=subs, reasons=["edited by the user"])
-    return _completed(run, plan)
-
-
-def _completed(run: RunContext, plan: Plan) -> Plan:
-    numbered = [sub.replace(id=f"q{n}") for n, sub in enumerate(plan.sub_queries, 1)]
-    subs = [sub.replace(source_hints=_hints(run, sub)) for sub in numbered]
+def _complete(run: RunContext, plan: Plan) -> Plan:
+    """Return the plan with its sub-queries numbered, their sources chosen, and the criteria for stopping."""
+    subs, routes = [], {}
+    for number, sub in enumerate(plan.sub_queries, 1):
+        sub = sub.replace(id=f"q{number}")
+        sub = sub.replace(source_hints=_sources_for(sub, run.sources))
+        subs.append(sub)
+        if sub.origin != "vault" and (ais := run.sources.ais_for(sub)):
+            routes[sub.id] = ", ".join(ais)
     stopping = [
         "every sub-query meets its coverage criterion",
         "a round of follow-ups makes no progress",
         f"{run.request.depth_cap} rounds of follow-ups have run",
     ]
-    routes = {sub.id: ", ".join(ais) for sub in subs if (ais := run.route(sub)) and sub.origin != "vault"}
     return plan.replace(sub_queries=subs, stopping_criteria=stopping, ai_routes=routes)
 
 
-def _hints(run: RunContext, sub: SubQuery) -> list[str]:
-    """The vault first, then what the planner ranked, as far as the run has it; failing that, all that it has."""
+def _sources_for(sub: SubQuery, sources: Sources) -> list[str]:
+    """Return the vault, then what the planner ranked as far as the run has it; failing that, all that it has."""
     if sub.origin == "vault":  # its words are the notes' own
         return ["vault"]
-    off = {"vault", *(name for name in get_args(SourceName) if name not in run.sources)}
-    off |= set(get_args(ScholarName)) if "scholar" in off else set()
-    ranked = [hint for hint in sub.source_hints if hint not in off]
-    is_placed = "web" in ranked or "scholar" in ranked
-    rest = [name for name in run.sources if not is_placed or name not in ("web", "scholar")]
-    return list(dict.fromkeys([*(["vault"] if "vault" in run.sources else []), *ranked, *rest, *run.route(sub)]))
+    unavailable = {name for name in get_args(SourceName) if name not in sources.by_name}
+    if "scholar" in unavailable:
+        unavailable.update(get_args(ScholarName))
+    ranked = [hint for hint in sub.source_hints if hint not in unavailable]
+    rest: list[str] = list(sources.by_name)
+    if "web" in ranked or "scholar" in ranked:
+        rest = [name for name in rest if name not in ("web", "scholar")]
+    first = ["vault"] if "vault" in sources.by_name else []
+    return list(dict.fromkeys([*first, *ranked, *rest, *sources.ais_for(sub)]))
 
 
-def _reviewed(run: RunContext, question: Question, plan: Plan) -> Plan:
+def _review(run: RunContext, user: User, question: Question, plan: Plan) -> Plan:
+    """Show the plan to the user until it is approved, if a review is due. Raises Parked if they reply later."""
     request = run.request
     was_clarified = request.caller == "user" and question.status == "COMPLETED"
-    is_due = request.review_plan or (was_clarified and not request.yes and not was_told_to_go(run))
-    run.keep("plan", plan)
-    while is_due and not run.store.get(run.id, "approved"):
-        reply = run.review_plan(plan) if run.review_plan else False
+    is_due = request.review_plan or (was_clarified and not request.yes and not was_told_to_go(run.state.answers))
+    run.state.plan = plan
+    while is_due and not run.state.approved:
+        reply = user.review_plan(plan) if user.review_plan else False
         if reply is False:
             raise Parked("plan_review", plan=plan)
         edited = plan if reply is True or reply is None or reply == plan else _adopt(run, question, as_plan(reply))
         if edited.sub_queries == plan.sub_queries:
-            run.keep("approved", True)
+            run.state.approved = True
         else:
-            plan = edited
-            run.keep("edited_plan", plan)
-            run.keep("plan", plan)
+            plan = run.state.edited_plan = run.state.plan = edited
+    sub_queries = {sub.id: sub.text for sub in plan.sub_queries}
+    run.log.emit("plan", f"Planned {len(sub_queries)} sub-queries", sub_queries=sub_queries)
     return plan
-
-
-def _faults(question: Question, plan: Plan, strays: list[SubQuery], lacking: list[SubQuery]) -> list[str]:
-    subs = plan.sub_queries
-    faults = [f"The sub-query “{sub.text}” goes beyond the question." for sub in strays if sub in subs]
-    if len(subs) > MOST_SUB_QUERIES:
-        faults.append(f"The plan has more than {MOST_SUB_QUERIES} sub-queries.")
-    is_whole = _covers(question, subs) and all(sub in subs for sub in lacking)
-    return faults if is_whole else [*faults, "The plan leaves out part of the question."]
-
-
-def _repair(run: RunContext, question: Question, plan: Plan, strays: list[SubQuery], lacking: list[SubQuery]) -> Plan:
-    subs = [*(sub for sub in plan.sub_queries if sub not in strays), *lacking][:MOST_SUB_QUERIES]
-    if not _covers(question, subs):
-        subs = [run.reasoner.sub_query(question.in_full, question), *subs][:MOST_SUB_QUERIES]
-    return plan.replace(sub_queries=subs)
-
-
-def _widens(question: Question, sub: SubQuery) -> bool:
-    asked = term_set(question.in_full)
-    return bool(asked) and not asked & term_set(f"{sub.text} {sub.query}")
-
-
-def _covers(question: Question, subs: Sequence[SubQuery]) -> bool:
-    sentences = [question.text[start:end] for start, end in sentence_spans(question.text)]
-    asking = [sentence for sentence in sentences if sentence.endswith("?")] or sentences  # the rest set the scene
-    asked = subject_terms(" ".join([*asking, *question.answers])) - term_set(" ".join(PLAIN_WORDS))
-    return bool(subs) and len(asked & term_set(" ".join(f"{s.text} {s.query}" for s in subs))) >= _COVERED_SHARE * len(
-        asked
-    )

@@ -1,4 +1,4 @@
-"""Saves a report under a name that no file has."""
+"""Names a report, and saves it under a name that no file has."""
 
 import glob
 import unicodedata
@@ -10,16 +10,18 @@ from drp._records import digest
 from drp._text.lexicon import STOP_WORDS
 
 NOT_SAVED = "The report could not be saved"
+_MOST_WORDS = 12
+_LONGEST_BYTES = 120
 
 
 def save_report(run: RunContext, name: str, markdown: str) -> str | None:
-    """The report's path, or None where it could not be saved and stays in the run store."""
+    """Return the report's path, or None where it could not be saved and stays in the run store."""
     folder = Path(run.request.report_folder)
     try:
         if is_read_only(folder):
             raise PermissionError(0, "the folder is read-only")
         folder.mkdir(parents=True, exist_ok=True)
-        path = run.journal.step("save", name, markdown, str, lambda: _save(run, folder, name, markdown.encode()))
+        return run.journal.step("save", name, markdown, str, lambda: _save(run, folder, name, markdown.encode()))
     except OSError as error:
         run.log.emit(
             "warning",
@@ -27,14 +29,13 @@ def save_report(run: RunContext, name: str, markdown: str) -> str | None:
             f"`drp show {run.id}` prints it. The setting report_folder picks another folder.",
         )
         return None
-    return path
 
 
 def _save(run: RunContext, folder: Path, name: str, content: bytes) -> str:
-    """A question of a batch has one report, so a new try takes the place of the last, unless that was edited."""
-    written = run.store.get(run.id, "written") or []
-    run.keep("written", [*written, digest(content)])  # a worker that has lost the run gets no further
-    if written and run.store.get(run.id, "batch"):
+    """Write the file. A question of a batch has one report, so a new try replaces the last, unless that was edited."""
+    written = run.state.written
+    run.state.written = [*written, digest(content)]  # a worker that has lost the run gets no further
+    if written and run.state.batch:
         for path in [*map(Path, run.store.outputs(run.id, "save")), *folder.glob(f"*{glob.escape(name)}*.md")]:
             if path.is_file() and digest(path.read_bytes()) in written:
                 replace_file(path, content)
@@ -43,17 +44,17 @@ def _save(run: RunContext, folder: Path, name: str, content: bytes) -> str:
     return str(create_numbered(folder / f"{safe_stem(name)}.md", content, may_exist=True))
 
 
-_MOST_WORDS = 12
-_LONGEST_BYTES = 120
-
-
 def report_topic(question: str) -> str:
+    """Return the question's own words in their order, cut to a length that suits a file name."""
     words = "".join(c if unicodedata.category(c)[0] in "LMN" or c in "-'’+" else " " for c in question).split()
-    is_cut = False
-    while len(words) > 1 and (_is_too_long(words) or (is_cut and words[-1].lower() in STOP_WORDS)):
-        words, is_cut = words[: min(len(words) - 1, _MOST_WORDS)], True
+    if _is_too_long(words):
+        words = words[:_MOST_WORDS]
+        while len(words) > 1 and (_is_too_long(words) or words[-1].lower() in STOP_WORDS):
+            words.pop()
+    if not words:
+        return "A question"
     topic = " ".join(words).encode()[:_LONGEST_BYTES].decode(errors="ignore")
-    return topic[:1].upper() + topic[1:] if words and words[0].islower() else topic or "A question"
+    return topic[:1].upper() + topic[1:] if words[0].islower() else topic
 
 
 def _is_too_long(words: list[str]) -> bool:

@@ -22,8 +22,9 @@ _EXAMPLES = 5
 
 
 def with_selection(run: RunContext, question: Question) -> Question:
-    vault = run.sources.get("vault")
-    if not isinstance(vault, Vault) or clauses(question.text):  # in a chain of clauses, a date belongs to only one
+    """Return the question with the part of the vault that it keeps to, if it names one."""
+    vault = run.sources.vault
+    if not vault or clauses(question.text):  # in a chain of clauses, a date belongs to only one
         return question
     asked = without_filters(run.request.question, keeps_names=False) if run.request.filters else question.text
     period = period_asked(asked, run.date)
@@ -38,22 +39,13 @@ def with_selection(run: RunContext, question: Question) -> Question:
     return question
 
 
-def keep_home(run: RunContext, question: Question) -> None:
-    """Set aside the sources that cannot keep to the selection, or that must not learn a note's name."""
-    names_note = any(each.names_note for each in run.request.filters)
-    if "vault" in run.sources and (names_note or question.is_listing):
-        run.sources = {"vault": run.sources["vault"]}
-    if question.selection:
-        run.stored = None
-
-
 def _subject(text: str) -> list[str]:
     framing = RECOUNTING_WORDS | SUMMARY_WORDS | DOCUMENT_WORDS
     return [word for word in subject_words(text, ENGLISH) if word.lower() not in framing]
 
 
 def _with_period(run: RunContext, vault: Vault, question: Question, period: Period, subject: Sequence[str]) -> Question:
-    """A date may say when something was written, or be what it is about. Only the vault can show which."""
+    """Return the question kept to the period, unless the vault shows that the date is only what it is about."""
     is_own = asks_about_oneself(question.text)
     dated_by = _dated_by(run, vault, period)
     is_dated = bool(dated_by & {"entry", "property"})
@@ -71,18 +63,19 @@ def _with_period(run: RunContext, vault: Vault, question: Question, period: Peri
     if is_dated and _is_only_verb(without_period(question.text, period), is_own):
         return question.replace(selection=Selection(period=period, is_listing=True, is_guess=True))
     if not is_own:
-        note = f"“{period.text}” is part of the subject, since no note dated {period} answers the question."
-        return question.replace(assumptions=[*question.assumptions, note])
+        assumption = f"“{period.text}” is part of the subject, since no note dated {period} answers the question."
+        return question.replace(assumptions=[*question.assumptions, assumption])
     return question.replace(selection=selection.replace(has_undated=True))
 
 
 def _dated_by(run: RunContext, vault: Vault, period: Period) -> set[str]:
-    """A step, so that a resumed run reads the question as it did before, whatever has been written since."""
+    """Return the ways in which notes are dated within the period."""
+    # A step, so that a resumed run reads the question as it did before, whatever has been written since.
     return set(run.journal.step("dates", str(period), period, list[str], lambda: vault.dated_by(period)))
 
 
 def _is_answered(run: RunContext, question: Question) -> bool:
-    whole = run.local.sub_query(question.text, question).replace(id="survey")
+    whole = run.extractive.sub_query(question.text, question).replace(id="survey")
     return any(finding.is_evidence for finding in consult(run, question, whole, ["vault"]).findings)
 
 
@@ -101,7 +94,7 @@ def _document(run: RunContext, vault: Vault, asked: str, period: Period | None) 
     file_names = [name for name in re.findall(r"[\w-]+\.\w+", asked) if PurePosixPath(name.lower()).suffix in SUFFIXES]
     if period and not file_names:
         return None
-    if any(each.names_note for each in run.request.filters):
+    if any(filter_.names_note for filter_ in run.request.filters):
         linked = vault.linked()
         is_whole = not _subject(asked) and (wants_summary or not asks_about_oneself(asked))
         return linked[0] if is_whole and len(linked) == 1 else None
@@ -117,7 +110,7 @@ def _document(run: RunContext, vault: Vault, asked: str, period: Period | None) 
 
 
 def _by_file_name(vault: Vault, asked: str, file_name: str, wants_summary: bool) -> Source | None:
-    """A name may hold spaces, so the longest path or name of the vault that stands in the question is meant."""
+    """Return the file with the longest path or name that stands in the question, since a name may hold spaces."""
     typed = asked.casefold()
     matches: dict[str, list[Source]] = {}
     for note in vault.notes():
@@ -137,12 +130,11 @@ def _by_file_name(vault: Vault, asked: str, file_name: str, wants_summary: bool)
 
 def _only_candidate(run: RunContext, notes: Sequence[Source], typed: set[str]) -> Source | None:
     """Return what "this paper" can mean: the earlier run's best source, or the one paper within the filters."""
-    earlier = run.store.get(run.request.parent, "result") if run.request.parent and run.stored else None
-    cited = [note for source in (earlier["sources"] if earlier else []) for note in notes if note.id == source["id"]]
-    if earlier and not cited:
-        return None
+    if run.request.parent and run.sources.stored and (earlier := run.store.state(run.request.parent).result):
+        by_id = {note.id: note for note in notes}
+        return next((by_id[source.id] for source in earlier.sources if source.id in by_id), None)
     papers = [note for note in notes if not note.own and "note" not in typed]
-    return _single(cited[:1] or papers or notes)
+    return _single(papers or notes)
 
 
 def _single(notes: Sequence[Source]) -> Source:

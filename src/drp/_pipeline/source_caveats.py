@@ -1,13 +1,14 @@
-"""What a reader should know about the sources: which failed, which were not asked, which were read only in part."""
+"""Caveats on the sources: which failed, which were not asked or read only in part, and what the vault was kept to."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from drp._pipeline.context import RunContext
 from drp._pipeline.evidence import Evidence
-from drp._records import Caveat, Diagnostics, Report
-from drp._sources.vault import Vault
-from drp._text.words import counted, listed, shortened
+from drp._records import Caveat, Diagnostics, Report, Selection
+from drp._retrieval.listing import MOST_PASSAGES
+from drp._text.filters import described
+from drp._text.words import capitalised, counted, listed, shortened
 
 _PARTLY_READ = {
     "abstract": ("Only the abstract was read of", "paper", "some papers were read only in abstract"),
@@ -19,7 +20,7 @@ _NAMES = {"web": "the web", "scholar": "the scholarly record", "vault": "a vault
 
 def source_caveats(run: RunContext, evidence: Evidence, report: Report) -> list[Caveat]:
     return [
-        *failures(run.diagnostics),
+        *failures(run.searches.diagnostics),
         *_unread(run),
         *_gone(run, report),
         *_retracted(evidence),
@@ -29,7 +30,9 @@ def source_caveats(run: RunContext, evidence: Evidence, report: Report) -> list[
 
 
 def failures(diagnostics: Mapping[str, Diagnostics]) -> Iterator[Caveat]:
+    """Yield a caveat for each source that failed, wholly or in part."""
     down = sorted(name for name, record in diagnostics.items() if record.failed)
+    noun = "sources" if len(down) > 1 else "source"
     for name, record in sorted(diagnostics.items()):
         reasons = "; ".join(record.errors[:6])
         if record.failed:
@@ -37,17 +40,15 @@ def failures(diagnostics: Mapping[str, Diagnostics]) -> Iterator[Caveat]:
                 f"The source {name} failed on {record.failed} of {counted(record.asked, 'request')} "
                 f"({reasons}), so what it holds is unknown, not absent."
             )
-            yield Caveat(
-                kind="failure", text=text, brief=f"the source{'s' if len(down) > 1 else ''} {listed(down)} failed"
-            )
+            yield Caveat(kind="failure", text=text, brief=f"the {noun} {listed(down)} failed")
         elif record.errors:
             text = f"Part of the source {name} failed ({reasons}), so evidence may have been missed."
             yield Caveat(kind="limit", text=text, brief="some search services failed")
 
 
 def _unread(run: RunContext) -> Iterator[Caveat]:
-    """Without their addresses: a report names no location that was not retrieved."""
-    unread = {url: reason for record in run.diagnostics.values() for url, reason in record.unread.items()}
+    """Yield how many pages could not be read, and why. A report names no address that was not retrieved."""
+    unread = {url: reason for record in run.searches.diagnostics.values() for url, reason in record.unread.items()}
     tally = Counter(reason.partition(" (Wayback")[0] for reason in unread.values())
     if commonest := sorted(tally.items(), key=lambda item: (-item[1], item[0]))[:4]:
         reasons = "; ".join(f"{count} because {reason}" for reason, count in commonest)
@@ -55,14 +56,16 @@ def _unread(run: RunContext) -> Iterator[Caveat]:
 
 
 def _gone(run: RunContext, report: Report) -> Iterator[Caveat]:
-    """A resumed run replays its searches, and so may quote a note that has been deleted since."""
-    vault = run.sources.get("vault")
+    """Yield which notes have been deleted or ignored since a search that a resumed run replayed."""
+    vault = run.sources.vault
     notes = [source for source in report.sources if source.source_class == "VAULT"]
-    if isinstance(vault, Vault) and (gone := [note.location for note in notes if not vault.successor(note)]):
+    if vault and (gone := [note.location for note in notes if not vault.successor(note)]):
         text = f"No longer in the vault, and quoted as this run first read it: {listed(gone)}."
         yield Caveat(kind="limit", text=text, brief="a note that is quoted here is no longer in the vault")
-    if run.withheld:
-        yield Caveat(kind="limit", text=f"Left out: {counted(len(run.withheld), 'note')} that the vault now ignores.")
+    if run.searches.withheld:
+        yield Caveat(
+            kind="limit", text=f"Left out: {counted(len(run.searches.withheld), 'note')} that the vault now ignores."
+        )
 
 
 def _retracted(evidence: Evidence) -> Iterator[Caveat]:
@@ -87,18 +90,18 @@ def _partly_read(report: Report) -> Iterator[Caveat]:
 
 
 def _scope(run: RunContext, evidence: Evidence) -> Iterator[Caveat]:
-    if run.is_vault_only:
+    if run.sources.is_vault_only:
         yield Caveat(
             kind="scope", text="Only the vault was searched, so this is only as complete and right as the notes."
         )
-    elif unasked := [name for source, name in _NAMES.items() if source not in run.diagnostics]:
+    elif unasked := [name for source, name in _NAMES.items() if source not in run.searches.diagnostics]:
         yield Caveat(kind="scope", text=f"Not consulted: {listed(unasked)}.")
-    if run.stored:
+    if run.sources.stored:
         text = f"This follows up run {run.request.parent}, and uses its pages as it stored them."
         yield Caveat(kind="scope", text=text)
-    if run.request.nexus_only and "vault" in run.sources:
+    if run.request.nexus_only and "vault" in run.sources.by_name:
         yield Caveat(kind="scope", text=f"The vault was limited to the project “{run.request.nexus}”.")
-    if run.request.site and run.is_vault_only:
+    if run.request.site and run.sources.is_vault_only:
         yield Caveat(kind="scope", text="The site filter applies to outside sources, so it had no effect.")
     elif run.request.site:
         yield Caveat(kind="scope", text=f"Outside sources were limited to {listed(run.request.site)}.")
@@ -106,3 +109,33 @@ def _scope(run: RunContext, evidence: Evidence) -> Iterator[Caveat]:
     if since or until:
         bounds = ([f"before {since}"] if since else []) + ([f"after {until}"] if until else [])
         yield Caveat(kind="scope", text=f"Sources dated {listed(bounds, 'or')} were left out; undated ones were kept.")
+
+
+def selection_caveats(run: RunContext, evidence: Evidence, report: Report) -> Iterator[Caveat]:
+    """Yield what part of the vault the run kept to."""
+    selection = evidence.question.selection or Selection()
+    if selection.document:
+        yield _limited_to(f"only the main passages of {selection.document} are given, in its own order", is_brief=False)
+    elif filters := run.request.filters:
+        yield _limited_to(f"the vault was limited to {described(filters)}", is_brief=not report.answered)
+    if period := selection.period:
+        mentions = ", or that name such a date" if selection.has_mentions else ""
+        kept = f"“{period.text}” limited the vault to passages dated {period}{mentions}"
+        if selection.has_undated and report.answered:
+            brief = f"nothing dated {period} answers this, so undated notes were searched"
+            yield Caveat(kind="gap", text=f"{capitalised(brief)}.", brief=brief)
+        else:
+            yield _limited_to(kept, is_brief=not report.answered)
+    if selection.is_listing and not selection.document and _is_cut(evidence, report):
+        text = "Only the main passages are listed. A shorter period, a narrower filter or a subject shows others."
+        yield Caveat(kind="limit", text=text, brief="only the main passages are listed")
+
+
+def _limited_to(brief: str, is_brief: bool) -> Caveat:
+    return Caveat(kind="scope", text=f"{capitalised(brief)}.", brief=brief if is_brief else "")
+
+
+def _is_cut(evidence: Evidence, report: Report) -> bool:
+    found = {finding.place: finding.quote for sub in evidence.sub_queries for finding in evidence.relevant(sub)}
+    quoted = sum(len(quote.quote) for claim in report.draft.findings for quote in claim.citations)
+    return len(found) >= MOST_PASSAGES or quoted < sum(len(quote.quote) for quote in found.values())

@@ -17,7 +17,7 @@ from drp._records.evidence import (
     Verdict,
     cell_sentence,
 )
-from drp._records.plan import Caller, Clarification, Dimension, Plan, Question, Request, SubQuery
+from drp._records.plan import Caller, Clarification, Dimension, ParsedQuestion, Plan, Question, Request, SubQuery
 from drp._records.report import (
     FAILED,
     SILENT,
@@ -97,6 +97,7 @@ __all__ = [
     "NearSource",
     "Opinion",
     "Outcome",
+    "ParsedQuestion",
     "Period",
     "Plan",
     "Progress",

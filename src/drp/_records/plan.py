@@ -73,6 +73,19 @@ class Question(Record):
         return " ".join([self.text, *self.answers])
 
 
+class ParsedQuestion(Question):
+    """A question with what its wording shows, which is read once. These fields are derived, and never stored."""
+
+    language: str = Field(exclude=True)
+    parts: list[str] = Field(exclude=True)  # the questions within it
+    sides: list[str] = Field(exclude=True)  # the things that it compares
+    proposition: str = Field(exclude=True)  # what it puts in doubt, if it asks for yes or no
+    is_open: bool = Field(exclude=True)  # whether it allows for many answers
+    is_chain: bool = Field(exclude=True)  # whether it is a long chain of clauses
+    is_about_oneself: bool = Field(exclude=True)
+    is_about_now: bool = Field(exclude=True)
+
+
 class Dimension(Record):
     """One thing a sub-query has to cover. Evidence covers it by using one of the cues, if it has any."""
 

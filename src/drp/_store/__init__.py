@@ -3,6 +3,7 @@
 from drp._store.events import EventLog
 from drp._store.fetch_cache import FetchCache
 from drp._store.journal import Journal
+from drp._store.state import RunState
 from drp._store.store import RunRow, Store
 
-__all__ = ["EventLog", "FetchCache", "Journal", "RunRow", "Store"]
+__all__ = ["EventLog", "FetchCache", "Journal", "RunRow", "RunState", "Store"]

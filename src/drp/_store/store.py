@@ -3,11 +3,11 @@
 import datetime
 import secrets
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import count
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, Unpack
 
 import sqlalchemy as sa
 from pydantic_core import to_jsonable_python
@@ -17,6 +17,7 @@ from drp._records import Document, Event, Outcome, Record, Request, Result, Sour
 from drp._store import tables
 from drp._store.database import open_database
 from drp._store.shared_state import SharedState
+from drp._store.state import FirstState, RunState
 from drp._text.words import flat
 
 Status = Literal["queued", "running", "stopping", "waiting", "finished", "interrupted", "cancelled", "failed"]
@@ -76,13 +77,13 @@ class Store:
     def close(self) -> None:
         self.database.close()
 
-    def create(self, request: Request, status: Status = "running", state: Mapping[str, Any] | None = None) -> RunRow:
+    def create(self, request: Request, status: Status = "running", **state: Unpack[FirstState]) -> RunRow:
         now = datetime.datetime.now(datetime.UTC)
         names = (f"{now.astimezone():%Y%m%d}-{secrets.token_hex(3)}" for _ in count())
         run_id = next(name for name in names if not self.marked(name))  # a large batch makes a clash likely
         self._write(
             tables.runs.insert().values(id=run_id, created=now.isoformat(), question=request.question, status=status),
-            *(self._put(run_id, name, value) for name, value in {"request": request, **(state or {})}.items()),
+            *(self._put(run_id, name, value) for name, value in {"request": request, **state}.items()),
         )
         return self.find(run_id)
 
@@ -156,7 +157,7 @@ class Store:
 
     def is_for_workers(self, run_id: str) -> bool:
         """Such a run is never left interrupted: another worker takes it."""
-        return self.database.is_shared and self.get(run_id, "door") in QUEUED_DOORS
+        return self.database.is_shared and self.state(run_id).door in QUEUED_DOORS
 
     def mark(self, run_id: str, status: Status, error: str = "", unless: Status | None = None) -> None:
         update = tables.runs.update().where(tables.runs.c.id == run_id, tables.runs.c.status != unless)
@@ -195,11 +196,14 @@ class Store:
             under=result.run_id,
         )
 
+    def state(self, run_id: str) -> RunState:
+        return RunState(self, run_id)
+
     def put(self, run_id: str, name: str, value: Any) -> None:
         self._write(self._put(run_id, name, value), under=run_id)
 
     def get(self, run_id: str, name: str) -> Any:
-        """A piece of state as JSON data, or None."""
+        """Return one attribute of a run's state as the JSON data that was stored, or None."""
         rows = self._read(sa.select(tables.state.c.value).filter_by(run_id=run_id, name=name))
         return rows[0].value if rows else None
 
@@ -208,7 +212,7 @@ class Store:
         return dict(map(tuple, self._read(sa.select(tables.state.c.run_id, tables.state.c.value).filter_by(name=name))))
 
     def request(self, run_id: str) -> Request:
-        return Request.model_validate(self.get(run_id, "request"))
+        return self.state(run_id).request
 
     def add_step(self, run_id: str, key: str, kind: str, output: Any, event: Event) -> None:
         """Together with its event, so that the log never disagrees with the journal."""
@@ -284,8 +288,8 @@ class Store:
 
     def cited(self, run_id: str) -> list[tuple[Source, Document]]:
         """The sources that a run's report cites, as they were read; none for a run of another store."""
-        sources = map(Source.model_validate, (self.get(run_id, "result") or {}).get("sources", []))
-        return [(source, self.document(source.digest)) for source in sources]
+        result = self.state(run_id).result
+        return [(source, self.document(source.digest)) for source in result.sources] if result else []
 
     def _read(self, query: sa.Executable) -> list[Any]:
         with self.database.transaction() as connection:

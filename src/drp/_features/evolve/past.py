@@ -8,7 +8,7 @@ from typing import Any
 
 from drp._errors import UsageError
 from drp._features.evolve.patterns import FEWEST_RUNS
-from drp._records import Correction, Event, Finding, Request, Result, SubQueryOutcome
+from drp._records import Correction, Event, Finding, Report, Request, Result, SubQueryOutcome
 from drp._records.report import Outcome
 from drp._store import Store
 from drp._verify.relevance import RELEVANT
@@ -24,15 +24,21 @@ class PastRun:
 
     @cached_property
     def result(self) -> Result:
-        return Result.model_validate(self.store.get(self.id, "result"))
+        result = self.store.state(self.id).result
+        assert result, "only finished runs are read"
+        return result
 
     @cached_property
     def evidence(self) -> list[Finding]:
-        # In the runs of 0.1 and 0.2, relevance alone decided.
-        stored = self.store.get(self.id, "evidence") or []
-        return [
-            Finding.model_validate(each) for each in stored if each.get("is_evidence", each["relevance"] >= RELEVANT)
-        ]
+        def is_evidence(finding: Finding) -> bool:
+            is_marked = "is_evidence" in finding.model_fields_set  # in the runs of 0.1 and 0.2, relevance decided
+            return finding.is_evidence if is_marked else finding.relevance >= RELEVANT
+
+        return list(filter(is_evidence, self.store.state(self.id).evidence))
+
+    @cached_property
+    def _report(self) -> Report | None:
+        return self.store.state(self.id).report
 
     @property
     def outcome(self) -> Outcome:
@@ -57,14 +63,13 @@ class PastRun:
     def has_failures(self) -> bool:
         return any(tally.failed for tally in self.result.diagnostics.values())
 
-    @cached_property
+    @property
     def unknown_terms(self) -> list[str]:
-        return list((self.store.get(self.id, "report") or {}).get("unknown_terms", []))
+        return self._report.unknown_terms if self._report else []
 
-    @cached_property
+    @property
     def corrections(self) -> list[Correction]:
-        draft = (self.store.get(self.id, "report") or {}).get("draft", {})
-        return [Correction.model_validate(each) for each in draft.get("corrections", [])]
+        return self._report.draft.corrections if self._report else []
 
     def steps(self, kind: str) -> list[tuple[str, Any]]:
         """What each was about, and its output."""

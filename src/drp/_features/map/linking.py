@@ -6,15 +6,14 @@ from drp._pipeline.context import RunContext
 from drp._reasoners.extractive import outlines
 from drp._records import Finding, Query
 from drp._retrieval.work import Work
-from drp._sources.vault import Vault
 
 _MOST_NOTES = 150  # an index note can link to the whole vault
 
 
 def linked_notes(run: RunContext, findings: Sequence[Finding]) -> list[Work]:
     """Return the notes up to two links away, the nearest first."""
-    vault = run.sources.get("vault")
-    if not (isinstance(vault, Vault) and findings):
+    vault = run.sources.vault
+    if not (vault and findings):
         return []
     notes: dict[str, Work] = {}
 

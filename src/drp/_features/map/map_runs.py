@@ -56,7 +56,8 @@ class MapRuns:
         run.log.emit("inquiry", f"Loop {loop}: {question}")
         if not (result := self._result(request, share)):
             return
-        found = [Finding(**finding | {"sub_query": name}) for finding in run.store.get(result.run_id, "evidence") or []]
+        state = run.store.state(result.run_id)
+        found = [finding.replace(sub_query=name) for finding in state.evidence]
         self._findings.append(sorted((f for f in found if f.is_evidence and result.answered), key=lambda f: -f.rank))
         about = result.model_dump(include={"run_id", "path", "answered"})
         self.inquiries.append(Inquiry(id=name, question=question, loop=loop, **about))
@@ -64,7 +65,7 @@ class MapRuns:
         self.kept_home |= {name} if sources != run.request.sources else set()
         run.budget.max_tokens -= result.usage.input_tokens + result.usage.output_tokens
         run.budget.max_cost -= result.usage.cost
-        run.budget.reached.update(run.store.get(result.run_id, "limits_reached") or [])
+        run.budget.reached.update(state.limits_reached)
         self._announce()
 
     def follow_links(self) -> None:
@@ -72,19 +73,20 @@ class MapRuns:
 
     def _result(self, request: Request, share: float) -> Result | None:
         """A resumed map finds its runs again, and only those that did not come to an end are run."""
-        store, known = self._run.store, self._run.store.get(self._run.id, "runs") or {}
+        store, known = self._run.store, self._run.state.runs
         run_id = known.get(request.question, "")
-        stored = store.get(run_id, "result")
-        if stored and stored["verdict"] != "BLOCKED" and not store.get(run_id, "limits_reached"):
-            return Result.model_validate(stored)
+        state = store.state(run_id)
+        result = state.result
+        if result and result.verdict != "BLOCKED" and not state.limits_reached:
+            return result
         if not (affordable := self._within_budget(request, share)):
             return None
         if store.marked(run_id):
-            store.put(run_id, "request", affordable)
+            state.request = affordable
             store.mark(run_id, "running")
         else:
             run_id = store.create(affordable).run_id
-            self._run.keep("runs", known | {request.question: run_id})
+            self._run.state.runs = known | {request.question: run_id}
         return self._research(run_id)
 
     def _within_budget(self, request: Request, share: float) -> Request | None:
@@ -100,8 +102,8 @@ class MapRuns:
         """As a plan and its coverage, which is what the displays know how to show."""
         questions = {each.id: each.question for each in self.inquiries}
         coverage = {each.id: "COMPLETE" if each.answered else "UNCOVERED" for each in self.inquiries}
-        self._run.keep("plan", Plan(sub_queries=[SubQuery(id=name, text=text) for name, text in questions.items()]))
-        self._run.keep("evidence", self.findings)
+        self._run.state.plan = Plan(sub_queries=[SubQuery(id=name, text=text) for name, text in questions.items()])
+        self._run.state.evidence = self.findings
         outcome = "answered" if self.inquiries[-1].answered else "not answered"
         self._run.log.emit(
             "inquired", f"Run {self.inquiries[-1].run_id}: {outcome}", sub_queries=questions, coverage=coverage

@@ -12,6 +12,7 @@ from drp._records import (
     Finding,
     Gap,
     Inquiry,
+    ParsedQuestion,
     Plan,
     Query,
     Question,
@@ -22,8 +23,6 @@ from drp._records import (
 
 
 class ExtractiveReasoner:
-    identity = "extractive"
-
     def __init__(self, models: Models, read: Callable[[str], Document]) -> None:
         """`read` gives a stored text by its digest."""
         self._models, self._read = models, read
@@ -31,7 +30,7 @@ class ExtractiveReasoner:
     def clarify(self, question: str) -> list[Clarification]:
         return planning.clarify(question)
 
-    def plan(self, question: Question, survey: Survey) -> Plan:
+    def plan(self, question: ParsedQuestion, survey: Survey) -> Plan:
         return planning.plan(question, survey, self._models.embedder if survey.findings else None)
 
     def sub_query(self, text: str, question: Question) -> SubQuery:

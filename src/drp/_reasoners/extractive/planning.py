@@ -7,20 +7,15 @@ from typing import Literal
 from drp._models.embedder import Embedder
 from drp._reasoners.extractive.gathering import names_side
 from drp._reasoners.extractive.hints import source_hints
-from drp._records import Clarification, Finding, Plan, Question, SubQuery, Survey
+from drp._records import Clarification, Finding, ParsedQuestion, Plan, Question, SubQuery, Survey
 from drp._retrieval.weights import NEAR_GAP
-from drp._text.language import ENGLISH, language_of
+from drp._text.language import language_of
 from drp._text.lexicon import PLAIN_WORDS
 from drp._text.phrases import names
 from drp._text.questions import (
     asks,
-    clauses,
-    compared,
     leans_on_context,
-    may_be_open,
     points_back,
-    proposition,
-    question_parts,
     subject_words,
     without_frame,
 )
@@ -62,17 +57,17 @@ def clarify(question: str) -> list[Clarification]:
     ]
 
 
-def plan(question: Question, survey: Survey, embedder: Embedder | None) -> Plan:
+def plan(question: ParsedQuestion, survey: Survey, embedder: Embedder | None) -> Plan:
     whole = sub_query(question.in_full, question)
-    sides = list(_sides(question.text))
+    sides = list(_sides(question))
     subs = [whole, *(sides or _parts(question, whole))][:_MOST_SUB_QUERIES]
-    if not sides and may_be_open(question.text):
+    if not sides and question.is_open:
         themes = _themes(whole.wording, survey, embedder)[: _MOST_SUB_QUERIES - len(subs)]
         subs += [SubQuery(text=name, query=whole.wording, kind="theme", origin="vault") for name in themes]
     kinds = Counter(sub.kind for sub in subs)
     return Plan(
         sub_queries=[sub.replace(source_hints=source_hints(whole.wording)) for sub in subs],
-        proposition=proposition(question.text),
+        proposition=question.proposition,
         reasons=[f"{counted(count, 'sub-query', 'sub-queries')} {_REASONS[kind]}" for kind, count in kinds.items()],
     )
 
@@ -103,19 +98,18 @@ def on_earlier_subject(question: Question, findings: list[Finding]) -> list[Find
     return checked
 
 
-def _sides(question: str) -> Iterator[SubQuery]:
-    """Each side is asked the whole question, less the other sides."""
-    sides = compared(question) if language_of(question) == ENGLISH and not clauses(question) else []
-    for side in sides:
-        before, after = question.partition(sides[0])[0], question.rpartition(sides[-1])[2]
+def _sides(question: ParsedQuestion) -> Iterator[SubQuery]:
+    """Yield a sub-query for each thing that is compared: the whole question, less the other sides."""
+    for side in question.sides:
+        before, after = question.text.partition(question.sides[0])[0], question.text.rpartition(question.sides[-1])[2]
         yield SubQuery(text=side, query=before + side + after, kind="side")
 
 
-def _parts(question: Question, whole: SubQuery) -> Iterator[SubQuery]:
-    language = language_of(question.text)
-    parts = question_parts(question.text, language)
-    for number, part in enumerate(parts if len(parts) > 1 else []):
-        leans = question.follows or (number > 0 and leans_on_context(part, language))
+def _parts(question: ParsedQuestion, whole: SubQuery) -> Iterator[SubQuery]:
+    if len(question.parts) < 2:
+        return
+    for number, part in enumerate(question.parts):
+        leans = question.follows or (number > 0 and leans_on_context(part, question.language))
         yield SubQuery(text=part, query=whole.wording if leans else "", kind="part")
 
 

@@ -1,11 +1,11 @@
-"""Clarifying, planning and follow-up queries, by a language model."""
+"""Clarifying a question, planning it and reviewing the plan, by a language model."""
 
 import datetime
 import re
 from typing import get_args
 
 from drp._reasoners.llm.client import LLMClient, Task, UnusableError, with_blocks
-from drp._reasoners.llm.replies import Clarifying, Planning, PlanPart
+from drp._reasoners.llm.replies import Clarifying, Planning, PlanPart, PlanReview
 from drp._records import Clarification, Dimension, Plan, Question, SubQuery, Survey
 from drp._settings import ScholarName
 from drp._text import cleaning
@@ -14,6 +14,7 @@ from drp._text.words import counted, listed, shortened, words
 
 _CLARIFY = Task("clarify", "plan", material=1500, reply=400)
 _PLAN = Task("plan", "plan", material=2200, reply=1200)
+_REVIEW = Task("review_plan", "plan", material=1800, reply=400)
 MOST_PARTS = 5
 _MOST_DIMENSIONS, _LONGEST_DIMENSION = 3, 5
 _PLACES = ("web", "scholar", *get_args(ScholarName))
@@ -48,6 +49,18 @@ def plan(llm_client: LLMClient, question: Question, survey: Survey, today: datet
     held = [f"<note>{cleaning.inert(f'{f.source.title}: {f.quote.text}')}</note>" for f in survey.findings[:12]]
     head = f"Today: {today}\n{asked(question)}" + ("\n\nThe user's notes hold, among other things:" if held else "")
     return llm_client.ask(_PLAN, with_blocks(head, held), Planning, use)
+
+
+def review(llm_client: LLMClient, question: Question, plan: Plan) -> tuple[list[SubQuery], list[SubQuery]]:
+    """Return the sub-queries that are beside the point, and those that the plan lacks."""
+
+    def use(reply: PlanReview) -> tuple[list[SubQuery], list[SubQuery]]:
+        strays = [sub for n, sub in enumerate(plan.sub_queries, 1) if n in reply.beside_the_point]
+        lacking = [sub for sub in map(sub_query, reply.missing[:1]) if sub.text and sub not in plan.sub_queries]
+        return (strays if len(strays) < len(plan.sub_queries) else []), lacking
+
+    parts = [f"{number}. {sub.text}" for number, sub in enumerate(plan.sub_queries, 1)]
+    return llm_client.ask(_REVIEW, with_blocks(asked(question), parts), PlanReview, use) or ([], [])
 
 
 def asked(question: Question) -> str:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
 
 from drp._llm.model import tokens_in
-from drp._reasoners import EditorReview, RefusedSentence, ResearchState, ResearchStep, ShownPassage
 from drp._reasoners.llm.client import LLMClient, Task, UnusableError, fitting, with_blocks
 from drp._reasoners.llm.planning import asked
 from drp._reasoners.llm.replies import ReportReview, Researching, Translations, Writing
@@ -17,10 +18,54 @@ _RESEARCH = Task("research", "read", material=7000, reply=900)
 _DRAFT = Task("draft", "write", material=14_000, reply=5000, stage="writing")
 _REPAIR = Task("repair", "write", material=6000, reply=1800, stage="writing")
 _REVIEW = Task("review", "plan", material=4500, reply=900, stage="writing")
+_TRANSLATE = Task("translate", "write", material=5000, reply=7000, stage="writing")
 _ID = re.compile(r"p[0-9a-f]{6}")
 _HEAD_SHARE = 0.4  # of the material, for the account of earlier turns
 _MOST_EDITS = 8
 _SHORTEST_CAP = 200  # words; terse notes take more words to tell than they have
+
+
+@dataclass(frozen=True)
+class ShownPassage:
+    """A passage as a model sees it."""
+
+    id: str
+    place: str
+    text: str
+
+
+@dataclass(frozen=True)
+class ResearchState:
+    """Where a model's research stands at the start of a turn."""
+
+    question: Question
+    audience: Literal["vault", "outside"]
+    points: list[str]  # that an answer has to cover
+    kept: list[str]
+    done: list[str]  # searches and reads
+    turns_left: int
+
+
+@dataclass(frozen=True)
+class ResearchStep:
+    """What a model made of one turn."""
+
+    seen: list[str]  # ids of the passages that fitted its prompt
+    kept: dict[str, list[int]]  # by id, the points that a passage answers
+    searches: list[str]
+    reads: list[str]
+    is_hopeless: bool
+
+
+@dataclass(frozen=True)
+class RefusedSentence:
+    """A sentence that failed the check, with what the model needs to mend it."""
+
+    sentence: str
+    paragraph: str
+    fault: str
+    cited: list[ShownPassage]
+    candidates: list[ShownPassage]
 
 
 def research(llm_client: LLMClient, state: ResearchState, passages: Sequence[ShownPassage]) -> ResearchStep | None:
@@ -92,14 +137,26 @@ def _with_passages(refusals: Sequence[RefusedSentence]) -> Callable[[int], str]:
     return with_blocks("Refused sentences, and passages:", [*blocks, *map(_block, others.values())])
 
 
-def review(llm_client: LLMClient, question: Question, report: str) -> EditorReview:
-    def use(reply: ReportReview) -> EditorReview:
+def review(llm_client: LLMClient, question: Question, report: str) -> tuple[Opinion, list[tuple[str, str]]]:
+    """Return the model's opinion of the report, and its edits: each a sentence and what is to stand in its place."""
+
+    def use(reply: ReportReview) -> tuple[Opinion, list[tuple[str, str]]]:
         scores = {"Scope Discipline": reply.scope, "Actionability for Caller": reply.usefulness}
         opinion = Opinion(answers=reply.answers_the_question, scores={k: v for k, v in scores.items() if 1 <= v <= 5})
-        return EditorReview(opinion, [(each.sentence, each.replacement) for each in reply.edits[:_MOST_EDITS]])
+        return opinion, [(edit.sentence, edit.replacement) for edit in reply.edits[:_MOST_EDITS]]
 
     material = with_blocks(f"{asked(question)}\n\nThe report:", report.split("\n\n"))
-    return llm_client.ask(_REVIEW, material, ReportReview, use) or EditorReview(Opinion(), [])
+    return llm_client.ask(_REVIEW, material, ReportReview, use) or (Opinion(), [])
+
+
+def translate(llm_client: LLMClient, texts: Sequence[str], language: str) -> dict[int, str]:
+    """Return the translations, each by its text's place in the list."""
+
+    def use(reply: Translations) -> dict[int, str]:
+        return {each.number - 1: text for each in reply.sentences if (text := cleaning.prose(each.text))}
+
+    blocks = [f"{number}. {cleaning.inert(text)}" for number, text in enumerate(texts, 1)]
+    return llm_client.ask(_TRANSLATE, with_blocks(f"Into: {language}", blocks), Translations, use) or {}
 
 
 def _block(passage: ShownPassage) -> str:

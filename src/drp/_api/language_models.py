@@ -9,6 +9,7 @@ from drp._llm.completion import Completion
 from drp._llm.spec import parse_spec
 from drp._models import Models
 from drp._pipeline.context import RunContext
+from drp._pipeline.researcher import Researcher
 from drp._records import Request
 from drp._settings import Settings
 from drp._verify.checking import Checker
@@ -34,26 +35,26 @@ def check_models(models: Mapping[str, str], settings: Settings, max_cost: float 
             model.check_price()
 
 
-def engage_models(run: RunContext, settings: Settings) -> None:
+def researcher_for(run: RunContext, settings: Settings) -> Researcher:
+    """Return a researcher with the run's language models, or the keyless one if it names none."""
     if not run.request.models:
-        return
+        return Researcher()
     from drp._llm.model import LanguageModel
-    from drp._reasoners.llm import LLMPlanner
+    from drp._pipeline.model_researcher import ModelResearcher
     from drp._reasoners.llm.client import LLMClient
-    from drp._reasoners.llm.editing import LLMEditor
     from drp._reasoners.llm.instructions import RETIRED, unused_overrides
 
     def step(about: str, inputs: object, call: Callable[[], Completion]) -> Completion:
         return run.journal.step("model", about, inputs, Completion, call)
 
-    check_models(run.request.models, settings, run.request.max_cost)
+    def warn(message: str) -> None:
+        run.log.emit("warning", message)
+
     by_name = {name: LanguageModel(parse_spec(name), settings) for name in set(run.request.models.values())}
     by_role = {role: by_name[name] for role, name in run.request.models.items()}
-    llm_client = LLMClient(by_role, run.budget, step, run.log.stop, lambda message: run.log.emit("warning", message))
     for path in unused_overrides():
-        run.log.emit("warning", f"{path} is no longer used. `drp prompts {RETIRED[path.stem]}` copies its successor.")
-    run.reasoner = LLMPlanner(llm_client, run.local, run.date)
-    run.editor = LLMEditor(llm_client)
+        warn(f"{path} is no longer used. `drp prompts {RETIRED[path.stem]}` copies its successor.")
+    return ModelResearcher(LLMClient(by_role, run.budget, step, run.log.stop, warn))
 
 
 def checker_with(model: str | None, settings: Settings, models: Models) -> Checker:
@@ -62,7 +63,7 @@ def checker_with(model: str | None, settings: Settings, models: Models) -> Check
         return Checker(models)
     from drp._llm.model import LanguageModel
     from drp._reasoners.llm.client import LLMClient
-    from drp._reasoners.llm.editing import LLMEditor
+    from drp._reasoners.llm.judging import LLMJudge
 
     def stop(reason: str) -> None:
         raise DrpError(f"The second judge failed, so the verdicts would not be what you asked for. {reason}")
@@ -70,4 +71,4 @@ def checker_with(model: str | None, settings: Settings, models: Models) -> Check
     limits = Request(question="", **settings.model_dump(include={"max_tokens", "max_cost", "max_seconds"}))
     budget, judge = Budget(limits, [], lambda *_: None), LanguageModel(parse_spec(model), settings)
     llm_client = LLMClient({"write": judge}, budget, lambda _, __, call: call(), threading.Event(), stop)
-    return JudgedChecker(models, LLMEditor(llm_client))
+    return JudgedChecker(models, LLMJudge(llm_client))
