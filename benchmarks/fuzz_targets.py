@@ -23,7 +23,7 @@ from drp._documents.canvas import read_canvas
 from drp._documents.csv import read_csv
 from drp._documents.frontmatter import split_frontmatter
 from drp._documents.html import read_html
-from drp._documents.number_formats import formatted
+from drp._documents.office.number_formats import formatted
 from drp._documents.passages import excerpt_of, passages_of, trimmed
 from drp._documents.pdf.extract import PdfSpan
 from drp._documents.pdf.pages import PdfPage

@@ -12,7 +12,7 @@ from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Font
 
 from drp._documents import read_document
-from drp._documents.number_formats import formatted
+from drp._documents.office.number_formats import formatted
 from drp._errors import UnreadableError
 
 PRICES = [["Item", "Cost", "Supplier"], ["Oak shelf", "84,50", "Yard; north"], ["Café stool", "31", "Market"]]

@@ -19,13 +19,13 @@ PARSER_VERSION = 8
 _BINARY_READERS = {
     ".pdf": "pdf:read_pdf",
     ".docx": "docx:read_docx",
-    ".xlsx": "xlsx:read_xlsx",
-    ".pptx": "pptx:read_pptx",
+    ".xlsx": "office.xlsx:read_xlsx",
+    ".pptx": "office.pptx:read_pptx",
     ".epub": "epub:read_epub",
 }
 _TEXT_READERS = {
-    ".md": "markdown:read_markdown",
-    ".markdown": "markdown:read_markdown",
+    ".md": "markdown.reader:read_markdown",
+    ".markdown": "markdown.reader:read_markdown",
     ".txt": "plain:read_plain",
     ".html": "html:read_html",
     ".htm": "html:read_html",
@@ -48,9 +48,9 @@ def has_ocr() -> bool:
 
 
 def read_markdown(text: str) -> Document:
-    from drp._documents import markdown  # a run on an indexed vault parses nothing
+    from drp._documents.markdown import reader  # imported late, since a run on an indexed vault parses nothing
 
-    return markdown.read_markdown(text)
+    return reader.read_markdown(text)
 
 
 def read_text(text: str) -> Document:

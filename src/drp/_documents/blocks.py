@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Literal
 
 from drp._decoding import COLOUR_CODE, well_formed
-from drp._documents.limits import CHARACTERS, LONGEST_NAME, MOST_NAMES, PARTS, SENTENCES
+from drp._documents.limits import LONGEST_NAME, MOST_NAMES, SENTENCES
 from drp._documents.maths import plain_maths
 from drp._records import Block, Document, Form, Metadata, Sentence, TextRun
 from drp._text.sentences import each_span
@@ -111,67 +111,6 @@ class Parsed:
     block: Block
     prose: MappedText = field(default_factory=MappedText)
     page: int | None = None
-
-
-class PlainText:
-    """Lays out the text of a format that has none of its own, a block to a paragraph."""
-
-    def __init__(self) -> None:
-        self._parts: list[str] = []
-        self._length = 0
-        self._parsed: list[Parsed] = []
-
-    def add(self, block: Block, text: str, page: int | None = None, reading: str = "") -> None:
-        """`reading` is how the block reads, where that differs from how it is written."""
-        text = well_formed(text).replace("\0", "")
-        if not text.strip():
-            return
-        if block.kind == "code":
-            self._parsed += code_blocks(block, list(_lines(text, self._length)), page)
-        else:
-            prose = MappedText()
-            prose.add(well_formed(reading) or text, self._length, self._length + len(text))
-            self._parsed.append(Parsed(block, prose, page))
-        self._parts.append(text)
-        self._length += len(text) + 2
-        PARTS.check(len(self._parsed))
-        CHARACTERS.check(self._length)
-
-    def add_runs(self, block: Block, runs: Sequence[TextRun], page: int | None = None) -> None:
-        """Add a block that may hold formulas, which are stored as TeX between dollar signs."""
-        count, start = len(self._parsed), self._length
-        pieces = [f"${run.text}$" if run.style == "maths" else run.text for run in runs]
-        self.add(block, "".join(pieces), page)
-        if len(self._parsed) == count:
-            return
-        prose = self._parsed[-1].prose = MappedText()
-        for run, piece in zip(runs, pieces, strict=True):
-            if run.style == "maths":
-                prose.add_literal(run.text, "maths", start, start + len(piece))
-            else:
-                prose.add(piece, start, start + len(piece))
-            start += len(piece)
-
-    def end_section(self) -> None:
-        """What follows stands under none of the headings so far."""
-        self._parsed.append(Parsed(Block(kind="heading")))
-
-    def add_table(self, rows: list[list[str]], page: int | None = None) -> None:
-        """The first row names the columns, unless it is the only one."""
-        header = rows[0] if len(rows) > 1 else []
-        for row in rows:
-            cells = [[TextRun(text=tidy(well_formed(cell)))] for cell in row]
-            block = Block(kind="header" if row is header else "row", cells=cells)
-            self.add(block, " ".join(row), page, read_row(header, row))
-
-    def document(self, metadata: Metadata) -> Document:
-        return document_of("\n\n".join(self._parts), self._parsed, metadata)
-
-
-def _lines(text: str, start: int) -> Iterator[tuple[str, int, int]]:
-    for line in text.split("\n"):
-        yield line, start, start + len(line)
-        start += len(line) + 1
 
 
 def code_blocks(block: Block, lines: Sequence[tuple[str, int, int]], page: int | None = None) -> Iterator[Parsed]:

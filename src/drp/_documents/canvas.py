@@ -5,10 +5,9 @@ from pathlib import PurePosixPath
 
 from pydantic import BaseModel, Field, ValidationError
 
-from drp._documents.blocks import PlainText
+from drp._documents.builders import PlainText, Sections
 from drp._documents.limits import CARDS, GROUPS, LONGEST_NAME, MARKS, within_limits
-from drp._documents.markdown import read_markdown
-from drp._documents.sections import Sections
+from drp._documents.markdown.reader import read_markdown
 from drp._errors import UnreadableError
 from drp._records import Block, Document, Metadata
 from drp._text.words import shortened

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from drp._documents.blocks import PlainText
+from drp._documents.builders import PlainText
 from drp._documents.limits import CELLS, CHARACTERS
 from drp._documents.sheets import Sheet, add_sheet
 from drp._documents.tables import Cell

@@ -6,7 +6,7 @@ import docx
 from docx.opc.constants import RELATIONSHIP_TYPE
 
 from drp._documents.archive import parse_xml, refusing_damage, repacked, xml_parts
-from drp._documents.blocks import PlainText
+from drp._documents.builders import PlainText
 from drp._documents.docx_styles import Styles, W, block_for, is_on, value_of
 from drp._documents.docx_text import RunReader, drop_prompts, standing
 from drp._documents.limits import GRID, PARTS
@@ -78,7 +78,7 @@ class _DocxReader:
                 self.add_story(layout, box)
             for graphic in standing(aside, "graphicData"):
                 if graphic.get("uri", "").endswith(("/chart", "/diagram")):
-                    from drp._documents.drawings import add_graphic  # imports openpyxl, which few documents need
+                    from drp._documents.office.drawings import add_graphic  # imports openpyxl, which few documents need
 
                     add_graphic(layout, graphic, self._part)
 

@@ -6,7 +6,7 @@ from typing import Any
 from lxml import etree
 
 from drp._documents.docx_styles import OFF, Properties, Styles, W, is_on, value_of
-from drp._documents.equations import tex_of
+from drp._documents.office.equations import tex_of
 from drp._documents.office_text import OfficeRun, as_drawn, local_name
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}

@@ -1,17 +1,25 @@
 """E-books in EPUB 2 and 3. Each chapter stands under its title as a heading."""
 
 import posixpath
+import re
 from typing import Any
 from urllib.parse import unquote, urldefrag
 
+import lxml.html
+
 from drp._documents.archive import Archive, parse_xml, refusing_damage
-from drp._documents.chapter import read_chapter
+from drp._documents.builders import Sections
 from drp._documents.frontmatter import parse_date
-from drp._documents.limits import CHAPTERS
-from drp._documents.sections import Sections
+from drp._documents.html import read_html
+from drp._documents.html_hidden import drop_hidden
+from drp._documents.limits import CHAPTERS, TAGS, decoded
 from drp._errors import UnreadableError
 from drp._records import Document, Metadata
 from drp._text.words import counted
+
+# HTML takes <title/> or <a id="x"/> for an opening tag that holds the rest of the file.
+_EMPTY_ELEMENT = re.compile(r"<(?!(?:br|hr|img|meta|link|col)\b)([\w:]++)([^<>]*+)(?<=/)>")
+_NUMBER_ROLES = re.compile(r"noteref|backlink|pagebreak")  # their numbers would run into the text beside them
 
 _ENCRYPTION = "META-INF/encryption.xml"
 
@@ -39,6 +47,20 @@ def read_epub(content: bytes) -> Document:
     if not book.sentences:
         raise UnreadableError("its chapters hold no text, only pictures")
     return book
+
+
+def read_chapter(xhtml: bytes) -> Document:
+    TAGS.check(xhtml.count(b"<"))
+    text = _EMPTY_ELEMENT.sub(lambda tag: f"<{tag[1]}{tag[2][:-1]}></{tag[1]}>", decoded(xhtml))
+    tree = lxml.html.document_fromstring(f"{text}<p>".encode(), lxml.html.HTMLParser(encoding="utf-8"))
+    for element in tree.xpath("//body//*"):
+        kind = f"{element.get('epub:type', '')} {element.get('role', '')}"
+        if element.tag in ("svg", "script", "style") or _NUMBER_ROLES.search(kind):
+            element.drop_tree()
+    drop_hidden(tree)
+    if not tree.xpath("normalize-space(translate(//body, '\xa0', ''))"):
+        return Document(text="", sentences=[])
+    return read_html(lxml.html.tostring(tree, encoding="unicode"), whole=True)
 
 
 def _resolved(href: str, base: str) -> str:

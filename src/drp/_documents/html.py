@@ -7,17 +7,29 @@ from typing import Any
 from lxml import etree
 
 from drp._decoding import well_formed
-from drp._documents.blocks import PlainText
+from drp._documents.builders import PlainText
 from drp._documents.frontmatter import parse_date
 from drp._documents.html_hidden import INVISIBLE, drop_hidden
-from drp._documents.html_lines import LINE_BREAK, add_lines, as_one_line
-from drp._documents.html_marks import spell_out_scripts, spell_out_tasks
-from drp._documents.html_notes import is_note, read_note
+from drp._documents.html_whole import is_note, read_note
 from drp._documents.limits import CHARACTERS, HTML_LEVELS, PARTS, TAGS, without_embedded_files
+from drp._documents.lines import LINE_BREAK, add_lines, as_one_line
+from drp._documents.superscripts import subscript, superscript
+from drp._documents.tasks import DONE, OPEN
 from drp._errors import UnreadableError
 from drp._records import Block, Document, Metadata
 from drp._text.urls import doi_in
 from drp._text.words import flat, on_one_line
+
+_SCRIPTS = "//sup | //sub | //span[contains(@style, 'vertical-align')]"
+_ALIGNMENT = re.compile(r"vertical-align:\s*(sup|sub)")
+_FOOTNOTE = re.compile(r"foot|note|\bref|\bcit|\bfn", re.IGNORECASE)
+# A form's checkbox, as Markdown renderers and older Evernote write it; Evernote's own; Notion's.
+_BOXES = (
+    "//input[@type='checkbox'][not(ancestor::form or ancestor::nav or contains(@class, 'list-bullet'))] | //en-todo"
+    " | //div[contains(@class, 'checkbox-on') or contains(@class, 'checkbox-off')]"
+)
+_ITEMS = "//ul[contains(@class, 'todolist') or contains(@class, 'checklist') or contains(@style, '--en-todo:true')]/li"
+_TICKED = re.compile(r"\bcheckbox-on\b|(?<![\w-])checked\b|--en-checked:\s*true")
 
 with warnings.catch_warnings():
     warnings.filterwarnings("ignore", "SOCKS support")  # about its downloader, which is never used
@@ -66,11 +78,6 @@ def read_html(text: str, whole: bool = False) -> Document:
     return layout.document(_about(page).replace(**paper))
 
 
-def _about(page: Any) -> Metadata:
-    title, author, url = (flat((value or "").replace(LINE_BREAK, " ")) for value in (page.title, page.author, page.url))
-    return Metadata(title=title, author=author, url=url, date=parse_date(page.date or ""))
-
-
 def parse_html(text: str) -> Any:
     text = without_embedded_files(text)
     CHARACTERS.check(len(text))
@@ -92,11 +99,9 @@ def _cells(table: Any) -> int:
     return len(rows) * min(_WIDEST_TABLE, max(widths, default=0))
 
 
-def _run_together(body: Any, paragraphs: list[str]) -> list[str]:
-    """Of a very short page, trafilatura gives all the text as one line, menus too. These are its real paragraphs."""
-    whole = _text(body) if len(body) == 1 else ""
-    kept = [paragraph for paragraph in paragraphs if paragraph and paragraph in whole]
-    return kept if 3 * sum(map(len, kept)) > len(whole) and len(whole) < _SHORT_PAGE else []
+def _about(page: Any) -> Metadata:
+    title, author, url = (flat((value or "").replace(LINE_BREAK, " ")) for value in (page.title, page.author, page.url))
+    return Metadata(title=title, author=author, url=url, date=parse_date(page.date or ""))
 
 
 def _paper_details(tree: Any) -> dict[str, Any]:
@@ -114,6 +119,57 @@ def _paper_details(tree: Any) -> dict[str, Any]:
         "pdf_url": "".join(tagged("pdf_url")[:1]),
     }
     return {name: value for name, value in details.items() if value} if details["doi"] else {}
+
+
+def spell_out_tasks(tree: Any) -> None:
+    for item in tree.xpath(_ITEMS):
+        if item.find(".//input[@type='checkbox']") is None or item.get("data-checked"):
+            for box in item.findall("input"):
+                box.drop_tree()
+            item.text = _box(item) + (item.text or "")
+    for box in tree.xpath(_BOXES):
+        if box.tag == "en-todo":  # read as HTML, it is left open and holds the rest of its line
+            box.text = _box(box) + (box.text or "")
+        elif (box.tail or "").strip() or box.xpath(
+            "ancestor::li or following-sibling::*[1][self::span]"
+        ):  # or a switch
+            _replace_with_text(box, _box(box))
+
+
+def _box(element: Any) -> str:
+    state = element.get("checked", element.get("data-checked", "false"))
+    is_ticked = state != "false" or _TICKED.search(f"{element.get('class', '')} {element.get('style', '')}")
+    return DONE if is_ticked else OPEN
+
+
+def spell_out_scripts(tree: Any) -> None:
+    for mark in tree.xpath("//a[contains(@href, '#')][sup][normalize-space() = normalize-space(sup)]"):
+        mark.drop_tree()
+    for element in reversed(tree.xpath(_SCRIPTS)):  # the inner first
+        alignment = _ALIGNMENT.search(element.get("style", ""))
+        shift, text = alignment[1] if alignment else element.tag, element.text_content()
+        if shift == "sup" and _is_footnote_mark(element, text):
+            _replace_with_text(element, "")
+        elif shift != "span" and len(text.split()) <= 2:  # more is small print, not an index
+            _replace_with_text(element, superscript(text) if shift == "sup" else subscript(text))
+
+
+def _is_footnote_mark(element: Any, text: str) -> bool:
+    links = element.xpath(".//a[contains(@href, '#')]")
+    names = f"{element.get('class', '')} {element.get('id', '')}"
+    return bool(links or text.lstrip().startswith("[") or _FOOTNOTE.search(names))
+
+
+def _replace_with_text(element: Any, text: str) -> None:
+    element.clear(keep_tail=True)
+    element.tag, element.text = "span", text
+
+
+def _run_together(body: Any, paragraphs: list[str]) -> list[str]:
+    """Of a very short page, trafilatura gives all the text as one line, menus too. These are its real paragraphs."""
+    whole = _text(body) if len(body) == 1 else ""
+    kept = [paragraph for paragraph in paragraphs if paragraph and paragraph in whole]
+    return kept if 3 * sum(map(len, kept)) > len(whole) and len(whole) < _SHORT_PAGE else []
 
 
 def _lay_out(parent: Any, layout: PlainText, place: Block) -> None:

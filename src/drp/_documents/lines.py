@@ -2,14 +2,20 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
+from drp._documents.builders import PlainText
+from drp._documents.tasks import is_bare_box
 from drp._records import Block
 from drp._text.sentences import ends_sentence
+from drp._text.words import on_one_line
 
 # Dataview's and Logseq's "key:: value", and the dates that Logseq writes under a task.
 FIELD = re.compile(r"\s*+[*_]*+(?P<key>\w[\w ./-]{0,60}?)[*_]*+(?:::(?=\s|$)|(?<=SCHEDULED):|(?<=DEADLINE):)")
 LABEL = re.compile(r"\s*+[*_]*+(?P<key>[^\W\d_][^\s:*]{0,30}+(?: [^\s:*]{1,30}+){0,3})[*_]*+:[*_]*+(?= +\S)")
 _WRAPPED = 60  # characters; mail programs and editors break no shorter line in the middle of a sentence
+
+LINE_BREAK = "\u2424"  # stands for a <br>. It is printable, since trafilatura removes what is not.
 
 
 def divided_at_fields(text: str) -> Iterator[tuple[str, int]]:
@@ -53,3 +59,25 @@ def break_in_cell(before: str, after: str) -> str:
     """Return what stands for a line break in a table's cell or a heading, which have only one line."""
     last, first = before.rstrip()[-1:], after.lstrip()[:1]
     return "; " if last.isalnum() and first.isalnum() and not runs_on(before, after) else " "
+
+
+def add_lines(layout: PlainText, place: Block, texts: Sequence[str]) -> None:
+    """Add texts that follow one another, each line of each as a block."""
+    lines = [line for text in texts for line in _html_lines(text) if not is_bare_box(line)]
+    for block, line in zip(line_blocks(place, lines), lines, strict=True):
+        layout.add(block, line)
+
+
+def _html_lines(text: str) -> list[str]:
+    groups: list[list[str]] = []
+    for before, line in pairwise(["", *map(on_one_line, text.split(LINE_BREAK))]):
+        if runs_on(before, line):
+            groups[-1].append(line)
+        elif line:
+            groups.append([line])
+    return [" ".join(group) for group in groups]
+
+
+def as_one_line(text: str) -> str:
+    lines = _html_lines(text)
+    return "".join(line + break_in_cell(line, following) for line, following in pairwise([*lines, ""])).strip()

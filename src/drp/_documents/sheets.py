@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from statistics import median_low
 
-from drp._documents.blocks import PlainText
+from drp._documents.builders import PlainText
 from drp._documents.limits import GRID
 from drp._documents.tables import Cell, add_table, is_figure, own_texts
 from drp._records import Block

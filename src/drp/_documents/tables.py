@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from drp._documents.blocks import PlainText, read_row, tidy
+from drp._documents.blocks import read_row, tidy
+from drp._documents.builders import PlainText
 from drp._documents.limits import CHARACTERS, GRID
 from drp._records import Block, TextRun
 

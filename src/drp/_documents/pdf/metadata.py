@@ -2,19 +2,37 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from lxml import etree
+
 from drp._documents.blocks import REFERENCES
-from drp._documents.pdf.authors import byline, is_account, names_in
 from drp._documents.pdf.hyphens import LineJoiner
-from drp._documents.pdf.lines import PdfLine, whole_lines
+from drp._documents.pdf.lines import PdfLine, rows_of, whole_lines
 from drp._documents.pdf.paragraphs import PdfParagraph
-from drp._documents.pdf.xmp import Packet
 from drp._records import Metadata
 from drp._text.sentences import ends_sentence
 from drp._text.urls import ARXIV_PREFIX, doi_in
 from drp._text.words import flat, listed
+
+Packet = dict[str, list[str]]  # values by the lower-case name of their property, such as "creator" or "doi"
+
+_START, _END = b"<rdf:RDF", b"</rdf:RDF>"
+_MOST_PACKETS = 50
+_LONGEST_PACKET = 1_000_000  # bytes
+
+_AFFILIATION = re.compile(r"[\^_]\([^)]*\)|[\^_]\w|[⁰¹²³⁴-⁹ⁿⁱ\d*∗⋆†‡§¶‖✉]+|\S+@\S+")
+_SEPARATORS = re.compile(r"[,;·•|&]|\band\b|\bAND\b|\bund\b|^[Bb]y\b")
+_DEGREES = re.compile(r"(?:Ph\.?D|M\.?D|MSc|MPH|Jr|(?:Senior |Student )?(?:Member|Fellow)|IEEE)\.?")
+_PARTICLES = set("al bin da de del della den der di dos du el la le ten ter van von zu".split())
+_NO_PERSON = re.compile(
+    r"\b(?:univers\w+|institut\w*|departments?|school|college|faculty|laborator\w+|labs?|cent(?:er|re)|hospital|research"
+    r"|inc|ltd|gmbh|corporation|group|society|academy|journal|press|article|paper|review|abstract|introduction)\b",
+    re.IGNORECASE,
+)
+_ACCOUNT = re.compile(r"\b(?:user|admin\w*|owner|unknown|anonymous|customer|microsoft|pc)\b|[\d@\\_]", re.IGNORECASE)
+_MOST_ROWS = 25  # between the title and the text
 
 _NO_TITLE = re.compile(
     r"^microsoft \w+ - |^untitled|^powerpoint pr|^(?:slide|document|no job name) ?\d*$|\.\w{2,4}$", re.I
@@ -73,17 +91,31 @@ def metadata_of(
     )
 
 
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalpha, text.casefold()))
+def packets_in(content: bytes) -> Iterator[Packet]:
+    """Yield the packets, the latest first. A figure may bring a packet of its own."""
+    start = len(content)
+    for _ in range(_MOST_PACKETS):
+        start = content.rfind(_START, 0, start)
+        if start < 0:
+            return
+        end = content.find(_END, start, start + _LONGEST_PACKET)
+        if end > 0:
+            yield _parse_packet(content[start : end + len(_END)])
 
 
-def _authors(xmp: Packet, info: dict[str, str], names: list[str], printed: str) -> list[str]:
-    """Choose between the authors that the file states and the names under the title."""
-    stated = xmp["creator"] if len(xmp["creator"]) > 1 else names_in(" ".join(xmp["creator"]) or flat(info["Author"]))
-    for name in stated:
-        if is_account(name) or _letters(max(name.split(), key=len)) not in printed:
-            return names
-    return max(stated, names, key=len)  # publishers often state the first author alone
+def _parse_packet(xml: bytes) -> Packet:
+    packet: Packet = defaultdict(list)
+    root = etree.fromstring(xml, etree.XMLParser(recover=True, resolve_entities=False))
+    for description in root.iterfind("{*}Description") if root is not None else ():
+        for name, value in description.items():
+            packet[_property_name(name)].append(flat(value))
+        for element in description.iterfind("*"):
+            packet[_property_name(element.tag)] += filter(None, map(flat, element.itertext()))
+    return packet
+
+
+def _property_name(name: str) -> str:
+    return name.rpartition("}")[2].rpartition(":")[2].lower()
 
 
 def _describes(packet: Packet, info: dict[str, str], printed: str) -> bool:
@@ -91,6 +123,10 @@ def _describes(packet: Packet, info: dict[str, str], printed: str) -> bool:
     title = _letters("".join(packet["title"][:1]))
     is_titled = bool(title) and (title == _letters(info["Title"]) or (len(title) > 20 and title in printed))
     return is_titled or (not title and bool(packet["doi"]))
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, text.casefold()))
 
 
 def _title_paragraph(paragraphs: list[PdfParagraph], titles: list[str]) -> PdfParagraph | None:
@@ -104,6 +140,15 @@ def _title_paragraph(paragraphs: list[PdfParagraph], titles: list[str]) -> PdfPa
     return max(headings, key=lambda heading: heading.size, default=None)
 
 
+def _authors(xmp: Packet, info: dict[str, str], names: list[str], printed: str) -> list[str]:
+    """Choose between the authors that the file states and the names under the title."""
+    stated = xmp["creator"] if len(xmp["creator"]) > 1 else names_in(" ".join(xmp["creator"]) or flat(info["Author"]))
+    for name in stated:
+        if is_account(name) or _letters(max(name.split(), key=len)) not in printed:
+            return names
+    return max(stated, names, key=len)  # publishers often state the first author alone
+
+
 def _under(title: PdfParagraph, lines: list[PdfLine]) -> list[PdfLine]:
     """Return the lines between the title and the abstract, less those of a sidebar."""
     last = title.lines[-1]
@@ -111,6 +156,59 @@ def _under(title: PdfParagraph, lines: list[PdfLine]) -> list[PdfLine]:
     end = min((line.top for line in below if _ABSTRACT.match(line.text)), default=float("inf"))
     edge = min(line.left for line in title.lines) - last.size
     return [line for line in below if line.bottom < end and (line.right > edge or line.size > 0.55 * last.size)]
+
+
+def byline(lines: list[PdfLine]) -> list[str]:
+    """Return the names in the lines between a paper's title and its text."""
+    names: list[str] = []
+    first: PdfLine | None = None
+    unfinished = ""  # the start of a name that goes on in the next line
+    is_adjacent = True
+    for number, row in enumerate(rows_of(lines)[:_MOST_ROWS]):
+        main = max(row, key=lambda line: line.size)
+        if first is None and number > 2:
+            break
+        text = f"{unfinished} {', '.join(line.text for line in row)}".strip()
+        found, unfinished = names_in(text), ""
+        if not found:
+            head, _, unfinished = _AFFILIATION.sub(",", text).replace(" and ", ",").rpartition(",")
+            found = names_in(head)
+        if first and (main.size, main.is_bold) != (first.size, first.is_bold):
+            found = []
+        if not found:
+            unfinished, is_adjacent = "", first is None
+        elif is_adjacent or _is_marked_like(text, first):
+            names += found
+            first = first or main
+        if first and len(main.text.split()) > 10 and not found:
+            break
+    return names
+
+
+def _is_marked_like(text: str, first: PdfLine | None) -> bool:
+    """Return whether a later row holds authors too. A town or a firm can look like a name, but is set otherwise."""
+    return first is not None and (first.is_bold or bool(_AFFILIATION.search(text) and _AFFILIATION.search(first.text)))
+
+
+def names_in(text: str) -> list[str]:
+    """Return the people that a text lists; nothing if anything else stands in it."""
+    pieces = [piece.strip() for piece in _SEPARATORS.split(_AFFILIATION.sub(",", text))]
+    names = [piece for piece in pieces if re.search(r"\w", piece) and not _DEGREES.fullmatch(piece)]
+    if not all(map(_is_name, names)):
+        return []
+    return [name.title() if name.isupper() else name for name in names]
+
+
+def _is_name(text: str) -> bool:
+    proper = [word for word in text.split() if word not in _PARTICLES]
+    is_spelt = all(word[0].isupper() and re.fullmatch(r"[\w.'’-]+", word) for word in proper)
+    return 2 <= len(proper) <= 4 and is_spelt and not _NO_PERSON.search(text)
+
+
+def is_account(author: str) -> bool:
+    """Return whether a file's stated author is only the login of whoever saved it."""
+    is_one_word = author.isascii() and " " not in author
+    return is_one_word or author.islower() or bool(_ACCOUNT.search(author))
 
 
 def _imprint(page: FirstPage, joiner: LineJoiner) -> list[str]:

@@ -7,10 +7,10 @@ from openpyxl.styles.numbers import is_date_format
 from openpyxl.utils.datetime import from_excel
 
 from drp._documents.archive import parse_xml
-from drp._documents.blocks import PlainText
-from drp._documents.equations import tex_of
+from drp._documents.builders import PlainText
 from drp._documents.limits import CELLS
-from drp._documents.number_formats import formatted
+from drp._documents.office.equations import tex_of
+from drp._documents.office.number_formats import formatted
 from drp._documents.office_text import OfficeRun, as_drawn, line_of, local_name, text_runs
 from drp._records import Block
 

@@ -10,9 +10,9 @@ from pptx.shapes.graphfrm import GraphicFrame
 from pptx.shapes.group import GroupShape
 
 from drp._documents.archive import refusing_damage, repacked, xml_parts
-from drp._documents.blocks import PlainText
-from drp._documents.drawings import add_graphic, paragraph_runs, text_in
+from drp._documents.builders import PlainText
 from drp._documents.limits import GRID, PARTS, SLIDES
+from drp._documents.office.drawings import add_graphic, paragraph_runs, text_in
 from drp._documents.office_text import choose_alternatives, text_runs
 from drp._documents.tables import Cell, add_table
 from drp._records import Block, Document, Metadata

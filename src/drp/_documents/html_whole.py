@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from drp._documents.blocks import PlainText
+from drp._documents.builders import PlainText
 from drp._documents.frontmatter import parse_date
-from drp._documents.html_lines import LINE_BREAK, add_lines, as_one_line
 from drp._documents.html_tables import HtmlCell, grid_of, texts_of
+from drp._documents.lines import LINE_BREAK, add_lines, as_one_line
 from drp._documents.tasks import is_bare_box
 from drp._errors import UnreadableError
 from drp._records import Block, Document, Metadata, TextRun

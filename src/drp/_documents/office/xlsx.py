@@ -13,9 +13,9 @@ from openpyxl.cell.rich_text import CellRichText
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from drp._documents.archive import refusing_damage, repacked, xml_parts
-from drp._documents.blocks import PlainText
+from drp._documents.builders import PlainText
 from drp._documents.limits import CELLS, GRID, XML_TAGS
-from drp._documents.number_formats import formatted
+from drp._documents.office.number_formats import formatted
 from drp._documents.office_text import OfficeRun, as_drawn, line_of
 from drp._documents.sheets import Sheet, add_sheet
 from drp._documents.tables import Cell

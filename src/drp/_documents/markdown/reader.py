@@ -9,16 +9,15 @@ from markdown_it.token import Token
 
 from drp._documents.block_rules import admonition, display_maths, html_table
 from drp._documents.blocks import Parsed, code_blocks, document_of, read_row, tidy
-from drp._documents.excalidraw import without_apparatus, without_drawing
 from drp._documents.frontmatter import fields_of, metadata_of, read_frontmatter, stated_facts
 from drp._documents.inline import InlineText, strip_inline, strip_lines
 from drp._documents.limits import LEVELS, LONGEST_NAME, MARKS, PARTS
 from drp._documents.lines import divided_at_fields, line_blocks
-from drp._documents.markdown_hidden import BLANK, visible
-from drp._documents.markdown_tables import read_table
-from drp._documents.properties import Fields, is_hidden_field, logseq_fields, notion_fields
+from drp._documents.markdown.hidden import BLANK, visible, without_apparatus, without_drawing
+from drp._documents.markdown.properties import Fields, is_hidden_field, logseq_fields, notion_fields
+from drp._documents.markdown.tables import read_table
+from drp._documents.plain import read_as_written
 from drp._documents.tasks import box_for, is_bare_box
-from drp._documents.written import read_as_written
 from drp._records import Block, Document
 from drp._text.lexicon import STOP_WORDS
 from drp._text.words import flat
