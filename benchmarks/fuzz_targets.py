@@ -23,7 +23,7 @@ from drp._documents.canvas import read_canvas
 from drp._documents.csv import read_csv
 from drp._documents.frontmatter import split_frontmatter
 from drp._documents.html import read_html
-from drp._documents.office.number_formats import formatted
+from drp._documents.office.number_formats import format_value
 from drp._documents.passages import excerpt_of, passages_of, trimmed
 from drp._documents.pdf.extract import PdfSpan
 from drp._documents.pdf.pages import PdfPage
@@ -87,7 +87,7 @@ def plain(text: str) -> None:
 
 def number_format(text: str) -> None:
     for value in (0, -1234.5, 1e300, 7, datetime.datetime(2024, 3, 5, 14, 7), datetime.time(9, 5)):
-        assert len(formatted(value, text)) < 5000, "a format multiplies a value"
+        assert len(format_value(value, text)) < 5000, "a format multiplies a value"
 
 
 def frontmatter(text: str) -> None:
@@ -243,7 +243,9 @@ TARGETS = {
     "excerpts": Target(excerpts, MARKDOWN, (UnreadableError,)),
     "frontmatter": Target(frontmatter, FRONTMATTER),
     "plain": Target(plain, PROSE, (UnreadableError,)),
-    "pdf": Target(lambda text: sound(pdf.laid_out(typeset(text), defaultdict(str))), PDF, (UnreadableError,)),
+    "pdf": Target(
+        lambda text: sound(pdf.document_from_pages(typeset(text), defaultdict(str))), PDF, (UnreadableError,)
+    ),
     "html": Target(lambda text: sound(read_html(text)), HTML, (UnreadableError,)),
     "csv": Target(lambda text: sound(read_csv(text)), CSV, (UnreadableError,)),
     "canvas": Target(lambda text: sound(read_canvas(text)), CANVASES, (UnreadableError,)),

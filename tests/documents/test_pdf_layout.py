@@ -6,7 +6,7 @@ import pytest
 from pdfs import column, read, rule, sentences, shifted, sideways, table, text, wrapped
 
 from drp._documents import read_document
-from drp._documents.pdf import laid_out
+from drp._documents.pdf import document_from_pages
 from drp._documents.pdf.extract import PdfSpan
 from drp._documents.pdf.pages import PdfPage
 from drp._errors import UnreadableError
@@ -154,7 +154,7 @@ def test_a_drop_cap_begins_its_word():
 
 def test_right_to_left_text_is_in_the_order_of_reading():
     printed = f".{'בשנת'[::-1]} 2024 {'מאז'[::-1]} Python 3 {'אנחנו כותבים'[::-1]}"
-    document = laid_out([PdfPage(1, [PdfSpan(printed, 40, 300, 60, 10)])], defaultdict(str))
+    document = document_from_pages([PdfPage(1, [PdfSpan(printed, 40, 300, 60, 10)])], defaultdict(str))
     assert document.text == "אנחנו כותבים Python 3 מאז 2024 בשנת."
 
 

@@ -12,7 +12,7 @@ from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Font
 
 from drp._documents import read_document
-from drp._documents.office.number_formats import formatted
+from drp._documents.office.number_formats import format_value
 from drp._errors import UnreadableError
 
 PRICES = [["Item", "Cost", "Supplier"], ["Oak shelf", "84,50", "Yard; north"], ["Café stool", "31", "Market"]]
@@ -125,7 +125,7 @@ MOMENT = datetime.datetime(2024, 3, 5, 14, 7)
     ],
 )
 def test_a_value_reads_as_its_format_shows_it(value, number_format, shown):
-    assert formatted(value, number_format) == shown
+    assert format_value(value, number_format) == shown
 
 
 def test_a_workbook_reads_as_it_is_shown():

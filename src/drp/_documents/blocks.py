@@ -24,9 +24,9 @@ REFERENCES = re.compile(
 )
 LOOKS_CITED = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)|https?:|\bdoi\b", re.IGNORECASE)
 _INVISIBLE = r"\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\xad\u200b\ufeff\ufffe"
-_LITERAL = "\ufffc"  # holds the place of code or maths while the text around it is tidied
+_PLACEHOLDER = "\ufffc"  # holds the place of code or maths while the text around it is tidied
 _MAYBE_UNTIDY = ("  ", "(", " ,", " .", " ;")
-_LITTER = re.compile(rf"{COLOUR_CODE}|[\x00-\x08\x0e-\x1f{_INVISIBLE}]| ?\([ ,;]*\)| (?=[,.;](?: |$))")
+_STRAY_CHARACTERS = re.compile(rf"{COLOUR_CODE}|[\x00-\x08\x0e-\x1f{_INVISIBLE}]| ?\([ ,;]*\)| (?=[,.;](?: |$))")
 
 
 _CONTROLS = re.compile(rf"{COLOUR_CODE}|[\x00-\x08\x0b-\x1f{_INVISIBLE}]")
@@ -38,7 +38,7 @@ class MappedText:
 
     _parts: list[str] = field(default_factory=list)
     _length: int = 0
-    _at: list[int] = field(default_factory=list)
+    _piece_starts: list[int] = field(default_factory=list)
     _pieces: list[tuple[int, int, bool]] = field(default_factory=list)  # start, end, copied letter for letter
     _literals: list[tuple[int, int, TextRun]] = field(default_factory=list)  # code and maths, by their place in `text`
     links: list[str] = field(default_factory=list)
@@ -53,7 +53,7 @@ class MappedText:
         return "".join(self._parts)
 
     def add(self, text: str, start: int, end: int) -> None:
-        self._at.append(self._length)
+        self._piece_starts.append(self._length)
         self._pieces.append((start, end, len(text) == end - start))
         self._parts.append(text)
         self._length += len(text)
@@ -78,10 +78,10 @@ class MappedText:
         literals = self._literals[bisect_left(self._literals, (start,)) : bisect_left(self._literals, (end,))]
         pieces = []
         for opening, closing, _ in literals:
-            pieces.append(self.text[start:opening].replace(_LITERAL, ""))
+            pieces.append(self.text[start:opening].replace(_PLACEHOLDER, ""))
             start = closing
-        pieces.append(self.text[start:end].replace(_LITERAL, ""))
-        first, *rest = tidy(_LITERAL.join(pieces)).split(_LITERAL)
+        pieces.append(self.text[start:end].replace(_PLACEHOLDER, ""))
+        first, *rest = tidy(_PLACEHOLDER.join(pieces)).split(_PLACEHOLDER)
         runs = [TextRun(text=first)]
         for (_, _, literal), following in zip(literals, rest, strict=True):
             runs += [literal, TextRun(text=following)]
@@ -92,20 +92,20 @@ class MappedText:
 
     def origin(self, start: int, end: int) -> tuple[int, int]:
         """The stored span behind text[start:end], with the markup that touches it."""
-        first = min(bisect_left(self._at, start), bisect_right(self._at, start) - 1)
+        first = min(bisect_left(self._piece_starts, start), bisect_right(self._piece_starts, start) - 1)
         opening, _, copied = self._pieces[first]
-        last = bisect_right(self._at, end) - 1
-        if self._at[last] == end and (last + 1 < len(self._at) or end < len(self.text)):
+        last = bisect_right(self._piece_starts, end) - 1
+        if self._piece_starts[last] == end and (last + 1 < len(self._piece_starts) or end < len(self.text)):
             last -= 1
         begun, closing, copied_last = self._pieces[last]
         return (
-            opening + (start - self._at[first] if copied else 0),
-            begun + end - self._at[last] if copied_last else closing,
+            opening + (start - self._piece_starts[first] if copied else 0),
+            begun + end - self._piece_starts[last] if copied_last else closing,
         )
 
 
 @dataclass
-class Parsed:
+class ParsedBlock:
     """A block with its text, before that is divided into sentences."""
 
     block: Block
@@ -113,7 +113,7 @@ class Parsed:
     page: int | None = None
 
 
-def code_blocks(block: Block, lines: Sequence[tuple[str, int, int]], page: int | None = None) -> Iterator[Parsed]:
+def code_blocks(block: Block, lines: Sequence[tuple[str, int, int]], page: int | None = None) -> Iterator[ParsedBlock]:
     """Yield code as one block or several. Each line is given with its start and end in the stored text."""
     first = size = 0
     for number, (line, _, _) in enumerate(lines, 1):
@@ -123,7 +123,7 @@ def code_blocks(block: Block, lines: Sequence[tuple[str, int, int]], page: int |
         if filled := [n for n in range(first, number) if lines[n][0].strip()]:
             prose, kept = MappedText(), lines[filled[0] : filled[-1] + 1]
             prose.add("\n".join(text.rstrip() for text, _, _ in kept), kept[0][1], kept[-1][2])
-            yield Parsed(block, prose, page)
+            yield ParsedBlock(block, prose, page)
             block = block.replace(marker="")
         first, size = number, 0
 
@@ -135,45 +135,45 @@ def read_row(header: Sequence[str], cells: Sequence[str]) -> str:
     return reading if header and header[0] else reading.replace("; ", " — ", 1)
 
 
-def document_of(text: str, parts: Sequence[Parsed], metadata: Metadata) -> Document:
+def build_document(text: str, parts: Sequence[ParsedBlock], metadata: Metadata) -> Document:
     blocks: list[Block] = []
     sentences: list[Sentence] = []
-    heading, references = "", set(_references(parts))
+    heading, references = "", set(_reference_list_blocks(parts))
     for number, part in enumerate(parts):
         block = Block(kind="break") if number in references else part.block
         if block.kind == "heading":
-            heading = _name(part.prose.text)
+            heading = _tidy_name(part.prose.text)
             block = block.replace(runs=[TextRun(text=heading)])
         elif block.kind not in ("break", "header"):
             sentences += _sentences(part, number, heading)
             SENTENCES.check(len(sentences))
         blocks.append(block.replace(links=list(dict.fromkeys(part.prose.links))) if part.prose.links else block)
-    return Document(text=text, sentences=sentences, blocks=blocks, metadata=tidied(metadata))
+    return Document(text=text, sentences=sentences, blocks=blocks, metadata=tidy_metadata(metadata))
 
 
 def tidy(text: str) -> str:
     # Most text has nothing to tidy, and these tests cost a fraction of the pattern.
     if text.isprintable() and not any(map(text.__contains__, _MAYBE_UNTIDY)):
         return composed(text.strip())
-    return flat(_LITTER.sub("", flat(text)))
+    return flat(_STRAY_CHARACTERS.sub("", flat(text)))
 
 
-def tidied(about: Metadata) -> Metadata:
+def tidy_metadata(about: Metadata) -> Metadata:
     """Fit to be stored, and of a size that every passage can carry along."""
     changes: dict[str, object] = {}
     for key, value in about:
         if value and isinstance(value, list):
-            changes[key] = list(filter(None, map(_name, value[:MOST_NAMES])))
+            changes[key] = list(filter(None, map(_tidy_name, value[:MOST_NAMES])))
         elif value and isinstance(value, str):
-            changes[key] = well_formed(value).replace("\0", "") if key.endswith("url") else _name(value)
+            changes[key] = well_formed(value).replace("\0", "") if key.endswith("url") else _tidy_name(value)
     return about.replace(**changes)
 
 
-def _name(text: str) -> str:
+def _tidy_name(text: str) -> str:
     return shortened(tidy(well_formed(text)), LONGEST_NAME)
 
 
-def _references(parts: Sequence[Parsed]) -> Iterator[int]:
+def _reference_list_blocks(parts: Sequence[ParsedBlock]) -> Iterator[int]:
     """The numbers of a reference list's blocks. A note on references in C++ has the same heading, so they have to
     look the part too. Under a mere label, which is all that plain text has, the list ends at the first that does not.
     """
@@ -194,7 +194,7 @@ def _references(parts: Sequence[Parsed]) -> Iterator[int]:
             is_labelled = False
 
 
-def _sentences(part: Parsed, number: int, heading: str) -> Iterator[Sentence]:
+def _sentences(part: ParsedBlock, number: int, heading: str) -> Iterator[Sentence]:
     block, prose = part.block, part.prose
     is_divided = block.kind == "paragraph"
     spans = list(islice(prose.sentence_spans(), SENTENCES.most + 1)) if is_divided else [(0, len(prose.text))]

@@ -3,19 +3,19 @@
 from collections.abc import Iterator, Sequence
 
 from drp._decoding import well_formed
-from drp._documents.blocks import MappedText, Parsed, code_blocks, document_of, read_row, tidied, tidy
+from drp._documents.blocks import MappedText, ParsedBlock, build_document, code_blocks, read_row, tidy, tidy_metadata
 from drp._documents.limits import CHARACTERS, LONGEST_NAME, PARTS, SENTENCES
 from drp._records import Block, Document, Metadata, Sentence, TextRun
 from drp._text.words import shortened
 
 
-class PlainText:
+class DocumentBuilder:
     """Lays out the text of a format that has none of its own, a block to a paragraph."""
 
     def __init__(self) -> None:
         self._parts: list[str] = []
         self._length = 0
-        self._parsed: list[Parsed] = []
+        self._blocks: list[ParsedBlock] = []
 
     def add(self, block: Block, text: str, page: int | None = None, reading: str = "") -> None:
         """`reading` is how the block reads, where that differs from how it is written."""
@@ -23,24 +23,24 @@ class PlainText:
         if not text.strip():
             return
         if block.kind == "code":
-            self._parsed += code_blocks(block, list(_lines(text, self._length)), page)
+            self._blocks += code_blocks(block, list(_lines_with_offsets(text, self._length)), page)
         else:
             prose = MappedText()
             prose.add(well_formed(reading) or text, self._length, self._length + len(text))
-            self._parsed.append(Parsed(block, prose, page))
+            self._blocks.append(ParsedBlock(block, prose, page))
         self._parts.append(text)
         self._length += len(text) + 2
-        PARTS.check(len(self._parsed))
+        PARTS.check(len(self._blocks))
         CHARACTERS.check(self._length)
 
     def add_runs(self, block: Block, runs: Sequence[TextRun], page: int | None = None) -> None:
         """Add a block that may hold formulas, which are stored as TeX between dollar signs."""
-        count, start = len(self._parsed), self._length
+        count, start = len(self._blocks), self._length
         pieces = [f"${run.text}$" if run.style == "maths" else run.text for run in runs]
         self.add(block, "".join(pieces), page)
-        if len(self._parsed) == count:
+        if len(self._blocks) == count:
             return
-        prose = self._parsed[-1].prose = MappedText()
+        prose = self._blocks[-1].prose = MappedText()
         for run, piece in zip(runs, pieces, strict=True):
             if run.style == "maths":
                 prose.add_literal(run.text, "maths", start, start + len(piece))
@@ -50,7 +50,7 @@ class PlainText:
 
     def end_section(self) -> None:
         """What follows stands under none of the headings so far."""
-        self._parsed.append(Parsed(Block(kind="heading")))
+        self._blocks.append(ParsedBlock(Block(kind="heading")))
 
     def add_table(self, rows: list[list[str]], page: int | None = None) -> None:
         """The first row names the columns, unless it is the only one."""
@@ -61,16 +61,16 @@ class PlainText:
             self.add(block, " ".join(row), page, read_row(header, row))
 
     def document(self, metadata: Metadata) -> Document:
-        return document_of("\n\n".join(self._parts), self._parsed, metadata)
+        return build_document("\n\n".join(self._parts), self._blocks, metadata)
 
 
-def _lines(text: str, start: int) -> Iterator[tuple[str, int, int]]:
+def _lines_with_offsets(text: str, start: int) -> Iterator[tuple[str, int, int]]:
     for line in text.split("\n"):
         yield line, start, start + len(line)
         start += len(line) + 1
 
 
-class Sections:
+class SectionBuilder:
     def __init__(self) -> None:
         self._texts: list[str] = []
         self._length = 0
@@ -119,4 +119,4 @@ class Sections:
 
     def document(self, metadata: Metadata) -> Document:
         text = "\n\n".join(self._texts)
-        return Document(text=text, sentences=self._sentences, blocks=self._blocks, metadata=tidied(metadata))
+        return Document(text=text, sentences=self._sentences, blocks=self._blocks, metadata=tidy_metadata(metadata))

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from pydantic import BaseModel, Field, ValidationError
 
-from drp._documents.builders import PlainText, Sections
+from drp._documents.builders import DocumentBuilder, SectionBuilder
 from drp._documents.limits import CARDS, GROUPS, LONGEST_NAME, MARKS, within_limits
 from drp._documents.markdown.reader import read_markdown
 from drp._errors import UnreadableError
@@ -25,7 +25,7 @@ class _Node(BaseModel, frozen=True, coerce_numbers_to_str=True):
     width: float = 0
     height: float = 0
 
-    def holds(self, other: "_Node") -> bool:
+    def contains(self, other: "_Node") -> bool:
         is_across = self.x <= other.x and other.x + other.width <= self.x + self.width
         is_down = self.y <= other.y and other.y + other.height <= self.y + self.height
         return is_across and is_down and self.area > other.area
@@ -49,19 +49,19 @@ class _Canvas(BaseModel):
 
 
 def read_canvas(text: str) -> Document:
-    canvas = _parsed(within_limits(text))
-    cards = {node: _card(node) for node in canvas.nodes if node.type != "group"}
-    sections = Sections()
-    _add_group(sections, None, _members(canvas.nodes), cards, 0)
+    canvas = _parse_canvas(within_limits(text))
+    cards = {node: _read_card(node) for node in canvas.nodes if node.type != "group"}
+    sections = SectionBuilder()
+    _add_group(sections, None, _nodes_by_group(canvas.nodes), cards, 0)
     names = {node.id: node.label or "" for node in canvas.nodes}
-    names |= {node.id: _name(card) for node, card in cards.items()}
+    names |= {node.id: _card_name(card) for node, card in cards.items()}
     sections.add_heading("", 0)
     sections.add(_connections(canvas.edges, names))
     tags = (tag for card in cards.values() for tag in card.metadata.tags)
     return sections.document(Metadata(tags=list(dict.fromkeys(tags))))
 
 
-def _parsed(text: str) -> _Canvas:
+def _parse_canvas(text: str) -> _Canvas:
     CARDS.check(text.count('"id"'))
     MARKS.check(sum(map(text.count, "{[`$<&*_=#")))
     try:
@@ -74,25 +74,25 @@ def _parsed(text: str) -> _Canvas:
     return canvas
 
 
-def _card(node: _Node) -> Document:
+def _read_card(node: _Node) -> Document:
     """A note on the canvas is indexed as itself, so here it is only a link."""
     if node.type == "file":
         return read_markdown(f"[[{node.file.removesuffix('.md')}|{PurePosixPath(node.file).stem}]]")
     return read_markdown(node.text or node.url)
 
 
-def _members(nodes: list[_Node]) -> dict[_Node | None, list[_Node]]:
+def _nodes_by_group(nodes: list[_Node]) -> dict[_Node | None, list[_Node]]:
     """Return the nodes of each group, from the top left. A node belongs to the smallest group that it lies in."""
     groups = sorted((node for node in nodes if node.type == "group" and node.label), key=lambda group: group.area)
     GROUPS.check(len(groups))
     members = defaultdict(list)
     for node in sorted(dict.fromkeys(nodes), key=lambda node: (node.y, node.x)):
-        members[next((group for group in groups if group.holds(node)), None)].append(node)
+        members[next((group for group in groups if group.contains(node)), None)].append(node)
     return members
 
 
 def _add_group(
-    sections: Sections,
+    sections: SectionBuilder,
     group: _Node | None,
     members: dict[_Node | None, list[_Node]],
     cards: dict[_Node, Document],
@@ -108,18 +108,18 @@ def _add_group(
             _add_group(sections, node, members, cards, depth + 1)
 
 
-def _name(card: Document) -> str:
+def _card_name(card: Document) -> str:
     """Return the card's title, or else its first sentence."""
     headings = [block.text for block in card.blocks[:1] if block.kind == "heading"]
     return shortened(next(iter([*headings, *(sentence.text for sentence in card.sentences)]), ""), LONGEST_NAME)
 
 
 def _connections(edges: list[_Edge], names: dict[str, str]) -> Document:
-    layout = PlainText()
+    builder = DocumentBuilder()
     for edge in edges:
         if edge.label:
             before = "←" if edge.start_shape == "arrow" else "—"
             after = "→" if edge.end_shape == "arrow" else "—"
             start, end = names.get(edge.start, "").rstrip("."), names.get(edge.end, "")
-            layout.add(Block(), f"{start} {before} {edge.label} {after} {end}".strip())
-    return layout.document(Metadata())
+            builder.add(Block(), f"{start} {before} {edge.label} {after} {end}".strip())
+    return builder.document(Metadata())

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from drp._documents.builders import PlainText
+from drp._documents.builders import DocumentBuilder
 from drp._documents.limits import CELLS, CHARACTERS
 from drp._documents.sheets import Sheet, add_sheet
 from drp._documents.tables import Cell
@@ -25,7 +25,7 @@ def read_csv(text: str) -> Document:
         separator, text = declared[1], text[declared.end() :]
     else:
         sample = text.lstrip()[:_SAMPLE]
-        separator = max(_SEPARATORS, key=lambda each: _agreement(sample, each))
+        separator = max(_SEPARATORS, key=lambda candidate: _separator_score(sample, candidate))
     sheet: Sheet = {}
     count = 0
     for number, cells in enumerate(_rows(text, separator)):
@@ -33,12 +33,12 @@ def read_csv(text: str) -> Document:
             sheet[number] = row
             count += len(row)
             CELLS.check(count)
-    layout = PlainText()
-    add_sheet(layout, sheet)
-    return layout.document(Metadata())
+    builder = DocumentBuilder()
+    add_sheet(builder, sheet)
+    return builder.document(Metadata())
 
 
-def _agreement(sample: str, separator: str) -> float:
+def _separator_score(sample: str, separator: str) -> float:
     """Return the share of rows that the separator divides into equally many cells. csv.Sniffer fails on a title."""
     rows = csv.reader(io.StringIO(sample), delimiter=separator, skipinitialspace=True)
     widths = Counter(len(row) for row in rows if row)

@@ -6,7 +6,7 @@ import docx
 from docx.opc.constants import RELATIONSHIP_TYPE
 
 from drp._documents.archive import parse_xml, refusing_damage, repacked, xml_parts
-from drp._documents.builders import PlainText
+from drp._documents.builders import DocumentBuilder
 from drp._documents.docx_styles import Styles, W, block_for, is_on, value_of
 from drp._documents.docx_text import RunReader, drop_prompts, standing
 from drp._documents.limits import GRID, PARTS
@@ -14,20 +14,20 @@ from drp._documents.office_text import OfficeRun, choose_alternatives, line_of, 
 from drp._documents.tables import Cell, add_table
 from drp._records import Block, Document, Metadata
 
-_WIDEST = 63  # columns, as in Word
-_NOTES = (RELATIONSHIP_TYPE.FOOTNOTES, RELATIONSHIP_TYPE.ENDNOTES)
+_MOST_COLUMNS = 63  # columns, as in Word
+_FOOTNOTE_PARTS = (RELATIONSHIP_TYPE.FOOTNOTES, RELATIONSHIP_TYPE.ENDNOTES)
 
 
 def read_docx(content: bytes) -> Document:
-    layout = PlainText()
+    builder = DocumentBuilder()
     with refusing_damage("a Word file"):
         document = docx.Document(repacked(xml_parts(content)))
         body = prepared(document.element.body)
-        _DocxReader(document).add_story(layout, body)
-        about = document.core_properties
+        _DocxReader(document).add_content(builder, body)
+        properties = document.core_properties
     has_import = body.find(f".//{W}altChunk") is not None
     unread = "it embeds another document, which Word merges in when it saves the file" if has_import else ""
-    return layout.document(Metadata(title=about.title, author=about.author, unread=unread))
+    return builder.document(Metadata(title=properties.title, author=properties.author, unread=unread))
 
 
 def prepared(root: Any) -> Any:
@@ -43,59 +43,61 @@ class _DocxReader:
         self._styles = Styles(document.styles.element)
         self._text = RunReader(self._styles)
         self._cell_count = 0
-        self._notes: dict[tuple[str, str], Any] = {}  # by the tag and id of a reference
-        for part in {relation.target_part for relation in self._part.rels.values() if relation.reltype in _NOTES}:
-            for note in prepared(parse_xml(part.blob)):
-                self._notes[f"{note.tag}Reference", note.get(W + "id")] = note
+        self._footnotes: dict[tuple[str, str], Any] = {}  # by the tag and id of a reference
+        for part in {
+            relation.target_part for relation in self._part.rels.values() if relation.reltype in _FOOTNOTE_PARTS
+        }:
+            for footnote in prepared(parse_xml(part.blob)):
+                self._footnotes[f"{footnote.tag}Reference", footnote.get(W + "id")] = footnote
 
-    def add_story(self, layout: PlainText, story: Any) -> None:
+    def add_content(self, builder: DocumentBuilder, container: Any) -> None:
         """Add the body, a note or a text box. Notes and text boxes follow their paragraph, list or table."""
         runs: list[OfficeRun] = []
-        for element in standing(story, "p", "tbl"):
+        for element in standing(container, "p", "tbl"):
             is_table = local_name(element) == "tbl"
             properties = {} if is_table else self._styles.of_paragraph(element)
             block = block_for(properties)
             if not block.depth or block.kind == "heading":
-                self._add_asides(layout)
+                self._add_asides(builder)
             if is_table:
-                layout.add_runs(Block(), text_runs(runs))
+                builder.add_runs(Block(), text_runs(runs))
                 runs = []
-                self._add_table(layout, element)
+                self._add_table(builder, element)
                 continue
             runs += self._text.runs(element, properties)
             if not _joins_next(element):
-                layout.add_runs(block, text_runs(runs))
+                builder.add_runs(block, text_runs(runs))
                 runs = []
-        layout.add_runs(Block(), text_runs(runs))
-        self._add_asides(layout)
+        builder.add_runs(Block(), text_runs(runs))
+        self._add_asides(builder)
 
-    def _add_asides(self, layout: PlainText) -> None:
+    def _add_asides(self, builder: DocumentBuilder) -> None:
         asides, self._text.asides = self._text.asides, []
         for aside in asides:
-            if (note := self._notes.pop((aside.tag, aside.get(W + "id")), None)) is not None:
-                self.add_story(layout, note)
+            if (footnote := self._footnotes.pop((aside.tag, aside.get(W + "id")), None)) is not None:
+                self.add_content(builder, footnote)
             for box in standing(aside, "txbxContent"):
-                self.add_story(layout, box)
+                self.add_content(builder, box)
             for graphic in standing(aside, "graphicData"):
                 if graphic.get("uri", "").endswith(("/chart", "/diagram")):
                     from drp._documents.office.drawings import add_graphic  # imports openpyxl, which few documents need
 
-                    add_graphic(layout, graphic, self._part)
+                    add_graphic(builder, graphic, self._part)
 
-    def _add_table(self, layout: PlainText, table: Any) -> None:
+    def _add_table(self, builder: DocumentBuilder, table: Any) -> None:
         rows = [row for row in standing(table, "tr") if not value_of(row, "trPr", "del")]
         cells = [list(standing(row, "tc")) for row in rows]
-        if all(len(own) == 1 for own in cells):  # a frame around ordinary text
+        if all(len(row_cells) == 1 for row_cells in cells):  # a frame around ordinary text
             for (cell,) in cells:
-                self.add_story(layout, cell)
+                self.add_content(builder, cell)
             return
         grid: list[list[Cell]] = []
-        for row, own in zip(rows, cells, strict=True):
-            grid.append(self._row(row, own, grid[-1] if grid else []))
-        add_table(layout, grid)
+        for row, row_cells in zip(rows, cells, strict=True):
+            grid.append(self._row(row, row_cells, grid[-1] if grid else []))
+        add_table(builder, grid)
 
     def _row(self, row: Any, elements: list[Any], above: list[Cell]) -> list[Cell]:
-        cells = [Cell()] * min(int(value_of(row, "trPr", "gridBefore") or 0), _WIDEST)
+        cells = [Cell()] * min(int(value_of(row, "trPr", "gridBefore") or 0), _MOST_COLUMNS)
         for element in elements:
             if value_of(element, "tcPr", "vMerge") not in ("", "restart") and len(cells) < len(above):
                 cell = above[len(cells)]
@@ -103,7 +105,7 @@ class _DocxReader:
                 cell = cells[-1]._replace(is_merged_left=True)
             else:
                 cell = Cell(self._cell_text(element), is_bold=self._is_bold(element))
-            span = min(int(value_of(element, "tcPr", "gridSpan") or 1), _WIDEST - len(cells))
+            span = min(int(value_of(element, "tcPr", "gridSpan") or 1), _MOST_COLUMNS - len(cells))
             cells += [cell, *[cell._replace(is_merged_left=True)] * (span - 1)]
         self._cell_count += len(cells)
         GRID.check(self._cell_count)
@@ -114,7 +116,7 @@ class _DocxReader:
         runs: list[OfficeRun] = []
         for element in standing(cell, "p", "tbl"):
             if local_name(element) == "tbl":
-                nested = PlainText()
+                nested = DocumentBuilder()
                 self._add_table(nested, element)
                 for sentence in nested.document(Metadata()).sentences:
                     runs.append(OfficeRun(f"({sentence.text}) " if sentence.form == "row" else f"{sentence.text} "))

@@ -15,13 +15,13 @@ _LEVELS = list("012345678")
 Properties = dict[str, str]
 
 
-def properties_in(element: Any) -> Properties:
+def _properties_in(element: Any) -> Properties:
     """Return the settings of a `pPr` or `rPr` element that bear on the text."""
     if element is None:
         return {}
     found = {local_name(child): child.get(W + "val", "1") for child in element.iterchildren(*_SETTINGS)}
     for child in element.iterchildren(W + "numPr", W + "rFonts"):
-        found |= {local_name(each): each.get(W + "val", "") for each in child}
+        found |= {local_name(setting): setting.get(W + "val", "") for setting in child}
         if font := child.get(W + "ascii"):
             found["font"] = font
     return found
@@ -37,11 +37,11 @@ class Styles:
         self._resolved: dict[str, Properties] = {}
 
     def of_paragraph(self, paragraph: Any) -> Properties:
-        own = properties_in(paragraph.find(W + "pPr"))
+        own = _properties_in(paragraph.find(W + "pPr"))
         return self._of_style(own.get("pStyle", "")) | own
 
     def of_run(self, run: Any, paragraph: Properties) -> Properties:
-        own = properties_in(run.find(W + "rPr"))
+        own = _properties_in(run.find(W + "rPr"))
         return paragraph | self._of_style(own.get("rStyle", "")) | own
 
     def _of_style(self, style_id: str) -> Properties:
@@ -51,7 +51,7 @@ class Styles:
             for _ in range(_LONGEST_CHAIN):
                 if style is None:
                     break
-                own = properties_in(style.find(W + "pPr")) | properties_in(style.find(W + "rPr"))
+                own = _properties_in(style.find(W + "pPr")) | _properties_in(style.find(W + "rPr"))
                 found = {"name": value_of(style, "name").lower()} | own | found
                 style = self._elements.get(value_of(style, "basedOn"))
             self._resolved[style_id] = found

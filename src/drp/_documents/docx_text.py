@@ -6,8 +6,8 @@ from typing import Any
 from lxml import etree
 
 from drp._documents.docx_styles import OFF, Properties, Styles, W, is_on, value_of
-from drp._documents.office.equations import tex_of
-from drp._documents.office_text import OfficeRun, as_drawn, local_name
+from drp._documents.office.equations import to_tex
+from drp._documents.office_text import OfficeRun, local_name, map_symbol_font
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _ASIDES = ("footnoteReference", "endnoteReference", "drawing", "pict", "object")
@@ -43,7 +43,7 @@ class RunReader:
     def runs(self, parent: Any, paragraph: Properties) -> Iterator[OfficeRun]:
         for element in standing(parent, "r", "oMath"):
             if local_name(element) == "oMath":
-                yield OfficeRun(tex_of(element), "maths")
+                yield OfficeRun(to_tex(element), "maths")
             else:
                 yield from self._run(element, paragraph)
 
@@ -81,7 +81,7 @@ class RunReader:
 
 def _text(element: Any, name: str, properties: Properties) -> str:
     if name == "t":
-        return as_drawn(element.text or "", properties.get("font"))
+        return map_symbol_font(element.text or "", properties.get("font"))
     if name == "sym":
-        return as_drawn(chr(int(element.get(W + "char", "FFFD"), 16)), element.get(W + "font"))
+        return map_symbol_font(chr(int(element.get(W + "char", "FFFD"), 16)), element.get(W + "font"))
     return _CHARACTERS.get(name, "")

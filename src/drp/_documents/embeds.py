@@ -27,11 +27,11 @@ def embeds_of(document: Document) -> Iterator[Embed]:
 
 def embedded(document: Document, part: str) -> list[int]:
     """Return the numbers of the sentences that an embed shows: a section with its subsections, or a block."""
-    blocks = _blocks(document.blocks, part) if part else range(len(document.blocks))
+    blocks = _embedded_blocks(document.blocks, part) if part else range(len(document.blocks))
     return [number for number, sentence in enumerate(document.sentences) if sentence.block in blocks]
 
 
-def _blocks(blocks: list[Block], part: str) -> range:
+def _embedded_blocks(blocks: list[Block], part: str) -> range:
     first = next((number for number, block in enumerate(blocks) if _is_named(block, part)), None)
     if first is None:
         return range(0)
@@ -42,7 +42,7 @@ def _blocks(blocks: list[Block], part: str) -> range:
 def _is_named(block: Block, part: str) -> bool:
     if part.startswith("^"):
         return block.id == part[1:]
-    return block.kind == "heading" and _comparable(block.anchor or block.text) == _comparable(part)
+    return block.kind == "heading" and _normalise_heading(block.anchor or block.text) == _normalise_heading(part)
 
 
 def _is_under(block: Block, opening: Block) -> bool:
@@ -52,5 +52,5 @@ def _is_under(block: Block, opening: Block) -> bool:
     return is_nested or (bool(opening.id) and block.id == opening.id)
 
 
-def _comparable(heading: str) -> str:
+def _normalise_heading(heading: str) -> str:
     return flat(_PUNCTUATION.sub(" ", heading)).lower()

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urldefrag
 import lxml.html
 
 from drp._documents.archive import Archive, parse_xml, refusing_damage
-from drp._documents.builders import Sections
+from drp._documents.builders import SectionBuilder
 from drp._documents.frontmatter import parse_date
 from drp._documents.html import read_html
 from drp._documents.html_hidden import drop_hidden
@@ -19,7 +19,7 @@ from drp._text.words import counted
 
 # HTML takes <title/> or <a id="x"/> for an opening tag that holds the rest of the file.
 _EMPTY_ELEMENT = re.compile(r"<(?!(?:br|hr|img|meta|link|col)\b)([\w:]++)([^<>]*+)(?<=/)>")
-_NUMBER_ROLES = re.compile(r"noteref|backlink|pagebreak")  # their numbers would run into the text beside them
+_MARKER_ROLES = re.compile(r"noteref|backlink|pagebreak")  # their numbers would run into the text beside them
 
 _ENCRYPTION = "META-INF/encryption.xml"
 
@@ -30,13 +30,13 @@ def read_epub(content: bytes) -> Document:
         package_path = parse_xml(archive.read("META-INF/container.xml")).xpath("//@full-path")[0]
         package = parse_xml(archive.read(package_path))
         paths = _spine(package, package_path)
-        if _encrypted(archive).intersection(paths):
+        if _encrypted_paths(archive).intersection(paths):
             raise UnreadableError("it is protected by DRM; use a copy without it")
-        titles = _titles(archive, package, package_path)
+        titles = _chapter_titles(archive, package, package_path)
         chapters = {path: archive.read(path) for path in paths if path in archive.names}
-    sections = Sections()
+    sections = SectionBuilder()
     for path, xhtml in chapters.items():
-        chapter = read_chapter(xhtml)
+        chapter = _read_chapter(xhtml)
         if path in titles:  # any other file is the rest of the chapter before it
             has_title = bool(chapter.blocks) and chapter.blocks[0].kind == "heading"
             sections.add_heading("" if has_title else titles[path], 0 if has_title else 1)
@@ -49,13 +49,13 @@ def read_epub(content: bytes) -> Document:
     return book
 
 
-def read_chapter(xhtml: bytes) -> Document:
+def _read_chapter(xhtml: bytes) -> Document:
     TAGS.check(xhtml.count(b"<"))
     text = _EMPTY_ELEMENT.sub(lambda tag: f"<{tag[1]}{tag[2][:-1]}></{tag[1]}>", decoded(xhtml))
     tree = lxml.html.document_fromstring(f"{text}<p>".encode(), lxml.html.HTMLParser(encoding="utf-8"))
     for element in tree.xpath("//body//*"):
         kind = f"{element.get('epub:type', '')} {element.get('role', '')}"
-        if element.tag in ("svg", "script", "style") or _NUMBER_ROLES.search(kind):
+        if element.tag in ("svg", "script", "style") or _MARKER_ROLES.search(kind):
             element.drop_tree()
     drop_hidden(tree)
     if not tree.xpath("normalize-space(translate(//body, '\xa0', ''))"):
@@ -63,7 +63,7 @@ def read_chapter(xhtml: bytes) -> Document:
     return read_html(lxml.html.tostring(tree, encoding="unicode"), whole=True)
 
 
-def _resolved(href: str, base: str) -> str:
+def _resolve_path(href: str, base: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(base), unquote(urldefrag(href).url)))
 
 
@@ -73,32 +73,32 @@ def _spine(package: Any, package_path: str) -> list[str]:
     listed = [items[reference.get("idref")] for reference in package.iter("{*}itemref")]
     CHAPTERS.check(len(listed))
     texts = [item for item in listed if "html" in item.get("media-type", "") and not _is_contents(item)]
-    return list(dict.fromkeys(_resolved(item.get("href", ""), package_path) for item in texts))
+    return list(dict.fromkeys(_resolve_path(item.get("href", ""), package_path) for item in texts))
 
 
 def _is_contents(item: Any) -> bool:
     return "nav" in item.get("properties", "").split() or item.get("media-type") == "application/x-dtbncx+xml"
 
 
-def _encrypted(archive: Archive) -> set[str]:
+def _encrypted_paths(archive: Archive) -> set[str]:
     """Fonts are often encrypted in a book that is free to read."""
     if _ENCRYPTION not in archive.names:
         return set()
-    return {_resolved(uri, "") for uri in parse_xml(archive.read(_ENCRYPTION)).xpath("//@URI")}
+    return {_resolve_path(uri, "") for uri in parse_xml(archive.read(_ENCRYPTION)).xpath("//@URI")}
 
 
-def _titles(archive: Archive, package: Any, package_path: str) -> dict[str, str]:
+def _chapter_titles(archive: Archive, package: Any, package_path: str) -> dict[str, str]:
     """Return the first title that the table of contents gives each file."""
     titles: dict[str, str] = {}
     for item in filter(_is_contents, package.iter("{*}item")):
-        path = _resolved(item.get("href", ""), package_path)
+        path = _resolve_path(item.get("href", ""), package_path)
         if path not in archive.names:
             continue
         contents = parse_xml(archive.read(path))
         for point in contents.iterfind(".//{*}navPoint/{*}content"):
-            titles.setdefault(_resolved(point.get("src", ""), path), point.getparent().findtext(".//{*}text", ""))
+            titles.setdefault(_resolve_path(point.get("src", ""), path), point.getparent().findtext(".//{*}text", ""))
         for link in contents.xpath("(//*[local-name()='nav'])[1]//*[@href]"):
-            titles.setdefault(_resolved(link.get("href"), path), "".join(link.itertext()))
+            titles.setdefault(_resolve_path(link.get("href"), path), "".join(link.itertext()))
     return titles
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from drp._decoding import well_formed
-from drp._documents.blocks import MappedText, Parsed, tidied
+from drp._documents.blocks import MappedText, ParsedBlock, tidy_metadata
 from drp._documents.inline import strip_inline
 from drp._documents.limits import MOST_NAMES
 from drp._documents.markdown.properties import is_bookkeeping
@@ -22,7 +22,7 @@ from drp._text.words import flat, word_count
 _FRONTMATTER = re.compile(r"\A\s*+---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 _KEY = re.compile(r"^(?=[\w\"'][^:\n]{0,60}:(?:\s|$))", re.MULTILINE)
 _UNCLOSED = re.compile(r"\A---[^\n]*\n((?:[\w -]{1,40}:(?: [^\n]*)?\n|[ \t]*- [^\n]*\n)+)(?:---[ \t]*\n)?")
-_LONGEST = 50_000  # characters
+_MOST_CHARACTERS = 50_000  # characters
 _MOST_BRACKETS = 1000  # under one key; PyYAML takes the square of their depth in time
 
 
@@ -33,10 +33,10 @@ class FrontmatterEntry(NamedTuple):
     value: Any
     start: int
     end: int
-    is_whole: bool  # false where the YAML is broken and the value is a guess
+    is_valid: bool  # false where the YAML is broken and the value is a guess
 
 
-class _Property(MappedText):
+class _PropertyText(MappedText):
     """It is one sentence, since YAML's quoting and folding leave no offsets within a value."""
 
     def sentence_spans(self) -> Iterator[tuple[int, int]]:
@@ -56,33 +56,33 @@ def read_frontmatter(text: str) -> tuple[list[FrontmatterEntry], int]:
         match = _UNCLOSED.match(text)
     if not match:
         return [], 0
-    return list(_entries(match[1][:_LONGEST], match.start(1))), match.end()
+    return list(_entries(match[1][:_MOST_CHARACTERS], match.start(1))), match.end()
 
 
 def fields_of(entries: list[FrontmatterEntry]) -> dict[str, Any]:
     return {entry.key.lower(): entry.value for entry in entries}
 
 
-def stated_facts(entries: list[FrontmatterEntry]) -> list[Parsed]:
+def fact_blocks(entries: list[FrontmatterEntry]) -> list[ParsedBlock]:
     """Return the properties that say something as a list of "key: value"."""
     parts, keys = [], set()
     for entry in entries:
-        written = _reading(entry.value) if entry.is_whole else ""
+        written = _value_text(entry.value) if entry.is_valid else ""
         if written and not is_bookkeeping(entry.key, written) and (value := strip_inline(written)).text.strip():
-            prose = _Property(links=value.links)
+            prose = _PropertyText(links=value.links)
             prose.add(f"{entry.key}: {value.text}", entry.start, entry.end)
-            parts.append(Parsed(Block(depth=1, marker="-"), prose))
+            parts.append(ParsedBlock(Block(depth=1, marker="-"), prose))
             keys.add(entry.key.lower())
     # Beside other properties these two describe the thing. Alone, they only file the note.
-    return [*parts, Parsed(Block(kind="break"))] if keys - {"type", "date"} else []
+    return [*parts, ParsedBlock(Block(kind="break"))] if keys - {"type", "date"} else []
 
 
-def _reading(value: Any) -> str:
+def _value_text(value: Any) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{key}: {text}" for key, item in value.items() if (text := _reading(item)))
+        return ", ".join(f"{key}: {text}" for key, item in value.items() if (text := _value_text(item)))
     if isinstance(value, list):
         separator = "; " if any(isinstance(item, dict) or "," in item for item in value) else ", "
-        return separator.join(filter(None, map(_reading, value)))
+        return separator.join(filter(None, map(_value_text, value)))
     return flat(well_formed(value)) if _is_filled(value) else ""
 
 
@@ -97,19 +97,19 @@ def _looks_like_yaml(block: str) -> bool:
 def _entries(block: str, start: int) -> Iterator[FrontmatterEntry]:
     """Read a key at a time, so that one bad line does not hide `tags: [archived]` on another."""
     for written in _KEY.split(block):
-        is_whole = True
+        is_valid = True
         try:
-            value = _loaded(written.expandtabs(2))
+            value = _load_yaml(written.expandtabs(2))
         except (yaml.YAMLError, RecursionError, ValueError, OverflowError):  # the last two for "\UFFFFFFFF"
             key, _, rest = written.partition("\n")[0].partition(":")
-            value = {key: _as_text(rest)}
-            is_whole = "\n" not in written.strip() and bool(re.match(r"\s*(?:\w|\[\[\w)", rest))
+            value = {key: _strip_yaml_syntax(rest)}
+            is_valid = "\n" not in written.strip() and bool(re.match(r"\s*(?:\w|\[\[\w)", rest))
         for key, item in value.items() if isinstance(value, dict) else ():
-            yield FrontmatterEntry(well_formed(key).strip(), item, start, start + len(written.rstrip()), is_whole)
+            yield FrontmatterEntry(well_formed(key).strip(), item, start, start + len(written.rstrip()), is_valid)
         start += len(written)
 
 
-def _as_text(written: str) -> str:
+def _strip_yaml_syntax(written: str) -> str:
     return written.strip(" \t\"'") if "[[" in written else written.strip(" \t[]\"'")
 
 
@@ -122,7 +122,7 @@ class _Loader(yaml.BaseLoader):
         return super().compose_node(parent, index)
 
 
-def _loaded(entry: str) -> Any:
+def _load_yaml(entry: str) -> Any:
     if entry.count("[") + entry.count("{") > _MOST_BRACKETS:
         raise ValueError("too many brackets")
     return yaml.load(entry, _Loader)
@@ -142,7 +142,7 @@ def metadata_of(fields: dict[str, Any]) -> Metadata:
         found = (fields.get(key) for key in keys)
         return [name for value in found for name in _strings(value.split(",") if isinstance(value, str) else value)]
 
-    about = Metadata(
+    metadata = Metadata(
         title=first("title"),
         type=first("type").lower(),
         tags=[tag.lstrip("#").lower() for v in values("tags", "tag") for tag in re.findall(r"[^,\s]+", v)],
@@ -154,7 +154,7 @@ def metadata_of(fields: dict[str, Any]) -> Metadata:
         citekey=first("citekey", "citationkey", "citation-key"),
         drp_run=first("drp_run"),
     )
-    return tidied(about)
+    return tidy_metadata(metadata)
 
 
 def _strings(value: Any) -> list[str]:

@@ -7,10 +7,10 @@ from typing import Any
 from lxml import etree
 
 from drp._decoding import well_formed
-from drp._documents.builders import PlainText
+from drp._documents.builders import DocumentBuilder
 from drp._documents.frontmatter import parse_date
 from drp._documents.html_hidden import INVISIBLE, drop_hidden
-from drp._documents.html_whole import is_note, read_note
+from drp._documents.html_whole import is_all_content, read_whole
 from drp._documents.limits import CHARACTERS, HTML_LEVELS, PARTS, TAGS, without_embedded_files
 from drp._documents.lines import LINE_BREAK, add_lines, as_one_line
 from drp._documents.superscripts import subscript, superscript
@@ -24,11 +24,13 @@ _SCRIPTS = "//sup | //sub | //span[contains(@style, 'vertical-align')]"
 _ALIGNMENT = re.compile(r"vertical-align:\s*(sup|sub)")
 _FOOTNOTE = re.compile(r"foot|note|\bref|\bcit|\bfn", re.IGNORECASE)
 # A form's checkbox, as Markdown renderers and older Evernote write it; Evernote's own; Notion's.
-_BOXES = (
+_CHECKBOXES = (
     "//input[@type='checkbox'][not(ancestor::form or ancestor::nav or contains(@class, 'list-bullet'))] | //en-todo"
     " | //div[contains(@class, 'checkbox-on') or contains(@class, 'checkbox-off')]"
 )
-_ITEMS = "//ul[contains(@class, 'todolist') or contains(@class, 'checklist') or contains(@style, '--en-todo:true')]/li"
+_TASK_ITEMS = (
+    "//ul[contains(@class, 'todolist') or contains(@class, 'checklist') or contains(@style, '--en-todo:true')]/li"
+)
 _TICKED = re.compile(r"\bcheckbox-on\b|(?<![\w-])checked\b|--en-checked:\s*true")
 
 with warnings.catch_warnings():
@@ -44,7 +46,7 @@ _CONTROLS = re.compile(
     re.IGNORECASE,
 )
 # Without this trafilatura takes any year on the page, a copyright line's included, for the date.
-_DATES = {"extensive_search": False, "original_date": True}
+_DATE_OPTIONS = {"extensive_search": False, "original_date": True}
 _PARAGRAPHS = "//p | //div[not(.//p or .//div or .//a or ancestor::p or ancestor::nav or ancestor::footer)]"
 _TOO_DEEP = f"boolean({'/*' * (HTML_LEVELS.most + 1)})"
 
@@ -53,29 +55,31 @@ def read_html(text: str, whole: bool = False) -> Document:
     """Return a page's main text; all its text if it is a note, or with `whole`."""
     tree = parse_html(text)
     paper = _paper_details(tree)
-    spell_out_tasks(tree)
+    _spell_out_tasks(tree)
     drop_hidden(tree)
-    spell_out_scripts(tree)
+    _spell_out_scripts(tree)
     for meta in tree.xpath("//meta[string-length(@content) > 2000]"):  # trafilatura takes quadratic time on these
         meta.set("content", meta.get("content")[:2000])
-    if whole or is_note(tree):
-        return read_note(tree, _about(trafilatura.extract_metadata(tree, date_config=dict(_DATES))).replace(**paper))
+    if whole or is_all_content(tree):
+        return read_whole(
+            tree, _page_metadata(trafilatura.extract_metadata(tree, date_config=dict(_DATE_OPTIONS))).replace(**paper)
+        )
     for element in tree.xpath("//pre[not(.//code)]"):  # trafilatura would take it for a quotation
         element.tag = "code"
     for line_break in tree.xpath("//br[not(ancestor::pre or ancestor::code)]"):  # trafilatura drops some
         line_break.tail = LINE_BREAK + (line_break.tail or "")
     paragraphs = [on_one_line(element.text_content()) for element in tree.xpath(_PARAGRAPHS)]
     page: Any = trafilatura.bare_extraction(
-        tree, fast=True, with_metadata=True, include_comments=False, date_extraction_params=dict(_DATES)
+        tree, fast=True, with_metadata=True, include_comments=False, date_extraction_params=dict(_DATE_OPTIONS)
     )
     if page is None:
         raise UnreadableError("the page has no main text")
-    layout = PlainText()
-    if kept := _run_together(page.body, paragraphs):
-        add_lines(layout, Block(), kept)
+    builder = DocumentBuilder()
+    if kept := _short_page_paragraphs(page.body, paragraphs):
+        add_lines(builder, Block(), kept)
     else:
-        _lay_out(page.body, layout, Block())
-    return layout.document(_about(page).replace(**paper))
+        _add_elements(page.body, builder, Block())
+    return builder.document(_page_metadata(page).replace(**paper))
 
 
 def parse_html(text: str) -> Any:
@@ -88,18 +92,18 @@ def parse_html(text: str) -> Any:
         raise UnreadableError("the page has no main text")
     if tree.xpath(_TOO_DEEP):
         raise HTML_LEVELS.refusal()
-    PARTS.check(sum(map(_cells, tree.iter("table"))))
+    PARTS.check(sum(map(_cell_count, tree.iter("table"))))
     return tree
 
 
-def _cells(table: Any) -> int:
+def _cell_count(table: Any) -> int:
     """trafilatura fills every row up to the widest, and spells out each span."""
     rows = [[cell.get("colspan", "") for cell in row] for row in table.xpath("tr | */tr")]
     widths = (sum(int(span[:4]) if span.isdecimal() else 1 for span in row) for row in rows)
     return len(rows) * min(_WIDEST_TABLE, max(widths, default=0))
 
 
-def _about(page: Any) -> Metadata:
+def _page_metadata(page: Any) -> Metadata:
     title, author, url = (flat((value or "").replace(LINE_BREAK, " ")) for value in (page.title, page.author, page.url))
     return Metadata(title=title, author=author, url=url, date=parse_date(page.date or ""))
 
@@ -121,28 +125,28 @@ def _paper_details(tree: Any) -> dict[str, Any]:
     return {name: value for name, value in details.items() if value} if details["doi"] else {}
 
 
-def spell_out_tasks(tree: Any) -> None:
-    for item in tree.xpath(_ITEMS):
+def _spell_out_tasks(tree: Any) -> None:
+    for item in tree.xpath(_TASK_ITEMS):
         if item.find(".//input[@type='checkbox']") is None or item.get("data-checked"):
             for box in item.findall("input"):
                 box.drop_tree()
-            item.text = _box(item) + (item.text or "")
-    for box in tree.xpath(_BOXES):
+            item.text = _checkbox(item) + (item.text or "")
+    for box in tree.xpath(_CHECKBOXES):
         if box.tag == "en-todo":  # read as HTML, it is left open and holds the rest of its line
-            box.text = _box(box) + (box.text or "")
+            box.text = _checkbox(box) + (box.text or "")
         elif (box.tail or "").strip() or box.xpath(
             "ancestor::li or following-sibling::*[1][self::span]"
         ):  # or a switch
-            _replace_with_text(box, _box(box))
+            _replace_with_text(box, _checkbox(box))
 
 
-def _box(element: Any) -> str:
+def _checkbox(element: Any) -> str:
     state = element.get("checked", element.get("data-checked", "false"))
     is_ticked = state != "false" or _TICKED.search(f"{element.get('class', '')} {element.get('style', '')}")
     return DONE if is_ticked else OPEN
 
 
-def spell_out_scripts(tree: Any) -> None:
+def _spell_out_scripts(tree: Any) -> None:
     for mark in tree.xpath("//a[contains(@href, '#')][sup][normalize-space() = normalize-space(sup)]"):
         mark.drop_tree()
     for element in reversed(tree.xpath(_SCRIPTS)):  # the inner first
@@ -165,45 +169,47 @@ def _replace_with_text(element: Any, text: str) -> None:
     element.tag, element.text = "span", text
 
 
-def _run_together(body: Any, paragraphs: list[str]) -> list[str]:
+def _short_page_paragraphs(body: Any, paragraphs: list[str]) -> list[str]:
     """Of a very short page, trafilatura gives all the text as one line, menus too. These are its real paragraphs."""
     whole = _text(body) if len(body) == 1 else ""
     kept = [paragraph for paragraph in paragraphs if paragraph and paragraph in whole]
     return kept if 3 * sum(map(len, kept)) > len(whole) and len(whole) < _SHORT_PAGE else []
 
 
-def _lay_out(parent: Any, layout: PlainText, place: Block) -> None:
+def _add_elements(parent: Any, builder: DocumentBuilder, place: Block) -> None:
     """`place` says inside how many lists and quotations the parent stands."""
     for element in parent:
         if element.tag == "head":
             level = element.get("rend", "")[1:]
-            layout.add(Block(kind="heading", depth=int(level) if level.isdecimal() else 2), as_one_line(_text(element)))
+            builder.add(
+                Block(kind="heading", depth=int(level) if level.isdecimal() else 2), as_one_line(_text(element))
+            )
         elif element.tag == "table":
-            layout.add_table([[as_one_line(_text(cell)) for cell in row] for row in element.iter("row")])
+            builder.add_table([[as_one_line(_text(cell)) for cell in row] for row in element.iter("row")])
         elif element.tag == "list":
-            _lay_out_list(element, layout, place.replace(depth=place.depth + 1))
+            _add_list(element, builder, place.replace(depth=place.depth + 1))
         elif _is_code(element):
-            layout.add(place.replace(kind="code"), _text(element, keeps_lines=True))
+            builder.add(place.replace(kind="code"), _text(element, keeps_lines=True))
         else:
             inner = place.replace(quoted=place.quoted + 1) if element.tag == "quote" else place
             if element.find("p") is None:
-                add_lines(layout, inner, [_text(element)])
+                add_lines(builder, inner, [_text(element)])
             else:
-                add_lines(layout, inner, [element.text or ""])
-                _lay_out(element, layout, inner)
+                add_lines(builder, inner, [element.text or ""])
+                _add_elements(element, builder, inner)
         if element.tail:
-            add_lines(layout, place, [element.tail])
+            add_lines(builder, place, [element.tail])
 
 
-def _lay_out_list(items: Any, layout: PlainText, place: Block) -> None:
+def _add_list(items: Any, builder: DocumentBuilder, place: Block) -> None:
     for number, item in enumerate(items, 1):
         nested = [
             part for part in item if part.tag == "list" or ("\n" in "".join(part.itertext()).strip() and _is_code(part))
         ]
         for part in nested:
             item.remove(part)
-        add_lines(layout, place.replace(marker=f"{number}." if items.get("rend") == "ol" else "-"), [_text(item)])
-        _lay_out(nested, layout, place)
+        add_lines(builder, place.replace(marker=f"{number}." if items.get("rend") == "ol" else "-"), [_text(item)])
+        _add_elements(nested, builder, place)
 
 
 def _is_code(element: Any) -> bool:

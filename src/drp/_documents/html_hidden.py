@@ -9,7 +9,7 @@ _HIDING = re.compile(
     r"|transform:scale\(0\)|clip:rect\([01px,]+\)|clip-path:inset\((?:50|100)%\)"
     r"|text-decoration(?:-line)?:[^;]*line-through[^;]*)(?=;|$)"
 )
-_NO_ROOM = re.compile(r"(?:^|;)(?:max-)?(?:height|width):[01](?:px)?(?=;|$)")
+_ZERO_SIZE = re.compile(r"(?:^|;)(?:max-)?(?:height|width):[01](?:px)?(?=;|$)")
 _COLOUR = re.compile(r"(?:^|;)color:([^;]+)")
 _BACKGROUND = re.compile(r"(?:^|;)background(?:-color)?:([^;]+)")
 _SAME_COLOUR = {"white": "#fff", "#ffffff": "#fff", "rgb(255,255,255)": "#fff", "black": "#000", "#000000": "#000"}
@@ -37,7 +37,7 @@ def _is_hidden(element: Any, selectors: set[str], is_dark: bool) -> bool:
     if element.get("aria-hidden") == "true" and len(element.findall(".//p")) < 3:
         return True
     style = _style(element)
-    return bool(style) and (_hides(style) or _blends_in(element, style, is_dark))
+    return bool(style) and (_hides(style) or _matches_background(element, style, is_dark))
 
 
 def _style(element: Any) -> str:
@@ -49,10 +49,10 @@ def _compact(css: str) -> str:
 
 
 def _hides(style: str) -> bool:
-    return bool(_HIDING.search(style) or ("overflow:hidden" in style and _NO_ROOM.search(style)))
+    return bool(_HIDING.search(style) or ("overflow:hidden" in style and _ZERO_SIZE.search(style)))
 
 
-def _blends_in(element: Any, style: str, is_dark: bool) -> bool:
+def _matches_background(element: Any, style: str, is_dark: bool) -> bool:
     if not (colour := _COLOUR.search(style)):
         return False
     cited_text = (_BACKGROUND.search(_style(each)) for each in (element, *element.iterancestors()))
@@ -61,17 +61,19 @@ def _blends_in(element: Any, style: str, is_dark: bool) -> bool:
 
 
 def _may_be_dark(tree: Any) -> bool:
-    return bool(re.search(r"\bbody\s*\{[^{}]{0,500}background(?:-color)?:\s*(?!\s|#f|white)", _sheets(tree), re.I))
+    return bool(
+        re.search(r"\bbody\s*\{[^{}]{0,500}background(?:-color)?:\s*(?!\s|#f|white)", _style_sheets(tree), re.I)
+    )
 
 
-def _sheets(tree: Any) -> str:
+def _style_sheets(tree: Any) -> str:
     return "\n".join(tree.xpath("//style[not(@media='print')][not(ancestor::noscript)]/text()"))
 
 
 def _hiding_selectors(tree: Any) -> set[str]:
     """From the page's own style sheets. Rules under @media depend on the screen, so they do not count."""
     found, depth, before = {f".{name}" for name in _HIDING_CLASSES}, 0, ""
-    for text, brace in re.findall(r"([^{}]*+)([{}]|\Z)", _sheets(tree)):
+    for text, brace in re.findall(r"([^{}]*+)([{}]|\Z)", _style_sheets(tree)):
         if brace == "}" and depth == 1 and _hides(_compact(text)):
             selectors = before.rpartition("*/")[2].split(",")
             found |= set(filter(_SIMPLE_SELECTOR.fullmatch, map(str.strip, selectors)))

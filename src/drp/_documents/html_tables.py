@@ -23,19 +23,19 @@ class HtmlTable(NamedTuple):
     rows: list[list[Runs]]
 
 
-def grid_of(rows: Sequence[Sequence[HtmlCell]]) -> HtmlTable:
+def build_grid(rows: Sequence[Sequence[HtmlCell]]) -> HtmlTable:
     """No row may be empty. A cell that spans rows or columns is repeated in each, unless it is a row by itself."""
-    spread = list(_spread(rows))
-    header = _header(rows)
+    expanded = list(_expand_spans(rows))
+    header = _header_rows(rows)
     columns = []
-    for column in range(max((len(spread[number]) for number in header), default=0)):
-        above = [spread[number][column] for number in header if column < len(spread[number])]
+    for column in range(max((len(expanded[number]) for number in header), default=0)):
+        above = [expanded[number][column] for number in header if column < len(expanded[number])]
         names = [name for at, name in enumerate(above) if name and name not in above[max(at - 1, 0) : at]]
         columns.append([run for name in names for run in (TextRun(text=" "), *name)][1:])
-    return HtmlTable(header, columns, spread)
+    return HtmlTable(header, columns, expanded)
 
 
-def _header(rows: Sequence[Sequence[HtmlCell]]) -> range:
+def _header_rows(rows: Sequence[Sequence[HtmlCell]]) -> range:
     first = end = next((number for number, row in enumerate(rows) if len(row) > 1), len(rows))  # below any title
     while end < len(rows) - 1 and all(cell.is_heading or not cell.runs for cell in rows[end]):
         end += 1
@@ -45,19 +45,19 @@ def _header(rows: Sequence[Sequence[HtmlCell]]) -> range:
     return range(first, end)
 
 
-def _spread(rows: Sequence[Sequence[HtmlCell]]) -> Iterator[list[Runs]]:
-    hanging: dict[int, tuple[Runs, int]] = {}  # by column: a cell, and the first row that it does not reach
+def _expand_spans(rows: Sequence[Sequence[HtmlCell]]) -> Iterator[list[Runs]]:
+    spanning: dict[int, tuple[Runs, int]] = {}  # by column: a cell, and the first row that it does not reach
     count = 0
     for number, row in enumerate(rows):
-        hanging = {column: cell for column, cell in hanging.items() if cell[1] > number}
-        placed = {column: runs for column, (runs, _) in hanging.items()}
+        spanning = {column: cell for column, cell in spanning.items() if cell[1] > number}
+        placed = {column: runs for column, (runs, _) in spanning.items()}
         column = 0
         for cell in row:
             for _ in range(min(_span(cell.colspan), _WIDEST_SPAN) if len(row) > 1 else 1):
                 while column in placed:
                     column += 1
                 placed[column] = cell.runs
-                hanging[column] = cell.runs, number + _span(cell.rowspan)
+                spanning[column] = cell.runs, number + _span(cell.rowspan)
             PARTS.check(count + column)
         width = max(placed) + 1
         count += width

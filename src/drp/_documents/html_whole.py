@@ -3,49 +3,53 @@
 import re
 from typing import Any
 
-from drp._documents.builders import PlainText
+from drp._documents.builders import DocumentBuilder
 from drp._documents.frontmatter import parse_date
-from drp._documents.html_tables import HtmlCell, grid_of, texts_of
+from drp._documents.html_tables import HtmlCell, build_grid, texts_of
 from drp._documents.lines import LINE_BREAK, add_lines, as_one_line
-from drp._documents.tasks import is_bare_box
+from drp._documents.tasks import is_empty_task
 from drp._errors import UnreadableError
 from drp._records import Block, Document, Metadata, TextRun
 
-_EXPORTED = "boolean(//en-note | //meta[@name='exporter-version'] | //article/div[@class='page-body'])"
-_OF_A_SITE = "boolean(//nav | //footer | //script | //form | //iframe | //main | //article | //*[@role='navigation'])"
+_IS_APP_EXPORT = "boolean(//en-note | //meta[@name='exporter-version'] | //article/div[@class='page-body'])"
+_HAS_SITE_PARTS = (
+    "boolean(//nav | //footer | //script | //form | //iframe | //main | //article | //*[@role='navigation'])"
+)
 _MOST_LINKED = 0.2  # share of the text; a page with more has menus
-_LINES = frozenset("div dt dd tr td th caption figcaption summary address center header".split())
-_PARAGRAPHS = frozenset("p section article figure details dl table hr en-note".split())
-_UNREAD = frozenset("head title script style svg button select textarea rt rp".split())
+_LINE_TAGS = frozenset("div dt dd tr td th caption figcaption summary address center header".split())
+_PARAGRAPH_TAGS = frozenset("p section article figure details dl table hr en-note".split())
+_SKIPPED_TAGS = frozenset("head title script style svg button select textarea rt rp".split())
 
 
-def is_note(tree: Any) -> bool:
-    if tree.xpath(_EXPORTED):
+def is_all_content(tree: Any) -> bool:
+    if tree.xpath(_IS_APP_EXPORT):
         return True
     linked = sum(map(len, tree.xpath("//a[@href]//text()")))
-    return not tree.xpath(_OF_A_SITE) and linked <= _MOST_LINKED * tree.xpath("string-length(normalize-space(//body))")
+    return not tree.xpath(_HAS_SITE_PARTS) and linked <= _MOST_LINKED * tree.xpath(
+        "string-length(normalize-space(//body))"
+    )
 
 
-def read_note(tree: Any, about: Metadata) -> Document:
+def read_whole(tree: Any, metadata: Metadata) -> Document:
     reader = _HtmlReader()
     reader.read(tree, Block())
     reader.end_paragraph()
-    document = reader.layout.document(_with_evernote_details(tree, about))
+    document = reader.builder.document(_with_evernote_details(tree, metadata))
     if not document.text:
         raise UnreadableError("the page has no main text")
     return document
 
 
-def _with_evernote_details(tree: Any, about: Metadata) -> Metadata:
+def _with_evernote_details(tree: Any, metadata: Metadata) -> Metadata:
     tags = ["-".join(tag.lower().split()) for tag in tree.xpath("//meta[@itemprop='tag']/@content")]
     created = tree.xpath("string(//meta[@itemprop='created' or @name='created']/@content)")
     date = parse_date(re.sub(r"^(\d{4})(\d\d)(\d\d)T", r"\1-\2-\3 ", created))
-    return about.replace(tags=tags, date=date or about.date)
+    return metadata.replace(tags=tags, date=date or metadata.date)
 
 
 class _HtmlReader:
     def __init__(self) -> None:
-        self.layout = PlainText()
+        self.builder = DocumentBuilder()
         self._place = Block()  # of the lines that have been gathered
         self._lines: list[list[str]] = [[]]
         self._marker = ""  # of a list item that has no text yet
@@ -53,15 +57,15 @@ class _HtmlReader:
     def read(self, element: Any, place: Block) -> None:
         """`place` says inside how many lists and quotations the element stands."""
         tag = element.tag
-        if not isinstance(tag, str) or tag in _UNREAD:  # a comment's tag is no string
+        if not isinstance(tag, str) or tag in _SKIPPED_TAGS:  # a comment's tag is no string
             return
         if tag == "br":
             self._lines[-1].append(LINE_BREAK)
-        elif tag in _LINES:
+        elif tag in _LINE_TAGS:
             self._end_line()
             self._read_inside(element, place)
             self._end_line()
-        elif tag in _PARAGRAPHS or re.fullmatch(r"h[1-6]|[ou]l|li|pre|blockquote|aside", tag):
+        elif tag in _PARAGRAPH_TAGS or re.fullmatch(r"h[1-6]|[ou]l|li|pre|blockquote|aside", tag):
             self.end_paragraph()
             self._read_block(element, place)
             self.end_paragraph()
@@ -71,9 +75,9 @@ class _HtmlReader:
     def _read_block(self, element: Any, place: Block) -> None:
         match element.tag:
             case "h1" | "h2" | "h3" | "h4" | "h5" | "h6":
-                self.layout.add(Block(kind="heading", depth=int(element.tag[1])), _one_line(element))
+                self.builder.add(Block(kind="heading", depth=int(element.tag[1])), _one_line(element))
             case "pre":
-                self.layout.add(place.replace(kind="code"), _text(element).replace(LINE_BREAK, "\n").strip("\n"))
+                self.builder.add(place.replace(kind="code"), _text(element).replace(LINE_BREAK, "\n").strip("\n"))
             case "table" if element.xpath("(tr | */tr)/*[2] and not(.//table)"):  # any other only lays the page out
                 self._read_table(element, place)
             case "ul" | "ol":
@@ -99,21 +103,21 @@ class _HtmlReader:
                 self._marker = f"{number}." if items.tag == "ol" else "-"
                 number += 1
             self.read(item, place)
-            if is_bare_box("".join(map("".join, self._lines))):
+            if is_empty_task("".join(map("".join, self._lines))):
                 self._lines = [[]]
             self._add(item.tail, place)
         self._marker = ""
 
     def _read_table(self, table: Any, place: Block) -> None:
         for caption in table.findall("caption"):
-            self.layout.add(place, _one_line(caption))
+            self.builder.add(place, _one_line(caption))
         rows = [[_cell(cell) for cell in row.xpath("td | th")] for row in table.xpath("(tr | */tr)[td or th]")]
-        grid = grid_of(rows)
+        grid = build_grid(rows)
         for number, row in enumerate(grid.rows):
             if number in grid.header[:1]:
-                self.layout.add_table([texts_of(cells) for cells in [grid.columns, *grid.rows[grid.header[-1] + 1 :]]])
+                self.builder.add_table([texts_of(cells) for cells in [grid.columns, *grid.rows[grid.header[-1] + 1 :]]])
                 return
-            self.layout.add_table([texts_of(row)])
+            self.builder.add_table([texts_of(row)])
 
     def _add(self, text: str | None, place: Block) -> None:
         if text:
@@ -121,15 +125,15 @@ class _HtmlReader:
             self._place = place if text.strip() else self._place
 
     def _end_line(self) -> None:
-        if not is_bare_box("".join(self._lines[-1])):  # a task's box can stand before the tag that holds its words
+        if not is_empty_task("".join(self._lines[-1])):  # a task's box can stand before the tag that holds its words
             self._lines.append([])
 
     def end_paragraph(self) -> None:
         texts = ["".join(line) for line in self._lines]
-        if self._marker and is_bare_box("".join(texts)):
+        if self._marker and is_empty_task("".join(texts)):
             return
         if "".join(texts).replace(LINE_BREAK, "").strip():
-            add_lines(self.layout, self._place.replace(marker=self._marker), texts)
+            add_lines(self.builder, self._place.replace(marker=self._marker), texts)
             self._marker = ""
         self._lines = [[]]
 

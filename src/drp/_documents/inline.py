@@ -58,7 +58,7 @@ _MARKUP = re.compile(
     )""",
     re.VERBOSE | re.DOTALL,
 )
-_ASIDE = re.compile(r"\(?(?:#?\d{1,3}|source|link|ref|via)\)?", re.IGNORECASE)
+_CITATION_LABEL = re.compile(r"\(?(?:#?\d{1,3}|source|link|ref|via)\)?", re.IGNORECASE)
 _ATTACHMENT = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif|bmp|mp[34]|m4a|wav|ogg|flac|webm|mov|mkv|base)$", re.I)
 _HTML_TAG = re.compile(r"<[^<>]*+>")
 _NEARBY = 200  # characters that are looked at on either side of a mark
@@ -72,7 +72,7 @@ class InlineText(MappedText):
     embeds: list[str] = field(default_factory=list)
     id: str = ""
 
-    def take_references(self, other: "InlineText") -> None:
+    def add_references(self, other: "InlineText") -> None:
         self.links += other.links
         self.tags += other.tags
         self.embeds += other.embeds
@@ -80,7 +80,7 @@ class InlineText(MappedText):
 
 def strip_inline(raw: str, offset: int = 0) -> InlineText:
     """`raw` as one line of prose; it stands at `offset` in the stored text."""
-    return _stripped(raw, offset, InlineText(), is_divided=False)[0]
+    return _strip(raw, offset, InlineText(), splits_lines=False)[0]
 
 
 def strip_lines(raw: str, offset: int, box: str = "") -> list[InlineText]:
@@ -89,10 +89,10 @@ def strip_lines(raw: str, offset: int, box: str = "") -> list[InlineText]:
     if box:
         start = offset + len(raw) - len(raw.lstrip())
         line.add(box, start, start)
-    return _stripped(raw, offset, line, is_divided=True)
+    return _strip(raw, offset, line, splits_lines=True)
 
 
-def _stripped(raw: str, offset: int, line: InlineText, is_divided: bool) -> list[InlineText]:
+def _strip(raw: str, offset: int, line: InlineText, splits_lines: bool) -> list[InlineText]:
     lines, position, line_start = [line], 0, 0
     open_marks = Counter[str]()
     opener = _OPENER.search(raw)  # far quicker than the whole pattern's search
@@ -107,14 +107,14 @@ def _stripped(raw: str, offset: int, line: InlineText, is_divided: bool) -> list
         elif kind in ("line_break", "block_tag"):
             before, after = raw[line_start : match.start()], _after(match)
             line_start = match.end()
-            if is_divided and not (kind == "line_break" and runs_on(before, after)):
+            if splits_lines and not (kind == "line_break" and runs_on(before, after)):
                 line = InlineText()
                 lines.append(line)
             else:
                 line.add(break_in_cell(_HTML_TAG.sub("", before), _HTML_TAG.sub("", after)), start, end)
         else:
-            line.add(_reading(match), start, end)
-            _add_references(line, match)
+            line.add(_visible_text(match), start, end)
+            _record_references(line, match)
         position = match.end()
     if position < len(raw) or not raw:
         line.add(raw[position:], offset + position, offset + len(raw))
@@ -129,14 +129,14 @@ def _after(match: re.Match[str]) -> str:
     return match.string[match.end() : match.end() + _NEARBY]
 
 
-def _add_references(line: InlineText, match: re.Match[str]) -> None:
+def _record_references(line: InlineText, match: re.Match[str]) -> None:
     match match.lastgroup:
         case "wikilink" | "link" if note := _linked_note(match):
             line.links.append(note)
         case "tag" | "closing_tags":
             line.tags += ["-".join(tag.strip("#[]").lower().split()) for tag in _TAG.findall(match[0])]
         case "field":
-            line.take_references(strip_inline(match["field"]))
+            line.add_references(strip_inline(match["field"]))
         case "id":
             line.id = match["id"]
         case "embed":
@@ -171,7 +171,7 @@ def _is_emphasis(match: re.Match[str], open_marks: Counter[str]) -> bool:
     return False
 
 
-def _reading(match: re.Match[str]) -> str:
+def _visible_text(match: re.Match[str]) -> str:
     kind = match.lastgroup or ""
     content = match[kind]
     match kind:
@@ -182,19 +182,19 @@ def _reading(match: re.Match[str]) -> str:
         case "entity":
             return html.unescape(content)
         case "wikilink":
-            return _wikilink_reading(content)
+            return _wikilink_text(content)
         case "link":
             return "" if _is_citation(match) else strip_inline(content).text
         case "shifted":
-            return _shifted_reading(match["script"], is_raised=match["shift"].lower() == "sup")
+            return _script_text(match["script"], is_raised=match["shift"].lower() == "sup")
         case "raised":
             return superscript(content)
         case "lowered":
             return subscript(content)
-    return _note_app_reading(match, kind, content)
+    return _note_app_text(match, kind, content)
 
 
-def _note_app_reading(match: re.Match[str], kind: str, content: str) -> str:
+def _note_app_text(match: re.Match[str], kind: str, content: str) -> str:
     match kind:
         case "reference":  # its words are another block's; within a sentence, the gap has to show
             return "…" if _before(match) or _after(match).strip() else ""
@@ -214,10 +214,10 @@ def _is_citation(link: re.Match[str]) -> bool:
     """Return whether it is like "[(3)](url)" or a closing "[Source](url)", which are no words of the sentence."""
     ends = not link.string[link.end() : link.end() + 40].strip(" .")[:1].isalpha()
     starts = link["link"][:1] in "(#" or not link.string[max(0, link.start() - 3) : link.start()].strip()[-1:].isalnum()
-    return bool(_ASIDE.fullmatch(link["link"])) and starts and ends
+    return bool(_CITATION_LABEL.fullmatch(link["link"])) and starts and ends
 
 
-def _shifted_reading(script: str, is_raised: bool) -> str:
+def _script_text(script: str, is_raised: bool) -> str:
     if is_raised and re.match(r"\s*(?:\\?\[|<a\s)", script):  # a footnote's mark
         return ""
     text = strip_inline(script).text
@@ -238,7 +238,7 @@ def _note_name(target: str) -> str:
     return "" if is_elsewhere else path.rsplit("/", 1)[-1].removesuffix(".md").strip(" []")
 
 
-def _wikilink_reading(content: str) -> str:
+def _wikilink_text(content: str) -> str:
     target, _, alias = content.partition("|")
     note, _, heading = target.rstrip("\\").partition("#")
     return strip_inline(alias).text or re.sub(r"(?i)\.md$", "", note.rsplit("/", 1)[-1]) or heading

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from drp._documents.builders import PlainText
-from drp._documents.tasks import is_bare_box
+from drp._documents.builders import DocumentBuilder
+from drp._documents.tasks import is_empty_task
 from drp._records import Block
 from drp._text.sentences import ends_sentence
 from drp._text.words import on_one_line
@@ -18,7 +18,7 @@ _WRAPPED = 60  # characters; mail programs and editors break no shorter line in 
 LINE_BREAK = "\u2424"  # stands for a <br>. It is printable, since trafilatura removes what is not.
 
 
-def divided_at_fields(text: str) -> Iterator[tuple[str, int]]:
+def split_at_fields(text: str) -> Iterator[tuple[str, int]]:
     """Yield a paragraph's pieces with their offsets. A field is a piece, and so is each of several labelled lines."""
     lines = text.split("\n") if ":" in text else [text]
     start = position = 0
@@ -61,11 +61,11 @@ def break_in_cell(before: str, after: str) -> str:
     return "; " if last.isalnum() and first.isalnum() and not runs_on(before, after) else " "
 
 
-def add_lines(layout: PlainText, place: Block, texts: Sequence[str]) -> None:
+def add_lines(builder: DocumentBuilder, place: Block, texts: Sequence[str]) -> None:
     """Add texts that follow one another, each line of each as a block."""
-    lines = [line for text in texts for line in _html_lines(text) if not is_bare_box(line)]
+    lines = [line for text in texts for line in _html_lines(text) if not is_empty_task(line)]
     for block, line in zip(line_blocks(place, lines), lines, strict=True):
-        layout.add(block, line)
+        builder.add(block, line)
 
 
 def _html_lines(text: str) -> list[str]:

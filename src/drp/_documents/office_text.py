@@ -50,7 +50,7 @@ def _plain(run: TextRun) -> str:
     return (plain_maths(run.text) or f"${run.text}$") if run.style == "maths" else run.text
 
 
-def as_drawn(text: str, font: str | None) -> str:
+def map_symbol_font(text: str, font: str | None) -> str:
     """Return the characters that the font shows for the text."""
     return text.translate(_FROM_PRIVATE_USE).translate(_SYMBOL_FONTS[font]) if font in _SYMBOL_FONTS else text
 

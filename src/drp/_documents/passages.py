@@ -109,8 +109,8 @@ def _introduces(last: Sentence, upper: Block, lower: Block) -> bool:
         return False
     if upper.callout or last.text.endswith((":", "：")):
         return True
-    is_set_off = lower.kind != "paragraph" or lower.depth > upper.depth
-    return is_set_off and (word_count(last.text) <= _LEAD_IN_WORDS or not ends_sentence(last.text))
+    is_other_kind = lower.kind != "paragraph" or lower.depth > upper.depth
+    return is_other_kind and (word_count(last.text) <= _LEAD_IN_WORDS or not ends_sentence(last.text))
 
 
 def _cut(
@@ -157,7 +157,7 @@ def excerpt_of(document: Document, sentences: Sequence[Sentence], key_starts: Co
     blocks: list[Block] = []
     previous = -1
     for number, group in groupby(sentences, lambda sentence: sentence.block):
-        own, block = list(group), _shown(document.block(number))
+        own, block = list(group), _without_references(document.block(number))
         if block.kind == "row":
             if previous != number - 1 or not blocks:
                 blocks += _header_of(document, number)
@@ -166,13 +166,13 @@ def excerpt_of(document: Document, sentences: Sequence[Sentence], key_starts: Co
         else:
             above = document.block(max(number - 1, 0))
             if above.callout and previous != number - 1 and not _has_sentences(document, number - 1, own[0]):
-                blocks.append(_shown(above))  # a callout with no title of its own
+                blocks.append(_without_references(above))  # a callout with no title of its own
             blocks.append(block.replace(runs=list(_runs(document, own, key_starts))))
         previous = number
-    return _outdented(blocks)
+    return _outdent(blocks)
 
 
-def _shown(block: Block) -> Block:
+def _without_references(block: Block) -> Block:
     return block.replace(links=[], embeds=[], id="", anchor="")
 
 
@@ -184,7 +184,7 @@ def _has_sentences(document: Document, block: int, following: Sentence) -> bool:
 def _header_of(document: Document, number: int) -> list[Block]:
     while number and document.block(number).kind == "row":
         number -= 1
-    return [_shown(document.block(number))] if document.block(number).kind == "header" else []
+    return [_without_references(document.block(number))] if document.block(number).kind == "header" else []
 
 
 def _runs(document: Document, sentences: Sequence[Sentence], key_starts: Collection[int]) -> Iterator[TextRun]:
@@ -196,7 +196,7 @@ def _runs(document: Document, sentences: Sequence[Sentence], key_starts: Collect
             yield run.replace(is_key=sentence.start in key_starts and sentence.form != "code")
 
 
-def _outdented(blocks: list[Block]) -> list[Block]:
+def _outdent(blocks: list[Block]) -> list[Block]:
     """An excerpt that opens inside a nested list starts at the margin, and no item is nested under nothing."""
     open_depths: list[int] = []
     outdented = []

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate
 
 from drp._decoding import well_formed
-from drp._documents.blocks import MappedText, Parsed, document_of
+from drp._documents.blocks import MappedText, ParsedBlock, build_document
 from drp._documents.limits import CUT, PARTS, within_limits
-from drp._documents.lines import divided_at_fields, line_blocks
+from drp._documents.lines import line_blocks, split_at_fields
 from drp._records import Block, Document, Metadata, Sentence
 from drp._text.words import composed
 
@@ -18,43 +18,46 @@ _BULLET = re.compile(r"^[ \t]*+(?:(?:[-*•]|(\d{1,2})[.)])[ \t]+|(?=\[[ xX-]\] 
 
 
 def read_plain(text: str) -> Document:
-    return read_as_written(text, _read)
+    return read_keeping_text(text, _read)
 
 
 def _read(text: str) -> Document:
-    parts: list[Parsed] = []
+    parts: list[ParsedBlock] = []
     for paragraph in re.finditer(r"(?:^[^\S\n]*+\S[^\n]*+\n?)++", text, re.MULTILINE):
         start, block = paragraph.start(), Block()
         for bullet in _BULLET.finditer(text, start, paragraph.end()):
-            parts += _parts(block, text[start : bullet.start()].rstrip(), start)
+            parts += _line_parts(block, text[start : bullet.start()].rstrip(), start)
             start, block = bullet.end(), Block(depth=1, marker=f"{bullet[1]}." if bullet[1] else "-")
-        parts += _parts(block, text[start : paragraph.end()].rstrip(), start)
+        parts += _line_parts(block, text[start : paragraph.end()].rstrip(), start)
         PARTS.check(len(parts))
-    return document_of(text, [part for part in parts if part.prose.text], Metadata())
+    return build_document(text, [part for part in parts if part.prose.text], Metadata())
 
 
-def _parts(block: Block, text: str, start: int) -> Iterator[Parsed]:
-    lines = [MappedText.verbatim(piece, start + offset) for piece, offset in divided_at_fields(text)]
-    return map(Parsed, line_blocks(block, [line.text for line in lines]), lines)
+def _line_parts(block: Block, text: str, start: int) -> Iterator[ParsedBlock]:
+    lines = [MappedText.verbatim(piece, start + offset) for piece, offset in split_at_fields(text)]
+    return map(ParsedBlock, line_blocks(block, [line.text for line in lines]), lines)
 
 
-def read_as_written(text: str, read: Callable[[str], Document]) -> Document:
+def read_keeping_text(text: str, read: Callable[[str], Document]) -> Document:
     """`read` is given the text with its accents composed, so that both ways of saving them read alike."""
     text = well_formed(within_limits(text))
     document = read(composed(text))
-    sentences = document.sentences if document.text == text else _placed_in(text, document)
-    return document.replace(text=text, sentences=_clear_of_cuts(text, sentences) if CUT in text else sentences)
+    sentences = document.sentences if document.text == text else _map_offsets(text, document)
+    return document.replace(text=text, sentences=_mark_cut_sentences(text, sentences) if CUT in text else sentences)
 
 
-def _placed_in(text: str, document: Document) -> list[Sentence]:
+def _map_offsets(text: str, document: Document) -> list[Sentence]:
     here, there = _decomposed_offsets(text), _decomposed_offsets(document.text)
     spans = ((s, bisect_left(here, there[s.start]), bisect_left(here, there[s.end])) for s in document.sentences)
     return [sentence.replace(start=min(start, end - 1), end=end) for sentence, start, end in spans]
 
 
-def _clear_of_cuts(text: str, sentences: list[Sentence]) -> list[Sentence]:
+def _mark_cut_sentences(text: str, sentences: list[Sentence]) -> list[Sentence]:
     """A quote across a dropped image would not be the file's text."""
-    return [each.replace(form="debris") if CUT in text[each.start : each.end] else each for each in sentences]
+    return [
+        sentence.replace(form="debris") if CUT in text[sentence.start : sentence.end] else sentence
+        for sentence in sentences
+    ]
 
 
 def _decomposed_offsets(text: str) -> "array[int]":

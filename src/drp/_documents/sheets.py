@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from statistics import median_low
 
-from drp._documents.builders import PlainText
+from drp._documents.builders import DocumentBuilder
 from drp._documents.limits import GRID
-from drp._documents.tables import Cell, add_table, is_figure, own_texts
+from drp._documents.tables import Cell, add_table, filled_texts, is_numeric
 from drp._records import Block
 
 _NO_VALUE = re.compile(r"[-–—?]|#?n/?a|tb[acd]", re.IGNORECASE)
@@ -16,25 +16,25 @@ Row = dict[int, Cell]  # the filled cells, by column
 Sheet = dict[int, Row]  # the filled rows, by number and in order
 
 
-def add_sheet(layout: PlainText, sheet: Sheet) -> int:
+def add_sheet(builder: DocumentBuilder, sheet: Sheet) -> int:
     """Lay out each table of the sheet, and return how many cells they cover."""
-    tables = _tables(sheet)
+    tables = _find_tables(sheet)
     size = sum(len(rows) * len(_columns(rows)) for rows in tables)
     GRID.check(size)
     for rows in tables:
-        _add(layout, rows)
+        _add_table_with_preamble(builder, rows)
     return size
 
 
-def _tables(sheet: Sheet) -> list[list[Row]]:
+def _find_tables(sheet: Sheet) -> list[list[Row]]:
     tables: list[list[Row]] = []
     columns: set[int] = set()  # of the last table
     labels: list[Row] = []  # rows of one cell: the title of what follows, or a label within a table
     for band in _bands(sheet):
-        if not any(map(_is_wide, band.values())):
+        if not any(map(_has_several_cells, band.values())):
             labels += band.values()
             continue
-        parts = _side_by_side(band)
+        parts = _split_side_by_side(band)
         parts[0][:0], labels = labels, []
         if tables and len(parts) == 1 and not _opens_table(parts[0], tables[-1], columns):
             tables[-1] += parts[0]
@@ -47,12 +47,12 @@ def _tables(sheet: Sheet) -> list[list[Row]]:
 
 def _bands(sheet: Sheet) -> Iterator[Sheet]:
     """Divide the sheet at empty rows, and where two tables touch only at a corner."""
-    for numbers in _consecutive(sheet):
+    for numbers in _consecutive_runs(sheet):
         band: Sheet = {}
         columns: set[int] = set()
         for number in numbers:
             row = sheet[number]
-            if len(band) > 1 and _is_wide(row) and columns.isdisjoint(row):
+            if len(band) > 1 and _has_several_cells(row) and columns.isdisjoint(row):
                 yield band
                 band, columns = {}, set()
             band[number] = row
@@ -60,7 +60,7 @@ def _bands(sheet: Sheet) -> Iterator[Sheet]:
         yield band
 
 
-def _add(layout: PlainText, rows: list[Row]) -> None:
+def _add_table_with_preamble(builder: DocumentBuilder, rows: list[Row]) -> None:
     """Lines such as "Exported, 1 May" above the header are no part of the table."""
     usual_width = median_low(map(len, rows))
     places = {column: place for place, column in enumerate(sorted(_columns(rows)))}
@@ -70,23 +70,23 @@ def _add(layout: PlainText, rows: list[Row]) -> None:
         n for n, width in enumerate(widths) if 2 * width > usual_width or places[min(rows[n])] == 1 == len(places) - 1
     )
     for row in rows[:first]:
-        layout.add(Block(), " ".join(own_texts(row.values())))
+        builder.add(Block(), " ".join(filled_texts(row.values())))
     columns = sorted(_columns(rows[first:]))
-    add_table(layout, [[row.get(column, Cell()) for column in columns] for row in rows[first:]])
+    add_table(builder, [[row.get(column, Cell()) for column in columns] for row in rows[first:]])
 
 
 def _columns(rows: Iterable[Row]) -> set[int]:
     return {column for row in rows for column in row}
 
 
-def _consecutive(numbers: Iterable[int]) -> Iterator[list[int]]:
+def _consecutive_runs(numbers: Iterable[int]) -> Iterator[list[int]]:
     for _, group in groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0]):
         yield [number for _, number in group]
 
 
-def _side_by_side(band: Sheet) -> list[list[Row]]:
+def _split_side_by_side(band: Sheet) -> list[list[Row]]:
     """Divide rows at empty columns, if what stands between those are separate tables."""
-    side_of = {column: run[0] for run in _consecutive(_columns(band.values())) for column in run}
+    side_of = {column: run[0] for run in _consecutive_runs(_columns(band.values())) for column in run}
     sides: dict[int, Sheet] = {first: {} for first in side_of.values()}
     for number, row in band.items():
         for column, cell in row.items():
@@ -98,24 +98,24 @@ def _side_by_side(band: Sheet) -> list[list[Row]]:
 
 def _are_separate(sides: list[Sheet]) -> bool:
     """Separate tables differ in their rows, each have a title, or repeat the same header."""
-    wide = [[number for number, row in side.items() if _is_wide(row)] for side in sides]
+    wide = [[number for number, row in side.items() if _has_several_cells(row)] for side in sides]
     if len(sides) < 2 or any(len(numbers) < 2 for numbers in wide):
         return False
     if all(min(side) < numbers[0] for side, numbers in zip(sides, wide, strict=True)):
         return True
-    headers = {tuple(own_texts(side[numbers[0]].values())) for side, numbers in zip(sides, wide, strict=True)}
+    headers = {tuple(filled_texts(side[numbers[0]].values())) for side, numbers in zip(sides, wide, strict=True)}
     extents = {(numbers[0], max(side)) for side, numbers in zip(sides, wide, strict=True)}
     has_gaps = any(max(side) - min(side) >= len(side) for side in sides)
     return len(headers) == 1 or (len(extents) > 1 and not has_gaps)
 
 
-def _is_wide(row: Row) -> bool:
-    return len(own_texts(row.values())) > 1
+def _has_several_cells(row: Row) -> bool:
+    return len(filled_texts(row.values())) > 1
 
 
 def _opens_table(rows: list[Row], above: list[Row], columns_above: set[int]) -> bool:
     """Tell whether rows that follow an empty row are a new table, rather than more of the one above."""
-    first = next(number for number, row in enumerate(rows) if _is_wide(row))
+    first = next(number for number, row in enumerate(rows) if _has_several_cells(row))
     header, last = rows[first], above[-1]
     if columns_above.isdisjoint(header):
         return True
@@ -125,9 +125,9 @@ def _opens_table(rows: list[Row], above: list[Row], columns_above: set[int]) -> 
         return False
     if not columns_above.issuperset(header) or (_is_bold(header) and not _is_bold(rows[first + 1])):
         return True
-    if any(is_figure(cell.text) or _NO_VALUE.fullmatch(cell.text) for cell in header.values()):
+    if any(is_numeric(cell.text) or _NO_VALUE.fullmatch(cell.text) for cell in header.values()):
         return False
-    if any(is_figure(row[column].text) for row in (last, rows[first + 1]) for column in header if column in row):
+    if any(is_numeric(row[column].text) for row in (last, rows[first + 1]) for column in header if column in row):
         return True  # words at the top of a column of figures
     return first > 0
 

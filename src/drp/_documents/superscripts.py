@@ -2,20 +2,35 @@
 
 _RAISED = dict(zip("0123456789+-−–=()ni", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿⁱ", strict=True))
 _LOWERED = dict(zip("0123456789+-−–=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎", strict=True))
-_LEVEL = {"st", "nd", "rd", "th", "er", "re", "ème", "®", "™", "©", "°", "*", "†", "‡"}  # these read the same unraised
+_NEVER_RAISED = {
+    "st",
+    "nd",
+    "rd",
+    "th",
+    "er",
+    "re",
+    "ème",
+    "®",
+    "™",
+    "©",
+    "°",
+    "*",
+    "†",
+    "‡",
+}  # these read the same unraised
 
 
 def superscript(text: str) -> str:
     """Return raised text in Unicode's raised characters, or else as ^(text)."""
-    return text if text.strip() in _LEVEL else _shifted(text, _RAISED, "^")
+    return text if text.strip() in _NEVER_RAISED else _shift(text, _RAISED, "^")
 
 
 def subscript(text: str) -> str:
     """Return lowered text in Unicode's lowered characters, or else as _(text)."""
-    return _shifted(text, _LOWERED, "_")
+    return _shift(text, _LOWERED, "_")
 
 
-def _shifted(text: str, characters: dict[str, str], mark: str) -> str:
+def _shift(text: str, characters: dict[str, str], mark: str) -> str:
     core = text.strip()
     if all(character in characters for character in core):
         shifted = "".join(characters[character] for character in core)

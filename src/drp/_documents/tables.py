@@ -6,11 +6,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from drp._documents.blocks import read_row, tidy
-from drp._documents.builders import PlainText
+from drp._documents.builders import DocumentBuilder
 from drp._documents.limits import CHARACTERS, GRID
 from drp._records import Block, TextRun
 
-_FIGURE = re.compile(r"[^\w]{0,3}\d[\d\W]*+(?:[^\W\d]{1,7}\W?)?")  # a number or date, with its sign or unit
+_NUMERIC = re.compile(r"[^\w]{0,3}\d[\d\W]*+(?:[^\W\d]{1,7}\W?)?")  # a number or date, with its sign or unit
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _MOST_HEADER_ROWS = 3
 
@@ -26,17 +26,17 @@ class Cell(NamedTuple):
 Row = Sequence[Cell]
 
 
-def is_figure(text: str) -> bool:
+def is_numeric(text: str) -> bool:
     """A year does not count, since columns are often named by one."""
-    return bool(_FIGURE.fullmatch(text)) and not _YEAR.fullmatch(text)
+    return bool(_NUMERIC.fullmatch(text)) and not _YEAR.fullmatch(text)
 
 
-def own_texts(cells: Iterable[Cell]) -> list[str]:
+def filled_texts(cells: Iterable[Cell]) -> list[str]:
     """Return the text of each filled cell, that of a merged one once."""
     return [cell.text for cell in cells if cell.text and not cell.is_merged_left]
 
 
-def add_table(layout: PlainText, rows: Sequence[Row], page: int | None = None) -> None:
+def add_table(builder: DocumentBuilder, rows: Sequence[Row], page: int | None = None) -> None:
     rows = [row for row in rows if any(cell.text for cell in row)]
     width = max(map(len, rows), default=0)
     GRID.check(len(rows) * width)
@@ -44,19 +44,19 @@ def add_table(layout: PlainText, rows: Sequence[Row], page: int | None = None) -
     rows = [[*row, *[Cell()] * (width - len(row))] for row in rows]
     titles = next((number for number, row in enumerate(rows) if not _is_title(row)), len(rows))
     for title in rows[:titles]:
-        layout.add(Block(), own_texts(title)[0], page)
+        builder.add(Block(), filled_texts(title)[0], page)
     header, body = _header_and_body(rows[titles:])
     for is_label, group in groupby(body, _spans_table):
         if is_label:
             for label, *_ in group:
-                layout.add(Block(), label.text, page)
+                builder.add(Block(), label.text, page)
         else:
-            _add_rows(layout, header, [[cell.text for cell in row] for row in group], page)
+            _add_rows(builder, header, [[cell.text for cell in row] for row in group], page)
 
 
 def _is_title(row: Row) -> bool:
     """A lone name over the last columns is a header whose corner is empty."""
-    return len(own_texts(row)) == 1 and (bool(row[0].text) or not row[-1].text)
+    return len(filled_texts(row)) == 1 and (bool(row[0].text) or not row[-1].text)
 
 
 def _spans_table(row: Row) -> bool:
@@ -81,25 +81,25 @@ def _is_data(first: Row, second: Row) -> bool:
         return False
     if first[0].is_bold and second[0].is_bold and len(first) == 2:
         return True
-    figures = [is_figure(cell.text) for cell in first]
-    is_series = sum(figures) > 2 and figures == [False, *[True] * (len(first) - 1)]  # columns named by date or size
-    return any(figures) and not is_series and figures == [is_figure(cell.text) for cell in second]
+    numeric = [is_numeric(cell.text) for cell in first]
+    is_series = sum(numeric) > 2 and numeric == [False, *[True] * (len(first) - 1)]  # columns named by date or size
+    return any(numeric) and not is_series and numeric == [is_numeric(cell.text) for cell in second]
 
 
 def _subdivides(row: Row, header: Sequence[Row]) -> bool:
     """Tell whether the row names the columns under a merged header cell, rather than holding their first values."""
     above = header[-1]
     below_merged = [cell for cell, upper in zip(row, above, strict=True) if upper.is_merged_left and upper.text]
-    if not own_texts(below_merged) or any(is_figure(cell.text) for cell in row):
+    if not filled_texts(below_merged) or any(is_numeric(cell.text) for cell in row):
         return False
     shares_corner = row[0].text in ("", above[0].text) or (len(header) == 1 and not above[0].text)
     return shares_corner or all(cell.is_bold for cell in below_merged)
 
 
-def _add_rows(layout: PlainText, header: list[str], rows: list[list[str]], page: int | None) -> None:
+def _add_rows(builder: DocumentBuilder, header: list[str], rows: list[list[str]], page: int | None) -> None:
     if header:
-        layout.add_table([header, *rows], page)
+        builder.add_table([header, *rows], page)
         return
     for row in rows:
         block = Block(kind="row", cells=[[TextRun(text=tidy(cell))] for cell in row])
-        layout.add(block, " ".join(row), page, read_row([], row))
+        builder.add(block, " ".join(row), page, read_row([], row))

@@ -19,7 +19,7 @@ _OPENINGS = ("%%", "<", ":LOGBOOK:", "#+BEGIN_")
 _PASTED_SPACE = re.compile(r"^([ \t]*+(?:#++|[-*+]|\d++[.)]))\xa0", re.MULTILINE)
 
 
-def visible(body: str) -> str:
+def blank_hidden(body: str) -> str:
     """Return text of the same length. The patterns are slow, so each is tried only on a note that holds its mark."""
     if "\xa0" in body:
         body = _PASTED_SPACE.sub(r"\1 ", body)
@@ -29,23 +29,23 @@ def visible(body: str) -> str:
 def _hide(match: re.Match[str]) -> str:
     if match["fence"] and re.match(r"[`~]*+\s*+ad-", match["fenced"]):  # an admonition, which holds prose
         start, end = (at - match.start() for at in match.span("fenced"))
-        return match[0][:start] + visible(match["fenced"]) + match[0][end:]
+        return match[0][:start] + blank_hidden(match["fenced"]) + match[0][end:]
     if match["code"]:
         return match[0]
     ends_line = match.string[match.end() : match.end() + 1] in "\n"
     return re.sub(r"[^\n]", " " if ends_line else BLANK, match[0])
 
 
-_IS_DRAWING = re.compile(r"\A---\n(?:.*\n){0,50}?excalidraw-plugin:")
-_DATA = re.compile(r"^(?:%%\n)?##? (?:Element Links|Embedded [Ff]iles|Drawing)$", re.MULTILINE)
-_APPARATUS = re.compile(r"^(?:==⚠.*|(?:%%\n)?##? (?:Excalidraw Data|Text Elements))$", re.MULTILINE)
+_IS_EXCALIDRAW = re.compile(r"\A---\n(?:.*\n){0,50}?excalidraw-plugin:")
+_EXCALIDRAW_DATA = re.compile(r"^(?:%%\n)?##? (?:Element Links|Embedded [Ff]iles|Drawing)$", re.MULTILINE)
+_EXCALIDRAW_MARKUP = re.compile(r"^(?:==⚠.*|(?:%%\n)?##? (?:Excalidraw Data|Text Elements))$", re.MULTILINE)
 
 
-def without_drawing(text: str) -> str:
-    data = _DATA.search(text) if _IS_DRAWING.match(text) else None
+def strip_excalidraw_data(text: str) -> str:
+    data = _EXCALIDRAW_DATA.search(text) if _IS_EXCALIDRAW.match(text) else None
     return text[: data.start()] if data else text
 
 
-def without_apparatus(text: str) -> str:
+def blank_excalidraw_markup(text: str) -> str:
     """The plug-in's own lines are blanked, and with them the comment mark that can hide the text elements."""
-    return _APPARATUS.sub(lambda line: re.sub(".", " ", line[0]), text) if _IS_DRAWING.match(text) else text
+    return _EXCALIDRAW_MARKUP.sub(lambda line: re.sub(".", " ", line[0]), text) if _IS_EXCALIDRAW.match(text) else text

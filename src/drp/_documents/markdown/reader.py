@@ -8,16 +8,16 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from drp._documents.block_rules import admonition, display_maths, html_table
-from drp._documents.blocks import Parsed, code_blocks, document_of, read_row, tidy
-from drp._documents.frontmatter import fields_of, metadata_of, read_frontmatter, stated_facts
+from drp._documents.blocks import ParsedBlock, build_document, code_blocks, read_row, tidy
+from drp._documents.frontmatter import fact_blocks, fields_of, metadata_of, read_frontmatter
 from drp._documents.inline import InlineText, strip_inline, strip_lines
 from drp._documents.limits import LEVELS, LONGEST_NAME, MARKS, PARTS
-from drp._documents.lines import divided_at_fields, line_blocks
-from drp._documents.markdown.hidden import BLANK, visible, without_apparatus, without_drawing
+from drp._documents.lines import line_blocks, split_at_fields
+from drp._documents.markdown.hidden import BLANK, blank_excalidraw_markup, blank_hidden, strip_excalidraw_data
 from drp._documents.markdown.properties import Fields, is_hidden_field, logseq_fields, notion_fields
 from drp._documents.markdown.tables import read_table
-from drp._documents.plain import read_as_written
-from drp._documents.tasks import box_for, is_bare_box
+from drp._documents.plain import read_keeping_text
+from drp._documents.tasks import checkbox_for, is_empty_task
 from drp._records import Block, Document
 from drp._text.lexicon import STOP_WORDS
 from drp._text.words import flat
@@ -33,18 +33,18 @@ for _rule in (display_maths, html_table, admonition):
 
 
 def read_markdown(text: str) -> Document:
-    return read_as_written(without_drawing(text), _read)
+    return read_keeping_text(strip_excalidraw_data(text), _read)
 
 
 def _read(text: str) -> Document:
     MARKS.check(sum(map(text.count, "\\`$[<&*_=#")))
     entries, body_start = read_frontmatter(text)
-    note = _MarkdownReader(visible(without_apparatus(text)[body_start:]), body_start)
-    parts = note.parts()
-    about = metadata_of(note.fields | fields_of(entries))
-    tags = dict.fromkeys(tag.lower() for tag in [*about.tags, *note.fields.get("tags", []), *note.tags])
-    about = about.replace(title=about.title or note.title, tags=list(tags))
-    return document_of(text, [*stated_facts(entries), *parts], about)
+    reader = _MarkdownReader(blank_hidden(blank_excalidraw_markup(text)[body_start:]), body_start)
+    parts = reader.parts()
+    metadata = metadata_of(reader.fields | fields_of(entries))
+    tags = dict.fromkeys(tag.lower() for tag in [*metadata.tags, *reader.fields.get("tags", []), *reader.tags])
+    metadata = metadata.replace(title=metadata.title or reader.title, tags=list(tags))
+    return build_document(text, [*fact_blocks(entries), *parts], metadata)
 
 
 def _without_filing_tags(heading: InlineText) -> InlineText:
@@ -54,24 +54,24 @@ def _without_filing_tags(heading: InlineText) -> InlineText:
         words.pop()
     line = InlineText()
     line.add(" ".join(words), 0, 0)  # a heading is never quoted, so it needs no offsets
-    line.take_references(heading)
+    line.add_references(heading)
     return line
 
 
 def _has_words(line: InlineText) -> bool:
-    return bool(line.text.replace(BLANK, "").strip()) and not is_bare_box(line.text)
+    return bool(line.text.replace(BLANK, "").strip()) and not is_empty_task(line.text)
 
 
-def _references_of(lines: list[InlineText]) -> InlineText:
+def _merge_references(lines: list[InlineText]) -> InlineText:
     """Return a line with no text, and with the tags, embeds and id of these."""
     merged = InlineText()
     for line in lines:
-        merged.take_references(line)
+        merged.add_references(line)
         merged.id = line.id or merged.id
     return merged
 
 
-def _name_last(parts: list[Parsed], name: str) -> None:
+def _assign_block_id(parts: list[ParsedBlock], name: str) -> None:
     """Give an id that stands by itself to what is above it: a paragraph, or a whole table, list or quotation."""
     last = parts[-1].block
     is_group = last.kind != "heading" and (last.cells or last.depth or last.quoted)
@@ -87,7 +87,7 @@ def _name_last(parts: list[Parsed], name: str) -> None:
         part.block = block.replace(id=name)
 
 
-class _Tokens(list[Token]):
+class _LimitedTokens(list[Token]):
     """Stops the parser as soon as a note passes a limit."""
 
     parts = levels = 0
@@ -107,14 +107,14 @@ class _MarkdownReader:
         self.tags: list[str] = []
         self.fields: Fields = {}  # the properties that open the body
         body = body.replace("\0", BLANK).replace("\r", " ")
-        self._tokens = _Tokens()
+        self._tokens = _LimitedTokens()
         _PARSER.block.parse(body, _PARSER, {}, self._tokens)
         self._lines = body.split("\n")
         self._starts = list(accumulate((len(line) + 1 for line in self._lines), initial=offset))
         self._columns: list[str] = []
 
-    def parts(self) -> list[Parsed]:
-        parts, anchor = list[Parsed](), ""
+    def parts(self) -> list[ParsedBlock]:
+        parts, anchor = list[ParsedBlock](), ""
         for part in self._parts():
             line = part.prose
             anchor = part.block.anchor if part.block.kind == "heading" else anchor
@@ -125,14 +125,14 @@ class _MarkdownReader:
                 if line.embeds:
                     part.block = part.block.replace(embeds=line.embeds)
                 if line.id and not line.text.strip() and parts:
-                    _name_last(parts, line.id)
+                    _assign_block_id(parts, line.id)
                 elif line.id:
                     part.block = part.block.replace(id=line.id)
             parts.append(part)
             PARTS.check(len(parts))
         return parts
 
-    def _parts(self) -> Iterator[Parsed]:
+    def _parts(self) -> Iterator[ParsedBlock]:
         depth = quoted = 0
         marker = ""
         numbers: list[int | None] = []  # of the next item of each open list; None for bullets
@@ -152,7 +152,7 @@ class _MarkdownReader:
                 yield from self._leaf(at, Block(depth=depth, marker=marker, quoted=quoted))
                 marker = ""
 
-    def _leaf(self, at: int, place: Block) -> Iterator[Parsed]:
+    def _leaf(self, at: int, place: Block) -> Iterator[ParsedBlock]:
         token = self._tokens[at]
         assert token.map is not None
         first, end = token.map
@@ -164,52 +164,54 @@ class _MarkdownReader:
             case "tr_open":
                 yield self._row(at, first, place)
             case "html_table":
-                yield from read_table(*self._as_written(token), place.replace(marker=""))
+                yield from read_table(*self._source_of(token), place.replace(marker=""))
             case "callout":
-                yield Parsed(place.replace(callout=token.info), strip_inline(*self._as_written(token)))
+                yield ParsedBlock(place.replace(callout=token.info), strip_inline(*self._source_of(token)))
             case "maths":
-                yield Parsed(place.replace(kind="maths"), self._spanning(token.content, first, end))
+                yield ParsedBlock(place.replace(kind="maths"), self._text_for_lines(token.content, first, end))
             case "hr":
-                yield Parsed(Block(kind="break"))
+                yield ParsedBlock(Block(kind="break"))
             case _:
                 yield from self._code(token, place, first + 1 if token.type == "fence" else first)
 
-    def _code(self, token: Token, place: Block, first: int) -> Iterator[Parsed]:
+    def _code(self, token: Token, place: Block, first: int) -> Iterator[ParsedBlock]:
         lines = []
         for number, line in enumerate(token.content.removesuffix("\n").split("\n")[: len(self._lines) - first], first):
             end = self._starts[number] + len(self._lines[number].rstrip())
             lines.append((line, end - len(line.strip()), end))
         return code_blocks(place.replace(kind="code", language="".join(token.info.split()[:1])[:30]), lines)
 
-    def _heading(self, opening: Token, inline: Token) -> Parsed:
-        raw, start = self._as_written(inline)
+    def _heading(self, opening: Token, inline: Token) -> ParsedBlock:
+        raw, start = self._source_of(inline)
         line = _without_filing_tags(strip_inline(raw, start))
         text, written = tidy(line.text), flat(raw.replace(BLANK, ""))[:LONGEST_NAME]
         if opening.tag == "h1" and opening is self._tokens[0]:
             self.title = text
-        return Parsed(Block(kind="heading", depth=int(opening.tag[1]), anchor="" if written == text else written), line)
+        return ParsedBlock(
+            Block(kind="heading", depth=int(opening.tag[1]), anchor="" if written == text else written), line
+        )
 
-    def _paragraph(self, at: int, place: Block) -> Iterator[Parsed]:
-        raw, start = self._as_written(self._tokens[at + 1])
+    def _paragraph(self, at: int, place: Block) -> Iterator[ParsedBlock]:
+        raw, start = self._source_of(self._tokens[at + 1])
         if place.quoted and (callout := _CALLOUT.match(raw)):
             title = raw[callout.end() :].partition("\n")[0]
-            yield Parsed(place.replace(callout=callout[1].lower()), strip_inline(title, start + callout.end()))
+            yield ParsedBlock(place.replace(callout=callout[1].lower()), strip_inline(title, start + callout.end()))
             used = callout.end() + len(title)
             raw, start, place = raw[used:], start + used, place.replace(marker="")
-        is_of_page = self._take_page_fields(at, raw)
+        has_page_fields = self._take_page_fields(at, raw)
         lines = []
-        for piece, offset in divided_at_fields(raw):
-            if not is_hidden_field(piece, is_of_page):
-                lines += strip_lines(piece, start + offset, box_for(piece) if place.marker and not offset else "")
-        said = [line for line in lines if _has_words(line)]
+        for piece, offset in split_at_fields(raw):
+            if not is_hidden_field(piece, has_page_fields):
+                lines += strip_lines(piece, start + offset, checkbox_for(piece) if place.marker and not offset else "")
+        with_words = [line for line in lines if _has_words(line)]
         if logseq_id := _LOGSEQ_ID.search(raw):
-            named = said[0] if said else InlineText()
+            named = with_words[0] if with_words else InlineText()
             named.id = logseq_id[1]
-            lines += [] if said else [named]
-        yield from map(Parsed, line_blocks(place, [line.text for line in said]), said)
-        unsaid = [line for line in lines if not _has_words(line)]
-        if unsaid and (not said or any(line.tags or line.embeds or line.id for line in unsaid)):
-            yield Parsed(place, _references_of(unsaid))
+            lines += [] if with_words else [named]
+        yield from map(ParsedBlock, line_blocks(place, [line.text for line in with_words]), with_words)
+        without_words = [line for line in lines if not _has_words(line)]
+        if without_words and (not with_words or any(line.tags or line.embeds or line.id for line in without_words)):
+            yield ParsedBlock(place, _merge_references(without_words))
 
     def _take_page_fields(self, at: int, raw: str) -> bool:
         """Logseq's are a note's first paragraph or first bullet, and Notion's stand right under the title."""
@@ -220,7 +222,7 @@ class _MarkdownReader:
             return True
         return False
 
-    def _as_written(self, inline: Token) -> tuple[str, int]:
+    def _source_of(self, inline: Token) -> tuple[str, int]:
         """Return the token's lines as they stand in the file, the marks of its containers blanked, and their offset."""
         assert inline.map is not None
         first, lines = inline.map[0], []
@@ -232,7 +234,7 @@ class _MarkdownReader:
             lines.append((" " * max(line.rfind(content), 0) + content).ljust(len(line)))
         return "\n".join(lines), self._starts[first]
 
-    def _row(self, at: int, line: int, place: Block) -> Parsed:
+    def _row(self, at: int, line: int, place: Block) -> ParsedBlock:
         is_header = self._tokens[at - 1].type == "thead_open"
         cells = []
         while self._tokens[at].type != "tr_close":
@@ -242,13 +244,13 @@ class _MarkdownReader:
         texts = [tidy(cell.text) for cell in cells]
         if is_header:
             self._columns = texts
-        prose = self._spanning(read_row(self._columns, texts), line, line + 1)
+        prose = self._text_for_lines(read_row(self._columns, texts), line, line + 1)
         for cell in cells:
-            prose.take_references(cell)
+            prose.add_references(cell)
         runs = [cell.runs(0, len(cell.text)) for cell in cells]
-        return Parsed(place.replace(kind="header" if is_header else "row", cells=runs), prose)
+        return ParsedBlock(place.replace(kind="header" if is_header else "row", cells=runs), prose)
 
-    def _spanning(self, text: str, first: int, end: int) -> InlineText:
+    def _text_for_lines(self, text: str, first: int, end: int) -> InlineText:
         """Return the text as the reading of these whole lines."""
         prose = InlineText()
         prose.add(text, self._starts[first], self._starts[end - 1] + len(self._lines[end - 1].rstrip()))

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from drp._documents.blocks import Parsed, read_row
-from drp._documents.html_tables import HtmlCell, grid_of, texts_of
+from drp._documents.blocks import ParsedBlock, read_row
+from drp._documents.html_tables import HtmlCell, build_grid, texts_of
 from drp._documents.inline import InlineText, strip_inline
 from drp._documents.limits import PARTS
 from drp._records import Block
@@ -22,12 +22,12 @@ class _HtmlRow:
     line: InlineText = field(default_factory=InlineText)
 
 
-def read_table(raw: str, offset: int, place: Block) -> Iterator[Parsed]:
+def read_table(raw: str, offset: int, place: Block) -> Iterator[ParsedBlock]:
     """Yield the rows, and as paragraphs any caption or other text outside the cells."""
     rows: list[_HtmlRow] = []
     tags = list(_TAG.finditer(raw))
     PARTS.check(len(tags) // 2)
-    yield Parsed(place, strip_inline(raw[: tags[0].start()] if tags else raw, offset))
+    yield ParsedBlock(place, strip_inline(raw[: tags[0].start()] if tags else raw, offset))
     is_head, is_in_row = False, False
     for tag, end in zip(tags, [*(each.start() for each in tags[1:]), len(raw)], strict=False):
         name, content = tag["name"].lower(), strip_inline(raw[tag.end() : end], offset + tag.end())
@@ -37,24 +37,24 @@ def read_table(raw: str, offset: int, place: Block) -> Iterator[Parsed]:
                 rows.append(_HtmlRow(offset + tag.start()))
             spans = dict(_SPAN.findall((tag["attributes"] or "").lower()))
             rows[-1].cells.append(HtmlCell(content.runs(0, len(content.text)), is_head or name == "th", **spans))
-            rows[-1].line.take_references(content)
+            rows[-1].line.add_references(content)
             rows[-1].end = offset + end
         elif content.text.strip():
-            yield from _parts(rows, place)
-            yield Parsed(place, content)
+            yield from _row_blocks(rows, place)
+            yield ParsedBlock(place, content)
             rows = []
         is_in_row = is_cell and bool(rows)
         is_head = not tag["closes"] if name == "thead" else is_head
-    yield from _parts(rows, place)
+    yield from _row_blocks(rows, place)
 
 
-def _parts(rows: list[_HtmlRow], place: Block) -> Iterator[Parsed]:
-    grid = grid_of([row.cells for row in rows])
+def _row_blocks(rows: list[_HtmlRow], place: Block) -> Iterator[ParsedBlock]:
+    grid = build_grid([row.cells for row in rows])
     columns: list[str] = []
     for number, (row, cells) in enumerate(zip(rows, grid.rows, strict=True)):
         if number in grid.header[:1]:
             columns = texts_of(grid.columns)
-            yield Parsed(place.replace(kind="header", cells=grid.columns), row.line)
+            yield ParsedBlock(place.replace(kind="header", cells=grid.columns), row.line)
         elif number not in grid.header:
             row.line.add(read_row(columns, texts_of(cells)), row.start, row.end)
-            yield Parsed(place.replace(kind="row", cells=cells), row.line)
+            yield ParsedBlock(place.replace(kind="row", cells=cells), row.line)

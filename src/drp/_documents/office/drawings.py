@@ -7,11 +7,11 @@ from openpyxl.styles.numbers import is_date_format
 from openpyxl.utils.datetime import from_excel
 
 from drp._documents.archive import parse_xml
-from drp._documents.builders import PlainText
+from drp._documents.builders import DocumentBuilder
 from drp._documents.limits import CELLS
-from drp._documents.office.equations import tex_of
-from drp._documents.office.number_formats import formatted
-from drp._documents.office_text import OfficeRun, as_drawn, line_of, local_name, text_runs
+from drp._documents.office.equations import to_tex
+from drp._documents.office.number_formats import format_value
+from drp._documents.office_text import OfficeRun, line_of, local_name, map_symbol_font, text_runs
 from drp._records import Block
 
 _RELATIONS = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
@@ -23,7 +23,7 @@ def paragraph_runs(paragraph: Any) -> Iterator[OfficeRun]:
             case "br":
                 yield OfficeRun("\n")
             case "m":
-                yield OfficeRun(tex_of(child.find("*")), "maths")
+                yield OfficeRun(to_tex(child.find("*")), "maths")
             case "r" | "fld":
                 yield from _run(child)
 
@@ -36,7 +36,7 @@ def _run(run: Any) -> Iterator[OfficeRun]:
     elif properties.get("strike", "noStrike") == "noStrike":
         font = properties.find("{*}latin" if text.isascii() else "{*}sym")
         if font is not None and (text.isascii() or "\uf000" < text[0] < "\uf100"):
-            text = as_drawn(text, font.get("typeface"))
+            text = map_symbol_font(text, font.get("typeface"))
         baseline = float(properties.get("baseline", "0").rstrip("%"))
         yield OfficeRun(text, "superscript" if baseline > 0 else "subscript" if baseline < 0 else None)
 
@@ -46,7 +46,7 @@ def text_in(element: Any) -> str:
     return " ".join(filter(None, (line_of(paragraph_runs(paragraph)) for paragraph in element.iter("{*}p"))))
 
 
-def add_graphic(layout: PlainText, graphic: Any, owner: Any, page: int | None = None) -> None:
+def add_graphic(builder: DocumentBuilder, graphic: Any, owner: Any, page: int | None = None) -> None:
     """Add the chart or SmartArt that a `graphicData` element of the part `owner` refers to."""
     for reference in graphic.iterchildren("{*}chart", "{*}relIds"):
         is_chart = local_name(reference) == "chart"
@@ -55,16 +55,16 @@ def add_graphic(layout: PlainText, graphic: Any, owner: Any, page: int | None = 
             owner.rels.pop(relation.rId)
             root = parse_xml(relation.target_part.blob)
             if is_chart:
-                _add_chart(layout, root, page)
+                _add_chart(builder, root, page)
             else:
                 for paragraph in root.iter("{*}p"):
-                    layout.add_runs(Block(depth=1, marker="-"), text_runs(paragraph_runs(paragraph)), page)
+                    builder.add_runs(Block(depth=1, marker="-"), text_runs(paragraph_runs(paragraph)), page)
 
 
-def _add_chart(layout: PlainText, chart: Any, page: int | None) -> None:
+def _add_chart(builder: DocumentBuilder, chart: Any, page: int | None) -> None:
     """The titles, then a row for each category, with a column for each series that shares those categories."""
     for title in chart.iter("{*}title"):
-        layout.add(Block(), text_in(title) or title.findtext(".//{*}v", ""), page)
+        builder.add(Block(), text_in(title) or title.findtext(".//{*}v", ""), page)
     tables: dict[tuple[tuple[int, str], ...], list[tuple[str, dict[int, str]]]] = {}
     for series in chart.iter("{*}ser"):
         categories = _points(series.find("{*}cat")) or _points(series.find("{*}xVal"))
@@ -74,7 +74,7 @@ def _add_chart(layout: PlainText, chart: Any, page: int | None) -> None:
     CELLS.check(sum(len(points) * len(columns) for points, columns in tables.items()))
     for points, columns in tables.items():
         rows = [[label, *(values.get(index, "") for _, values in columns)] for index, label in points]
-        layout.add_table([["", *(name for name, _ in columns)], *rows], page)
+        builder.add_table([["", *(name for name, _ in columns)], *rows], page)
 
 
 def _points(data: Any) -> dict[int, str]:
@@ -86,13 +86,13 @@ def _points(data: Any) -> dict[int, str]:
     number_format = cache.findtext("{*}formatCode", "General")
     points = {int(point.get("idx")): point.findtext("{*}v", "") for point in cache.iterchildren("{*}pt")}
     if local_name(cache).startswith("num"):
-        return {index: _shown(text, number_format) for index, text in points.items()}
+        return {index: _format_point(text, number_format) for index, text in points.items()}
     return points
 
 
-def _shown(text: str, number_format: str) -> str:
+def _format_point(text: str, number_format: str) -> str:
     try:
         number = float(text)
     except ValueError:
         return text  # such as #N/A
-    return formatted(from_excel(number) if is_date_format(number_format) else number, number_format)
+    return format_value(from_excel(number) if is_date_format(number_format) else number, number_format)

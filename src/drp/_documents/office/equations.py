@@ -37,26 +37,26 @@ _TEMPLATES = {
 _FIELDS = ("e", "sup", "sub", "lim", "fName", "num", "den", "deg")
 
 
-def tex_of(element: Any) -> str:
+def to_tex(element: Any) -> str:
     name = local_name(element)
     if name.endswith("Pr") or name in ("del", "moveFrom"):
         return ""
     if name == "t":
-        return _letters(element.text or "")
-    children = [(local_name(child), tex_of(child)) for child in element]
+        return _escape_text(element.text or "")
+    children = [(local_name(child), to_tex(child)) for child in element]
     items = [tex for child, tex in children if child in ("e", "mr")]
     if name == "d":
-        return _delimited(element, items)
+        return _delimiter_tex(element, items)
     if name == "mr":
         return " & ".join(items)
     if name in ("m", "eqArr") and len(items) > 1:
         return r"\begin{matrix}" + r" \\ ".join(items) + r"\end{matrix}"
     if template := _template(element, name):
-        return _filled(template, dict.fromkeys(_FIELDS, "") | dict(children))
+        return _fill_template(template, dict.fromkeys(_FIELDS, "") | dict(children))
     return "".join(tex for _, tex in children)
 
 
-def _letters(text: str) -> str:
+def _escape_text(text: str) -> str:
     """PowerPoint stores a variable as a mathematical italic letter, which no search would match."""
     letters = (unicodedata.normalize("NFKC", letter) if letter > "\uffff" else letter for letter in text)
     return "".join(letters).translate(_ESCAPES)
@@ -82,7 +82,7 @@ def _template(element: Any, name: str) -> str:
     return _TEMPLATES.get(name, "")
 
 
-def _filled(template: str, fields: dict[str, str]) -> str:
+def _fill_template(template: str, fields: dict[str, str]) -> str:
     inner = fields["e"]
     fields["base"] = inner if inner.isalnum() or inner.endswith(r"\right)") else f"{{{inner}}}"
     if _FUNCTION.match(fields["fName"]):
@@ -90,7 +90,7 @@ def _filled(template: str, fields: dict[str, str]) -> str:
     return template.format_map(fields).replace("_{}", "").replace("^{}", "").replace(r"\sqrt[]", r"\sqrt")
 
 
-def _delimited(element: Any, items: list[str]) -> str:
+def _delimiter_tex(element: Any, items: list[str]) -> str:
     opening = _setting(element, "begChr", "(").translate(_ESCAPES) or "."
     closing = _setting(element, "endChr", ")").translate(_ESCAPES) or "."
     return rf"\left{opening}{_setting(element, 'sepChr', '|').join(items)}\right{closing}"

@@ -7,19 +7,19 @@ from decimal import ROUND_HALF_UP, Decimal, localcontext
 _TOKEN = re.compile(r'"[^"]*"|\[[^\[\]]*\]|[\\_*].|general|am/pm|y+|m+|d+|h+|s+|[#0?][#0?,.]*(?:e[+-]0+)?|.', re.I)
 _LONGEST_FORMAT = 255  # characters, as in Excel
 _LOCAL_DATES = ("mm-dd-yy", "m/d/yy h:mm")  # shown in each reader's own order of day and month
-_BEYOND_PATTERNS = re.compile(r"\[[<>=]|[#0?]/")  # conditions and fractions
+_UNSUPPORTED = re.compile(r"\[[<>=]|[#0?]/")  # conditions and fractions
 _DATE_CODES = {"yy": "%y", "mm": "%m", "mmm": "%b", "mmmm": "%B", "dd": "%d", "ddd": "%a", "dddd": "%A", "yyyy": "%Y"}
 
 
-def formatted(value: object, number_format: str) -> str:
+def format_value(value: object, number_format: str) -> str:
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):
-        return _number(value, number_format[:_LONGEST_FORMAT])
+        return _format_number(value, number_format[:_LONGEST_FORMAT])
     if isinstance(value, datetime.datetime):
-        return _date(value, number_format[:_LONGEST_FORMAT])
+        return _format_date(value, number_format[:_LONGEST_FORMAT])
     if isinstance(value, datetime.time):
-        return _date(datetime.datetime.combine(datetime.date.min, value), number_format[:_LONGEST_FORMAT])
+        return _format_date(datetime.datetime.combine(datetime.date.min, value), number_format[:_LONGEST_FORMAT])
     if isinstance(value, datetime.timedelta):
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
         sign = "-" if value.days < 0 else ""
@@ -46,9 +46,9 @@ def _literal(token: str) -> str:
     return token.strip('"').removeprefix("\\")
 
 
-def _number(value: float, number_format: str) -> str:
+def _format_number(value: float, number_format: str) -> str:
     general = f"{value:.15g}"  # the digits that a spreadsheet keeps
-    if number_format in ("General", "@") or _BEYOND_PATTERNS.search(number_format):
+    if number_format in ("General", "@") or _UNSUPPORTED.search(number_format):
         return general
     sections = _sections(number_format)
     tokens = sections[2] if value == 0 and len(sections) > 2 else sections[0]
@@ -59,11 +59,11 @@ def _number(value: float, number_format: str) -> str:
     number = abs(Decimal(general)) * 100 ** tokens.count("%")
     patterns = [token for token in tokens if token[0] in "#0?"]
     if len(patterns) > 1:
-        return sign + _grouped_digits(number, tokens) if number == int(number) else general
-    return sign + "".join(_number_part(number, token) for token in tokens)
+        return sign + _fill_digit_groups(number, tokens) if number == int(number) else general
+    return sign + "".join(_format_token(number, token) for token in tokens)
 
 
-def _number_part(number: Decimal, token: str) -> str:
+def _format_token(number: Decimal, token: str) -> str:
     if token.lower() == "general":
         return f"{number:f}"
     if token[0] not in "#0?":
@@ -83,20 +83,20 @@ def _number_part(number: Decimal, token: str) -> str:
     return f"{before.zfill(whole.count('0'))}.{after}".rstrip(".")
 
 
-def _grouped_digits(number: Decimal, tokens: list[str]) -> str:
+def _fill_digit_groups(number: Decimal, tokens: list[str]) -> str:
     """Fill a pattern such as 000-0000 from the right."""
-    first = next(place for place, token in enumerate(tokens) if token[0] in "#0?")
+    first = next(index for index, token in enumerate(tokens) if token[0] in "#0?")
     digits, shown = str(int(number)), ""
-    for place, token in reversed(list(enumerate(tokens))):
+    for index, token in reversed(list(enumerate(tokens))):
         if token[0] in "#0?":
-            cut = 0 if place == first else -len(token)
+            cut = 0 if index == first else -len(token)
             digits, shown = digits[:cut], digits[cut:].zfill(token.count("0")) + shown
         else:
             shown = _literal(token) + shown
     return shown
 
 
-def _date(moment: datetime.datetime, number_format: str) -> str:
+def _format_date(moment: datetime.datetime, number_format: str) -> str:
     if number_format in _LOCAL_DATES:
         return moment.isoformat(" ", "minutes") if "h" in number_format else moment.date().isoformat()
     tokens = _sections(number_format)[0]
@@ -104,8 +104,8 @@ def _date(moment: datetime.datetime, number_format: str) -> str:
     hour = (moment.hour - 1) % 12 + 1 if "am/pm" in codes else moment.hour
     numbers = {"h": hour, "s": moment.second, "d": moment.day, "m": moment.month, "y": moment.year}
     parts = []
-    for place, code in enumerate(codes):
-        if code in ("m", "mm") and _is_minutes(codes, place):
+    for index, code in enumerate(codes):
+        if code in ("m", "mm") and _is_minutes(codes, index):
             parts.append(str(moment.minute).zfill(len(code)))
         elif code in _DATE_CODES:
             parts.append(moment.strftime(_DATE_CODES[code]))
@@ -116,12 +116,12 @@ def _date(moment: datetime.datetime, number_format: str) -> str:
         elif code[0] == "0":
             parts.append(f"{moment.microsecond:06}"[: len(code)])
         else:
-            parts.append(_literal(tokens[place]))
+            parts.append(_literal(tokens[index]))
     return "".join(parts)
 
 
-def _is_minutes(codes: list[str], place: int) -> bool:
+def _is_minutes(codes: list[str], index: int) -> bool:
     """An "m" is the month, unless it follows hours or comes before seconds."""
-    before = "".join(code for code in codes[:place] if code.isalpha())
-    after = "".join(code for code in codes[place + 1 :] if code.isalpha())
+    before = "".join(code for code in codes[:index] if code.isalpha())
+    after = "".join(code for code in codes[index + 1 :] if code.isalpha())
     return before.endswith("h") or after.startswith("s")

@@ -10,7 +10,7 @@ from pptx.shapes.graphfrm import GraphicFrame
 from pptx.shapes.group import GroupShape
 
 from drp._documents.archive import refusing_damage, repacked, xml_parts
-from drp._documents.builders import PlainText
+from drp._documents.builders import DocumentBuilder
 from drp._documents.limits import GRID, PARTS, SLIDES
 from drp._documents.office.drawings import add_graphic, paragraph_runs, text_in
 from drp._documents.office_text import choose_alternatives, text_runs
@@ -24,7 +24,7 @@ _ON = ("1", "true")
 
 
 def read_pptx(content: bytes) -> Document:
-    layout = PlainText()
+    builder = DocumentBuilder()
     with refusing_damage("a PowerPoint file"):
         parts = xml_parts(content)
         PARTS.check(sum(xml.count(b"<a:p>") for name, xml in parts.items() if "/slides/" in name))
@@ -33,48 +33,48 @@ def read_pptx(content: bytes) -> Document:
         numbers = {slide.part: number for number, slide in enumerate(deck.slides, 1)}
         for part, number in numbers.items():
             if part.slide.element.get("show", "1") in _ON:
-                _add_slide(layout, part.slide, number)
+                _add_slide(builder, part.slide, number)
     # The title in a deck's properties is mostly its template's, so the file's name serves better.
-    return layout.document(Metadata())
+    return builder.document(Metadata())
 
 
-def _add_slide(layout: PlainText, slide: Any, page: int) -> None:
+def _add_slide(builder: DocumentBuilder, slide: Any, page: int) -> None:
     choose_alternatives(slide.element)
-    shapes = list(_shown(slide.shapes))
-    title = next((shape for shape in shapes if _role(shape) in _TITLES), None)
+    shapes = list(_visible_shapes(slide.shapes))
+    title = next((shape for shape in shapes if _placeholder_type(shape) in _TITLES), None)
     heading = text_in(title.element) if title else ""
-    layout.end_section()
-    layout.add(Block(kind="heading", depth=1), heading, page)
+    builder.end_section()
+    builder.add(Block(kind="heading", depth=1), heading, page)
     others = [shape for shape in shapes if shape is not title]
     if not any(text_in(shape.element) or isinstance(shape, GraphicFrame) for shape in others):
-        layout.add(Block(), heading, page)  # a heading cannot be quoted, and this is all that the slide says
+        builder.add(Block(), heading, page)  # a heading cannot be quoted, and this is all that the slide says
     for shape in others:
         if shape.has_text_frame:
-            _add_text(layout, shape.element, _role(shape) in _BULLETED, page)
+            _add_text(builder, shape.element, _placeholder_type(shape) in _BULLETED, page)
         for graphic in shape.element.iter("{*}graphicData"):
-            add_graphic(layout, graphic, slide.part, page)
+            add_graphic(builder, graphic, slide.part, page)
         for table in shape.element.iter("{*}tbl"):
-            add_table(layout, _rows(table), page)
-    if slide.has_notes_slide and (notes := slide.notes_slide.notes_placeholder):
-        _add_text(layout, notes.element, False, page)
+            add_table(builder, _rows(table), page)
+    if slide.has_notes_slide and (speaker_text := slide.notes_slide.notes_placeholder):
+        _add_text(builder, speaker_text.element, False, page)
 
 
-def _shown(shapes: Any) -> Iterator[Any]:
+def _visible_shapes(shapes: Any) -> Iterator[Any]:
     """Yield shapes in PowerPoint's reading order, without hidden ones, footers and slide numbers."""
     for shape in shapes:
         if any(names.get("hidden") in _ON for names in shape.element.iterfind("*/{*}cNvPr")):
             continue
         if isinstance(shape, GroupShape):
-            yield from _shown(shape.shapes)
-        elif _role(shape) not in _RUNNING:
+            yield from _visible_shapes(shape.shapes)
+        elif _placeholder_type(shape) not in _RUNNING:
             yield shape
 
 
-def _role(shape: Any) -> Any:
+def _placeholder_type(shape: Any) -> Any:
     return shape.placeholder_format.type if shape.is_placeholder else None
 
 
-def _add_text(layout: PlainText, shape: Any, is_bulleted: bool, page: int) -> None:
+def _add_text(builder: DocumentBuilder, shape: Any, is_bulleted: bool, page: int) -> None:
     counts = Counter[int]()  # of the numbered items so far, by depth
     for paragraph in shape.iter("{*}p"):
         runs = text_runs(paragraph_runs(paragraph))
@@ -91,7 +91,7 @@ def _add_text(layout: PlainText, shape: Any, is_bulleted: bool, page: int) -> No
             is_item = has_bullet and paragraph.find("{*}pPr/{*}buNone") is None
             block = Block(depth=depth, marker="-") if is_item else Block()
             counts[depth] = 0
-        layout.add_runs(block, runs, page)
+        builder.add_runs(block, runs, page)
 
 
 def _rows(table: Any) -> list[list[Cell]]:

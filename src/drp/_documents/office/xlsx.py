@@ -13,10 +13,10 @@ from openpyxl.cell.rich_text import CellRichText
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from drp._documents.archive import refusing_damage, repacked, xml_parts
-from drp._documents.builders import PlainText
+from drp._documents.builders import DocumentBuilder
 from drp._documents.limits import CELLS, GRID, XML_TAGS
-from drp._documents.office.number_formats import formatted
-from drp._documents.office_text import OfficeRun, as_drawn, line_of
+from drp._documents.office.number_formats import format_value
+from drp._documents.office_text import OfficeRun, line_of, map_symbol_font
 from drp._documents.sheets import Sheet, add_sheet
 from drp._documents.tables import Cell
 from drp._records import Block, Document, Metadata
@@ -31,16 +31,16 @@ def read_xlsx(content: bytes) -> Document:
         parts = xml_parts(content)
         CELLS.check(sum(len(_VALUE_END.findall(xml)) for name, xml in parts.items() if "worksheets/" in name))
         book = openpyxl.load_workbook(repacked(parts), read_only=True, rich_text=True, keep_links=False)
-        layout, reader = PlainText(), _SheetReader(book)
+        builder, reader = DocumentBuilder(), _SheetReader(book)
         size = 0
         for sheet in book.worksheets:
             if sheet.sheet_state == "visible":
-                layout.add(Block(kind="heading", depth=1), sheet.title)
-                size += add_sheet(layout, reader.read(sheet))
+                builder.add(Block(kind="heading", depth=1), sheet.title)
+                size += add_sheet(builder, reader.read(sheet))
                 GRID.check(size)
     unread = f"no result is saved for {counted(reader.uncomputed, 'formula')}" if reader.uncomputed else ""
     about = book.properties
-    return layout.document(Metadata(title=about.title or "", unread=unread))
+    return builder.document(Metadata(title=about.title or "", unread=unread))
 
 
 class _SheetParser(WorkSheetParser):  # type: ignore[misc]
@@ -74,7 +74,7 @@ class _SheetReader:
                 self._stored += 1 + len(cells)
                 XML_TAGS.check(self._stored)
                 parser.row_dimensions.clear()
-                for cell in (ReadOnlyCell(source, **each) for each in cells if each["value"] is not None):
+                for cell in (ReadOnlyCell(source, **stored) for stored in cells if stored["value"] is not None):
                     if text := line_of(_runs(cell)):
                         sheet.setdefault(number, {})[cell.column] = Cell(text, is_bold=bool(cell.font.b))
         self.uncomputed += parser.uncomputed
@@ -96,8 +96,10 @@ class _SheetReader:
 
 
 def _runs(cell: Any) -> Iterator[OfficeRun]:
-    parts = cell.value if isinstance(cell.value, CellRichText) else [formatted(cell.value, cell.number_format)]
+    parts = cell.value if isinstance(cell.value, CellRichText) else [format_value(cell.value, cell.number_format)]
     for part in parts:
         font = cell.font if isinstance(part, str) else part.font
         if not font.strike:
-            yield OfficeRun(as_drawn(str(part), font.name if isinstance(part, str) else font.rFont), font.vertAlign)
+            yield OfficeRun(
+                map_symbol_font(str(part), font.name if isinstance(part, str) else font.rFont), font.vertAlign
+            )

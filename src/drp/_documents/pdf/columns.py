@@ -9,14 +9,14 @@ from statistics import median, median_high
 from drp._documents.pdf.lines import (
     BULLETS,
     PdfLine,
-    bands_of,
+    group_into_bands,
+    group_into_rows,
     is_right_to_left,
-    rows_of,
+    join_rows,
     runs_on,
     space_between,
-    whole_lines,
 )
-from drp._documents.pdf.tables import PdfTable, aligned_table
+from drp._documents.pdf.tables import PdfTable, build_aligned_table
 from drp._text.sentences import ends_sentence
 
 Item = PdfLine | PdfTable
@@ -30,27 +30,27 @@ _MOST_DEPTH = 8  # of columns within columns
 _MARKER = re.compile(rf"[{BULLETS}o]|\(?(?:\d{{1,3}}|[a-zA-Z]|[ivx]+)[.)]|\[\d+\]|\d+(?:\.\d+)+\.?")
 
 
-def regions_of(items: Sequence[Item], depth: int = 0) -> list[Region]:
+def find_regions(items: Sequence[Item], depth: int = 0) -> list[Region]:
     """Return the columns and tables of a page, or of a part of one, in the order of reading."""
-    bands = bands_of(items)
+    bands = group_into_bands(items)
     lines = _lines(items)
     if not lines or depth > _MOST_DEPTH:
-        return _undivided(items)
+        return _as_one_column(items)
     em = median(line.size for line in lines)
     regions: list[Region] = []
     done = number = 0
     while number < len(bands):
-        seeds = _gaps(_flat(bands[number : number + 2]), em)
-        gutters = [_follow(gap, bands, done, number, em) for gap in seeds]
+        seeds = _gaps(_flatten(bands[number : number + 2]), em)
+        gutters = [_follow_gap(gap, bands, done, number, em) for gap in seeds]
         start, end, x = max(gutters, key=lambda gutter: gutter[1] - gutter[0], default=(number, number, 0))
-        if end > number and (divided := _divided(bands[start:end], x, em, depth)):
-            regions += _undivided(_flat(bands[done:start])) + divided
+        if end > number and (divided := _split_at_gutter(bands[start:end], x, em, depth)):
+            regions += _as_one_column(_flatten(bands[done:start])) + divided
             done = end
         number = max(end, number + 1)
-    return _rejoined(regions + _undivided(_flat(bands[done:])))
+    return _merge_stacked(regions + _as_one_column(_flatten(bands[done:])))
 
 
-def _flat(bands: Sequence[Sequence[Item]]) -> list[Item]:
+def _flatten(bands: Sequence[Sequence[Item]]) -> list[Item]:
     return [item for band in bands for item in band]
 
 
@@ -58,14 +58,14 @@ def _lines(items: Sequence[Item]) -> list[PdfLine]:
     return [item for item in items if isinstance(item, PdfLine)]
 
 
-def _undivided(items: Sequence[Item]) -> list[Region]:
+def _as_one_column(items: Sequence[Item]) -> list[Region]:
     tables = [item for item in items if isinstance(item, PdfTable)]
-    ordered: list[Item] = [*whole_lines(_lines(items)), *tables]
+    ordered: list[Item] = [*join_rows(_lines(items)), *tables]
     ordered.sort(key=lambda item: item.bottom)
-    return _rejoined([[item] if isinstance(item, PdfLine) else item for item in ordered])
+    return _merge_stacked([[item] if isinstance(item, PdfLine) else item for item in ordered])
 
 
-def _rejoined(regions: list[Region]) -> list[Region]:
+def _merge_stacked(regions: list[Region]) -> list[Region]:
     """Join the runs of lines that stand one under the other."""
     joined: list[Region] = []
     for region in regions:
@@ -89,7 +89,7 @@ def _gaps(items: Sequence[Item], em: float) -> list[Gap]:
     return gaps
 
 
-def _narrowed(gap: Gap, band: list[Item], em: float) -> Gap | None:
+def _narrow_gap(gap: Gap, band: list[Item], em: float) -> Gap | None:
     left, right = gap
     for item in band:
         if item.left < right and item.right > left:
@@ -97,12 +97,12 @@ def _narrowed(gap: Gap, band: list[Item], em: float) -> Gap | None:
     return (left, right) if right - left >= _GUTTER * em else None
 
 
-def _follow(gap: Gap, bands: list[list[Item]], first: int, seed: int, em: float) -> tuple[int, int, float]:
+def _follow_gap(gap: Gap, bands: list[list[Item]], first: int, seed: int, em: float) -> tuple[int, int, float]:
     """Return the first band that a gap runs through, the band after the last, and the gap's middle."""
     start = end = seed
-    while end < len(bands) and (narrowed := _narrowed(gap, bands[end], em)):
+    while end < len(bands) and (narrowed := _narrow_gap(gap, bands[end], em)):
         gap, end = narrowed, end + 1
-    while start > first and (narrowed := _narrowed(gap, bands[start - 1], em)):
+    while start > first and (narrowed := _narrow_gap(gap, bands[start - 1], em)):
         gap, start = narrowed, start - 1
     x = sum(gap) / 2
     # Short lines at the end may belong to the wide text below: the widest space decides.
@@ -118,36 +118,36 @@ def _straddles(band: Sequence[Item], x: float) -> bool:
     return any(item.left < x for item in band) and any(item.left > x for item in band)
 
 
-def _divided(bands: list[list[Item]], x: float, em: float, depth: int) -> list[Region]:
+def _split_at_gutter(bands: list[list[Item]], x: float, em: float, depth: int) -> list[Region]:
     """Return the regions of bands that have a gap at x. Nothing, if the gap is chance or only indents a list."""
-    items = _flat(bands)
+    items = _flatten(bands)
     sides = [[item for item in items if item.left < x], [item for item in items if item.left > x]]
-    left, right = (whole_lines(_lines(side)) for side in sides)
+    left, right = (join_rows(_lines(side)) for side in sides)
     has_table = len(_lines(items)) < len(items)
     if not all(sides) or (not has_table and _is_list(left, right)):
         return []
     if not has_table and min(len(left), len(right)) < 2 and not _is_beside(left, right, em):
         return []
-    if cut := _section_end(bands, x, em):
-        return regions_of(_flat(bands[:cut]), depth + 1) + regions_of(_flat(bands[cut:]), depth + 1)
+    if cut := _find_section_break(bands, x, em):
+        return find_regions(_flatten(bands[:cut]), depth + 1) + find_regions(_flatten(bands[cut:]), depth + 1)
     shared = [number for number, band in enumerate(bands) if _straddles(band, x)]
     if shared and not has_table:
         start, end = shared[0], shared[-1] + 1
         while end < len(bands) and _is_rest_of_cell(bands[end - 1], bands[end], x, em):
             end += 1
-        lines = _lines(_flat(bands[start:end]))
+        lines = _lines(_flatten(bands[start:end]))
         cuts = [sum(gap) / 2 for gap in _gaps(lines, em)]
         columns = _split(lines, cuts)
-        if _is_chance(lines, em):
+        if _are_word_spaces(lines, em):
             return []
         if _is_table(columns, em):
-            before, after = (regions_of(_flat(rest), depth + 1) for rest in (bands[:start], bands[end:]))
-            return [*before, aligned_table(lines, cuts), *after]
-        x = _beside_text(columns, [sum(gap) / 2 for gap in _gaps(items, em)], x, em)
+            before, after = (find_regions(_flatten(rest), depth + 1) for rest in (bands[:start], bands[end:]))
+            return [*before, build_aligned_table(lines, cuts), *after]
+        x = _cut_beside_text(columns, [sum(gap) / 2 for gap in _gaps(items, em)], x, em)
         sides = [[item for item in items if item.left < x], [item for item in items if item.left > x]]
     if is_right_to_left("".join(line.text for line in _lines(items))):
         sides.reverse()
-    return [region for side in sides for region in regions_of(side, depth + 1)]
+    return [region for side in sides for region in find_regions(side, depth + 1)]
 
 
 def _is_list(left: list[PdfLine], right: list[PdfLine]) -> bool:
@@ -166,17 +166,17 @@ def _is_beside(left: list[PdfLine], right: list[PdfLine], em: float) -> bool:
     return is_level and (are_long or _is_text(other, em))
 
 
-def _is_chance(lines: list[PdfLine], em: float) -> bool:
+def _are_word_spaces(lines: list[PdfLine], em: float) -> bool:
     """Return whether the gaps are only the spaces of a few justified or monospaced lines, one under the other."""
     widest = max(right - left for left, right in _gaps(lines, em))
-    rows = whole_lines(lines)
+    rows = join_rows(lines)
     if len(rows) == 1:
         return widest < em
     if widest < em and len(rows) < 4 and _is_text(rows, em):
         return True
     goes_on = any(runs_on(upper.text, lower.text) for upper, lower in pairwise(rows))
     has_three_words = any(len(row.text.split()) > 2 for row in rows)
-    spaced = [row for row in rows_of(lines) if len(row) > 1]
+    spaced = [row for row in group_into_rows(lines) if len(row) > 1]
     return (goes_on or has_three_words) and 1 < len(spaced) < 5 and all(_is_justified(row, em) for row in spaced)
 
 
@@ -187,13 +187,13 @@ def _is_justified(row: list[PdfLine], em: float) -> bool:
     return are_words and max(spaces) - min(spaces) < 0.15 * em and max(spaces) < 5 * em
 
 
-def _section_end(bands: list[list[Item]], x: float, em: float) -> int:
+def _find_section_break(bands: list[list[Item]], x: float, em: float) -> int:
     """Return the band at which a second set of columns, or a table, begins below the first; else 0."""
     spaces = [space_between(upper, lower) for upper, lower in pairwise(bands)]
     least = max(1.5 * em, 1.5 * median(spaces or [0]))
     wide = [number for number in range(2, len(bands) - 1) if spaces[number - 1] > least]
     for number in wide[:_MOST_SECTIONS]:
-        above, below = _split(_lines(_flat(bands[:number])), [x]), _split(_lines(_flat(bands[number:])), [x])
+        above, below = _split(_lines(_flatten(bands[:number])), [x]), _split(_lines(_flatten(bands[number:])), [x])
         if not all(above + below):
             continue
         goes_right = runs_on(above[0][-1].text, above[1][0].text) and _is_text(above[0], em)
@@ -202,7 +202,7 @@ def _section_end(bands: list[list[Item]], x: float, em: float) -> int:
         has_text = [[_is_text(column, em) for column in part] for part in (above, below)]
         if [False, False] in has_text and has_text.count([True, True]) == 1:
             return number
-        if len(_gaps(_flat(bands[:number]), em)) != len(_gaps(_flat(bands), em)) and not any(has_text[0]):
+        if len(_gaps(_flatten(bands[:number]), em)) != len(_gaps(_flatten(bands), em)) and not any(has_text[0]):
             return number
     return 0
 
@@ -215,7 +215,7 @@ def _split(lines: list[PdfLine], cuts: list[float]) -> list[list[PdfLine]]:
     columns: list[list[PdfLine]] = [[] for _ in range(len(cuts) + 1)]
     for line in lines:
         columns[bisect_left(cuts, line.left)].append(line)
-    return list(map(whole_lines, columns))
+    return list(map(join_rows, columns))
 
 
 def _is_text(column: list[PdfLine], em: float) -> bool:
@@ -239,9 +239,12 @@ def _is_table(columns: list[list[PdfLine]], em: float) -> bool:
     labels = cells[0]
     starts = [line for column in cells[1:] for line in column]
     if texts:
-        starts = [texts[0][0], *(b for a, b in pairwise(texts[0]) if not runs_on(a.text, b.text) or _is_apart(a, b))]
+        starts = [
+            texts[0][0],
+            *(b for a, b in pairwise(texts[0]) if not runs_on(a.text, b.text) or _starts_new_cell(a, b)),
+        ]
     label_ids = set(map(id, labels))
-    level = [row for row in rows_of(labels + starts) if len(row) > 1 and label_ids & set(map(id, row))]
+    level = [row for row in group_into_rows(labels + starts) if len(row) > 1 and label_ids & set(map(id, row))]
     return len(level) >= max(2, 0.6 * len(labels))
 
 
@@ -255,12 +258,12 @@ def _is_aligned(column: list[PdfLine], em: float) -> bool:
     return False
 
 
-def _is_apart(upper: PdfLine, lower: PdfLine) -> bool:
+def _starts_new_cell(upper: PdfLine, lower: PdfLine) -> bool:
     """Return whether a line begins afresh: after extra space, or after a line with room for it."""
     return lower.baseline - upper.baseline > 1.5 * lower.size or upper.right < lower.right - 4 * lower.size
 
 
-def _beside_text(columns: list[list[PdfLine]], cuts: list[float], x: float, em: float) -> float:
+def _cut_beside_text(columns: list[list[PdfLine]], cuts: list[float], x: float, em: float) -> float:
     """Return a cut at the edge of running text, so that a table next to that text stays whole."""
     for column in columns:
         place = bisect_left(cuts, column[0].left)

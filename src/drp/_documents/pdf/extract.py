@@ -79,13 +79,13 @@ def run(job: str, content: bytes, argument: Any) -> dict[str, Any]:
         with closing(pypdfium2.PdfDocument(content)) as pdf:
             if job == "links":
                 return {"pages": [list(islice(_links(pdf, number), _MOST_LINKS)) for number in range(len(pdf))]}
-            return _recognise(pdf, argument) if job == "ocr" else _extract(pdf, argument)
+            return _run_ocr(pdf, argument) if job == "ocr" else _extract_pages(pdf, argument)
     except pypdfium2.PdfiumError as error:
         locked = any(word in str(error).lower() for word in ("password", "security"))
         return {"refusal": "the PDF needs a password" if locked else "the PDF is damaged or cut off"}
 
 
-def _extract(pdf: Any, most_characters: int) -> dict[str, Any]:
+def _extract_pages(pdf: Any, most_characters: int) -> dict[str, Any]:
     if len(pdf) > MOST_PAGES:
         return {"refusal": f"it has more than {MOST_PAGES:,} pages"}
     pages = []
@@ -96,7 +96,7 @@ def _extract(pdf: Any, most_characters: int) -> dict[str, Any]:
             characters += text.count_chars()
             if characters > most_characters:
                 return {"refusal": f"it has more than {most_characters:,} characters of text"}
-            pages.append(_page(page, text))
+            pages.append(_extract_page(page, text))
     return {"pages": pages, "info": {key: _info(pdf, key) for key in ("Title", "Author", "Subject", "doi")}}
 
 
@@ -126,7 +126,7 @@ def _info(pdf: Any, key: str) -> str:
         return ""
 
 
-def _page(page: Any, text: Any) -> dict[str, Any]:
+def _extract_page(page: Any, text: Any) -> dict[str, Any]:
     from pypdfium2 import raw
 
     segments: list[tuple[float, ...]] = []
@@ -144,20 +144,20 @@ def _page(page: Any, text: Any) -> dict[str, Any]:
     horizontal, vertical = _rules([] if is_drawing else segments)
     glyphs = _glyphs(text)
     if RIGHT_TO_LEFT.search(text.get_text_range()):
-        glyphs = _from_the_left(glyphs)
+        glyphs = _sort_left_to_right(glyphs)
     spans = _spans(glyphs, vertical)
     characters = sum(len(span.text) for span in spans)
-    pictured = image_area / max(page.get_width() * page.get_height(), 1)
+    image_share = image_area / max(page.get_width() * page.get_height(), 1)
     if characters:
-        is_scanned = pictured > 0.5 and characters < _STAMP_CHARACTERS and not has_hidden_text
+        is_scanned = image_share > 0.5 and characters < _STAMP_CHARACTERS and not has_hidden_text
     else:
-        is_scanned = pictured > 0.05 or is_drawing  # letters may have been turned into outlines
+        is_scanned = image_share > 0.05 or is_drawing  # letters may have been turned into outlines
     return {
         "spans": [span.fields() for span in spans],
         "horizontal": horizontal,
         "vertical": vertical,
         "is_scanned": is_scanned,
-        "is_ocr": pictured > 0.5 and has_hidden_text,
+        "is_ocr": image_share > 0.5 and has_hidden_text,
     }
 
 
@@ -196,10 +196,10 @@ def _rules(segments: list[tuple[float, ...]]) -> tuple[list[Rule], list[Rule]]:
             horizontal.append(Rule(round((top + bottom) / 2), left, right))
         elif right - left < _THICKEST_RULE < bottom - top:
             vertical.append(Rule(round((left + right) / 2), top, bottom))
-    return _joined(horizontal), _joined(vertical)
+    return _join_rules(horizontal), _join_rules(vertical)
 
 
-def _joined(pieces: list[Rule]) -> list[Rule]:
+def _join_rules(pieces: list[Rule]) -> list[Rule]:
     rules: list[Rule] = []
     for piece in sorted(pieces):
         if rules and rules[-1].position == piece.position and piece.start < rules[-1].end + _THICKEST_RULE:
@@ -265,7 +265,7 @@ def _font(handle: Any, index: int, extent: float) -> tuple[float, bool, int]:
     return round(size, 1), bool(_BOLD.search(name.value)), angle
 
 
-def _from_the_left(glyphs: Iterator[PdfSpan]) -> Iterator[PdfSpan]:
+def _sort_left_to_right(glyphs: Iterator[PdfSpan]) -> Iterator[PdfSpan]:
     """Order characters by their places. PDFium's own order and spaces are unreliable in right-to-left text."""
     placed: list[PdfSpan] = []
     for _, group in groupby(glyphs, lambda glyph: (glyph.left, glyph.right, glyph.baseline)):
@@ -311,7 +311,7 @@ def _continues(span: PdfSpan, glyph: PdfSpan, vertical: list[Rule]) -> bool:
     return gap < CELL_GAP and not any(rule.start < span.baseline < rule.end for rule in between)
 
 
-def _recognise(pdf: Any, numbers: list[int]) -> dict[str, Any]:
+def _run_ocr(pdf: Any, numbers: list[int]) -> dict[str, Any]:
     """Return the spans that OCR finds on each of these pages."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import; the official builds report home otherwise
     from rapidocr import RapidOCR
@@ -323,11 +323,11 @@ def _recognise(pdf: Any, numbers: list[int]) -> dict[str, Any]:
             scale = _OCR_PIXELS / max(page.get_size())
             found = engine(page.render(scale=scale).to_numpy(), use_cls=False)
             lines = zip(found.txts, (found.boxes / scale).tolist(), strict=True) if found.txts else ()
-            pages.append([_recognised(text, corners).fields() for text, corners in lines if text.strip()])
+            pages.append([_span_from_box(text, corners).fields() for text, corners in lines if text.strip()])
     return {"pages": pages}
 
 
-def _recognised(text: str, corners: list[list[float]]) -> PdfSpan:
+def _span_from_box(text: str, corners: list[list[float]]) -> PdfSpan:
     (left, top), (right, _), _, (_, bottom) = corners
     height = max(bottom - top, 1)
     middle = sum(y for _, y in corners) / 4

@@ -17,7 +17,7 @@ _LETTER_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\U0001d400-\U0001d7ff]") 
 _LATIN_BEFORE_RIGHT_TO_LEFT = re.compile(rf"(?<=[A-Za-z])(?={RIGHT_TO_LEFT.pattern})")
 _ACCENTS = dict(zip("´¨ˆ˜ˇ¸˚", "\u0301\u0308\u0302\u0303\u030c\u0327\u030a", strict=True))
 _LOOSE_ACCENT = re.compile(r"(´(?![stdm]\b)|[¨ˆ˜ˇ¸˚])([A-Za-zı])")
-_NOTE_MARK = re.compile(r"\d{1,3}(?:[,–-] ?\d{1,3})*")
+_FOOTNOTE_MARK = re.compile(r"\d{1,3}(?:[,–-] ?\d{1,3})*")
 _CLAUSE_END = re.compile(r"(?:[^\W\d]{4}|[\d)\]%])[\"”’]?[.,;:!?][\"”’)]?$")  # not an abbreviated unit, as in "in.²"
 _LEFT_TO_RIGHT = r"[A-Za-zÀ-ɏͰ-ӿ\d⁰¹²³⁴-⁹₀-₉]"
 _LEFT_TO_RIGHT_RUN = re.compile(rf"[A-Za-zÀ-ɏ](?:[ -~À-ɏ]*{_LEFT_TO_RIGHT})?|{_LEFT_TO_RIGHT}+(?:[.,:/-]\d+)*%?")
@@ -57,11 +57,11 @@ class PdfLine:
         return self.baseline + 0.1 * self.size
 
 
-def lines_of(spans: list[PdfSpan]) -> list[PdfLine]:
+def join_spans(spans: list[PdfSpan]) -> list[PdfLine]:
     """Join the spans that touch."""
     groups: list[list[PdfSpan]] = []
     latest: dict[int, tuple[PdfSpan, list[PdfSpan]]] = {}  # by baseline: the largest span of a group, and the group
-    for span in sorted(_with_drop_caps_joined(spans), key=lambda span: span.left):
+    for span in sorted(_join_drop_caps(spans), key=lambda span: span.left):
         level, reach = round(span.baseline), min(round(span.size), 50)
         near = [latest[key] for key in range(level - reach, level + reach + 1) if key in latest]
         touching = [(main, group) for main, group in near if _touches(main, group[-1], span)]
@@ -69,12 +69,12 @@ def lines_of(spans: list[PdfSpan]) -> list[PdfLine]:
         if not group:
             groups.append(group)
         group.append(span)
-        main = _main([main, span])
+        main = _largest([main, span])
         latest[round(main.baseline)] = main, group
-    return list(map(_line, groups))
+    return list(map(_build_line, groups))
 
 
-def _with_drop_caps_joined(spans: list[PdfSpan]) -> list[PdfSpan]:
+def _join_drop_caps(spans: list[PdfSpan]) -> list[PdfSpan]:
     joined: list[PdfSpan] = []
     for span in spans:
         if joined and _is_drop_cap(joined[-1], span):
@@ -103,18 +103,18 @@ def _touches(main: PdfSpan, last: PdfSpan, span: PdfSpan) -> bool:
     return is_script and gap < CELL_GAP and (gap > -CELL_GAP or is_stacked)
 
 
-def _main(spans: list[PdfSpan]) -> PdfSpan:
+def _largest(spans: list[PdfSpan]) -> PdfSpan:
     """Return the span that sets the baseline."""
     return max(spans, key=lambda span: span.size)
 
 
-def _line(spans: list[PdfSpan]) -> PdfLine:
-    main = _main(spans)
+def _build_line(spans: list[PdfSpan]) -> PdfLine:
+    main = _largest(spans)
     text, right = "", spans[0].left
     for span in spans:
         if span.left - right > WORD_GAP * main.size:
             text += " "
-        text += _shifted(span, main, text[-8:])
+        text += _span_text(span, main, text[-8:])
         right = max(right, span.right)
     # PDFium gives a character beyond the basic plane as two halves.
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
@@ -130,11 +130,11 @@ def _line(spans: list[PdfSpan]) -> PdfLine:
     )
 
 
-def _shifted(span: PdfSpan, main: PdfSpan, before: str) -> str:
+def _span_text(span: PdfSpan, main: PdfSpan, before: str) -> str:
     rise = (main.baseline - span.baseline) / main.size
     if rise > 0.15 and re.search(r"\w", span.text):
         # A note's mark after a full stop would hide the end of the sentence.
-        return "" if _NOTE_MARK.fullmatch(span.text) and _CLAUSE_END.search(before) else superscript(span.text)
+        return "" if _FOOTNOTE_MARK.fullmatch(span.text) and _CLAUSE_END.search(before) else superscript(span.text)
     if rise > 0.15 and span.text in "+-−–":
         return superscript(span.text)
     return subscript(span.text) if rise < -0.08 and re.search(r"\w", span.text) else span.text
@@ -154,7 +154,7 @@ def _in_reading_order(text: str) -> str:
     return text.translate(str.maketrans("()", ")(")) if is_mirrored else text
 
 
-def bands_of(boxes: Iterable[B]) -> list[list[B]]:
+def group_into_bands(boxes: Iterable[B]) -> list[list[B]]:
     """Group boxes from the top down, with clear space across the page between one group and the next."""
     bands: list[list[B]] = []
     bottom = float("-inf")
@@ -170,7 +170,7 @@ def space_between(upper: Sequence[BoundingBox], lower: Sequence[BoundingBox]) ->
     return min(box.top for box in lower) - max(box.bottom for box in upper)
 
 
-def rows_of(lines: Iterable[PdfLine]) -> list[list[PdfLine]]:
+def group_into_rows(lines: Iterable[PdfLine]) -> list[list[PdfLine]]:
     """Group lines by baseline, from the top down and from left to right."""
     rows: list[list[PdfLine]] = []
     for line in sorted(lines, key=lambda line: line.baseline):
@@ -180,10 +180,10 @@ def rows_of(lines: Iterable[PdfLine]) -> list[list[PdfLine]]:
     return [sorted(row, key=lambda line: line.left) for row in rows]
 
 
-def whole_lines(lines: Iterable[PdfLine]) -> list[PdfLine]:
+def join_rows(lines: Iterable[PdfLine]) -> list[PdfLine]:
     """Join the lines of one column that share a baseline."""
     joined = []
-    for row in rows_of(lines):
+    for row in group_into_rows(lines):
         texts = [line.text for line in row]
         if is_right_to_left("".join(texts)):
             texts.reverse()

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from itertools import pairwise
 
-from drp._documents.pdf.lines import PdfLine, rows_of, space_between
+from drp._documents.pdf.lines import PdfLine, group_into_rows, space_between
 from drp._text.sentences import ends_sentence
 
 _MARGIN_ROWS = 4
 _PAGE_NUMBER = re.compile(r"\W*(?:page )?(?:\d{1,4}|[ivx]{1,5})(?: ?(?:of|/) ?\d{1,4})?\W*", re.IGNORECASE)
 
 
-def running_lines(pages: list[list[PdfLine]]) -> list[list[PdfLine]]:
+def find_running_lines(pages: list[list[PdfLine]]) -> list[list[PdfLine]]:
     """Return, for each page, the lines at its top and bottom that number it or are repeated on other pages."""
     candidates = [list(_margin_rows(lines)) for lines in pages]
     counts: Counter[Hashable] = Counter()
@@ -30,7 +30,7 @@ def running_lines(pages: list[list[PdfLine]]) -> list[list[PdfLine]]:
 
 def _margin_rows(lines: list[PdfLine]) -> Iterator[tuple[list[PdfLine], bool]]:
     """Yield the rows that could be in a margin, and whether clear space sets each apart from the rest."""
-    rows = rows_of(lines)
+    rows = group_into_rows(lines)
     for inwards in (rows, rows[::-1]) if rows else ():
         apart = 0
         for count, (row, inner) in enumerate(pairwise(inwards[: _MARGIN_ROWS + 1]), 1):

@@ -9,7 +9,7 @@ from lxml import etree
 
 from drp._documents.blocks import REFERENCES
 from drp._documents.pdf.hyphens import LineJoiner
-from drp._documents.pdf.lines import PdfLine, rows_of, whole_lines
+from drp._documents.pdf.lines import PdfLine, group_into_rows, join_rows
 from drp._documents.pdf.paragraphs import PdfParagraph
 from drp._records import Metadata
 from drp._text.sentences import ends_sentence
@@ -18,12 +18,12 @@ from drp._text.words import flat, listed
 
 Packet = dict[str, list[str]]  # values by the lower-case name of their property, such as "creator" or "doi"
 
-_START, _END = b"<rdf:RDF", b"</rdf:RDF>"
+_XMP_START, _XMP_END = b"<rdf:RDF", b"</rdf:RDF>"
 _MOST_PACKETS = 50
 _LONGEST_PACKET = 1_000_000  # bytes
 
 _AFFILIATION = re.compile(r"[\^_]\([^)]*\)|[\^_]\w|[⁰¹²³⁴-⁹ⁿⁱ\d*∗⋆†‡§¶‖✉]+|\S+@\S+")
-_SEPARATORS = re.compile(r"[,;·•|&]|\band\b|\bAND\b|\bund\b|^[Bb]y\b")
+_NAME_SEPARATORS = re.compile(r"[,;·•|&]|\band\b|\bAND\b|\bund\b|^[Bb]y\b")
 _DEGREES = re.compile(r"(?:Ph\.?D|M\.?D|MSc|MPH|Jr|(?:Senior |Student )?(?:Member|Fellow)|IEEE)\.?")
 _PARTICLES = set("al bin da de del della den der di dos du el la le ten ter van von zu".split())
 _NO_PERSON = re.compile(
@@ -31,8 +31,8 @@ _NO_PERSON = re.compile(
     r"|inc|ltd|gmbh|corporation|group|society|academy|journal|press|article|paper|review|abstract|introduction)\b",
     re.IGNORECASE,
 )
-_ACCOUNT = re.compile(r"\b(?:user|admin\w*|owner|unknown|anonymous|customer|microsoft|pc)\b|[\d@\\_]", re.IGNORECASE)
-_MOST_ROWS = 25  # between the title and the text
+_LOGIN = re.compile(r"\b(?:user|admin\w*|owner|unknown|anonymous|customer|microsoft|pc)\b|[\d@\\_]", re.IGNORECASE)
+_MOST_BYLINE_ROWS = 25  # between the title and the text
 
 _NO_TITLE = re.compile(
     r"^microsoft \w+ - |^untitled|^powerpoint pr|^(?:slide|document|no job name) ?\d*$|\.\w{2,4}$", re.I
@@ -64,10 +64,10 @@ def metadata_of(
 ) -> Metadata:
     """Take from the file's metadata what its first page bears out, and the rest from that page."""
     printed = _letters(" ".join(paragraph.text for paragraph in page.paragraphs))
-    xmp: Packet = next((packet for packet in packets if _describes(packet, info, printed)), defaultdict(list))
+    xmp: Packet = next((packet for packet in packets if _describes_document(packet, info, printed)), defaultdict(list))
     titles = [title for title in (flat(info["Title"]), *xmp["title"]) if " " in title and not _NO_TITLE.search(title)]
     heading = _title_paragraph(page.paragraphs, titles)
-    authors = _authors(xmp, info, byline(_under(heading, page.lines)) if heading else [], printed)
+    authors = _authors(xmp, info, _byline_names(_byline_lines(heading, page.lines)) if heading else [], printed)
     stamp = _ARXIV_STAMP.search(" ".join(paragraph.text for paragraph in page.paragraphs))
     imprint = _imprint(page, joiner) + (_citation_lines(page) if authors else [])
     doi = _doi([*xmp["doi"], info["doi"], *xmp["identifier"]], info["Subject"], imprint)
@@ -77,7 +77,7 @@ def metadata_of(
     is_paper = doi or (authors and (has_abstract or has_references))
     if not is_paper:
         author = flat(info["Author"])
-        return Metadata(title=titles[0] if titles else "", author="" if is_account(author) else author)
+        return Metadata(title=titles[0] if titles else "", author="" if _is_login(author) else author)
     shown = [title for title in titles if _letters(title) in printed]
     if heading and not shown:
         shown = [joiner.join([line.text for line in heading.lines]).rstrip("*∗†‡ ")]
@@ -95,12 +95,12 @@ def packets_in(content: bytes) -> Iterator[Packet]:
     """Yield the packets, the latest first. A figure may bring a packet of its own."""
     start = len(content)
     for _ in range(_MOST_PACKETS):
-        start = content.rfind(_START, 0, start)
+        start = content.rfind(_XMP_START, 0, start)
         if start < 0:
             return
-        end = content.find(_END, start, start + _LONGEST_PACKET)
+        end = content.find(_XMP_END, start, start + _LONGEST_PACKET)
         if end > 0:
-            yield _parse_packet(content[start : end + len(_END)])
+            yield _parse_packet(content[start : end + len(_XMP_END)])
 
 
 def _parse_packet(xml: bytes) -> Packet:
@@ -118,7 +118,7 @@ def _property_name(name: str) -> str:
     return name.rpartition("}")[2].rpartition(":")[2].lower()
 
 
-def _describes(packet: Packet, info: dict[str, str], printed: str) -> bool:
+def _describes_document(packet: Packet, info: dict[str, str], printed: str) -> bool:
     """Return whether a packet is about the document itself and not about a figure in it."""
     title = _letters("".join(packet["title"][:1]))
     is_titled = bool(title) and (title == _letters(info["Title"]) or (len(title) > 20 and title in printed))
@@ -142,14 +142,14 @@ def _title_paragraph(paragraphs: list[PdfParagraph], titles: list[str]) -> PdfPa
 
 def _authors(xmp: Packet, info: dict[str, str], names: list[str], printed: str) -> list[str]:
     """Choose between the authors that the file states and the names under the title."""
-    stated = xmp["creator"] if len(xmp["creator"]) > 1 else names_in(" ".join(xmp["creator"]) or flat(info["Author"]))
+    stated = xmp["creator"] if len(xmp["creator"]) > 1 else _names_in(" ".join(xmp["creator"]) or flat(info["Author"]))
     for name in stated:
-        if is_account(name) or _letters(max(name.split(), key=len)) not in printed:
+        if _is_login(name) or _letters(max(name.split(), key=len)) not in printed:
             return names
     return max(stated, names, key=len)  # publishers often state the first author alone
 
 
-def _under(title: PdfParagraph, lines: list[PdfLine]) -> list[PdfLine]:
+def _byline_lines(title: PdfParagraph, lines: list[PdfLine]) -> list[PdfLine]:
     """Return the lines between the title and the abstract, less those of a sidebar."""
     last = title.lines[-1]
     below = [line for line in lines if line.top > last.baseline]
@@ -158,21 +158,21 @@ def _under(title: PdfParagraph, lines: list[PdfLine]) -> list[PdfLine]:
     return [line for line in below if line.bottom < end and (line.right > edge or line.size > 0.55 * last.size)]
 
 
-def byline(lines: list[PdfLine]) -> list[str]:
+def _byline_names(lines: list[PdfLine]) -> list[str]:
     """Return the names in the lines between a paper's title and its text."""
     names: list[str] = []
     first: PdfLine | None = None
     unfinished = ""  # the start of a name that goes on in the next line
     is_adjacent = True
-    for number, row in enumerate(rows_of(lines)[:_MOST_ROWS]):
+    for number, row in enumerate(group_into_rows(lines)[:_MOST_BYLINE_ROWS]):
         main = max(row, key=lambda line: line.size)
         if first is None and number > 2:
             break
         text = f"{unfinished} {', '.join(line.text for line in row)}".strip()
-        found, unfinished = names_in(text), ""
+        found, unfinished = _names_in(text), ""
         if not found:
             head, _, unfinished = _AFFILIATION.sub(",", text).replace(" and ", ",").rpartition(",")
-            found = names_in(head)
+            found = _names_in(head)
         if first and (main.size, main.is_bold) != (first.size, first.is_bold):
             found = []
         if not found:
@@ -190,9 +190,9 @@ def _is_marked_like(text: str, first: PdfLine | None) -> bool:
     return first is not None and (first.is_bold or bool(_AFFILIATION.search(text) and _AFFILIATION.search(first.text)))
 
 
-def names_in(text: str) -> list[str]:
+def _names_in(text: str) -> list[str]:
     """Return the people that a text lists; nothing if anything else stands in it."""
-    pieces = [piece.strip() for piece in _SEPARATORS.split(_AFFILIATION.sub(",", text))]
+    pieces = [piece.strip() for piece in _NAME_SEPARATORS.split(_AFFILIATION.sub(",", text))]
     names = [piece for piece in pieces if re.search(r"\w", piece) and not _DEGREES.fullmatch(piece)]
     if not all(map(_is_name, names)):
         return []
@@ -205,15 +205,15 @@ def _is_name(text: str) -> bool:
     return 2 <= len(proper) <= 4 and is_spelt and not _NO_PERSON.search(text)
 
 
-def is_account(author: str) -> bool:
+def _is_login(author: str) -> bool:
     """Return whether a file's stated author is only the login of whoever saved it."""
     is_one_word = author.isascii() and " " not in author
-    return is_one_word or author.islower() or bool(_ACCOUNT.search(author))
+    return is_one_word or author.islower() or bool(_LOGIN.search(author))
 
 
 def _imprint(page: FirstPage, joiner: LineJoiner) -> list[str]:
     """Return what the publisher printed about the paper. A DOI or a year anywhere else is that of a cited work."""
-    texts = [joiner.join([line.text for line in whole_lines(page.margins)])]
+    texts = [joiner.join([line.text for line in join_rows(page.margins)])]
     baselines = [line.baseline for line in page.lines]
     outermost = {min(baselines, default=0), max(baselines, default=0)}
     for paragraph in page.paragraphs:
@@ -233,7 +233,7 @@ def _citation_lines(page: FirstPage) -> list[str]:
     prose = [paragraph for paragraph in page.paragraphs if len(paragraph.text.split()) > _MOST_IMPRINT_WORDS]
     starts = starts or [paragraph.lines[0].top for paragraph in prose if ends_sentence(paragraph.text)]
     end = min(starts, default=float("-inf"))
-    texts = [line.text for line in whole_lines(page.lines) if line.bottom < end]
+    texts = [line.text for line in join_rows(page.lines) if line.bottom < end]
     return [text for text in texts if doi_in(text) or _IMPRINT.search(text) or _VOLUME.search(text)]
 
 

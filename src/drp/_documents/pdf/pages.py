@@ -41,14 +41,14 @@ def read_pages(content: bytes, with_links: bool = False) -> tuple[list[PdfPage],
         vertical = [Rule(*fields) for fields in page["vertical"]]
         pages.append(PdfPage(number, spans, horizontal, vertical, page["is_scanned"], page["is_ocr"]))
     if with_links:
-        for each, links in zip(pages, run_job("links", content, None, _MOST_SECONDS)["pages"], strict=True):
-            each.links = [Link(*fields) for fields in links]
+        for page, links in zip(pages, run_job("links", content, None, _MOST_SECONDS)["pages"], strict=True):
+            page.links = [Link(*fields) for fields in links]
     return pages, found["info"]
 
 
 def run_job(job: str, content: bytes, argument: object, seconds: int) -> dict[str, Any]:
     """Return what a job of `extract` finds. Raises UnreadableError if it refuses, crashes or takes too long."""
-    found = _run_apart(job, content, argument, seconds)
+    found = _run_in_subprocess(job, content, argument, seconds)
     if found is None:
         with _PDFIUM:
             found = extract.run(job, content, argument)
@@ -57,7 +57,7 @@ def run_job(job: str, content: bytes, argument: object, seconds: int) -> dict[st
     return found
 
 
-def _run_apart(job: str, content: bytes, argument: object, seconds: int) -> dict[str, Any] | None:
+def _run_in_subprocess(job: str, content: bytes, argument: object, seconds: int) -> dict[str, Any] | None:
     """None where no other Python can be started."""
     if not can_run_python():
         return None

@@ -62,7 +62,7 @@ class PlacedRegion(NamedTuple):
     is_aside: bool = False  # whether it runs across the page's other text, as a stamp or a watermark does
 
 
-def parts_of(regions: list[PlacedRegion]) -> list[Part]:
+def assemble_parts(regions: list[PlacedRegion]) -> list[Part]:
     """Return a document's paragraphs and tables. What interrupts a paragraph, such as a footnote, comes after it."""
     columns = [region for region, _, _ in regions if isinstance(region, list)]
     body, spacing = _body_size(columns), _line_spacing(columns)
@@ -79,9 +79,9 @@ def parts_of(regions: list[PlacedRegion]) -> list[Part]:
         previous = None
         for paragraph, following in zip(paragraphs, [*paragraphs[1:], None], strict=True):
             opening = next((other for other in unfinished if _is_same_size(other, paragraph)), None)
-            goes_on = opening is not None and _goes_on(opening, paragraph, opening is previous, body)
-            paragraph.is_heading = paragraph.is_heading or (not goes_on and _is_heading(paragraph, following, body))
-            if opening and goes_on and not paragraph.is_heading:
+            continues = opening is not None and _continues(opening, paragraph, opening is previous, body)
+            paragraph.is_heading = paragraph.is_heading or (not continues and _is_heading(paragraph, following, body))
+            if opening and continues and not paragraph.is_heading:
                 opening.lines += paragraph.lines
                 opening.pages += paragraph.pages
                 opening.width = paragraph.width
@@ -108,21 +108,21 @@ def _body_size(columns: list[list[PdfLine]]) -> float:
 def _line_spacing(columns: list[list[PdfLine]]) -> float:
     """Return the usual distance between the lines of a sentence, in ems."""
     pairs = (pair for column in columns for pair in pairwise(column))
-    steps = Counter(round(_step(upper, lower), 1) for upper, lower in pairs if runs_on(upper.text, lower.text))
+    steps = Counter(round(_line_step(upper, lower), 1) for upper, lower in pairs if runs_on(upper.text, lower.text))
     return min(max(steps, key=steps.__getitem__, default=1.3), 2.5)
 
 
-def _step(upper: PdfLine, lower: PdfLine) -> float:
+def _line_step(upper: PdfLine, lower: PdfLine) -> float:
     return (lower.baseline - upper.baseline) / lower.size
 
 
-def _differ(size: float, other: float) -> bool:
+def _sizes_differ(size: float, other: float) -> bool:
     return abs(size - other) > 0.06 * size
 
 
 def _is_same_size(first: PdfParagraph, second: PdfParagraph) -> bool:
     # OCR only estimates sizes.
-    return not _differ(first.lines[-1].size, second.size) or first.pages[-1].is_ocr or second.pages[0].is_ocr
+    return not _sizes_differ(first.lines[-1].size, second.size) or first.pages[-1].is_ocr or second.pages[0].is_ocr
 
 
 def _paragraphs(column: list[PdfLine], page: PdfPage, spacing: float) -> Iterator[PdfParagraph]:
@@ -149,7 +149,7 @@ def _opens_references(column: list[PdfLine], number: int) -> bool:
     return any(LOOKS_CITED.search(line.text) for line in column[number + 1 : number + 7])
 
 
-def _is_open(text: str) -> bool:
+def _ends_mid_phrase(text: str) -> bool:
     """Return whether a line ends where no sentence or heading can."""
     return text.endswith((",", "-")) or text.rsplit(" ", 1)[-1] in _OPEN_WORDS
 
@@ -157,8 +157,8 @@ def _is_open(text: str) -> bool:
 def _ends_paragraph(paragraph: PdfParagraph, following: PdfLine, spacing: float) -> bool:
     lines, line = paragraph.lines, paragraph.lines[-1]
     is_full = paragraph.is_full(following.text)
-    step = _step(line, following)
-    if _differ(line.size, following.size) or step > 2 * spacing:
+    step = _line_step(line, following)
+    if _sizes_differ(line.size, following.size) or step > 2 * spacing:
         return True
     is_finished = ends_sentence(line.text) or line.text.endswith((":", ";"))
     if MARKER.match(following.text) or _CLAUSE.match(following.text):
@@ -171,8 +171,8 @@ def _ends_paragraph(paragraph: PdfParagraph, following: PdfLine, spacing: float)
     if line.text.endswith(",") and not is_full and following.text[0].isupper():  # a greeting, or an address
         return True
     is_spaced = step > 1.15 * spacing
-    if runs_on(line.text, following.text) or _is_open(line.text):
-        return is_spaced and not is_full and not _is_open(line.text)
+    if runs_on(line.text, following.text) or _ends_mid_phrase(line.text):
+        return is_spaced and not is_full and not _ends_mid_phrase(line.text)
     is_indented = following.left - line.left > 0.7 * line.size and not MARKER.match(line.text)
     is_outdented = bool(MARKER.match(lines[0].text)) and len(lines) > 1 and line.left - following.left > 0.5 * line.size
     changes_weight = line.is_bold != following.is_bold
@@ -185,7 +185,7 @@ def _is_prose(paragraph: PdfParagraph) -> bool:
     return len(paragraph.lines) > 1 or len(text.split()) > 4 or len(text) > 25 or ends_sentence(text)
 
 
-def _goes_on(opening: PdfParagraph, rest: PdfParagraph, is_directly_below: bool, body: float) -> bool:
+def _continues(opening: PdfParagraph, rest: PdfParagraph, is_directly_below: bool, body: float) -> bool:
     """Return whether a paragraph is the rest of one that a column's end, a page's end or a figure cut off."""
     last, first = opening.lines[-1], rest.lines[0]
     if ends_sentence(last.text) or MARKER.match(first.text) or _CLAUSE.match(first.text) or _CAPTION.match(first.text):
@@ -195,9 +195,9 @@ def _goes_on(opening: PdfParagraph, rest: PdfParagraph, is_directly_below: bool,
     if any(page.is_scanned and not page.is_ocr for page in (opening.pages[-1], rest.pages[0])):
         return False
     is_prose = _is_prose(opening)
-    if runs_on(last.text, first.text) or (_is_open(last.text) and _is_prose(rest)):
-        return is_prose and (opening.is_full(first.text) or _is_open(last.text))
-    is_body = not _differ(body, last.size) and last.is_bold == first.is_bold
+    if runs_on(last.text, first.text) or (_ends_mid_phrase(last.text) and _is_prose(rest)):
+        return is_prose and (opening.is_full(first.text) or _ends_mid_phrase(last.text))
+    is_body = not _sizes_differ(body, last.size) and last.is_bold == first.is_bold
     is_sentence = rest.is_full() or len(rest.lines) > 1 or ends_sentence(first.text)
     return is_prose and is_body and is_sentence and opening.is_full(first.text) and not last.text.endswith(":")
 

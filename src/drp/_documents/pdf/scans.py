@@ -19,30 +19,32 @@ def read_scans(content: bytes, pages: list[PdfPage], with_ocr: bool) -> str:
     if not scanned:
         return ""
     if not with_ocr:
-        return _named(scanned)
+        return _describe_scanned(scanned)
     if len(scanned) > MOST_OCR_PAGES:
-        return f"{_named(scanned)}; OCR reads at most {MOST_OCR_PAGES} pages of a file, so split it or run OCR on it"
+        return f"{_describe_scanned(scanned)}; OCR reads at most {MOST_OCR_PAGES} pages of a file, so split it or run OCR on it"
     if not has_ocr():
-        return f"{_named(scanned)}; {OCR_ADVICE}"
+        return f"{_describe_scanned(scanned)}; {OCR_ADVICE}"
     try:
         found = run_job("ocr", content, [page.number for page in scanned], _SECONDS_A_PAGE * (len(scanned) + 1))
     except UnreadableError as error:
-        return f"{_named(scanned)}, and OCR failed: {error}"
+        return f"{_describe_scanned(scanned)}, and OCR failed: {error}"
     for page, recognised in zip(scanned, found["pages"], strict=True):
         spans = [PdfSpan(*fields) for fields in recognised]
-        if _length(spans) > 1.1 * _length(page.spans):  # else it is a picture behind real text, which is exact
-            page.spans = _in_one_size(spans)
+        if _character_count(spans) > 1.1 * _character_count(
+            page.spans
+        ):  # else it is a picture behind real text, which is exact
+            page.spans = _even_out_sizes(spans)
             page.horizontal, page.vertical = [], []
             page.is_ocr = True
     blank = [page for page in scanned if not page.spans]
-    return f"{_named(blank)}, and OCR finds no text there" if blank else ""
+    return f"{_describe_scanned(blank)}, and OCR finds no text there" if blank else ""
 
 
-def _length(spans: list[PdfSpan]) -> int:
+def _character_count(spans: list[PdfSpan]) -> int:
     return sum(len(span.text.replace(" ", "")) for span in spans)
 
 
-def _in_one_size(spans: list[PdfSpan]) -> list[PdfSpan]:
+def _even_out_sizes(spans: list[PdfSpan]) -> list[PdfSpan]:
     """Give ordinary lines the same size. The height of a recognised line varies with the letters in it."""
     usual = round(median(span.size for span in spans), 1)
     for span in spans:
@@ -51,7 +53,7 @@ def _in_one_size(spans: list[PdfSpan]) -> list[PdfSpan]:
     return spans
 
 
-def _named(pages: list[PdfPage]) -> str:
+def _describe_scanned(pages: list[PdfPage]) -> str:
     if len(pages) == 1:
         return f"page {pages[0].number} is scanned"
     ranges: list[str] = []

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise, product
 
 from drp._documents.pdf.extract import PdfSpan, Rule
-from drp._documents.pdf.lines import PdfLine, is_right_to_left, lines_of, rows_of, runs_on, whole_lines
+from drp._documents.pdf.lines import PdfLine, group_into_rows, is_right_to_left, join_rows, join_spans, runs_on
 
 Cell = list[str]  # its lines
 
@@ -26,7 +26,7 @@ class PdfTable:
     bottom: float
 
 
-def ruled_tables(
+def find_ruled_tables(
     spans: list[PdfSpan], horizontal: list[Rule], vertical: list[Rule]
 ) -> tuple[list[PdfTable], list[PdfSpan]]:
     """Return the tables that are drawn as grids, and the spans outside them."""
@@ -85,11 +85,11 @@ def _grid_rows(
     contents: dict[tuple[range, range], list[PdfSpan]] = defaultdict(list)
     for span in spans:
         x, y = _centre(span)
-        contents[_extent(y, x, ys, across), _extent(x, y, xs, down)].append(span)
+        contents[_cell_extent(y, x, ys, across), _cell_extent(x, y, xs, down)].append(span)
     grid: list[list[Cell]] = [[[] for _ in xs[1:]] for _ in ys[1:]]
     for (rows, columns), held in contents.items():
-        lines = lines_of(held)
-        cell = [line.text for line in whole_lines(lines)]
+        lines = join_spans(held)
+        cell = [line.text for line in join_rows(lines)]
         has_columns = len(cell) > 2 and len(lines) >= 2 * len(cell)
         if has_columns or (len(cell) > _MOST_CELL_LINES and not any(map(NUMBER.fullmatch, cell))):
             return []
@@ -104,13 +104,13 @@ def _grid_rows(
     depth = 1
     while depth < len(grid) - 1 and any(a and a is b for a, b in zip(grid[0], grid[depth], strict=True)):
         depth += 1
-    header = [_distinct(column) for column in zip(*grid[:depth], strict=True)]
-    body = [part for row in grid[depth:] for part in _unstacked(row)]
+    header = [_join_header_cells(column) for column in zip(*grid[:depth], strict=True)]
+    body = [part for row in grid[depth:] for part in _unstack_row(row)]
     has_rows_inside = depth == 1 and max(map(len, header)) > 2  # no rule is drawn under the names
-    return _in_reading_order([*titles, *(_unstacked(header) if has_rows_inside else [header]), *body])
+    return _in_reading_order([*titles, *(_unstack_row(header) if has_rows_inside else [header]), *body])
 
 
-def _extent(position: float, other: float, edges: list[float], rules: set[Rule]) -> range:
+def _cell_extent(position: float, other: float, edges: list[float], rules: set[Rule]) -> range:
     """Return the rows or columns between the nearest rules on both sides of a point."""
     passing = [rule.position for rule in rules if rule.start <= other <= rule.end]
     before = max((edge for edge in passing if edge < position), default=edges[0])
@@ -118,7 +118,7 @@ def _extent(position: float, other: float, edges: list[float], rules: set[Rule])
     return range(bisect_right(edges, before) - 1, bisect_right(edges, after) - 1)
 
 
-def _distinct(cells: tuple[Cell, ...]) -> Cell:
+def _join_header_cells(cells: tuple[Cell, ...]) -> Cell:
     joined: Cell = []
     for above, cell in pairwise([[], *cells]):
         if cell is not above:
@@ -126,7 +126,7 @@ def _distinct(cells: tuple[Cell, ...]) -> Cell:
     return joined
 
 
-def _unstacked(row: list[Cell]) -> list[list[Cell]]:
+def _unstack_row(row: list[Cell]) -> list[list[Cell]]:
     """Divide a row whose cells hold several figures, one under the other, with no rule between them."""
     height = max(map(len, row))
     has_figures = any(len(cell) == height and all(map(NUMBER.fullmatch, cell[1:])) for cell in row)
@@ -137,16 +137,16 @@ def _unstacked(row: list[Cell]) -> list[list[Cell]]:
     return [row]
 
 
-def aligned_table(lines: list[PdfLine], cuts: list[float]) -> PdfTable:
+def build_aligned_table(lines: list[PdfLine], cuts: list[float]) -> PdfTable:
     """Return the table whose columns are divided at these places."""
     rows: list[list[Cell]] = []
-    baselines = rows_of(lines)
+    baselines = group_into_rows(lines)
     steps = [lower[0].baseline - upper[0].baseline for upper, lower in pairwise(baselines)]
     for step, pieces in zip([0, *steps], baselines, strict=True):
         columns: list[list[PdfLine]] = [[] for _ in range(len(cuts) + 1)]
         for line in pieces:
             columns[bisect_left(cuts, line.left)].append(line)
-        row = [[line.text for line in whole_lines(column)] for column in columns]
+        row = [[line.text for line in join_rows(column)] for column in columns]
         if rows and _wraps(rows[-1], row, is_close=step < min(0.85 * max(steps), 1.3 * pieces[0].size)):
             rows[-1] = [above + below for above, below in zip(rows[-1], row, strict=True)]
         else:
