@@ -1,4 +1,8 @@
-"""Bytes to text with structure."""
+"""Reads a file of any format into a Document, and cuts a Document into passages.
+
+Each format has a module or a package here, named in `_READERS`. A reader hands blocks of text to `blocks` or
+`builders`, which divide them into sentences. `passages` groups the sentences, and `limits` bounds every step.
+"""
 
 import pkgutil
 import re
@@ -16,14 +20,12 @@ __all__ = ["OCR_ADVICE", "PARSER_VERSION", "SUFFIXES", "has_ocr", "read_document
 # the keys of the journal's steps, so nothing that an earlier version stored is taken for this one's.
 PARSER_VERSION = 8
 # The module and function for each format. A reader is imported only for its own files.
-_BINARY_READERS = {
+_READERS = {
     ".pdf": "pdf:read_pdf",
     ".docx": "docx:read_docx",
     ".xlsx": "office.xlsx:read_xlsx",
     ".pptx": "office.pptx:read_pptx",
     ".epub": "epub:read_epub",
-}
-_TEXT_READERS = {
     ".md": "markdown.reader:read_markdown",
     ".markdown": "markdown.reader:read_markdown",
     ".txt": "plain:read_plain",
@@ -33,9 +35,10 @@ _TEXT_READERS = {
     ".csv": "csv:read_csv",
     ".tsv": "csv:read_csv",
 }
-SUFFIXES = frozenset([*_BINARY_READERS, *_TEXT_READERS])
+SUFFIXES = frozenset(_READERS)
+_BINARY = (".pdf", ".docx", ".xlsx", ".pptx", ".epub")  # their readers take bytes, and the others text
 OCR_ADVICE = "pip install 'drp[ocr]' reads scans with OCR"
-_MARKDOWN = re.compile(
+_SIGNS_OF_MARKDOWN = re.compile(
     r"\A---\n|^#{1,6} \S.*\n\n|\[\[|\]\(|\*\*\S|%%|<!--|~~\S"
     r"|^```|^\| ?:?-{3}|^ *+(?:[-*]|\d+\.) \S.*\n *+(?:[-*]|\d+\.) ",
     re.MULTILINE,
@@ -54,29 +57,21 @@ def read_markdown(text: str) -> Document:
 
 
 def read_text(text: str) -> Document:
-    """Text of no stated format. Markdown takes indented lines for code, so it is assumed only on clear signs."""
+    """Read text of no stated format. Markdown takes indented lines for code, so it is assumed only on clear signs."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return read_markdown(text) if _MARKDOWN.search(text) else read_plain(text)
+    return read_markdown(text) if _SIGNS_OF_MARKDOWN.search(text) else read_plain(text)
 
 
 def read_document(content: bytes, suffix: str, with_ocr: bool = True) -> Document:
-    """Raises UnreadableError with the reason, whatever a parser makes of the file."""
+    """Read a file by its suffix, as Markdown if that is unknown. Any failure raises UnreadableError with a reason."""
+    suffix = suffix.lower()
     try:
-        return _read(content, suffix.lower(), with_ocr)
+        name = _READERS.get(suffix, _READERS[".md"])
+        read: Callable[..., Document] = pkgutil.resolve_name(f"{__name__}.{name}")
+        if suffix == ".pdf":
+            return read(content, with_ocr)
+        return read(content if suffix in _BINARY else decoded(content))
     except (UnreadableError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in a Rust library is no Exception
         raise UnreadableError(f"it could not be parsed ({error!r:.200})") from error
-
-
-def _read(content: bytes, suffix: str, with_ocr: bool) -> Document:
-    if suffix == ".pdf":
-        return _imported(_BINARY_READERS[suffix])(content, with_ocr)
-    if suffix in _BINARY_READERS:
-        return _imported(_BINARY_READERS[suffix])(content)
-    return _imported(_TEXT_READERS.get(suffix, _TEXT_READERS[".md"]))(decoded(content))
-
-
-def _imported(name: str) -> Callable[..., Document]:
-    reader: Callable[..., Document] = pkgutil.resolve_name(f"{__name__}.{name}")
-    return reader

@@ -1,4 +1,4 @@
-"""The zip archives that Office files and e-books are, unpacked within limits."""
+"""Unpacks the zip archives of Office files and e-books, within limits."""
 
 import io
 import zipfile
@@ -16,7 +16,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, SyntaxError, 
 
 
 class Archive:
-    """Counts all that is read from it against the limits."""
+    """A zip archive that counts all that is read from it against the limits."""
 
     def __init__(self, content: bytes) -> None:
         self._zip = zipfile.ZipFile(io.BytesIO(content))

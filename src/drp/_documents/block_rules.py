@@ -27,7 +27,7 @@ def _is_outside(state: StateBlock, number: int, indent: int) -> bool:
 
 
 def display_maths(state: StateBlock, first: int, end: int, silent: bool) -> bool:
-    """A formula between $$ marks that has its lines to itself."""
+    """Match a formula between $$ marks that has its lines to itself."""
     if not state.src.startswith("$$", state.bMarks[first] + state.tShift[first]):
         return False
     lines = []
@@ -46,7 +46,7 @@ def display_maths(state: StateBlock, first: int, end: int, silent: bool) -> bool
 
 
 def html_table(state: StateBlock, first: int, end: int, silent: bool) -> bool:
-    """A table in HTML. One that is never closed ends at the first blank line that no tag follows."""
+    """Match a table in HTML. One that is never closed ends at the first blank line that no tag follows."""
     if state.is_code_block(first) or not _TABLE.match(state.src, state.bMarks[first] + state.tShift[first]):
         return False
     if silent:
@@ -71,13 +71,14 @@ def html_table(state: StateBlock, first: int, end: int, silent: bool) -> bool:
 
 
 def admonition(state: StateBlock, first: int, end: int, silent: bool) -> bool:
-    """A box of prose in another app's notation, given as a quotation that opens with a `callout` token."""
+    """Match another app's box of prose, and emit it as a quotation that opens with a `callout` token."""
     if state.is_code_block(first) or not (opening := _ADMONITION.match(_line(state, first))):
         return False
     if silent:
         return True
     indent = state.sCount[first] + 4 if opening["indented"] else state.blkIndent
-    closing = opening["fence"] or opening["colons"] or ("</aside>" if opening["aside"] else f"#+END_{opening['type']}")
+    closing_tag = "</aside>" if opening["aside"] else f"#+END_{opening['type']}"
+    closing = opening["fence"] or opening["colons"] or closing_tag
     stop = first + 1
     while stop < end and not _is_outside(state, stop, indent) and not _line(state, stop).startswith(closing):
         stop += 1

@@ -1,16 +1,16 @@
-"""What every format is read into: blocks of clean text, each divided into sentences."""
+"""Divides blocks of clean text into sentences and makes a Document of them: the last step of every reader."""
 
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Literal
 
 from drp._decoding import COLOUR_CODE, well_formed
 from drp._documents.limits import LONGEST_NAME, MOST_NAMES, SENTENCES
-from drp._documents.maths import plain_maths
+from drp._documents.maths import maths_text
 from drp._records import Block, Document, Form, Metadata, Sentence, TextRun
 from drp._text.sentences import each_span
 from drp._text.words import composed, flat, shortened
@@ -27,7 +27,7 @@ _INVISIBLE = r"\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\xad\u200b\ufeff\ufff
 _PLACEHOLDER = "\ufffc"  # holds the place of code or maths while the text around it is tidied
 _MAYBE_UNTIDY = ("  ", "(", " ,", " .", " ;")
 _STRAY_CHARACTERS = re.compile(rf"{COLOUR_CODE}|[\x00-\x08\x0e-\x1f{_INVISIBLE}]| ?\([ ,;]*\)| (?=[,.;](?: |$))")
-
+_LONGEST_LABEL = 40  # characters of a line that could be the label of a reference list
 
 _CONTROLS = re.compile(rf"{COLOUR_CODE}|[\x00-\x08\x0b-\x1f{_INVISIBLE}]")
 
@@ -49,10 +49,11 @@ class MappedText:
 
     @cached_property
     def text(self) -> str:
-        """To be read only once everything has been added."""
+        """Return the clean text. It is cached, so read it only once everything has been added."""
         return "".join(self._parts)
 
     def add(self, text: str, start: int, end: int) -> None:
+        """Append clean text that stands for the stored text from `start` to `end`."""
         self._piece_starts.append(self._length)
         self._pieces.append((start, end, len(text) == end - start))
         self._parts.append(text)
@@ -61,10 +62,11 @@ class MappedText:
     def add_literal(self, written: str, style: Literal["code", "maths"], start: int, end: int) -> None:
         """Add code or a formula, which is never divided or tidied."""
         written = flat(_CONTROLS.sub("", written))
-        text = (plain_maths(written) or f"${written}$") if style == "maths" else written
+        text = ""
         if written:
+            text = maths_text(written) if style == "maths" else written
             self._literals.append((self._length, self._length + len(text), TextRun(text=written, style=style)))
-        self.add(text if written else "", start, end)
+        self.add(text, start, end)
 
     def sentence_spans(self) -> Iterator[tuple[int, int]]:
         masked, position = [], 0
@@ -91,17 +93,18 @@ class MappedText:
         return bool(self._literals)
 
     def origin(self, start: int, end: int) -> tuple[int, int]:
-        """The stored span behind text[start:end], with the markup that touches it."""
+        """Return the span of the stored text behind text[start:end], with the markup that touches it."""
         first = min(bisect_left(self._piece_starts, start), bisect_right(self._piece_starts, start) - 1)
         opening, _, copied = self._pieces[first]
         last = bisect_right(self._piece_starts, end) - 1
         if self._piece_starts[last] == end and (last + 1 < len(self._piece_starts) or end < len(self.text)):
             last -= 1
-        begun, closing, copied_last = self._pieces[last]
-        return (
-            opening + (start - self._piece_starts[first] if copied else 0),
-            begun + end - self._piece_starts[last] if copied_last else closing,
-        )
+        last_opening, closing, copied_last = self._pieces[last]
+        if copied:
+            opening += start - self._piece_starts[first]
+        if copied_last:
+            closing = last_opening + end - self._piece_starts[last]
+        return opening, closing
 
 
 @dataclass
@@ -129,13 +132,14 @@ def code_blocks(block: Block, lines: Sequence[tuple[str, int, int]], page: int |
 
 
 def read_row(header: Sequence[str], cells: Sequence[str]) -> str:
-    """A table row as a line of prose, each cell under its column's name."""
-    named = zip([*header[: len(cells)], *[""] * len(cells)], cells, strict=False)
-    reading = "; ".join(f"{shortened(name, LONGEST_NAME)}: {cell}" if name else cell for name, cell in named if cell)
-    return reading if header and header[0] else reading.replace("; ", " — ", 1)
+    """Return a table row as a line of prose, each cell after its column's name."""
+    named = zip_longest(header, cells, fillvalue="")
+    text = "; ".join(f"{shortened(name, LONGEST_NAME)}: {cell}" if name else cell for name, cell in named if cell)
+    return text if header and header[0] else text.replace("; ", " — ", 1)
 
 
 def build_document(text: str, parts: Sequence[ParsedBlock], metadata: Metadata) -> Document:
+    """Return the Document of the stored text and its blocks. A reference list gives no sentences."""
     blocks: list[Block] = []
     sentences: list[Sentence] = []
     heading, references = "", set(_reference_list_blocks(parts))
@@ -152,21 +156,22 @@ def build_document(text: str, parts: Sequence[ParsedBlock], metadata: Metadata) 
 
 
 def tidy(text: str) -> str:
+    """Return the text on one line, without control characters, empty brackets or spaces before punctuation."""
     # Most text has nothing to tidy, and these tests cost a fraction of the pattern.
     if text.isprintable() and not any(map(text.__contains__, _MAYBE_UNTIDY)):
         return composed(text.strip())
     return flat(_STRAY_CHARACTERS.sub("", flat(text)))
 
 
-def tidy_metadata(about: Metadata) -> Metadata:
-    """Fit to be stored, and of a size that every passage can carry along."""
+def tidy_metadata(metadata: Metadata) -> Metadata:
+    """Return the metadata fit to be stored, and of a size that every passage can carry along."""
     changes: dict[str, object] = {}
-    for key, value in about:
+    for key, value in metadata:
         if value and isinstance(value, list):
             changes[key] = list(filter(None, map(_tidy_name, value[:MOST_NAMES])))
         elif value and isinstance(value, str):
             changes[key] = well_formed(value).replace("\0", "") if key.endswith("url") else _tidy_name(value)
-    return about.replace(**changes)
+    return metadata.replace(**changes)
 
 
 def _tidy_name(text: str) -> str:
@@ -174,13 +179,15 @@ def _tidy_name(text: str) -> str:
 
 
 def _reference_list_blocks(parts: Sequence[ParsedBlock]) -> Iterator[int]:
-    """The numbers of a reference list's blocks. A note on references in C++ has the same heading, so they have to
-    look the part too. Under a mere label, which is all that plain text has, the list ends at the first that does not.
+    """Yield the numbers of the blocks that belong to a reference list.
+
+    A note on references in C++ has the same heading, so the blocks have to look like citations too. Under a mere
+    label, which is all that plain text has, the list ends at the first block that does not.
     """
     is_headed = is_labelled = False
     for number, part in enumerate(parts):
         label, _, rest = part.prose.text.strip().partition("\n")
-        is_label = len(label) < 40 and bool(REFERENCES.fullmatch(flat(label)))
+        is_label = len(label) < _LONGEST_LABEL and bool(REFERENCES.fullmatch(flat(label)))
         is_paragraph = part.block.kind == "paragraph" and not part.block.depth
         if part.block.kind == "heading":
             is_headed, is_labelled = is_label, False
@@ -196,8 +203,9 @@ def _reference_list_blocks(parts: Sequence[ParsedBlock]) -> Iterator[int]:
 
 def _sentences(part: ParsedBlock, number: int, heading: str) -> Iterator[Sentence]:
     block, prose = part.block, part.prose
-    is_divided = block.kind == "paragraph"
-    spans = list(islice(prose.sentence_spans(), SENTENCES.most + 1)) if is_divided else [(0, len(prose.text))]
+    spans = [(0, len(prose.text))]
+    if block.kind == "paragraph":
+        spans = list(islice(prose.sentence_spans(), SENTENCES.most + 1))
     SENTENCES.check(len(spans))
     for start, end in spans:
         written = prose.text[start:end]

@@ -1,6 +1,6 @@
-"""One document made of several that were read apart, such as a canvas's cards or a book's chapters."""
+"""Builds a Document block by block, or out of other Documents."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from drp._decoding import well_formed
 from drp._documents.blocks import MappedText, ParsedBlock, build_document, code_blocks, read_row, tidy, tidy_metadata
@@ -10,23 +10,26 @@ from drp._text.words import shortened
 
 
 class DocumentBuilder:
-    """Lays out the text of a format that has none of its own, a block to a paragraph."""
+    """Builds the Document of a format that is not stored as it is, such as HTML or Word: a paragraph for each block."""
 
-    def __init__(self) -> None:
+    def __init__(self, ocr_pages: Collection[int] = ()) -> None:
+        self._ocr_pages = ocr_pages  # every block on these pages is marked as read by OCR
         self._parts: list[str] = []
         self._length = 0
         self._blocks: list[ParsedBlock] = []
 
-    def add(self, block: Block, text: str, page: int | None = None, reading: str = "") -> None:
-        """`reading` is how the block reads, where that differs from how it is written."""
+    def add(self, block: Block, text: str, page: int | None = None, clean_text: str = "") -> None:
+        """Add a block unless it is empty. Give `clean_text` where it differs from the `text` that is stored."""
         text = well_formed(text).replace("\0", "")
         if not text.strip():
             return
+        if page in self._ocr_pages:
+            block = block.replace(is_ocr=True)
         if block.kind == "code":
             self._blocks += code_blocks(block, list(_lines_with_offsets(text, self._length)), page)
         else:
             prose = MappedText()
-            prose.add(well_formed(reading) or text, self._length, self._length + len(text))
+            prose.add(well_formed(clean_text) or text, self._length, self._length + len(text))
             self._blocks.append(ParsedBlock(block, prose, page))
         self._parts.append(text)
         self._length += len(text) + 2
@@ -49,16 +52,22 @@ class DocumentBuilder:
             start += len(piece)
 
     def end_section(self) -> None:
-        """What follows stands under none of the headings so far."""
+        """Close the open headings, so that what follows stands under none of them."""
         self._blocks.append(ParsedBlock(Block(kind="heading")))
 
-    def add_table(self, rows: list[list[str]], page: int | None = None) -> None:
-        """The first row names the columns, unless it is the only one."""
-        header = rows[0] if len(rows) > 1 else []
-        for row in rows:
+    def add_table(self, header: list[str], rows: list[list[str]], page: int | None = None) -> None:
+        """Add rows under their column names. `header` is empty for a table that has none."""
+        for row in [header, *rows]:
             cells = [[TextRun(text=tidy(well_formed(cell)))] for cell in row]
             block = Block(kind="header" if row is header else "row", cells=cells)
             self.add(block, " ".join(row), page, read_row(header, row))
+
+    def add_rows(self, rows: list[list[str]], page: int | None = None) -> None:
+        """Add a table whose first row names the columns, unless it is the only one."""
+        if len(rows) > 1:
+            self.add_table(rows[0], rows[1:], page)
+        else:
+            self.add_table([], rows, page)
 
     def document(self, metadata: Metadata) -> Document:
         return build_document("\n\n".join(self._parts), self._blocks, metadata)
@@ -71,6 +80,8 @@ def _lines_with_offsets(text: str, start: int) -> Iterator[tuple[str, int, int]]
 
 
 class SectionBuilder:
+    """Builds one Document of several that were read apart, such as a canvas's cards or a book's chapters."""
+
     def __init__(self) -> None:
         self._texts: list[str] = []
         self._length = 0
@@ -91,22 +102,21 @@ class SectionBuilder:
         """Add a document. No passage runs on into the next."""
         for sentence in document.sentences:
             start, end = sentence.start + self._length, sentence.end + self._length
-            block = sentence.block + len(self._blocks)
-            self._sentences.append(
-                sentence.replace(start=start, end=end, block=block, heading=sentence.heading or self._heading)
-            )
-        for own in document.blocks:
-            if own.kind == "heading":
-                self._heading = own.text
-                own = own.replace(depth=max(own.depth, 1) + self._depth)
-            self._blocks.append(own)
+            number = sentence.block + len(self._blocks)
+            heading = sentence.heading or self._heading
+            self._sentences.append(sentence.replace(start=start, end=end, block=number, heading=heading))
+        for block in document.blocks:
+            if block.kind == "heading":
+                self._heading = block.text
+                block = block.replace(depth=max(block.depth, 1) + self._depth)
+            self._blocks.append(block)
         self._blocks.append(Block(kind="break"))
         self._add_text(document.text)
         SENTENCES.check(len(self._sentences))
         PARTS.check(len(self._blocks))
 
     def end_headings(self) -> None:
-        """What follows stands in the open section, under none of the headings of the documents so far."""
+        """Close the headings of the documents so far. What follows stands directly in the open section."""
         if self._heading != self._title:
             self._blocks.append(Block(kind="heading", depth=self._depth + 1))
             self._heading = self._title

@@ -75,7 +75,7 @@ def _parse_canvas(text: str) -> _Canvas:
 
 
 def _read_card(node: _Node) -> Document:
-    """A note on the canvas is indexed as itself, so here it is only a link."""
+    """Read a card. A note on the canvas is indexed as itself, so here it is only a link."""
     if node.type == "file":
         return read_markdown(f"[[{node.file.removesuffix('.md')}|{PurePosixPath(node.file).stem}]]")
     return read_markdown(node.text or node.url)
@@ -87,7 +87,8 @@ def _nodes_by_group(nodes: list[_Node]) -> dict[_Node | None, list[_Node]]:
     GROUPS.check(len(groups))
     members = defaultdict(list)
     for node in sorted(dict.fromkeys(nodes), key=lambda node: (node.y, node.x)):
-        members[next((group for group in groups if group.contains(node)), None)].append(node)
+        smallest = next((group for group in groups if group.contains(node)), None)
+        members[smallest].append(node)
     return members
 
 
@@ -110,8 +111,9 @@ def _add_group(
 
 def _card_name(card: Document) -> str:
     """Return the card's title, or else its first sentence."""
-    headings = [block.text for block in card.blocks[:1] if block.kind == "heading"]
-    return shortened(next(iter([*headings, *(sentence.text for sentence in card.sentences)]), ""), LONGEST_NAME)
+    if card.blocks and card.blocks[0].kind == "heading":
+        return shortened(card.blocks[0].text, LONGEST_NAME)
+    return shortened(card.sentences[0].text, LONGEST_NAME) if card.sentences else ""
 
 
 def _connections(edges: list[_Edge], names: dict[str, str]) -> Document:

@@ -29,7 +29,8 @@ def read_csv(text: str) -> Document:
     sheet: Sheet = {}
     count = 0
     for number, cells in enumerate(_rows(text, separator)):
-        if row := {column: Cell(on_one_line(cell)) for column, cell in enumerate(cells) if cell.strip()}:
+        row = {column: Cell(on_one_line(cell)) for column, cell in enumerate(cells) if cell.strip()}
+        if row:
             sheet[number] = row
             count += len(row)
             CELLS.check(count)
@@ -55,9 +56,8 @@ def _rows(text: str, separator: str) -> Iterator[list[str]]:
             line, next_line = next_line, reader.line_num + 1
             yield row
     except csv.Error as error:
-        reason = (
-            f"a cell in line {next_line} has more than {csv.field_size_limit():,} characters; check its quotation marks"
-        )
+        most = csv.field_size_limit()
+        reason = f"a cell in line {next_line} has more than {most:,} characters; check its quotation marks"
         raise UnreadableError(reason) from error
     if row:
         raise UnreadableError(f"a quotation mark in line {line} is never closed; close or remove it")

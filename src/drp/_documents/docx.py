@@ -31,6 +31,7 @@ def read_docx(content: bytes) -> Document:
 
 
 def prepared(root: Any) -> Any:
+    """Check the size of a part's XML, and remove its duplicate forms and prompts in place. Return the root."""
     PARTS.check(sum(1 for _ in root.iter(W + "p")))
     choose_alternatives(root)
     drop_prompts(root)
@@ -44,14 +45,13 @@ class _DocxReader:
         self._text = RunReader(self._styles)
         self._cell_count = 0
         self._footnotes: dict[tuple[str, str], Any] = {}  # by the tag and id of a reference
-        for part in {
-            relation.target_part for relation in self._part.rels.values() if relation.reltype in _FOOTNOTE_PARTS
-        }:
+        relations = self._part.rels.values()
+        for part in {relation.target_part for relation in relations if relation.reltype in _FOOTNOTE_PARTS}:
             for footnote in prepared(parse_xml(part.blob)):
                 self._footnotes[f"{footnote.tag}Reference", footnote.get(W + "id")] = footnote
 
     def add_content(self, builder: DocumentBuilder, container: Any) -> None:
-        """Add the body, a note or a text box. Notes and text boxes follow their paragraph, list or table."""
+        """Add the body, a footnote or a text box. Footnotes and text boxes follow their paragraph, list or table."""
         runs: list[OfficeRun] = []
         for element in standing(container, "p", "tbl"):
             is_table = local_name(element) == "tbl"
@@ -74,7 +74,8 @@ class _DocxReader:
     def _add_asides(self, builder: DocumentBuilder) -> None:
         asides, self._text.asides = self._text.asides, []
         for aside in asides:
-            if (footnote := self._footnotes.pop((aside.tag, aside.get(W + "id")), None)) is not None:
+            footnote = self._footnotes.pop((aside.tag, aside.get(W + "id")), None)
+            if footnote is not None:
                 self.add_content(builder, footnote)
             for box in standing(aside, "txbxContent"):
                 self.add_content(builder, box)
@@ -112,7 +113,7 @@ class _DocxReader:
         return cells
 
     def _cell_text(self, cell: Any) -> str:
-        """A table inside the cell is spelt out, each of its rows in brackets."""
+        """Return a cell's text on one line. A table inside it is spelt out, each of its rows in brackets."""
         runs: list[OfficeRun] = []
         for element in standing(cell, "p", "tbl"):
             if local_name(element) == "tbl":
@@ -131,6 +132,6 @@ class _DocxReader:
 
 
 def _joins_next(paragraph: Any) -> bool:
-    """Tell whether the end of the paragraph is itself a tracked deletion."""
+    """Return whether the end of the paragraph is itself a tracked deletion."""
     mark = paragraph.find(f"{W}pPr/{W}rPr")
     return mark is not None and bool(value_of(mark, "del") or value_of(mark, "moveFrom"))

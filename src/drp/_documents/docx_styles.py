@@ -10,7 +10,7 @@ OFF = ("0", "false", "off")
 _LONGEST_CHAIN = 20  # of styles based on each other, which may form a loop
 _SETTINGS = [W + name for name in "strike dstrike vanish vertAlign b rStyle pStyle outlineLvl".split()]
 _NOT_QUOTED = ("bibliography", "endnote bibliography", "toc ", "table of figures")
-_LEVELS = list("012345678")
+_LEVELS = list("012345678")  # of an outline or a list
 
 Properties = dict[str, str]
 
@@ -65,6 +65,7 @@ def value_of(element: Any, *path: str) -> str:
 
 
 def block_for(paragraph: Properties) -> Block:
+    """Return the kind of block that a paragraph's formatting makes it: a heading, list item, quotation or prose."""
     style = paragraph.get("name", "")
     if style.startswith(_NOT_QUOTED):
         return Block(kind="break")
@@ -75,4 +76,4 @@ def block_for(paragraph: Properties) -> Block:
     if is_on(paragraph, "numId") or style.startswith(("list bullet", "list number")):
         level = paragraph.get("ilvl", "0")
         return Block(depth=1 + (int(level) if level in _LEVELS else 0), marker="-")
-    return Block(quoted=int("quote" in style))
+    return Block(quoted=1 if "quote" in style else 0)

@@ -26,7 +26,7 @@ def standing(parent: Any, *names: str) -> Iterator[Any]:
 
 
 def drop_prompts(root: Any) -> None:
-    """An empty content control shows a prompt such as "Click here to enter text"."""
+    """Remove the prompts that empty content controls show, such as "Click here to enter text"."""
     for mark in list(root.iter(W + "showingPlcHdr")):
         if mark.get(W + "val") not in OFF:
             etree.strip_elements(mark.getparent().getparent(), W + "r")
@@ -36,7 +36,7 @@ class RunReader:
     """Reads paragraphs in order, since a field may span several."""
 
     def __init__(self, styles: Styles) -> None:
-        self.asides: list[Any] = []  # references to notes, and drawings, that the caller has yet to read
+        self.asides: list[Any] = []  # references to footnotes, and drawings, that the caller has yet to read
         self._styles = styles
         self._fields: list[bool] = []  # for each open field, whether its code is still being read
 
@@ -72,10 +72,12 @@ class RunReader:
         else:
             del self._fields[-1:]
         if (box := mark.find(f"{W}ffData/{W}checkBox")) is not None:
-            return "☐" if (value_of(box, "checked") or value_of(box, "default")) in ("", *OFF) else "☒"
+            state = value_of(box, "checked") or value_of(box, "default")
+            return "☐" if state in ("", *OFF) else "☒"
         if (choices := mark.find(f"{W}ffData/{W}ddList")) is not None:
             entries = [entry.get(W + "val", "") for entry in choices.iterchildren(W + "listEntry")]
-            return "".join(entries[int(value_of(choices, "result") or 0) :][:1])
+            chosen = int(value_of(choices, "result") or 0)
+            return next(iter(entries[chosen:]), "")
         return ""
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import count
 from typing import NamedTuple
 
 from drp._documents.passages import heading_paths
@@ -35,7 +34,9 @@ def _embedded_blocks(blocks: list[Block], part: str) -> range:
     first = next((number for number, block in enumerate(blocks) if _is_named(block, part)), None)
     if first is None:
         return range(0)
-    end = next(n for n in count(first + 1) if n == len(blocks) or not _is_under(blocks[n], blocks[first]))
+    end = first + 1
+    while end < len(blocks) and _is_under(blocks[end], blocks[first]):
+        end += 1
     return range(first, end)
 
 

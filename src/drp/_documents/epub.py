@@ -38,8 +38,10 @@ def read_epub(content: bytes) -> Document:
     for path, xhtml in chapters.items():
         chapter = _read_chapter(xhtml)
         if path in titles:  # any other file is the rest of the chapter before it
-            has_title = bool(chapter.blocks) and chapter.blocks[0].kind == "heading"
-            sections.add_heading("" if has_title else titles[path], 0 if has_title else 1)
+            if chapter.blocks and chapter.blocks[0].kind == "heading":
+                sections.add_heading("", 0)
+            else:
+                sections.add_heading(titles[path], 1)
         sections.add(chapter)
     missing = len(paths) - len(chapters)
     unread = f"it lacks {counted(missing, 'chapter')} that it lists" if missing else ""
@@ -81,7 +83,7 @@ def _is_contents(item: Any) -> bool:
 
 
 def _encrypted_paths(archive: Archive) -> set[str]:
-    """Fonts are often encrypted in a book that is free to read."""
+    """Return the encrypted files. A book that is free to read often has some too: its fonts."""
     if _ENCRYPTION not in archive.names:
         return set()
     return {_resolve_path(uri, "") for uri in parse_xml(archive.read(_ENCRYPTION)).xpath("//@URI")}
@@ -107,12 +109,12 @@ def _metadata(package: Any) -> Metadata:
         elements = package.iter(f"{{http://purl.org/dc/elements/1.1/}}{name}")
         return [element.text.strip() for element in elements if element.text]
 
-    authors, date = field("creator"), parse_date("".join(field("date")[:1]))
+    authors, date = field("creator"), parse_date(next(iter(field("date")), ""))
     return Metadata(
-        title="".join(field("title")[:1]),
+        title=next(iter(field("title")), ""),
         author=", ".join(authors),
         authors=authors,
         date=date,
         year=date.year if date else None,
-        venue="".join(field("publisher")[:1]),
+        venue=next(iter(field("publisher")), ""),
     )

@@ -37,20 +37,20 @@ class FrontmatterEntry(NamedTuple):
 
 
 class _PropertyText(MappedText):
-    """It is one sentence, since YAML's quoting and folding leave no offsets within a value."""
+    """A property's text. It is one sentence, since YAML's quoting and folding leave no offsets within a value."""
 
     def sentence_spans(self) -> Iterator[tuple[int, int]]:
         yield 0, len(self.text)
 
 
 def split_frontmatter(text: str) -> tuple[Metadata, int]:
-    """A note's metadata, and the offset at which its body starts."""
+    """Return a note's metadata, and the offset at which its body starts."""
     entries, body_start = read_frontmatter(text)
     return metadata_of(fields_of(entries)), body_start
 
 
 def read_frontmatter(text: str) -> tuple[list[FrontmatterEntry], int]:
-    """A note's properties, and the offset at which its body starts."""
+    """Return a note's properties, and the offset at which its body starts."""
     match = _FRONTMATTER.match(text)
     if not (match and _looks_like_yaml(match[1])):
         match = _UNCLOSED.match(text)
@@ -68,7 +68,10 @@ def fact_blocks(entries: list[FrontmatterEntry]) -> list[ParsedBlock]:
     parts, keys = [], set()
     for entry in entries:
         written = _value_text(entry.value) if entry.is_valid else ""
-        if written and not is_bookkeeping(entry.key, written) and (value := strip_inline(written)).text.strip():
+        if not written or is_bookkeeping(entry.key, written):
+            continue
+        value = strip_inline(written)
+        if value.text.strip():
             prose = _PropertyText(links=value.links)
             prose.add(f"{entry.key}: {value.text}", entry.start, entry.end)
             parts.append(ParsedBlock(Block(depth=1, marker="-"), prose))
@@ -79,7 +82,8 @@ def fact_blocks(entries: list[FrontmatterEntry]) -> list[ParsedBlock]:
 
 def _value_text(value: Any) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{key}: {text}" for key, item in value.items() if (text := _value_text(item)))
+        texts = {key: _value_text(item) for key, item in value.items()}
+        return ", ".join(f"{key}: {text}" for key, text in texts.items() if text)
     if isinstance(value, list):
         separator = "; " if any(isinstance(item, dict) or "," in item for item in value) else ", "
         return separator.join(filter(None, map(_value_text, value)))
@@ -87,7 +91,7 @@ def _value_text(value: Any) -> str:
 
 
 def _looks_like_yaml(block: str) -> bool:
-    """Two horizontal rules with prose between them are not frontmatter."""
+    """Return whether the text between two horizontal rules is frontmatter, rather than prose."""
     lines = [line for line in block.splitlines() if line.strip()]
     loose = (line for line in lines if not (_KEY.match(line) or line[0] in " \t-#"))
     prose = any(word_count(line) > 5 or ends_sentence(line) for line in loose)
@@ -104,8 +108,9 @@ def _entries(block: str, start: int) -> Iterator[FrontmatterEntry]:
             key, _, rest = written.partition("\n")[0].partition(":")
             value = {key: _strip_yaml_syntax(rest)}
             is_valid = "\n" not in written.strip() and bool(re.match(r"\s*(?:\w|\[\[\w)", rest))
-        for key, item in value.items() if isinstance(value, dict) else ():
-            yield FrontmatterEntry(well_formed(key).strip(), item, start, start + len(written.rstrip()), is_valid)
+        if isinstance(value, dict):
+            for key, item in value.items():
+                yield FrontmatterEntry(well_formed(key).strip(), item, start, start + len(written.rstrip()), is_valid)
         start += len(written)
 
 
@@ -129,7 +134,7 @@ def _load_yaml(entry: str) -> Any:
 
 
 def metadata_of(fields: dict[str, Any]) -> Metadata:
-    """The keys are in lower case."""
+    """Return the metadata that a note's properties give. Their keys must be in lower case."""
 
     def values(*keys: str) -> list[str]:
         return [value for key in keys for value in _strings(fields.get(key))]
@@ -138,18 +143,21 @@ def metadata_of(fields: dict[str, Any]) -> Metadata:
         return next(iter(values(*keys)), "")
 
     def names(*keys: str) -> list[str]:
-        """Commas divide a text, but not an item of a list."""
-        found = (fields.get(key) for key in keys)
-        return [name for value in found for name in _strings(value.split(",") if isinstance(value, str) else value)]
+        found = []
+        for value in map(fields.get, keys):  # commas divide a text, but not an item of a list
+            found += _strings(value.split(",") if isinstance(value, str) else value)
+        return found
 
+    tags = re.findall(r"[^,\s]+", " ".join(values("tags", "tag")))
+    dates = map(parse_date, values("published", "date", "date created", "created"))
     metadata = Metadata(
         title=first("title"),
         type=first("type").lower(),
-        tags=[tag.lstrip("#").lower() for v in values("tags", "tag") for tag in re.findall(r"[^,\s]+", v)],
+        tags=[tag.lstrip("#").lower() for tag in tags],
         aliases=names("aliases", "alias"),
         nexus=values("nexus"),
         author=", ".join(values("author", "authors")),
-        date=next(filter(None, map(parse_date, values("published", "date", "date created", "created"))), None),
+        date=next(filter(None, dates), None),
         url=next((v for v in values("source", "url", "link") if re.fullmatch(r"https?://\S+", v)), ""),
         citekey=first("citekey", "citationkey", "citation-key"),
         drp_run=first("drp_run"),
@@ -167,12 +175,12 @@ def _strings(value: Any) -> list[str]:
 
 
 def _is_filled(text: str) -> bool:
-    """A template leaves placeholders."""
+    """Return whether a value is neither empty nor a template's placeholder."""
     return text.strip() not in ("", "null", "~") and "{{" not in text and "<%" not in text
 
 
 def parse_date(text: str) -> datetime.date | None:
-    """A date in any spelling that has one reading. 01/02/2024 is two dates, so it is none."""
+    """Return the date in any spelling that has only one reading. 01/02/2024 has two, so it gives None."""
     if match := re.match(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?(?![\d/])", text):
         with contextlib.suppress(ValueError):
             return datetime.date(*(int(part or 1) for part in match.groups()))

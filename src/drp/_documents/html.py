@@ -1,4 +1,4 @@
-"""The main text of a web page."""
+"""Reads the main text of a web page, as trafilatura finds it."""
 
 import re
 import warnings
@@ -28,9 +28,7 @@ _CHECKBOXES = (
     "//input[@type='checkbox'][not(ancestor::form or ancestor::nav or contains(@class, 'list-bullet'))] | //en-todo"
     " | //div[contains(@class, 'checkbox-on') or contains(@class, 'checkbox-off')]"
 )
-_TASK_ITEMS = (
-    "//ul[contains(@class, 'todolist') or contains(@class, 'checklist') or contains(@style, '--en-todo:true')]/li"
-)
+_TASKS = "//ul[contains(@class, 'todolist') or contains(@class, 'checklist') or contains(@style, '--en-todo:true')]/li"
 _TICKED = re.compile(r"\bcheckbox-on\b|(?<![\w-])checked\b|--en-checked:\s*true")
 
 with warnings.catch_warnings():
@@ -38,6 +36,7 @@ with warnings.catch_warnings():
     import trafilatura
 
 _SHORT_PAGE = 500  # characters
+_LONGEST_META = 2000  # characters; trafilatura takes quadratic time on a <meta> tag's content
 _WIDEST_TABLE = 100  # columns, to trafilatura
 # lxml reads these, and then refuses to handle the text that holds them.
 _CONTROLS = re.compile(
@@ -58,12 +57,11 @@ def read_html(text: str, whole: bool = False) -> Document:
     _spell_out_tasks(tree)
     drop_hidden(tree)
     _spell_out_scripts(tree)
-    for meta in tree.xpath("//meta[string-length(@content) > 2000]"):  # trafilatura takes quadratic time on these
-        meta.set("content", meta.get("content")[:2000])
+    for meta in tree.xpath(f"//meta[string-length(@content) > {_LONGEST_META}]"):
+        meta.set("content", meta.get("content")[:_LONGEST_META])
     if whole or is_all_content(tree):
-        return read_whole(
-            tree, _page_metadata(trafilatura.extract_metadata(tree, date_config=dict(_DATE_OPTIONS))).replace(**paper)
-        )
+        details = trafilatura.extract_metadata(tree, date_config=dict(_DATE_OPTIONS))
+        return read_whole(tree, _page_metadata(details).replace(**paper))
     for element in tree.xpath("//pre[not(.//code)]"):  # trafilatura would take it for a quotation
         element.tag = "code"
     for line_break in tree.xpath("//br[not(ancestor::pre or ancestor::code)]"):  # trafilatura drops some
@@ -83,6 +81,7 @@ def read_html(text: str, whole: bool = False) -> Document:
 
 
 def parse_html(text: str) -> Any:
+    """Return the page as an lxml tree, without invisible characters. Raise if it is past a limit."""
     text = without_embedded_files(text)
     CHARACTERS.check(len(text))
     TAGS.check(text.count("<"))
@@ -97,7 +96,7 @@ def parse_html(text: str) -> Any:
 
 
 def _cell_count(table: Any) -> int:
-    """trafilatura fills every row up to the widest, and spells out each span."""
+    """Return the cells of a table as trafilatura makes them: it spells out spans, and fills rows up to the widest."""
     rows = [[cell.get("colspan", "") for cell in row] for row in table.xpath("tr | */tr")]
     widths = (sum(int(span[:4]) if span.isdecimal() else 1 for span in row) for row in rows)
     return len(rows) * min(_WIDEST_TABLE, max(widths, default=0))
@@ -109,7 +108,7 @@ def _page_metadata(page: Any) -> Metadata:
 
 
 def _paper_details(tree: Any) -> dict[str, Any]:
-    """Publishers and repositories describe a paper in the tags that Google Scholar reads."""
+    """Return a paper's metadata from the tags that Google Scholar reads; nothing if they give no DOI."""
 
     def tagged(name: str) -> list[str]:
         return list(map(flat, tree.xpath("//meta[@name=$name]/@content", name=f"citation_{name}")))
@@ -117,16 +116,17 @@ def _paper_details(tree: Any) -> dict[str, Any]:
     arxiv = [f"arxiv.org/abs/{number}" for number in tagged("arxiv_id")]
     details = {
         "doi": doi_in(" ".join(tagged("doi") or arxiv)),
-        "title": "".join(tagged("title")[:1]),
+        "title": next(iter(tagged("title")), ""),
         "authors": [" ".join(reversed(name.split(", ", 1))) for name in tagged("author")],
-        "venue": "".join([*tagged("journal_title"), *tagged("conference_title")][:1]),
-        "pdf_url": "".join(tagged("pdf_url")[:1]),
+        "venue": next(iter(tagged("journal_title") + tagged("conference_title")), ""),
+        "pdf_url": next(iter(tagged("pdf_url")), ""),
     }
     return {name: value for name, value in details.items() if value} if details["doi"] else {}
 
 
 def _spell_out_tasks(tree: Any) -> None:
-    for item in tree.xpath(_TASK_ITEMS):
+    """Put a Markdown checkbox into the text wherever the tags mark a task."""
+    for item in tree.xpath(_TASKS):
         if item.find(".//input[@type='checkbox']") is None or item.get("data-checked"):
             for box in item.findall("input"):
                 box.drop_tree()
@@ -134,10 +134,8 @@ def _spell_out_tasks(tree: Any) -> None:
     for box in tree.xpath(_CHECKBOXES):
         if box.tag == "en-todo":  # read as HTML, it is left open and holds the rest of its line
             box.text = _checkbox(box) + (box.text or "")
-        elif (box.tail or "").strip() or box.xpath(
-            "ancestor::li or following-sibling::*[1][self::span]"
-        ):  # or a switch
-            _replace_with_text(box, _checkbox(box))
+        elif (box.tail or "").strip() or box.xpath("ancestor::li or following-sibling::*[1][self::span]"):
+            _replace_with_text(box, _checkbox(box))  # one with no words after it is a switch, not a task
 
 
 def _checkbox(element: Any) -> str:
@@ -147,6 +145,7 @@ def _checkbox(element: Any) -> str:
 
 
 def _spell_out_scripts(tree: Any) -> None:
+    """Put superscripts and subscripts into the text, and drop the marks of footnotes."""
     for mark in tree.xpath("//a[contains(@href, '#')][sup][normalize-space() = normalize-space(sup)]"):
         mark.drop_tree()
     for element in reversed(tree.xpath(_SCRIPTS)):  # the inner first
@@ -170,22 +169,21 @@ def _replace_with_text(element: Any, text: str) -> None:
 
 
 def _short_page_paragraphs(body: Any, paragraphs: list[str]) -> list[str]:
-    """Of a very short page, trafilatura gives all the text as one line, menus too. These are its real paragraphs."""
+    """Return the real paragraphs of a very short page, which trafilatura gives as one line with the menus."""
     whole = _text(body) if len(body) == 1 else ""
     kept = [paragraph for paragraph in paragraphs if paragraph and paragraph in whole]
     return kept if 3 * sum(map(len, kept)) > len(whole) and len(whole) < _SHORT_PAGE else []
 
 
 def _add_elements(parent: Any, builder: DocumentBuilder, place: Block) -> None:
-    """`place` says inside how many lists and quotations the parent stands."""
+    """Add trafilatura's elements as blocks. `place` says inside how many lists and quotations the parent stands."""
     for element in parent:
         if element.tag == "head":
             level = element.get("rend", "")[1:]
-            builder.add(
-                Block(kind="heading", depth=int(level) if level.isdecimal() else 2), as_one_line(_text(element))
-            )
+            depth = int(level) if level.isdecimal() else 2
+            builder.add(Block(kind="heading", depth=depth), as_one_line(_text(element)))
         elif element.tag == "table":
-            builder.add_table([[as_one_line(_text(cell)) for cell in row] for row in element.iter("row")])
+            builder.add_rows([[as_one_line(_text(cell)) for cell in row] for row in element.iter("row")])
         elif element.tag == "list":
             _add_list(element, builder, place.replace(depth=place.depth + 1))
         elif _is_code(element):
@@ -203,13 +201,15 @@ def _add_elements(parent: Any, builder: DocumentBuilder, place: Block) -> None:
 
 def _add_list(items: Any, builder: DocumentBuilder, place: Block) -> None:
     for number, item in enumerate(items, 1):
-        nested = [
-            part for part in item if part.tag == "list" or ("\n" in "".join(part.itertext()).strip() and _is_code(part))
-        ]
+        nested = [part for part in item if part.tag == "list" or _is_code_block(part)]
         for part in nested:
             item.remove(part)
         add_lines(builder, place.replace(marker=f"{number}." if items.get("rend") == "ol" else "-"), [_text(item)])
         _add_elements(nested, builder, place)
+
+
+def _is_code_block(element: Any) -> bool:
+    return "\n" in "".join(element.itertext()).strip() and _is_code(element)
 
 
 def _is_code(element: Any) -> bool:

@@ -1,4 +1,4 @@
-"""Removes what a page strikes out, and what it does not show, which is where instructions for machines get planted."""
+"""Removes what a page strikes out, and what it does not show, which is where prompt injections are put."""
 
 import re
 from typing import Any
@@ -12,6 +12,7 @@ _HIDING = re.compile(
 _ZERO_SIZE = re.compile(r"(?:^|;)(?:max-)?(?:height|width):[01](?:px)?(?=;|$)")
 _COLOUR = re.compile(r"(?:^|;)color:([^;]+)")
 _BACKGROUND = re.compile(r"(?:^|;)background(?:-color)?:([^;]+)")
+_DARK_BODY = re.compile(r"\bbody\s*\{[^{}]{0,500}background(?:-color)?:\s*(?!\s|#f|white)", re.IGNORECASE)
 _SAME_COLOUR = {"white": "#fff", "#ffffff": "#fff", "rgb(255,255,255)": "#fff", "black": "#000", "#000000": "#000"}
 _NEVER_READ = {"template", "noscript", "s", "del", "strike"}
 _HIDING_CLASSES = {"sr-only", "visually-hidden", "screen-reader-text"}
@@ -21,7 +22,8 @@ INVISIBLE = re.compile("[\u200b\u2060-\u2064\u202a-\u202e\u2066-\u2069\ufeff\U00
 
 
 def drop_hidden(tree: Any) -> None:
-    selectors, is_dark = _hiding_selectors(tree), _may_be_dark(tree)
+    css = "\n".join(tree.xpath("//style[not(@media='print')][not(ancestor::noscript)]/text()"))
+    selectors, is_dark = _hiding_selectors(css), bool(_DARK_BODY.search(css))
     for element in tree.xpath("//body//*"):
         if _is_hidden(element, selectors, is_dark):
             element.drop_tree()
@@ -55,27 +57,18 @@ def _hides(style: str) -> bool:
 def _matches_background(element: Any, style: str, is_dark: bool) -> bool:
     if not (colour := _COLOUR.search(style)):
         return False
-    cited_text = (_BACKGROUND.search(_style(each)) for each in (element, *element.iterancestors()))
-    ground = next((match[1] for match in cited_text if match), "" if is_dark else "white")
+    backgrounds = (_BACKGROUND.search(_style(outer)) for outer in (element, *element.iterancestors()))
+    ground = next((match[1] for match in backgrounds if match), "" if is_dark else "white")
     return _SAME_COLOUR.get(colour[1], colour[1]) == _SAME_COLOUR.get(ground, ground)
 
 
-def _may_be_dark(tree: Any) -> bool:
-    return bool(
-        re.search(r"\bbody\s*\{[^{}]{0,500}background(?:-color)?:\s*(?!\s|#f|white)", _style_sheets(tree), re.I)
-    )
-
-
-def _style_sheets(tree: Any) -> str:
-    return "\n".join(tree.xpath("//style[not(@media='print')][not(ancestor::noscript)]/text()"))
-
-
-def _hiding_selectors(tree: Any) -> set[str]:
-    """From the page's own style sheets. Rules under @media depend on the screen, so they do not count."""
+def _hiding_selectors(css: str) -> set[str]:
+    """Return the selectors that hide an element. Rules under @media depend on the screen, so they do not count."""
     found, depth, before = {f".{name}" for name in _HIDING_CLASSES}, 0, ""
-    for text, brace in re.findall(r"([^{}]*+)([{}]|\Z)", _style_sheets(tree)):
+    for text, brace in re.findall(r"([^{}]*+)([{}]|\Z)", css):
         if brace == "}" and depth == 1 and _hides(_compact(text)):
             selectors = before.rpartition("*/")[2].split(",")
             found |= set(filter(_SIMPLE_SELECTOR.fullmatch, map(str.strip, selectors)))
-        depth, before = max(0, depth + (1 if brace == "{" else -1)), text
+        depth = depth + 1 if brace == "{" else max(depth - 1, 0)
+        before = text
     return found

@@ -1,6 +1,7 @@
 """An HTML table's cells as a rectangle, with each under its column's name."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from drp._documents.limits import PARTS
@@ -24,14 +25,20 @@ class HtmlTable(NamedTuple):
 
 
 def build_grid(rows: Sequence[Sequence[HtmlCell]]) -> HtmlTable:
-    """No row may be empty. A cell that spans rows or columns is repeated in each, unless it is a row by itself."""
+    """Return the table of these rows, none of which may be empty.
+
+    A cell that spans rows or columns is repeated in each, unless it is a row by itself.
+    """
     expanded = list(_expand_spans(rows))
     header = _header_rows(rows)
     columns = []
     for column in range(max((len(expanded[number]) for number in header), default=0)):
         above = [expanded[number][column] for number in header if column < len(expanded[number])]
-        names = [name for at, name in enumerate(above) if name and name not in above[max(at - 1, 0) : at]]
-        columns.append([run for name in names for run in (TextRun(text=" "), *name)][1:])
+        runs: Runs = []
+        for name, _ in groupby(above):  # a cell that spans several rows of the header counts once
+            if name:
+                runs += [TextRun(text=" "), *name]
+        columns.append(runs[1:])
     return HtmlTable(header, columns, expanded)
 
 

@@ -1,4 +1,4 @@
-"""HTML that is all content, such as a note from Evernote, Apple Notes or Notion. It is read whole."""
+"""Reads all the text of HTML that has no menus to leave out, such as a note from Evernote, Apple Notes or Notion."""
 
 import re
 from typing import Any
@@ -12,9 +12,7 @@ from drp._errors import UnreadableError
 from drp._records import Block, Document, Metadata, TextRun
 
 _IS_APP_EXPORT = "boolean(//en-note | //meta[@name='exporter-version'] | //article/div[@class='page-body'])"
-_HAS_SITE_PARTS = (
-    "boolean(//nav | //footer | //script | //form | //iframe | //main | //article | //*[@role='navigation'])"
-)
+_HAS_MENUS = "boolean(//nav | //footer | //script | //form | //iframe | //main | //article | //*[@role='navigation'])"
 _MOST_LINKED = 0.2  # share of the text; a page with more has menus
 _LINE_TAGS = frozenset("div dt dd tr td th caption figcaption summary address center header".split())
 _PARAGRAPH_TAGS = frozenset("p section article figure details dl table hr en-note".split())
@@ -25,9 +23,8 @@ def is_all_content(tree: Any) -> bool:
     if tree.xpath(_IS_APP_EXPORT):
         return True
     linked = sum(map(len, tree.xpath("//a[@href]//text()")))
-    return not tree.xpath(_HAS_SITE_PARTS) and linked <= _MOST_LINKED * tree.xpath(
-        "string-length(normalize-space(//body))"
-    )
+    length = tree.xpath("string-length(normalize-space(//body))")
+    return not tree.xpath(_HAS_MENUS) and linked <= _MOST_LINKED * length
 
 
 def read_whole(tree: Any, metadata: Metadata) -> Document:
@@ -55,7 +52,7 @@ class _HtmlReader:
         self._marker = ""  # of a list item that has no text yet
 
     def read(self, element: Any, place: Block) -> None:
-        """`place` says inside how many lists and quotations the element stands."""
+        """Add an element's text. `place` says inside how many lists and quotations the element stands."""
         tag = element.tag
         if not isinstance(tag, str) or tag in _SKIPPED_TAGS:  # a comment's tag is no string
             return
@@ -113,16 +110,15 @@ class _HtmlReader:
             self.builder.add(place, _one_line(caption))
         rows = [[_cell(cell) for cell in row.xpath("td | th")] for row in table.xpath("(tr | */tr)[td or th]")]
         grid = build_grid(rows)
-        for number, row in enumerate(grid.rows):
-            if number in grid.header[:1]:
-                self.builder.add_table([texts_of(cells) for cells in [grid.columns, *grid.rows[grid.header[-1] + 1 :]]])
-                return
-            self.builder.add_table([texts_of(row)])
+        texts = [texts_of(row) for row in grid.rows]
+        self.builder.add_table([], texts[: grid.header.start])  # titles
+        self.builder.add_table(texts_of(grid.columns), texts[grid.header.stop :])
 
     def _add(self, text: str | None, place: Block) -> None:
         if text:
             self._lines[-1].append(text)
-            self._place = place if text.strip() else self._place
+            if text.strip():
+                self._place = place
 
     def _end_line(self) -> None:
         if not is_empty_task("".join(self._lines[-1])):  # a task's box can stand before the tag that holds its words

@@ -14,6 +14,7 @@ from drp._documents.lines import break_in_cell, runs_on
 from drp._documents.superscripts import subscript, superscript
 from drp._documents.tasks import DONE, OPEN
 from drp._text.sentences import ends_sentence
+from drp._text.wikilinks import INSIDE, WIKILINK
 
 LINK_TARGET = r"\((?:<[^<>\n]*+>|(?:[^()\n]|\([^()\n]*+\))*+)\)"
 LINK_LABEL = r"(?:[^\[\]]|\[[^\[\]]*+\](?:\([^()\n]*+\))?){0,1000}+"
@@ -25,7 +26,7 @@ _BLOCK_TAGS = (
 )
 # In Obsidian a tag is any run of letters, digits, emoji, "_", "-" and "/" that is more than a number.
 _TAG_LETTER = r"[^\0-@\[-^`{-\xbf\u2000-\u206f\u3000-\u303f\uff00-\uff65]"
-_TAG = re.compile(rf"\#(?:\[\[[^\[\]\n]++\]\]|[0-9/-]*+{_TAG_LETTER}(?:{_TAG_LETTER}|[0-9/-])*+)")
+_TAG = re.compile(rf"\#(?:{WIKILINK}|[0-9/-]*+{_TAG_LETTER}(?:{_TAG_LETTER}|[0-9/-])*+)")
 _BLOCK_REFERENCE = r"\(\((?:[0-9a-f-]{36}|(?![A-Za-z][a-z]{8})[A-Za-z0-9_-]{9})\)\)"  # Logseq's, Roam's
 _MACROS = "embed|query|renderer|video|youtube|youtube-timestamp|tweet|table|kanban|pdf|iframe|namespace|cards"
 _OPENER = re.compile(r"[\\`$!~^\[<&*_=\#{]|\(\(|::")
@@ -48,7 +49,7 @@ _MARKUP = re.compile(
         | \[\^[^\[\]\s]++\]:? | \^\[{LINK_LABEL}\] | </?(?:{_INLINE_TAGS})(?:\s[^<>]*+)?/?>
         | \\(?=\n) | (?<=[\w*]):(?=:\s))
     | (?P<line_break>(?i:</?br\s*/?>)) | (?P<block_tag></?(?:{_BLOCK_TAGS})(?:\s[^<>]*+)?/?>)
-    | \[\[(?P<wikilink>[^\[\]\n]++)\]\]
+    | \[\[(?P<wikilink>{INSIDE})\]\]
     | \[(?P<link>{LINK_LABEL})\](?:{LINK_TARGET}|\({_BLOCK_REFERENCE}\)|(?<!\d\])\[[\w -]*+\])
     | \[(?=[\w -]{{1,60}}+::)(?P<field>(?:[^\[\]]|\[\[[^\[\]]*+\]\]){{1,1000}}+)\]
     | <(?P<autolink>https?://[^<>\s]++)>
@@ -62,6 +63,7 @@ _CITATION_LABEL = re.compile(r"\(?(?:#?\d{1,3}|source|link|ref|via)\)?", re.IGNO
 _ATTACHMENT = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif|bmp|mp[34]|m4a|wav|ogg|flac|webm|mov|mkv|base)$", re.I)
 _HTML_TAG = re.compile(r"<[^<>]*+>")
 _NEARBY = 200  # characters that are looked at on either side of a mark
+_LONGEST_EMPHASIS = 2000  # characters that are searched for the closing mark
 
 
 @dataclass
@@ -79,12 +81,12 @@ class InlineText(MappedText):
 
 
 def strip_inline(raw: str, offset: int = 0) -> InlineText:
-    """`raw` as one line of prose; it stands at `offset` in the stored text."""
+    """Return `raw` as one line of prose. It stands at `offset` in the stored text."""
     return _strip(raw, offset, InlineText(), splits_lines=False)[0]
 
 
 def strip_lines(raw: str, offset: int, box: str = "") -> list[InlineText]:
-    """`raw` as prose, divided where its HTML starts a new line. A task's `box` is put before it."""
+    """Return `raw` as prose, divided where its HTML starts a new line. A task's `box` is put before it."""
     line = InlineText()
     if box:
         start = offset + len(raw) - len(raw.lstrip())
@@ -148,7 +150,8 @@ def _record_references(line: InlineText, match: re.Match[str]) -> None:
 
 
 def _add_embed(line: InlineText, target: str) -> None:
-    note, part = _note_name(target), target.partition("|")[0].rstrip("\\").partition("#")[2].strip()
+    note = _note_name(target)
+    part = target.partition("|")[0].rstrip("\\").partition("#")[2].strip()
     if (note or part) and not _ATTACHMENT.search(note):
         line.embeds.append(f"{note}#{part}" if part else note)
         if note:
@@ -156,16 +159,17 @@ def _add_embed(line: InlineText, target: str) -> None:
 
 
 def _is_emphasis(match: re.Match[str], open_marks: Counter[str]) -> bool:
-    """Tells emphasis from a star or underscore that means itself, as in "A* search" and snake_case."""
+    """Return whether a mark opens or closes emphasis, unlike those in "A* search" and snake_case."""
     raw, mark = match.string, match[0][0]
-    before, after = raw[match.start() - 1 : match.start()] or " ", raw[match.end() : match.end() + 1] or " "
+    before = raw[match.start() - 1 : match.start()] or " "
+    after = raw[match.end() : match.end() + 1] or " "
     if before.isalnum() and after.isalnum() and match[0] != "**" and (mark != "*" or not open_marks[mark]):
         return False
     size = len(match[0])
     if not before.isspace() and open_marks[mark] >= size:
         open_marks[mark] -= size
         return True
-    if not after.isspace() and mark in raw[match.end() : match.end() + 2000]:
+    if not after.isspace() and mark in raw[match.end() : match.end() + _LONGEST_EMPHASIS]:
         open_marks[mark] += size
         return True
     return False
@@ -212,9 +216,10 @@ def _note_app_text(match: re.Match[str], kind: str, content: str) -> str:
 
 def _is_citation(link: re.Match[str]) -> bool:
     """Return whether it is like "[(3)](url)" or a closing "[Source](url)", which are no words of the sentence."""
-    ends = not link.string[link.end() : link.end() + 40].strip(" .")[:1].isalpha()
-    starts = link["link"][:1] in "(#" or not link.string[max(0, link.start() - 3) : link.start()].strip()[-1:].isalnum()
-    return bool(_CITATION_LABEL.fullmatch(link["link"])) and starts and ends
+    before = link.string[max(0, link.start() - 3) : link.start()].strip()
+    after = link.string[link.end() : link.end() + 40].strip(" .")
+    is_set_apart = link["link"][:1] in "(#" or not before[-1:].isalnum()
+    return bool(_CITATION_LABEL.fullmatch(link["link"])) and is_set_apart and not after[:1].isalpha()
 
 
 def _script_text(script: str, is_raised: bool) -> str:

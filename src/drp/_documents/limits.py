@@ -41,24 +41,25 @@ GROUPS = Limit(500, "groups")
 LONGEST_NAME = 300  # characters of a title, heading or column's name, which every sentence under it repeats
 MOST_NAMES = 200  # tags, aliases or authors
 
-CUT = ";base64,\u2026"
+CUT = ";base64,\u2026"  # stands in the stored text where an embedded file was
 _SHORTEST_EMBEDDED = 200  # characters
 _EMBEDDED = rf";base64,[A-Za-z0-9+/=]{{{_SHORTEST_EMBEDDED},}}+"
 
 
 def without_embedded_files(text: str) -> str:
-    """A pasted image can be a thousand times the size of its note."""
+    """Return the text without its base64 data. A pasted image can be a thousand times the size of its note."""
     return re.sub(_EMBEDDED, CUT, text)
 
 
 def decoded(content: bytes) -> str:
-    """Cut down and measured while still bytes: with one emoji in it, text takes four times the room."""
+    """Return a file's text. It is cut and measured as bytes first: with one emoji, text takes four times the room."""
     content = re.sub(_EMBEDDED.encode(), b";base64," + b"A" * _SHORTEST_EMBEDDED, content)
     CHARACTERS.check(len(content) // 4)
     return decode(content)
 
 
 def within_limits(text: str) -> str:
+    """Return the text without its embedded files. Raise if it is still too long."""
     text = without_embedded_files(text)
     CHARACTERS.check(len(text))
     LINES.check(text.count("\n"))

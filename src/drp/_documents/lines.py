@@ -1,4 +1,4 @@
-"""Lines that stand apart though no paragraph divides them: fields, and the lines of HTML."""
+"""Finds the lines within a paragraph that have to stay apart: fields, and the lines between HTML's `<br>` tags."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -44,7 +44,7 @@ def runs_on(line: str, following: str) -> bool:
 
 
 def line_blocks(place: Block, lines: Sequence[str]) -> Iterator[Block]:
-    """Yield a block for each line. Where no full stop parts two lines they become list items, which stay apart."""
+    """Yield a block for each line. Lines with no full stop between them become list items, which stay apart."""
     is_open = [not (ends_sentence(line.rstrip()) or line.rstrip().endswith(":")) for line in lines[:-1]]
     for number in range(len(lines)):
         if number == 0 and place.marker:
@@ -79,5 +79,6 @@ def _html_lines(text: str) -> list[str]:
 
 
 def as_one_line(text: str) -> str:
-    lines = _html_lines(text)
-    return "".join(line + break_in_cell(line, following) for line, following in pairwise([*lines, ""])).strip()
+    """Return text from HTML with its line breaks spelt out, for a heading or a table's cell."""
+    pairs = pairwise([*_html_lines(text), ""])
+    return "".join(line + break_in_cell(line, following) for line, following in pairs).strip()

@@ -19,9 +19,16 @@ _SCRIPTS = {"^": ("0123456789+-nik", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱᵏ
 
 def plain_maths(tex: str) -> str:
     """Return the formula in Unicode, or nothing where that would garble it."""
-    text = _FRACTION.sub(lambda m: f"{m[1] or m[2]}/{m[3] or m[4]}", _STYLED.sub(r"\1", tex))
-    text = _SCRIPT.sub(_script, re.sub(r"\\([A-Za-z]+)", _symbol, text.replace("\\%", "%")))
+    text = _STYLED.sub(r"\1", tex)
+    text = _FRACTION.sub(lambda m: f"{m[1] or m[2]}/{m[3] or m[4]}", text)
+    text = re.sub(r"\\([A-Za-z]+)", _symbol, text.replace("\\%", "%"))
+    text = _SCRIPT.sub(_script, text)
     return "" if re.search(r"[\\{}]", text) else text
+
+
+def maths_text(tex: str) -> str:
+    """Return the formula in Unicode, or else as TeX between dollar signs."""
+    return plain_maths(tex) or f"${tex}$"
 
 
 def _symbol(command: re.Match[str]) -> str:

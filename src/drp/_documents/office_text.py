@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
-from drp._documents.maths import plain_maths
+from drp._documents.maths import maths_text
 from drp._documents.superscripts import subscript, superscript
 from drp._records import TextRun
 from drp._text.words import on_one_line
@@ -29,7 +29,7 @@ class OfficeRun(NamedTuple):
 
 
 def text_runs(runs: Iterable[OfficeRun]) -> list[TextRun]:
-    """Join neighbours of one style first, since Office divides a run wherever it was edited."""
+    """Return the runs with neighbours of one style joined, since Office divides a run wherever it was edited."""
     joined = []
     for style, group in groupby((run for run in runs if run.text), lambda run: run.style):
         text = "".join(run.text for run in group)
@@ -43,11 +43,8 @@ def text_runs(runs: Iterable[OfficeRun]) -> list[TextRun]:
 
 def line_of(runs: Iterable[OfficeRun]) -> str:
     """Return the runs as one line of plain text."""
-    return on_one_line("".join(map(_plain, text_runs(runs))))
-
-
-def _plain(run: TextRun) -> str:
-    return (plain_maths(run.text) or f"${run.text}$") if run.style == "maths" else run.text
+    texts = (maths_text(run.text) if run.style == "maths" else run.text for run in text_runs(runs))
+    return on_one_line("".join(texts))
 
 
 def map_symbol_font(text: str, font: str | None) -> str:
@@ -60,7 +57,7 @@ def local_name(element: Any) -> str:
 
 
 def choose_alternatives(root: Any) -> None:
-    """Office stores text boxes and formulas twice, for newer and older programs. Keep the first form with text."""
+    """Keep the first form with text of each text box and formula. Office stores a second for older programs."""
     for alternatives in list(root.iter(_ALTERNATIVES)):
         chosen = next((form for form in alternatives if form.find(".//{*}t") is not None), alternatives.find("*"))
         alternatives[:] = [] if chosen is None else list(chosen)

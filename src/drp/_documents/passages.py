@@ -1,4 +1,4 @@
-"""A document's passages, cut where its author cut, and the excerpt that shows one in its own form."""
+"""Cuts a document into passages where its author cut, and makes the excerpt that shows one in its own form."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -17,6 +17,7 @@ from drp._text.words import word_count
 # divided only past the second.
 _USUAL_WORDS, _MOST_WORDS = 110, 170
 _LEAD_IN_WORDS = 30  # a paragraph this short introduces the list, table or code after it, even without a colon
+_LEAD_IN_SENTENCES = 20  # how far into a paragraph its lead-in is looked for
 
 
 class Boundary(IntEnum):
@@ -32,6 +33,8 @@ class Boundary(IntEnum):
 
 @dataclass(frozen=True)
 class Passage:
+    """Consecutive sentences that are indexed, ranked and quoted together."""
+
     first: int  # this and `end` count sentences
     end: int
     headings: tuple[str, ...]  # outermost first
@@ -48,15 +51,19 @@ def passages_of(document: Document) -> list[Passage]:
     sentences, paths = document.sentences, heading_paths(document)
     boundaries = [boundary(document, number) for number in range(len(sentences))]
     words = list(accumulate((word_count(sentence.text) for sentence in sentences), initial=0))
-    passages, opening = [], 0
+    passages = []
+    opening = 0  # the first sentence of the latest paragraph
     for first, end in _cut(0, len(sentences), Boundary.SECTION, boundaries, words):
         own = sentences[first:end]
         if own[0].form != "debris":
-            links = (link for sentence in own for link in document.block(sentence.block).links)
+            lines: list[str] = []
+            links: list[str] = []
+            for number, group in groupby(own, lambda sentence: sentence.block):
+                lines.append(" ".join(sentence.text for sentence in group))
+                links += document.block(number).links
             headings = paths[own[0].block] if paths else tuple(filter(None, [own[0].heading]))
             lead_in = _lead_in(sentences, boundaries, opening) if boundaries[first] < Boundary.PARAGRAPH else ""
-            text = "\n".join(" ".join(each.text for each in group) for _, group in groupby(own, lambda s: s.block))
-            passages.append(Passage(first, end, headings, lead_in, text, tuple(dict.fromkeys(links))))
+            passages.append(Passage(first, end, headings, lead_in, "\n".join(lines), tuple(dict.fromkeys(links))))
         opening = max((n for n in range(first, end) if boundaries[n] >= Boundary.PARAGRAPH), default=opening)
     return passages
 
@@ -74,13 +81,14 @@ def heading_paths(document: Document) -> list[tuple[str, ...]]:
 
 def _lead_in(sentences: Sequence[Sentence], boundaries: Sequence[Boundary], opening: int) -> str:
     """Return the sentence that introduces the list or table whose paragraph opens at `opening`, if one does."""
-    for number in range(opening + 1, min(opening + 20, len(sentences))):
+    for number in range(opening + 1, min(opening + _LEAD_IN_SENTENCES, len(sentences))):
         if boundaries[number] != Boundary.SENTENCE:
             return sentences[number - 1].text if boundaries[number] == Boundary.LEAD_IN else ""
     return ""
 
 
 def boundary(document: Document, number: int) -> Boundary:
+    """Return the boundary between the sentence with this number and the one before it."""
     if number == 0:
         return Boundary.SECTION
     before, after = document.sentences[number - 1], document.sentences[number]
@@ -100,8 +108,8 @@ def boundary(document: Document, number: int) -> Boundary:
         return Boundary.LEAD_IN
     if lower.depth and upper.depth:
         return Boundary.ITEM if lower.marker and lower.depth == 1 else Boundary.NESTED
-    is_same_table = upper.kind == lower.kind == "row" and not between
-    return Boundary.ITEM if is_same_table or (upper.quoted and lower.quoted and not between) else Boundary.PARAGRAPH
+    is_same_kind = upper.kind == lower.kind == "row" or (upper.quoted and lower.quoted)
+    return Boundary.ITEM if is_same_kind and not between else Boundary.PARAGRAPH
 
 
 def _introduces(last: Sentence, upper: Block, lower: Block) -> bool:
@@ -116,17 +124,22 @@ def _introduces(last: Sentence, upper: Block, lower: Block) -> bool:
 def _cut(
     first: int, end: int, level: int, boundaries: Sequence[Boundary], words: Sequence[int]
 ) -> Iterator[tuple[int, int]]:
-    """Yield runs of sentences, cut at the firmest boundaries that make them short enough."""
+    """Yield ranges of sentences, cut at the firmest boundaries that make them short enough.
+
+    `words[n]` is the number of words before sentence n.
+    """
     cuts = [first, *(n for n in range(first + 1, end) if boundaries[n] >= level), end]
+    most_words = _USUAL_WORDS if level == Boundary.SECTION else _MOST_WORDS
     start = first
-    for a, b in pairwise(cuts if first < end else []):
-        is_too_long = words[b] - words[a] > (_USUAL_WORDS if level == Boundary.SECTION else _MOST_WORDS)
-        if start < a and (level == Boundary.SECTION or is_too_long or words[b] - words[start] > _USUAL_WORDS):
-            yield start, a
-            start = a
+    for piece_start, piece_end in pairwise(cuts if first < end else []):
+        is_too_long = words[piece_end] - words[piece_start] > most_words
+        is_full = words[piece_end] - words[start] > _USUAL_WORDS
+        if start < piece_start and (level == Boundary.SECTION or is_too_long or is_full):
+            yield start, piece_start
+            start = piece_start
         if is_too_long and level > Boundary.LEAD_IN:
-            yield from _cut(a, b, level - 1, boundaries, words)
-            start = b
+            yield from _cut(piece_start, piece_end, level - 1, boundaries, words)
+            start = piece_end
     if start < end:
         yield start, end
 
@@ -144,7 +157,10 @@ def trimmed(document: Document, numbers: range, key: int, least_words: int) -> r
     if first > numbers.start and points_back(" ".join(document.sentences[key].text.split()[:3])):
         first -= 1
     while words() < least_words and (first > numbers.start or end < numbers.stop):
-        first, end = (first, end + 1) if end < numbers.stop else (first - 1, end)
+        if end < numbers.stop:
+            end += 1
+        else:
+            first -= 1
     while end < numbers.stop and is_joined(end):
         end += 1
     while first > numbers.start and is_joined(first):
@@ -197,13 +213,12 @@ def _runs(document: Document, sentences: Sequence[Sentence], key_starts: Collect
 
 
 def _outdent(blocks: list[Block]) -> list[Block]:
-    """An excerpt that opens inside a nested list starts at the margin, and no item is nested under nothing."""
+    """Return the blocks so that a list starts at the margin, and no item is nested under nothing."""
     open_depths: list[int] = []
     outdented = []
     for block in blocks:
-        open_depths = [
-            depth for depth in open_depths if depth < block.depth or (depth == block.depth and not block.marker)
-        ]
+        deepest = block.depth - 1 if block.marker else block.depth  # a new item closes the one before it
+        open_depths = [depth for depth in open_depths if depth <= deepest]
         if block.marker:
             open_depths.append(block.depth)
         outdented.append(block.replace(depth=len(open_depths)))
@@ -212,8 +227,8 @@ def _outdent(blocks: list[Block]) -> list[Block]:
 
 def text_of(excerpt: Sequence[Block]) -> str:
     """Return an excerpt's clean text, a block to a line."""
-    lines = (
-        f"{'  ' * max(block.depth - 1, 0)}{block.marker} {block.text}" if block.marker else block.text
-        for block in excerpt
-    )
+    lines = []
+    for block in excerpt:
+        indent = "  " * (block.depth - 1)
+        lines.append(f"{indent}{block.marker} {block.text}" if block.marker else block.text)
     return "\n".join(filter(None, lines))

@@ -1,4 +1,4 @@
-"""Plain text."""
+"""Plain text, and what it shares with Markdown: the stored text is the file's own, so offsets have to lead into it."""
 
 import re
 import unicodedata
@@ -39,28 +39,29 @@ def _line_parts(block: Block, text: str, start: int) -> Iterator[ParsedBlock]:
 
 
 def read_keeping_text(text: str, read: Callable[[str], Document]) -> Document:
-    """`read` is given the text with its accents composed, so that both ways of saving them read alike."""
+    """Return what `read` makes of the text, with offsets into the text as it was saved.
+
+    `read` is given the text with its accents composed, so that both ways of saving them read alike.
+    """
     text = well_formed(within_limits(text))
     document = read(composed(text))
     sentences = document.sentences if document.text == text else _map_offsets(text, document)
-    return document.replace(text=text, sentences=_mark_cut_sentences(text, sentences) if CUT in text else sentences)
+    if CUT in text:  # a quote across a dropped image would not be the file's text
+        sentences = [s.replace(form="debris") if CUT in text[s.start : s.end] else s for s in sentences]
+    return document.replace(text=text, sentences=sentences)
 
 
 def _map_offsets(text: str, document: Document) -> list[Sentence]:
-    here, there = _decomposed_offsets(text), _decomposed_offsets(document.text)
-    spans = ((s, bisect_left(here, there[s.start]), bisect_left(here, there[s.end])) for s in document.sentences)
-    return [sentence.replace(start=min(start, end - 1), end=end) for sentence, start, end in spans]
-
-
-def _mark_cut_sentences(text: str, sentences: list[Sentence]) -> list[Sentence]:
-    """A quote across a dropped image would not be the file's text."""
-    return [
-        sentence.replace(form="debris") if CUT in text[sentence.start : sentence.end] else sentence
-        for sentence in sentences
-    ]
+    """Return the document's sentences with offsets into `text`, which differs only in how accents are saved."""
+    saved, parsed = _decomposed_offsets(text), _decomposed_offsets(document.text)
+    sentences = []
+    for sentence in document.sentences:
+        start, end = bisect_left(saved, parsed[sentence.start]), bisect_left(saved, parsed[sentence.end])
+        sentences.append(sentence.replace(start=min(start, end - 1), end=end))
+    return sentences
 
 
 def _decomposed_offsets(text: str) -> "array[int]":
-    """Where each character would start if all were decomposed, which is the same for either form."""
+    """Return where each character would start if all were decomposed, which is the same for either form."""
     lengths = {character: len(unicodedata.normalize("NFD", character)) for character in set(text)}
     return array("I", accumulate(map(lengths.__getitem__, text), initial=0))

@@ -17,7 +17,7 @@ Sheet = dict[int, Row]  # the filled rows, by number and in order
 
 
 def add_sheet(builder: DocumentBuilder, sheet: Sheet) -> int:
-    """Lay out each table of the sheet, and return how many cells they cover."""
+    """Add each table of the sheet, and return how many cells they cover."""
     tables = _find_tables(sheet)
     size = sum(len(rows) * len(_columns(rows)) for rows in tables)
     GRID.check(size)
@@ -35,7 +35,8 @@ def _find_tables(sheet: Sheet) -> list[list[Row]]:
             labels += band.values()
             continue
         parts = _split_side_by_side(band)
-        parts[0][:0], labels = labels, []
+        parts[0] = labels + parts[0]
+        labels = []
         if tables and len(parts) == 1 and not _opens_table(parts[0], tables[-1], columns):
             tables[-1] += parts[0]
             columns |= _columns(parts[0])
@@ -61,16 +62,17 @@ def _bands(sheet: Sheet) -> Iterator[Sheet]:
 
 
 def _add_table_with_preamble(builder: DocumentBuilder, rows: list[Row]) -> None:
-    """Lines such as "Exported, 1 May" above the header are no part of the table."""
+    """Add a table. Narrow lines above its header, such as "Exported, 1 May", become paragraphs."""
     usual_width = median_low(map(len, rows))
     places = {column: place for place, column in enumerate(sorted(_columns(rows)))}
-    widths = (places[max(row)] - places[min(row)] + 1 for row in rows)
-    # A lone name over the second of two columns is a header.
-    first = next(
-        n for n, width in enumerate(widths) if 2 * width > usual_width or places[min(rows[n])] == 1 == len(places) - 1
-    )
-    for row in rows[:first]:
+    first = 0
+    for row in rows:
+        left, right = places[min(row)], places[max(row)]
+        names_second_column = len(places) == 2 and left == 1  # a header whose corner is empty
+        if right - left + 1 > usual_width / 2 or names_second_column:
+            break
         builder.add(Block(), " ".join(filled_texts(row.values())))
+        first += 1
     columns = sorted(_columns(rows[first:]))
     add_table(builder, [[row.get(column, Cell()) for column in columns] for row in rows[first:]])
 
@@ -97,7 +99,7 @@ def _split_side_by_side(band: Sheet) -> list[list[Row]]:
 
 
 def _are_separate(sides: list[Sheet]) -> bool:
-    """Separate tables differ in their rows, each have a title, or repeat the same header."""
+    """Return whether the sides are separate tables: they differ in their rows, each has a title, or share a header."""
     wide = [[number for number, row in side.items() if _has_several_cells(row)] for side in sides]
     if len(sides) < 2 or any(len(numbers) < 2 for numbers in wide):
         return False
@@ -114,7 +116,7 @@ def _has_several_cells(row: Row) -> bool:
 
 
 def _opens_table(rows: list[Row], above: list[Row], columns_above: set[int]) -> bool:
-    """Tell whether rows that follow an empty row are a new table, rather than more of the one above."""
+    """Return whether rows that follow an empty row are a new table, rather than more of the one above."""
     first = next(number for number, row in enumerate(rows) if _has_several_cells(row))
     header, last = rows[first], above[-1]
     if columns_above.isdisjoint(header):

@@ -2,22 +2,7 @@
 
 _RAISED = dict(zip("0123456789+-−–=()ni", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿⁱ", strict=True))
 _LOWERED = dict(zip("0123456789+-−–=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎", strict=True))
-_NEVER_RAISED = {
-    "st",
-    "nd",
-    "rd",
-    "th",
-    "er",
-    "re",
-    "ème",
-    "®",
-    "™",
-    "©",
-    "°",
-    "*",
-    "†",
-    "‡",
-}  # these read the same unraised
+_NEVER_RAISED = set("st nd rd th er re ème ® ™ © ° * † ‡".split())  # these read the same unraised
 
 
 def superscript(text: str) -> str:

@@ -1,14 +1,13 @@
-"""A table as people lay one out: with a title, merged cells, and a header of one row, several or none."""
+"""Adds a table of an Office file or a sheet, with its title, merged cells, and a header of one row, several or none."""
 
 import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from drp._documents.blocks import read_row, tidy
 from drp._documents.builders import DocumentBuilder
 from drp._documents.limits import CHARACTERS, GRID
-from drp._records import Block, TextRun
+from drp._records import Block
 
 _NUMERIC = re.compile(r"[^\w]{0,3}\d[\d\W]*+(?:[^\W\d]{1,7}\W?)?")  # a number or date, with its sign or unit
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -16,7 +15,7 @@ _MOST_HEADER_ROWS = 3
 
 
 class Cell(NamedTuple):
-    """A merged cell stands in each place that it covers."""
+    """A cell of a table. A merged cell is repeated in each place that it covers."""
 
     text: str = ""
     is_merged_left: bool = False
@@ -27,7 +26,7 @@ Row = Sequence[Cell]
 
 
 def is_numeric(text: str) -> bool:
-    """A year does not count, since columns are often named by one."""
+    """Return whether a cell holds a number or a date. A year does not count, since columns are often named by one."""
     return bool(_NUMERIC.fullmatch(text)) and not _YEAR.fullmatch(text)
 
 
@@ -51,11 +50,11 @@ def add_table(builder: DocumentBuilder, rows: Sequence[Row], page: int | None = 
             for label, *_ in group:
                 builder.add(Block(), label.text, page)
         else:
-            _add_rows(builder, header, [[cell.text for cell in row] for row in group], page)
+            builder.add_table(header, [[cell.text for cell in row] for row in group], page)
 
 
 def _is_title(row: Row) -> bool:
-    """A lone name over the last columns is a header whose corner is empty."""
+    """Return whether a row is a title. A lone name over the last columns is a header whose corner is empty."""
     return len(filled_texts(row)) == 1 and (bool(row[0].text) or not row[-1].text)
 
 
@@ -74,7 +73,7 @@ def _header_and_body(rows: Sequence[Row]) -> tuple[list[str], Sequence[Row]]:
 
 
 def _is_data(first: Row, second: Row) -> bool:
-    """Tell whether a table has no header: it is a form's labels and values, or opens with figures like the next."""
+    """Return whether a table has no header: it is a form's labels and values, or opens with figures like the next."""
     if first[0].text.endswith(":") and second[0].text.endswith(":"):
         return True
     if first[-1].is_bold or not first[0].text:
@@ -82,24 +81,15 @@ def _is_data(first: Row, second: Row) -> bool:
     if first[0].is_bold and second[0].is_bold and len(first) == 2:
         return True
     numeric = [is_numeric(cell.text) for cell in first]
-    is_series = sum(numeric) > 2 and numeric == [False, *[True] * (len(first) - 1)]  # columns named by date or size
+    is_series = len(first) > 3 and not numeric[0] and all(numeric[1:])  # columns named by date or size
     return any(numeric) and not is_series and numeric == [is_numeric(cell.text) for cell in second]
 
 
 def _subdivides(row: Row, header: Sequence[Row]) -> bool:
-    """Tell whether the row names the columns under a merged header cell, rather than holding their first values."""
+    """Return whether the row names the columns under a merged header cell, rather than holding their first values."""
     above = header[-1]
     below_merged = [cell for cell, upper in zip(row, above, strict=True) if upper.is_merged_left and upper.text]
     if not filled_texts(below_merged) or any(is_numeric(cell.text) for cell in row):
         return False
     shares_corner = row[0].text in ("", above[0].text) or (len(header) == 1 and not above[0].text)
     return shares_corner or all(cell.is_bold for cell in below_merged)
-
-
-def _add_rows(builder: DocumentBuilder, header: list[str], rows: list[list[str]], page: int | None) -> None:
-    if header:
-        builder.add_table([header, *rows], page)
-        return
-    for row in rows:
-        block = Block(kind="row", cells=[[TextRun(text=tidy(cell))] for cell in row])
-        builder.add(block, " ".join(row), page, read_row([], row))

@@ -1,4 +1,4 @@
-"""Blanks what a Markdown note holds but does not say: comments, struck-out HTML and an app's own records."""
+"""Blanks what a note holds but does not show: comments, struck-out HTML, an app's own records and Excalidraw's data."""
 
 import re
 
@@ -17,10 +17,14 @@ _HIDDEN = re.compile(
 )
 _OPENINGS = ("%%", "<", ":LOGBOOK:", "#+BEGIN_")
 _PASTED_SPACE = re.compile(r"^([ \t]*+(?:#++|[-*+]|\d++[.)]))\xa0", re.MULTILINE)
+# A note of Obsidian's Excalidraw plug-in has a banner, the drawing's text elements, and then its data.
+_IS_EXCALIDRAW = re.compile(r"\A---\n(?:.*\n){0,50}?excalidraw-plugin:")
+_EXCALIDRAW_DATA = re.compile(r"^(?:%%\n)?##? (?:Element Links|Embedded [Ff]iles|Drawing)$", re.MULTILINE)
+_EXCALIDRAW_MARKUP = re.compile(r"^(?:==⚠.*|(?:%%\n)?##? (?:Excalidraw Data|Text Elements))$", re.MULTILINE)
 
 
 def blank_hidden(body: str) -> str:
-    """Return text of the same length. The patterns are slow, so each is tried only on a note that holds its mark."""
+    """Return the body with hidden text blanked, at the same length. The slow patterns run only where a mark is."""
     if "\xa0" in body:
         body = _PASTED_SPACE.sub(r"\1 ", body)
     return _HIDDEN.sub(_hide, body) if any(opening in body for opening in _OPENINGS) else body
@@ -36,16 +40,11 @@ def _hide(match: re.Match[str]) -> str:
     return re.sub(r"[^\n]", " " if ends_line else BLANK, match[0])
 
 
-_IS_EXCALIDRAW = re.compile(r"\A---\n(?:.*\n){0,50}?excalidraw-plugin:")
-_EXCALIDRAW_DATA = re.compile(r"^(?:%%\n)?##? (?:Element Links|Embedded [Ff]iles|Drawing)$", re.MULTILINE)
-_EXCALIDRAW_MARKUP = re.compile(r"^(?:==⚠.*|(?:%%\n)?##? (?:Excalidraw Data|Text Elements))$", re.MULTILINE)
-
-
 def strip_excalidraw_data(text: str) -> str:
     data = _EXCALIDRAW_DATA.search(text) if _IS_EXCALIDRAW.match(text) else None
     return text[: data.start()] if data else text
 
 
 def blank_excalidraw_markup(text: str) -> str:
-    """The plug-in's own lines are blanked, and with them the comment mark that can hide the text elements."""
+    """Blank the plug-in's own lines, and with them the comment mark that can hide the text elements."""
     return _EXCALIDRAW_MARKUP.sub(lambda line: re.sub(".", " ", line[0]), text) if _IS_EXCALIDRAW.match(text) else text

@@ -3,6 +3,7 @@
 import re
 
 from drp._documents.lines import FIELD, LABEL
+from drp._text.wikilinks import INSIDE
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
 # What names, files, dates or styles a note, and says nothing of its subject. Keys are compared without punctuation.
@@ -69,6 +70,6 @@ def _fields(paragraph: str, opening: re.Pattern[str]) -> Fields:
 
 
 def _names(value: str, is_tags: bool) -> list[str]:
-    """A comma inside a link is part of the name."""
-    names = [linked or bare for linked, bare in re.findall(r"\[\[([^\[\]]++)\]\]|([^,#\[\]]++)", value)]
+    """Return the tags or aliases that a value lists. A comma inside a link is part of the name."""
+    names = [linked or bare for linked, bare in re.findall(rf"\[\[({INSIDE})\]\]|([^,#\[\]]++)", value)]
     return ["-".join(name.split()) if is_tags else name.strip() for name in names if name.strip()]

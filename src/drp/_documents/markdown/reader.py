@@ -1,4 +1,4 @@
-"""Markdown as Obsidian users write it. The stored text is the file's own, markup and all."""
+"""Reads Markdown as Obsidian users write it. The stored text is the file's own, markup and all."""
 
 import re
 from collections.abc import Iterator
@@ -22,6 +22,7 @@ from drp._records import Block, Document
 from drp._text.lexicon import STOP_WORDS
 from drp._text.words import flat
 
+_LONGEST_LANGUAGE = 30  # characters of the name after a code fence
 _CALLOUT = re.compile(r"\s*\[!([\w-]+)\][+-]?")
 _LOGSEQ_ID = re.compile(r"^[ \t]*+id:: ([\w-]++)", re.MULTILINE)
 _LEAVES = {"heading_open", "paragraph_open", "tr_open", "fence", "code_block", "maths", "hr", "html_table", "callout"}
@@ -71,24 +72,25 @@ def _merge_references(lines: list[InlineText]) -> InlineText:
     return merged
 
 
-def _assign_block_id(parts: list[ParsedBlock], name: str) -> None:
+def _assign_block_id(parts: list[ParsedBlock], block_id: str) -> None:
     """Give an id that stands by itself to what is above it: a paragraph, or a whole table, list or quotation."""
     last = parts[-1].block
-    is_group = last.kind != "heading" and (last.cells or last.depth or last.quoted)
+    group = _group_of(last)
     for part in reversed(parts):
         block = part.block
-        is_alike = (bool(block.cells), bool(block.depth), block.quoted) == (
-            bool(last.cells),
-            bool(last.depth),
-            last.quoted,
-        )
-        if block.id or (block is not last and not (is_group and is_alike and block.kind != "heading")):
+        is_in_group = any(group) and _group_of(block) == group
+        if block.id or not (block is last or is_in_group):
             return
-        part.block = block.replace(id=name)
+        part.block = block.replace(id=block_id)
+
+
+def _group_of(block: Block) -> tuple[bool, bool, int]:
+    """Return whether the block is in a table and in a list, and in how many quotations. A heading is in none."""
+    return (False, False, 0) if block.kind == "heading" else (bool(block.cells), bool(block.depth), block.quoted)
 
 
 class _LimitedTokens(list[Token]):
-    """Stops the parser as soon as a note passes a limit."""
+    """A list of tokens that stops the parser as soon as a note passes a limit."""
 
     parts = levels = 0
 
@@ -96,7 +98,8 @@ class _LimitedTokens(list[Token]):
         if token.tag in ("li", "blockquote"):
             self.levels += token.nesting
             LEVELS.check(self.levels)
-        self.parts += token.nesting == 0
+        if token.nesting == 0:
+            self.parts += 1
         PARTS.check(max(self.parts, len(self) // 5))  # five tokens make a list item; empty ones have no text to count
         super().append(token)
 
@@ -114,10 +117,12 @@ class _MarkdownReader:
         self._columns: list[str] = []
 
     def parts(self) -> list[ParsedBlock]:
+        """Return the note's blocks with their anchors, ids and embeds, and collect its tags, title and fields."""
         parts, anchor = list[ParsedBlock](), ""
-        for part in self._parts():
+        for part in self._walk_tokens():
             line = part.prose
-            anchor = part.block.anchor if part.block.kind == "heading" else anchor
+            if part.block.kind == "heading":
+                anchor = part.block.anchor
             if anchor:
                 part.block = part.block.replace(anchor=anchor)
             if isinstance(line, InlineText):
@@ -132,37 +137,39 @@ class _MarkdownReader:
             PARTS.check(len(parts))
         return parts
 
-    def _parts(self) -> Iterator[ParsedBlock]:
+    def _walk_tokens(self) -> Iterator[ParsedBlock]:
         depth = quoted = 0
         marker = ""
         numbers: list[int | None] = []  # of the next item of each open list; None for bullets
-        for at, token in enumerate(self._tokens):
+        for index, token in enumerate(self._tokens):
             if token.type in ("bullet_list_open", "ordered_list_open"):
                 numbers.append(int(token.attrs.get("start", 1)) if token.tag == "ol" else None)
             elif token.type in ("bullet_list_close", "ordered_list_close"):
                 numbers.pop()
             elif token.type == "list_item_open":
-                number, depth = numbers[-1], depth + 1
-                marker, numbers[-1] = ("-", None) if number is None else (f"{number}.", number + 1)
+                marker, depth = "-", depth + 1
+                if numbers[-1] is not None:
+                    marker = f"{numbers[-1]}."
+                    numbers[-1] += 1
             elif token.type == "list_item_close":
                 marker, depth = "", depth - 1
             elif token.tag == "blockquote":
                 quoted += token.nesting
             elif token.type in _LEAVES:
-                yield from self._leaf(at, Block(depth=depth, marker=marker, quoted=quoted))
+                yield from self._leaf(index, Block(depth=depth, marker=marker, quoted=quoted))
                 marker = ""
 
-    def _leaf(self, at: int, place: Block) -> Iterator[ParsedBlock]:
-        token = self._tokens[at]
+    def _leaf(self, index: int, place: Block) -> Iterator[ParsedBlock]:
+        token = self._tokens[index]
         assert token.map is not None
         first, end = token.map
         match token.type:
             case "heading_open":
-                yield self._heading(token, self._tokens[at + 1])
+                yield self._heading(token, self._tokens[index + 1])
             case "paragraph_open":
-                yield from self._paragraph(at, place)
+                yield from self._paragraph(index, place)
             case "tr_open":
-                yield self._row(at, first, place)
+                yield self._row(index, first, place)
             case "html_table":
                 yield from read_table(*self._source_of(token), place.replace(marker=""))
             case "callout":
@@ -176,10 +183,12 @@ class _MarkdownReader:
 
     def _code(self, token: Token, place: Block, first: int) -> Iterator[ParsedBlock]:
         lines = []
-        for number, line in enumerate(token.content.removesuffix("\n").split("\n")[: len(self._lines) - first], first):
+        contents = token.content.removesuffix("\n").split("\n")[: len(self._lines) - first]
+        for number, line in enumerate(contents, first):
             end = self._starts[number] + len(self._lines[number].rstrip())
             lines.append((line, end - len(line.strip()), end))
-        return code_blocks(place.replace(kind="code", language="".join(token.info.split()[:1])[:30]), lines)
+        language = next(iter(token.info.split()), "")[:_LONGEST_LANGUAGE]
+        return code_blocks(place.replace(kind="code", language=language), lines)
 
     def _heading(self, opening: Token, inline: Token) -> ParsedBlock:
         raw, start = self._source_of(inline)
@@ -187,37 +196,38 @@ class _MarkdownReader:
         text, written = tidy(line.text), flat(raw.replace(BLANK, ""))[:LONGEST_NAME]
         if opening.tag == "h1" and opening is self._tokens[0]:
             self.title = text
-        return ParsedBlock(
-            Block(kind="heading", depth=int(opening.tag[1]), anchor="" if written == text else written), line
-        )
+        anchor = "" if written == text else written
+        return ParsedBlock(Block(kind="heading", depth=int(opening.tag[1]), anchor=anchor), line)
 
-    def _paragraph(self, at: int, place: Block) -> Iterator[ParsedBlock]:
-        raw, start = self._source_of(self._tokens[at + 1])
+    def _paragraph(self, index: int, place: Block) -> Iterator[ParsedBlock]:
+        raw, start = self._source_of(self._tokens[index + 1])
         if place.quoted and (callout := _CALLOUT.match(raw)):
             title = raw[callout.end() :].partition("\n")[0]
             yield ParsedBlock(place.replace(callout=callout[1].lower()), strip_inline(title, start + callout.end()))
             used = callout.end() + len(title)
             raw, start, place = raw[used:], start + used, place.replace(marker="")
-        has_page_fields = self._take_page_fields(at, raw)
+        has_page_fields = self._take_page_fields(index, raw)
         lines = []
         for piece, offset in split_at_fields(raw):
             if not is_hidden_field(piece, has_page_fields):
-                lines += strip_lines(piece, start + offset, checkbox_for(piece) if place.marker and not offset else "")
+                box = checkbox_for(piece) if place.marker and offset == 0 else ""
+                lines += strip_lines(piece, start + offset, box)
         with_words = [line for line in lines if _has_words(line)]
         if logseq_id := _LOGSEQ_ID.search(raw):
-            named = with_words[0] if with_words else InlineText()
-            named.id = logseq_id[1]
-            lines += [] if with_words else [named]
+            if with_words:
+                with_words[0].id = logseq_id[1]
+            else:
+                lines.append(InlineText(id=logseq_id[1]))
         yield from map(ParsedBlock, line_blocks(place, [line.text for line in with_words]), with_words)
         without_words = [line for line in lines if not _has_words(line)]
         if without_words and (not with_words or any(line.tags or line.embeds or line.id for line in without_words)):
             yield ParsedBlock(place, _merge_references(without_words))
 
-    def _take_page_fields(self, at: int, raw: str) -> bool:
-        """Logseq's are a note's first paragraph or first bullet, and Notion's stand right under the title."""
-        if at == 3 and self.title:
+    def _take_page_fields(self, index: int, raw: str) -> bool:
+        """Keep the note's properties if this paragraph holds them, and return whether they are Logseq's."""
+        if index == 3 and self.title:  # Notion's stand right under the title, which is three tokens
             self.fields = notion_fields(raw)
-        elif at <= 2 and (fields := logseq_fields(raw)):
+        elif index <= 2 and (fields := logseq_fields(raw)):  # Logseq's are the first paragraph or the first bullet
             self.fields = fields
             return True
         return False
@@ -234,13 +244,13 @@ class _MarkdownReader:
             lines.append((" " * max(line.rfind(content), 0) + content).ljust(len(line)))
         return "\n".join(lines), self._starts[first]
 
-    def _row(self, at: int, line: int, place: Block) -> ParsedBlock:
-        is_header = self._tokens[at - 1].type == "thead_open"
+    def _row(self, index: int, line: int, place: Block) -> ParsedBlock:
+        is_header = self._tokens[index - 1].type == "thead_open"
         cells = []
-        while self._tokens[at].type != "tr_close":
-            if self._tokens[at].type == "inline":
-                cells.append(strip_inline(self._tokens[at].content))
-            at += 1
+        while self._tokens[index].type != "tr_close":
+            if self._tokens[index].type == "inline":
+                cells.append(strip_inline(self._tokens[index].content))
+            index += 1
         texts = [tidy(cell.text) for cell in cells]
         if is_header:
             self._columns = texts
@@ -251,7 +261,7 @@ class _MarkdownReader:
         return ParsedBlock(place.replace(kind="header" if is_header else "row", cells=runs), prose)
 
     def _text_for_lines(self, text: str, first: int, end: int) -> InlineText:
-        """Return the text as the reading of these whole lines."""
+        """Return clean text that stands for these whole lines of the file."""
         prose = InlineText()
         prose.add(text, self._starts[first], self._starts[end - 1] + len(self._lines[end - 1].rstrip()))
         return prose

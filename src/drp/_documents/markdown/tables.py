@@ -1,4 +1,4 @@
-"""A table that is written in HTML inside a Markdown note."""
+"""Reads a table that is written in HTML inside a Markdown note."""
 
 import re
 from collections.abc import Iterator
@@ -29,7 +29,8 @@ def read_table(raw: str, offset: int, place: Block) -> Iterator[ParsedBlock]:
     PARTS.check(len(tags) // 2)
     yield ParsedBlock(place, strip_inline(raw[: tags[0].start()] if tags else raw, offset))
     is_head, is_in_row = False, False
-    for tag, end in zip(tags, [*(each.start() for each in tags[1:]), len(raw)], strict=False):
+    ends = [tag.start() for tag in tags[1:]] + [len(raw)]
+    for tag, end in zip(tags, ends, strict=False):
         name, content = tag["name"].lower(), strip_inline(raw[tag.end() : end], offset + tag.end())
         is_cell = name in ("td", "th")
         if is_cell and not tag["closes"]:
@@ -44,7 +45,8 @@ def read_table(raw: str, offset: int, place: Block) -> Iterator[ParsedBlock]:
             yield ParsedBlock(place, content)
             rows = []
         is_in_row = is_cell and bool(rows)
-        is_head = not tag["closes"] if name == "thead" else is_head
+        if name == "thead":
+            is_head = not tag["closes"]
     yield from _row_blocks(rows, place)
 
 

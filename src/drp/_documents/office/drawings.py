@@ -38,21 +38,23 @@ def _run(run: Any) -> Iterator[OfficeRun]:
         if font is not None and (text.isascii() or "\uf000" < text[0] < "\uf100"):
             text = map_symbol_font(text, font.get("typeface"))
         baseline = float(properties.get("baseline", "0").rstrip("%"))
-        yield OfficeRun(text, "superscript" if baseline > 0 else "subscript" if baseline < 0 else None)
+        script = "superscript" if baseline > 0 else "subscript"
+        yield OfficeRun(text, script if baseline else None)
 
 
 def text_in(element: Any) -> str:
     """Return all the paragraphs inside an element as one line."""
-    return " ".join(filter(None, (line_of(paragraph_runs(paragraph)) for paragraph in element.iter("{*}p"))))
+    lines = (line_of(paragraph_runs(paragraph)) for paragraph in element.iter("{*}p"))
+    return " ".join(filter(None, lines))
 
 
 def add_graphic(builder: DocumentBuilder, graphic: Any, owner: Any, page: int | None = None) -> None:
     """Add the chart or SmartArt that a `graphicData` element of the part `owner` refers to."""
     for reference in graphic.iterchildren("{*}chart", "{*}relIds"):
         is_chart = local_name(reference) == "chart"
-        # Taken out, so that no part is read twice.
-        if relation := owner.rels.get(reference.get(_RELATIONS + ("id" if is_chart else "dm"))):
-            owner.rels.pop(relation.rId)
+        relation_id = reference.get(_RELATIONS + ("id" if is_chart else "dm"))
+        if relation := owner.rels.get(relation_id):
+            owner.rels.pop(relation.rId)  # so that no part is read twice
             root = parse_xml(relation.target_part.blob)
             if is_chart:
                 _add_chart(builder, root, page)
@@ -62,7 +64,7 @@ def add_graphic(builder: DocumentBuilder, graphic: Any, owner: Any, page: int | 
 
 
 def _add_chart(builder: DocumentBuilder, chart: Any, page: int | None) -> None:
-    """The titles, then a row for each category, with a column for each series that shares those categories."""
+    """Add the titles, then a row for each category, with a column for each series that shares those categories."""
     for title in chart.iter("{*}title"):
         builder.add(Block(), text_in(title) or title.findtext(".//{*}v", ""), page)
     tables: dict[tuple[tuple[int, str], ...], list[tuple[str, dict[int, str]]]] = {}
@@ -74,7 +76,7 @@ def _add_chart(builder: DocumentBuilder, chart: Any, page: int | None) -> None:
     CELLS.check(sum(len(points) * len(columns) for points, columns in tables.items()))
     for points, columns in tables.items():
         rows = [[label, *(values.get(index, "") for _, values in columns)] for index, label in points]
-        builder.add_table([["", *(name for name, _ in columns)], *rows], page)
+        builder.add_rows([["", *(name for name, _ in columns)], *rows], page)
 
 
 def _points(data: Any) -> dict[int, str]:

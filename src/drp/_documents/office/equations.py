@@ -11,16 +11,10 @@ _COMMANDS = """\\:backslash ≤:leq ≥:geq ≠:neq ≈:approx ×:times ⋅:cdot
 α:alpha β:beta γ:gamma δ:delta ϵ:epsilon θ:theta λ:lambda μ:mu π:pi ρ:rho σ:sigma τ:tau ω:omega Δ:Delta Ω:Omega"""
 _ESCAPES = {ord(pair[0]): f"\\{pair[2:]} " for pair in _COMMANDS.split()}
 _ESCAPES |= {ord(mark): f"\\{mark}" for mark in "{}%$#_"}
-_OPERATORS = dict(
-    zip(
-        "∑∏∐∫∬∭∮∯∰⋃⋂⋀⋁",
-        "sum prod coprod int iint iiint oint oiint oiiint bigcup bigcap bigwedge bigvee".split(),
-        strict=True,
-    )
-)
-_ACCENTS = dict(
-    zip("\u0302\u0303\u0304\u0305\u0307\u0308\u20d7", "hat tilde bar bar dot ddot vec".split(), strict=True)
-)
+_OPERATOR_NAMES = "sum prod coprod int iint iiint oint oiint oiiint bigcup bigcap bigwedge bigvee".split()
+_OPERATORS = dict(zip("∑∏∐∫∬∭∮∯∰⋃⋂⋀⋁", _OPERATOR_NAMES, strict=True))
+_ACCENT_NAMES = "hat tilde bar bar dot ddot vec".split()
+_ACCENTS = dict(zip("\u0302\u0303\u0304\u0305\u0307\u0308\u20d7", _ACCENT_NAMES, strict=True))
 _BRACES = {"⏟": "underbrace", "⏞": "overbrace"}
 _FUNCTION = re.compile(r"(?:arc)?(?:sin|cos|tan)\b|(?:sinh|cosh|tanh|log|ln|exp|lim|min|max|det)(?![^\W_])")
 # In a template, a field stands for the child of that name.
@@ -57,7 +51,7 @@ def to_tex(element: Any) -> str:
 
 
 def _escape_text(text: str) -> str:
-    """PowerPoint stores a variable as a mathematical italic letter, which no search would match."""
+    """Return text as TeX. PowerPoint's mathematical italic letters, which no search would match, become plain."""
     letters = (unicodedata.normalize("NFKC", letter) if letter > "\uffff" else letter for letter in text)
     return "".join(letters).translate(_ESCAPES)
 

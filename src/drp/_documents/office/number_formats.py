@@ -12,14 +12,15 @@ _DATE_CODES = {"yy": "%y", "mm": "%m", "mmm": "%b", "mmmm": "%B", "dd": "%d", "d
 
 
 def format_value(value: object, number_format: str) -> str:
+    pattern = number_format[:_LONGEST_FORMAT]
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):
-        return _format_number(value, number_format[:_LONGEST_FORMAT])
+        return _format_number(value, pattern)
     if isinstance(value, datetime.datetime):
-        return _format_date(value, number_format[:_LONGEST_FORMAT])
+        return _format_date(value, pattern)
     if isinstance(value, datetime.time):
-        return _format_date(datetime.datetime.combine(datetime.date.min, value), number_format[:_LONGEST_FORMAT])
+        return _format_date(datetime.datetime.combine(datetime.date.min, value), pattern)
     if isinstance(value, datetime.timedelta):
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
         sign = "-" if value.days < 0 else ""
@@ -121,7 +122,7 @@ def _format_date(moment: datetime.datetime, number_format: str) -> str:
 
 
 def _is_minutes(codes: list[str], index: int) -> bool:
-    """An "m" is the month, unless it follows hours or comes before seconds."""
+    """Return whether an "m" means minutes, as it does after hours or before seconds. Otherwise it is the month."""
     before = "".join(code for code in codes[:index] if code.isalpha())
     after = "".join(code for code in codes[index + 1 :] if code.isalpha())
     return before.endswith("h") or after.startswith("s")

@@ -39,12 +39,11 @@ def read_xlsx(content: bytes) -> Document:
                 size += add_sheet(builder, reader.read(sheet))
                 GRID.check(size)
     unread = f"no result is saved for {counted(reader.uncomputed, 'formula')}" if reader.uncomputed else ""
-    about = book.properties
-    return builder.document(Metadata(title=about.title or "", unread=unread))
+    return builder.document(Metadata(title=book.properties.title or "", unread=unread))
 
 
 class _SheetParser(WorkSheetParser):  # type: ignore[misc]
-    """openpyxl's public ways to a sheet fill in every empty cell that it claims; its parser gives the stored ones."""
+    """Parses a sheet's stored cells. openpyxl's public ways to a sheet fill in every empty cell that it claims."""
 
     uncomputed = 0
 
@@ -56,7 +55,7 @@ class _SheetParser(WorkSheetParser):  # type: ignore[misc]
 
 
 class _SheetReader:
-    """Counts against the limits over all the sheets of a workbook."""
+    """Reads the sheets of a workbook, and counts them together against the limits."""
 
     def __init__(self, book: Any) -> None:
         self.uncomputed = 0
@@ -100,6 +99,5 @@ def _runs(cell: Any) -> Iterator[OfficeRun]:
     for part in parts:
         font = cell.font if isinstance(part, str) else part.font
         if not font.strike:
-            yield OfficeRun(
-                map_symbol_font(str(part), font.name if isinstance(part, str) else font.rFont), font.vertAlign
-            )
+            font_name = font.name if isinstance(part, str) else font.rFont
+            yield OfficeRun(map_symbol_font(str(part), font_name), font.vertAlign)

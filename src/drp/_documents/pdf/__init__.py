@@ -1,4 +1,9 @@
-"""A PDF as headings, paragraphs, lists and tables, with the page of each sentence."""
+"""Reads a PDF as headings, paragraphs, lists and tables, with the page of each sentence.
+
+The modules in their order: `extract` and `pages` give spans of text, and `scans` adds OCR. `lines` joins the spans,
+`margins` drops running heads, `columns` and `tables` find the order of reading, and `paragraphs` and `hyphens` join
+the lines. `metadata` finds the title and authors.
+"""
 
 import re
 from bisect import bisect_right
@@ -67,24 +72,16 @@ def _page_contents(page: PdfPage) -> tuple[list[PdfLine], list[PdfTable], list[R
         by_angle[span.angle].append(span)
     angle = max(by_angle, key=lambda angle: sum(len(span.text) for span in by_angle[angle]), default=0)
     spans = by_angle.pop(angle, [])
-    tables, spans = ([], spans) if angle else find_ruled_tables(spans, page.horizontal, page.vertical)
+    tables: list[PdfTable] = []
+    if angle == 0:
+        tables, spans = find_ruled_tables(spans, page.horizontal, page.vertical)
     asides = [region for turned in by_angle.values() for region in find_regions(join_spans(turned))]
     return join_spans(spans), tables, asides
 
 
-class Layout(DocumentBuilder):
-    """Marks every block of a page that OCR read, table rows too."""
-
-    def __init__(self, pages: list[PdfPage]) -> None:
-        super().__init__()
-        self._recognised = {page.number for page in pages if page.is_ocr}
-
-    def add(self, block: Block, text: str, page: int | None = None, reading: str = "") -> None:
-        super().add(block.replace(is_ocr=True) if page in self._recognised else block, text, page, reading)
-
-
 def _build(parts: list[Part], pages: list[PdfPage], joiner: LineJoiner) -> DocumentBuilder:
-    builder = Layout(pages)
+    """Add the paragraphs and tables as blocks. A larger heading has a higher level, and a reference list is skipped."""
+    builder = DocumentBuilder(ocr_pages={page.number for page in pages if page.is_ocr})
     sizes = sorted({round(part.size) for part in parts if isinstance(part, PdfParagraph) and part.is_heading})
     references_size = 0.0  # of the heading of the reference list, while in one
     header: list[str] = []
@@ -110,7 +107,7 @@ def _build(parts: list[Part], pages: list[PdfPage], joiner: LineJoiner) -> Docum
 
 
 def _ends_references(heading: PdfParagraph, size: float) -> bool:
-    """Short lines in a reference list look like headings, so one has to show by its type or its words."""
+    """Return whether a heading ends the reference list, by its type or words. Short entries look like headings too."""
     return bool(_AFTER_REFERENCES.match(heading.text)) or (heading.lines[0].is_bold and heading.size >= size)
 
 
@@ -121,10 +118,9 @@ def _add_table(builder: DocumentBuilder, rows: list[list[str]], header: list[str
     if len(header) == len(rows[0]) and rows[0] != header:
         rows = [header, *rows]
     if is_header(rows[0]):
-        builder.add_table(rows, page)
+        builder.add_rows(rows, page)
         return rows[0]
-    for row in rows:
-        builder.add_table([row], page)
+    builder.add_table([], rows, page)
     return []
 
 

@@ -1,4 +1,4 @@
-"""The order in which a page is read. Clear space that runs down it divides columns of text, or those of a table."""
+"""Finds the order in which a page is read, by its gutters: the clear space between columns of text or of cells."""
 
 import re
 from bisect import bisect_left
@@ -15,6 +15,7 @@ from drp._documents.pdf.lines import (
     join_rows,
     runs_on,
     space_between,
+    split_into_columns,
 )
 from drp._documents.pdf.tables import PdfTable, build_aligned_table
 from drp._text.sentences import ends_sentence
@@ -43,7 +44,8 @@ def find_regions(items: Sequence[Item], depth: int = 0) -> list[Region]:
         seeds = _gaps(_flatten(bands[number : number + 2]), em)
         gutters = [_follow_gap(gap, bands, done, number, em) for gap in seeds]
         start, end, x = max(gutters, key=lambda gutter: gutter[1] - gutter[0], default=(number, number, 0))
-        if end > number and (divided := _split_at_gutter(bands[start:end], x, em, depth)):
+        divided = _split_at_gutter(bands[start:end], x, em, depth) if end > number else []
+        if divided:
             regions += _as_one_column(_flatten(bands[done:start])) + divided
             done = end
         number = max(end, number + 1)
@@ -90,6 +92,7 @@ def _gaps(items: Sequence[Item], em: float) -> list[Gap]:
 
 
 def _narrow_gap(gap: Gap, band: list[Item], em: float) -> Gap | None:
+    """Return the part of a gap that a band leaves clear; None if it is too narrow for a gutter."""
     left, right = gap
     for item in band:
         if item.left < right and item.right > left:
@@ -115,13 +118,17 @@ def _follow_gap(gap: Gap, bands: list[list[Item]], first: int, seed: int, em: fl
 
 
 def _straddles(band: Sequence[Item], x: float) -> bool:
-    return any(item.left < x for item in band) and any(item.left > x for item in band)
+    return all(_sides(band, x))
+
+
+def _sides(items: Sequence[Item], x: float) -> list[list[Item]]:
+    return [[item for item in items if item.left < x], [item for item in items if item.left > x]]
 
 
 def _split_at_gutter(bands: list[list[Item]], x: float, em: float, depth: int) -> list[Region]:
     """Return the regions of bands that have a gap at x. Nothing, if the gap is chance or only indents a list."""
     items = _flatten(bands)
-    sides = [[item for item in items if item.left < x], [item for item in items if item.left > x]]
+    sides = _sides(items, x)
     left, right = (join_rows(_lines(side)) for side in sides)
     has_table = len(_lines(items)) < len(items)
     if not all(sides) or (not has_table and _is_list(left, right)):
@@ -137,14 +144,14 @@ def _split_at_gutter(bands: list[list[Item]], x: float, em: float, depth: int) -
             end += 1
         lines = _lines(_flatten(bands[start:end]))
         cuts = [sum(gap) / 2 for gap in _gaps(lines, em)]
-        columns = _split(lines, cuts)
+        columns = split_into_columns(lines, cuts)
         if _are_word_spaces(lines, em):
             return []
         if _is_table(columns, em):
             before, after = (find_regions(_flatten(rest), depth + 1) for rest in (bands[:start], bands[end:]))
             return [*before, build_aligned_table(lines, cuts), *after]
         x = _cut_beside_text(columns, [sum(gap) / 2 for gap in _gaps(items, em)], x, em)
-        sides = [[item for item in items if item.left < x], [item for item in items if item.left > x]]
+        sides = _sides(items, x)
     if is_right_to_left("".join(line.text for line in _lines(items))):
         sides.reverse()
     return [region for side in sides for region in find_regions(side, depth + 1)]
@@ -193,7 +200,10 @@ def _find_section_break(bands: list[list[Item]], x: float, em: float) -> int:
     least = max(1.5 * em, 1.5 * median(spaces or [0]))
     wide = [number for number in range(2, len(bands) - 1) if spaces[number - 1] > least]
     for number in wide[:_MOST_SECTIONS]:
-        above, below = _split(_lines(_flatten(bands[:number])), [x]), _split(_lines(_flatten(bands[number:])), [x])
+        above, below = (
+            split_into_columns(_lines(_flatten(bands[:number])), [x]),
+            split_into_columns(_lines(_flatten(bands[number:])), [x]),
+        )
         if not all(above + below):
             continue
         goes_right = runs_on(above[0][-1].text, above[1][0].text) and _is_text(above[0], em)
@@ -209,13 +219,6 @@ def _find_section_break(bands: list[list[Item]], x: float, em: float) -> int:
 
 def _is_rest_of_cell(above: list[Item], band: list[Item], x: float, em: float) -> bool:
     return all(item.left > x for item in band) and space_between(above, band) < 0.8 * em
-
-
-def _split(lines: list[PdfLine], cuts: list[float]) -> list[list[PdfLine]]:
-    columns: list[list[PdfLine]] = [[] for _ in range(len(cuts) + 1)]
-    for line in lines:
-        columns[bisect_left(cuts, line.left)].append(line)
-    return list(map(join_rows, columns))
 
 
 def _is_text(column: list[PdfLine], em: float) -> bool:
@@ -239,10 +242,7 @@ def _is_table(columns: list[list[PdfLine]], em: float) -> bool:
     labels = cells[0]
     starts = [line for column in cells[1:] for line in column]
     if texts:
-        starts = [
-            texts[0][0],
-            *(b for a, b in pairwise(texts[0]) if not runs_on(a.text, b.text) or _starts_new_cell(a, b)),
-        ]
+        starts = [texts[0][0]] + [lower for upper, lower in pairwise(texts[0]) if _starts_new_cell(upper, lower)]
     label_ids = set(map(id, labels))
     level = [row for row in group_into_rows(labels + starts) if len(row) > 1 and label_ids & set(map(id, row))]
     return len(level) >= max(2, 0.6 * len(labels))
@@ -259,8 +259,9 @@ def _is_aligned(column: list[PdfLine], em: float) -> bool:
 
 
 def _starts_new_cell(upper: PdfLine, lower: PdfLine) -> bool:
-    """Return whether a line begins afresh: after extra space, or after a line with room for it."""
-    return lower.baseline - upper.baseline > 1.5 * lower.size or upper.right < lower.right - 4 * lower.size
+    """Return whether a line begins afresh: by its wording, after extra space, or after a line with room for it."""
+    is_spaced = lower.baseline - upper.baseline > 1.5 * lower.size
+    return not runs_on(upper.text, lower.text) or is_spaced or upper.right < lower.right - 4 * lower.size
 
 
 def _cut_beside_text(columns: list[list[PdfLine]], cuts: list[float], x: float, em: float) -> float:

@@ -31,6 +31,8 @@ _MOST_SEGMENTS = 5000  # on a page; more are a drawing
 _MOST_LINKS = 1000  # on a page
 _THICKEST_RULE = 3  # points
 _STAMP_CHARACTERS = 200  # a scan may carry this much real text, such as a page number or a download notice
+_SCAN_SHARE = 0.5  # of the page that a scan's pictures cover
+_SCAN_SHARE_WITHOUT_TEXT = 0.05  # on a page with no text, any picture larger than a logo may hold some
 _OCR_PIXELS = 1800  # along a page's longer side; about 150 to the inch
 _BOLD = re.compile(rb"bold|black|demi|-medi\b|[a-z]bx", re.IGNORECASE)
 _LINE_END_HYPHENS = "\x02\ufffe\xad"  # how PDFium reports a hyphen at the end of a line
@@ -149,15 +151,15 @@ def _extract_page(page: Any, text: Any) -> dict[str, Any]:
     characters = sum(len(span.text) for span in spans)
     image_share = image_area / max(page.get_width() * page.get_height(), 1)
     if characters:
-        is_scanned = image_share > 0.5 and characters < _STAMP_CHARACTERS and not has_hidden_text
+        is_scanned = image_share > _SCAN_SHARE and characters < _STAMP_CHARACTERS and not has_hidden_text
     else:
-        is_scanned = image_share > 0.05 or is_drawing  # letters may have been turned into outlines
+        is_scanned = image_share > _SCAN_SHARE_WITHOUT_TEXT or is_drawing  # letters may have been turned into outlines
     return {
         "spans": [span.fields() for span in spans],
         "horizontal": horizontal,
         "vertical": vertical,
         "is_scanned": is_scanned,
-        "is_ocr": image_share > 0.5 and has_hidden_text,
+        "is_ocr": image_share > _SCAN_SHARE and has_hidden_text,
     }
 
 
@@ -233,7 +235,8 @@ def _glyphs(text: Any) -> Iterator[PdfSpan]:
         if character in _LINE_END_HYPHENS:
             character = "-"
         glyph = PdfSpan(space + character, left, right, baseline, size, is_bold, angle)
-        if character in "0123456789+-−" and not angle and (rise := _drawn_rise(text, index, glyph)):
+        rise = _drawn_rise(text, index, glyph) if character in "0123456789+-−" and not angle else 0
+        if rise:
             glyph.baseline -= rise * size
             glyph.size = 0.7 * size
         yield glyph
@@ -287,9 +290,11 @@ def _sort_left_to_right(glyphs: Iterator[PdfSpan]) -> Iterator[PdfSpan]:
 
 
 def _spans(glyphs: Iterator[PdfSpan], vertical: list[Rule]) -> list[PdfSpan]:
+    """Join neighbouring glyphs into spans. A vertical rule between two glyphs keeps them apart."""
     spans: list[PdfSpan] = []
     for glyph in glyphs:
-        if spans and _continues(span := spans[-1], glyph, vertical):
+        if spans and _continues(spans[-1], glyph, vertical):
+            span = spans[-1]
             # On a tall, narrow page of text PDFium sees line breaks inside lines, and even inside words.
             is_apart = glyph.left - span.right > WORD_GAP * span.size
             span.text += glyph.text.replace("\n", " " if is_apart else "")

@@ -1,4 +1,4 @@
-"""Lines joined into running text. A hyphen at a line's end goes if it only divides a word."""
+"""Joins lines into running text. A hyphen at a line's end is dropped if it only divides a word."""
 
 import re
 from functools import cache
@@ -16,7 +16,7 @@ _CONJUNCTIONS = {"and", "or", "to", "und", "oder"}  # as in "pre- and post-war"
 
 
 class LineJoiner:
-    """Decides by the document's own spelling first, and then by an English dictionary."""
+    """Joins a document's lines. It judges a hyphen by the document's own spelling, then by an English dictionary."""
 
     def __init__(self, lines: list[str]) -> None:
         self._words: set[str] = set()

@@ -1,7 +1,8 @@
-"""Spans joined into lines, with superscripts marked and right-to-left text in the order of reading."""
+"""Joins spans into lines, with superscripts marked and right-to-left text in the order of reading."""
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
@@ -13,6 +14,8 @@ from drp._text.words import composed
 
 BULLETS = "•◦▪▫■□●○‣⁃·∙➢►*–\\-\uf0a7\uf0b7\x7f"  # the last three are bullets in fonts that do not say so
 _SCRIPT_SHIFT = 0.6  # ems; further from the baseline is another line
+_SAME_BASELINE = 0.1  # ems; nearer than this is not raised or lowered
+_LEAST_RISE, _LEAST_DROP = 0.15, 0.08  # ems from the baseline, of a superscript and of a subscript
 _LETTER_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\U0001d400-\U0001d7ff]")  # ligatures, and italics of maths
 _LATIN_BEFORE_RIGHT_TO_LEFT = re.compile(rf"(?<=[A-Za-z])(?={RIGHT_TO_LEFT.pattern})")
 _ACCENTS = dict(zip("´¨ˆ˜ˇ¸˚", "\u0301\u0308\u0302\u0303\u030c\u0327\u030a", strict=True))
@@ -23,18 +26,14 @@ _LEFT_TO_RIGHT = r"[A-Za-zÀ-ɏͰ-ӿ\d⁰¹²³⁴-⁹₀-₉]"
 _LEFT_TO_RIGHT_RUN = re.compile(rf"[A-Za-zÀ-ɏ](?:[ -~À-ɏ]*{_LEFT_TO_RIGHT})?|{_LEFT_TO_RIGHT}+(?:[.,:/-]\d+)*%?")
 
 
-class BoundingBox(Protocol):
-    @property
-    def left(self) -> float: ...
-    @property
-    def right(self) -> float: ...
+class VerticalExtent(Protocol):
     @property
     def top(self) -> float: ...
     @property
     def bottom(self) -> float: ...
 
 
-B = TypeVar("B", bound=BoundingBox)
+B = TypeVar("B", bound=VerticalExtent)
 
 
 @dataclass(slots=True)
@@ -94,7 +93,7 @@ def _touches(main: PdfSpan, last: PdfSpan, span: PdfSpan) -> bool:
     size = max(main.size, span.size)
     shift = abs(span.baseline - main.baseline) / size
     gap = (span.left - last.right) / size
-    if shift < 0.1:
+    if shift < _SAME_BASELINE:
         return gap < CELL_GAP
     if main.size == span.size:
         return shift < _SCRIPT_SHIFT and abs(gap) < WORD_GAP
@@ -124,20 +123,19 @@ def _build_line(spans: list[PdfSpan]) -> PdfLine:
     text = _LOOSE_ACCENT.sub(lambda pair: pair[2].replace("ı", "i") + _ACCENTS[pair[1]], text)
     text = composed(text)
     longest = max(spans, key=lambda span: len(span.text))
-    size = longest.size if abs(longest.baseline - main.baseline) < 0.1 * main.size else main.size
-    return PdfLine(
-        text.strip() or "\ufffd", spans[0].left, right, main.baseline, size, longest.is_bold and main.is_bold
-    )
+    size = longest.size if abs(longest.baseline - main.baseline) < _SAME_BASELINE * main.size else main.size
+    is_bold = longest.is_bold and main.is_bold
+    return PdfLine(text.strip() or "\ufffd", spans[0].left, right, main.baseline, size, is_bold)
 
 
 def _span_text(span: PdfSpan, main: PdfSpan, before: str) -> str:
     rise = (main.baseline - span.baseline) / main.size
-    if rise > 0.15 and re.search(r"\w", span.text):
-        # A note's mark after a full stop would hide the end of the sentence.
+    if rise > _LEAST_RISE and re.search(r"\w", span.text):
+        # A footnote's mark after a full stop would hide the end of the sentence.
         return "" if _FOOTNOTE_MARK.fullmatch(span.text) and _CLAUSE_END.search(before) else superscript(span.text)
-    if rise > 0.15 and span.text in "+-−–":
+    if rise > _LEAST_RISE and span.text in "+-−–":
         return superscript(span.text)
-    return subscript(span.text) if rise < -0.08 and re.search(r"\w", span.text) else span.text
+    return subscript(span.text) if rise < -_LEAST_DROP and re.search(r"\w", span.text) else span.text
 
 
 def is_right_to_left(text: str) -> bool:
@@ -166,7 +164,7 @@ def group_into_bands(boxes: Iterable[B]) -> list[list[B]]:
     return bands
 
 
-def space_between(upper: Sequence[BoundingBox], lower: Sequence[BoundingBox]) -> float:
+def space_between(upper: Sequence[VerticalExtent], lower: Sequence[VerticalExtent]) -> float:
     return min(box.top for box in lower) - max(box.bottom for box in upper)
 
 
@@ -192,6 +190,14 @@ def join_rows(lines: Iterable[PdfLine]) -> list[PdfLine]:
         is_bold = all(line.is_bold for line in row)
         joined.append(replace(longest, text=" ".join(texts), left=row[0].left, right=right, is_bold=is_bold))
     return joined
+
+
+def split_into_columns(lines: list[PdfLine], cuts: list[float]) -> list[list[PdfLine]]:
+    """Return the lines of each column, from left to right. `cuts` are the places between the columns."""
+    columns: list[list[PdfLine]] = [[] for _ in range(len(cuts) + 1)]
+    for line in lines:
+        columns[bisect_left(cuts, line.left)].append(line)
+    return list(map(join_rows, columns))
 
 
 def runs_on(before: str, after: str) -> bool:

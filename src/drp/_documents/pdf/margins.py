@@ -1,4 +1,4 @@
-"""Running heads, footers and page numbers."""
+"""Finds running heads, footers and page numbers."""
 
 import re
 from collections import Counter
@@ -8,7 +8,8 @@ from itertools import pairwise
 from drp._documents.pdf.lines import PdfLine, group_into_rows, space_between
 from drp._text.sentences import ends_sentence
 
-_MARGIN_ROWS = 4
+_MARGIN_ROWS = 4  # from the top and from the bottom of a page
+_LEAST_SPACE = 1.2  # ems between a margin and the text
 _PAGE_NUMBER = re.compile(r"\W*(?:page )?(?:\d{1,4}|[ivx]{1,5})(?: ?(?:of|/) ?\d{1,4})?\W*", re.IGNORECASE)
 
 
@@ -37,7 +38,7 @@ def _margin_rows(lines: list[PdfLine]) -> Iterator[tuple[list[PdfLine], bool]]:
             space = max(space_between(row, inner), space_between(inner, row)) / row[0].size
             if len(row) == len(inner) > 1 and space < 2 and abs(row[-1].left - inner[-1].left) < 3 * row[0].size:
                 break  # a table, whose header may well be on every page
-            if space > 1.2:
+            if space > _LEAST_SPACE:
                 apart = count
         yield from ((row, True) for row in inwards[: min(apart, (len(rows) + 1) // 2)])
         if not apart and len(inwards[0]) == 1 and not ends_sentence(inwards[0][0].text):

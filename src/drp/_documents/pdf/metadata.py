@@ -1,4 +1,4 @@
-"""A PDF's title and author and, if it is a paper, its authors, year, DOI and journal."""
+"""Finds a PDF's title and author and, if it is a paper, its authors, year, DOI and journal."""
 
 import re
 from collections import defaultdict
@@ -62,13 +62,15 @@ class FirstPage:
 def metadata_of(
     info: dict[str, str], packets: Iterable[Packet], page: FirstPage, has_references: bool, joiner: LineJoiner
 ) -> Metadata:
-    """Take from the file's metadata what its first page bears out, and the rest from that page."""
-    printed = _letters(" ".join(paragraph.text for paragraph in page.paragraphs))
+    """Return what the file states where its first page bears that out, and the rest from that page."""
+    page_text = " ".join(paragraph.text for paragraph in page.paragraphs)
+    printed = _letters(page_text)
     xmp: Packet = next((packet for packet in packets if _describes_document(packet, info, printed)), defaultdict(list))
     titles = [title for title in (flat(info["Title"]), *xmp["title"]) if " " in title and not _NO_TITLE.search(title)]
     heading = _title_paragraph(page.paragraphs, titles)
-    authors = _authors(xmp, info, _byline_names(_byline_lines(heading, page.lines)) if heading else [], printed)
-    stamp = _ARXIV_STAMP.search(" ".join(paragraph.text for paragraph in page.paragraphs))
+    byline = _byline_names(_byline_lines(heading, page.lines)) if heading else []
+    authors = _authors(xmp, info, byline, printed)
+    stamp = _ARXIV_STAMP.search(page_text)
     imprint = _imprint(page, joiner) + (_citation_lines(page) if authors else [])
     doi = _doi([*xmp["doi"], info["doi"], *xmp["identifier"]], info["Subject"], imprint)
     if stamp and not doi:
@@ -82,17 +84,20 @@ def metadata_of(
     if heading and not shown:
         shown = [joiner.join([line.text for line in heading.lines]).rstrip("*∗†‡ ")]
     return Metadata(
-        title=[*shown, *titles, ""][0],
+        title=next(iter(shown + titles), ""),
         author=f"{authors[0]} et al." if len(authors) > 3 else listed(authors),
         authors=authors,
         year=int(stamp[2]) if stamp else _year(xmp, page, imprint),
         doi=doi,
-        venue="".join(xmp["publicationname"][:1]),
+        venue=next(iter(xmp["publicationname"]), ""),
     )
 
 
 def packets_in(content: bytes) -> Iterator[Packet]:
-    """Yield the packets, the latest first. A figure may bring a packet of its own."""
+    """Yield the packets of XMP metadata, the latest first. A figure may bring a packet of its own.
+
+    PDFium does not give them, but they are stored as plain XML so that any tool can find them.
+    """
     start = len(content)
     for _ in range(_MOST_PACKETS):
         start = content.rfind(_XMP_START, 0, start)
@@ -120,7 +125,7 @@ def _property_name(name: str) -> str:
 
 def _describes_document(packet: Packet, info: dict[str, str], printed: str) -> bool:
     """Return whether a packet is about the document itself and not about a figure in it."""
-    title = _letters("".join(packet["title"][:1]))
+    title = _letters(next(iter(packet["title"]), ""))
     is_titled = bool(title) and (title == _letters(info["Title"]) or (len(title) > 20 and title in printed))
     return is_titled or (not title and bool(packet["doi"]))
 
@@ -247,7 +252,7 @@ def _doi(stated: list[str], subject: str, imprint: list[str]) -> str:
 
 
 def _year(xmp: Packet, page: FirstPage, imprint: list[str]) -> int | None:
-    """The date on which the file was made is never taken: a scan or a download may be decades younger."""
+    """Return the year of publication. The file's own date is never taken: a scan may be decades younger."""
     found = [re.match(_YEAR, date) for date in xmp["coverdate"] + xmp["publicationdate"]]
     found += [pattern.search(text) for pattern in _DATED for text in imprint]
     found += [re.search(_YEAR, text) for text in imprint]

@@ -1,4 +1,4 @@
-"""A PDF's pages as positioned text, from the process that reads them."""
+"""Gets a PDF's pages as positioned text from the process that reads them, `extract`."""
 
 import json
 import subprocess
@@ -58,7 +58,7 @@ def run_job(job: str, content: bytes, argument: object, seconds: int) -> dict[st
 
 
 def _run_in_subprocess(job: str, content: bytes, argument: object, seconds: int) -> dict[str, Any] | None:
-    """None where no other Python can be started."""
+    """Return the job's answer from a process of its own; None where no other Python can be started."""
     if not can_run_python():
         return None
     command, variables = python(extract.__file__, job, json.dumps(argument))

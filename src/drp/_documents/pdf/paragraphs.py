@@ -1,4 +1,4 @@
-"""Lines grouped into headings, list items and paragraphs, which may go on in the next column or on the next page."""
+"""Groups lines into headings, list items and paragraphs, which may go on in the next column or on the next page."""
 
 import re
 from collections import Counter
@@ -22,6 +22,8 @@ _FIELD = re.compile(r"[A-Z]\w+(?: \w+){0,2}: ")
 _OPEN_WORDS = DETERMINERS | PREPOSITIONS | CONJUNCTIONS
 _NARROWEST_COLUMN = 15  # ems; lines that all are shorter were ended on purpose
 _MOST_HEADING_WORDS = 25
+_SIZE_TOLERANCE = 0.06  # share by which two sizes of type may differ and count as one
+_HEADING_SIZE = 1.12  # times the size of the text; type this large makes a heading by itself
 
 
 @dataclass
@@ -65,7 +67,7 @@ class PlacedRegion(NamedTuple):
 def assemble_parts(regions: list[PlacedRegion]) -> list[Part]:
     """Return a document's paragraphs and tables. What interrupts a paragraph, such as a footnote, comes after it."""
     columns = [region for region, _, _ in regions if isinstance(region, list)]
-    body, spacing = _body_size(columns), _line_spacing(columns)
+    body_size, spacing = _body_size(columns), _line_spacing(columns)
     parts: list[Part] = []
     unfinished: list[PdfParagraph] = []  # at most one of each size
     for region, page, is_aside in regions:
@@ -79,8 +81,10 @@ def assemble_parts(regions: list[PlacedRegion]) -> list[Part]:
         previous = None
         for paragraph, following in zip(paragraphs, [*paragraphs[1:], None], strict=True):
             opening = next((other for other in unfinished if _is_same_size(other, paragraph)), None)
-            continues = opening is not None and _continues(opening, paragraph, opening is previous, body)
-            paragraph.is_heading = paragraph.is_heading or (not continues and _is_heading(paragraph, following, body))
+            continues = opening is not None and _continues(opening, paragraph, opening is previous, body_size)
+            paragraph.is_heading = paragraph.is_heading or (
+                not continues and _is_heading(paragraph, following, body_size)
+            )
             if opening and continues and not paragraph.is_heading:
                 opening.lines += paragraph.lines
                 opening.pages += paragraph.pages
@@ -117,7 +121,7 @@ def _line_step(upper: PdfLine, lower: PdfLine) -> float:
 
 
 def _sizes_differ(size: float, other: float) -> bool:
-    return abs(size - other) > 0.06 * size
+    return abs(size - other) > _SIZE_TOLERANCE * size
 
 
 def _is_same_size(first: PdfParagraph, second: PdfParagraph) -> bool:
@@ -142,7 +146,7 @@ def _paragraphs(column: list[PdfLine], page: PdfPage, spacing: float) -> Iterato
 
 
 def _opens_references(column: list[PdfLine], number: int) -> bool:
-    """Whatever stands before it, such as a caption or a table with no full stop."""
+    """Return whether a line heads a reference list, whatever stands before it, such as a caption with no full stop."""
     text = column[number].text
     if text[0].islower() or not REFERENCES.fullmatch(text):
         return False
@@ -185,7 +189,7 @@ def _is_prose(paragraph: PdfParagraph) -> bool:
     return len(paragraph.lines) > 1 or len(text.split()) > 4 or len(text) > 25 or ends_sentence(text)
 
 
-def _continues(opening: PdfParagraph, rest: PdfParagraph, is_directly_below: bool, body: float) -> bool:
+def _continues(opening: PdfParagraph, rest: PdfParagraph, is_directly_below: bool, body_size: float) -> bool:
     """Return whether a paragraph is the rest of one that a column's end, a page's end or a figure cut off."""
     last, first = opening.lines[-1], rest.lines[0]
     if ends_sentence(last.text) or MARKER.match(first.text) or _CLAUSE.match(first.text) or _CAPTION.match(first.text):
@@ -197,12 +201,12 @@ def _continues(opening: PdfParagraph, rest: PdfParagraph, is_directly_below: boo
     is_prose = _is_prose(opening)
     if runs_on(last.text, first.text) or (_ends_mid_phrase(last.text) and _is_prose(rest)):
         return is_prose and (opening.is_full(first.text) or _ends_mid_phrase(last.text))
-    is_body = not _sizes_differ(body, last.size) and last.is_bold == first.is_bold
+    is_body = not _sizes_differ(body_size, last.size) and last.is_bold == first.is_bold
     is_sentence = rest.is_full() or len(rest.lines) > 1 or ends_sentence(first.text)
     return is_prose and is_body and is_sentence and opening.is_full(first.text) and not last.text.endswith(":")
 
 
-def _is_heading(paragraph: PdfParagraph, following: PdfParagraph | None, body: float) -> bool:
+def _is_heading(paragraph: PdfParagraph, following: PdfParagraph | None, body_size: float) -> bool:
     if len(paragraph.lines) > 3:
         return False
     text = paragraph.text
@@ -211,9 +215,9 @@ def _is_heading(paragraph: PdfParagraph, following: PdfParagraph | None, body: f
         return False
     if not text[0].isalnum() or not re.search(r"[^\W\d]{2}", text):
         return False
-    if paragraph.size > 1.12 * body:
+    if paragraph.size > _HEADING_SIZE * body_size:
         return True
-    if paragraph.size < 0.94 * body or text[0].islower() or re.search(r": \S", text):
+    if paragraph.size < 0.94 * body_size or text[0].islower() or re.search(r": \S", text):
         return False
     if all(line.is_bold for line in paragraph.lines):
         return count <= 12

@@ -1,17 +1,25 @@
-"""Tables, from a grid of rules or from text that stands in columns."""
+"""Finds tables, in a grid of rules or in text that stands in columns."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise, product
 
 from drp._documents.pdf.extract import PdfSpan, Rule
-from drp._documents.pdf.lines import PdfLine, group_into_rows, is_right_to_left, join_rows, join_spans, runs_on
+from drp._documents.pdf.lines import (
+    PdfLine,
+    group_into_rows,
+    is_right_to_left,
+    join_rows,
+    join_spans,
+    runs_on,
+    split_into_columns,
+)
 
 Cell = list[str]  # its lines
 
-NUMBER = re.compile(r"\W{0,3}\d[\d\W⁰¹²³⁴-⁹]*(?:[^\W\d]{1,4}(?:/\w{1,4})?)?")  # with or without a short unit
+_NUMBER = re.compile(r"\W{0,3}\d[\d\W⁰¹²³⁴-⁹]*(?:[^\W\d]{1,4}(?:/\w{1,4})?)?")  # with or without a short unit
 _SLACK = 3  # points by which rules may miss each other
 _MOST_RULES = 300  # in one direction on a page; more are a drawing
 _MOST_CELL_LINES = 20  # a box with more is a frame round a column of text
@@ -39,7 +47,10 @@ def find_ruled_tables(
         outside: list[PdfSpan] = []
         for span in spans:
             x, y = _centre(span)
-            (inside if xs[0] < x < xs[-1] and ys[0] < y < ys[-1] else outside).append(span)
+            if xs[0] < x < xs[-1] and ys[0] < y < ys[-1]:
+                inside.append(span)
+            else:
+                outside.append(span)
         if rows := _grid_rows(inside, xs, ys, across, down):
             tables.append(PdfTable(rows, xs[0], xs[-1], ys[0], ys[-1]))
             spans = outside
@@ -91,7 +102,7 @@ def _grid_rows(
         lines = join_spans(held)
         cell = [line.text for line in join_rows(lines)]
         has_columns = len(cell) > 2 and len(lines) >= 2 * len(cell)
-        if has_columns or (len(cell) > _MOST_CELL_LINES and not any(map(NUMBER.fullmatch, cell))):
+        if has_columns or (len(cell) > _MOST_CELL_LINES and not any(map(_NUMBER.fullmatch, cell))):
             return []
         for row, column in product(rows, columns):
             grid[row][column] = cell
@@ -107,7 +118,8 @@ def _grid_rows(
     header = [_join_header_cells(column) for column in zip(*grid[:depth], strict=True)]
     body = [part for row in grid[depth:] for part in _unstack_row(row)]
     has_rows_inside = depth == 1 and max(map(len, header)) > 2  # no rule is drawn under the names
-    return _in_reading_order([*titles, *(_unstack_row(header) if has_rows_inside else [header]), *body])
+    header_rows = _unstack_row(header) if has_rows_inside else [header]
+    return _in_reading_order([*titles, *header_rows, *body])
 
 
 def _cell_extent(position: float, other: float, edges: list[float], rules: set[Rule]) -> range:
@@ -119,6 +131,7 @@ def _cell_extent(position: float, other: float, edges: list[float], rules: set[R
 
 
 def _join_header_cells(cells: tuple[Cell, ...]) -> Cell:
+    """Return the lines of a column's header cells, those of a merged cell once."""
     joined: Cell = []
     for above, cell in pairwise([[], *cells]):
         if cell is not above:
@@ -129,7 +142,7 @@ def _join_header_cells(cells: tuple[Cell, ...]) -> Cell:
 def _unstack_row(row: list[Cell]) -> list[list[Cell]]:
     """Divide a row whose cells hold several figures, one under the other, with no rule between them."""
     height = max(map(len, row))
-    has_figures = any(len(cell) == height and all(map(NUMBER.fullmatch, cell[1:])) for cell in row)
+    has_figures = any(len(cell) == height and all(map(_NUMBER.fullmatch, cell[1:])) for cell in row)
     if height > 1 and has_figures and all(len(cell) in (0, 1, height) for cell in row):
         stacked = [cell for cell in row if len(cell) == height]
         if len(stacked) > 1:
@@ -143,10 +156,7 @@ def build_aligned_table(lines: list[PdfLine], cuts: list[float]) -> PdfTable:
     baselines = group_into_rows(lines)
     steps = [lower[0].baseline - upper[0].baseline for upper, lower in pairwise(baselines)]
     for step, pieces in zip([0, *steps], baselines, strict=True):
-        columns: list[list[PdfLine]] = [[] for _ in range(len(cuts) + 1)]
-        for line in pieces:
-            columns[bisect_left(cuts, line.left)].append(line)
-        row = [[line.text for line in join_rows(column)] for column in columns]
+        row = [[line.text for line in column] for column in split_into_columns(pieces, cuts)]
         if rows and _wraps(rows[-1], row, is_close=step < min(0.85 * max(steps), 1.3 * pieces[0].size)):
             rows[-1] = [above + below for above, below in zip(rows[-1], row, strict=True)]
         else:
@@ -166,7 +176,7 @@ def _has_two_header_rows(rows: list[list[Cell]]) -> bool:
 def _wraps(above: list[Cell], row: list[Cell], is_close: bool) -> bool:
     """Return whether a line of a table holds the rest of the cells above it."""
     pairs = [(upper, lower[0]) for upper, lower in zip(above, row, strict=True) if lower]
-    if any(NUMBER.fullmatch(lower) for _, lower in pairs) or not all(upper for upper, _ in pairs):
+    if any(_NUMBER.fullmatch(lower) for _, lower in pairs) or not all(upper for upper, _ in pairs):
         return False
     goes_on = all(runs_on(upper[-1], lower) or lower.startswith("(") for upper, lower in pairs)
     is_partial = len(pairs) < sum(map(bool, above))
@@ -180,6 +190,6 @@ def _in_reading_order(rows: list[list[Cell]]) -> list[list[Cell]]:
 
 def is_header(row: list[str]) -> bool:
     """Return whether a first row names the columns. Figures other than years, and labels with a colon, are data."""
-    has_figure = any(NUMBER.fullmatch(cell) and not re.fullmatch(r"(?:19|20)\d\d", cell) for cell in row)
+    has_figure = any(_NUMBER.fullmatch(cell) and not re.fullmatch(r"(?:19|20)\d\d", cell) for cell in row)
     is_field = len(row) == 2 and (row[0].endswith(":") or bool(re.search(r"\d", row[1])))
     return not has_figure and not is_field
