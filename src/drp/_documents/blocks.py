@@ -1,16 +1,16 @@
-"""What every format is read into: blocks of clean text, each divided into sentences."""
+"""Divides blocks of clean text into sentences and makes a Document of them: the last step of every reader."""
 
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Literal
 
 from drp._decoding import COLOUR_CODE, well_formed
-from drp._documents.limits import CHARACTERS, LONGEST_NAME, MOST_NAMES, PARTS, SENTENCES
-from drp._documents.maths import plain_maths
+from drp._documents.limits import LONGEST_NAME, MOST_NAMES, SENTENCES
+from drp._documents.maths import maths_text
 from drp._records import Block, Document, Form, Metadata, Sentence, TextRun
 from drp._text.sentences import each_span
 from drp._text.words import composed, flat, shortened
@@ -24,10 +24,10 @@ REFERENCES = re.compile(
 )
 LOOKS_CITED = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)|https?:|\bdoi\b", re.IGNORECASE)
 _INVISIBLE = r"\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\xad\u200b\ufeff\ufffe"
-_LITERAL = "\ufffc"  # holds the place of code or maths while the text around it is tidied
+_PLACEHOLDER = "\ufffc"  # holds the place of code or maths while the text around it is tidied
 _MAYBE_UNTIDY = ("  ", "(", " ,", " .", " ;")
-_LITTER = re.compile(rf"{COLOUR_CODE}|[\x00-\x08\x0e-\x1f{_INVISIBLE}]| ?\([ ,;]*\)| (?=[,.;](?: |$))")
-
+_STRAY_CHARACTERS = re.compile(rf"{COLOUR_CODE}|[\x00-\x08\x0e-\x1f{_INVISIBLE}]| ?\([ ,;]*\)| (?=[,.;](?: |$))")
+_LONGEST_LABEL = 40  # characters of a line that could be the label of a reference list
 
 _CONTROLS = re.compile(rf"{COLOUR_CODE}|[\x00-\x08\x0b-\x1f{_INVISIBLE}]")
 
@@ -38,7 +38,7 @@ class MappedText:
 
     _parts: list[str] = field(default_factory=list)
     _length: int = 0
-    _at: list[int] = field(default_factory=list)
+    _piece_starts: list[int] = field(default_factory=list)
     _pieces: list[tuple[int, int, bool]] = field(default_factory=list)  # start, end, copied letter for letter
     _literals: list[tuple[int, int, TextRun]] = field(default_factory=list)  # code and maths, by their place in `text`
     links: list[str] = field(default_factory=list)
@@ -49,11 +49,12 @@ class MappedText:
 
     @cached_property
     def text(self) -> str:
-        """To be read only once everything has been added."""
+        """Return the clean text. It is cached, so read it only once everything has been added."""
         return "".join(self._parts)
 
     def add(self, text: str, start: int, end: int) -> None:
-        self._at.append(self._length)
+        """Append clean text that stands for the stored text from `start` to `end`."""
+        self._piece_starts.append(self._length)
         self._pieces.append((start, end, len(text) == end - start))
         self._parts.append(text)
         self._length += len(text)
@@ -61,10 +62,11 @@ class MappedText:
     def add_literal(self, written: str, style: Literal["code", "maths"], start: int, end: int) -> None:
         """Add code or a formula, which is never divided or tidied."""
         written = flat(_CONTROLS.sub("", written))
-        text = (plain_maths(written) or f"${written}$") if style == "maths" else written
+        text = ""
         if written:
+            text = maths_text(written) if style == "maths" else written
             self._literals.append((self._length, self._length + len(text), TextRun(text=written, style=style)))
-        self.add(text if written else "", start, end)
+        self.add(text, start, end)
 
     def sentence_spans(self) -> Iterator[tuple[int, int]]:
         masked, position = [], 0
@@ -78,10 +80,10 @@ class MappedText:
         literals = self._literals[bisect_left(self._literals, (start,)) : bisect_left(self._literals, (end,))]
         pieces = []
         for opening, closing, _ in literals:
-            pieces.append(self.text[start:opening].replace(_LITERAL, ""))
+            pieces.append(self.text[start:opening].replace(_PLACEHOLDER, ""))
             start = closing
-        pieces.append(self.text[start:end].replace(_LITERAL, ""))
-        first, *rest = tidy(_LITERAL.join(pieces)).split(_LITERAL)
+        pieces.append(self.text[start:end].replace(_PLACEHOLDER, ""))
+        first, *rest = tidy(_PLACEHOLDER.join(pieces)).split(_PLACEHOLDER)
         runs = [TextRun(text=first)]
         for (_, _, literal), following in zip(literals, rest, strict=True):
             runs += [literal, TextRun(text=following)]
@@ -91,21 +93,22 @@ class MappedText:
         return bool(self._literals)
 
     def origin(self, start: int, end: int) -> tuple[int, int]:
-        """The stored span behind text[start:end], with the markup that touches it."""
-        first = min(bisect_left(self._at, start), bisect_right(self._at, start) - 1)
+        """Return the span of the stored text behind text[start:end], with the markup that touches it."""
+        first = min(bisect_left(self._piece_starts, start), bisect_right(self._piece_starts, start) - 1)
         opening, _, copied = self._pieces[first]
-        last = bisect_right(self._at, end) - 1
-        if self._at[last] == end and (last + 1 < len(self._at) or end < len(self.text)):
+        last = bisect_right(self._piece_starts, end) - 1
+        if self._piece_starts[last] == end and (last + 1 < len(self._piece_starts) or end < len(self.text)):
             last -= 1
-        begun, closing, copied_last = self._pieces[last]
-        return (
-            opening + (start - self._at[first] if copied else 0),
-            begun + end - self._at[last] if copied_last else closing,
-        )
+        last_opening, closing, copied_last = self._pieces[last]
+        if copied:
+            opening += start - self._piece_starts[first]
+        if copied_last:
+            closing = last_opening + end - self._piece_starts[last]
+        return opening, closing
 
 
 @dataclass
-class Parsed:
+class ParsedBlock:
     """A block with its text, before that is divided into sentences."""
 
     block: Block
@@ -113,68 +116,7 @@ class Parsed:
     page: int | None = None
 
 
-class PlainText:
-    """Lays out the text of a format that has none of its own, a block to a paragraph."""
-
-    def __init__(self) -> None:
-        self._parts: list[str] = []
-        self._length = 0
-        self._parsed: list[Parsed] = []
-
-    def add(self, block: Block, text: str, page: int | None = None, reading: str = "") -> None:
-        """`reading` is how the block reads, where that differs from how it is written."""
-        text = well_formed(text).replace("\0", "")
-        if not text.strip():
-            return
-        if block.kind == "code":
-            self._parsed += code_blocks(block, list(_lines(text, self._length)), page)
-        else:
-            prose = MappedText()
-            prose.add(well_formed(reading) or text, self._length, self._length + len(text))
-            self._parsed.append(Parsed(block, prose, page))
-        self._parts.append(text)
-        self._length += len(text) + 2
-        PARTS.check(len(self._parsed))
-        CHARACTERS.check(self._length)
-
-    def add_runs(self, block: Block, runs: Sequence[TextRun], page: int | None = None) -> None:
-        """Add a block that may hold formulas, which are stored as TeX between dollar signs."""
-        count, start = len(self._parsed), self._length
-        pieces = [f"${run.text}$" if run.style == "maths" else run.text for run in runs]
-        self.add(block, "".join(pieces), page)
-        if len(self._parsed) == count:
-            return
-        prose = self._parsed[-1].prose = MappedText()
-        for run, piece in zip(runs, pieces, strict=True):
-            if run.style == "maths":
-                prose.add_literal(run.text, "maths", start, start + len(piece))
-            else:
-                prose.add(piece, start, start + len(piece))
-            start += len(piece)
-
-    def end_section(self) -> None:
-        """What follows stands under none of the headings so far."""
-        self._parsed.append(Parsed(Block(kind="heading")))
-
-    def add_table(self, rows: list[list[str]], page: int | None = None) -> None:
-        """The first row names the columns, unless it is the only one."""
-        header = rows[0] if len(rows) > 1 else []
-        for row in rows:
-            cells = [[TextRun(text=tidy(well_formed(cell)))] for cell in row]
-            block = Block(kind="header" if row is header else "row", cells=cells)
-            self.add(block, " ".join(row), page, read_row(header, row))
-
-    def document(self, metadata: Metadata) -> Document:
-        return document_of("\n\n".join(self._parts), self._parsed, metadata)
-
-
-def _lines(text: str, start: int) -> Iterator[tuple[str, int, int]]:
-    for line in text.split("\n"):
-        yield line, start, start + len(line)
-        start += len(line) + 1
-
-
-def code_blocks(block: Block, lines: Sequence[tuple[str, int, int]], page: int | None = None) -> Iterator[Parsed]:
+def code_blocks(block: Block, lines: Sequence[tuple[str, int, int]], page: int | None = None) -> Iterator[ParsedBlock]:
     """Yield code as one block or several. Each line is given with its start and end in the stored text."""
     first = size = 0
     for number, (line, _, _) in enumerate(lines, 1):
@@ -184,64 +126,68 @@ def code_blocks(block: Block, lines: Sequence[tuple[str, int, int]], page: int |
         if filled := [n for n in range(first, number) if lines[n][0].strip()]:
             prose, kept = MappedText(), lines[filled[0] : filled[-1] + 1]
             prose.add("\n".join(text.rstrip() for text, _, _ in kept), kept[0][1], kept[-1][2])
-            yield Parsed(block, prose, page)
+            yield ParsedBlock(block, prose, page)
             block = block.replace(marker="")
         first, size = number, 0
 
 
 def read_row(header: Sequence[str], cells: Sequence[str]) -> str:
-    """A table row as a line of prose, each cell under its column's name."""
-    named = zip([*header[: len(cells)], *[""] * len(cells)], cells, strict=False)
-    reading = "; ".join(f"{shortened(name, LONGEST_NAME)}: {cell}" if name else cell for name, cell in named if cell)
-    return reading if header and header[0] else reading.replace("; ", " — ", 1)
+    """Return a table row as a line of prose, each cell after its column's name."""
+    named = zip_longest(header, cells, fillvalue="")
+    text = "; ".join(f"{shortened(name, LONGEST_NAME)}: {cell}" if name else cell for name, cell in named if cell)
+    return text if header and header[0] else text.replace("; ", " — ", 1)
 
 
-def document_of(text: str, parts: Sequence[Parsed], metadata: Metadata) -> Document:
+def build_document(text: str, parts: Sequence[ParsedBlock], metadata: Metadata) -> Document:
+    """Return the Document of the stored text and its blocks. A reference list gives no sentences."""
     blocks: list[Block] = []
     sentences: list[Sentence] = []
-    heading, references = "", set(_references(parts))
+    heading, references = "", set(_reference_list_blocks(parts))
     for number, part in enumerate(parts):
         block = Block(kind="break") if number in references else part.block
         if block.kind == "heading":
-            heading = _name(part.prose.text)
+            heading = _tidy_name(part.prose.text)
             block = block.replace(runs=[TextRun(text=heading)])
         elif block.kind not in ("break", "header"):
             sentences += _sentences(part, number, heading)
             SENTENCES.check(len(sentences))
         blocks.append(block.replace(links=list(dict.fromkeys(part.prose.links))) if part.prose.links else block)
-    return Document(text=text, sentences=sentences, blocks=blocks, metadata=tidied(metadata))
+    return Document(text=text, sentences=sentences, blocks=blocks, metadata=tidy_metadata(metadata))
 
 
 def tidy(text: str) -> str:
+    """Return the text on one line, without control characters, empty brackets or spaces before punctuation."""
     # Most text has nothing to tidy, and these tests cost a fraction of the pattern.
     if text.isprintable() and not any(map(text.__contains__, _MAYBE_UNTIDY)):
         return composed(text.strip())
-    return flat(_LITTER.sub("", flat(text)))
+    return flat(_STRAY_CHARACTERS.sub("", flat(text)))
 
 
-def tidied(about: Metadata) -> Metadata:
-    """Fit to be stored, and of a size that every passage can carry along."""
+def tidy_metadata(metadata: Metadata) -> Metadata:
+    """Return the metadata fit to be stored, and of a size that every passage can carry along."""
     changes: dict[str, object] = {}
-    for key, value in about:
+    for key, value in metadata:
         if value and isinstance(value, list):
-            changes[key] = list(filter(None, map(_name, value[:MOST_NAMES])))
+            changes[key] = list(filter(None, map(_tidy_name, value[:MOST_NAMES])))
         elif value and isinstance(value, str):
-            changes[key] = well_formed(value).replace("\0", "") if key.endswith("url") else _name(value)
-    return about.replace(**changes)
+            changes[key] = well_formed(value).replace("\0", "") if key.endswith("url") else _tidy_name(value)
+    return metadata.replace(**changes)
 
 
-def _name(text: str) -> str:
+def _tidy_name(text: str) -> str:
     return shortened(tidy(well_formed(text)), LONGEST_NAME)
 
 
-def _references(parts: Sequence[Parsed]) -> Iterator[int]:
-    """The numbers of a reference list's blocks. A note on references in C++ has the same heading, so they have to
-    look the part too. Under a mere label, which is all that plain text has, the list ends at the first that does not.
+def _reference_list_blocks(parts: Sequence[ParsedBlock]) -> Iterator[int]:
+    """Yield the numbers of the blocks that belong to a reference list.
+
+    A note on references in C++ has the same heading, so the blocks have to look like citations too. Under a mere
+    label, which is all that plain text has, the list ends at the first block that does not.
     """
     is_headed = is_labelled = False
     for number, part in enumerate(parts):
         label, _, rest = part.prose.text.strip().partition("\n")
-        is_label = len(label) < 40 and bool(REFERENCES.fullmatch(flat(label)))
+        is_label = len(label) < _LONGEST_LABEL and bool(REFERENCES.fullmatch(flat(label)))
         is_paragraph = part.block.kind == "paragraph" and not part.block.depth
         if part.block.kind == "heading":
             is_headed, is_labelled = is_label, False
@@ -255,10 +201,11 @@ def _references(parts: Sequence[Parsed]) -> Iterator[int]:
             is_labelled = False
 
 
-def _sentences(part: Parsed, number: int, heading: str) -> Iterator[Sentence]:
+def _sentences(part: ParsedBlock, number: int, heading: str) -> Iterator[Sentence]:
     block, prose = part.block, part.prose
-    is_divided = block.kind == "paragraph"
-    spans = list(islice(prose.sentence_spans(), SENTENCES.most + 1)) if is_divided else [(0, len(prose.text))]
+    spans = [(0, len(prose.text))]
+    if block.kind == "paragraph":
+        spans = list(islice(prose.sentence_spans(), SENTENCES.most + 1))
     SENTENCES.check(len(spans))
     for start, end in spans:
         written = prose.text[start:end]

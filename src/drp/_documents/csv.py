@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from drp._documents.blocks import PlainText
+from drp._documents.builders import DocumentBuilder
 from drp._documents.limits import CELLS, CHARACTERS
 from drp._documents.sheets import Sheet, add_sheet
 from drp._documents.tables import Cell
@@ -25,20 +25,21 @@ def read_csv(text: str) -> Document:
         separator, text = declared[1], text[declared.end() :]
     else:
         sample = text.lstrip()[:_SAMPLE]
-        separator = max(_SEPARATORS, key=lambda each: _agreement(sample, each))
+        separator = max(_SEPARATORS, key=lambda candidate: _separator_score(sample, candidate))
     sheet: Sheet = {}
     count = 0
     for number, cells in enumerate(_rows(text, separator)):
-        if row := {column: Cell(on_one_line(cell)) for column, cell in enumerate(cells) if cell.strip()}:
+        row = {column: Cell(on_one_line(cell)) for column, cell in enumerate(cells) if cell.strip()}
+        if row:
             sheet[number] = row
             count += len(row)
             CELLS.check(count)
-    layout = PlainText()
-    add_sheet(layout, sheet)
-    return layout.document(Metadata())
+    builder = DocumentBuilder()
+    add_sheet(builder, sheet)
+    return builder.document(Metadata())
 
 
-def _agreement(sample: str, separator: str) -> float:
+def _separator_score(sample: str, separator: str) -> float:
     """Return the share of rows that the separator divides into equally many cells. csv.Sniffer fails on a title."""
     rows = csv.reader(io.StringIO(sample), delimiter=separator, skipinitialspace=True)
     widths = Counter(len(row) for row in rows if row)
@@ -55,9 +56,8 @@ def _rows(text: str, separator: str) -> Iterator[list[str]]:
             line, next_line = next_line, reader.line_num + 1
             yield row
     except csv.Error as error:
-        reason = (
-            f"a cell in line {next_line} has more than {csv.field_size_limit():,} characters; check its quotation marks"
-        )
+        most = csv.field_size_limit()
+        reason = f"a cell in line {next_line} has more than {most:,} characters; check its quotation marks"
         raise UnreadableError(reason) from error
     if row:
         raise UnreadableError(f"a quotation mark in line {line} is never closed; close or remove it")

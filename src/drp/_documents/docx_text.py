@@ -6,8 +6,8 @@ from typing import Any
 from lxml import etree
 
 from drp._documents.docx_styles import OFF, Properties, Styles, W, is_on, value_of
-from drp._documents.equations import tex_of
-from drp._documents.office_text import OfficeRun, as_drawn, local_name
+from drp._documents.office.equations import to_tex
+from drp._documents.office_text import OfficeRun, local_name, map_symbol_font
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _ASIDES = ("footnoteReference", "endnoteReference", "drawing", "pict", "object")
@@ -26,7 +26,7 @@ def standing(parent: Any, *names: str) -> Iterator[Any]:
 
 
 def drop_prompts(root: Any) -> None:
-    """An empty content control shows a prompt such as "Click here to enter text"."""
+    """Remove the prompts that empty content controls show, such as "Click here to enter text"."""
     for mark in list(root.iter(W + "showingPlcHdr")):
         if mark.get(W + "val") not in OFF:
             etree.strip_elements(mark.getparent().getparent(), W + "r")
@@ -36,14 +36,14 @@ class RunReader:
     """Reads paragraphs in order, since a field may span several."""
 
     def __init__(self, styles: Styles) -> None:
-        self.asides: list[Any] = []  # references to notes, and drawings, that the caller has yet to read
+        self.asides: list[Any] = []  # references to footnotes, and drawings, that the caller has yet to read
         self._styles = styles
         self._fields: list[bool] = []  # for each open field, whether its code is still being read
 
     def runs(self, parent: Any, paragraph: Properties) -> Iterator[OfficeRun]:
         for element in standing(parent, "r", "oMath"):
             if local_name(element) == "oMath":
-                yield OfficeRun(tex_of(element), "maths")
+                yield OfficeRun(to_tex(element), "maths")
             else:
                 yield from self._run(element, paragraph)
 
@@ -72,16 +72,18 @@ class RunReader:
         else:
             del self._fields[-1:]
         if (box := mark.find(f"{W}ffData/{W}checkBox")) is not None:
-            return "☐" if (value_of(box, "checked") or value_of(box, "default")) in ("", *OFF) else "☒"
+            state = value_of(box, "checked") or value_of(box, "default")
+            return "☐" if state in ("", *OFF) else "☒"
         if (choices := mark.find(f"{W}ffData/{W}ddList")) is not None:
             entries = [entry.get(W + "val", "") for entry in choices.iterchildren(W + "listEntry")]
-            return "".join(entries[int(value_of(choices, "result") or 0) :][:1])
+            chosen = int(value_of(choices, "result") or 0)
+            return next(iter(entries[chosen:]), "")
         return ""
 
 
 def _text(element: Any, name: str, properties: Properties) -> str:
     if name == "t":
-        return as_drawn(element.text or "", properties.get("font"))
+        return map_symbol_font(element.text or "", properties.get("font"))
     if name == "sym":
-        return as_drawn(chr(int(element.get(W + "char", "FFFD"), 16)), element.get(W + "font"))
+        return map_symbol_font(chr(int(element.get(W + "char", "FFFD"), 16)), element.get(W + "font"))
     return _CHARACTERS.get(name, "")

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import yaml
 
 from drp._decoding import well_formed
-from drp._documents.blocks import MappedText, Parsed, tidied
+from drp._documents.blocks import MappedText, ParsedBlock, tidy_metadata
 from drp._documents.inline import strip_inline
 from drp._documents.limits import MOST_NAMES
-from drp._documents.properties import is_bookkeeping
+from drp._documents.markdown.properties import is_bookkeeping
 from drp._records import Block, Metadata
 from drp._text.calendar import day_in
 from drp._text.sentences import ends_sentence
@@ -22,7 +22,7 @@ from drp._text.words import flat, word_count
 _FRONTMATTER = re.compile(r"\A\s*+---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 _KEY = re.compile(r"^(?=[\w\"'][^:\n]{0,60}:(?:\s|$))", re.MULTILINE)
 _UNCLOSED = re.compile(r"\A---[^\n]*\n((?:[\w -]{1,40}:(?: [^\n]*)?\n|[ \t]*- [^\n]*\n)+)(?:---[ \t]*\n)?")
-_LONGEST = 50_000  # characters
+_MOST_CHARACTERS = 50_000  # characters
 _MOST_BRACKETS = 1000  # under one key; PyYAML takes the square of their depth in time
 
 
@@ -33,61 +33,65 @@ class FrontmatterEntry(NamedTuple):
     value: Any
     start: int
     end: int
-    is_whole: bool  # false where the YAML is broken and the value is a guess
+    is_valid: bool  # false where the YAML is broken and the value is a guess
 
 
-class _Property(MappedText):
-    """It is one sentence, since YAML's quoting and folding leave no offsets within a value."""
+class _PropertyText(MappedText):
+    """A property's text. It is one sentence, since YAML's quoting and folding leave no offsets within a value."""
 
     def sentence_spans(self) -> Iterator[tuple[int, int]]:
         yield 0, len(self.text)
 
 
 def split_frontmatter(text: str) -> tuple[Metadata, int]:
-    """A note's metadata, and the offset at which its body starts."""
+    """Return a note's metadata, and the offset at which its body starts."""
     entries, body_start = read_frontmatter(text)
     return metadata_of(fields_of(entries)), body_start
 
 
 def read_frontmatter(text: str) -> tuple[list[FrontmatterEntry], int]:
-    """A note's properties, and the offset at which its body starts."""
+    """Return a note's properties, and the offset at which its body starts."""
     match = _FRONTMATTER.match(text)
     if not (match and _looks_like_yaml(match[1])):
         match = _UNCLOSED.match(text)
     if not match:
         return [], 0
-    return list(_entries(match[1][:_LONGEST], match.start(1))), match.end()
+    return list(_entries(match[1][:_MOST_CHARACTERS], match.start(1))), match.end()
 
 
 def fields_of(entries: list[FrontmatterEntry]) -> dict[str, Any]:
     return {entry.key.lower(): entry.value for entry in entries}
 
 
-def stated_facts(entries: list[FrontmatterEntry]) -> list[Parsed]:
+def fact_blocks(entries: list[FrontmatterEntry]) -> list[ParsedBlock]:
     """Return the properties that say something as a list of "key: value"."""
     parts, keys = [], set()
     for entry in entries:
-        written = _reading(entry.value) if entry.is_whole else ""
-        if written and not is_bookkeeping(entry.key, written) and (value := strip_inline(written)).text.strip():
-            prose = _Property(links=value.links)
+        written = _value_text(entry.value) if entry.is_valid else ""
+        if not written or is_bookkeeping(entry.key, written):
+            continue
+        value = strip_inline(written)
+        if value.text.strip():
+            prose = _PropertyText(links=value.links)
             prose.add(f"{entry.key}: {value.text}", entry.start, entry.end)
-            parts.append(Parsed(Block(depth=1, marker="-"), prose))
+            parts.append(ParsedBlock(Block(depth=1, marker="-"), prose))
             keys.add(entry.key.lower())
     # Beside other properties these two describe the thing. Alone, they only file the note.
-    return [*parts, Parsed(Block(kind="break"))] if keys - {"type", "date"} else []
+    return [*parts, ParsedBlock(Block(kind="break"))] if keys - {"type", "date"} else []
 
 
-def _reading(value: Any) -> str:
+def _value_text(value: Any) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{key}: {text}" for key, item in value.items() if (text := _reading(item)))
+        texts = {key: _value_text(item) for key, item in value.items()}
+        return ", ".join(f"{key}: {text}" for key, text in texts.items() if text)
     if isinstance(value, list):
         separator = "; " if any(isinstance(item, dict) or "," in item for item in value) else ", "
-        return separator.join(filter(None, map(_reading, value)))
+        return separator.join(filter(None, map(_value_text, value)))
     return flat(well_formed(value)) if _is_filled(value) else ""
 
 
 def _looks_like_yaml(block: str) -> bool:
-    """Two horizontal rules with prose between them are not frontmatter."""
+    """Return whether the text between two horizontal rules is frontmatter, rather than prose."""
     lines = [line for line in block.splitlines() if line.strip()]
     loose = (line for line in lines if not (_KEY.match(line) or line[0] in " \t-#"))
     prose = any(word_count(line) > 5 or ends_sentence(line) for line in loose)
@@ -97,19 +101,20 @@ def _looks_like_yaml(block: str) -> bool:
 def _entries(block: str, start: int) -> Iterator[FrontmatterEntry]:
     """Read a key at a time, so that one bad line does not hide `tags: [archived]` on another."""
     for written in _KEY.split(block):
-        is_whole = True
+        is_valid = True
         try:
-            value = _loaded(written.expandtabs(2))
+            value = _load_yaml(written.expandtabs(2))
         except (yaml.YAMLError, RecursionError, ValueError, OverflowError):  # the last two for "\UFFFFFFFF"
             key, _, rest = written.partition("\n")[0].partition(":")
-            value = {key: _as_text(rest)}
-            is_whole = "\n" not in written.strip() and bool(re.match(r"\s*(?:\w|\[\[\w)", rest))
-        for key, item in value.items() if isinstance(value, dict) else ():
-            yield FrontmatterEntry(well_formed(key).strip(), item, start, start + len(written.rstrip()), is_whole)
+            value = {key: _strip_yaml_syntax(rest)}
+            is_valid = "\n" not in written.strip() and bool(re.match(r"\s*(?:\w|\[\[\w)", rest))
+        if isinstance(value, dict):
+            for key, item in value.items():
+                yield FrontmatterEntry(well_formed(key).strip(), item, start, start + len(written.rstrip()), is_valid)
         start += len(written)
 
 
-def _as_text(written: str) -> str:
+def _strip_yaml_syntax(written: str) -> str:
     return written.strip(" \t\"'") if "[[" in written else written.strip(" \t[]\"'")
 
 
@@ -122,14 +127,14 @@ class _Loader(yaml.BaseLoader):
         return super().compose_node(parent, index)
 
 
-def _loaded(entry: str) -> Any:
+def _load_yaml(entry: str) -> Any:
     if entry.count("[") + entry.count("{") > _MOST_BRACKETS:
         raise ValueError("too many brackets")
     return yaml.load(entry, _Loader)
 
 
 def metadata_of(fields: dict[str, Any]) -> Metadata:
-    """The keys are in lower case."""
+    """Return the metadata that a note's properties give. Their keys must be in lower case."""
 
     def values(*keys: str) -> list[str]:
         return [value for key in keys for value in _strings(fields.get(key))]
@@ -138,23 +143,26 @@ def metadata_of(fields: dict[str, Any]) -> Metadata:
         return next(iter(values(*keys)), "")
 
     def names(*keys: str) -> list[str]:
-        """Commas divide a text, but not an item of a list."""
-        found = (fields.get(key) for key in keys)
-        return [name for value in found for name in _strings(value.split(",") if isinstance(value, str) else value)]
+        found = []
+        for value in map(fields.get, keys):  # commas divide a text, but not an item of a list
+            found += _strings(value.split(",") if isinstance(value, str) else value)
+        return found
 
-    about = Metadata(
+    tags = re.findall(r"[^,\s]+", " ".join(values("tags", "tag")))
+    dates = map(parse_date, values("published", "date", "date created", "created"))
+    metadata = Metadata(
         title=first("title"),
         type=first("type").lower(),
-        tags=[tag.lstrip("#").lower() for v in values("tags", "tag") for tag in re.findall(r"[^,\s]+", v)],
+        tags=[tag.lstrip("#").lower() for tag in tags],
         aliases=names("aliases", "alias"),
         nexus=values("nexus"),
         author=", ".join(values("author", "authors")),
-        date=next(filter(None, map(parse_date, values("published", "date", "date created", "created"))), None),
+        date=next(filter(None, dates), None),
         url=next((v for v in values("source", "url", "link") if re.fullmatch(r"https?://\S+", v)), ""),
         citekey=first("citekey", "citationkey", "citation-key"),
         drp_run=first("drp_run"),
     )
-    return tidied(about)
+    return tidy_metadata(metadata)
 
 
 def _strings(value: Any) -> list[str]:
@@ -167,12 +175,12 @@ def _strings(value: Any) -> list[str]:
 
 
 def _is_filled(text: str) -> bool:
-    """A template leaves placeholders."""
+    """Return whether a value is neither empty nor a template's placeholder."""
     return text.strip() not in ("", "null", "~") and "{{" not in text and "<%" not in text
 
 
 def parse_date(text: str) -> datetime.date | None:
-    """A date in any spelling that has one reading. 01/02/2024 is two dates, so it is none."""
+    """Return the date in any spelling that has only one reading. 01/02/2024 has two, so it gives None."""
     if match := re.match(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?(?![\d/])", text):
         with contextlib.suppress(ValueError):
             return datetime.date(*(int(part or 1) for part in match.groups()))

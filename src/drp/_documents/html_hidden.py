@@ -1,4 +1,4 @@
-"""Removes what a page strikes out, and what it does not show, which is where instructions for machines get planted."""
+"""Removes what a page strikes out, and what it does not show, which is where prompt injections are put."""
 
 import re
 from typing import Any
@@ -9,9 +9,10 @@ _HIDING = re.compile(
     r"|transform:scale\(0\)|clip:rect\([01px,]+\)|clip-path:inset\((?:50|100)%\)"
     r"|text-decoration(?:-line)?:[^;]*line-through[^;]*)(?=;|$)"
 )
-_NO_ROOM = re.compile(r"(?:^|;)(?:max-)?(?:height|width):[01](?:px)?(?=;|$)")
+_ZERO_SIZE = re.compile(r"(?:^|;)(?:max-)?(?:height|width):[01](?:px)?(?=;|$)")
 _COLOUR = re.compile(r"(?:^|;)color:([^;]+)")
 _BACKGROUND = re.compile(r"(?:^|;)background(?:-color)?:([^;]+)")
+_DARK_BODY = re.compile(r"\bbody\s*\{[^{}]{0,500}background(?:-color)?:\s*(?!\s|#f|white)", re.IGNORECASE)
 _SAME_COLOUR = {"white": "#fff", "#ffffff": "#fff", "rgb(255,255,255)": "#fff", "black": "#000", "#000000": "#000"}
 _NEVER_READ = {"template", "noscript", "s", "del", "strike"}
 _HIDING_CLASSES = {"sr-only", "visually-hidden", "screen-reader-text"}
@@ -21,7 +22,8 @@ INVISIBLE = re.compile("[\u200b\u2060-\u2064\u202a-\u202e\u2066-\u2069\ufeff\U00
 
 
 def drop_hidden(tree: Any) -> None:
-    selectors, is_dark = _hiding_selectors(tree), _may_be_dark(tree)
+    css = "\n".join(tree.xpath("//style[not(@media='print')][not(ancestor::noscript)]/text()"))
+    selectors, is_dark = _hiding_selectors(css), bool(_DARK_BODY.search(css))
     for element in tree.xpath("//body//*"):
         if _is_hidden(element, selectors, is_dark):
             element.drop_tree()
@@ -37,7 +39,7 @@ def _is_hidden(element: Any, selectors: set[str], is_dark: bool) -> bool:
     if element.get("aria-hidden") == "true" and len(element.findall(".//p")) < 3:
         return True
     style = _style(element)
-    return bool(style) and (_hides(style) or _blends_in(element, style, is_dark))
+    return bool(style) and (_hides(style) or _matches_background(element, style, is_dark))
 
 
 def _style(element: Any) -> str:
@@ -49,31 +51,24 @@ def _compact(css: str) -> str:
 
 
 def _hides(style: str) -> bool:
-    return bool(_HIDING.search(style) or ("overflow:hidden" in style and _NO_ROOM.search(style)))
+    return bool(_HIDING.search(style) or ("overflow:hidden" in style and _ZERO_SIZE.search(style)))
 
 
-def _blends_in(element: Any, style: str, is_dark: bool) -> bool:
+def _matches_background(element: Any, style: str, is_dark: bool) -> bool:
     if not (colour := _COLOUR.search(style)):
         return False
-    cited_text = (_BACKGROUND.search(_style(each)) for each in (element, *element.iterancestors()))
-    ground = next((match[1] for match in cited_text if match), "" if is_dark else "white")
+    backgrounds = (_BACKGROUND.search(_style(outer)) for outer in (element, *element.iterancestors()))
+    ground = next((match[1] for match in backgrounds if match), "" if is_dark else "white")
     return _SAME_COLOUR.get(colour[1], colour[1]) == _SAME_COLOUR.get(ground, ground)
 
 
-def _may_be_dark(tree: Any) -> bool:
-    return bool(re.search(r"\bbody\s*\{[^{}]{0,500}background(?:-color)?:\s*(?!\s|#f|white)", _sheets(tree), re.I))
-
-
-def _sheets(tree: Any) -> str:
-    return "\n".join(tree.xpath("//style[not(@media='print')][not(ancestor::noscript)]/text()"))
-
-
-def _hiding_selectors(tree: Any) -> set[str]:
-    """From the page's own style sheets. Rules under @media depend on the screen, so they do not count."""
+def _hiding_selectors(css: str) -> set[str]:
+    """Return the selectors that hide an element. Rules under @media depend on the screen, so they do not count."""
     found, depth, before = {f".{name}" for name in _HIDING_CLASSES}, 0, ""
-    for text, brace in re.findall(r"([^{}]*+)([{}]|\Z)", _sheets(tree)):
+    for text, brace in re.findall(r"([^{}]*+)([{}]|\Z)", css):
         if brace == "}" and depth == 1 and _hides(_compact(text)):
             selectors = before.rpartition("*/")[2].split(",")
             found |= set(filter(_SIMPLE_SELECTOR.fullmatch, map(str.strip, selectors)))
-        depth, before = max(0, depth + (1 if brace == "{" else -1)), text
+        depth = depth + 1 if brace == "{" else max(depth - 1, 0)
+        before = text
     return found

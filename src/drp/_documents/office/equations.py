@@ -11,16 +11,10 @@ _COMMANDS = """\\:backslash ≤:leq ≥:geq ≠:neq ≈:approx ×:times ⋅:cdot
 α:alpha β:beta γ:gamma δ:delta ϵ:epsilon θ:theta λ:lambda μ:mu π:pi ρ:rho σ:sigma τ:tau ω:omega Δ:Delta Ω:Omega"""
 _ESCAPES = {ord(pair[0]): f"\\{pair[2:]} " for pair in _COMMANDS.split()}
 _ESCAPES |= {ord(mark): f"\\{mark}" for mark in "{}%$#_"}
-_OPERATORS = dict(
-    zip(
-        "∑∏∐∫∬∭∮∯∰⋃⋂⋀⋁",
-        "sum prod coprod int iint iiint oint oiint oiiint bigcup bigcap bigwedge bigvee".split(),
-        strict=True,
-    )
-)
-_ACCENTS = dict(
-    zip("\u0302\u0303\u0304\u0305\u0307\u0308\u20d7", "hat tilde bar bar dot ddot vec".split(), strict=True)
-)
+_OPERATOR_NAMES = "sum prod coprod int iint iiint oint oiint oiiint bigcup bigcap bigwedge bigvee".split()
+_OPERATORS = dict(zip("∑∏∐∫∬∭∮∯∰⋃⋂⋀⋁", _OPERATOR_NAMES, strict=True))
+_ACCENT_NAMES = "hat tilde bar bar dot ddot vec".split()
+_ACCENTS = dict(zip("\u0302\u0303\u0304\u0305\u0307\u0308\u20d7", _ACCENT_NAMES, strict=True))
 _BRACES = {"⏟": "underbrace", "⏞": "overbrace"}
 _FUNCTION = re.compile(r"(?:arc)?(?:sin|cos|tan)\b|(?:sinh|cosh|tanh|log|ln|exp|lim|min|max|det)(?![^\W_])")
 # In a template, a field stands for the child of that name.
@@ -37,27 +31,27 @@ _TEMPLATES = {
 _FIELDS = ("e", "sup", "sub", "lim", "fName", "num", "den", "deg")
 
 
-def tex_of(element: Any) -> str:
+def to_tex(element: Any) -> str:
     name = local_name(element)
     if name.endswith("Pr") or name in ("del", "moveFrom"):
         return ""
     if name == "t":
-        return _letters(element.text or "")
-    children = [(local_name(child), tex_of(child)) for child in element]
+        return _escape_text(element.text or "")
+    children = [(local_name(child), to_tex(child)) for child in element]
     items = [tex for child, tex in children if child in ("e", "mr")]
     if name == "d":
-        return _delimited(element, items)
+        return _delimiter_tex(element, items)
     if name == "mr":
         return " & ".join(items)
     if name in ("m", "eqArr") and len(items) > 1:
         return r"\begin{matrix}" + r" \\ ".join(items) + r"\end{matrix}"
     if template := _template(element, name):
-        return _filled(template, dict.fromkeys(_FIELDS, "") | dict(children))
+        return _fill_template(template, dict.fromkeys(_FIELDS, "") | dict(children))
     return "".join(tex for _, tex in children)
 
 
-def _letters(text: str) -> str:
-    """PowerPoint stores a variable as a mathematical italic letter, which no search would match."""
+def _escape_text(text: str) -> str:
+    """Return text as TeX. PowerPoint's mathematical italic letters, which no search would match, become plain."""
     letters = (unicodedata.normalize("NFKC", letter) if letter > "\uffff" else letter for letter in text)
     return "".join(letters).translate(_ESCAPES)
 
@@ -82,7 +76,7 @@ def _template(element: Any, name: str) -> str:
     return _TEMPLATES.get(name, "")
 
 
-def _filled(template: str, fields: dict[str, str]) -> str:
+def _fill_template(template: str, fields: dict[str, str]) -> str:
     inner = fields["e"]
     fields["base"] = inner if inner.isalnum() or inner.endswith(r"\right)") else f"{{{inner}}}"
     if _FUNCTION.match(fields["fName"]):
@@ -90,7 +84,7 @@ def _filled(template: str, fields: dict[str, str]) -> str:
     return template.format_map(fields).replace("_{}", "").replace("^{}", "").replace(r"\sqrt[]", r"\sqrt")
 
 
-def _delimited(element: Any, items: list[str]) -> str:
+def _delimiter_tex(element: Any, items: list[str]) -> str:
     opening = _setting(element, "begChr", "(").translate(_ESCAPES) or "."
     closing = _setting(element, "endChr", ")").translate(_ESCAPES) or "."
     return rf"\left{opening}{_setting(element, 'sepChr', '|').join(items)}\right{closing}"
