@@ -8,7 +8,7 @@ from support import drp_here
 import drp
 from drp._features.eval.figures import figures, row_for
 from drp._features.eval.golden import GoldenSet
-from drp._features.eval.reading import shows, unrepeated_share, visible_words
+from drp._features.eval.rendered_text import shows, unrepeated_share, visible_words
 from drp._records import Claim, Quote, Source
 
 ANSWERABLE = {

@@ -7,7 +7,7 @@ from dataclasses import replace
 from drp._documents.limits import LONGEST_NAME
 from drp._features.audit.blocks import Leaf, leaves_of
 from drp._features.audit.citations import Citation, Mark, Piece, count_words, numbers_in, pieces_of, words_of
-from drp._features.audit.reading import Assertion, ParsedReport, SkippedKind
+from drp._features.audit.parsed_report import Assertion, ParsedReport, SkippedKind
 from drp._features.audit.references import ReferenceFinder
 from drp._features.audit.sentences import CitingSentence, sentences_of
 from drp._text.sentences import ends_sentence

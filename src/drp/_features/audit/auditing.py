@@ -16,7 +16,7 @@ from drp._features.audit.excerpts import GAP, QuotedBlock, QuotedExcerpt, Source
 from drp._features.audit.library import Library
 from drp._features.audit.notices import notices_for, summary_of
 from drp._features.audit.own_report import is_own_report, read_own_report
-from drp._features.audit.reading import Assertion, ParsedReport, Skipped
+from drp._features.audit.parsed_report import Assertion, ParsedReport, Skipped
 from drp._models.runtime import side_by_side
 from drp._records import Check, Judgement, Progress, Record
 from drp._report.nesting import reading_of

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from drp._documents.frontmatter import split_frontmatter
 from drp._features.audit.citations import Citation, Mark, marks_in, pieces_of, plain_text
 from drp._features.audit.excerpts import LABEL, split_excerpts
-from drp._features.audit.reading import Assertion, ParsedReport
+from drp._features.audit.parsed_report import Assertion, ParsedReport
 from drp._records import cell_sentence
 from drp._report.outline import FOLD_TITLE
 from drp._report.translating import in_english

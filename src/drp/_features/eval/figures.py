@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean, median
 
 from drp._features.eval.golden import Gold, Golden, GoldenSet, PhraseQuestion
-from drp._features.eval.reading import letters, shows, unrepeated_share, visible_words
+from drp._features.eval.rendered_text import letters, shows, unrepeated_share, visible_words
 from drp._records import Record, Result, Source, Usage
 from drp._text.words import composed, flat
 

@@ -13,7 +13,7 @@ from pydantic import ConfigDict, ValidationError, field_validator
 
 from drp._decoding import read_file, without_remarks
 from drp._errors import UsageError
-from drp._features.eval.reading import visible_words
+from drp._features.eval.rendered_text import visible_words
 from drp._records import Record, digest
 from drp._text.words import composed, flat
 
