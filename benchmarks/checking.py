@@ -48,7 +48,7 @@ def fit(sets: dict[str, list[Case]]) -> None:
 
     def example(case: Case) -> tuple[tuple[float, ...], bool]:
         reading = checker.read(without_citations(case["claim"]), CitedText([("", read_text(case["source"]), "")]))
-        return (1.0, log_odds(reading.inference.entails)), case["label"] == "supported"
+        return (1.0, log_odds(reading.entailment.entails)), case["label"] == "supported"
 
     x, y = map(np.array, zip(*side_by_side(example, [case for some in sets.values() for case in some]), strict=True))
     constant, slope = fit_logistic(x, y, balanced=True)

@@ -11,7 +11,7 @@ from drp._records import Request
 from drp._settings import load_settings
 from drp._store import EventLog, Store
 from drp._verify.drafts import passage_id
-from drp._verify.drafts.labels import topic
+from drp._verify.drafts.labels import topic_label
 from drp._verify.gate import is_refused
 from drp._verify.vocabulary import Vocabulary
 
@@ -88,7 +88,7 @@ def test_a_label_with_no_cell_to_check_it_by_asserts_nothing(check):
     ],
 )
 def test_a_heading_only_names_a_topic(heading, is_topic):
-    assert bool(topic(heading, Vocabulary("\n".join([QUESTION, *NOTES.values()])))) == is_topic
+    assert bool(topic_label(heading, Vocabulary("\n".join([QUESTION, *NOTES.values()])))) == is_topic
 
 
 def test_a_lead_in_rests_on_its_list_alone(check):

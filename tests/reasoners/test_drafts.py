@@ -9,8 +9,8 @@ from scripted import drafted, id_of, plan, quotes
 from support import drp as command
 
 import drp
-from drp._verify.arithmetic import FormulaError, worked_out
-from drp._verify.drafts.marks import written_in
+from drp._verify.arithmetic import FormulaError, evaluate_formula
+from drp._verify.drafts.marks import split_line
 
 QUESTION = "Should I back up my laptop with Kopio or Vaultex, and what will three months cost?"
 NOTES = {
@@ -187,9 +187,9 @@ def test_a_research_reply_that_makes_no_sense_leaves_the_local_ranking(model, no
 )
 def test_a_formula_needs_cited_inputs_plain_arithmetic_and_the_stated_result(formula, said):
     given = "Three months at 30 euros."
-    assert worked_out("3 × 30 = 7", "It costs 90 euros.", given) == "3 × 30 = 90"
+    assert evaluate_formula("3 × 30 = 7", "It costs 90 euros.", given) == "3 × 30 = 90"
     with pytest.raises(FormulaError):
-        worked_out(formula, said, given)
+        evaluate_formula(formula, said, given)
 
 
 def test_no_word_of_a_line_is_lost_or_moved_wherever_its_marks_stand():
@@ -198,7 +198,7 @@ def test_no_word_of_a_line_is_lost_or_moved_wherever_its_marks_stand():
         words = [f"Word{n}" + chance.choice(["", "", ",", "."]) for n in range(chance.randint(1, 12))]
         marks = ["", "", " [p123abc]", "[p123abc.2, p456def]", " [infer: so]"]
         line = " ".join(word + chance.choice(marks) for word in words)
-        read = " ".join(each.text for each in written_in(line))
+        read = " ".join(each.text for each in split_line(line))
         assert re.findall(r"\w+", read) == re.findall(r"\w+", " ".join(words)), json.dumps(line)
 
 

@@ -12,7 +12,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 from drp._documents import read_markdown
 from drp._documents.passages import excerpt_of, text_of
-from drp._features.audit.excerpts import GAP, SourceText, split_excerpts
+from drp._features.audit.excerpts import GAP, ExcerptFinder, split_excerpts
 from drp._records import Claim, Draft, Report, Source
 from drp._report import to_markdown
 from drp._report.excerpt_markdown import JOINER, set_excerpt
@@ -132,7 +132,7 @@ def test_hostile_markdown_stays_inert_inside_its_quotation_and_keeps_its_words(n
 @given(notes, st.integers(0, 3), st.integers(0, 255))
 def test_an_excerpt_is_read_back_as_its_sources_sentences(note, first, keys):
     document, report = report_on(note, first, keys)
-    wording, position = SourceText(document.sentences), 0
+    wording, position = ExcerptFinder(document.sentences), 0
     for block in (block for excerpt in split_excerpts(to_markdown(report))[0] for block in excerpt.blocks):
         found = wording.find(block, position)
         assert found or block.text == GAP, block

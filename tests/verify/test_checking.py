@@ -1,7 +1,7 @@
 import pytest
 
 import drp
-from drp._verify.checking.facts import facts
+from drp._verify.checking.facts import split_facts
 
 SOURCE = """Harwick Water bought Tollgate Utilities on 5 March 2021 for $1,234,000. The deal was signed in Leeds.
 The new reservoir holds 48.7 million litres and supplies 12,000 homes. It was designed by the firm Marsh Engineering.
@@ -146,7 +146,7 @@ def test_nothing_to_check_is_unchecked(claim, source):
     ],
 )
 def test_facts(claim, expected):
-    assert facts(claim) == expected
+    assert split_facts(claim) == expected
 
 
 @pytest.mark.parametrize(

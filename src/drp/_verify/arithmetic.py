@@ -26,12 +26,12 @@ class FormulaError(Exception):
     """The message is a sentence for the writer."""
 
 
-def worked_out(formula: str, statement: str, given: str) -> str:
+def evaluate_formula(formula: str, statement: str, given: str) -> str:
     """Return it with its result. Raises FormulaError unless `given` has its inputs and `statement` its result."""
     formula = formula.partition("=")[0].strip()
     try:
         tree = ast.parse(formula[:_LONGEST].translate(_SIGNS), mode="eval").body
-        result = _value(tree)
+        result = _evaluate(tree)
     except (SyntaxError, ValueError, ArithmeticError, RecursionError) as error:
         raise FormulaError("Its formula may hold only numbers, brackets and + - * / ^.") from error
     if (
@@ -40,8 +40,8 @@ def worked_out(formula: str, statement: str, given: str) -> str:
         or not any(isinstance(n, ast.BinOp) for n in ast.walk(tree))
     ):
         raise FormulaError("Its formula has to be a short calculation with a finite result.")
-    known = [value for figure in quantities(given) for value in _readings(figure)]
-    inputs = [_value(node) for node in ast.walk(tree) if isinstance(node, ast.Constant)]
+    known = [value for figure in quantities(given) for value in _possible_values(figure)]
+    inputs = [_evaluate(node) for node in ast.walk(tree) if isinstance(node, ast.Constant)]
     unknown = [value for value in inputs if not any(math.isclose(value, other) for other in known)]
     if len(unknown) > _MOST_CONSTANTS or not _CONSTANTS.issuperset(unknown):
         raise FormulaError("Its formula has an input that neither the cited passages nor the question give.")
@@ -51,19 +51,19 @@ def worked_out(formula: str, statement: str, given: str) -> str:
     return f"{formula} = {spelt}"
 
 
-def _readings(figure: Quantity) -> list[float]:
+def _possible_values(figure: Quantity) -> list[float]:
     size = abs(figure.value)
     return [size, size / 100] if figure.kind == "percent" else [size]
 
 
-def _value(node: ast.expr) -> float:
+def _evaluate(node: ast.expr) -> float:
     match node:
         case ast.Constant(value=int() | float() as value):
             return float(value)
         case ast.UnaryOp(op=ast.USub()):
-            return -_value(node.operand)
+            return -_evaluate(node.operand)
         case ast.BinOp() if type(node.op) in _OPERATORS:
-            left, right = _value(node.left), _value(node.right)
+            left, right = _evaluate(node.left), _evaluate(node.right)
             if not (isinstance(node.op, ast.Pow) and abs(right) > _LARGEST_EXPONENT):
                 return _OPERATORS[type(node.op)](left, right)
     raise ValueError("not arithmetic")

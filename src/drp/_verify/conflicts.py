@@ -35,7 +35,7 @@ def compare(draft: Draft, proposition: str, models: Models) -> Draft:
     """
     claims = [claim for claim in draft.findings if claim.check == "supported" and is_english(claim.text)]
     agreeing, opposed = _compare_pairs(claims, models)
-    conflicts = _one_for_each_point(opposed) or (_opposed_on(proposition, claims, models) if proposition else [])
+    conflicts = _distinct_conflicts(opposed) or (_stance_conflicts(proposition, claims, models) if proposition else [])
     allies = {c.id: [(b if a.id == c.id else a).id for a, b in agreeing if c.id in (a.id, b.id)] for c in claims}
     return draft.replace(
         claims=[claim.replace(agrees_with=allies.get(claim.id, [])) for claim in draft.claims],
@@ -45,55 +45,57 @@ def compare(draft: Draft, proposition: str, models: Models) -> Draft:
 
 def by_figures(draft: Draft) -> Draft:
     """The conflicts that can be found without a model."""
-    opposed = [pair for pair in _on_one_point(draft.findings) if differing_figures(*map(_in_full, pair))]
-    return draft.replace(conflicts=_one_for_each_point(opposed))
+    opposed = [pair for pair in _pairs_on_same_point(draft.findings) if differing_figures(*map(_statement, pair))]
+    return draft.replace(conflicts=_distinct_conflicts(opposed))
 
 
-def _in_full(claim: Claim) -> str:
+def _statement(claim: Claim) -> str:
     return f"{claim.context} {claim.gist}".strip()
 
 
-def _are_apart(a: Claim, b: Claim) -> bool:
+def _share_no_source(a: Claim, b: Claim) -> bool:
     return not {quote.source for quote in a.citations} & {quote.source for quote in b.citations}
 
 
-def _on_one_point(claims: Sequence[Claim]) -> list[Pair]:
+def _pairs_on_same_point(claims: Sequence[Claim]) -> list[Pair]:
     """Pairs from different sources that speak of the same thing, the most alike first."""
-    pairs = [_closest(a, b) for a, b in combinations(claims, 2) if _are_apart(a, b)]
-    ranked = sorted((pair for pair in pairs if _likeness(pair) >= _SAME_POINT), key=_likeness, reverse=True)
-    return [(a, b) for a, b in ranked if _name_rivals(a, b) or not is_about_another_case(_in_full(a), _in_full(b))]
+    pairs = [_narrow_to_figures(a, b) for a, b in combinations(claims, 2) if _share_no_source(a, b)]
+    ranked = sorted((pair for pair in pairs if _similarity(pair) >= _SAME_POINT), key=_similarity, reverse=True)
+    return [
+        (a, b) for a, b in ranked if _give_rival_names(a, b) or not is_about_another_case(_statement(a), _statement(b))
+    ]
 
 
-def _likeness(pair: Pair) -> float:
+def _similarity(pair: Pair) -> float:
     return overlap(term_set(pair[0].gist), term_set(pair[1].gist))
 
 
-def _closest(a: Claim, b: Claim) -> Pair:
+def _narrow_to_figures(a: Claim, b: Claim) -> Pair:
     """Return two excerpts cut down to a sentence each, where those give a figure in nearly the same words."""
-    best = max(product(_with_figures(a), _with_figures(b)), key=_likeness, default=(a, b))
-    return best if _likeness(best) >= max(_SAME_WORDS, _likeness((a, b))) else (a, b)
+    best = max(product(_sentences_with_figures(a), _sentences_with_figures(b)), key=_similarity, default=(a, b))
+    return best if _similarity(best) >= max(_SAME_WORDS, _similarity((a, b))) else (a, b)
 
 
-def _with_figures(claim: Claim) -> list[Claim]:
+def _sentences_with_figures(claim: Claim) -> list[Claim]:
     sentences = [block.text[start:end] for block in claim.excerpt for start, end in sentence_spans(block.text)]
     return [claim.replace(text=text, excerpt=[]) for text in sentences if any(map(str.isdigit, text))]
 
 
-def _name_rivals(a: Claim, b: Claim) -> bool:
+def _give_rival_names(a: Claim, b: Claim) -> bool:
     """Two names mostly mean two cases. But where an AI puts another name in the same place, it may have it wrong."""
-    one, other = _ONE_ANSWER.match(_in_full(a)), _ONE_ANSWER.match(_in_full(b))
+    one, other = _ONE_ANSWER.match(_statement(a)), _ONE_ANSWER.match(_statement(b))
     if not (one and other and {a.source_class, b.source_class} & {"API_AI", "BROWSER_AI"}):
         return False
     return term_set(one[1]) == term_set(other[1]) and not term_set(one[2]) & term_set(other[2])
 
 
 def _compare_pairs(claims: Sequence[Claim], models: Models) -> tuple[list[Pair], list[Pair]]:
-    pairs = _on_one_point(claims)
-    opposed = [pair for pair in pairs if differing_figures(*map(_in_full, pair))]
-    agreeing = [pair for pair in pairs if have_same_figures(*map(_in_full, pair))]  # the model cannot round
+    pairs = _pairs_on_same_point(claims)
+    opposed = [pair for pair in pairs if differing_figures(*map(_statement, pair))]
+    agreeing = [pair for pair in pairs if have_same_figures(*map(_statement, pair))]  # the model cannot round
     asked = [pair for pair in pairs if pair not in opposed and pair not in agreeing][:_MOST_PAIRS]
-    forward = infer(models, [(_in_full(a), _in_full(b)) for a, b in asked], "conflict_model")
-    backward = infer(models, [(_in_full(b), _in_full(a)) for a, b in asked], "conflict_model")
+    forward = infer(models, [(_statement(a), _statement(b)) for a, b in asked], "conflict_model")
+    backward = infer(models, [(_statement(b), _statement(a)) for a, b in asked], "conflict_model")
     for (a, b), one, other in zip(asked, forward, backward, strict=True):
         if min(one.contradicts, other.contradicts) >= _SURE:
             opposed.append((a, b))
@@ -102,14 +104,16 @@ def _compare_pairs(claims: Sequence[Claim], models: Models) -> tuple[list[Pair],
     return agreeing, opposed
 
 
-def _opposed_on(proposition: str, claims: Sequence[Claim], models: Models) -> list[Conflict]:
+def _stance_conflicts(proposition: str, claims: Sequence[Claim], models: Models) -> list[Conflict]:
     """Two statements can differ in every word and still answer the question in opposite ways."""
-    on_point = [claim for claim in claims if not is_about_another_case(proposition, _in_full(claim), by_subject=False)]
+    on_point = [
+        claim for claim in claims if not is_about_another_case(proposition, _statement(claim), by_subject=False)
+    ]
     asked = term_set(proposition)
     on_point = sorted(on_point, key=lambda claim: -claim.relevance)[:_MOST_STANCES]
-    if not any(_are_apart(a, b) for a, b in combinations(on_point, 2)):
+    if not any(_share_no_source(a, b) for a, b in combinations(on_point, 2)):
         return []
-    inferences = infer(models, [(_in_full(claim), proposition) for claim in on_point], "conflict_model")
+    inferences = infer(models, [(_statement(claim), proposition) for claim in on_point], "conflict_model")
     stances = list(zip(on_point, inferences, strict=True))
     pairs = [
         (
@@ -119,16 +123,16 @@ def _opposed_on(proposition: str, claims: Sequence[Claim], models: Models) -> li
         for a, yes in stances
         if yes.contradicts < _DOES_NOT_DENY
         for b, no in stances
-        if len(asked & term_set(_in_full(b))) >= min(2, len(asked))
+        if len(asked & term_set(_statement(b))) >= min(2, len(asked))
         # A statement that takes no side counts only if it is as much to the point as the one that denies.
         if no.contradicts >= _DENIES
-        and _are_apart(a, b)
+        and _share_no_source(a, b)
         and (yes.entails >= yes.contradicts or a.relevance >= b.relevance)
     ]
     return [max(pairs, key=lambda item: item[0])[1]] if pairs else []
 
 
-def _one_for_each_point(opposed: Sequence[Pair]) -> list[Conflict]:
+def _distinct_conflicts(opposed: Sequence[Pair]) -> list[Conflict]:
     """One outlier against three sources is one disagreement, not three."""
     kept: list[Conflict] = []
     for a, b in opposed:
@@ -142,7 +146,8 @@ def weigh(draft: Draft, sources: Mapping[str, Source], clusters: SourceClusters)
     claims = {claim.id: claim for claim in draft.claims}
     sides = [[claims[claim] for claim in conflict.claims] for conflict in draft.conflicts]
     notes = [
-        _note([[sources[source] for source in draft.backers(claim)] for claim in pair], clusters) for pair in sides
+        _explanation([[sources[source] for source in draft.backers(claim)] for claim in pair], clusters)
+        for pair in sides
     ]
     return draft.replace(
         conflicts=[
@@ -158,7 +163,7 @@ def _outnumbers(more: int, fewer: int) -> str:
     return f"{more} independent sources say so, against {fewer}"
 
 
-def _note(sides: list[list[Source]], clusters: SourceClusters) -> str:
+def _explanation(sides: list[list[Source]], clusters: SourceClusters) -> str:
     names = [f"“{shortened(side[0].title, 60)}”" for side in sides]
     names = names if names[0] != names[1] else ["The first", "The second"]
     counts = [clusters.count(source.id for source in side) for side in sides]

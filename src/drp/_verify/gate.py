@@ -13,10 +13,10 @@ from drp._verify.checking import Checker, CitedText
 from drp._verify.checking.rules import misquotations
 from drp._verify.inferences import check_inference, has_new_address
 from drp._verify.injection import is_planted
-from drp._verify.judging import Judge, judged
-from drp._verify.pronouns import standing_alone
+from drp._verify.judging import Judge, apply_rulings
+from drp._verify.pronouns import without_pronoun
 from drp._verify.translations import figures_in
-from drp._verify.vocabulary import Vocabulary, vocabulary_in
+from drp._verify.vocabulary import Vocabulary, cached_vocabulary
 
 _VERBATIM = Judgement(check="supported", probability=1.0, reason="The source says this word for word.")
 _UNCITED = Judgement(check="unsupported", reason="It cites nothing that this run read.")
@@ -57,7 +57,7 @@ class Gate:
         fresh = {_key(claim): claim for claim in draft.claims if _key(claim) not in self._known}
         trials = list(side_by_side(lambda claim: self._try(claim, judge is not None), fresh.values()))
         if judge:
-            rulings = judged([(_as_case(claim), judgement) for claim, judgement in trials], judge)
+            rulings = apply_rulings([(_as_case(claim), judgement) for claim, judgement in trials], judge)
             trials = [(claim, ruling) for (claim, _), ruling in zip(trials, rulings, strict=True)]
         self._known |= zip(fresh, trials, strict=True)
         self._known |= {_key(claim): (claim, judgement) for claim, judgement in trials}
@@ -67,7 +67,7 @@ class Gate:
         """Return the draft without what fails. A failed statement's passage is quoted, if nothing else cites it."""
         draft = self.checked(draft, judge)
         claims = [
-            standing_alone(claim) if before and is_refused(before) else claim
+            without_pronoun(claim) if before and is_refused(before) else claim
             for before, claim in zip([None, *draft.claims], draft.claims, strict=False)
         ]
         draft = draft.replace(claims=claims)
@@ -172,7 +172,9 @@ class Gate:
 
     @cached_property
     def _vocabulary(self) -> Vocabulary:
-        return vocabulary_in("\n".join([self._asked, *(self._read(source).text for source in self._sources.values())]))
+        return cached_vocabulary(
+            "\n".join([self._asked, *(self._read(source).text for source in self._sources.values())])
+        )
 
 
 def _key(claim: Claim) -> str:

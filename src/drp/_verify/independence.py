@@ -36,8 +36,8 @@ class SourceClusters:
     def __init__(self, sources: Iterable[tuple[Source, frozenset[int]]], own_notes_are_one: bool) -> None:
         sources = list(sources)
         self._hearsay = {source.id for source, _ in sources if source.is_hearsay}
-        known = {s.id: (_marks(s, own_notes_are_one), text) for s, text in sources if not s.is_hearsay}
-        self._voice = {source: source for source in known}
+        known = {s.id: (_identifiers(s, own_notes_are_one), text) for s, text in sources if not s.is_hearsay}
+        self._cluster_of = {source: source for source in known}
         names = {s.id: folded(s.location).rpartition(".")[0] for s, _ in sources if s.source_class == "VAULT"}
         for a, b in combinations(known, 2):
             (marks_a, text_a), (marks_b, text_b) = known[a], known[b]
@@ -45,12 +45,12 @@ class SourceClusters:
                 _NAMESAKES_SHARE if a in names and b in names and _may_be_copies(names[a], names[b]) else _COPIED_SHARE
             )
             if marks_a & marks_b or len(text_a & text_b) > share * min(len(text_a), len(text_b)):
-                joined, into = self._voice[b], self._voice[a]
-                self._voice = {source: into if v == joined else v for source, v in self._voice.items()}
+                joined, into = self._cluster_of[b], self._cluster_of[a]
+                self._cluster_of = {source: into if v == joined else v for source, v in self._cluster_of.items()}
 
     def count(self, source_ids: Iterable[str]) -> int:
         """An AI's word, or a snippet of a page that was not read, is no voice."""
-        return len({self._voice.get(source, source) for source in source_ids if source not in self._hearsay})
+        return len({self._cluster_of.get(source, source) for source in source_ids if source not in self._hearsay})
 
 
 def _may_be_copies(*names: str) -> bool:
@@ -59,7 +59,7 @@ def _may_be_copies(*names: str) -> bool:
     return long == short or (long.startswith(f"{short}-") and "/" not in long[len(short) :])
 
 
-def _marks(source: Source, own_notes_are_one: bool) -> set[tuple[str, str]]:
+def _identifiers(source: Source, own_notes_are_one: bool) -> set[tuple[str, str]]:
     host = "" if source.doi or source.authors else publisher(source)  # two papers in one journal are two works
     marks = {
         ("author", (source.authors or [source.author])[0].lower()),

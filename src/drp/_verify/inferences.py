@@ -9,7 +9,7 @@ from drp._text.language import is_english
 from drp._text.quantities import agrees, quantities
 from drp._text.urls import ADDRESS
 from drp._text.words import listed, overlap, term_set
-from drp._verify.arithmetic import FormulaError, worked_out
+from drp._verify.arithmetic import FormulaError, evaluate_formula
 from drp._verify.checking import Checker, CitedText
 from drp._verify.checking.entailment import infer
 from drp._verify.checking.roles import reversed_roles
@@ -46,17 +46,17 @@ def check_inference(
     if novelty := unfounded(said, given, vocabulary.text):
         return refused(f"It has {novelty} that the passages that it cites do not.")
     premises = [line.text for line in cited_text.lines]
-    if goes_against(claim.in_full, premises, checker.models, is_derived=claim.kind == "derived"):
+    if _contradicts_premise(claim.in_full, premises, checker.models, is_derived=claim.kind == "derived"):
         return refused("It goes against a passage that it cites.")
     if _changes_subject(claim.in_full, cited_text, vocabulary):
         return refused("The passages that it cites say this of something else.")
-    if not has_judge and (fault := _smuggled(claim, cited_text, given, checker)):
+    if not has_judge and (fault := _fault_in_wording(claim, cited_text, given, checker)):
         return refused(fault)
     reason = "It is the writer's own, and no source states it."
     return claim, Judgement(check="unchecked", reason=reason, premise=cited_text.premise(cited_text.lines))
 
 
-def _smuggled(claim: Claim, cited_text: CitedText, given: str, checker: Checker) -> str:
+def _fault_in_wording(claim: Claim, cited_text: CitedText, given: str, checker: Checker) -> str:
     """Return the fault of an inference that has words of its own, or a basis that its passages do not state."""
     if new := Vocabulary(f"{given} {_WORDS_OF_ADVICE}").new_words(claim.in_full):
         quoted = listed([f"“{word}”" for word in new], "or")
@@ -78,7 +78,7 @@ def _calculation(claim: Claim, cited_text: CitedText, given: str, vocabulary: Vo
     worked: list[str] = []
     for formula in claim.reasoning.split(";"):
         results = [each.rpartition(" = ")[2] for each in worked]
-        worked.append(worked_out(formula, claim.in_full, "; ".join([given, *results])))
+        worked.append(evaluate_formula(formula, claim.in_full, "; ".join([given, *results])))
     return "; ".join(worked)
 
 
@@ -126,7 +126,7 @@ def has_new_address(text: str, source: str) -> bool:
     return any(address[0].lower() not in source.lower() for address in ADDRESS.finditer(text))
 
 
-def goes_against(inference: str, premises: Sequence[str], models: Models, is_derived: bool) -> bool:
+def _contradicts_premise(inference: str, premises: Sequence[str], models: Models, is_derived: bool) -> bool:
     near = [premise for premise in premises if overlap(term_set(inference), term_set(premise)) >= _SAME_POINT]
     if not (near and is_english(inference)):
         return False

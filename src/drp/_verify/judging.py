@@ -39,10 +39,10 @@ class JudgedChecker(Checker):
         self._judge = judge
 
     def check(self, claim: str, cited_text: CitedText) -> Judgement:
-        return judged([(claim, super().check(claim, cited_text))], self._judge)[0]
+        return apply_rulings([(claim, super().check(claim, cited_text))], self._judge)[0]
 
 
-def judged(checked: Sequence[tuple[str, Judgement]], judge: Judge) -> list[Judgement]:
+def apply_rulings(checked: Sequence[tuple[str, Judgement]], judge: Judge) -> list[Judgement]:
     """Return the judgement of each claim after the judge has ruled. A claim that broke a hard rule is not put to it."""
     judgements = [judgement for _, judgement in checked]
     asked = [
@@ -50,11 +50,11 @@ def judged(checked: Sequence[tuple[str, Judgement]], judge: Judge) -> list[Judge
     ]
     rulings = judge.judge([Case(checked[n][0], [judgements[n].premise]) for n in asked]) if asked else {}
     for place, ruling in rulings.items():
-        judgements[asked[place]] = _ruled(judgements[asked[place]], ruling)
+        judgements[asked[place]] = _apply_ruling(judgements[asked[place]], ruling)
     return judgements
 
 
-def _ruled(judgement: Judgement, ruling: Ruling) -> Judgement:
+def _apply_ruling(judgement: Judgement, ruling: Ruling) -> Judgement:
     words = flat(ruling.deciding_words)
     is_quoted = word_count(words) >= _FEWEST_DECIDING_WORDS and spelling(words) in spelling(judgement.premise)
     evidence = f" The deciding words: “{shortened(words, 200)}”" if is_quoted else ""

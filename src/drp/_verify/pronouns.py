@@ -24,7 +24,7 @@ def with_antecedent(claim: Claim, before: str, vocabulary: Vocabulary) -> Claim:
     if pronoun := _PRONOUN.match(claim.text):
         owner = "" if pronoun["subject"] else "’s"
         return claim.replace(checked_as=capitalised(subject) + owner + claim.text[pronoun.end() :])
-    if _is_name(subject, vocabulary) and _leans_on(claim.text, before, vocabulary):
+    if _is_name(subject, vocabulary) and _omits_subject(claim.text, before, vocabulary):
         return claim.replace(checked_as=f"{subject}: {claim.text}")
     return claim
 
@@ -42,7 +42,7 @@ def _is_name(text: str, vocabulary: Vocabulary) -> bool:
     return bool(words(text)) and vocabulary.names_in(text) == words(text)
 
 
-def _leans_on(text: str, before: str, vocabulary: Vocabulary) -> bool:
+def _omits_subject(text: str, before: str, vocabulary: Vocabulary) -> bool:
     """Return whether it opens with a verb, has an early pronoun, or takes up a noun of the sentence before."""
     first = "".join(words(text)[:1]).lower()
     if first in THIRD_PERSON_VERBS and not subject_of(text):
@@ -54,6 +54,6 @@ def _leans_on(text: str, before: str, vocabulary: Vocabulary) -> bool:
     return is_verb_first or bool(_LATE_PRONOUN.match(text)) or bool(noun and noun[1] in words(before))
 
 
-def standing_alone(claim: Claim) -> Claim:
+def without_pronoun(claim: Claim) -> Claim:
     """Return the claim as it has to read once the sentence before it is gone."""
     return claim.replace(text=claim.checked_as) if claim.checked_as and _PRONOUN.match(claim.text) else claim

@@ -19,14 +19,14 @@ class Vocabulary:
     def __init__(self, text: str) -> None:
         self.text = text
         self._terms = term_set(text) | _NEUTRAL
-        counts = Counter(map(_bare, words(text)))
+        counts = Counter(map(_without_possessive, words(text)))
         # A word of a longer name, such as a note's title, may be a common noun.
         capitals = {name for line in text.splitlines() for name in names(line) if " " not in name}
         self._names = {word for word in capitals if counts[word] > counts[word.lower()]}
 
     def names_in(self, text: str) -> list[str]:
         """Return its words that the sources use as names, even one that opens it."""
-        return [word for word in dict.fromkeys(map(_bare, words(text))) if word in self._names]
+        return [word for word in dict.fromkeys(map(_without_possessive, words(text))) if word in self._names]
 
     def names_lacking(self, text: str, source: str) -> list[str]:
         return [name for name in self.names_in(text) if not term_set(name) <= term_set(source)]
@@ -37,9 +37,9 @@ class Vocabulary:
 
 
 @lru_cache(maxsize=4)
-def vocabulary_in(text: str) -> Vocabulary:
+def cached_vocabulary(text: str) -> Vocabulary:
     return Vocabulary(text)
 
 
-def _bare(word: str) -> str:
+def _without_possessive(word: str) -> str:
     return word.removesuffix("'s").removesuffix("’s")

@@ -12,11 +12,11 @@ from drp._documents.plain import read_plain
 from drp._errors import UnreadableError, UsageError
 from drp._features.audit.any_report import read_any_report
 from drp._features.audit.citations import Citation
-from drp._features.audit.excerpts import GAP, QuotedBlock, QuotedExcerpt, SourceText
-from drp._features.audit.library import Library
+from drp._features.audit.excerpts import GAP, ExcerptFinder, QuotedBlock, QuotedExcerpt
+from drp._features.audit.library import SourceResolver
 from drp._features.audit.notices import notices_for, summary_of
 from drp._features.audit.own_report import is_own_report, read_own_report
-from drp._features.audit.parsed_report import Assertion, ParsedReport, Skipped
+from drp._features.audit.parsed_report import ParsedReport, ParsedStatement, Skipped
 from drp._models.runtime import side_by_side
 from drp._records import Check, Judgement, Progress, Record
 from drp._report.nesting import reading_of
@@ -29,20 +29,20 @@ def read_report(markdown: str) -> ParsedReport:
     try:
         text = composed(well_formed(within_limits(markdown)))
         MARKS.check(sum(map(text.count, "\\`[<&*_")))
-        reading = read_own_report(text) if is_own_report(text) else read_any_report(text.replace("\xa0", " "))
+        parsed = read_own_report(text) if is_own_report(text) else read_any_report(text.replace("\xa0", " "))
     except UnreadableError as error:
         raise UsageError(f"The report cannot be read: {error}. Check it in parts.") from error
-    reading.statements.sort(key=lambda statement: statement.line)
-    reading.skipped.sort(key=lambda skipped: skipped.line)
-    if own_words := sum(skipped.kind == "drp" for skipped in reading.skipped):
-        reading.notices.append(
+    parsed.statements.sort(key=lambda statement: statement.line)
+    parsed.skipped.sort(key=lambda skipped: skipped.line)
+    if own_words := sum(skipped.kind == "drp" for skipped in parsed.skipped):
+        parsed.notices.append(
             f"The report has drp's form, so {counted(own_words, 'line')} of caveats, bibliography and record "
             "count as drp's own words. They are listed, and not checked."
         )
-    return reading
+    return parsed
 
 
-def statements(markdown: str) -> list[Assertion | QuotedExcerpt]:
+def read_statements(markdown: str) -> list[ParsedStatement | QuotedExcerpt]:
     return read_report(markdown).statements
 
 
@@ -76,12 +76,12 @@ class Audit(Record):
         return sorted(self.statements, key=lambda verdict: _WORST_FIRST.index(verdict.outcome))
 
 
-def audit(markdown: str, library: Library, checker: Checker, progress: Progress) -> Audit:
-    reading = read_report(markdown)
-    found = reading.statements
+def audit(markdown: str, resolver: SourceResolver, checker: Checker, progress: Progress) -> Audit:
+    parsed = read_report(markdown)
+    found = parsed.statements
     citations = [citation for statement in found for citation in statement.citations]
-    title = next((each.text for each in reading.skipped if each.kind == "heading"), "")
-    auditor = _Auditor(library, checker, citations, title)
+    title = next((each.text for each in parsed.skipped if each.kind == "heading"), "")
+    auditor = _Auditor(resolver, checker, citations, title)
     verdicts: list[AuditedStatement] = []
     for done, some in enumerate(side_by_side(auditor.verdicts, found), 1):
         verdicts += some
@@ -95,20 +95,20 @@ def audit(markdown: str, library: Library, checker: Checker, progress: Progress)
         counts=counts,
         supported_share=share,
         summary=summary_of(counts, share),
-        notices=[*notices_for(citations, auditor.unreadable), *reading.notices] if verdicts else [],
-        skipped=reading.skipped,
+        notices=[*notices_for(citations, auditor.unreadable), *parsed.notices] if verdicts else [],
+        skipped=parsed.skipped,
     )
 
 
 class _Auditor:
-    def __init__(self, library: Library, checker: Checker, citations: list[Citation], question: str) -> None:
-        self._library, self._checker, self._question = library, checker, question
-        self._wording = cache(lambda target: SourceText(library.read(target)[1].sentences))
-        self._cited_text = cache(lambda *targets: CitedText([library.read(target) for target in targets]))
-        reasons = library.unreadable(citation.target for citation in citations)
+    def __init__(self, resolver: SourceResolver, checker: Checker, citations: list[Citation], question: str) -> None:
+        self._resolver, self._checker, self._question = resolver, checker, question
+        self._wording = cache(lambda target: ExcerptFinder(resolver.read(target)[1].sentences))
+        self._cited_text = cache(lambda *targets: CitedText([resolver.read(target) for target in targets]))
+        reasons = resolver.unreadable(citation.target for citation in citations)
         self.unreadable = {str(c): reasons[c.target] for c in citations if c.target in reasons}
 
-    def verdicts(self, statement: Assertion | QuotedExcerpt) -> list[AuditedStatement]:
+    def verdicts(self, statement: ParsedStatement | QuotedExcerpt) -> list[AuditedStatement]:
         """A statement of several sentences that fails as a whole is judged a sentence at a time."""
         if isinstance(statement, QuotedExcerpt):
             return list(self._of_excerpt(statement))
@@ -123,7 +123,7 @@ class _Auditor:
         pending = excerpt.blocks[::-1]
         while pending:
             block = pending.pop()
-            statement = Assertion(block.line, block.text, excerpt.citations)
+            statement = ParsedStatement(block.line, block.text, excerpt.citations)
             if block.text == GAP:
                 position = 0
             elif str(citation) in self.unreadable:
@@ -136,8 +136,8 @@ class _Auditor:
             else:
                 yield self._verdict(statement, self._misquoted(block, citation.target))
 
-    def _found(self, statement: Assertion, numbers: range) -> Iterator[AuditedStatement]:
-        location, document, _ = self._library.read(statement.citations[0].target)
+    def _found(self, statement: ParsedStatement, numbers: range) -> Iterator[AuditedStatement]:
+        location, document, _ = self._resolver.read(statement.citations[0].target)
         for sentence in document.sentences[numbers.start : numbers.stop]:
             quote, reason = document.text[sentence.start : sentence.end], "The source says this word for word."
             judgement = Judgement(check="supported", probability=1.0, quote=quote, source=location, reason=reason)
@@ -150,7 +150,7 @@ class _Auditor:
         nearest = self._cited_text(target).ranked(block.text)
         return judgement.replace(quote=nearest[0].quote().quote, source=nearest[0].source) if nearest else judgement
 
-    def _verdict(self, statement: Assertion, judgement: Judgement | None = None) -> AuditedStatement:
+    def _verdict(self, statement: ParsedStatement, judgement: Judgement | None = None) -> AuditedStatement:
         judgement = judgement or self._judge(statement)
         if statement.covered_by:
             judgement = judgement.replace(reason=f"{judgement.reason} Its citation stands {statement.covered_by}.")
@@ -163,7 +163,7 @@ class _Auditor:
             **judgement.model_dump(),
         )
 
-    def _judge(self, statement: Assertion) -> Judgement:
+    def _judge(self, statement: ParsedStatement) -> Judgement:
         if not statement.citations:
             return Judgement(check="unchecked", reason="It cites nothing.")
         readable = [citation for citation in statement.citations if str(citation) not in self.unreadable]
@@ -198,6 +198,6 @@ class _Auditor:
 
     def _by_quotes(self, claim: str, citations: list[Citation]) -> Judgement | None:
         """Return a pass on the footnotes' quotes. In a long source, the checker may not find those by itself."""
-        cited = [(self._library.read(each.target), read_plain(each.quoted)) for each in citations]
+        cited = [(self._resolver.read(each.target), read_plain(each.quoted)) for each in citations]
         judgement = self._checker.check(claim, CitedText([(place, text, names) for (place, _, names), text in cited]))
         return judgement if judgement.check == "supported" else None

@@ -22,7 +22,7 @@ _CELL = re.compile(r"((?:\[\[[^\[\]]*+\]\]|\\.?|[^|\\])*+)\|")
 
 
 @dataclass(frozen=True)
-class Leaf:
+class ReportBlock:
     kind: Literal["paragraph", "heading", "row", "header", "code", "properties"]
     line: int
     source: str  # its Markdown, without the marks of the lists and quotations around it
@@ -31,7 +31,7 @@ class Leaf:
     cells: tuple[str, ...] = ()
 
 
-def tokens_of(markdown: str) -> list[Token]:
+def block_tokens(markdown: str) -> list[Token]:
     """Return the block tokens. Raises UnreadableError past a limit."""
     tokens: list[Token] = []
     _PARSER.block.parse(markdown, _PARSER, {}, tokens)
@@ -40,12 +40,12 @@ def tokens_of(markdown: str) -> list[Token]:
     return tokens
 
 
-def leaves_of(markdown: str, first_line: int = 1, is_fenced: bool = False) -> Iterator[Leaf]:
+def read_blocks(markdown: str, first_line: int = 1, is_fenced: bool = False) -> Iterator[ReportBlock]:
     _, body_start = split_frontmatter(markdown)
     if body_start:
-        yield Leaf("properties", first_line, markdown[:body_start])
+        yield ReportBlock("properties", first_line, markdown[:body_start])
     body = "\n" * markdown.count("\n", 0, body_start) + markdown[body_start:]
-    lines, tokens = body.split("\n"), tokens_of(body)
+    lines, tokens = body.split("\n"), block_tokens(body)
     markers: list[str] = []  # of the latest item of each open list
     marker = ""
     for at, token in enumerate(tokens):
@@ -54,7 +54,7 @@ def leaves_of(markdown: str, first_line: int = 1, is_fenced: bool = False) -> It
         elif token.type == "list_item_open":
             marker = markers[-1] = _marker(token.info, markers[-1])
         elif token.map:
-            place = Leaf("paragraph", first_line + token.map[0], token.content, len(markers), marker)
+            place = ReportBlock("paragraph", first_line + token.map[0], token.content, len(markers), marker)
             if token.type == "inline" and tokens[at - 1].tag not in ("td", "th"):
                 yield replace(place, kind="heading") if tokens[at - 1].type == "heading_open" else place
                 marker = ""
@@ -66,9 +66,9 @@ def leaves_of(markdown: str, first_line: int = 1, is_fenced: bool = False) -> It
                 yield from _fence(place, token, is_prose=not is_fenced and _holds_prose(token, len(markdown)))
 
 
-def _fence(place: Leaf, token: Token, is_prose: bool) -> Iterator[Leaf]:
+def _fence(place: ReportBlock, token: Token, is_prose: bool) -> Iterator[ReportBlock]:
     if is_prose and token.type == "fence":
-        yield from leaves_of(token.content, place.line + 1, is_fenced=True)
+        yield from read_blocks(token.content, place.line + 1, is_fenced=True)
     else:
         yield replace(place, kind="code", source=f"{token.info}\n{token.content}")
 
@@ -80,18 +80,18 @@ def _marker(written: str, before: str) -> str:
     return str(int(before) + 1) if written == "1" and before else str(int(written))
 
 
-def _row(place: Leaf, line: str, is_header: bool) -> Leaf:
+def _row(place: ReportBlock, line: str, is_header: bool) -> ReportBlock:
     """The parser drops the cells that the header has no column for, and divides a wikilink at its alias."""
     text = line.lstrip("> \t").rstrip().removeprefix("|")
     cells = tuple(cell.strip() for cell in _CELL.findall(text.removesuffix("|") + " |"))
     return replace(place, kind="header" if is_header else "row", source=" ".join(cells), cells=cells)
 
 
-def _html_table(place: Leaf) -> Iterator[Leaf]:
+def _html_table(place: ReportBlock) -> Iterator[ReportBlock]:
     from drp._features.audit.formats.html import markdown_of  # imports lxml, which few reports need
 
-    for leaf in leaves_of(markdown_of(place.source)):
-        yield replace(leaf, line=place.line)
+    for block in read_blocks(markdown_of(place.source)):
+        yield replace(block, line=place.line)
 
 
 def _holds_prose(fence: Token, report_length: int) -> bool:

@@ -16,8 +16,8 @@ from drp._documents import SUFFIXES
 from drp._documents.superscripts import subscript, superscript
 from drp._text.words import word_count
 
-RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-_PLAIN_DIGITS = str.maketrans(RAISED_DIGITS + "⁻˒", "0123456789-,")
+SUPERSCRIPT_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_PLAIN_DIGITS = str.maketrans(SUPERSCRIPT_DIGITS + "⁻˒", "0123456789-,")
 NUMBERS = r"[1-9]\d{0,2}(?:[ ]?[,;–-][ ]?[1-9]\d{0,2}){0,100}"
 FILE_ENDING = rf"\.(?i:{'|'.join(sorted(suffix[1:] for suffix in SUFFIXES))})\b"
 _WIDEST_RANGE = 100  # of reference numbers, as in [3-7]
@@ -41,8 +41,8 @@ _IN_TEXT = re.compile(
     | (?:\[|\((?=(?i:sources?):))(?i:sources?:\ ?)?
         (?P<file>[^\[\]()\n]{{1,300}}{FILE_ENDING})(?:,[^\[\]()]{{1,30}})?[\])]
     | (?P<url>(?i:https?)://(?:[^\s<>()\[\]【】"“”。，]|\([^\s()]*+\))+(?<![.,;:!?']))
-    | (?<![⁺⁻{RAISED_DIGITS}])
-        (?P<raised>[{RAISED_DIGITS}]{{1,6}}+(?:[,˒⁻][{RAISED_DIGITS}]{{1,3}}+){{0,50}}+)(?![^\W\d])
+    | (?<![⁺⁻{SUPERSCRIPT_DIGITS}])
+        (?P<superscript>[{SUPERSCRIPT_DIGITS}]{{1,6}}+(?:[,˒⁻][{SUPERSCRIPT_DIGITS}]{{1,3}}+){{0,50}}+)(?![^\W\d])
     | (?P<markup>^\[![\w-]+\][+-]? | ==(?=\w)(?<!\w==) | (?<=[\w.])==(?![\w=]) | \ \^[\w-]+$
         | \[(?:VAULT|WEB|BROWSER_AI|API_AI)\])""",
     re.VERBOSE,
@@ -71,10 +71,10 @@ class Citation:
 
 
 @dataclass(frozen=True)
-class Mark:
+class InlineElement:
     """Anything in a block that is not plain words. A literal, such as code, cites nothing."""
 
-    kind: Literal["link", "wikilink", "url", "marker", "raised", "literal"]
+    kind: Literal["link", "wikilink", "url", "marker", "superscript", "literal"]
     words: str  # what a reader sees
     target: str = ""
     labels: tuple[str, ...] = ()  # of the reference entries that it refers to
@@ -82,27 +82,27 @@ class Mark:
     line_ends: int = 0  # inside its markup
 
 
-Piece = str | Mark
+InlineNode = str | InlineElement
 
 
-def pieces_of(source: str) -> list[Piece]:
+def parse_inline(source: str) -> list[InlineNode]:
     """Return a block's words and marks, in order."""
-    pieces: list[Piece] = []
-    for is_text, group in groupby(_nodes(source), lambda node: isinstance(node, str)):
+    nodes: list[InlineNode] = []
+    for is_text, group in groupby(_markdown_nodes(source), lambda node: isinstance(node, str)):
         if is_text:
-            pieces += _in_text(words_of(group))
+            nodes += _in_text(visible_text(group))
         else:
-            pieces += group
-    return pieces
+            nodes += group
+    return nodes
 
 
-def words_of(pieces: Iterable[Piece]) -> str:
-    return "".join(piece if isinstance(piece, str) else piece.words for piece in pieces)
+def visible_text(nodes: Iterable[InlineNode]) -> str:
+    return "".join(node if isinstance(node, str) else node.words for node in nodes)
 
 
 def plain_text(source: str) -> str:
     """Return a block's words with its Markdown taken off, and any marker left in."""
-    return words_of(_nodes(source))
+    return visible_text(_markdown_nodes(source))
 
 
 def count_words(text: str) -> int:
@@ -110,9 +110,9 @@ def count_words(text: str) -> int:
     return word_count(re.sub(r"(?<!\S)[^\w\s]++(?!\S)", "", text))
 
 
-def marks_in(pieces: Iterable[Piece]) -> list[Mark]:
+def citing_elements(nodes: Iterable[InlineNode]) -> list[InlineElement]:
     """Return the marks that cite."""
-    return [piece for piece in pieces if isinstance(piece, Mark) and piece.kind != "literal"]
+    return [node for node in nodes if isinstance(node, InlineElement) and node.kind != "literal"]
 
 
 def numbers_in(text: str) -> tuple[str, ...]:
@@ -130,14 +130,14 @@ def target_of(address: str) -> str:
     return address if "://" in address else unquote(address)
 
 
-def _nodes(source: str) -> Iterator[Piece]:
+def _markdown_nodes(source: str) -> Iterator[InlineNode]:
     tokens = iter(_PARSER.parseInline(source)[0].children or [])
     follows_bold = False
     for token in tokens:
         if token.type == "link_open":
             yield _link(_label(tokens), str(token.attrs["href"]), follows_bold)
         else:
-            yield from _leaf(token)
+            yield from _token_nodes(token)
         if token.type != "text" or token.content.strip():
             follows_bold = token.type == "strong_close"
 
@@ -148,64 +148,64 @@ def _label(tokens: Iterator[Token]) -> str:
     for token in tokens:
         if token.type == "link_close":
             break
-        words += words_of(_leaf(token))
+        words += visible_text(_token_nodes(token))
     return words
 
 
-def _leaf(token: Token) -> list[Piece]:
+def _token_nodes(token: Token) -> list[InlineNode]:
     match token.type:
         case "text":
             return [token.content]
         case "softbreak" | "hardbreak":
             return ["\n"]
         case "code_inline":
-            return [Mark("literal", token.content)]
+            return [InlineElement("literal", token.content)]
     return list(token.meta.get("pieces", []))
 
 
-def _link(words: str, address: str, follows_bold: bool = False) -> Mark:
+def _link(words: str, address: str, follows_bold: bool = False) -> InlineElement:
     if address.startswith(("#", "^")) or not address:  # it leads to the report's own reference list
         labels = numbers_in(words) or numbers_in(address)
-        return Mark("link", words, labels=labels) if labels else Mark("literal", words)
+        return InlineElement("link", words, labels=labels) if labels else InlineElement("literal", words)
     if address.startswith(("mailto:", "tel:")):
-        return Mark("literal", words)
+        return InlineElement("literal", words)
     kind: Literal["url", "link"] = "url" if words.startswith(("http://", "https://")) else "link"
-    return Mark(kind, words, target_of(address), follows_bold=follows_bold)
+    return InlineElement(kind, words, target_of(address), follows_bold=follows_bold)
 
 
-def _in_text(text: str) -> Iterator[Piece]:
+def _in_text(text: str) -> Iterator[InlineNode]:
     position = 0
     for match in _IN_TEXT.finditer(text):
         if match.start() > position:
             yield text[position : match.start()]
         position = match.end()
-        if mark := _mark_for(match):
-            yield mark
+        if element := _element_for(match):
+            yield element
     if position < len(text):
         yield text[position:]
 
 
-def _mark_for(match: re.Match[str]) -> Mark | None:
+def _element_for(match: re.Match[str]) -> InlineElement | None:
     match match.lastgroup:
         case "spaced":
             return _link(match["label"], match["spaced"])
         case "numbers":
-            return Mark("marker", match[0], labels=numbers_in(match["numbers"]))
+            return InlineElement("marker", match[0], labels=numbers_in(match["numbers"]))
         case "footnote":
-            return Mark("marker", match[0], labels=(f"^{match['footnote'].lower()}",))
+            return InlineElement("marker", match[0], labels=(f"^{match['footnote'].lower()}",))
         case "opaque":
-            return Mark("marker", re.sub("[\ue200-\ue206]", "", match[0]))
+            return InlineElement("marker", re.sub("[\ue200-\ue206]", "", match[0]))
         case "reference":
-            return Mark("link", match["words"], labels=((match["reference"] or match["words"]).lower(),))
+            return InlineElement("link", match["words"], labels=((match["reference"] or match["words"]).lower(),))
         case "file":
-            return Mark("marker", match[0], target_of(match["file"]))
+            return InlineElement("marker", match[0], target_of(match["file"]))
         case "url":
-            return Mark("url", match[0], target_of(match[0]))
-        case "raised":
+            return InlineElement("url", match[0], target_of(match[0]))
+        case "superscript":
             before = match.string[max(0, match.start() - 4) : match.start()]
             is_power = re.search(r"\b\d\d?$", before) or (match[0] in "²³" and re.search(r"(?<![\w°])\w\w?$", before))
             labels = () if is_power else numbers_in(match[0])
-            return Mark("raised" if labels else "literal", match[0], labels=labels)
+            return InlineElement("superscript" if labels else "literal", match[0], labels=labels)
     return None
 
 
@@ -220,35 +220,38 @@ def _extensions(state: StateInline, silent: bool) -> bool:
     return False
 
 
-def _wikilink(match: re.Match[str]) -> list[Piece]:
+def _wikilink(match: re.Match[str]) -> list[InlineNode]:
     address, _, alias = match[2].replace("\\|", "|").partition("|")
     note, _, heading = address.partition("#")
     if match[1]:
         return []
     if labels := numbers_in(match[2]):
-        return [Mark("marker", match[0], note, labels)]
+        return [InlineElement("marker", match[0], note, labels)]
     words = alias or note.rpartition("/")[2].removesuffix(".md") or heading
-    return [Mark("wikilink" if note.strip() else "literal", words.strip(), note)]
+    return [InlineElement("wikilink" if note.strip() else "literal", words.strip(), note)]
 
 
-def _inline_footnote(match: re.Match[str]) -> list[Piece]:
-    inner = pieces_of(match[1])
+def _inline_footnote(match: re.Match[str]) -> list[InlineNode]:
+    inner = parse_inline(match[1])
     if numbers := numbers_in(match[1]):
-        return [Mark("marker", match[0], labels=numbers)]
-    cited: list[Piece] = [Mark("marker", words_of(inner), mark.target, mark.labels) for mark in marks_in(inner)]
-    return cited or [Mark("marker", match[0], match[1] if re.search(f"{FILE_ENDING}$", match[1]) else "")]
+        return [InlineElement("marker", match[0], labels=numbers)]
+    cited: list[InlineNode] = [
+        InlineElement("marker", visible_text(inner), element.target, element.labels)
+        for element in citing_elements(inner)
+    ]
+    return cited or [InlineElement("marker", match[0], match[1] if re.search(f"{FILE_ENDING}$", match[1]) else "")]
 
 
-def _tag(match: re.Match[str]) -> list[Piece]:
+def _tag(match: re.Match[str]) -> list[InlineNode]:
     if match["card"]:
-        return [Mark("marker", f"<{match['card']}>", line_ends=match[0].count("\n"))]
+        return [InlineElement("marker", f"<{match['card']}>", line_ends=match[0].count("\n"))]
     if match["href"] is not None:
-        return [_link(words_of(pieces_of(match["anchor"])), html.unescape(match["href"]))]
+        return [_link(visible_text(parse_inline(match["anchor"])), html.unescape(match["href"]))]
     if not match["shift"]:
-        return [Mark("literal", "\n")] if match["line_end"] else []
-    inner = pieces_of(match["script"])
-    words = words_of(inner)
-    if marks_in(inner) or (len(words.split()) > 2 and not numbers_in(words)):  # small print, not an index
+        return [InlineElement("literal", "\n")] if match["line_end"] else []
+    inner = parse_inline(match["script"])
+    words = visible_text(inner)
+    if citing_elements(inner) or (len(words.split()) > 2 and not numbers_in(words)):  # small print, not an index
         return inner
     if match["shift"].lower() == "sub":
         return [subscript(words)]

@@ -10,7 +10,7 @@ from markdown_it.token import Token
 
 from drp._documents.blocks import read_row, tidy
 from drp._documents.limits import LEVELS, PARTS
-from drp._features.audit.citations import Citation, marks_in, pieces_of
+from drp._features.audit.citations import Citation, citing_elements, parse_inline
 from drp._records import Sentence
 from drp._report.excerpt_markdown import JOINER
 from drp._report.nesting import legible, reading_of
@@ -66,15 +66,15 @@ def split_excerpts(markdown: str) -> tuple[list[QuotedExcerpt], str]:
         line, position = line + markdown.count("\n", position, match.start("text")), match.start("text")
         PARTS.check(line)
         if blocks := [block for block in _blocks(match["text"], line) if block.text]:
-            targets = [mark.target for mark in marks_in(pieces_of(match["link"])) if mark.target]
+            targets = [element.target for element in citing_elements(parse_inline(match["link"])) if element.target]
             excerpts.append(QuotedExcerpt([Citation("".join(targets[-1:]), match["link"])], blocks))
     return excerpts, _EXCERPT.sub(_without_excerpt, markdown)
 
 
 def _without_excerpt(match: re.Match[str]) -> str:
     """Words that were put beside the source's link stay, to be read as any others."""
-    pieces = pieces_of(match["link"])
-    added = "".join(piece for piece in pieces if isinstance(piece, str))
+    nodes = parse_inline(match["link"])
+    added = "".join(node for node in nodes if isinstance(node, str))
     return flat(added) + "\n" * match[0].count("\n")
 
 
@@ -115,7 +115,7 @@ def _plain(markdown: str) -> str:
     return _MARKUP.sub(reading, markdown).replace(JOINER, "").strip()
 
 
-class SourceText:
+class ExcerptFinder:
     """A source's sentences, in which to find the blocks of an excerpt."""
 
     def __init__(self, sentences: Sequence[Sentence]) -> None:

@@ -20,16 +20,16 @@ from drp._threads import Once, parallel_map
 AT_ONCE = 8
 
 # Given a location, the latest stored copy of the source there.
-Copies = Callable[[str], tuple[Source, Document] | None]
+StoredCopy = Callable[[str], tuple[Source, Document] | None]
 # Given a URL, the page there. Raises UnreadableError with the reason.
 Fetch = Callable[[str], tuple[Source, Document]]
 Cited = tuple[str, Document, str]  # location, text, and what it is known as
 
 
-class Library:
+class SourceResolver:
     """A report is anyone's text, so it can have only files under `folders` read."""
 
-    def __init__(self, folders: Sequence[Path], stored: Copies, fetch: Fetch, ignore: Sequence[str]) -> None:
+    def __init__(self, folders: Sequence[Path], stored: StoredCopy, fetch: Fetch, ignore: Sequence[str]) -> None:
         self._folders = list(dict.fromkeys(folder.resolve() for folder in folders))
         self._access = {folder: Access(folder, ignore) for folder in self._folders}
         self._stored, self._fetch = stored, fetch

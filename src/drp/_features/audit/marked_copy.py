@@ -9,7 +9,7 @@ from drp._decoding import read_bytes, well_formed
 from drp._documents.frontmatter import split_frontmatter
 from drp._errors import UnreadableError, UsageError
 from drp._features.audit.auditing import Audit, AuditedStatement
-from drp._features.audit.blocks import tokens_of
+from drp._features.audit.blocks import block_tokens
 from drp._files import replace_file
 from drp._report.excerpt_markdown import quoted
 from drp._report.links import escaped
@@ -43,7 +43,7 @@ def save_marked_copy(path: Path, markdown: str, audit: Audit) -> None:
 def _marked(markdown: str, audit: Audit) -> str:
     lines = markdown.split("\n")
     body_line = markdown.count("\n", 0, split_frontmatter(markdown)[1])
-    ends = [token.map[1] for token in tokens_of(markdown) if token.map and not token.level] + [len(lines)]
+    ends = [token.map[1] for token in block_tokens(markdown) if token.map and not token.level] + [len(lines)]
     verdicts = defaultdict[int, list[AuditedStatement]](list)
     for verdict in audit.worst_first():
         verdicts[ends[bisect_left(ends, verdict.line)]].append(verdict)

@@ -4,9 +4,9 @@ import re
 from itertools import zip_longest
 
 from drp._documents.frontmatter import split_frontmatter
-from drp._features.audit.citations import Citation, Mark, marks_in, pieces_of, plain_text
+from drp._features.audit.citations import Citation, InlineElement, citing_elements, parse_inline, plain_text
 from drp._features.audit.excerpts import LABEL, split_excerpts
-from drp._features.audit.parsed_report import Assertion, ParsedReport
+from drp._features.audit.parsed_report import ParsedReport, ParsedStatement
 from drp._records import cell_sentence
 from drp._report.outline import FOLD_TITLE
 from drp._report.translating import in_english
@@ -25,7 +25,7 @@ _MARKER = re.compile(r"(?<!\\)\[(\^\d+)\]")
 # What drp writes around its statements, now or in an earlier release. Each pattern takes no more than it must, so
 # that words added next to it are still read.
 _SENTENCE = r"(?:“[^”\n]*”|[^.\n]|\.(?=\S))*+\.?"
-_APPARATUS = re.compile(
+_BOILERPLATE = re.compile(
     r"^## (?:Self-Evaluation|Corrections Log|Missing Information Declaration|Recovery Declaration"
     r"|What Still Holds|The Topic Needs Redefining|The Map Is Unfinished|What to Learn First"
     r"|Open Questions|Next Step|Diagram|Reports)\n(?:(?!## |\[\^).*\n)*"
@@ -62,31 +62,31 @@ def is_own_report(markdown: str) -> bool:
 
 
 def read_own_report(markdown: str) -> ParsedReport:
-    reading, markdown = ParsedReport(), in_english(markdown)
+    parsed, markdown = ParsedReport(), in_english(markdown)
     _, body_start = split_frontmatter(markdown)
-    reading.skip(1, markdown[:body_start], "properties")
+    parsed.skip(1, markdown[:body_start], "properties")
     excerpts, body = split_excerpts(_blanked(markdown[:body_start]) + markdown[body_start:])
-    reading.statements += excerpts
+    parsed.statements += excerpts
     footnotes = {match[1]: _footnote(match[1], match[2]) for match in _FOOTNOTE.finditer(body)}
     rest = _BIBLIOGRAPHY.sub(lambda part: _ENTRY.sub("", part[0]), body)
-    rest = _APPARATUS.sub(lambda match: _blanked(match[0]), rest)
+    rest = _BOILERPLATE.sub(lambda match: _blanked(match[0]), rest)
     rest = _FOOTNOTE.sub(r"\3", rest)
     columns: list[str] = []
     for number, (written, kept) in enumerate(zip(body.split("\n"), rest.split("\n"), strict=True), 1):
         removed = written.removesuffix(kept)
         if removed.startswith("#"):
-            reading.skip(number, _plain(removed.lstrip("#")), "heading")
+            parsed.skip(number, _plain(removed.lstrip("#")), "heading")
         else:
-            reading.skip(number, _plain(removed.lstrip(">- ")), "reference" if _FOOTNOTE.match(removed) else "drp")
+            parsed.skip(number, _plain(removed.lstrip(">- ")), "reference" if _FOOTNOTE.match(removed) else "drp")
         if written.startswith("|") and not kept:
             columns = _cells(written) if "---" not in written else columns
         subject, *cells = _cells(kept) if kept.startswith("|") else ["", kept]
-        reading.skip(number, _plain(subject), "label")
+        parsed.skip(number, _plain(subject), "label")
         for column, cell in zip_longest(columns[1 : len(cells) + 1] if subject else [], cells, fillvalue=""):
             about = (_plain(subject), _plain(column)) if subject else None
             for part in _STATEMENT_END.sub(rf"\1{_SEPARATOR}", cell).split(_SEPARATOR):
-                _read_statement(reading, number, part, footnotes, about)
-    return reading
+                _read_statement(parsed, number, part, footnotes, about)
+    return parsed
 
 
 def _cells(row: str) -> list[str]:
@@ -94,39 +94,47 @@ def _cells(row: str) -> list[str]:
 
 
 def _read_statement(
-    reading: ParsedReport, line: int, part: str, footnotes: dict[str, Citation], about: tuple[str, str] | None
+    parsed: ParsedReport, line: int, part: str, footnotes: dict[str, Citation], about: tuple[str, str] | None
 ) -> None:
     """Here a statement runs up to its footnotes, and may be several sentences. `about` is a cell's row and column."""
     if about and part in _NO_CLAIM:
-        reading.skip(line, part, "drp")
+        parsed.skip(line, part, "drp")
         return
     citations = [footnotes.get(label, Citation("", f"[{label}]")) for label in dict.fromkeys(_MARKER.findall(part))]
-    citations += [Citation(mark.target, mark.words) for mark in marks_in(pieces_of(part)) if _is_link(mark, part)]
+    citations += [
+        Citation(element.target, element.words)
+        for element in citing_elements(parse_inline(part))
+        if _is_link(element, part)
+    ]
     words, basis, reasoning = [*_BASIS.split(part, maxsplit=1), "", ""][:3]
     statement = _LEAD_IN.sub("", words)
-    reading.skip(line, _plain(words.removesuffix(statement)), "label")
-    reading.skip(line, _plain(reasoning), "drp")
+    parsed.skip(line, _plain(words.removesuffix(statement)), "label")
+    parsed.skip(line, _plain(reasoning), "drp")
     text = _plain(statement.replace(" [TRANSLATED]", ""))
     if basis or citations:
         # A cell that names its row's subject is a sentence already, and may be its source's own.
         in_full = cell_sentence(*about, text) if about and about[0].lower() not in text.lower() else text
         claim = _plain(reasoning) if "DERIVED" in basis else in_full
-        found = Assertion(line, text, citations, is_inferred=bool(basis), is_compound=not about, claim=claim)
-        reading.statements.append(found)
+        found = ParsedStatement(line, text, citations, is_inferred=bool(basis), is_compound=not about, claim=claim)
+        parsed.statements.append(found)
     elif word_count(text) >= _FEWEST_WORDS or (word_count(text) and ends_sentence(text)):
-        reading.statements += Assertion(line, text, []).sentences()
+        parsed.statements += ParsedStatement(line, text, []).sentences()
     else:
-        reading.skip(line, text, "label")
+        parsed.skip(line, text, "label")
 
 
-def _is_link(mark: Mark, part: str) -> bool:
+def _is_link(element: InlineElement, part: str) -> bool:
     """drp escapes what would be a link in a source's words, so a live one was added by hand."""
-    return mark.kind in ("link", "wikilink") and bool(mark.target) and "\\[" not in part
+    return element.kind in ("link", "wikilink") and bool(element.target) and "\\[" not in part
 
 
 def _footnote(label: str, text: str) -> Citation:
     quoted = re.match(r"\s*“(.*?)” — (?=\[)", text)
-    targets = [mark.target for mark in marks_in(pieces_of(text[quoted.end() :] if quoted else text)) if mark.target]
+    targets = [
+        element.target
+        for element in citing_elements(parse_inline(text[quoted.end() :] if quoted else text))
+        if element.target
+    ]
     return Citation("".join(targets[:1]), f"[{label}]", _plain(quoted[1]) if quoted else "")
 
 

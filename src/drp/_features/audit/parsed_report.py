@@ -21,7 +21,7 @@ class Skipped(Record):
 
 
 @dataclass(frozen=True)
-class Assertion:
+class ParsedStatement:
     line: int
     text: str
     citations: list[Citation]
@@ -30,13 +30,13 @@ class Assertion:
     claim: str = ""  # what to check, if that is less than the text: "[1] says" is not in the source
     is_compound: bool = False  # whether it may be several sentences
 
-    def sentences(self) -> list["Assertion"]:
+    def sentences(self) -> list["ParsedStatement"]:
         return [replace(self, text=self.text[start:end]) for start, end in sentence_spans(self.text)]
 
 
 @dataclass
 class ParsedReport:
-    statements: list[Assertion | QuotedExcerpt] = field(default_factory=list)
+    statements: list[ParsedStatement | QuotedExcerpt] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
 

@@ -7,19 +7,19 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from drp._documents.blocks import REFERENCES
-from drp._features.audit.blocks import Leaf
+from drp._features.audit.blocks import ReportBlock
 from drp._features.audit.citations import (
     FILE_ENDING,
-    RAISED_DIGITS,
+    SUPERSCRIPT_DIGITS,
     Citation,
-    Mark,
-    Piece,
+    InlineElement,
+    InlineNode,
+    citing_elements,
     count_words,
-    marks_in,
     numbers_in,
-    pieces_of,
+    parse_inline,
     target_of,
-    words_of,
+    visible_text,
 )
 from drp._text.sentences import ends_sentence
 from drp._text.words import flat
@@ -30,7 +30,7 @@ _TITLE = re.compile(
     re.IGNORECASE,
 )
 _DEFINITION = re.compile(r"\s*\[(?!\[)([^\[\]]{1,100})\]:(.*)")
-_NUMBER = re.compile(rf"\s*(?:\((\d{{1,3}})\)|(\d{{1,3}})(?:[.):]|(?= +http))(?!\S)|([{RAISED_DIGITS}]{{1,3}}))")
+_NUMBER = re.compile(rf"\s*(?:\((\d{{1,3}})\)|(\d{{1,3}})(?:[.):]|(?= +http))(?!\S)|([{SUPERSCRIPT_DIGITS}]{{1,3}}))")
 _NEXT_ENTRY = re.compile(r"(?<=\S)[;,]? (?=\[\d{1,3}\]:? \S)")
 _FILE = re.compile(rf"(?:^|(?<=[<(\"“:,;]))[^<>()\"“”:,;\n]{{1,200}}{FILE_ENDING}")
 _PUBLISHED = re.compile(r"[,.(] ?(?:1[89]|20)\d\d[a-z]?[).,;]|\bet al\b|\bdoi\b")  # as in "Smith (2020)."
@@ -64,10 +64,10 @@ class ReferenceList:
 
 @dataclass(frozen=True)
 class _ReferenceLine:
-    leaf: Leaf
+    block: ReportBlock
     labels: tuple[str, ...]  # that it opens with
     targets: list[str]  # where its labels lead, if they are links
-    rest: list[Piece]
+    rest: list[InlineNode]
     is_definition: bool = False
     is_bracketed: bool = False
 
@@ -75,27 +75,27 @@ class _ReferenceLine:
 class ReferenceFinder:
     """Divides the leaves into `lists`, the `titles` of those lists, and the `prose` that is left."""
 
-    def __init__(self, leaves: Sequence[Leaf]) -> None:
-        self.prose: list[Leaf] = []
-        self.titles: list[Leaf] = []
-        self._runs = [ReferenceList()]
+    def __init__(self, blocks: Sequence[ReportBlock]) -> None:
+        self.prose: list[ReportBlock] = []
+        self.titles: list[ReportBlock] = []
+        self._groups = [ReferenceList()]
         self._title = ""  # of the list that is being read
-        lines = [[_parsed(line) for line in _lines_of(leaf)] for leaf in leaves]
-        markers = [(line.leaf.line, label) for own in lines for line in own for label in _labels_in(line.rest)]
+        lines = [[_parse_line(line) for line in _lines_of(block)] for block in blocks]
+        markers = [(line.block.line, label) for own in lines for line in own for label in _labels_in(line.rest)]
         self._cited = {label.removeprefix("^") for _, label in markers}
-        self._linked = {mark.target for own in lines for line in own for mark in marks_in(line.rest)}
+        self._linked = {element.target for own in lines for line in own for element in citing_elements(line.rest)}
         self._numbered_links = {  # the last line on which each is cited
-            label: line.leaf.line
+            label: line.block.line
             for own in lines
             for line in own
-            for mark in marks_in(line.rest)
-            for label in _own_labels(mark)
-            if mark.target
+            for element in citing_elements(line.rest)
+            for label in _own_labels(element)
+            if element.target
         }
         self._last_link = max(self._numbered_links.values(), default=0)
         for own in lines:
             self._divide(own)
-        self.lists = _merged([run for run in self._runs if run.entries])
+        self.lists = _merge_groups([group for group in self._groups if group.entries])
         self._numbered = [each for each in self.lists if each.by_label]
         self._starts = [each.entries[0].line for each in self._numbered]
         self._ends = [each.entries[-1].line for each in self._numbered]
@@ -112,13 +112,13 @@ class ReferenceFinder:
             return self._numbered[max(0, bisect_right(self._starts, line) - 1)]
         return self._numbered[min(bisect_left(self._ends, line), len(self._ends) - 1)]
 
-    def citations(self, mark: Mark, line: int) -> list[Citation]:
-        listed, labels = self.list_for(line), mark.labels
-        if mark.kind == "raised" and len(labels) == 1 and listed.by_label and not listed.find(labels[0]):
+    def citations(self, element: InlineElement, line: int) -> list[Citation]:
+        listed, labels = self.list_for(line), element.labels
+        if element.kind == "superscript" and len(labels) == 1 and listed.by_label and not listed.find(labels[0]):
             labels = tuple(labels[0])  # Copilot writes its sources 1 and 2 as ¹²
-        if not labels or (mark.target and not listed.find(labels[0])):
-            listed.is_used |= any(map(listed.find, numbers_in(mark.words)))
-            return [Citation(mark.target.strip(), mark.words)]
+        if not labels or (element.target and not listed.find(labels[0])):
+            listed.is_used |= any(map(listed.find, numbers_in(element.words)))
+            return [Citation(element.target.strip(), element.words)]
         citations = []
         for label in labels:
             entry = listed.find(label)
@@ -130,44 +130,44 @@ class ReferenceFinder:
         following = [*lines[1:], None]
         kept = [(line, self._take(line, after, line is lines[0])) for line, after in zip(lines, following, strict=True)]
         for is_taken, group in groupby(kept, lambda pair: pair[1]):
-            leaves = [line.leaf for line, _ in group]
+            blocks = [line.block for line, _ in group]
             if not is_taken:
-                self.prose.append(replace(leaves[0], source="\n".join(leaf.source for leaf in leaves)))
+                self.prose.append(replace(blocks[0], source="\n".join(block.source for block in blocks)))
 
     def _take(self, line: _ReferenceLine, following: _ReferenceLine | None, is_first: bool) -> bool:
         """Record the line if it belongs to a reference list, and return whether it does."""
-        leaf, run = line.leaf, self._runs[-1]
-        text = flat(words_of(pieces_of(leaf.source)))
-        if leaf.kind in ("heading", "paragraph") and _is_title(text):
-            self._end_run(text)
-            self.titles.append(replace(leaf, source=text))
+        block, group = line.block, self._groups[-1]
+        text = flat(visible_text(parse_inline(block.source)))
+        if block.kind in ("heading", "paragraph") and _is_title(text):
+            self._end_group(text)
+            self.titles.append(replace(block, source=text))
             return True
-        is_repeated = any(label in run.by_label for label in line.labels)
+        is_repeated = any(label in group.by_label for label in line.labels)
         if is_repeated:
-            self._end_run("")
-        is_text = leaf.kind == "paragraph" or (leaf.kind == "row" and bool(self._title))
-        if is_text and run.entries and not line.labels and _continues(run.entries[-1], line, following, is_first):
-            run.entries[-1].text += f" {text}"
-            run.entries[-1].targets = run.entries[-1].targets or _targets(line)
+            self._end_group("")
+        is_text = block.kind == "paragraph" or (block.kind == "row" and bool(self._title))
+        if is_text and group.entries and not line.labels and _continues(group.entries[-1], line, following, is_first):
+            group.entries[-1].text += f" {text}"
+            group.entries[-1].targets = group.entries[-1].targets or _targets(line)
         elif is_text and self._is_entry(line, is_first):
-            self._runs[-1].title = self._title
+            self._groups[-1].title = self._title
             for entry in _entries(line, text):
-                self._runs[-1].add(entry)
+                self._groups[-1].add(entry)
         else:
-            is_subtitle = leaf.kind in ("heading", "header") or text.endswith(":") or not count_words(text)
-            self._end_run(self._title if is_subtitle and not (leaf.kind == "heading" and run.entries) else "")
+            is_subtitle = block.kind in ("heading", "header") or text.endswith(":") or not count_words(text)
+            self._end_group(self._title if is_subtitle and not (block.kind == "heading" and group.entries) else "")
             return False
         return True
 
-    def _end_run(self, title: str) -> None:
+    def _end_group(self, title: str) -> None:
         self._title = title
-        if self._runs[-1].entries:
-            self._runs.append(ReferenceList())
+        if self._groups[-1].entries:
+            self._groups.append(ReferenceList())
 
     def _is_entry(self, line: _ReferenceLine, is_first: bool) -> bool:
-        words, has_address = words_of(line.rest).strip(), bool(_targets(line))
+        words, has_address = visible_text(line.rest).strip(), bool(_targets(line))
         is_cited = any(label.removeprefix("^") in self._cited for label in line.labels)
-        is_listed = bool(self._title or self._runs[-1].entries)
+        is_listed = bool(self._title or self._groups[-1].entries)
         if line.is_definition:
             return has_address or line.labels[0].startswith("^") or not _is_claim(line.rest)
         if _labels_in(line.rest):
@@ -185,10 +185,10 @@ class ReferenceFinder:
             return is_titled or (bool(line.targets) and (is_cited or is_listed))
         if self._title:
             return has_address or (bool(line.labels) and not self._title.lower().startswith("notes"))
-        if line.leaf.line > self._last_link and any(label in self._numbered_links for label in line.labels):
+        if line.block.line > self._last_link and any(label in self._numbered_links for label in line.labels):
             return True
-        is_bare = count_words("".join(piece for piece in line.rest if isinstance(piece, str))) == 0
-        is_item = bool(line.labels) or (bool(line.leaf.marker) and line.leaf.depth == 1 and is_first)
+        is_bare = count_words("".join(node for node in line.rest if isinstance(node, str))) == 0
+        is_item = bool(line.labels) or (bool(line.block.marker) and line.block.depth == 1 and is_first)
         return has_address and is_item and (is_bare or (is_cited and _ends_in_address(line.rest)))
 
 
@@ -197,109 +197,113 @@ def _is_title(text: str) -> bool:
     return len(name) < 80 and bool(_TITLE.fullmatch(name) or REFERENCES.fullmatch(name))
 
 
-def _lines_of(leaf: Leaf) -> Iterator[Leaf]:
+def _lines_of(block: ReportBlock) -> Iterator[ReportBlock]:
     """Yield a paragraph's lines, and each entry of a list that stands on one line."""
-    if leaf.kind != "paragraph":
-        yield leaf
+    if block.kind != "paragraph":
+        yield block
         return
-    for number, source in enumerate(leaf.source.split("\n")):
+    for number, source in enumerate(block.source.split("\n")):
         first, *others = parts = _NEXT_ENTRY.split(source)
         is_list = bool(others) and (first.startswith("[") or _is_title(first.replace("*", "")))
-        if not (is_list and all(_ends_in_address(pieces_of(part)) for part in others)):
+        if not (is_list and all(_ends_in_address(parse_inline(part)) for part in others)):
             parts = [source]
         for part in parts:
-            yield replace(leaf, line=leaf.line + number, source=part, marker="" if number else leaf.marker)
+            yield replace(block, line=block.line + number, source=part, marker="" if number else block.marker)
 
 
-def _parsed(leaf: Leaf) -> _ReferenceLine:
-    if leaf.kind in ("code", "properties"):
-        return _ReferenceLine(leaf, (), [], [])
-    if definition := _DEFINITION.fullmatch(leaf.source):
+def _parse_line(block: ReportBlock) -> _ReferenceLine:
+    if block.kind in ("code", "properties"):
+        return _ReferenceLine(block, (), [], [])
+    if definition := _DEFINITION.fullmatch(block.source):
         label = definition[1].lower().removesuffix("^")
-        return _ReferenceLine(leaf, (label,), [], pieces_of(definition[2]), is_definition=True)
-    pieces = pieces_of(leaf.source)
-    if leaf.kind == "row" and (labels := numbers_in(leaf.cells[0].replace("\\", ""))):
-        return _ReferenceLine(leaf, labels, [], pieces_of(" ".join(leaf.cells[1:])))
-    opening: list[Mark] = []
+        return _ReferenceLine(block, (label,), [], parse_inline(definition[2]), is_definition=True)
+    nodes = parse_inline(block.source)
+    if block.kind == "row" and (labels := numbers_in(block.cells[0].replace("\\", ""))):
+        return _ReferenceLine(block, labels, [], parse_inline(" ".join(block.cells[1:])))
+    opening: list[InlineElement] = []
     start = 0
-    for piece in pieces:
-        if isinstance(piece, Mark) and _own_labels(piece):
-            opening.append(piece)
-        elif not isinstance(piece, str) or piece.strip(" ,"):
+    for node in nodes:
+        if isinstance(node, InlineElement) and _own_labels(node):
+            opening.append(node)
+        elif not isinstance(node, str) or node.strip(" ,"):
             break
         start += 1
     if opening:
-        labels = tuple(label for mark in opening for label in _own_labels(mark))
+        labels = tuple(label for element in opening for label in _own_labels(element))
         return _ReferenceLine(
-            leaf, labels, [mark.target for mark in opening if mark.target], pieces[start:], is_bracketed=True
+            block, labels, [element.target for element in opening if element.target], nodes[start:], is_bracketed=True
         )
-    if pieces and isinstance(pieces[0], str) and (number := _NUMBER.match(pieces[0])):
+    if nodes and isinstance(nodes[0], str) and (number := _NUMBER.match(nodes[0])):
         return _ReferenceLine(
-            leaf, numbers_in(number[number.lastindex or 0]), [], [pieces[0][number.end() :], *pieces[1:]]
+            block, numbers_in(number[number.lastindex or 0]), [], [nodes[0][number.end() :], *nodes[1:]]
         )
-    return _ReferenceLine(leaf, numbers_in(leaf.marker), [], pieces)
+    return _ReferenceLine(block, numbers_in(block.marker), [], nodes)
 
 
 def _entries(line: _ReferenceLine, text: str) -> list[ReferenceEntry]:
     """Return the line's entry, or one for each of its labels if they are links."""
     if len(line.targets) != len(line.labels) or not line.targets:
-        return [ReferenceEntry(line.leaf.line, text, line.labels, _targets(line) or line.targets)]
+        return [ReferenceEntry(line.block.line, text, line.labels, _targets(line) or line.targets)]
     entries = [
-        ReferenceEntry(line.leaf.line, "", (label,), [to]) for label, to in zip(line.labels, line.targets, strict=True)
+        ReferenceEntry(line.block.line, "", (label,), [to]) for label, to in zip(line.labels, line.targets, strict=True)
     ]
     entries[-1].text = text
     return entries
 
 
-def _own_labels(mark: Mark) -> tuple[str, ...]:
-    if mark.kind == "link":
-        return numbers_in(mark.words)
-    return mark.labels
+def _own_labels(element: InlineElement) -> tuple[str, ...]:
+    if element.kind == "link":
+        return numbers_in(element.words)
+    return element.labels
 
 
-def _labels_in(pieces: Sequence[Piece]) -> list[str]:
-    return [label for mark in marks_in(pieces) for label in mark.labels]
+def _labels_in(nodes: Sequence[InlineNode]) -> list[str]:
+    return [label for element in citing_elements(nodes) for label in element.labels]
 
 
 def _targets(line: _ReferenceLine) -> list[str]:
     """Return the addresses after a line's labels: its links, or else the files that it names."""
-    if linked := [mark.target.strip() for mark in marks_in(line.rest) if mark.target]:
+    if linked := [element.target.strip() for element in citing_elements(line.rest) if element.target]:
         return list(dict.fromkeys(linked))
-    text = words_of(line.rest)
+    text = visible_text(line.rest)
     if files := [re.split(r" [-–—] |^\s*(?:in|see|from) ", name)[-1].strip() for name in _FILE.findall(text)]:
         return [target_of(name) for name in files]
     destination = re.fullmatch(r"""\s*(?:<([^<>]+)>|(\S*/\S+))(?: +["'(].*)?\s*""", text)
     return [target_of(destination[1] or destination[2])] if destination and line.is_definition else []
 
 
-def _outline(pieces: Sequence[Piece]) -> str:
+def _outline(nodes: Sequence[InlineNode]) -> str:
     """Return the text with a null character for each link."""
-    return "".join("\0" if isinstance(each, Mark) and "link" in each.kind else words_of([each]) for each in pieces)
+    return "".join(
+        "\0" if isinstance(each, InlineElement) and "link" in each.kind else visible_text([each]) for each in nodes
+    )
 
 
-def _ends_in_address(pieces: Sequence[Piece]) -> bool:
-    filled = [piece for piece in pieces if not isinstance(piece, str) or piece.strip(" .>")]
+def _ends_in_address(nodes: Sequence[InlineNode]) -> bool:
+    filled = [node for node in nodes if not isinstance(node, str) or node.strip(" .>")]
     last = filled[-1] if filled else ""
-    if isinstance(last, Mark) and last.kind != "literal":
+    if isinstance(last, InlineElement) and last.kind != "literal":
         return bool(last.target)
-    return bool(re.search(f"{FILE_ENDING}$", words_of([last]).rstrip(" .>")))
+    return bool(re.search(f"{FILE_ENDING}$", visible_text([last]).rstrip(" .>")))
 
 
-def _is_claim(pieces: Sequence[Piece]) -> bool:
+def _is_claim(nodes: Sequence[InlineNode]) -> bool:
     """Return whether these read as a sentence, rather than as a title and its address."""
-    filled = [piece for piece in pieces if not isinstance(piece, str) or piece.strip(" :")]
+    filled = [node for node in nodes if not isinstance(node, str) or node.strip(" :")]
     if not filled:
         return False
     first, last = filled[0], filled[-2 if len(filled) > 1 and filled[-1] == "." else -1]
-    if isinstance(first, Mark) and first.target:
-        after = words_of(filled[1:]).strip()
+    if isinstance(first, InlineElement) and first.target:
+        after = visible_text(filled[1:]).strip()
         if after in ("", "."):  # a whole sentence can be a link's words
-            return first.kind == "link" and _is_sentence(words_of(filled))
+            return first.kind == "link" and _is_sentence(visible_text(filled))
         if not after[0].isalpha():
             return False
-    if (isinstance(last, Mark) and last.kind == "url") or (not marks_in(filled) and _ends_in_address(filled)):
+    if (isinstance(last, InlineElement) and last.kind == "url") or (
+        not citing_elements(filled) and _ends_in_address(filled)
+    ):
         return False
-    return _is_sentence("".join(piece for piece in filled if isinstance(piece, str)).rstrip(" (),;"))
+    return _is_sentence("".join(node for node in filled if isinstance(node, str)).rstrip(" (),;"))
 
 
 def _is_sentence(text: str) -> bool:
@@ -309,25 +313,27 @@ def _is_sentence(text: str) -> bool:
 
 def _continues(entry: ReferenceEntry, line: _ReferenceLine, following: _ReferenceLine | None, is_first: bool) -> bool:
     """Return whether the line holds the address of the entry above, or leads to the line that does."""
-    if line.leaf.marker and line.leaf.depth < 2:
+    if line.block.marker and line.block.depth < 2:
         return False
     if entry.targets:
-        is_url = [mark.kind for mark in marks_in(line.rest)] == ["url"] and len(words_of(line.rest).split()) == 1
+        is_url = [element.kind for element in citing_elements(line.rest)] == ["url"] and len(
+            visible_text(line.rest).split()
+        ) == 1
         return is_url and _targets(line)[0] in entry.targets
     if not entry.labels or _is_claim(line.rest) or _labels_in(line.rest):
         return False
     return bool(_targets(line) or (not is_first and following and not following.labels and _targets(following)))
 
 
-def _merged(runs: Sequence[ReferenceList]) -> list[ReferenceList]:
+def _merge_groups(groups: Sequence[ReferenceList]) -> list[ReferenceList]:
     """Join the runs of one answer. A label that is defined again shows that another answer has begun."""
     lists: list[ReferenceList] = []
     latest: ReferenceList | None = None
-    for run in runs:
-        if run.by_label and latest and not any(label in latest.by_label for label in run.by_label):
-            for entry in run.entries:
+    for group in groups:
+        if group.by_label and latest and not any(label in latest.by_label for label in group.by_label):
+            for entry in group.entries:
                 latest.add(entry)
         else:
-            lists.append(run)
-            latest = run if run.by_label else latest
+            lists.append(group)
+            latest = group if group.by_label else latest
     return lists

@@ -11,12 +11,12 @@ from drp._features.audit.citations import (
     FILE_ENDING,
     MARKER,
     Citation,
-    Mark,
-    Piece,
+    InlineElement,
+    InlineNode,
+    citing_elements,
     count_words,
-    marks_in,
     numbers_in,
-    words_of,
+    visible_text,
 )
 from drp._features.audit.references import ReferenceFinder, ReferenceList
 from drp._text.lexicon import CONJUNCTIONS, DETERMINERS, PREPOSITIONS, STOP_WORDS
@@ -58,25 +58,25 @@ class CitingSentence:
 
 
 @dataclass
-class _Placed:
+class _CitationPosition:
     offset: int
     citations: list[Citation]
-    is_pointer: bool
+    is_parenthetical: bool
     claim_start: int = 0
     aside: str = ""
 
 
-def sentences_of(
-    pieces: Sequence[Piece], line: int, references: ReferenceFinder, is_cell: bool = False
+def split_sentences(
+    nodes: Sequence[InlineNode], line: int, references: ReferenceFinder, is_cell: bool = False
 ) -> list[CitingSentence]:
     """Return the sentences. A block that is nothing but citations gives one with no text."""
     listed = references.list_for(line)
     if not listed.is_marked:
         # After a space a number is far more often a figure, so that form counts only under Gemini's title.
         in_prose = _BARE_OR_SPACED if listed.title.lower() == "works cited" else _BARE_NUMBER
-        pieces = list(_with_bare_numbers(pieces, listed, _BARE_IN_CELL if is_cell else in_prose))
+        nodes = list(_with_bare_numbers(nodes, listed, _BARE_IN_CELL if is_cell else in_prose))
     block = _BlockText(line, references, is_cell)
-    block.read([_unless_undefined(piece, listed) for piece in pieces])
+    block.read([_unless_undefined(node, listed) for node in nodes])
     text = "".join(block.characters)
     spans = [
         (first + start, first + end)
@@ -88,42 +88,44 @@ def sentences_of(
     sentences = [
         CitingSentence(line + bisect_left(block.line_ends, start), tidy(text[start:end])) for start, end in spans
     ]
-    for placed in block.placed:
-        find = bisect_left if placed.is_pointer else bisect_right
-        number = max(0, find(starts, placed.offset) - 1)
+    for position in block.positions:
+        find = bisect_left if position.is_parenthetical else bisect_right
+        number = max(0, find(starts, position.offset) - 1)
         sentence, end = sentences[number], spans[number][1]
-        sentence.citations += placed.citations
-        if count_words(placed.aside) >= _FEWEST_WORDS:
-            sentence.asides.append(placed.aside)
-        if placed.is_pointer and not count_words(text[placed.offset : min(end, placed.offset + _NEARBY)]):
-            sentence.closing += placed.citations
-        if placed.claim_start and not sentence.claim:
-            claim = tidy(text[placed.claim_start : end])
+        sentence.citations += position.citations
+        if count_words(position.aside) >= _FEWEST_WORDS:
+            sentence.asides.append(position.aside)
+        if position.is_parenthetical and not count_words(text[position.offset : min(end, position.offset + _NEARBY)]):
+            sentence.closing += position.citations
+        if position.claim_start and not sentence.claim:
+            claim = tidy(text[position.claim_start : end])
             sentence.claim = claim[:1].upper() + claim[1:]
     return sentences
 
 
-def _unless_undefined(piece: Piece, listed: ReferenceList) -> Piece:
+def _unless_undefined(node: InlineNode, listed: ReferenceList) -> InlineNode:
     """Return as text what only has the form of a link by reference, such as a[i][j]."""
-    if isinstance(piece, str) or piece.kind != "link" or not piece.labels:
-        return piece
-    label = piece.labels[0]
-    return piece if label.isdecimal() or listed.find(label) else f"[{piece.words}][{label}]"
+    if isinstance(node, str) or node.kind != "link" or not node.labels:
+        return node
+    label = node.labels[0]
+    return node if label.isdecimal() or listed.find(label) else f"[{node.words}][{label}]"
 
 
-def _with_bare_numbers(pieces: Sequence[Piece], listed: ReferenceList, pattern: re.Pattern[str]) -> Iterator[Piece]:
-    for piece in pieces:
-        if isinstance(piece, Mark):
-            yield piece
+def _with_bare_numbers(
+    nodes: Sequence[InlineNode], listed: ReferenceList, pattern: re.Pattern[str]
+) -> Iterator[InlineNode]:
+    for node in nodes:
+        if isinstance(node, InlineElement):
+            yield node
             continue
         position = 0
-        for match in pattern.finditer(piece):
+        for match in pattern.finditer(node):
             labels = numbers_in(match[0])
             if labels and all(map(listed.find, labels)) and not _is_figure(match):
-                yield piece[position : match.start()]
-                yield Mark("marker", match[0], labels=labels)
+                yield node[position : match.start()]
+                yield InlineElement("marker", match[0], labels=labels)
                 position = match.end()
-        yield piece[position:]
+        yield node[position:]
 
 
 def _is_figure(match: re.Match[str]) -> bool:
@@ -152,18 +154,18 @@ class _BlockText:
         self._line, self._references, self._is_cell = line, references, is_cell
         self.characters: list[str] = []
         self.line_ends: list[int] = []
-        self.placed: list[_Placed] = []
+        self.positions: list[_CitationPosition] = []
         self.sentence_starts: list[int] = []  # the splitter would give the "[1]" of "[1] says" to the sentence before
 
-    def read(self, pieces: Sequence[Piece]) -> None:
-        parts = _grouped(pieces)
+    def read(self, nodes: Sequence[InlineNode]) -> None:
+        parts = _grouped(nodes)
         used = 0  # characters at the start of the next part that went with a pointer
         for at, part in enumerate(parts):
-            if marks_in(part):
-                used = self._add_citations(part, words_of(parts[at + 1]) if at + 1 < len(parts) else "")
+            if citing_elements(part):
+                used = self._add_citations(part, visible_text(parts[at + 1]) if at + 1 < len(parts) else "")
                 continue
-            for piece in part:
-                self._add(words_of([piece])[used:], is_source=isinstance(piece, str))
+            for node in part:
+                self._add(visible_text([node])[used:], is_source=isinstance(node, str))
                 used = 0
 
     def _add(self, text: str, is_source: bool = True) -> None:
@@ -171,29 +173,31 @@ class _BlockText:
             self.line_ends += [len(self.characters) + match.start() for match in re.finditer("\n", text)]
         self.characters += text
 
-    def _add_citations(self, group: list[Piece], after: str) -> int:
+    def _add_citations(self, group: list[InlineNode], after: str) -> int:
         """Add neighbouring citations, and return how much of the text after them goes with them."""
-        before, marks = "".join(self.characters[-_NEARBY:]), marks_in(group)
+        before, elements = "".join(self.characters[-_NEARBY:]), citing_elements(group)
         opening = _BRACKET.search(before)
         closing = re.match(r"(?:, (?:pp?\. ?)?[\d–-]+)?\s*[)\]]", after)
         if opening and closing:
-            self._add_pointers(group, len(opening[0]))
+            self._add_parenthetical(group, len(opening[0]))
             return closing.end() + self._repeated_stop(after[closing.end() :])
         opens_sentence = not before.strip() or ends_sentence(before.rstrip())
         attribution = _ATTRIBUTION.match(after)
         is_subject = opens_sentence and before[-1:] in ("", " ", "\n") and re.match(r" [a-z]", after)
         if attribution and (is_subject or _ACCORDING_TO.search(before)):
-            self._add_words(group, attribution.end())
+            self._add_narrative(group, attribution.end())
             return 0
         label = None if re.match(r" ?[a-z]|, ", after) else _SOURCE_LABEL.search(before)
-        count = 0 if label else _worded(marks, before, after, self._is_cell)
-        if is_subject and marks[0].kind != "raised" and (count or not before.strip()):
-            count = len(marks)
-        split = next((at for at, piece in enumerate(group) if count < len(marks) and piece is marks[count]), len(group))
-        self._add_words(group[:split])
+        count = 0 if label else _count_narrative(elements, before, after, self._is_cell)
+        if is_subject and elements[0].kind != "superscript" and (count or not before.strip()):
+            count = len(elements)
+        split = next(
+            (at for at, node in enumerate(group) if count < len(elements) and node is elements[count]), len(group)
+        )
+        self._add_narrative(group[:split])
         if split == len(group):
             return 0
-        self._add_pointers(group[split:], len(label[0]) if label else 0)
+        self._add_parenthetical(group[split:], len(label[0]) if label else 0)
         if after[:1].isalnum() and before[-1:].isascii():
             self._add(" ")
         return self._repeated_stop(after)
@@ -201,73 +205,80 @@ class _BlockText:
     def _repeated_stop(self, after: str) -> int:
         return 1 if after.startswith(".") and ends_sentence("".join(self.characters[-8:])) else 0
 
-    def _add_words(self, group: Sequence[Piece], attribution: int = 0) -> None:
+    def _add_narrative(self, group: Sequence[InlineNode], attribution: int = 0) -> None:
         start = len(self.characters)
         if group and ends_sentence("".join(self.characters[-8:]).rstrip()):
             self.sentence_starts.append(start)
-        self._add(words_of(group))
+        self._add(visible_text(group))
         claim_start = len(self.characters) + attribution if attribution else 0
-        self.placed += [_Placed(start, self._cited(mark), False, claim_start) for mark in marks_in(group)]
+        self.positions += [
+            _CitationPosition(start, self._cited(element), False, claim_start) for element in citing_elements(group)
+        ]
 
-    def _add_pointers(self, group: Sequence[Piece], introduction: int) -> None:
+    def _add_parenthetical(self, group: Sequence[InlineNode], introduction: int) -> None:
         del self.characters[len(self.characters) - introduction :]
         while self.characters and self.characters[-1] in " \t\n—–":
             self.characters.pop()
         end = len(self.characters)
         moved = bisect_left(self.line_ends, end)
-        inside = sum(piece.count("\n") if isinstance(piece, str) else piece.line_ends for piece in group)
+        inside = sum(node.count("\n") if isinstance(node, str) else node.line_ends for node in group)
         self.line_ends[moved:] = [end] * (len(self.line_ends) - moved + inside)
-        self.placed += [_Placed(end, self._cited(mark), True, aside=_aside(mark)) for mark in marks_in(group)]
+        self.positions += [
+            _CitationPosition(end, self._cited(element), True, aside=_aside(element))
+            for element in citing_elements(group)
+        ]
 
-    def _cited(self, mark: Mark) -> list[Citation]:
-        return self._references.citations(mark, self._line)
-
-
-def _aside(mark: Mark) -> str:
-    is_numbered = mark.kind in ("marker", "raised") and MARKER.fullmatch(mark.words)
-    return "" if is_numbered else mark.words
+    def _cited(self, element: InlineElement) -> list[Citation]:
+        return self._references.citations(element, self._line)
 
 
-def _grouped(pieces: Sequence[Piece]) -> list[list[Piece]]:
+def _aside(element: InlineElement) -> str:
+    is_numbered = element.kind in ("marker", "superscript") and MARKER.fullmatch(element.words)
+    return "" if is_numbered else element.words
+
+
+def _grouped(nodes: Sequence[InlineNode]) -> list[list[InlineNode]]:
     """Return runs of text and runs of citations in turn. Commas between two citations go with them."""
-    pieces = [piece for piece in pieces if piece]
-    cites = [False, *(bool(marks_in([piece])) for piece in pieces), False]
+    nodes = [node for node in nodes if node]
+    cites = [False, *(bool(citing_elements([node])) for node in nodes), False]
     flags = [
-        cites[at + 1] or (cites[at] and cites[at + 2] and isinstance(piece, str) and not piece.strip(" ,;|·\n"))
-        for at, piece in enumerate(pieces)
+        cites[at + 1] or (cites[at] and cites[at + 2] and isinstance(node, str) and not node.strip(" ,;|·\n"))
+        for at, node in enumerate(nodes)
     ]
-    return [[piece for piece, _ in run] for _, run in groupby(zip(pieces, flags, strict=True), lambda pair: pair[1])]
+    return [[node for node, _ in run] for _, run in groupby(zip(nodes, flags, strict=True), lambda pair: pair[1])]
 
 
-def _worded(marks: Sequence[Mark], before: str, after: str, is_cell: bool) -> int:
+def _count_narrative(elements: Sequence[InlineElement], before: str, after: str, is_cell: bool) -> int:
     """Return how many of these neighbouring citations, from the first, are words of the sentence."""
-    if _is_pointer(marks[0], before, after, is_cell):
+    if _is_parenthetical(elements[0], before, after, is_cell):
         return 0
-    return next((at for at, mark in enumerate(marks) if at and _names_source(mark)), len(marks))
+    return next((at for at, element in enumerate(elements) if at and _names_source(element)), len(elements))
 
 
-def _names_source(mark: Mark) -> bool:
-    if mark.kind in ("marker", "raised", "url") or numbers_in(mark.words):
+def _names_source(element: InlineElement) -> bool:
+    if element.kind in ("marker", "superscript", "url") or numbers_in(element.words):
         return True
-    return bool(_SOURCE_NAME.fullmatch(mark.words.strip("[]() ")[:300]))
+    return bool(_SOURCE_NAME.fullmatch(element.words.strip("[]() ")[:300]))
 
 
-def _is_pointer(mark: Mark, before: str, after: str, is_cell: bool) -> bool:
+def _is_parenthetical(element: InlineElement, before: str, after: str, is_cell: bool) -> bool:
     """Return whether a citation only names its source. A link's words may be part of the sentence instead."""
     is_object = before.endswith(" ") and _takes_object(before)
     runs_on = bool(re.match(r"['’]s|,? [a-z]", after))
-    if _names_source(mark):
-        is_name = mark.kind in ("link", "wikilink") and "." in mark.words  # as in "built on Node.js"
+    if _names_source(element):
+        is_name = element.kind in ("link", "wikilink") and "." in element.words  # as in "built on Node.js"
         return not (is_name and is_object)
     if not before.strip() or ends_sentence(before.rstrip()):
-        is_sentence = count_words(mark.words) >= _FEWEST_WORDS and (ends_sentence(mark.words) or after.startswith("."))
+        is_sentence = count_words(element.words) >= _FEWEST_WORDS and (
+            ends_sentence(element.words) or after.startswith(".")
+        )
         is_first_word = not before.strip() and bool(count_words(after[:_NEARBY]))
         return not (runs_on or is_sentence or is_first_word)
     if before[-1].isascii() and (before[-1].isalnum() or before[-1] in "%)"):
         return True
-    is_name = mark.kind == "wikilink" or mark.words[:1].isupper() or mark.words.startswith("(")
+    is_name = element.kind == "wikilink" or element.words[:1].isupper() or element.words.startswith("(")
     is_last = bool(re.match(r"\s*(?:[.!?;](?!\w)|\Z)| *\n(?![a-z])", after))
     is_whole = is_cell or count_words(re.split(r"[.!?] ", before)[-1]) >= _FEWEST_WORDS
     if is_object or before.rstrip().endswith((":", ",")) or not is_whole:
         return False
-    return (is_name and is_last) or (mark.follows_bold and (is_name or is_last))
+    return (is_name and is_last) or (element.follows_bold and (is_name or is_last))

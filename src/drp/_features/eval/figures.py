@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean, median
 
-from drp._features.eval.golden import Gold, Golden, GoldenSet, PhraseQuestion
+from drp._features.eval.golden import GoldenQuestion, GoldenSet, GoldEvidence, PhraseQuestion
 from drp._features.eval.rendered_text import letters, shows, unrepeated_share, visible_words
 from drp._records import Record, Result, Source, Usage
 from drp._text.words import composed, flat
@@ -36,7 +36,9 @@ class QuestionFigures(Record):
         return self.recall is not None or self.points is not None
 
 
-def row_for(golden: Golden, result: Result, golden_set: GoldenSet, read: Callable[[Source], str]) -> QuestionFigures:
+def row_for(
+    golden: GoldenQuestion, result: Result, golden_set: GoldenSet, read: Callable[[Source], str]
+) -> QuestionFigures:
     """`read` gives a source's text."""
     wanted = {gold.doc for gold in golden.evidence}
     docs = {s.id: next((n for n in golden_set.names_of(s.location) if n in wanted), s.location) for s in result.sources}
@@ -91,7 +93,7 @@ def _counted(cited: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
     return counted
 
 
-def _is_found(gold: Gold, counted: Sequence[tuple[str, str]], text: str) -> bool:
+def _is_found(gold: GoldEvidence, counted: Sequence[tuple[str, str]], text: str) -> bool:
     """Whether the quotes cover half of the gold sentence; with no gold sentence, whether there is any."""
     quotes, sentence = [quote for doc, quote in counted if doc == gold.doc], flat(gold.quote or "")
     if not sentence or (start := text.find(sentence)) < 0:

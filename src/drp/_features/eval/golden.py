@@ -29,16 +29,16 @@ class _QuestionRecord(Record):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
-class Gold(_QuestionRecord):
+class GoldEvidence(_QuestionRecord):
     doc: str  # an id in the corpus; without one, a note's path or name, or a URL
     quote: str | None = None  # None for the whole document
 
 
-class Golden(_QuestionRecord):
+class GoldenQuestion(_QuestionRecord):
     id: str
     question: str
     answer: object = None
-    evidence: list[Gold]  # empty where there is no answer to find
+    evidence: list[GoldEvidence]  # empty where there is no answer to find
 
 
 class ExpectedPhrase(_QuestionRecord):
@@ -53,10 +53,10 @@ class ExpectedPhrase(_QuestionRecord):
         return text
 
 
-class PhraseQuestion(Golden):
+class PhraseQuestion(GoldenQuestion):
     """A question on a vault, with the phrases that a good answer shows and the notes that it may quote."""
 
-    evidence: list[Gold] = []
+    evidence: list[GoldEvidence] = []
     must: list[ExpectedPhrase]  # empty where the vault has no answer
     relevant: list[str]
 
@@ -80,7 +80,7 @@ class _CorpusRecord(_QuestionRecord):
 @dataclass(frozen=True)
 class GoldenSet:
     path: Path  # the folder; for phrase questions the file, since a folder may hold one for each vault
-    questions: Sequence[Golden]
+    questions: Sequence[GoldenQuestion]
     corpus: dict[str, _CorpusRecord]  # by file name
 
     @classmethod
@@ -91,10 +91,12 @@ class GoldenSet:
         text = _read(file)
         # The commoner key decides, so that a stray line is the one that is reported.
         if text.count('"must"') > text.count('"evidence"'):
-            return cls(file.resolve(), _sample(_lines(file, text, PhraseQuestion, "phrases"), sample), {})
-        questions = _lines(file, text, Golden, "questions.jsonl")
+            return cls(file.resolve(), _sample(_parse_lines(file, text, PhraseQuestion, "phrases"), sample), {})
+        questions = _parse_lines(file, text, GoldenQuestion, "questions.jsonl")
         corpus = (
-            _lines(file, _read(file), _CorpusRecord, file.name) if (file := folder / "corpus.jsonl").exists() else []
+            _parse_lines(file, _read(file), _CorpusRecord, file.name)
+            if (file := folder / "corpus.jsonl").exists()
+            else []
         )
         texts = {entry.id: flat(entry.note) for entry in corpus}
         for question, gold in ((each, gold) for each in questions for gold in each.evidence if corpus):
@@ -139,7 +141,7 @@ class GoldenSet:
         return [location, location.removesuffix(path.suffix), path.name, path.stem]
 
 
-def _sample(questions: Sequence[Golden], size: int | None) -> Sequence[Golden]:
+def _sample(questions: Sequence[GoldenQuestion], size: int | None) -> Sequence[GoldenQuestion]:
     return random.Random(0).sample(questions, size) if size and size < len(questions) else questions
 
 
@@ -148,7 +150,7 @@ def _read(path: Path) -> str:
     return composed(without_remarks(text))
 
 
-def _lines(path: Path, text: str, form: type[R], shape: str) -> list[R]:
+def _parse_lines(path: Path, text: str, form: type[R], shape: str) -> list[R]:
     rows = []
     for number, line in enumerate(text.split("\n"), 1):
         try:

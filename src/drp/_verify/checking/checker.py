@@ -10,9 +10,9 @@ from drp._records import Check, Judgement, Quote
 from drp._text.language import is_english
 from drp._text.opposites import affirmations, directions, negated_terms, negates, reversals
 from drp._text.words import flat, shortened, word_count, words
-from drp._verify.checking.cited_text import CitedText, SourceLine, keys
-from drp._verify.checking.entailment import Inference, infer
-from drp._verify.checking.facts import facts, statements_of
+from drp._verify.checking.cited_text import CitedText, SourceLine, match_keys
+from drp._verify.checking.entailment import Entailment, infer
+from drp._verify.checking.facts import split_clauses, split_facts
 from drp._verify.checking.premises import windows
 from drp._verify.checking.qualifiers import dropped_qualifiers
 from drp._verify.checking.roles import converse, reversed_roles
@@ -42,12 +42,12 @@ class ModelReading:
     claim: str  # with its figures spelt as the premise spells them
     lines: list[SourceLine]  # the deciding one first
     premise: str
-    inference: Inference
+    entailment: Entailment
 
     def coverage(self, text: str) -> float:
         """Return the share of a text's terms that the premise holds."""
-        wanted = keys(text)
-        return len(wanted & keys(self.premise)) / max(1, len(wanted))
+        wanted = match_keys(text)
+        return len(wanted & match_keys(self.premise)) / max(1, len(wanted))
 
 
 class Checker:
@@ -77,20 +77,20 @@ class Checker:
             return Judgement(check="unchecked", reason=f"The check could not run: {error}.")
 
     def _by_entailment(self, claim: str, cited_text: CitedText) -> Judgement:
-        parts = facts(claim)
+        parts = split_facts(claim)
         if max(map(word_count, parts)) > _LONGEST_CLAIM:
             return Judgement(check="unchecked", reason=f"It has a sentence of more than {_LONGEST_CLAIM} words.")
         if word_count(claim) > _LONGEST_CLAIM:
             return _weakest([self.check(part, cited_text) for part in parts])
         reading = self.read(claim, cited_text)
         quote = _deciding_quote(claim, reading.lines)
-        chance = probability(_CALIBRATION, [1.0, log_odds(reading.inference.entails)])
+        chance = probability(_CALIBRATION, [1.0, log_odds(reading.entailment.entails)])
         # Where the model refuses anyway, a slip gives the better reason, but must not soften a contradiction.
-        is_refuted = reading.inference.contradicts >= _CONTRADICTED
+        is_refuted = reading.entailment.contradicts >= _CONTRADICTED
         slips = (each for each in _slips(claim, reading) if each.check == "contradicted" or not is_refuted)
-        is_near = reading.inference.entails >= _LIKELY or reading.coverage(claim) >= _MOSTLY_COVERED
+        is_near = reading.entailment.entails >= _LIKELY or reading.coverage(claim) >= _MOSTLY_COVERED
         violation = next(slips, None) if is_near else None
-        if reading.inference.entails >= SUPPORTED:
+        if reading.entailment.entails >= SUPPORTED:
             violation = violation or self._failing_part(claim, cited_text) or self._fits_opposite(reading)
         if violation:
             judgement = _judgement(violation.check, _AGAINST_A_RULE, quote, violation.reason)
@@ -101,17 +101,17 @@ class Checker:
 
     def _failing_part(self, claim: str, cited_text: CitedText) -> Violation | None:
         """Read with a whole passage, the model can pass a claim whose two halves have changed subjects."""
-        for part in parts if len(parts := statements_of(claim)) > 1 else []:
-            if self.read(part, cited_text, _PART_WORDS).inference.entails < _PART_FAILS:
+        for part in parts if len(parts := split_clauses(claim)) > 1 else []:
+            if self.read(part, cited_text, _PART_WORDS).entailment.entails < _PART_FAILS:
                 return Violation("part", "partial", _only_in_part(part))
         return None
 
     def _fits_opposite(self, reading: ModelReading) -> Violation | None:
         """The model can overlook one word, and then entails a claim and its opposite alike."""
         opposites = list(islice(_opposites(reading), _MOST_OPPOSITES))
-        inferences = infer(self.models, [(reading.premise, opposite) for opposite, _, _ in opposites])
-        for (_, margin, change), inference in zip(opposites, inferences, strict=True):
-            if log_odds(reading.inference.entails) - log_odds(inference.entails) < margin:
+        entailments = infer(self.models, [(reading.premise, opposite) for opposite, _, _ in opposites])
+        for (_, margin, change), entailment in zip(opposites, entailments, strict=True):
+            if log_odds(reading.entailment.entails) - log_odds(entailment.entails) < margin:
                 return Violation("opposite", "partial", f"The source fits the claim just as well {change}.")
         return None
 
@@ -122,7 +122,7 @@ class Checker:
             premise = cited_text.premise(window)
             respelt = with_figures_of(premise, claim)
             readings.append(ModelReading(respelt, window, premise, infer(self.models, [(premise, respelt)])[0]))
-        return max(readings, key=lambda reading: reading.inference.entails)
+        return max(readings, key=lambda reading: reading.entailment.entails)
 
     def _ranked(self, claim: str, cited_text: CitedText) -> list[SourceLine]:
         """Return the lines by shared terms, with the reranker's help in finding the one that the claim rewords."""
@@ -157,17 +157,17 @@ def _opposites(reading: ModelReading) -> Iterator[tuple[str, float, str]]:
 
 
 def _verdict(reading: ModelReading, parts: Sequence[str]) -> tuple[Check, str]:
-    inference = reading.inference
-    if inference.entails >= SUPPORTED:
+    entailment = reading.entailment
+    if entailment.entails >= SUPPORTED:
         return "supported", "The source says this in other words."
-    if inference.entails >= _LIKELY:
+    if entailment.entails >= _LIKELY:
         return "partial", "The source makes this likely, but does not clearly say all of it."
-    if inference.contradicts >= _CONTRADICTED and reading.coverage(reading.claim) >= 0.5:
+    if entailment.contradicts >= _CONTRADICTED and reading.coverage(reading.claim) >= 0.5:
         return "contradicted", "The source says otherwise."
     least, most = min(parts, key=reading.coverage), max(parts, key=reading.coverage)
     if reading.coverage(least) < _MOSTLY_COVERED <= reading.coverage(most):
         return "partial", _only_in_part(least)
-    if reading.coverage(reading.claim) >= _MOSTLY_COVERED and inference.contradicts < 0.5:
+    if reading.coverage(reading.claim) >= _MOSTLY_COVERED and entailment.contradicts < 0.5:
         return "partial", "The source speaks of this, but the claim goes beyond what it says."
     return "unsupported", "The source does not say this; the quote is the nearest that it comes."
 
@@ -188,11 +188,15 @@ def _only_asks(claim: str, line: SourceLine, cited_text: CitedText) -> bool:
 def _deciding_quote(claim: str, window: Sequence[SourceLine]) -> Quote:
     """The best sentence, with its neighbours where the claim draws on them too."""
     first = last = window[0]
-    missing = keys(claim) - first.keys
+    missing = match_keys(claim) - first.match_keys
     for line in window[1:3]:
-        if line.source == first.source and line.number in (first.number - 1, last.number + 1) and missing & line.keys:
+        if (
+            line.source == first.source
+            and line.number in (first.number - 1, last.number + 1)
+            and missing & line.match_keys
+        ):
             first, last = (line, last) if line.number < first.number else (first, line)
-            missing -= line.keys
+            missing -= line.match_keys
     return first.quote(last)
 
 

@@ -55,7 +55,7 @@ def _with_box_in_words(text: str) -> str:
     return _TASK.sub(lambda task: f"The task “{task[2]}” {'was done' if task[1] == 'x' else 'is not done'}.", text)
 
 
-def keys(text: str) -> frozenset[str]:
+def match_keys(text: str) -> frozenset[str]:
     """Terms, with each figure as its value."""
     figures = (f"#{quantity.value:g}" for quantity in quantities(text) if quantity.is_firm)
     return frozenset([*(term for term in terms(text) if not term.isdigit()), *figures])
@@ -70,8 +70,8 @@ class SourceLine:
     number: int  # among the lines of all the sources
 
     @cached_property
-    def keys(self) -> frozenset[str]:
-        return keys(self.text)
+    def match_keys(self) -> frozenset[str]:
+        return match_keys(self.text)
 
     def quote(self, last: "SourceLine | None" = None) -> Quote:
         return self.document.quote(self.source, self.document.between(self.sentence.start, (last or self).sentence.end))
@@ -107,7 +107,7 @@ class CitedText:
 
     @cached_property
     def _spread(self) -> Counter[str]:
-        return Counter(key for line in self.lines for key in line.keys)
+        return Counter(key for line in self.lines for key in line.match_keys)
 
     @cached_property
     def _spellings(self) -> list[tuple[str, str]]:
@@ -132,12 +132,12 @@ class CitedText:
 
     def ranked(self, claim: str) -> list[SourceLine]:
         """Lines by how much of the claim each holds, the shorter first among equals."""
-        wanted = keys(claim)
-        return sorted(self.lines, key=lambda line: (-self._worth(wanted & line.keys), len(line.keys)))
+        wanted = match_keys(claim)
+        return sorted(self.lines, key=lambda line: (-self._worth(wanted & line.match_keys), len(line.match_keys)))
 
     def window(self, claim: str, ranked: Sequence[SourceLine], words: int) -> list[SourceLine]:
         """The best line, then whichever adds most of what is missing, while there is room. Best first."""
-        missing, chosen, pool = set(keys(claim)), list[SourceLine](), list(ranked[:40])
+        missing, chosen, pool = set(match_keys(claim)), list[SourceLine](), list(ranked[:40])
         while pool:
             line = max(pool, key=lambda line: self._appeal(line, missing, chosen, ranked)) if chosen else pool[0]
             pool.remove(line)
@@ -147,7 +147,7 @@ class CitedText:
                 if addition not in chosen and (addition is line or word_count(addition.text) <= words):
                     chosen.append(addition)
                     words -= word_count(addition.text)
-                    missing -= addition.keys
+                    missing -= addition.match_keys
             pool = [line for line in pool if line not in chosen]
         return chosen
 
@@ -155,7 +155,7 @@ class CitedText:
         self, line: SourceLine, missing: set[str], chosen: list[SourceLine], ranked: Sequence[SourceLine]
     ) -> float:
         is_adjacent = any(abs(line.number - other.number) == 1 for other in chosen)
-        return self._worth(missing & line.keys) + 2 / (1 + ranked.index(line)) + (0.3 if is_adjacent else 0)
+        return self._worth(missing & line.match_keys) + 2 / (1 + ranked.index(line)) + (0.3 if is_adjacent else 0)
 
     def _antecedent(self, line: SourceLine) -> list[SourceLine]:
         """Return what the line needs: the lead-in of its list, or the sentence that it points back to."""

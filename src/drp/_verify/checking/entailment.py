@@ -11,14 +11,14 @@ from drp._models import Models
 
 
 @dataclass(frozen=True)
-class Inference:
+class Entailment:
     entails: float
     contradicts: float
 
 
 def infer(
     models: Models, pairs: Sequence[tuple[str, str]], role: Literal["checker", "conflict_model"] = "checker"
-) -> list[Inference]:
+) -> list[Entailment]:
     """Return an inference for each premise and hypothesis. Raises ModelUnavailableError if the model cannot answer."""
     if not pairs:
         return []
@@ -34,6 +34,6 @@ def infer(
     shares = np.exp(logits - logits.max(axis=1, keepdims=True))
     shares /= shares.sum(axis=1, keepdims=True)
     return [
-        Inference(float(row[labels["entail"]]), float(row[labels["contra"]]) if "contra" in labels else 0.0)
+        Entailment(float(row[labels["entail"]]), float(row[labels["contra"]]) if "contra" in labels else 0.0)
         for row in shares
     ]

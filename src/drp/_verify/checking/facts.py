@@ -11,13 +11,13 @@ _CONTRAST = re.compile(r", (?:while|whereas) (?!\w+ing\b|it |they )")
 _FEWEST_TERMS = 2
 
 
-def facts(claim: str) -> list[str]:
+def split_facts(claim: str) -> list[str]:
     """The claim itself where it holds one fact, or cannot be split safely."""
     found = [fact for start, end in sentence_spans(claim) for fact in _split(claim[start:end].rstrip("."))]
     return [capitalised(fact) + "." for fact in found] if len(found) > 1 else [claim]
 
 
-def statements_of(claim: str) -> list[str]:
+def split_clauses(claim: str) -> list[str]:
     """Return a claim's sentences, and its clauses where each surely has a subject of its own."""
     sentences = [claim[start:end] for start, end in sentence_spans(claim)]
     return [capitalised(clause) for sentence in sentences for clause in _CONTRAST.split(sentence)]

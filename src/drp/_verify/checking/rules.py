@@ -12,7 +12,7 @@ from drp._text.lexicon import PLAIN_WORDS, STOP_WORDS, is_verb, wordset
 from drp._text.phrases import names
 from drp._text.quantities import Quantity, agrees, quantities
 from drp._text.words import shortened, term_set, terms, words
-from drp._verify.checking.cited_text import CitedText, keys, spelling
+from drp._verify.checking.cited_text import CitedText, match_keys, spelling
 from drp._verify.checking.counts import is_count
 
 _QUOTATION = re.compile(
@@ -55,8 +55,8 @@ def hard_violation(claim: str, cited_text: CitedText, closest: str) -> Violation
 
 
 def is_same_point(claim: str, sentence: str) -> bool:
-    wanted = {key for key in keys(claim) if key[0] != "#"} - term_set(" ".join(MONTHS))
-    return bool(wanted) and len(wanted & keys(sentence)) >= _SAME_POINT * len(wanted)
+    wanted = {key for key in match_keys(claim) if key[0] != "#"} - term_set(" ".join(MONTHS))
+    return bool(wanted) and len(wanted & match_keys(sentence)) >= _SAME_POINT * len(wanted)
 
 
 def misquotations(claim: str, text: str) -> Iterator[Violation]:

@@ -14,7 +14,7 @@ _COUNT = re.compile(r"\b(?:two|three|four|five|six|seven|eight|nine|ten)\b")
 _MOST_NEW_WORDS = 2  # of a topic that names nobody
 
 
-def topic(text: str, vocabulary: Vocabulary) -> str:
+def topic_label(text: str, vocabulary: Vocabulary) -> str:
     """Return the label, or nothing if it could assert something."""
     label = cleaning.label(text)
     if not words(label) or is_statement(label):

@@ -24,17 +24,17 @@ _RUN_IN_HEADING = re.compile(r"\A\*\*([^*.:\[\]]{1,50})(?:\.\*\*|\*\*\.) (?=[^\[
 
 
 @dataclass
-class Written:
+class DraftSentence:
     text: str
     ids: list[str] = field(default_factory=list)
     kind: StatementKind = "cited"
     argument: str = ""  # of its mark: the formulas, the basis, or what is missing
 
 
-def written_in(line: str) -> list[Written]:
+def split_line(line: str) -> list[DraftSentence]:
     """Return its sentences. One with no id of its own has those of the next that has some."""
     line = _RUN_IN_HEADING.sub(r"\1: ", line).replace("~~", "")  # a bold label is checked with its sentence
-    found: list[Written] = []
+    found: list[DraftSentence] = []
     position = 0
     for mark in [*_MARK.finditer(line), None]:
         _add_text(found, line[position : mark.start() if mark else len(line)])
@@ -45,10 +45,10 @@ def written_in(line: str) -> list[Written]:
         if kind == "gap":
             if found and not found[-1].ids and found[-1].kind == "cited":
                 found.pop()  # the writer's own wording of the gap, which nothing could check
-            found.append(Written("", kind=kind, argument=prose(mark["argument"])))
+            found.append(DraftSentence("", kind=kind, argument=prose(mark["argument"])))
             continue
         if not found:
-            found.append(Written(""))
+            found.append(DraftSentence(""))
         if kind:
             found[-1].kind, found[-1].argument = kind, flat(mark["argument"])
         else:
@@ -65,7 +65,7 @@ def as_written(claim: Claim) -> str:
     return mark if claim.kind == "gap" else f"{claim.text} {mark}".rstrip()
 
 
-def _add_text(found: list[Written], text: str) -> None:
+def _add_text(found: list[DraftSentence], text: str) -> None:
     """Add the text between two marks. Where a mark stood inside a sentence, the text goes on with that sentence."""
     last = found[-1] if found else None
     is_open = last and last.text and not re.search(r"[.!?。:][\"”’)]?$", last.text) and not re.match(r" [A-Z]", text)
@@ -75,4 +75,4 @@ def _add_text(found: list[Written], text: str) -> None:
     sentences = [text[start:end] for start, end in sentence_spans(text)]
     if last and is_open:
         last.text = sentences.pop(0) if sentences else ""
-    found += [Written(sentence) for sentence in sentences if words(sentence)]
+    found += [DraftSentence(sentence) for sentence in sentences if words(sentence)]

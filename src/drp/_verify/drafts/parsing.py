@@ -11,8 +11,8 @@ from drp._records import SILENT, Claim, Correction, Document, Draft, Finding, Qu
 from drp._text import cleaning
 from drp._text.sentences import ends_sentence
 from drp._text.words import flat, word_count, words
-from drp._verify.drafts.labels import is_statement, topic
-from drp._verify.drafts.marks import Written, written_in
+from drp._verify.drafts.labels import is_statement, topic_label
+from drp._verify.drafts.marks import DraftSentence, split_line
 from drp._verify.drafts.passages import sentences_of, vocabulary_of
 from drp._verify.gate import excerpt_claim
 from drp._verify.pronouns import with_antecedent
@@ -63,7 +63,7 @@ class DraftReader:
         return draft.replacing(replacements)
 
     def _replacement(self, old: Claim, markdown: str, before: Claim | None) -> list[Claim]:
-        sentences = [each for each in written_in(flat(markdown)) if each.text or each.kind == "gap"]
+        sentences = [each for each in split_line(flat(markdown)) if each.text or each.kind == "gap"]
         if old.subject:
             sentences = _as_one(sentences)
         claims: list[Claim] = []
@@ -84,7 +84,7 @@ class DraftReader:
         if is_first and (is_title or heading.strip("*: ").lower() in _OPENING_TITLES):
             return draft
         vocabulary = self._vocabulary()
-        title, corrections = topic(heading, vocabulary), draft.corrections
+        title, corrections = topic_label(heading, vocabulary), draft.corrections
         self._topic = title if vocabulary.names_in(title) == words(title) else ""
         if not title:
             number = 1 + sum(bool(section.title) for section in draft.sections)
@@ -129,7 +129,7 @@ class DraftReader:
     def _sentences(self, line: str, lead_in: str, marker: str) -> list[Claim]:
         paragraph = next(self._paragraph_numbers)
         claims: list[Claim] = []
-        for sentence in written_in(line):
+        for sentence in split_line(line):
             if not sentence.text and sentence.kind == "cited":
                 claims += [self._excerpt(*cited).replace(paragraph=paragraph) for cited in self._cited(sentence.ids)]
                 continue
@@ -140,7 +140,7 @@ class DraftReader:
             claims.append(with_antecedent(claim, before, self._vocabulary()))
         return claims
 
-    def _claim(self, written: Written) -> Claim:
+    def _claim(self, written: DraftSentence) -> Claim:
         cited = self._cited(written.ids)
         best = cited[0][0] if cited else None
         is_own = written.kind != "cited"
@@ -181,12 +181,12 @@ class DraftReader:
             for sentence in sentences_of(finding, document):
                 if sentence.form == "code" and flat(code) in flat(sentence.text):
                     return self._excerpt(finding, document.quote(finding.source.id, [sentence]))
-        return self._claim(Written(flat(code)))
+        return self._claim(DraftSentence(flat(code)))
 
     def _with_table(self, draft: Draft, node: SyntaxTreeNode) -> Draft:
         header, *lines = [[_inline(cell) for cell in row.children] for part in node.children for row in part.children]
         corner, *columns = map(cleaning.label, header)
-        subjects = [cleaning.label(" ".join(each.text for each in written_in(line[0]))) for line in lines]
+        subjects = [cleaning.label(" ".join(each.text for each in split_line(line[0]))) for line in lines]
         if not (lines and columns and all(columns) and all(subjects)) or any(map(is_statement, subjects)):
             reason = "a table's first row or column had more than labels in it"
             dropped = Correction(sub_query=self._sub_query, action="dropped", reason=reason)
@@ -194,7 +194,7 @@ class DraftReader:
         claims: list[Claim] = []
         rows = []
         for subject, line in zip(subjects, lines, strict=True):
-            row_ids = [name for cell in line for each in written_in(cell) for name in each.ids]
+            row_ids = [name for cell in line for each in split_line(cell) for name in each.ids]
             cells = [self._cell(text, subject, column, row_ids) for column, text in zip(columns, line[1:], strict=True)]
             claims += filter(None, cells)
             rows.append(Row(subject=subject, cells=[cell.id if cell else SILENT for cell in cells]))
@@ -205,32 +205,32 @@ class DraftReader:
     def _without_bare_assertions(self, table: Table) -> Table:
         """A label is checked with its cells, so one that has none is held to the rule for headings."""
         vocabulary = self._vocabulary()
-        rows = [row for row in table.rows if set(row.cells) != {SILENT} or topic(row.subject, vocabulary)]
+        rows = [row for row in table.rows if set(row.cells) != {SILENT} or topic_label(row.subject, vocabulary)]
         kept = [
             number
             for number, column in enumerate(table.columns)
-            if any(row.cells[number] != SILENT for row in rows) or topic(column, vocabulary)
+            if any(row.cells[number] != SILENT for row in rows) or topic_label(column, vocabulary)
         ]
         return Table(
             columns=[table.columns[number] for number in kept],
             rows=[row.replace(cells=[row.cells[number] for number in kept]) for row in rows],
-            corner=topic(table.corner, vocabulary),
+            corner=topic_label(table.corner, vocabulary),
         )
 
     def _cell(self, text: str, subject: str, column: str, row_ids: list[str]) -> Claim | None:
-        sentences = written_in(text.translate(_TICKS))
+        sentences = split_line(text.translate(_TICKS))
         for cell in _as_one([each for each in sentences if not _NO_CELL.fullmatch(each.text)]):
             cell.ids = cell.ids or list(dict.fromkeys(row_ids))
             return self._claim(cell).replace(subject=subject, column=column)
         return None
 
 
-def _as_one(sentences: list[Written]) -> list[Written]:
+def _as_one(sentences: list[DraftSentence]) -> list[DraftSentence]:
     """Return a cell's sentences as one, if it has any."""
     if not (sentences := [each for each in sentences if each.kind != "gap"]):
         return []
     ids = list(dict.fromkeys(name for each in sentences for name in each.ids))
-    return [Written(" ".join(each.text for each in sentences), ids, sentences[-1].kind, sentences[-1].argument)]
+    return [DraftSentence(" ".join(each.text for each in sentences), ids, sentences[-1].kind, sentences[-1].argument)]
 
 
 def _inline(node: SyntaxTreeNode) -> str:

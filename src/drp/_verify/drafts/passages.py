@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from drp._documents.passages import excerpt_of, text_of
 from drp._records import Document, Finding, Sentence, Source, digest
-from drp._verify.vocabulary import Vocabulary, vocabulary_in
+from drp._verify.vocabulary import Vocabulary, cached_vocabulary
 
 
 def passage_id(finding: Finding) -> str:
@@ -29,7 +29,7 @@ def text_of_passage(finding: Finding, document: Document) -> str:
 
 def vocabulary_of(asked: str, passages: Iterable[Finding]) -> Vocabulary:
     parts = [part for each in passages for part in (each.source.known_as, each.quote.heading, each.quote.text)]
-    return vocabulary_in("\n".join([asked, *parts]))
+    return cached_vocabulary("\n".join([asked, *parts]))
 
 
 def place_of(finding: Finding) -> str:

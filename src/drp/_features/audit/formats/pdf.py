@@ -12,10 +12,10 @@ from drp._documents.pdf.paragraphs import MARKER, PdfParagraph
 from drp._documents.pdf.scans import read_scans
 from drp._documents.superscripts import superscript
 from drp._errors import UnreadableError
-from drp._features.audit.citations import RAISED_DIGITS, numbers_in
+from drp._features.audit.citations import SUPERSCRIPT_DIGITS, numbers_in
 from drp._features.audit.formats.markup import link_end, literal, table
 
-_NEW_ENTRY = re.compile(rf"\[\d{{1,3}}\] |\(?\d{{1,3}}[.)] |[{RAISED_DIGITS}]+ ?\S")
+_NEW_ENTRY = re.compile(rf"\[\d{{1,3}}\] |\(?\d{{1,3}}[.)] |[{SUPERSCRIPT_DIGITS}]+ ?\S")
 # Through the layout, a link is one private character on either side of its words. The second says which link it is.
 _LINK_START, _FIRST_LINK, _MOST_LINKS = "\U000f0000", 0xF0001, 60_000
 _LINK = re.compile("\U000f0000([^\U000f0000-\U000ffffd]*+)([\U000f0001-\U000ffffd])")
