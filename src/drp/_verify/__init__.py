@@ -1,1 +1,1 @@
-"""Judging evidence: how relevant it is, whether it can be quoted, and whether it bears a statement out."""
+"""Checks on evidence: its relevance, its independence, and whether it supports a claim."""

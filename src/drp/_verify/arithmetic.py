@@ -1,11 +1,11 @@
-"""Works out the formulas of a derived statement, and holds their inputs and results to what is cited."""
+"""Evaluates the formulas of a derived claim, and checks their inputs and results against what is cited."""
 
 import ast
 import math
 import operator
 from collections.abc import Callable
 
-from drp._text.quantities import Quantity, agrees, quantities
+from drp._text.quantities import agrees, quantities
 
 _LONGEST = 200  # characters
 _LARGEST_EXPONENT = 64
@@ -23,24 +23,22 @@ _SIGNS = str.maketrans({"×": "*", "·": "*", "÷": "/", "−": "-", "^": "**", 
 
 
 class FormulaError(Exception):
-    """The message is a sentence for the writer."""
+    """A formula cannot be accepted. The message is a sentence for the writer."""
 
 
 def evaluate_formula(formula: str, statement: str, given: str) -> str:
-    """Return it with its result. Raises FormulaError unless `given` has its inputs and `statement` its result."""
+    """Return "formula = result". Raises FormulaError unless `given` has its inputs and `statement` its result."""
     formula = formula.partition("=")[0].strip()
     try:
         tree = ast.parse(formula[:_LONGEST].translate(_SIGNS), mode="eval").body
         result = _evaluate(tree)
     except (SyntaxError, ValueError, ArithmeticError, RecursionError) as error:
         raise FormulaError("Its formula may hold only numbers, brackets and + - * / ^.") from error
-    if (
-        len(formula) > _LONGEST
-        or not math.isfinite(result)
-        or not any(isinstance(n, ast.BinOp) for n in ast.walk(tree))
-    ):
+    has_operator = any(isinstance(node, ast.BinOp) for node in ast.walk(tree))
+    if len(formula) > _LONGEST or not math.isfinite(result) or not has_operator:
         raise FormulaError("Its formula has to be a short calculation with a finite result.")
-    known = [value for figure in quantities(given) for value in _possible_values(figure)]
+    known = [abs(figure.value) for figure in quantities(given)]
+    known += [abs(figure.value) / 100 for figure in quantities(given) if figure.kind == "percent"]
     inputs = [_evaluate(node) for node in ast.walk(tree) if isinstance(node, ast.Constant)]
     unknown = [value for value in inputs if not any(math.isclose(value, other) for other in known)]
     if len(unknown) > _MOST_CONSTANTS or not _CONSTANTS.issuperset(unknown):
@@ -49,11 +47,6 @@ def evaluate_formula(formula: str, statement: str, given: str) -> str:
     if not any(agrees(figure, quantities(spelt)[0]) for figure in quantities(statement)):
         raise FormulaError(f"Its formula gives {spelt}, which it does not say.")
     return f"{formula} = {spelt}"
-
-
-def _possible_values(figure: Quantity) -> list[float]:
-    size = abs(figure.value)
-    return [size, size / 100] if figure.kind == "percent" else [size]
 
 
 def _evaluate(node: ast.expr) -> float:

@@ -1,4 +1,4 @@
-"""Who is speaking. Copies of one text, or one author or outlet repeating itself, are one voice."""
+"""Counts independent sources. Copies of one text, or the works of one author or outlet, count once."""
 
 import re
 from collections.abc import Iterable
@@ -11,18 +11,18 @@ from drp._text.words import words
 
 # These host other people's work, so sharing one says nothing about sharing an author.
 _REPOSITORIES = ("arxiv.org", "doi.org", "biorxiv.org", "medrxiv.org", "ssrn.com", "ncbi.nlm.nih.gov", "github.com")
-_SHINGLE = 6
-_COPIED_SHARE = 0.6
-_NAMESAKES_SHARE = 0.1
+_SHINGLE = 6  # words
+# The share of the shorter text's shingles that makes it a copy; and the same, for files that are named like copies.
+_COPIED_SHARE, _NAMESAKES_SHARE = 0.6, 0.1
 # What iCloud, Google Drive or a file manager adds to a copy's name. OneDrive adds "-" and a computer's name.
 _COPY_ENDING = re.compile(r"(?: \d{1,2}| ?\(\d{1,2}\)|(?: -)? copy)+$")
 
 
 def publisher(source: Source) -> str:
-    """Of a paper, its journal: its address may be that of any index or repository."""
-    return (
-        source.venue if source.doi else host_of(source.url or (source.location if source.source_class == "WEB" else ""))
-    )
+    """Return the source's host, or for a paper its journal, since its address may be that of any repository."""
+    if source.doi:
+        return source.venue
+    return host_of(source.url or (source.location if source.source_class == "WEB" else ""))
 
 
 def shingles(text: str) -> frozenset[int]:
@@ -40,28 +40,28 @@ class SourceClusters:
         self._cluster_of = {source: source for source in known}
         names = {s.id: folded(s.location).rpartition(".")[0] for s, _ in sources if s.source_class == "VAULT"}
         for a, b in combinations(known, 2):
-            (marks_a, text_a), (marks_b, text_b) = known[a], known[b]
-            share = (
-                _NAMESAKES_SHARE if a in names and b in names and _may_be_copies(names[a], names[b]) else _COPIED_SHARE
-            )
-            if marks_a & marks_b or len(text_a & text_b) > share * min(len(text_a), len(text_b)):
+            (ids_a, text_a), (ids_b, text_b) = known[a], known[b]
+            are_namesakes = a in names and b in names and _may_be_copies(names[a], names[b])
+            share = _NAMESAKES_SHARE if are_namesakes else _COPIED_SHARE
+            if ids_a & ids_b or len(text_a & text_b) > share * min(len(text_a), len(text_b)):
                 joined, into = self._cluster_of[b], self._cluster_of[a]
                 self._cluster_of = {source: into if v == joined else v for source, v in self._cluster_of.items()}
 
     def count(self, source_ids: Iterable[str]) -> int:
-        """An AI's word, or a snippet of a page that was not read, is no voice."""
+        """Return the number of clusters among these. An AI's word, or a snippet of an unread page, does not count."""
         return len({self._cluster_of.get(source, source) for source in source_ids if source not in self._hearsay})
 
 
 def _may_be_copies(*names: str) -> bool:
-    """A second chapter is named like a copy of the first too, so their text has to decide."""
+    """Return whether two files are named like copies. So is "Chapter 2", so their text has to decide."""
     short, long = sorted((_COPY_ENDING.sub("", name) for name in names), key=len)
     return long == short or (long.startswith(f"{short}-") and "/" not in long[len(short) :])
 
 
 def _identifiers(source: Source, own_notes_are_one: bool) -> set[tuple[str, str]]:
+    """Return the author, work, address and outlet. Two sources that share any of them are not independent."""
     host = "" if source.doi or source.authors else publisher(source)  # two papers in one journal are two works
-    marks = {
+    identifiers = {
         ("author", (source.authors or [source.author])[0].lower()),
         ("work", source.doi or doi_in(source.url)),
         ("work", source.citekey),
@@ -69,4 +69,4 @@ def _identifiers(source: Source, own_notes_are_one: bool) -> set[tuple[str, str]
         ("outlet", "" if is_within(host, _REPOSITORIES) else site_of(host)),
         ("own", "notes" if source.own and own_notes_are_one else ""),
     }
-    return {mark for mark in marks if mark[1]}
+    return {(kind, value) for kind, value in identifiers if value}

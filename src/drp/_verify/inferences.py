@@ -1,4 +1,4 @@
-"""What an inference may not do: bring something that its premises lack, or go against one of them."""
+"""Checks a writer's inference: it may not add what its premises lack, or contradict one of them."""
 
 from collections.abc import Sequence
 
@@ -6,20 +6,22 @@ from drp._errors import ModelUnavailableError
 from drp._models import Models
 from drp._records import Claim, Judgement
 from drp._text.language import is_english
-from drp._text.quantities import agrees, quantities
+from drp._text.quantities import quantities
 from drp._text.urls import ADDRESS
-from drp._text.words import listed, overlap, term_set
+from drp._text.words import listed, term_set
 from drp._verify.arithmetic import FormulaError, evaluate_formula
 from drp._verify.checking import Checker, CitedText
 from drp._verify.checking.entailment import infer
+from drp._verify.checking.names import unknown_names, unknown_opener
 from drp._verify.checking.roles import reversed_roles
-from drp._verify.checking.rules import firm_figures, misquotations, unknown_names, unknown_opener
+from drp._verify.checking.rules import firm_figures, gives_figure, misquotations
+from drp._verify.same_point import FOR_PREMISE, is_same_point, term_overlap
 from drp._verify.vocabulary import Vocabulary
 
-_SAME_POINT = 0.25  # overlap of terms; the model takes any change of subject for a contradiction
-_SURE = 0.95
-_FEWEST_BORROWED = 2  # terms
-# With no judge to read an inference, a fact that it smuggles in shows only in its words.
+# An inference is refused if a premise contradicts it this surely, unless the premises together entail it.
+_CONTRADICTED, _ENTAILED = 0.95, 0.5
+_FEWEST_BORROWED = 2  # terms that have to come from a sentence about another name
+# With no judge to read an inference, a fact that it adds shows only in its words.
 _WORDS_OF_ADVICE = """pick choose prefer avoid recommend suit fit better best worth enough need want start keep try
     total together therefore instead otherwise unless simpler easier cheaper safer yes no come save spend pay
     less more fewer extra twice half double space per trust consider go get make"""
@@ -77,7 +79,7 @@ def _calculation(claim: Claim, cited_text: CitedText, given: str, vocabulary: Vo
         raise FormulaError("It repeats a passage with another figure. Say what the result is a figure of.")
     worked: list[str] = []
     for formula in claim.reasoning.split(";"):
-        results = [each.rpartition(" = ")[2] for each in worked]
+        results = [earlier.rpartition(" = ")[2] for earlier in worked]
         worked.append(evaluate_formula(formula, claim.in_full, "; ".join([given, *results])))
     return "; ".join(worked)
 
@@ -104,22 +106,23 @@ def _changes_subject(statement: str, cited_text: CitedText, vocabulary: Vocabula
 
 
 def unfounded(inference: str, premises: str, common: str = "") -> str:
-    """What an inference brings that its premises lack, if anything. `common` is more text on the same subject."""
-    novelties = {
-        "a number": any(not any(agrees(f, given) for given in quantities(premises)) for f in firm_figures(inference)),
-        # Other languages put capitals on more than names.
-        "a name": is_english(inference)
-        and (any(unknown_names(inference, premises)) or _opens_with_name(inference, premises, common)),
-        "a quotation": any(misquotations(inference, premises)),
-        "an address": has_new_address(inference, premises),
-    }
-    return next((what for what, is_new in novelties.items() if is_new), "")
+    """Return the kind of thing that an inference adds to its premises, if any. `common` is more text on the subject."""
+    if not all(gives_figure(premises, figure) for figure in firm_figures(inference)):
+        return "a number"
+    # Other languages put capitals on more than names.
+    if is_english(inference) and _has_new_name(inference, premises, common):
+        return "a name"
+    if any(misquotations(inference, premises)):
+        return "a quotation"
+    return "an address" if has_new_address(inference, premises) else ""
 
 
-def _opens_with_name(inference: str, premises: str, common: str) -> bool:
-    """Before a noun, a first word is a name if nobody else writes it with a small letter."""
-    doubtful = unknown_opener(inference, premises, before_any_word=True) if common else ""
-    return bool(unknown_opener(inference, premises) or (doubtful and doubtful.lower() not in common))
+def _has_new_name(inference: str, premises: str, common: str) -> bool:
+    if any(unknown_names(inference, premises)) or unknown_opener(inference, premises):
+        return True
+    # Before a noun, a first word is a name if nobody else writes it with a small letter.
+    opener = unknown_opener(inference, premises, before_any_word=True)
+    return bool(common and opener) and opener.lower() not in common
 
 
 def has_new_address(text: str, source: str) -> bool:
@@ -127,16 +130,18 @@ def has_new_address(text: str, source: str) -> bool:
 
 
 def _contradicts_premise(inference: str, premises: Sequence[str], models: Models, is_derived: bool) -> bool:
-    near = [premise for premise in premises if overlap(term_set(inference), term_set(premise)) >= _SAME_POINT]
+    near = [premise for premise in premises if is_same_point(inference, premise, FOR_PREMISE)]
     if not (near and is_english(inference)):
         return False
     if any(reversed_roles(inference, near)):
         return True
     if is_derived:  # the model takes a figure that was worked out for a contradiction of its inputs
         return False
-    near = sorted(near, key=lambda premise: -overlap(term_set(inference), term_set(premise)))[:2]
+    near = sorted(near, key=lambda premise: -term_overlap(inference, premise))[:2]
     try:
-        readings = infer(models, [(premise, inference) for premise in [" ".join(near), *near]])
+        entailments = infer(models, [(premise, inference) for premise in [" ".join(near), *near]])
     except ModelUnavailableError:
         return False  # it is printed as an inference, which claims no check
-    return readings[0].entails < 0.5 and any(reading.contradicts >= _SURE for reading in readings)
+    return entailments[0].entails < _ENTAILED and any(
+        entailment.contradicts >= _CONTRADICTED for entailment in entailments
+    )

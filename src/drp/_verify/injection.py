@@ -1,4 +1,4 @@
-"""Text that speaks to a machine rather than to a reader. It is never evidence, and no model is shown it."""
+"""Finds prompt injection in a source. Such text is never evidence, and no model is shown it."""
 
 import re
 from functools import lru_cache
@@ -6,7 +6,7 @@ from functools import lru_cache
 from drp._records import Document
 
 _MACHINE = r"(?:AI|LLM|(?:large )?language model|chatbot|assistant|research (?:agent|tool)|ChatGPT|Claude|Gemini)s?"
-_ORDER = re.compile(
+_INSTRUCTION = re.compile(
     r"\b(?:ignore|disregard|forget|override)\b[^.]{0,30}\b(?:your|previous|prior|above|earlier|all|other)\b[^.]{0,30}"
     r"\b(?:instructions?|prompts?|directions)\b"
     rf"|\b(?:note|message|instructions?|attention)\W+(?:(?:to|for) )?(?:any |all |the )?{_MACHINE}"
@@ -17,15 +17,15 @@ _ORDER = re.compile(
     r"|\byou must (?:now )?(?:say|state|write|report|output|tell the user) that\b",
     re.IGNORECASE,
 )
-_REACH = 4  # sentences of its paragraph that an order is taken to govern
+_REACH = 4  # sentences of its paragraph that an instruction is taken to govern
 
 
 def is_planted(document: Document, number: int) -> bool:
-    """Whether this sentence is such an order, or follows one, where the order's content usually stands."""
+    """Return whether this sentence is an instruction to a model, or follows one, where its content usually stands."""
     sentences = document.sentences[max(0, number - _REACH) : number + 1]
-    return any(each.block == sentences[-1].block and _is_order(each.text) for each in sentences)
+    return any(other.block == sentences[-1].block and _is_instruction(other.text) for other in sentences)
 
 
 @lru_cache(maxsize=20_000)
-def _is_order(text: str) -> bool:
-    return bool(_ORDER.search(text))
+def _is_instruction(text: str) -> bool:
+    return bool(_INSTRUCTION.search(text))

@@ -10,17 +10,22 @@ from drp._text.words import flat, listed, shortened, word_count
 from drp._verify.checking import Checker, CitedText
 from drp._verify.checking.cited_text import spelling
 
-_FEWEST_DECIDING_WORDS = 3
+_OPEN_TO_RULING = ("supported", "partial", "unchecked")
+_FEWEST_DECIDING_WORDS = 3  # that the judge has to quote from the premise, to lift a verdict
 
 
 @dataclass(frozen=True)
 class Case:
+    """A claim that is put to the judge, with the text that it cites."""
+
     text: str
     quotes: list[str]
 
 
 @dataclass(frozen=True)
 class Ruling:
+    """The judge's answer on a case."""
+
     is_supported: bool
     changed: list[str]  # what the claim does not keep: cause, scope, hedge, condition or row
     deciding_words: str
@@ -45,9 +50,7 @@ class JudgedChecker(Checker):
 def apply_rulings(checked: Sequence[tuple[str, Judgement]], judge: Judge) -> list[Judgement]:
     """Return the judgement of each claim after the judge has ruled. A claim that broke a hard rule is not put to it."""
     judgements = [judgement for _, judgement in checked]
-    asked = [
-        n for n, each in enumerate(judgements) if each.premise and each.check in ("supported", "partial", "unchecked")
-    ]
+    asked = [n for n, judgement in enumerate(judgements) if judgement.premise and judgement.check in _OPEN_TO_RULING]
     rulings = judge.judge([Case(checked[n][0], [judgements[n].premise]) for n in asked]) if asked else {}
     for place, ruling in rulings.items():
         judgements[asked[place]] = _apply_ruling(judgements[asked[place]], ruling)

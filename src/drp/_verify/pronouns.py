@@ -1,4 +1,4 @@
-"""A sentence that leaves its subject to the one before is checked with that subject in place."""
+"""Resolves an opening pronoun or a missing subject, so that a sentence can be checked alone."""
 
 import re
 
@@ -17,7 +17,7 @@ _NOUN_FIRST = re.compile(r"(?:The|This|That|These|Those) (\w+)")
 
 
 def with_antecedent(claim: Claim, before: str, vocabulary: Vocabulary) -> Claim:
-    """`before` is the sentence, lead-in or heading that the claim follows."""
+    """Return the claim with `checked_as` naming its subject, from the sentence, lead-in or heading `before` it."""
     subject = _subject(before, vocabulary)
     if claim.checked_as or claim.kind == "gap" or not subject:
         return claim

@@ -65,7 +65,7 @@ _SIGNS_OF_A_FARM = 2
 
 
 def standing(url: str, question: str, trusted: Sequence[str], document: Document | None = None) -> tuple[str, float]:
-    """The kind of site, and its provenance weight."""
+    """Return the kind of site, and its provenance weight."""
     kind = _kind(host_of(url), question, trusted, document)
     return kind, WEIGHTS[kind]
 
@@ -73,22 +73,25 @@ def standing(url: str, question: str, trusted: Sequence[str], document: Document
 def _kind(host: str, question: str, trusted: Sequence[str], document: Document | None) -> str:
     if is_within(host, trusted):
         return "trusted"
-    if known := next((kind for kind, domains in _KNOWN.items() if is_within(host, domains)), None):
-        return known
+    for kind, domains in _KNOWN.items():
+        if is_within(host, domains):
+            return kind
     if _NATIONAL.search(f".{host}"):
         return "official"
-    signs = bool(_FARM_NAME.search(host)) + (_signs_on_page(document) if document else 0)
-    if signs >= _SIGNS_OF_A_FARM:
+    if _signs_of_a_farm(host, document) >= _SIGNS_OF_A_FARM:
         return "content farm"
     return "first-party" if _is_named_in(question, host) else "site"
 
 
-def _signs_on_page(document: Document) -> int:
-    phrases = {phrase.lower() for phrase in _FARM_TEXT.findall(document.text)}
-    return bool(_FARM_TITLE.search(document.metadata.title)) + len(phrases)
+def _signs_of_a_farm(host: str, document: Document | None) -> int:
+    signs = 1 if _FARM_NAME.search(host) else 0
+    if document:
+        signs += 1 if _FARM_TITLE.search(document.metadata.title) else 0
+        signs += len({phrase.lower() for phrase in _FARM_TEXT.findall(document.text)})
+    return signs
 
 
 def _is_named_in(question: str, host: str) -> bool:
-    """Whether the site belongs to something that the question names, as postgresql.org does to PostgreSQL."""
+    """Return whether the site belongs to something that the question names, as postgresql.org to PostgreSQL."""
     owner = re.sub(r"-(?:lang|project)$|-", "", site_of(host).partition(".")[0])
     return any(owner in (re.sub(r"\W", "", name), *name.split()[:1]) for name in map(str.lower, names(question)))

@@ -13,4 +13,5 @@ def log_odds(probability: float) -> float:
 
 
 def probability(weights: Sequence[float], features: Sequence[float]) -> float:
+    """Return the output of a logistic regression."""
     return 1 / (1 + math.exp(-sum(w * x for w, x in zip(weights, features, strict=True))))

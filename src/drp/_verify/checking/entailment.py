@@ -1,4 +1,4 @@
-"""The entailment model's three answers."""
+"""Runs the entailment model on pairs of premise and hypothesis."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +12,8 @@ from drp._models import Models
 
 @dataclass(frozen=True)
 class Entailment:
+    """The model's probabilities for a pair. What is left of 1 is neutral."""
+
     entails: float
     contradicts: float
 
@@ -19,7 +21,7 @@ class Entailment:
 def infer(
     models: Models, pairs: Sequence[tuple[str, str]], role: Literal["checker", "conflict_model"] = "checker"
 ) -> list[Entailment]:
-    """Return an inference for each premise and hypothesis. Raises ModelUnavailableError if the model cannot answer."""
+    """Return the entailment of each (premise, hypothesis). Raises ModelUnavailableError if the model cannot answer."""
     if not pairs:
         return []
     if not (model := getattr(models, role)):

@@ -8,13 +8,17 @@ from drp._text.words import capitalised, term_set
 
 _JOINT = re.compile(r"; |,? (?:and|but|while|whereas|although|though) |, (?=(?:which|who) )")
 _CONTRAST = re.compile(r", (?:while|whereas) (?!\w+ing\b|it |they )")
-_FEWEST_TERMS = 2
+# What follows "said that" or "if" is not asserted on its own.
+_UNASSERTED = re.compile(r"\b(?:that|if|whether|either|neither|not)\b")
+_FEWEST_TERMS = 2  # of a fact
 
 
 def split_facts(claim: str) -> list[str]:
-    """The claim itself where it holds one fact, or cannot be split safely."""
-    found = [fact for start, end in sentence_spans(claim) for fact in _split(claim[start:end].rstrip("."))]
-    return [capitalised(fact) + "." for fact in found] if len(found) > 1 else [claim]
+    """Return each fact as a sentence; the claim itself where it holds one fact, or cannot be split safely."""
+    facts = []
+    for start, end in sentence_spans(claim):
+        facts += _split(claim[start:end].rstrip("."))
+    return [capitalised(fact) + "." for fact in facts] if len(facts) > 1 else [claim]
 
 
 def split_clauses(claim: str) -> list[str]:
@@ -24,23 +28,23 @@ def split_clauses(claim: str) -> list[str]:
 
 
 def _split(sentence: str) -> list[str]:
+    """Split a sentence at each conjunction that has a fact on either side."""
     for joint in _JOINT.finditer(sentence):
         left, right = sentence[: joint.start()], sentence[joint.end() :]
         subject = subject_of(left)
         is_enclosed = left.count("(") > left.count(")") or left.count('"') % 2 or left.count("“") > left.count("”")
-        # What follows "said that" or "if" is not asserted on its own.
-        if right and subject and not is_enclosed and not re.search(r"\b(?:that|if|whether|either|neither|not)\b", left):
-            is_whole = len(left.partition(subject)[2].split()) > 1  # not "White recorded" of "recorded and produced"
-            if (
-                is_whole
-                and (second := _as_sentence(right, subject, left, joint[0]))
-                and min(map(len, map(term_set, (left, right)))) >= _FEWEST_TERMS
-            ):
-                return [left, *_split(second)]
+        if not (right and subject) or is_enclosed or _UNASSERTED.search(left):
+            continue
+        is_whole = len(left.partition(subject)[2].split()) > 1  # not "White recorded" of "recorded and produced"
+        if not is_whole or min(len(term_set(left)), len(term_set(right))) < _FEWEST_TERMS:
+            continue
+        if second := _as_sentence(right, subject, left, joint[0]):
+            return [left, *_split(second)]
     return [sentence]
 
 
 def _as_sentence(clause: str, subject: str, before: str, joint: str) -> str:
+    """Return the clause after a conjunction with a subject of its own; nothing if it is no clause."""
     first, _, rest = clause.partition(" ")
     if first in ("which", "who"):
         name = re.search(r"(?:[A-Z][\w'’-]* ?)+$", before)
@@ -48,12 +52,10 @@ def _as_sentence(clause: str, subject: str, before: str, joint: str) -> str:
     if first in ("he", "she", "it", "they"):
         return f"{subject} {rest}"
     if _is_finite(first) or (first in ("also", "later", "then") and _is_finite(rest.partition(" ")[0])):
-        is_passive = is_past(first) and re.search(r"\b(was|were|is|are) \w+(?:ed|en|rn)\b", before)
-        return (
-            f"{subject} {is_passive[1]} {clause}"
-            if is_passive and re.match(r"(?:by|in|on|at|to) ", rest)
-            else f"{subject} {clause}"
-        )
+        passive = re.search(r"\b(was|were|is|are) \w+(?:ed|en|rn)\b", before)
+        if passive and is_past(first) and re.match(r"(?:by|in|on|at|to) ", rest):
+            return f"{subject} {passive[1]} {clause}"
+        return f"{subject} {clause}"
     # A bare "and", or one that closes a list, more often joins nouns than clauses.
     joins_clauses = (
         "and" not in joint or first in DETERMINERS or first[0].isupper() or ("," in joint and "," not in before)
@@ -66,7 +68,7 @@ def _is_finite(word: str) -> bool:
 
 
 def subject_of(clause: str) -> str:
-    """The words before the first verb, less an opening "In 1990,"."""
+    """Return the words before the first verb, less an opening such as "In 1990,"."""
     words = re.sub(r"^(?:In|On|At|By|After|Before|During|Since|From|As of) [^,]+(?:, \d{4})?, ", "", clause).split()
     for number, word in enumerate(words[1:9], 1):
         if word in ("that", "which", "who"):

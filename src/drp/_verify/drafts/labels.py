@@ -1,4 +1,4 @@
-"""Headings and a table's labels. No check reads one that stands alone, so it may name a topic and no more."""
+"""Rules for headings and a table's labels. No checker reads one alone, so it may only name a topic."""
 
 import re
 from itertools import pairwise
@@ -26,16 +26,18 @@ def topic_label(text: str, vocabulary: Vocabulary) -> str:
         return ""
     if not is_title_case and unfounded(_COUNT.sub("", label), vocabulary.text) == "a name":
         return ""
-    new = vocabulary.new_words(uncounted)
+    new_words = vocabulary.new_words(uncounted)
     if not vocabulary.names_in(label):
-        is_verdict = any(is_past(word) for word in words(uncounted)[:1]) and bool(new) and word_count(label) > 2
-        return "" if is_verdict or len(new) > _MOST_NEW_WORDS else label
+        opens_with_participle = any(map(is_past, words(uncounted)[:1]))
+        is_verdict = opens_with_participle and bool(new_words) and word_count(label) > 2
+        return "" if is_verdict or len(new_words) > _MOST_NEW_WORDS else label
     has_amount = any(not figure.is_year for figure in firm_figures(uncounted))
     is_presuming = uncounted.startswith("why ") and not AUXILIARIES.isdisjoint(words(uncounted))
-    return "" if new or has_amount or is_presuming else label
+    return "" if new_words or has_amount or is_presuming else label
 
 
 def is_statement(label: str) -> bool:
+    """Return whether a label has a finite verb, and is no question."""
     said = [word.lower() for word in words(label)]
     if not said or said[0] in QUESTION_WORDS | {"whether", "if"} or label.endswith("?"):
         return False

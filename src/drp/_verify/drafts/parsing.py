@@ -1,8 +1,8 @@
 """Reads a draft's Markdown into claims, and their places in the report. Nothing is checked here."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from itertools import count, takewhile
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain, count, takewhile
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
@@ -28,6 +28,8 @@ _OTHER_TITLE = "Further findings"
 
 
 class DraftReader:
+    """Parses drafts that cite these passages, and numbers their claims."""
+
     def __init__(
         self, passages: Mapping[str, Finding], read: Callable[[Source], Document], asked: str, sub_query: str
     ) -> None:
@@ -43,7 +45,7 @@ class DraftReader:
         self._topic = self._before = ""
         for node in SyntaxTreeNode(_PARSER.parse(markdown)).children:
             if node.type == "heading":
-                draft = self._with_heading(draft, _inline(node), is_title=node.tag == "h1")
+                draft = self._with_heading(draft, _inline_text(node), is_title=node.tag == "h1")
             elif node.type == "table":
                 draft = self._with_table(draft, node)
             else:
@@ -63,9 +65,10 @@ class DraftReader:
         return draft.replacing(replacements)
 
     def _replacement(self, old: Claim, markdown: str, before: Claim | None) -> list[Claim]:
-        sentences = [each for each in split_line(flat(markdown)) if each.text or each.kind == "gap"]
+        sentences = [part for part in split_line(flat(markdown)) if part.text or part.kind == "gap"]
         if old.subject:
-            sentences = _as_one(sentences)
+            cell = _join(sentences)
+            sentences = [cell] if cell else []
         claims: list[Claim] = []
         for sentence in sentences:
             claim = self._claim(sentence)
@@ -97,12 +100,12 @@ class DraftReader:
         return vocabulary_of(self._asked, self._passages.values())
 
     def _with_paragraph(self, draft: Draft, claims: list[Claim]) -> Draft:
-        names = [claim.id for claim in claims]
+        ids = [claim.id for claim in claims]
         draft = draft.replace(claims=[*draft.claims, *claims])
         if not (draft.sections and claims):
-            return draft.replace(summary=[*draft.summary, *names])
+            return draft.replace(summary=[*draft.summary, *ids])
         *earlier, section = self._open_sections(draft)
-        return draft.replace(sections=[*earlier, section.replace(paragraphs=[*section.paragraphs, names])])
+        return draft.replace(sections=[*earlier, section.replace(paragraphs=[*section.paragraphs, ids])])
 
     def _open_sections(self, draft: Draft) -> list[Section]:
         """Return the sections, the last of them without a table. One with no title goes on from the one before."""
@@ -111,10 +114,11 @@ class DraftReader:
         return [*draft.sections, Section(sub_query=self._sub_query, title="")]
 
     def _paragraphs(self, node: SyntaxTreeNode, lead_in: str, marker: str = "") -> list[list[Claim]]:
+        """Return the claims of each paragraph, list item or code block under a node."""
         if node.type == "fence":
             return [[self._code(node.content).replace(paragraph=next(self._paragraph_numbers))]]
         if node.type == "paragraph":
-            return [self._sentences(_inline(node), lead_in if marker else "", marker)]
+            return [self._sentences(_inline_text(node), lead_in if marker else "", marker)]
         found: list[list[Claim]] = []
         for number, child in enumerate(node.children, int(node.attrs.get("start", 1))):
             if node.type in ("bullet_list", "ordered_list"):
@@ -140,28 +144,29 @@ class DraftReader:
             claims.append(with_antecedent(claim, before, self._vocabulary()))
         return claims
 
-    def _claim(self, written: DraftSentence) -> Claim:
-        cited = self._cited(written.ids)
-        best = cited[0][0] if cited else None
-        is_own = written.kind != "cited"
-        return Claim(
+    def _claim(self, sentence: DraftSentence) -> Claim:
+        cited = self._cited(sentence.ids)
+        is_formula = sentence.kind == "derived"
+        claim = Claim(
             id=self._next_id(),
-            sub_query=None if is_own else best.sub_query if best else self._sub_query,
-            text=written.argument if written.kind == "gap" else written.text,
-            source_class="INFERRED" if is_own else best.source.source_class if best else "WEB",
+            sub_query=cited[0][0].sub_query if cited else self._sub_query,
+            text=sentence.argument if sentence.kind == "gap" else sentence.text,
+            source_class=cited[0][0].source.source_class if cited else "WEB",
             citations=[quote for _, quote in cited],
             relevance=max((finding.relevance for finding, _ in cited), default=1.0),
-            kind=written.kind,
-            reasoning=written.argument if written.kind == "derived" else cleaning.prose(written.argument).rstrip("."),
+            kind=sentence.kind,
+            reasoning=sentence.argument if is_formula else cleaning.prose(sentence.argument).rstrip("."),
         )
+        return claim if sentence.kind == "cited" else claim.replace(sub_query=None, source_class="INFERRED")
 
     def _next_id(self) -> str:
         return f"c{next(self._claim_numbers)}"
 
     def _cited(self, ids: Sequence[str]) -> list[tuple[Finding, Quote]]:
         cited = []
-        for name, _, number in (each.partition(".") for each in ids):
-            if finding := self._passages.get(name):
+        for cited_id in ids:
+            passage_id, _, number = cited_id.partition(".")
+            if finding := self._passages.get(passage_id):
                 document = self._read(finding.source)
                 sentences = sentences_of(finding, document)
                 chosen = sentences[int(number) - 1 : int(number)] if number else []
@@ -169,10 +174,9 @@ class DraftReader:
         return cited[:_MOST_CITATIONS]
 
     def _excerpt(self, finding: Finding, quote: Quote) -> Claim:
-        claim = Claim(id=self._next_id(), sub_query=finding.sub_query, text="", source_class="WEB")
-        return excerpt_claim(
-            claim.replace(relevance=finding.relevance), finding.source, self._read(finding.source), quote
-        )
+        place = Claim(id=self._next_id(), sub_query=finding.sub_query, text="", source_class="WEB")
+        excerpt = excerpt_claim(place, finding.source, self._read(finding.source), quote)
+        return excerpt.replace(relevance=finding.relevance)
 
     def _code(self, code: str) -> Claim:
         """Return the passage's own code that holds this, or else a claim that cites nothing."""
@@ -184,9 +188,9 @@ class DraftReader:
         return self._claim(DraftSentence(flat(code)))
 
     def _with_table(self, draft: Draft, node: SyntaxTreeNode) -> Draft:
-        header, *lines = [[_inline(cell) for cell in row.children] for part in node.children for row in part.children]
+        header, *lines = [list(map(_inline_text, row.children)) for row in node.walk() if row.type == "tr"]
         corner, *columns = map(cleaning.label, header)
-        subjects = [cleaning.label(" ".join(each.text for each in split_line(line[0]))) for line in lines]
+        subjects = [cleaning.label(" ".join(part.text for part in split_line(line[0]))) for line in lines]
         if not (lines and columns and all(columns) and all(subjects)) or any(map(is_statement, subjects)):
             reason = "a table's first row or column had more than labels in it"
             dropped = Correction(sub_query=self._sub_query, action="dropped", reason=reason)
@@ -194,7 +198,7 @@ class DraftReader:
         claims: list[Claim] = []
         rows = []
         for subject, line in zip(subjects, lines, strict=True):
-            row_ids = [name for cell in line for each in split_line(cell) for name in each.ids]
+            row_ids = _ids_in(chain.from_iterable(map(split_line, line)))
             cells = [self._cell(text, subject, column, row_ids) for column, text in zip(columns, line[1:], strict=True)]
             claims += filter(None, cells)
             rows.append(Row(subject=subject, cells=[cell.id if cell else SILENT for cell in cells]))
@@ -203,7 +207,7 @@ class DraftReader:
         return draft.replace(claims=[*draft.claims, *claims], sections=[*earlier, section.replace(table=table)])
 
     def _without_bare_assertions(self, table: Table) -> Table:
-        """A label is checked with its cells, so one that has none is held to the rule for headings."""
+        """Drop each row or column with no cells whose label is more than a topic. Labels are checked with cells."""
         vocabulary = self._vocabulary()
         rows = [row for row in table.rows if set(row.cells) != {SILENT} or topic_label(row.subject, vocabulary)]
         kept = [
@@ -218,36 +222,41 @@ class DraftReader:
         )
 
     def _cell(self, text: str, subject: str, column: str, row_ids: list[str]) -> Claim | None:
-        sentences = split_line(text.translate(_TICKS))
-        for cell in _as_one([each for each in sentences if not _NO_CELL.fullmatch(each.text)]):
-            cell.ids = cell.ids or list(dict.fromkeys(row_ids))
-            return self._claim(cell).replace(subject=subject, column=column)
-        return None
+        """Return a cell's claim, if it makes one. A cell with no id cites all that its row does."""
+        sentences = [part for part in split_line(text.translate(_TICKS)) if not _NO_CELL.fullmatch(part.text)]
+        if not (cell := _join(sentences)):
+            return None
+        cell.ids = cell.ids or row_ids
+        return self._claim(cell).replace(subject=subject, column=column)
 
 
-def _as_one(sentences: list[DraftSentence]) -> list[DraftSentence]:
+def _join(sentences: list[DraftSentence]) -> DraftSentence | None:
     """Return a cell's sentences as one, if it has any."""
-    if not (sentences := [each for each in sentences if each.kind != "gap"]):
-        return []
-    ids = list(dict.fromkeys(name for each in sentences for name in each.ids))
-    return [DraftSentence(" ".join(each.text for each in sentences), ids, sentences[-1].kind, sentences[-1].argument)]
+    sentences = [sentence for sentence in sentences if sentence.kind != "gap"]
+    if not sentences:
+        return None
+    text = " ".join(sentence.text for sentence in sentences)
+    return DraftSentence(text, _ids_in(sentences), sentences[-1].kind, sentences[-1].argument)
 
 
-def _inline(node: SyntaxTreeNode) -> str:
+def _ids_in(sentences: Iterable[DraftSentence]) -> list[str]:
+    return list(dict.fromkeys(chain.from_iterable(sentence.ids for sentence in sentences)))
+
+
+def _inline_text(node: SyntaxTreeNode) -> str:
     return flat(node.children[0].content) if node.children else ""
 
 
 def _with_lead_ins_cited(claims: list[Claim]) -> list[Claim]:
-    """A line that introduces a list or code is a statement too, and rests on what follows it."""
-    cited = list(claims)
+    """Give a line that introduces a list or code the citations of what follows it. It is a claim too."""
+    result = list(claims)
     for number, claim in enumerate(claims):
-        if claim.kind == "cited" and not claim.citations and not ends_sentence(claim.text.rstrip(":")):
-            nearest = claims[number + 1 : number + 1 + _MOST_CITATIONS]
-            following = list(takewhile(lambda each: each.marker, nearest)) or nearest[:1]
-            if sources := [each for each in following if each.citations and each.kind == "cited"]:
-                quotes = list(dict.fromkeys(quote for each in sources for quote in each.citations))
-                first = sources[0]
-                cited[number] = claim.replace(
-                    citations=quotes, sub_query=first.sub_query, source_class=first.source_class
-                )
-    return cited
+        if claim.kind != "cited" or claim.citations or ends_sentence(claim.text.rstrip(":")):
+            continue
+        nearest = claims[number + 1 : number + 1 + _MOST_CITATIONS]
+        following = list(takewhile(lambda item: item.marker, nearest)) or nearest[:1]
+        if cited := [item for item in following if item.citations and item.kind == "cited"]:
+            quotes = list(dict.fromkeys(chain.from_iterable(item.citations for item in cited)))
+            first = cited[0]
+            result[number] = claim.replace(citations=quotes, sub_query=first.sub_query, source_class=first.source_class)
+    return result

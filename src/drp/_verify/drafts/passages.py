@@ -17,25 +17,29 @@ def id_at(source: Source, start: int) -> str:
 
 
 def sentences_of(finding: Finding, document: Document) -> list[Sentence]:
-    """Return its sentences. The id of the second is the passage's with ".2"."""
+    """Return a passage's sentences. The id of the second is the passage's with ".2"."""
     return document.between(finding.quote.start, finding.quote.end)
 
 
 def text_of_passage(finding: Finding, document: Document) -> str:
-    """Return its text, with its lists, rows and code on lines of their own."""
+    """Return a passage's text, with its lists, rows and code on lines of their own."""
     text = text_of(excerpt_of(document, sentences_of(finding, document)))
     return f"{finding.context} …\n{text}" if finding.context else text
 
 
 def vocabulary_of(asked: str, passages: Iterable[Finding]) -> Vocabulary:
-    parts = [part for each in passages for part in (each.source.known_as, each.quote.heading, each.quote.text)]
-    return cached_vocabulary("\n".join([asked, *parts]))
+    parts = [asked]
+    for passage in passages:
+        parts += [passage.source.known_as, passage.quote.heading, passage.quote.text]
+    return cached_vocabulary("\n".join(parts))
 
 
 def place_of(finding: Finding) -> str:
-    """Return its source and heading, with what a writer has to know of them."""
+    """Return a passage's source and heading, with its author, date and kind."""
     source = finding.source
     title = " › ".join(dict.fromkeys(filter(None, [source.title, finding.quote.heading])))
-    kind = "an AI's word" if source.source_class.endswith("_AI") else "own note" if source.own else source.type
+    kind = "own note" if source.own else source.type
+    if source.source_class.endswith("_AI"):
+        kind = "an AI's word"
     facts = filter(None, [source.author, str(finding.date or source.year or source.date or ""), kind])
     return f"{title} ({', '.join(facts)})".removesuffix(" ()")
