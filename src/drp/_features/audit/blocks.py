@@ -1,4 +1,4 @@
-"""The leaves of a report's syntax tree, in order: its paragraphs, headings, table rows and code."""
+"""Divides a report's Markdown into blocks: its paragraphs, headings, table rows and code, in order."""
 
 import re
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from markdown_it.token import Token
 from drp._documents.block_rules import display_maths, html_table
 from drp._documents.frontmatter import split_frontmatter
 from drp._documents.limits import LEVELS, PARTS
+from drp._text.wikilinks import WIKILINK
 
 # Definitions stay in the tree as paragraphs, since two answers may define one label. Indented text is prose.
 _PARSER = MarkdownIt("commonmark", {"html": False, "maxNesting": 4 * LEVELS.most})
@@ -18,7 +19,7 @@ _PARSER.enable("table").disable(["reference", "code", "lheading"])
 for _rule in (display_maths, html_table):
     _PARSER.block.ruler.before("table", _rule.__name__, _rule, {"alt": ["paragraph", "blockquote", "list"]})
 _CITED_SENTENCE = re.compile(r"\w(?: ?\[\^?\d+\]\.\s|\. ?\(?\[)|\]\(http")
-_CELL = re.compile(r"((?:\[\[[^\[\]]*+\]\]|\\.?|[^|\\])*+)\|")
+_CELL = re.compile(rf"((?:{WIKILINK}|\\.?|[^|\\])*+)\|")
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ def block_tokens(markdown: str) -> list[Token]:
 
 
 def read_blocks(markdown: str, first_line: int = 1, is_fenced: bool = False) -> Iterator[ReportBlock]:
+    """Yield the blocks. A fence that wraps prose is read as Markdown too, one level deep."""
     _, body_start = split_frontmatter(markdown)
     if body_start:
         yield ReportBlock("properties", first_line, markdown[:body_start])
@@ -54,23 +56,23 @@ def read_blocks(markdown: str, first_line: int = 1, is_fenced: bool = False) -> 
         elif token.type == "list_item_open":
             marker = markers[-1] = _marker(token.info, markers[-1])
         elif token.map:
-            place = ReportBlock("paragraph", first_line + token.map[0], token.content, len(markers), marker)
+            block = ReportBlock("paragraph", first_line + token.map[0], token.content, len(markers), marker)
             if token.type == "inline" and tokens[at - 1].tag not in ("td", "th"):
-                yield replace(place, kind="heading") if tokens[at - 1].type == "heading_open" else place
+                yield replace(block, kind="heading") if tokens[at - 1].type == "heading_open" else block
                 marker = ""
             elif token.type == "tr_open":
-                yield _row(place, lines[token.map[0]], is_header=tokens[at - 1].type == "thead_open")
+                yield _row(block, lines[token.map[0]], is_header=tokens[at - 1].type == "thead_open")
             elif token.type == "html_table":
-                yield from _html_table(place)
+                yield from _html_table(block)
             elif token.type in ("fence", "maths"):
-                yield from _fence(place, token, is_prose=not is_fenced and _holds_prose(token, len(markdown)))
+                yield from _fence(block, token, is_prose=not is_fenced and _holds_prose(token, len(markdown)))
 
 
-def _fence(place: ReportBlock, token: Token, is_prose: bool) -> Iterator[ReportBlock]:
+def _fence(block: ReportBlock, token: Token, is_prose: bool) -> Iterator[ReportBlock]:
     if is_prose and token.type == "fence":
-        yield from read_blocks(token.content, place.line + 1, is_fenced=True)
+        yield from read_blocks(token.content, block.line + 1, is_fenced=True)
     else:
-        yield replace(place, kind="code", source=f"{token.info}\n{token.content}")
+        yield replace(block, kind="code", source=f"{token.info}\n{token.content}")
 
 
 def _marker(written: str, before: str) -> str:
@@ -80,18 +82,18 @@ def _marker(written: str, before: str) -> str:
     return str(int(before) + 1) if written == "1" and before else str(int(written))
 
 
-def _row(place: ReportBlock, line: str, is_header: bool) -> ReportBlock:
-    """The parser drops the cells that the header has no column for, and divides a wikilink at its alias."""
+def _row(block: ReportBlock, line: str, is_header: bool) -> ReportBlock:
+    """Return a row, split here: the parser drops cells beyond the header's, and divides a wikilink at its alias."""
     text = line.lstrip("> \t").rstrip().removeprefix("|")
     cells = tuple(cell.strip() for cell in _CELL.findall(text.removesuffix("|") + " |"))
-    return replace(place, kind="header" if is_header else "row", source=" ".join(cells), cells=cells)
+    return replace(block, kind="header" if is_header else "row", source=" ".join(cells), cells=cells)
 
 
-def _html_table(place: ReportBlock) -> Iterator[ReportBlock]:
+def _html_table(block: ReportBlock) -> Iterator[ReportBlock]:
     from drp._features.audit.formats.html import markdown_of  # imports lxml, which few reports need
 
-    for block in read_blocks(markdown_of(place.source)):
-        yield replace(block, line=place.line)
+    for inner in read_blocks(markdown_of(block.source)):
+        yield replace(inner, line=block.line)
 
 
 def _holds_prose(fence: Token, report_length: int) -> bool:

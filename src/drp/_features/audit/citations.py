@@ -1,4 +1,4 @@
-"""The text of one Markdown block as a row of pieces: words, and the links and markers between them."""
+"""Parses one Markdown block into inline nodes: plain text, and the links and citation markers within it."""
 
 import html
 import re
@@ -14,6 +14,7 @@ from markdown_it.token import Token
 
 from drp._documents import SUFFIXES
 from drp._documents.superscripts import subscript, superscript
+from drp._text.wikilinks import INSIDE
 from drp._text.words import word_count
 
 SUPERSCRIPT_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
@@ -47,7 +48,7 @@ _IN_TEXT = re.compile(
         | \[(?:VAULT|WEB|BROWSER_AI|API_AI)\])""",
     re.VERBOSE,
 )
-_WIKILINK = re.compile(r"(!?)\[\[(?!\d+\]\]\()([^\[\]\n]{1,1000})\]\]")
+_WIKILINK = re.compile(rf"(!?)\[\[(?!\d+\]\]\()({INSIDE})\]\]")  # "[[1]](url)" is a numbered link
 _INLINE_FOOTNOTE = re.compile(r"\^\[((?:\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\]|[^\[\]]){1,2000}+)\]")
 _TAG = re.compile(
     r"""<(?P<card>grok[\w:-]*+)[^<>]*+>(?:(?:\s|\d|</?argument[^<>]*+>){0,100}+</(?P=card)>)?
@@ -62,6 +63,8 @@ _TAG = re.compile(
 
 @dataclass(frozen=True)
 class Citation:
+    """A source as a report cites it."""
+
     target: str  # a URL, a path or a note's name; empty where the report gives none
     label: str = ""  # how the report refers to it, such as "[3]"
     quoted: str = ""  # what a footnote gives as the source's words
@@ -72,7 +75,7 @@ class Citation:
 
 @dataclass(frozen=True)
 class InlineElement:
-    """Anything in a block that is not plain words. A literal, such as code, cites nothing."""
+    """A link, a citation marker, or a literal such as code, which cites nothing."""
 
     kind: Literal["link", "wikilink", "url", "marker", "superscript", "literal"]
     words: str  # what a reader sees
@@ -86,7 +89,7 @@ InlineNode = str | InlineElement
 
 
 def parse_inline(source: str) -> list[InlineNode]:
-    """Return a block's words and marks, in order."""
+    """Return a block's text and elements, in order."""
     nodes: list[InlineNode] = []
     for is_text, group in groupby(_markdown_nodes(source), lambda node: isinstance(node, str)):
         if is_text:
@@ -111,8 +114,13 @@ def count_words(text: str) -> int:
 
 
 def citing_elements(nodes: Iterable[InlineNode]) -> list[InlineElement]:
-    """Return the marks that cite."""
+    """Return the elements that cite something."""
     return [node for node in nodes if isinstance(node, InlineElement) and node.kind != "literal"]
+
+
+def targets_in(nodes: Iterable[InlineNode]) -> list[str]:
+    """Return the addresses that the nodes lead to."""
+    return [element.target for element in citing_elements(nodes) if element.target]
 
 
 def numbers_in(text: str) -> tuple[str, ...]:
@@ -120,8 +128,11 @@ def numbers_in(text: str) -> tuple[str, ...]:
     text = text.translate(_PLAIN_DIGITS).strip("[]()^ ")
     if not re.fullmatch(NUMBERS, text):
         return ()
-    spans = [[int(number) for number in re.findall(r"\d+", part)] for part in re.split("[,;]", text)]
-    return tuple(str(number) for span in spans for number in range(min(span), max(span) + 1)[:_WIDEST_RANGE])
+    numbers: list[int] = []
+    for part in re.split("[,;]", text):
+        ends = [int(number) for number in re.findall(r"\d+", part)]
+        numbers += range(min(ends), max(ends) + 1)[:_WIDEST_RANGE]
+    return tuple(map(str, numbers))
 
 
 def target_of(address: str) -> str:
@@ -131,18 +142,19 @@ def target_of(address: str) -> str:
 
 
 def _markdown_nodes(source: str) -> Iterator[InlineNode]:
+    """Yield the nodes that Markdown's own syntax gives. Markers are still part of the text."""
     tokens = iter(_PARSER.parseInline(source)[0].children or [])
     follows_bold = False
     for token in tokens:
         if token.type == "link_open":
-            yield _link(_label(tokens), str(token.attrs["href"]), follows_bold)
+            yield _link(_link_text(tokens), str(token.attrs["href"]), follows_bold)
         else:
             yield from _token_nodes(token)
         if token.type != "text" or token.content.strip():
             follows_bold = token.type == "strong_close"
 
 
-def _label(tokens: Iterator[Token]) -> str:
+def _link_text(tokens: Iterator[Token]) -> str:
     """Consume the tokens of a link, and return its words."""
     words = ""
     for token in tokens:
@@ -174,6 +186,7 @@ def _link(words: str, address: str, follows_bold: bool = False) -> InlineElement
 
 
 def _in_text(text: str) -> Iterator[InlineNode]:
+    """Yield plain text, and the markers and bare addresses in it."""
     position = 0
     for match in _IN_TEXT.finditer(text):
         if match.start() > position:
@@ -210,7 +223,7 @@ def _element_for(match: re.Match[str]) -> InlineElement | None:
 
 
 def _extensions(state: StateInline, silent: bool) -> bool:
-    """A rule for markdown-it: wikilinks, inline footnotes, and the HTML that exports hold."""
+    """Parse a wikilink, an inline footnote or an HTML tag, as a rule of markdown-it."""
     for pattern, read in ((_WIKILINK, _wikilink), (_INLINE_FOOTNOTE, _inline_footnote), (_TAG, _tag)):
         if match := pattern.match(state.src, state.pos, state.posMax):
             if not silent:
@@ -232,14 +245,13 @@ def _wikilink(match: re.Match[str]) -> list[InlineNode]:
 
 
 def _inline_footnote(match: re.Match[str]) -> list[InlineNode]:
-    inner = parse_inline(match[1])
     if numbers := numbers_in(match[1]):
         return [InlineElement("marker", match[0], labels=numbers)]
-    cited: list[InlineNode] = [
-        InlineElement("marker", visible_text(inner), element.target, element.labels)
-        for element in citing_elements(inner)
-    ]
-    return cited or [InlineElement("marker", match[0], match[1] if re.search(f"{FILE_ENDING}$", match[1]) else "")]
+    inner = parse_inline(match[1])
+    if elements := citing_elements(inner):
+        return [InlineElement("marker", visible_text(inner), element.target, element.labels) for element in elements]
+    is_file = re.search(f"{FILE_ENDING}$", match[1])
+    return [InlineElement("marker", match[0], match[1] if is_file else "")]
 
 
 def _tag(match: re.Match[str]) -> list[InlineNode]:
@@ -259,7 +271,7 @@ def _tag(match: re.Match[str]) -> list[InlineNode]:
 
 
 class _LinkParser(MarkdownIt):
-    """Leaves addresses as they are written, since nothing is rendered."""
+    """A parser that leaves addresses as they are written, since nothing is rendered."""
 
     def normalizeLink(self, url: str) -> str:
         return url

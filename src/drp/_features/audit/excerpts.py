@@ -10,7 +10,7 @@ from markdown_it.token import Token
 
 from drp._documents.blocks import read_row, tidy
 from drp._documents.limits import LEVELS, PARTS
-from drp._features.audit.citations import Citation, citing_elements, parse_inline
+from drp._features.audit.citations import Citation, parse_inline, targets_in
 from drp._records import Sentence
 from drp._report.excerpt_markdown import JOINER
 from drp._report.nesting import legible, reading_of
@@ -51,6 +51,8 @@ class QuotedBlock:
 
 @dataclass(frozen=True)
 class QuotedExcerpt:
+    """An excerpt as a report has it, with its one citation."""
+
     citations: list[Citation]
     blocks: list[QuotedBlock]
 
@@ -66,13 +68,13 @@ def split_excerpts(markdown: str) -> tuple[list[QuotedExcerpt], str]:
         line, position = line + markdown.count("\n", position, match.start("text")), match.start("text")
         PARTS.check(line)
         if blocks := [block for block in _blocks(match["text"], line) if block.text]:
-            targets = [element.target for element in citing_elements(parse_inline(match["link"])) if element.target]
+            targets = targets_in(parse_inline(match["link"]))
             excerpts.append(QuotedExcerpt([Citation("".join(targets[-1:]), match["link"])], blocks))
     return excerpts, _EXCERPT.sub(_without_excerpt, markdown)
 
 
 def _without_excerpt(match: re.Match[str]) -> str:
-    """Words that were put beside the source's link stay, to be read as any others."""
+    """Return empty lines for an excerpt. Words that were put beside its link stay, to be read as any others."""
     nodes = parse_inline(match["link"])
     added = "".join(node for node in nodes if isinstance(node, str))
     return flat(added) + "\n" * match[0].count("\n")
@@ -107,12 +109,14 @@ def _blocks(markdown: str, first_line: int) -> Iterator[QuotedBlock]:
 
 
 def _plain(markdown: str) -> str:
-    def reading(match: re.Match[str]) -> str:
+    def without_markup(match: re.Match[str]) -> str:
         if match["maths"]:
             return legible(match["maths"])
-        return "<" if match["less"] else match["escaped"] or (match["code"] or "").strip()
+        if match["code"]:
+            return match["code"].strip()
+        return "<" if match["less"] else match["escaped"] or ""
 
-    return _MARKUP.sub(reading, markdown).replace(JOINER, "").strip()
+    return _MARKUP.sub(without_markup, markdown).replace(JOINER, "").strip()
 
 
 class ExcerptFinder:
@@ -120,7 +124,7 @@ class ExcerptFinder:
 
     def __init__(self, sentences: Sequence[Sentence]) -> None:
         self._sentences = sentences
-        self._forms = [{_comparable(each.text), _comparable(reading_of(each.runs))} - {""} for each in sentences]
+        self._forms = [{_comparable(s.text), _comparable(reading_of(s.runs))} - {""} for s in sentences]
 
     def find(self, block: QuotedBlock, start: int) -> range | None:
         """Return the first run of whole sentences, from `start` on, that is the block letter for letter."""
@@ -130,14 +134,17 @@ class ExcerptFinder:
                 if self._sentences[first].text.replace(JOINER, "") == block.text:
                     return range(first, first + 1)
                 continue
-            rest, end = wanted, first
-            while end < len(self._forms) and (forms := [form for form in self._forms[end] if rest.startswith(form)]):
-                rest, end = rest.removeprefix(max(forms, key=len)).lstrip(), end + 1
+            rest = wanted
+            for last in range(first, len(self._forms)):
+                fitting = [form for form in self._forms[last] if rest.startswith(form)]
+                if not fitting:
+                    break
+                rest = rest.removeprefix(max(fitting, key=len)).lstrip()
                 if not rest:
-                    return range(first, end)
+                    return range(first, last + 1)
         return None
 
 
 def _comparable(text: str) -> str:
-    """In a formula, drp writes a space after "<"."""
+    """Return the text without what drp adds to an excerpt: joiners, and a space after "<" in a formula."""
     return flat(text.replace(JOINER, "")).replace("< ", "<")

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -17,7 +18,7 @@ from drp._sources.vault.notes import LeftOut, is_archived
 from drp._text.words import composed
 from drp._threads import Once, parallel_map
 
-AT_ONCE = 8
+AT_ONCE = 8  # sources that are read side by side
 
 # Given a location, the latest stored copy of the source there.
 StoredCopy = Callable[[str], tuple[Source, Document] | None]
@@ -27,7 +28,7 @@ Cited = tuple[str, Document, str]  # location, text, and what it is known as
 
 
 class SourceResolver:
-    """A report is anyone's text, so it can have only files under `folders` read."""
+    """Reads each cited source once. A report is anyone's text, so it can have only files under `folders` read."""
 
     def __init__(self, folders: Sequence[Path], stored: StoredCopy, fetch: Fetch, ignore: Sequence[str]) -> None:
         self._folders = list(dict.fromkeys(folder.resolve() for folder in folders))
@@ -36,11 +37,11 @@ class SourceResolver:
         self._once = Once()
 
     def read(self, target: str) -> Cited:
-        """Raises UnreadableError with the reason."""
+        """Return the source that a citation names. Raises UnreadableError with the reason."""
         return self._once(target, lambda: self._look_up(target))
 
     def unreadable(self, targets: Iterable[str]) -> dict[str, str]:
-        """Reads them all, several at a time, and gives the reason for each that fails."""
+        """Read them all, several at a time, and return the reason for each that fails."""
 
         def reason(target: str) -> str:
             try:
@@ -62,7 +63,7 @@ class SourceResolver:
             return self._open(path)
         stored = self._stored(target) or self._stored(f"{target}.md")
         is_note = stored and stored[0].source_class == "VAULT"
-        if stored and is_note and not all(each.may_read(stored[0].location) for each in self._access.values()):
+        if stored and is_note and not all(access.may_read(stored[0].location) for access in self._access.values()):
             stored = None
         # A run's copy is what its report quoted, whatever the page says now. A snippet is no copy.
         if "://" in target and not (stored and stored[0].extent != "snippet"):
@@ -80,19 +81,20 @@ class SourceResolver:
         raise UnreadableError(f"there is no such file in {places}, or it is ignored")
 
     def _find(self, target: str) -> Path | None:
-        """By path, or as Obsidian does, by the end of a path."""
+        """Return the file at this path or, as Obsidian does, one whose path ends so."""
+        target = target.lstrip("/")
         names = [
-            name for name in (target.lstrip("/"), f"{target.lstrip('/')}.md") if Path(name).suffix.lower() in SUFFIXES
+            name for name in (target, f"{target}.md") if Path(name).suffix.lower() in SUFFIXES and "\0" not in name
         ]
-        direct = (
-            Path(os.path.realpath(folder / name)) for name in names if "\0" not in name for folder in self._folders
-        )
-        if found := next((path for path in direct if self._is_allowed(path)), None):
-            return found
+        for name, folder in product(names, self._folders):
+            path = Path(os.path.realpath(folder / name))
+            if self._is_allowed(path):
+                return path
         endings = tuple(f"/{folded(name)}" for name in names)
-        return next(
-            (path for name, path in self._files if name.endswith(endings) and self._is_allowed(path.resolve())), None
-        )
+        for name, path in self._files:
+            if name.endswith(endings) and self._is_allowed(path.resolve()):
+                return path
+        return None
 
     def _is_allowed(self, path: Path) -> bool:
         around = [folder for folder in self._folders if path.is_relative_to(folder)]

@@ -20,7 +20,7 @@ _CALLOUTS = {"contradicted": "failure", "unsupported": "failure", "supported": "
 
 
 def check_destination(path: Path, report: Path) -> None:
-    """Raises UsageError unless the copy can go there. It replaces nothing but an earlier copy."""
+    """Raise UsageError unless the copy can go there. It replaces nothing but an earlier copy."""
     if path.exists() and report.exists() and path.samefile(report):
         raise UsageError(f"{path} is the report itself. Give --output another name, such as checked.md.")
     if path.suffix.lower() not in (".md", ".markdown"):
@@ -35,18 +35,18 @@ def check_destination(path: Path, report: Path) -> None:
 
 def save_marked_copy(path: Path, markdown: str, audit: Audit) -> None:
     try:
-        replace_file(path, well_formed(_marked(markdown, audit)).encode())
+        replace_file(path, well_formed(_with_verdicts(markdown, audit)).encode())
     except OSError as error:
         raise UsageError(f"{path} cannot be written: {error.strerror}. Give --output another place.") from error
 
 
-def _marked(markdown: str, audit: Audit) -> str:
+def _with_verdicts(markdown: str, audit: Audit) -> str:
     lines = markdown.split("\n")
     body_line = markdown.count("\n", 0, split_frontmatter(markdown)[1])
-    ends = [token.map[1] for token in block_tokens(markdown) if token.map and not token.level] + [len(lines)]
+    block_ends = [token.map[1] for token in block_tokens(markdown) if token.map and not token.level] + [len(lines)]
     verdicts = defaultdict[int, list[AuditedStatement]](list)
     for verdict in audit.worst_first():
-        verdicts[ends[bisect_left(ends, verdict.line)]].append(verdict)
+        verdicts[block_ends[bisect_left(block_ends, verdict.line)]].append(verdict)
     opening = quoted(f"{_TITLE}\n" + "\n\n".join(map(escaped, [audit.summary, *audit.notices])))
     copy = [*lines[:body_line], opening, ""]
     for number, line in enumerate(lines[body_line:], body_line + 1):

@@ -19,6 +19,7 @@ def summary_of(counts: Mapping[str, int], share: float) -> str:
 
 
 def notices_for(citations: Sequence[Citation], unreadable: Mapping[str, str]) -> Iterator[str]:
+    """Yield what kept the audit from checking, each with its fix."""
     targets = {citation.target for citation in citations if citation.target}
     if not citations:
         yield "No statement cites a source. Export the report with its links, or ask the assistant to add them."

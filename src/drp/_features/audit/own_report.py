@@ -4,13 +4,14 @@ import re
 from itertools import zip_longest
 
 from drp._documents.frontmatter import split_frontmatter
-from drp._features.audit.citations import Citation, InlineElement, citing_elements, parse_inline, plain_text
+from drp._features.audit.citations import Citation, citing_elements, parse_inline, plain_text, targets_in
 from drp._features.audit.excerpts import LABEL, split_excerpts
 from drp._features.audit.parsed_report import ParsedReport, ParsedStatement
 from drp._records import cell_sentence
 from drp._report.outline import FOLD_TITLE
 from drp._report.translating import in_english
 from drp._text.sentences import ends_sentence
+from drp._text.wikilinks import WIKILINK
 from drp._text.words import flat, word_count
 
 _FEWEST_WORDS = 3  # of an uncited line that is to count as a statement
@@ -33,9 +34,9 @@ _BOILERPLATE = re.compile(
     r"|^(?:## Caveats|\*\*(?:Lost their support|Could not be checked|Added to the passages below):\*\*)\n\n(?:- .*\n)*"
     r"|^\d{4}-\d\d-\d\d · (?:Verdict: .*\n\n> .*|(?:[^·\n]* · )?(?:partly |not )?answered)"
     r"|^> \[!WARNING\]\n> \*\*.*|^#+ .*|^\|.*\n\| ---.*"
-    r"|^\*\*(?:Also close|Nearest, but no answer):\*\* (?:(?:\[\[.*?\]\]|\[.*?\]\((?:<.*?>|\S*)\))(?:, )?)*"
+    rf"|^\*\*(?:Also close|Nearest, but no answer):\*\* (?:(?:{WIKILINK}|\[.*?\]\((?:<.*?>|\S*)\))(?:, )?)*"
     rf"|^The sources consulted do not answer{_SENTENCE}(?: None of them mentions{_SENTENCE})?"
-    rf"|^This question could not be answered{_SENTENCE}(?: That says nothing about whether evidence exists\.)?"
+    rf"|^This question could not be answered{_SENTENCE}(?: That says nothing labels whether evidence exists\.)?"
     rf"|^The report of \S+ \(run {_SENTENCE}{_SENTENCE}|^\*\*Keep in mind:{_SENTENCE}|^\*\*(?:New|Takeaway):\*\*$"
     r"|^(?:\*\*Takeaway:\*\* The sources differ on this|Nothing was found on this"
     r"|\*\*(?:Inside|Beyond its edge|Also near):|\*\*.*\*\* (?:No report explains it|Answered above, by note)"
@@ -45,12 +46,12 @@ _BOILERPLATE = re.compile(
 )
 _BIBLIOGRAPHY = re.compile(r"^## Bibliography\n(?:(?!## ).*\n?)*", re.MULTILINE)
 _ENTRY = re.compile(r"^- (?=.*(?:\[\[|\]\(|<http|\*|\d{4})).*", re.MULTILINE)  # in any style: a link, title or year
-_OWN = r"\[(?:INFERRED|DERIVED|GAP)\]"
+_INFERRED = r"\[(?:INFERRED|DERIVED|GAP)\]"
 _STATEMENT_END = re.compile(
     rf"((?:\[\^\d+\])++(?: \[TRANSLATED\])?(?: \[RECOMMENDED\])?|\[GAP\] Basis: .*?”\.)(?!:)(?: {LABEL})*"
-    rf"|(?: {LABEL})+(?! {_OWN}| \[RECOMMENDED)"
+    rf"|(?: {LABEL})+(?! {_INFERRED}| \[RECOMMENDED)"
 )
-_BASIS = re.compile(rf"( {_OWN} Basis:| \[RECOMMENDED\]$)")
+_BASIS = re.compile(rf"( {_INFERRED} Basis:| \[RECOMMENDED\]$)")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _NO_CLAIM = ("not in the sources", "failed the check", "–")
 _SEPARATOR = "\x1e"
@@ -65,11 +66,13 @@ def read_own_report(markdown: str) -> ParsedReport:
     parsed, markdown = ParsedReport(), in_english(markdown)
     _, body_start = split_frontmatter(markdown)
     parsed.skip(1, markdown[:body_start], "properties")
-    excerpts, body = split_excerpts(_blanked(markdown[:body_start]) + markdown[body_start:])
+    excerpts, body = split_excerpts(_line_ends(markdown[:body_start]) + markdown[body_start:])
     parsed.statements += excerpts
     footnotes = {match[1]: _footnote(match[1], match[2]) for match in _FOOTNOTE.finditer(body)}
+
+    # Take drp's own words out, line for line. What is left has to be a statement.
     rest = _BIBLIOGRAPHY.sub(lambda part: _ENTRY.sub("", part[0]), body)
-    rest = _BOILERPLATE.sub(lambda match: _blanked(match[0]), rest)
+    rest = _BOILERPLATE.sub(lambda match: _line_ends(match[0]), rest)
     rest = _FOOTNOTE.sub(r"\3", rest)
     columns: list[str] = []
     for number, (written, kept) in enumerate(zip(body.split("\n"), rest.split("\n"), strict=True), 1):
@@ -78,14 +81,14 @@ def read_own_report(markdown: str) -> ParsedReport:
             parsed.skip(number, _plain(removed.lstrip("#")), "heading")
         else:
             parsed.skip(number, _plain(removed.lstrip(">- ")), "reference" if _FOOTNOTE.match(removed) else "drp")
-        if written.startswith("|") and not kept:
-            columns = _cells(written) if "---" not in written else columns
+        if written.startswith("|") and not kept and "---" not in written:
+            columns = _cells(written)
         subject, *cells = _cells(kept) if kept.startswith("|") else ["", kept]
         parsed.skip(number, _plain(subject), "label")
-        for column, cell in zip_longest(columns[1 : len(cells) + 1] if subject else [], cells, fillvalue=""):
-            about = (_plain(subject), _plain(column)) if subject else None
+        for column, cell in zip_longest(columns[1 : len(cells) + 1], cells, fillvalue=""):
+            labels = (_plain(subject), _plain(column)) if subject else None
             for part in _STATEMENT_END.sub(rf"\1{_SEPARATOR}", cell).split(_SEPARATOR):
-                _read_statement(parsed, number, part, footnotes, about)
+                _read_statement(parsed, number, part, footnotes, labels)
     return parsed
 
 
@@ -94,18 +97,16 @@ def _cells(row: str) -> list[str]:
 
 
 def _read_statement(
-    parsed: ParsedReport, line: int, part: str, footnotes: dict[str, Citation], about: tuple[str, str] | None
+    parsed: ParsedReport, line: int, part: str, footnotes: dict[str, Citation], labels: tuple[str, str] | None
 ) -> None:
-    """Here a statement runs up to its footnotes, and may be several sentences. `about` is a cell's row and column."""
-    if about and part in _NO_CLAIM:
+    """Add a statement, which runs up to its footnotes. `labels` are a table cell's row and column."""
+    if labels and part in _NO_CLAIM:
         parsed.skip(line, part, "drp")
         return
     citations = [footnotes.get(label, Citation("", f"[{label}]")) for label in dict.fromkeys(_MARKER.findall(part))]
-    citations += [
-        Citation(element.target, element.words)
-        for element in citing_elements(parse_inline(part))
-        if _is_link(element, part)
-    ]
+    if "\\[" not in part:  # drp escapes what would be a link in a source's words, so a live one was added by hand
+        links = [element for element in citing_elements(parse_inline(part)) if element.kind in ("link", "wikilink")]
+        citations += [Citation(link.target, link.words) for link in links if link.target]
     words, basis, reasoning = [*_BASIS.split(part, maxsplit=1), "", ""][:3]
     statement = _LEAD_IN.sub("", words)
     parsed.skip(line, _plain(words.removesuffix(statement)), "label")
@@ -113,9 +114,9 @@ def _read_statement(
     text = _plain(statement.replace(" [TRANSLATED]", ""))
     if basis or citations:
         # A cell that names its row's subject is a sentence already, and may be its source's own.
-        in_full = cell_sentence(*about, text) if about and about[0].lower() not in text.lower() else text
+        in_full = cell_sentence(*labels, text) if labels and labels[0].lower() not in text.lower() else text
         claim = _plain(reasoning) if "DERIVED" in basis else in_full
-        found = ParsedStatement(line, text, citations, is_inferred=bool(basis), is_compound=not about, claim=claim)
+        found = ParsedStatement(line, text, citations, is_inferred=bool(basis), is_compound=not labels, claim=claim)
         parsed.statements.append(found)
     elif word_count(text) >= _FEWEST_WORDS or (word_count(text) and ends_sentence(text)):
         parsed.statements += ParsedStatement(line, text, []).sentences()
@@ -123,24 +124,15 @@ def _read_statement(
         parsed.skip(line, text, "label")
 
 
-def _is_link(element: InlineElement, part: str) -> bool:
-    """drp escapes what would be a link in a source's words, so a live one was added by hand."""
-    return element.kind in ("link", "wikilink") and bool(element.target) and "\\[" not in part
-
-
 def _footnote(label: str, text: str) -> Citation:
     quoted = re.match(r"\s*“(.*?)” — (?=\[)", text)
-    targets = [
-        element.target
-        for element in citing_elements(parse_inline(text[quoted.end() :] if quoted else text))
-        if element.target
-    ]
-    return Citation("".join(targets[:1]), f"[{label}]", _plain(quoted[1]) if quoted else "")
+    targets = targets_in(parse_inline(text[quoted.end() :] if quoted else text))
+    return Citation(targets[0] if targets else "", f"[{label}]", _plain(quoted[1]) if quoted else "")
 
 
 def _plain(markdown: str) -> str:
     return flat(plain_text(_MARKER.sub("", markdown)))
 
 
-def _blanked(text: str) -> str:
+def _line_ends(text: str) -> str:
     return "\n" * text.count("\n")

@@ -1,4 +1,4 @@
-"""What reading a report gives. Each of its sentences is a statement, or is listed as skipped."""
+"""A parsed report: each of its sentences is a statement, or is listed as skipped."""
 
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -22,6 +22,8 @@ class Skipped(Record):
 
 @dataclass(frozen=True)
 class ParsedStatement:
+    """A sentence or table cell of a report, with the citations that cover it."""
+
     line: int
     text: str
     citations: list[Citation]

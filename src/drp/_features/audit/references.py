@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from itertools import chain, groupby, pairwise, takewhile
 
 from drp._documents.blocks import REFERENCES
 from drp._features.audit.blocks import ReportBlock
@@ -19,6 +19,7 @@ from drp._features.audit.citations import (
     numbers_in,
     parse_inline,
     target_of,
+    targets_in,
     visible_text,
 )
 from drp._text.sentences import ends_sentence
@@ -47,6 +48,8 @@ class ReferenceEntry:
 
 @dataclass
 class ReferenceList:
+    """The reference entries of one answer. A pasted conversation has a list for each answer."""
+
     title: str = ""
     entries: list[ReferenceEntry] = field(default_factory=list)
     by_label: dict[str, ReferenceEntry] = field(default_factory=dict)
@@ -64,6 +67,8 @@ class ReferenceList:
 
 @dataclass(frozen=True)
 class _ReferenceLine:
+    """A line, parsed as it would be if it were a reference entry."""
+
     block: ReportBlock
     labels: tuple[str, ...]  # that it opens with
     targets: list[str]  # where its labels lead, if they are links
@@ -73,46 +78,51 @@ class _ReferenceLine:
 
 
 class ReferenceFinder:
-    """Divides the leaves into `lists`, the `titles` of those lists, and the `prose` that is left."""
+    """Divides the blocks into reference `lists`, the `titles` of those lists, and the `prose` that is left."""
 
     def __init__(self, blocks: Sequence[ReportBlock]) -> None:
         self.prose: list[ReportBlock] = []
         self.titles: list[ReportBlock] = []
-        self._groups = [ReferenceList()]
+        self._groups = [ReferenceList()]  # of consecutive entries
         self._title = ""  # of the list that is being read
-        lines = [[_parse_line(line) for line in _lines_of(block)] for block in blocks]
-        markers = [(line.block.line, label) for own in lines for line in own for label in _labels_in(line.rest)]
+        lines_by_block = [list(map(_parse_line, _lines_of(block))) for block in blocks]
+
+        # What the report cites helps to tell an entry from a numbered point.
+        markers: list[tuple[int, str]] = []  # the line and the label of each
+        self._linked: set[str] = set()
+        self._numbered_links: dict[str, int] = {}  # the last line on which each is cited
+        for line in chain.from_iterable(lines_by_block):
+            for element in citing_elements(line.rest):
+                markers += [(line.block.line, label) for label in element.labels]
+                if element.target:
+                    self._linked.add(element.target)
+                    self._numbered_links.update(dict.fromkeys(_own_labels(element), line.block.line))
         self._cited = {label.removeprefix("^") for _, label in markers}
-        self._linked = {element.target for own in lines for line in own for element in citing_elements(line.rest)}
-        self._numbered_links = {  # the last line on which each is cited
-            label: line.block.line
-            for own in lines
-            for line in own
-            for element in citing_elements(line.rest)
-            for label in _own_labels(element)
-            if element.target
-        }
         self._last_link = max(self._numbered_links.values(), default=0)
-        for own in lines:
-            self._divide(own)
+
+        for lines in lines_by_block:
+            self._divide(lines)
         self.lists = _merge_groups([group for group in self._groups if group.entries])
-        self._numbered = [each for each in self.lists if each.by_label]
-        self._starts = [each.entries[0].line for each in self._numbered]
-        self._ends = [each.entries[-1].line for each in self._numbered]
-        self._lists_lead = bool(markers and self._starts) and self._ends[0] < markers[0][0]
-        for line, label in markers:
-            if (found := self.list_for(line)).find(label):
-                found.is_marked = True
+
+        self._numbered = [listed for listed in self.lists if listed.by_label]
+        self._starts = [listed.entries[0].line for listed in self._numbered]
+        self._ends = [listed.entries[-1].line for listed in self._numbered]
+        self._lists_come_first = bool(markers and self._starts) and self._ends[0] < markers[0][0]
+        for line_number, label in markers:
+            listed = self.list_for(line_number)
+            if listed.find(label):
+                listed.is_marked = True
 
     def list_for(self, line: int) -> ReferenceList:
         """Return the list of the answer that the line is in: the next, or the last above if lists come first."""
         if not self._numbered:
             return ReferenceList()
-        if self._lists_lead:
+        if self._lists_come_first:
             return self._numbered[max(0, bisect_right(self._starts, line) - 1)]
         return self._numbered[min(bisect_left(self._ends, line), len(self._ends) - 1)]
 
     def citations(self, element: InlineElement, line: int) -> list[Citation]:
+        """Return the citations that a link or marker on this line makes, and record that its list is used."""
         listed, labels = self.list_for(line), element.labels
         if element.kind == "superscript" and len(labels) == 1 and listed.by_label and not listed.find(labels[0]):
             labels = tuple(labels[0])  # Copilot writes its sources 1 and 2 as ¹²
@@ -123,15 +133,16 @@ class ReferenceFinder:
         for label in labels:
             entry = listed.find(label)
             listed.is_used |= entry is not None
-            citations += [Citation(target, f"[{label}]") for target in (entry.targets if entry else []) or [""]]
+            targets = entry.targets if entry and entry.targets else [""]
+            citations += [Citation(target, f"[{label}]") for target in targets]
         return citations
 
     def _divide(self, lines: list[_ReferenceLine]) -> None:
-        following = [*lines[1:], None]
-        kept = [(line, self._take(line, after, line is lines[0])) for line, after in zip(lines, following, strict=True)]
-        for is_taken, group in groupby(kept, lambda pair: pair[1]):
-            blocks = [line.block for line, _ in group]
+        """Put each line of a block in a reference list, or join it with its neighbours as prose."""
+        taken = [(line, self._take(line, after, line is lines[0])) for line, after in pairwise([*lines, None]) if line]
+        for is_taken, group in groupby(taken, lambda pair: pair[1]):
             if not is_taken:
+                blocks = [line.block for line, _ in group]
                 self.prose.append(replace(blocks[0], source="\n".join(block.source for block in blocks)))
 
     def _take(self, line: _ReferenceLine, following: _ReferenceLine | None, is_first: bool) -> bool:
@@ -142,8 +153,7 @@ class ReferenceFinder:
             self._end_group(text)
             self.titles.append(replace(block, source=text))
             return True
-        is_repeated = any(label in group.by_label for label in line.labels)
-        if is_repeated:
+        if any(label in group.by_label for label in line.labels):  # a repeated label starts another list
             self._end_group("")
         is_text = block.kind == "paragraph" or (block.kind == "row" and bool(self._title))
         if is_text and group.entries and not line.labels and _continues(group.entries[-1], line, following, is_first):
@@ -165,20 +175,21 @@ class ReferenceFinder:
             self._groups.append(ReferenceList())
 
     def _is_entry(self, line: _ReferenceLine, is_first: bool) -> bool:
+        """Return whether a line is a reference entry, going by its form and by what the report cites."""
         words, has_address = visible_text(line.rest).strip(), bool(_targets(line))
         is_cited = any(label.removeprefix("^") in self._cited for label in line.labels)
         is_listed = bool(self._title or self._groups[-1].entries)
         if line.is_definition:
             return has_address or line.labels[0].startswith("^") or not _is_claim(line.rest)
-        if _labels_in(line.rest):
+        if _has_marker(line.rest):
             return False
         if _is_claim(line.rest):
-            # A numbered note is prose, and so is "[1] says that…". A source's title may be a sentence too.
+            if _ends_in_citation(line.rest):
+                return False
+            # A numbered remark is prose, and so is "[1] says that…". A source's title may be a sentence too.
             is_source = bool(self._title) and not self._title.lower().rstrip(": ").endswith("notes")
             is_numbered = bool(line.labels) and (is_source or line.is_bracketed) and not words[:1].islower()
             is_titled = bool(line.targets) and (is_listed or line.targets[0] in self._linked)
-            if re.search(r"\(\0\)\.$", _outline(line.rest)):  # it ends in a citation of its own
-                return False
             return is_numbered and (is_titled or (is_cited and has_address) or bool(_PUBLISHED.search(words)))
         if line.is_bracketed:
             is_titled = bool(count_words(words)) and (has_address or is_listed or not words[:1].islower())
@@ -212,58 +223,48 @@ def _lines_of(block: ReportBlock) -> Iterator[ReportBlock]:
 
 
 def _parse_line(block: ReportBlock) -> _ReferenceLine:
+    """Split a line into the labels that it opens with, in any of their forms, and the rest."""
     if block.kind in ("code", "properties"):
         return _ReferenceLine(block, (), [], [])
     if definition := _DEFINITION.fullmatch(block.source):
         label = definition[1].lower().removesuffix("^")
         return _ReferenceLine(block, (label,), [], parse_inline(definition[2]), is_definition=True)
-    nodes = parse_inline(block.source)
     if block.kind == "row" and (labels := numbers_in(block.cells[0].replace("\\", ""))):
         return _ReferenceLine(block, labels, [], parse_inline(" ".join(block.cells[1:])))
-    opening: list[InlineElement] = []
-    start = 0
-    for node in nodes:
-        if isinstance(node, InlineElement) and _own_labels(node):
-            opening.append(node)
-        elif not isinstance(node, str) or node.strip(" ,"):
-            break
-        start += 1
-    if opening:
-        labels = tuple(label for element in opening for label in _own_labels(element))
-        return _ReferenceLine(
-            block, labels, [element.target for element in opening if element.target], nodes[start:], is_bracketed=True
-        )
+    nodes = parse_inline(block.source)
+    opening = list(takewhile(lambda node: not node.strip(" ,") if isinstance(node, str) else _own_labels(node), nodes))
+    if labels := tuple(chain.from_iterable(map(_own_labels, citing_elements(opening)))):
+        return _ReferenceLine(block, labels, targets_in(opening), nodes[len(opening) :], is_bracketed=True)
     if nodes and isinstance(nodes[0], str) and (number := _NUMBER.match(nodes[0])):
-        return _ReferenceLine(
-            block, numbers_in(number[number.lastindex or 0]), [], [nodes[0][number.end() :], *nodes[1:]]
-        )
+        rest = [nodes[0][number.end() :], *nodes[1:]]
+        return _ReferenceLine(block, numbers_in(number[number.lastindex or 0]), [], rest)
     return _ReferenceLine(block, numbers_in(block.marker), [], nodes)
 
 
 def _entries(line: _ReferenceLine, text: str) -> list[ReferenceEntry]:
     """Return the line's entry, or one for each of its labels if they are links."""
+    number = line.block.line
     if len(line.targets) != len(line.labels) or not line.targets:
-        return [ReferenceEntry(line.block.line, text, line.labels, _targets(line) or line.targets)]
-    entries = [
-        ReferenceEntry(line.block.line, "", (label,), [to]) for label, to in zip(line.labels, line.targets, strict=True)
-    ]
+        return [ReferenceEntry(number, text, line.labels, _targets(line) or line.targets)]
+    entries = [ReferenceEntry(number, "", (label,), [to]) for label, to in zip(line.labels, line.targets, strict=True)]
     entries[-1].text = text
     return entries
 
 
 def _own_labels(element: InlineElement) -> tuple[str, ...]:
+    """Return the labels that an element shows: a marker's, or the numbers that are a link's words."""
     if element.kind == "link":
         return numbers_in(element.words)
     return element.labels
 
 
-def _labels_in(nodes: Sequence[InlineNode]) -> list[str]:
-    return [label for element in citing_elements(nodes) for label in element.labels]
+def _has_marker(nodes: Sequence[InlineNode]) -> bool:
+    return any(element.labels for element in citing_elements(nodes))
 
 
 def _targets(line: _ReferenceLine) -> list[str]:
     """Return the addresses after a line's labels: its links, or else the files that it names."""
-    if linked := [element.target.strip() for element in citing_elements(line.rest) if element.target]:
+    if linked := [target.strip() for target in targets_in(line.rest)]:
         return list(dict.fromkeys(linked))
     text = visible_text(line.rest)
     if files := [re.split(r" [-–—] |^\s*(?:in|see|from) ", name)[-1].strip() for name in _FILE.findall(text)]:
@@ -272,11 +273,12 @@ def _targets(line: _ReferenceLine) -> list[str]:
     return [target_of(destination[1] or destination[2])] if destination and line.is_definition else []
 
 
-def _outline(nodes: Sequence[InlineNode]) -> str:
-    """Return the text with a null character for each link."""
-    return "".join(
-        "\0" if isinstance(each, InlineElement) and "link" in each.kind else visible_text([each]) for each in nodes
-    )
+def _ends_in_citation(nodes: Sequence[InlineNode]) -> bool:
+    """Return whether the text ends with a link in brackets and a full stop."""
+    text = ""
+    for node in nodes:
+        text += "\0" if isinstance(node, InlineElement) and node.kind in ("link", "wikilink") else visible_text([node])
+    return text.endswith("(\0).")
 
 
 def _ends_in_address(nodes: Sequence[InlineNode]) -> bool:
@@ -292,16 +294,16 @@ def _is_claim(nodes: Sequence[InlineNode]) -> bool:
     filled = [node for node in nodes if not isinstance(node, str) or node.strip(" :")]
     if not filled:
         return False
-    first, last = filled[0], filled[-2 if len(filled) > 1 and filled[-1] == "." else -1]
+    first = filled[0]
+    last = filled[-2] if len(filled) > 1 and filled[-1] == "." else filled[-1]
     if isinstance(first, InlineElement) and first.target:
         after = visible_text(filled[1:]).strip()
         if after in ("", "."):  # a whole sentence can be a link's words
             return first.kind == "link" and _is_sentence(visible_text(filled))
         if not after[0].isalpha():
             return False
-    if (isinstance(last, InlineElement) and last.kind == "url") or (
-        not citing_elements(filled) and _ends_in_address(filled)
-    ):
+    ends_in_url = isinstance(last, InlineElement) and last.kind == "url"
+    if ends_in_url or (not citing_elements(filled) and _ends_in_address(filled)):
         return False
     return _is_sentence("".join(node for node in filled if isinstance(node, str)).rstrip(" (),;"))
 
@@ -316,17 +318,16 @@ def _continues(entry: ReferenceEntry, line: _ReferenceLine, following: _Referenc
     if line.block.marker and line.block.depth < 2:
         return False
     if entry.targets:
-        is_url = [element.kind for element in citing_elements(line.rest)] == ["url"] and len(
-            visible_text(line.rest).split()
-        ) == 1
+        kinds = [element.kind for element in citing_elements(line.rest)]
+        is_url = kinds == ["url"] and len(visible_text(line.rest).split()) == 1
         return is_url and _targets(line)[0] in entry.targets
-    if not entry.labels or _is_claim(line.rest) or _labels_in(line.rest):
+    if not entry.labels or _is_claim(line.rest) or _has_marker(line.rest):
         return False
     return bool(_targets(line) or (not is_first and following and not following.labels and _targets(following)))
 
 
 def _merge_groups(groups: Sequence[ReferenceList]) -> list[ReferenceList]:
-    """Join the runs of one answer. A label that is defined again shows that another answer has begun."""
+    """Join the groups of entries of one answer. A label that is defined again starts another answer."""
     lists: list[ReferenceList] = []
     latest: ReferenceList | None = None
     for group in groups:

@@ -1,4 +1,8 @@
-"""Divides a block into sentences, each with the citations that stand in it or follow it."""
+"""Divides a block into sentences, each with the citations that stand in it or follow it.
+
+A citation is narrative if its words are part of the sentence ("[Smith](url) found that"), and parenthetical if it only
+names the source ("in May [1]."). The text of a parenthetical citation is taken out of the sentence.
+"""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -23,7 +27,7 @@ from drp._text.lexicon import CONJUNCTIONS, DETERMINERS, PREPOSITIONS, STOP_WORD
 from drp._text.sentences import ends_sentence, sentence_spans
 
 _FEWEST_WORDS = 3  # of a sentence
-_NEARBY = 80  # characters that are looked at on either side of a mark
+_NEARBY = 80  # characters that are looked at on either side of a citation
 _TAKES_OBJECT = CONJUNCTIONS | DETERMINERS | PREPOSITIONS | {"is", "are", "was", "were", "see"}
 _SOURCE_NAME = re.compile(
     rf"(?:source|link|ref|citation|here)?[: ]*\d*|(?:[\w-]+\.)+[a-z]{{2,}}(?:/\S*| ?\+\d+)?"
@@ -49,21 +53,25 @@ _WHOLE_FIGURE = re.compile(r"(?:\b(?:1\d|20)\d\d|\d[.,]\d+)\.\Z")  # which no fu
 
 @dataclass
 class CitingSentence:
+    """A sentence without its parenthetical citations, and all that it cites."""
+
     line: int
     text: str
     citations: list[Citation] = field(default_factory=list)
     closing: list[Citation] = field(default_factory=list)  # those that stand at its end
     claim: str = ""  # the text after "[1] says"
-    asides: list[str] = field(default_factory=list)  # the words of its pointers, such as a page's title
+    asides: list[str] = field(default_factory=list)  # the words of its parenthetical citations, such as a page's title
 
 
 @dataclass
 class _CitationPosition:
+    """Where a link or marker stood in a block's text, and what it cites."""
+
     offset: int
     citations: list[Citation]
     is_parenthetical: bool
-    claim_start: int = 0
-    aside: str = ""
+    claim_start: int = 0  # the offset after "[1] says"
+    aside: str = ""  # the words that were taken out
 
 
 def split_sentences(
@@ -72,30 +80,30 @@ def split_sentences(
     """Return the sentences. A block that is nothing but citations gives one with no text."""
     listed = references.list_for(line)
     if not listed.is_marked:
-        # After a space a number is far more often a figure, so that form counts only under Gemini's title.
-        in_prose = _BARE_OR_SPACED if listed.title.lower() == "works cited" else _BARE_NUMBER
-        nodes = list(_with_bare_numbers(nodes, listed, _BARE_IN_CELL if is_cell else in_prose))
+        nodes = list(_with_bare_numbers(nodes, listed, is_cell))
     block = _BlockText(line, references, is_cell)
     block.read([_unless_undefined(node, listed) for node in nodes])
     text = "".join(block.characters)
-    spans = [
-        (first + start, first + end)
-        for first, last in pairwise([0, *block.sentence_starts, len(text)])
-        for start, end in sentence_spans(text[first:last])
-    ]
+
+    spans = []
+    for first, last in pairwise([0, *block.sentence_starts, len(text)]):
+        spans += [(first + start, first + end) for start, end in sentence_spans(text[first:last])]
     spans = [(start, end) for start, end in spans if count_words(text[start:end])] or [(0, 0)]
     starts = [start for start, _ in spans]
     sentences = [
         CitingSentence(line + bisect_left(block.line_ends, start), tidy(text[start:end])) for start, end in spans
     ]
+
     for position in block.positions:
+        # Between two sentences, a parenthetical citation ends the first, and a narrative one opens the second.
         find = bisect_left if position.is_parenthetical else bisect_right
         number = max(0, find(starts, position.offset) - 1)
         sentence, end = sentences[number], spans[number][1]
         sentence.citations += position.citations
         if count_words(position.aside) >= _FEWEST_WORDS:
             sentence.asides.append(position.aside)
-        if position.is_parenthetical and not count_words(text[position.offset : min(end, position.offset + _NEARBY)]):
+        rest = text[position.offset : min(end, position.offset + _NEARBY)]
+        if position.is_parenthetical and not count_words(rest):
             sentence.closing += position.citations
         if position.claim_start and not sentence.claim:
             claim = tidy(text[position.claim_start : end])
@@ -111,9 +119,11 @@ def _unless_undefined(node: InlineNode, listed: ReferenceList) -> InlineNode:
     return node if label.isdecimal() or listed.find(label) else f"[{node.words}][{label}]"
 
 
-def _with_bare_numbers(
-    nodes: Sequence[InlineNode], listed: ReferenceList, pattern: re.Pattern[str]
-) -> Iterator[InlineNode]:
+def _with_bare_numbers(nodes: Sequence[InlineNode], listed: ReferenceList, is_cell: bool) -> Iterator[InlineNode]:
+    """Yield the nodes, with a marker for each bare number that is a label in the reference list."""
+    # After a space a number is far more often a figure, so that form counts only under Gemini's title.
+    in_prose = _BARE_OR_SPACED if listed.title.lower() == "works cited" else _BARE_NUMBER
+    pattern = _BARE_IN_CELL if is_cell else in_prose
     for node in nodes:
         if isinstance(node, InlineElement):
             yield node
@@ -140,7 +150,9 @@ def _is_figure(match: re.Match[str]) -> bool:
         return True
     if _WHOLE_FIGURE.search(before):
         return False
-    return following[0].lower().rstrip(",") not in STOP_WORDS if following else count_words(before) < 5
+    if not following:
+        return count_words(before) < 5
+    return following[0].lower().rstrip(",") not in STOP_WORDS
 
 
 def _takes_object(text: str) -> bool:
@@ -148,7 +160,7 @@ def _takes_object(text: str) -> bool:
 
 
 class _BlockText:
-    """A block's text without its pointers: the citations that only name a source, and are no words of a sentence."""
+    """A block's text without its parenthetical citations, and the position of every citation in it."""
 
     def __init__(self, line: int, references: ReferenceFinder, is_cell: bool) -> None:
         self._line, self._references, self._is_cell = line, references, is_cell
@@ -158,8 +170,8 @@ class _BlockText:
         self.sentence_starts: list[int] = []  # the splitter would give the "[1]" of "[1] says" to the sentence before
 
     def read(self, nodes: Sequence[InlineNode]) -> None:
-        parts = _grouped(nodes)
-        used = 0  # characters at the start of the next part that went with a pointer
+        parts = _group(nodes)
+        used = 0  # characters at the start of the next part that went with a citation
         for at, part in enumerate(parts):
             if citing_elements(part):
                 used = self._add_citations(part, visible_text(parts[at + 1]) if at + 1 < len(parts) else "")
@@ -191,31 +203,32 @@ class _BlockText:
         count = 0 if label else _count_narrative(elements, before, after, self._is_cell)
         if is_subject and elements[0].kind != "superscript" and (count or not before.strip()):
             count = len(elements)
-        split = next(
-            (at for at, node in enumerate(group) if count < len(elements) and node is elements[count]), len(group)
-        )
-        self._add_narrative(group[:split])
-        if split == len(group):
+        if count == len(elements):
+            self._add_narrative(group)
             return 0
+        split = next(at for at, node in enumerate(group) if node is elements[count])
+        self._add_narrative(group[:split])
         self._add_parenthetical(group[split:], len(label[0]) if label else 0)
         if after[:1].isalnum() and before[-1:].isascii():
             self._add(" ")
         return self._repeated_stop(after)
 
     def _repeated_stop(self, after: str) -> int:
+        """Return 1 if the text after a citation repeats the full stop before it, else 0."""
         return 1 if after.startswith(".") and ends_sentence("".join(self.characters[-8:])) else 0
 
-    def _add_narrative(self, group: Sequence[InlineNode], attribution: int = 0) -> None:
+    def _add_narrative(self, group: Sequence[InlineNode], attribution_length: int = 0) -> None:
         start = len(self.characters)
         if group and ends_sentence("".join(self.characters[-8:]).rstrip()):
             self.sentence_starts.append(start)
         self._add(visible_text(group))
-        claim_start = len(self.characters) + attribution if attribution else 0
-        self.positions += [
-            _CitationPosition(start, self._cited(element), False, claim_start) for element in citing_elements(group)
-        ]
+        claim_start = len(self.characters) + attribution_length if attribution_length else 0
+        for element in citing_elements(group):
+            citations = self._references.citations(element, self._line)
+            self.positions.append(_CitationPosition(start, citations, False, claim_start))
 
     def _add_parenthetical(self, group: Sequence[InlineNode], introduction: int) -> None:
+        """Record the citations, and remove the `introduction` characters before them, such as “(see ”."""
         del self.characters[len(self.characters) - introduction :]
         while self.characters and self.characters[-1] in " \t\n—–":
             self.characters.pop()
@@ -223,39 +236,34 @@ class _BlockText:
         moved = bisect_left(self.line_ends, end)
         inside = sum(node.count("\n") if isinstance(node, str) else node.line_ends for node in group)
         self.line_ends[moved:] = [end] * (len(self.line_ends) - moved + inside)
-        self.positions += [
-            _CitationPosition(end, self._cited(element), True, aside=_aside(element))
-            for element in citing_elements(group)
-        ]
-
-    def _cited(self, element: InlineElement) -> list[Citation]:
-        return self._references.citations(element, self._line)
+        for element in citing_elements(group):
+            citations = self._references.citations(element, self._line)
+            is_number = element.kind in ("marker", "superscript") and MARKER.fullmatch(element.words)
+            self.positions.append(_CitationPosition(end, citations, True, aside="" if is_number else element.words))
 
 
-def _aside(element: InlineElement) -> str:
-    is_numbered = element.kind in ("marker", "superscript") and MARKER.fullmatch(element.words)
-    return "" if is_numbered else element.words
-
-
-def _grouped(nodes: Sequence[InlineNode]) -> list[list[InlineNode]]:
-    """Return runs of text and runs of citations in turn. Commas between two citations go with them."""
+def _group(nodes: Sequence[InlineNode]) -> list[list[InlineNode]]:
+    """Return groups of text and groups of citations in turn. Commas between two citations go with them."""
     nodes = [node for node in nodes if node]
-    cites = [False, *(bool(citing_elements([node])) for node in nodes), False]
-    flags = [
-        cites[at + 1] or (cites[at] and cites[at + 2] and isinstance(node, str) and not node.strip(" ,;|·\n"))
-        for at, node in enumerate(nodes)
-    ]
-    return [[node for node, _ in run] for _, run in groupby(zip(nodes, flags, strict=True), lambda pair: pair[1])]
+    citing = {at for at, node in enumerate(nodes) if citing_elements([node])}
+
+    def is_in_citations(at: int) -> bool:
+        node = nodes[at]
+        is_separator = isinstance(node, str) and not node.strip(" ,;|·\n")
+        return at in citing or (is_separator and at - 1 in citing and at + 1 in citing)
+
+    return [[nodes[at] for at in group] for _, group in groupby(range(len(nodes)), is_in_citations)]
 
 
 def _count_narrative(elements: Sequence[InlineElement], before: str, after: str, is_cell: bool) -> int:
-    """Return how many of these neighbouring citations, from the first, are words of the sentence."""
+    """Return how many of these neighbouring citations, from the first, are narrative."""
     if _is_parenthetical(elements[0], before, after, is_cell):
         return 0
     return next((at for at, element in enumerate(elements) if at and _names_source(element)), len(elements))
 
 
 def _names_source(element: InlineElement) -> bool:
+    """Return whether its words only name a source: a number, an address, a file or a word such as “link”."""
     if element.kind in ("marker", "superscript", "url") or numbers_in(element.words):
         return True
     return bool(_SOURCE_NAME.fullmatch(element.words.strip("[]() ")[:300]))

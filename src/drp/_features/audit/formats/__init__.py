@@ -1,4 +1,4 @@
-"""A report in any format as Markdown, with the links and footnotes that the readers of notes leave out."""
+"""Converts a report in any format to Markdown, with the links and footnotes that the document readers drop."""
 
 import pkgutil
 from pathlib import Path

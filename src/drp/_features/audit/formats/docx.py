@@ -27,14 +27,14 @@ def convert(content: bytes) -> str:
         blocks = list(writer.blocks(_with_markup(document.element.body, document.part)))
         for relation in document.part.rels.values():
             if relation.reltype in (RELATIONSHIP_TYPE.FOOTNOTES, RELATIONSHIP_TYPE.ENDNOTES):
-                for note in _with_markup(parse_xml(relation.target_part.blob), relation.target_part):
-                    if text := writer.one_line(note):
-                        blocks.append(f"{_label(note)}: {text}")
+                for footnote in _with_markup(parse_xml(relation.target_part.blob), relation.target_part):
+                    if text := writer.one_line(footnote):
+                        blocks.append(f"{_label(footnote)}: {text}")
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 def _with_markup(root: Any, part: Any) -> Any:
-    """Write links and the markers of notes into the text as Markdown."""
+    """Write links and the footnote markers into the text as Markdown."""
     for text in prepared(root).iter(W + "t"):
         text.text = literal(text.text or "")
     for reference in list(root.iter(W + "footnoteReference", W + "endnoteReference")):
@@ -42,7 +42,8 @@ def _with_markup(root: Any, part: Any) -> Any:
     for link in list(root.iter(W + "hyperlink", W + "fldSimple")):
         relation = part.rels.get(link.get(_RELATION))
         field = _HYPERLINK_FIELD.search(link.get(W + "instr", ""))
-        if address := relation.target_ref if relation else field and field[1]:
+        in_field = field[1] if field else ""
+        if address := relation.target_ref if relation else in_field:
             link.addprevious(_run("["))
             link.addnext(_run(link_end(address)))
     _mark_link_fields(root)
@@ -50,6 +51,7 @@ def _with_markup(root: Any, part: Any) -> Any:
 
 
 def _mark_link_fields(root: Any) -> None:
+    """Write the links that Word keeps as HYPERLINK fields, which span several runs, as Markdown."""
     fields: list[tuple[Any, list[str]]] = []  # the first run and the code of each open field
     for element in list(root.iter(W + "fldChar", W + "instrText")):
         kind = element.get(W + "fldCharType")
@@ -64,9 +66,9 @@ def _mark_link_fields(root: Any) -> None:
                 element.getparent().addnext(_run(link_end(field[1])))
 
 
-def _label(note: Any) -> str:
-    prefix = "e" if local_name(note).startswith("endnote") else ""
-    return f"[^{prefix}{note.get(W + 'id')}]"
+def _label(footnote: Any) -> str:
+    prefix = "e" if local_name(footnote).startswith("endnote") else ""
+    return f"[^{prefix}{footnote.get(W + 'id')}]"
 
 
 def _run(text: str) -> Any:

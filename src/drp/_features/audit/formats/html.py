@@ -28,16 +28,16 @@ def markdown_of(text: str) -> str:
 
 class _HtmlConverter:
     def __init__(self, tree: Any) -> None:
-        """A numbered link to a place further down the page is a footnote's marker."""
+        """Find the footnotes: a numbered link to a place further down the page is the marker of one."""
         self._labels: dict[Any, str] = {}  # of each marker, and of each footnote
         self._footnotes: set[Any] = set()
         waiting: dict[str, list[Any]] = {}
         for element in tree.iter("*"):
             if markers := waiting.pop(element.get("id") or element.get("name"), None):
-                note = element if element.tag in ("li", "p", "div", "aside") else element.getparent()
-                label = self._labels.setdefault(note, f"[^{len(self._footnotes) + 1}]")
+                footnote = element if element.tag in ("li", "p", "div", "aside") else element.getparent()
+                label = self._labels.setdefault(footnote, f"[^{len(self._footnotes) + 1}]")
                 self._labels.update(dict.fromkeys(markers, label))
-                self._footnotes.add(note)
+                self._footnotes.add(footnote)
             if element.get("href", "").startswith("#") and numbers_in(element.text_content()):
                 waiting.setdefault(element.get("href")[1:], []).append(element)
 

@@ -30,7 +30,7 @@ def convert(content: bytes) -> str:
         raise UnreadableError("the PDF has no text")
     addresses: dict[str, str] = {}  # the character of each
     for page in pages:
-        page.spans = _with_note_marks(page.spans)
+        page.spans = _with_footnote_markers(page.spans)
         _mark_links(page, addresses)
     _, _, parts = arranged(pages)
     joiner = LineJoiner([line.text for part in parts if isinstance(part, PdfParagraph) for line in part.lines])
@@ -43,8 +43,8 @@ def convert(content: bytes) -> str:
     return _with_links("\n\n".join(blocks), {mark: address for address, mark in addresses.items()}) + "\n"
 
 
-def _with_note_marks(spans: list[PdfSpan]) -> list[PdfSpan]:
-    """Join each raised number to the text before it. The reader of notes would drop it."""
+def _with_footnote_markers(spans: list[PdfSpan]) -> list[PdfSpan]:
+    """Join each raised number to the text before it. The document reader would drop it."""
     joined: list[PdfSpan] = []
     for span in spans:
         span.text = _PRIVATE.sub("", span.text) or "\ufffd"
@@ -59,12 +59,14 @@ def _with_note_marks(spans: list[PdfSpan]) -> list[PdfSpan]:
 
 
 def _mark_links(page: PdfPage, addresses: dict[str, str]) -> None:
+    """Put the private characters around the words of each link on the page."""
     for address, words, left, right, top, bottom in reversed(page.links):
         if len(addresses) > _MOST_LINKS:
             raise UnreadableError(f"it has more than {_MOST_LINKS:,} links")
         mark = addresses.setdefault(address, chr(_FIRST_LINK + len(addresses)))
         under = [span for span in page.spans if top < span.baseline < bottom + 2 and span.left < right - 1]
-        if not (under := [span for span in under if span.right > left + 1]):
+        under = [span for span in under if span.right > left + 1]
+        if not under:
             continue
         span, words = under[-1], words.strip()
         expected = len(span.text) * (left - span.left) / max(span.right - span.left, 1)
@@ -96,7 +98,7 @@ def _paragraphs(paragraph: PdfParagraph, joiner: LineJoiner) -> Iterator[str]:
 
 
 def _with_links(text: str, addresses: dict[str, str]) -> str:
-    """A link that runs over a line's end is two in the PDF."""
+    """Turn the private characters into Markdown links, and join a link that runs over a line's end."""
     parts = _LINK.split(text)
     links = zip(parts[1::3], parts[2::3], parts[3::3], strict=True)
     written = [parts[0]]
