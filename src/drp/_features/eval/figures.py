@@ -15,6 +15,8 @@ _READ_WORDS = 700  # about three minutes of reading
 
 
 class QuestionFigures(Record):
+    """The figures of one run on one golden question."""
+
     id: str
     run_id: str
     recall: float | None = None  # this and the next two are None for a question without evidence
@@ -39,9 +41,9 @@ class QuestionFigures(Record):
 def row_for(
     golden: GoldenQuestion, result: Result, golden_set: GoldenSet, read: Callable[[Source], str]
 ) -> QuestionFigures:
-    """`read` gives a source's text."""
+    """Return the figures of a run on a golden question. `read` gives a source's text."""
     wanted = {gold.doc for gold in golden.evidence}
-    docs = {s.id: next((n for n in golden_set.names_of(s.location) if n in wanted), s.location) for s in result.sources}
+    docs = {source.id: golden_set.name_of(source.location, wanted) for source in result.sources}
     texts = {docs[source.id]: flat(read(source)) for source in result.sources}
     cited = list(dict.fromkeys((docs[q.source], flat(q.quote)) for claim in result.claims for q in claim.citations))
     report = letters(result.report)
@@ -59,7 +61,7 @@ def row_for(
         return _with_phrase_figures(row, golden, result)
     if not wanted:
         return row
-    counted, used = _counted(cited), {doc for doc, _ in cited}
+    counted, used = _counted_quotes(cited), {doc for doc, _ in cited}
     opening = [quote for claim in result.claims if claim.id in result.summary[:2] for quote in claim.citations[:2]]
     return row.replace(
         recall=fmean(_is_found(gold, counted, texts.get(gold.doc, "")) for gold in golden.evidence),
@@ -84,26 +86,36 @@ def _with_phrase_figures(row: QuestionFigures, question: PhraseQuestion, result:
     return row.replace(on_topic=relevant_words / max(1, quoted_words), said_once=unrepeated_share(words))
 
 
-def _counted(cited: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+def _counted_quotes(cited: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Return the (document, quote) pairs that can earn recall: long enough, and within the budget of words."""
     counted, total = [], 0
     for doc, quote in cited:
-        total += (length := len(quote.split()))
+        length = len(quote.split())
+        total += length
         if length >= _LEAST_WORDS and total <= QUOTED_WORDS:
             counted.append((doc, quote))
     return counted
 
 
 def _is_found(gold: GoldEvidence, counted: Sequence[tuple[str, str]], text: str) -> bool:
-    """Whether the quotes cover half of the gold sentence; with no gold sentence, whether there is any."""
-    quotes, sentence = [quote for doc, quote in counted if doc == gold.doc], flat(gold.quote or "")
-    if not sentence or (start := text.find(sentence)) < 0:
-        return bool(quotes) and not sentence
-    spans = [(at, at + len(quote)) for quote in quotes if (at := text.find(quote, max(0, start - len(quote)))) >= 0]
-    return 2 * sum(any(a <= n < b for a, b in spans) for n in range(start, start + len(sentence))) >= len(sentence)
+    """Return whether the quotes cover half of the gold sentence; with no gold sentence, whether there is any."""
+    quotes = [quote for doc, quote in counted if doc == gold.doc]
+    sentence = flat(gold.quote or "")
+    if not sentence:
+        return bool(quotes)
+    start = text.find(sentence)
+    if start < 0:
+        return False
+    covered: set[int] = set()
+    for quote in quotes:
+        at = text.find(quote, max(0, start - len(quote)))
+        if at >= 0:
+            covered.update(range(max(at, start), min(at + len(quote), start + len(sentence))))
+    return len(covered) >= len(sentence) / 2
 
 
 def figures(rows: Sequence[QuestionFigures]) -> dict[str, float]:
-    """Without those that these questions cannot show."""
+    """Return the figures over all rows, without those that these questions cannot show."""
     found = {
         "recall": _mean(row.recall for row in rows),
         "precision": _mean(row.precision for row in rows),
@@ -114,9 +126,9 @@ def figures(rows: Sequence[QuestionFigures]) -> dict[str, float]:
         "said_once": _mean(row.said_once for row in rows),
         "exact": _share([row.exact for row in rows]),
         "shown": _share([row.shown for row in rows]),
-        "abstention": _balanced([(row.is_answerable, row.answered) for row in rows]),
+        "abstention": _balanced_accuracy([(row.is_answerable, row.answered) for row in rows]),
         "refused": _mean(not row.answered for row in rows if row.is_answerable),
-        "conflicts": _balanced([(row.is_disputed, row.has_conflict) for row in rows]),
+        "conflicts": _balanced_accuracy([(row.is_disputed, row.has_conflict) for row in rows]),
         "calls": _mean(row.usage.model_calls for row in rows),
         "input_tokens": _mean(row.usage.input_tokens for row in rows),
         "output_tokens": _mean(row.usage.output_tokens for row in rows),
@@ -127,14 +139,16 @@ def figures(rows: Sequence[QuestionFigures]) -> dict[str, float]:
 
 
 def _mean(values: Iterable[float | None]) -> float | None:
-    return fmean(known) if (known := [value for value in values if value is not None]) else None
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None
 
 
 def _share(counts: Sequence[tuple[int, int]]) -> float | None:
-    return sum(good for good, _ in counts) / total if (total := sum(whole for _, whole in counts)) else None
+    total = sum(whole for _, whole in counts)
+    return sum(good for good, _ in counts) / total if total else None
 
 
-def _balanced(pairs: Sequence[tuple[bool, bool]]) -> float | None:
-    """Of truths and guesses."""
+def _balanced_accuracy(pairs: Sequence[tuple[bool, bool]]) -> float | None:
+    """Return the balanced accuracy of (truth, guess) pairs; None unless both truths occur."""
     sides = [[guess == side for truth, guess in pairs if truth == side] for side in (True, False)]
     return fmean(map(fmean, sides)) if all(sides) else None

@@ -4,7 +4,7 @@ import random
 import re
 import shutil
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import TypeVar
@@ -85,7 +85,7 @@ class GoldenSet:
 
     @classmethod
     def load(cls, path: Path, sample: int | None = None) -> "GoldenSet":
-        """`path` is the folder, or a file of questions. A sample of one size is always the same one."""
+        """Read a set from its folder, or from a file of questions. A sample of one size is always the same."""
         folder = (path.parent if path.is_file() else path).resolve()
         file = path if path.is_file() else folder / "questions.jsonl"
         text = _read(file)
@@ -93,16 +93,16 @@ class GoldenSet:
         if text.count('"must"') > text.count('"evidence"'):
             return cls(file.resolve(), _sample(_parse_lines(file, text, PhraseQuestion, "phrases"), sample), {})
         questions = _parse_lines(file, text, GoldenQuestion, "questions.jsonl")
-        corpus = (
-            _parse_lines(file, _read(file), _CorpusRecord, file.name)
-            if (file := folder / "corpus.jsonl").exists()
-            else []
-        )
+        corpus_file = folder / "corpus.jsonl"
+        if not corpus_file.exists():
+            return cls(folder, _sample(questions, sample), {})
+        corpus = _parse_lines(corpus_file, _read(corpus_file), _CorpusRecord, corpus_file.name)
         texts = {entry.id: flat(entry.note) for entry in corpus}
-        for question, gold in ((each, gold) for each in questions for gold in each.evidence if corpus):
-            if gold.doc not in texts or flat(gold.quote or "") not in texts[gold.doc]:
-                lack = "which does not hold its quote" if gold.doc in texts else "which is not in corpus.jsonl"
-                raise UsageError(f"Question {question.id} cites {gold.doc!r}, {lack}. Correct {folder}.")
+        for question in questions:
+            for gold in question.evidence:
+                if gold.doc not in texts or flat(gold.quote or "") not in texts[gold.doc]:
+                    lack = "which does not hold its quote" if gold.doc in texts else "which is not in corpus.jsonl"
+                    raise UsageError(f"Question {question.id} cites {gold.doc!r}, {lack}. Correct {folder}.")
         return cls(folder, _sample(questions, sample), {entry.file_name: entry for entry in corpus})
 
     @property
@@ -123,22 +123,24 @@ class GoldenSet:
                 )
 
     def as_vault(self, parent: Path) -> Path:
-        """The corpus as a note for each document, written once, so that its index is kept too."""
+        """Return a vault with a note for each document. It is written once, so that its index is kept too."""
         vault = parent / digest("".join(name + entry.note for name, entry in self.corpus.items()))[:16]
         if not vault.exists():
-            shutil.rmtree(staging := vault.with_suffix(".part"), ignore_errors=True)
+            staging = vault.with_suffix(".part")
+            shutil.rmtree(staging, ignore_errors=True)
             staging.mkdir(parents=True)
             for name, entry in self.corpus.items():
                 (staging / name).write_text(entry.note, encoding="utf-8", errors="replace")
             staging.rename(vault)
         return vault
 
-    def names_of(self, location: str) -> list[str]:
-        """What gold evidence may call the source at this location."""
+    def name_of(self, location: str, wanted: Collection[str]) -> str:
+        """Return what the wanted evidence calls the source at this location, or else the location."""
+        path = PurePosixPath(composed(location))
+        names = [composed(location), composed(location).removesuffix(path.suffix), path.name, path.stem]
         if location in self.corpus:
-            return [self.corpus[location].id]
-        path = PurePosixPath(location := composed(location))
-        return [location, location.removesuffix(path.suffix), path.name, path.stem]
+            names = [self.corpus[location].id]
+        return next((name for name in names if name in wanted), location)
 
 
 def _sample(questions: Sequence[GoldenQuestion], size: int | None) -> Sequence[GoldenQuestion]:

@@ -40,13 +40,15 @@ def evaluations_folder() -> Path:
 
 
 def earlier(set_path: Path, name: str | None) -> Evaluation | None:
-    """The one with this id, or part of an id; without a name, the latest complete one on the same set."""
+    """Return the evaluation with this id or part of an id; with no name, the latest complete one on the set."""
     paths = [path for path in evaluations_folder().glob("*.json") if (name or "") in path.stem]
     if name and len(paths) != 1:
         problem = f"{len(paths)} evaluations match" if paths else "There is no evaluation"
         raise UsageError(f"{problem} {name!r}. Their ids are the file names in {evaluations_folder()}.")
-    usable = [each for each in map(_load, paths) if name or (each.is_complete and each.set == str(set_path))]
-    return max(usable, key=lambda evaluation: evaluation.created, default=None)
+    found = list(map(_load, paths))
+    if not name:
+        found = [evaluation for evaluation in found if evaluation.is_complete and evaluation.set == str(set_path)]
+    return max(found, key=lambda evaluation: evaluation.created, default=None)
 
 
 def _load(path: Path) -> Evaluation:

@@ -40,5 +40,5 @@ def shows(words: Sequence[str], phrase: str) -> bool:
 
 def unrepeated_share(words: Sequence[str]) -> float:
     """Return the share of runs of eight words that do not repeat an earlier run."""
-    runs = [" ".join(words[end - _REPEAT_WORDS : end]) for end in range(_REPEAT_WORDS, len(words) + 1)]
-    return len(set(runs)) / len(runs) if runs else 0.0
+    ngrams = [" ".join(words[end - _REPEAT_WORDS : end]) for end in range(_REPEAT_WORDS, len(words) + 1)]
+    return len(set(ngrams)) / len(ngrams) if ngrams else 0.0
