@@ -68,7 +68,9 @@ class SourceLine:
         return match_keys(self.text)
 
     def quote(self, last: "SourceLine | None" = None) -> Quote:
-        return self.document.quote(self.source, self.document.between(self.sentence.start, (last or self).sentence.end))
+        """Return the text from this line to `last`, or this line alone if `last` stands before it in the source."""
+        end = max(self.sentence.end, (last or self).sentence.end)
+        return self.document.quote(self.source, self.document.between(self.sentence.start, end))
 
 
 class CitedText:
