@@ -13,7 +13,7 @@ from drp._cli.dialogue import read_plan
 from drp._decoding import read_file
 from drp._errors import UsageError
 from drp._features.audit import Library
-from drp._features.audit.auditing import read_statements
+from drp._features.audit.auditing import read_report
 from drp._features.eval.golden import GoldenSet
 from drp._files import create_numbered, safe_stem
 from drp._jobs.questions import read_questions
@@ -56,7 +56,9 @@ def test_plans_prompts_golden_sets_and_reports_are_too(save, tmp_path, home):
     assert load_instructions()["plan"] == ASKED
     golden = GoldenSet.load(save(tmp_path / "q.jsonl", f'{{"id": 1, "question": "{ASKED}", "evidence": []}}'))
     assert golden.questions[0].question == ASKED
-    (found,) = read_statements(read_file(save(tmp_path / "🐝 a.MD", "Cafés close at six. [[Cafés]]"), "The report"))
+    (found,) = read_report(
+        read_file(save(tmp_path / "🐝 a.MD", "Cafés close at six. [[Cafés]]"), "The report")
+    ).statements
     assert (found.text, found.citations[0].target) == ("Cafés close at six.", "Cafés")
 
 
@@ -68,7 +70,7 @@ def test_remarks_around_a_list_are_no_entries(tmp_path, vault):
 
 
 def test_a_no_break_space_before_a_citation_goes_with_it():
-    assert read_statements("Bees swarm in May\xa0[1].")[0].text == "Bees swarm in May."
+    assert read_report("Bees swarm in May\xa0[1].").statements[0].text == "Bees swarm in May."
 
 
 def test_an_empty_prompt_is_refused(home):

@@ -12,7 +12,7 @@ from support import QUESTION, drp, drp_here
 from drp import research
 from drp._api.verifying import verify_report
 from drp._documents import read_document
-from drp._features.audit.auditing import read_statements
+from drp._features.audit.auditing import read_report
 from drp._store import Store
 from drp._verify.checking import CitedText
 
@@ -248,5 +248,6 @@ PIECES = [
 def test_any_text_gives_statements_on_its_own_lines(frontmatter, body):
     markdown = frontmatter + body
     assert all(
-        1 <= found.line <= markdown.count("\n") + 1 and found.text.isprintable() for found in read_statements(markdown)
+        1 <= found.line <= markdown.count("\n") + 1 and found.text.isprintable()
+        for found in read_report(markdown).statements
     )

@@ -12,7 +12,7 @@ from support import drp_here
 
 from drp._api.verifying import notices_for_claims, verify_report
 from drp._errors import UsageError
-from drp._features.audit.auditing import read_statements
+from drp._features.audit.auditing import read_report
 from drp._features.audit.formats import read_as_markdown
 
 A, B, C = "https://a.example/mill_race", "https://b.example/bees", "https://c.example/owls"
@@ -20,7 +20,7 @@ EXPECTED = [("The mill opened in 1868.", [A]), ("Bees swarm in May.", [B]), ("Ow
 
 
 def read(path):
-    return [(each.text, [str(c) for c in each.citations]) for each in read_statements(read_as_markdown(path))]
+    return [(each.text, [str(c) for c in each.citations]) for each in read_report(read_as_markdown(path)).statements]
 
 
 def test_html_keeps_links_and_footnotes(tmp_path):

@@ -11,7 +11,7 @@ from support import pdf
 from drp._documents import read_document
 from drp._documents.pdf import pages as pdf_reader
 from drp._errors import UnreadableError, UsageError
-from drp._features.audit.auditing import read_statements
+from drp._features.audit.auditing import read_report
 from drp._reasoners.llm.replies import Researching, read_reply
 from drp._sources.web.search import Lead
 from drp._text.dates import dates
@@ -84,7 +84,7 @@ def test_a_pdf_that_takes_too_long_is_given_up(monkeypatch):
 
 def test_a_report_past_a_limit_is_refused():
     with pytest.raises(UsageError, match="more than 500,000 lines"):
-        read_statements("\n" * 500_001)
+        read_report("\n" * 500_001)
 
 
 @pytest.mark.parametrize("name", TARGETS)
@@ -111,7 +111,7 @@ def test_a_wide_space_before_a_full_stop_does_not_crash_the_splitter(space):
 
 
 def test_a_link_without_words_still_cites():
-    assert str(read_statements("Bees swarm in May [](Bees.md).")[0].citations[0]) == "Bees.md"
+    assert str(read_report("Bees swarm in May [](Bees.md).").statements[0].citations[0]) == "Bees.md"
 
 
 def test_a_reply_that_ends_in_a_loop_gives_what_came_before():

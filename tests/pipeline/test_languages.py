@@ -4,7 +4,7 @@ import pytest
 from support import findings, locations
 
 import drp
-from drp._features.audit.auditing import read_statements
+from drp._features.audit.auditing import read_report
 from drp._models import Models
 from drp._retrieval import multilingual
 
@@ -113,4 +113,4 @@ def test_an_english_run_never_asks_for_the_model(vault, monkeypatch):
 def test_fixed_words_follow_the_question_and_are_not_audited_as_statements(mixed, question, words):
     report = drp.research(question, vault=mixed).report
     assert all(each in report for each in words) and "Caveats" not in report
-    assert all(statement.citations for statement in read_statements(report))
+    assert all(statement.citations for statement in read_report(report).statements)

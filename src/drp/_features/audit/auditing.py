@@ -44,10 +44,6 @@ def read_report(markdown: str) -> ParsedReport:
     return parsed
 
 
-def read_statements(markdown: str) -> list[ParsedStatement | QuotedExcerpt]:
-    return read_report(markdown).statements
-
-
 _WORST_FIRST = ("contradicted", "unsupported", "partial", "unchecked", "uncited", "inferred", "supported")
 
 

@@ -28,12 +28,11 @@ _OTHER_TITLE = "Further findings"
 
 
 class DraftReader:
-    """Parses drafts that cite these passages, and numbers their claims."""
+    """Parses drafts that cite these passages. `asked` is the question; `sub_query` takes claims that cite nothing."""
 
     def __init__(
         self, passages: Mapping[str, Finding], read: Callable[[Source], Document], asked: str, sub_query: str
     ) -> None:
-        """`asked` is the question. `sub_query` takes the claims that cite nothing."""
         self._passages, self._read, self._asked, self._sub_query = passages, read, asked, sub_query
         self._claim_numbers, self._paragraph_numbers = count(1), count(1)
         self._topic = ""  # the heading above, if it is a name
