@@ -1,4 +1,4 @@
-"""The entailment model's three answers."""
+"""Runs the entailment model on pairs of premise and hypothesis."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,15 +11,17 @@ from drp._models import Models
 
 
 @dataclass(frozen=True)
-class Inference:
+class Entailment:
+    """The model's probabilities for a pair. What is left of 1 is neutral."""
+
     entails: float
     contradicts: float
 
 
 def infer(
     models: Models, pairs: Sequence[tuple[str, str]], role: Literal["checker", "conflict_model"] = "checker"
-) -> list[Inference]:
-    """Return an inference for each premise and hypothesis. Raises ModelUnavailableError if the model cannot answer."""
+) -> list[Entailment]:
+    """Return the entailment of each (premise, hypothesis). Raises ModelUnavailableError if the model cannot answer."""
     if not pairs:
         return []
     if not (model := getattr(models, role)):
@@ -34,6 +36,6 @@ def infer(
     shares = np.exp(logits - logits.max(axis=1, keepdims=True))
     shares /= shares.sum(axis=1, keepdims=True)
     return [
-        Inference(float(row[labels["entail"]]), float(row[labels["contra"]]) if "contra" in labels else 0.0)
+        Entailment(float(row[labels["entail"]]), float(row[labels["contra"]]) if "contra" in labels else 0.0)
         for row in shares
     ]
