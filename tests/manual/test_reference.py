@@ -11,7 +11,7 @@ PAGE = Path(__file__).parents[2] / "docs" / "reference.md"
 OPENING = """# Reference
 
 Every command and setting. `python tests/manual/test_reference.py` writes this page from the code.
-[Usage](usage.md) has the exit statuses, and says what the main settings are for.
+The [README](../README.md#manual) lists the pages that show them in use, and the [glossary](glossary.md) has the terms.
 """
 
 
@@ -19,18 +19,33 @@ def cell(text):
     return " ".join(str(text).split()).replace("|", "\\|")
 
 
-def command_lines(name, command):
-    arguments = [each for each in command.params if each.param_type_name == "argument"]
-    usage = "".join(f" {each.name.upper()}" if each.required else f" [{each.name.upper()}]" for each in arguments)
+def argument_rows(command):
+    rows = []
+    for param in command.params:
+        if getattr(param, "hidden", False):
+            continue
+        if param.param_type_name == "argument":
+            label = param.name.upper()
+        else:
+            label = ", ".join([*param.opts, *param.secondary_opts]) + f" {param.metavar or ''}"
+        rows.append(f"| `{cell(label)}` | {cell(param.help or '')} |")
+    return rows
+
+
+def command_lines(name, command, run_flags):
+    """Yield a command's section. The rows `run_flags` are given once, under `drp run`."""
+    arguments = [param for param in command.params if param.param_type_name == "argument"]
+    usage = "".join(f" {param.name.upper()}" if param.required else f" [{param.name.upper()}]" for param in arguments)
     yield f"\n### `{name}{usage}`\n\n{cell(command.help or command.short_help)}"
-    if shown := [each for each in command.params if not getattr(each, "hidden", False)]:
+    rows = argument_rows(command)
+    if name != "drp run" and set(run_flags) <= set(rows):
+        rows = [row for row in rows if row not in run_flags]
+        rows.append("| the flags of [`drp run`](#drp-run-question) | As there. |")
+    if rows:
         yield "\n| Argument | Meaning |\n| --- | --- |"
-    for each in shown:
-        names = [each.name.upper()] if each in arguments else [*each.opts, *each.secondary_opts]
-        value = f" {each.metavar}" if each.metavar and each not in arguments else ""
-        yield f"| `{cell(', '.join(names) + value)}` | {cell(each.help or '')} |"
+        yield from rows
     for child_name, child in getattr(command, "commands", {}).items():
-        yield from command_lines(f"{name} {child_name}", child)
+        yield from command_lines(f"{name} {child_name}", child, run_flags)
 
 
 def shown_default(value):
@@ -45,8 +60,11 @@ def shown_default(value):
 
 def reference():
     lines = [OPENING, "## Commands"]
-    for name, command in get_command(app).commands.items():
-        lines += command_lines(f"drp {name}", command)
+    commands = get_command(app).commands
+    # `--json` stays in each table, since `drp batch` gives it another meaning.
+    run_flags = [row for row in argument_rows(commands["run"]) if row.startswith("| `--") and "--json" not in row]
+    for name, command in commands.items():
+        lines += command_lines(f"drp {name}", command, run_flags)
     lines.append("\n## Settings\n\nEach can stand in `settings.toml`, or in a variable such as `DRP_DEPTH_CAP`.")
     lines.append("\n| Setting | Default | Value |\n| --- | --- | --- |")
     for name, field in Settings.model_fields.items():
