@@ -174,7 +174,7 @@ def read(path: Path, as_page: bool) -> None:
     from drp._decoding import read_bytes
     from drp._documents import read_document
     from drp._errors import DrpError
-    from drp._sources.pages.reader import _parsed
+    from drp._sources.pages import _parsed
     from drp._text.words import counted
 
     resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP))

@@ -11,7 +11,7 @@ from drp._errors import CancelledError, SourceError, UsageError
 from drp._llm import transport
 from drp._llm.completion import Completion
 from drp._settings import Settings
-from drp._sources.ai.routing import ranked
+from drp._sources.ai.pool import ranked
 from drp._sources.ai.wording import as_document, statements_in
 
 CLAUDE, GPT, GEMINI = "anthropic:claude-sonnet-4-5", "openai:gpt-5", "gemini:gemini-3.8-flash"

@@ -8,7 +8,7 @@ from support import locations, pdf
 import drp
 from drp._api.exporting import export
 from drp._api.verifying import verify_report
-from drp._sources.vault.references import read_export
+from drp._sources.vault.library import read_export
 from drp._store import Store
 
 QUESTION = "Why does the sea rise and fall with the tides?"

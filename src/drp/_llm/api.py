@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Any, cast
 
 from drp._errors import DrpError, ModelError, UsageError
 from drp._llm.completion import Completion, Prompt
-from drp._llm.failures import StatusError
+from drp._llm.failures import StatusError, redacted
 from drp._llm.prices import price
-from drp._llm.redaction import redacted
 from drp._llm.spec import KEYS, Spec
 from drp._llm.transport import new_client, send
 from drp._settings import Settings

@@ -2,17 +2,26 @@
 
 import datetime
 import json
+import os
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING, Any, Literal
 
 from drp._errors import DrpError, ModelError, UsageError
-from drp._llm.redaction import redacted
 from drp._llm.spec import KEYS, Spec
+from drp._text.words import flat, shortened
 
 if TYPE_CHECKING:
     import httpx2
+
+SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL", re.IGNORECASE)
+_KEY_SHAPED = re.compile(
+    r"\b(?:sk-|AIza|ya29\.)[\w*.-]{4,}|(?<=[?&]key=)[^\s&]+|(?<=Bearer )\S+|(?<=Basic )\S{12,}|(?<=://)[^\s/]+(?=@)"
+)
+_SHORTEST_SECRET = 6
+_LONGEST_MESSAGE = 300  # characters
 
 Cause = Literal["quota", "moderation", "key", "model", "length", "request", "transient", "other"]
 
@@ -25,6 +34,15 @@ QUOTA = re.compile(
 _MODERATION = re.compile(r"flagged|moderation|guardrail|request blocked", re.IGNORECASE)
 _TOO_LONG = re.compile(r"context|prompt is too long|maximum number of tokens", re.IGNORECASE)
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key (?:not valid|expired)|(?:invalid|incorrect) API key", re.IGNORECASE)
+
+
+def redacted(text: str, variables: Mapping[str, str]) -> str:
+    """Return the text as one short line, without the secrets in the environment or in `variables`."""
+    secrets = [value.strip() for name, value in [*os.environ.items(), *variables.items()] if SECRET_NAME.search(name)]
+    for secret in sorted(secrets, key=len, reverse=True):
+        if len(secret) >= _SHORTEST_SECRET:
+            text = text.replace(secret, "[key]")
+    return shortened(flat(_KEY_SHAPED.sub("[key]", text)), _LONGEST_MESSAGE).rstrip(".")
 
 
 class RejectedError(ModelError):

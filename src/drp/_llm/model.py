@@ -7,13 +7,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from drp._errors import ModelError, UsageError
-from drp._llm import ollama
 from drp._llm.api import ask_api, key_for, known_window, url_for
 from drp._llm.clis import ask_cli, check_cli
 from drp._llm.completion import Completion, Prompt
 from drp._llm.failures import CallTimeoutError, RejectedError
 from drp._llm.prices import price
-from drp._llm.spec import CLIS, KEYS, LOCAL, Spec
+from drp._llm.spec import CLIS, KEYS, LOCAL, Spec, is_cloud, is_ollama, least_effort
 from drp._settings import Settings
 
 _OLLAMA_WINDOW = 4096  # its default on most machines; it cuts a longer prompt without a word
@@ -37,13 +36,13 @@ class LanguageModel:
         else:
             key_for(spec, settings)
         url = url_for(spec, settings)
-        self.spec = replace(spec, is_ollama_cloud=ollama.is_cloud(spec, url))
+        self.spec = replace(spec, is_ollama_cloud=is_cloud(spec, url))
         self._settings, self._takes_schema = settings, True
         self._effort: str | None = settings.reasoning_effort if spec.provider in LOCAL else None
-        is_ollama = ollama.is_ollama(spec, url)
-        if is_ollama and not self._effort:
-            self._effort = ollama.least_effort(spec)
-        self._is_local_ollama = is_ollama and not self.spec.is_ollama_cloud
+        uses_ollama = is_ollama(spec, url)
+        if uses_ollama and not self._effort:
+            self._effort = least_effort(spec)
+        self._is_local_ollama = uses_ollama and not self.spec.is_ollama_cloud
         # Ollama answers one call at a time, and a call that waited in its queue would time out there.
         self._turns = threading.Semaphore(1 if self._is_local_ollama else 10)
         self.overhead = _CLI_TOKENS if spec.provider in CLIS else 0

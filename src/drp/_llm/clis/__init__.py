@@ -8,11 +8,10 @@ from pathlib import Path
 
 from drp._errors import ModelError, UsageError
 from drp._llm.clis import claude_code, codex, gemini_cli
-from drp._llm.clis.environment import environment_for
-from drp._llm.clis.process import run_to_end
-from drp._llm.clis.tool import Call, Tool, ToolFailure
+from drp._llm.clis.adapter import Call, Tool, ToolFailure
+from drp._llm.clis.process import environment_for, run_to_end
 from drp._llm.completion import Completion, Prompt
-from drp._llm.redaction import redacted
+from drp._llm.failures import redacted
 from drp._llm.spec import Spec
 
 __all__ = ["ask_cli", "check_cli"]

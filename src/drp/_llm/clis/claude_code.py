@@ -9,8 +9,8 @@ from typing import Any
 
 from drp._decoding import read_file
 from drp._errors import UsageError
-from drp._llm.clis.environment import AWS, AZURE, GOOGLE_CLOUD
-from drp._llm.clis.tool import Call, Command, Ended, Tool, ToolFailure
+from drp._llm.clis.adapter import Call, Command, Ended, Tool, ToolFailure
+from drp._llm.clis.process import AWS, AZURE, GOOGLE_CLOUD
 from drp._llm.completion import Completion
 
 _ALWAYS = (

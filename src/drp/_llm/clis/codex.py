@@ -8,9 +8,8 @@ from typing import Any
 
 from drp._decoding import read_toml
 from drp._errors import UsageError
-from drp._llm.clis.environment import AWS, environment_for
-from drp._llm.clis.process import run_to_end
-from drp._llm.clis.tool import Call, Command, Ended, Tool, ToolFailure
+from drp._llm.clis.adapter import Call, Command, Ended, Tool, ToolFailure
+from drp._llm.clis.process import AWS, environment_for, run_to_end
 from drp._llm.completion import Completion
 
 # No option takes away its tool for patching files, so the sandbox is what stops that one.

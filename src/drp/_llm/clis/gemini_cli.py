@@ -5,8 +5,8 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from drp._llm.clis.environment import GOOGLE_CLOUD
-from drp._llm.clis.tool import Call, Command, Ended, Tool, ToolFailure
+from drp._llm.clis.adapter import Call, Command, Ended, Tool, ToolFailure
+from drp._llm.clis.process import GOOGLE_CLOUD
 from drp._llm.completion import Completion
 
 _DENY_ALL = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 998\n'

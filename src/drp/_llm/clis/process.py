@@ -13,11 +13,17 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from drp._errors import CancelledError
-from drp._llm.clis.tool import Ended, ToolFailure
-from drp._llm.failures import CallTimeoutError
+from drp._llm.clis.adapter import Ended, ToolFailure
+from drp._llm.failures import SECRET_NAME, CallTimeoutError
 
 MOST_BYTES = 20_000_000
 _POLL_SECONDS = 0.05
+# Prefixes of the variables that hold a login to each cloud.
+AWS = ("AWS_",)
+GOOGLE_CLOUD = ("GOOGLE_APPLICATION_CREDENTIALS", "CLOUDSDK_")
+AZURE = ("AZURE_",)
+# Claude Code refuses to start where CLAUDECODE says that it is running already.
+_WITHHELD = ("DRP_", "CLAUDECODE", "PWD", "OLDPWD")
 
 
 def run_to_end(
@@ -69,3 +75,12 @@ def _end_group(process: subprocess.Popen[bytes]) -> None:
 def _text_of(file: IO[bytes]) -> str:
     file.seek(0)
     return file.read(MOST_BYTES).decode(errors="replace")
+
+
+def environment_for(own: tuple[str, ...]) -> dict[str, str]:
+    """`own` holds the prefixes of the variables whose secrets the tool may see."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(_WITHHELD) and (name.startswith(own) or not SECRET_NAME.search(name))
+    }

@@ -6,8 +6,8 @@ from drp._errors import UsageError
 from drp._records import SourceName
 from drp._settings import Settings
 from drp._sources.ai.browser import chat_sites, name_of
+from drp._sources.ai.pool import check_routes
 from drp._sources.ai.provider import Provider
-from drp._sources.ai.routing import check_routes
 from drp._sources.ai.vendors import vendors
 
 _NAMED_IN = {"api_ai": vendors, "browser_ai": chat_sites}

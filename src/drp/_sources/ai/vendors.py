@@ -10,8 +10,7 @@ from drp._llm.spec import CLIS, Spec, parse_spec
 from drp._net import Service
 from drp._settings import Settings
 from drp._sources.ai import native
-from drp._sources.ai.prompting import OUTPUT_TOKENS
-from drp._sources.ai.provider import Provider, ProviderRequest
+from drp._sources.ai.provider import OUTPUT_TOKENS, Provider, ProviderRequest
 from drp._sources.web import tavily
 
 _FORMS = ", ".join([*(f"{name}[:MODEL]" for name in CLIS), *(f"{name}:MODEL" for name in native.APIS), "tavily"])

@@ -1,16 +1,18 @@
 """Reads PubMed Central's articles through E-utilities, since programs may not fetch its pages."""
 
 import re
+from typing import Any
 
 from drp._errors import SourceError
+from drp._net import Service
 from drp._records import Document, Metadata
-from drp._sources import eutils
 from drp._sources.context import FetchContext, reading_reply
 from drp._sources.pages.walls import PageError, document_from_text
-from drp._sources.xml import text_at, text_of
+from drp._sources.xml import text_at, text_of, xml
 
 _ARTICLE = re.compile(r"https?://(?:pmc\.|www\.)?ncbi\.nlm\.nih\.gov/(?:pmc/)?articles/(?:PMC)?(\d+)", re.IGNORECASE)
 _BLOCKS = "(front//abstract | body)//*[self::title or self::p][not(ancestor::p or ancestor::table-wrap)]"
+_EUTILS = Service("pubmed", "https://eutils.ncbi.nlm.nih.gov/entrez/eutils", gap=0.34, at_once=1)
 
 
 def article_url(pmcid: str) -> str:
@@ -27,7 +29,7 @@ def read_article(context: FetchContext, number: str) -> Document:
     """Return an article's abstract and body. Raises PageError."""
     try:
         with reading_reply():
-            article = eutils.call(context, "efetch", f"PMC{number}", db="pmc", id=number).find("article")
+            article = call_eutils(context, "efetch", f"PMC{number}", db="pmc", id=number).find("article")
     except SourceError as error:
         raise PageError("closed", f"PMC: {error}") from None
     if article is None or article.find("body") is None:
@@ -41,3 +43,10 @@ def read_article(context: FetchContext, number: str) -> Document:
         doi=text_at(article, "front//article-id[@pub-id-type='doi']").lower(),
     )
     return document_from_text("\n\n".join(blocks)).replace(metadata=metadata)
+
+
+def call_eutils(context: FetchContext, tool: str, about: str, **params: Any) -> Any:
+    """Return the root element of a tool's reply."""
+    key, email = context.settings.pubmed_api_key, context.settings.contact_email
+    who = {"tool": "drp", "email": email, "api_key": key and key.get_secret_value()}
+    return xml(context.client.ask(_EUTILS, f"/{tool}.fcgi", who | params, about=about).content)

@@ -10,7 +10,7 @@ from drp._sources.context import FetchContext, keywords, reading_reply
 from drp._sources.fetch_result import FetchResult
 from drp._sources.scholar import arxiv, crossref, openalex, pubmed, semantic_scholar
 from drp._sources.scholar.paper import Paper, merged
-from drp._sources.scholar.papers import Papers
+from drp._sources.scholar.reading import Papers
 from drp._text.words import subject_terms, term_set
 from drp._threads import parallel_map
 

@@ -6,9 +6,8 @@ from typing import Any
 
 from drp._errors import SourceError
 from drp._records import Query
-from drp._sources import eutils
 from drp._sources.context import FetchContext, loosened
-from drp._sources.pages.pmc import article_url
+from drp._sources.pages.pmc import article_url, call_eutils
 from drp._sources.scholar.paper import LIMIT, Paper
 from drp._sources.xml import text_at, text_of
 
@@ -19,14 +18,14 @@ def search(context: FetchContext, query: Query) -> list[Paper]:
 
     def ids(wanted: Sequence[str]) -> list[str]:
         text = " ".join(wanted)
-        found = eutils.call(context, "esearch", text, db="pubmed", term=text, retmax=LIMIT, sort="relevance", **window)
+        found = call_eutils(context, "esearch", text, db="pubmed", term=text, retmax=LIMIT, sort="relevance", **window)
         if found.find("Count") is None:
             raise SourceError("it answered with an error")
         return [element.text for element in found.iterfind("IdList/Id")]
 
     if not (wanted := ",".join(loosened(query, ids)[:LIMIT])):
         return []
-    records = eutils.call(context, "efetch", wanted, db="pubmed", id=wanted, retmode="xml")
+    records = call_eutils(context, "efetch", wanted, db="pubmed", id=wanted, retmode="xml")
     return list(map(_paper, records.xpath("PubmedArticle | PubmedBookArticle")))
 
 

@@ -11,12 +11,28 @@ from drp._decoding import LARGEST_FILE, TOO_LARGE
 from drp._documents import SUFFIXES
 from drp._errors import UsageError
 from drp._sources.vault.access import Access
-from drp._sources.vault.conflicted import original_name
 from drp._sources.vault.notes import LeftOut
 from drp._text.words import composed
 
+_DATED = r"(?=[^()]*\d{4}-?\d\d-?\d\d)"
+_MARK = re.compile(
+    rf"""\.sync-conflict-\d{{8}}-\d{{6}}(?:-[A-Z0-9]{{7}})?  # Syncthing
+    | _conflict-\d{{8}}-\d{{6}}  # ownCloud
+    # Dropbox, Nextcloud, Obsidian Sync and Seafile
+    | \ \({_DATED}[^()]*(?i:conflicted\ copy|in\ konflikt\ stehende\ kopie|copie\ en\ conflit|copia\ en\ conflicto
+        |競合コピー|冲突副本|SFConflict)(?:[^()]|\([^()]*\))*\)
+    | \ \((?i:conflicted\ copy|(?:case|selective\ sync|unicode\ encoding)\ conflict)(?:\ \d+)?\)
+    | -(?:DESKTOP-[A-Z0-9]{{7}}|LAPTOP-[A-Z0-9]{{8}})(?:-\d+)?(?=\.\w+$)  # OneDrive, with a name that Windows made up
+    """,
+    re.VERBOSE,
+)
 _DEEPEST = 100  # folders
 _CLOCK_GRAIN_NS = 2 * 10**9
+
+
+def original_name(name: str) -> str:
+    """The file that this one is a conflict copy of, where its name leaves no doubt; otherwise its own name."""
+    return _MARK.sub("", name)
 
 
 def check_vault(vault: Path | None) -> Path:

@@ -3,8 +3,8 @@
 from typing import Any
 from urllib.parse import quote
 
-from drp._sources.ai.leads import REDIRECT
 from drp._sources.ai.native.api import Api, Assignment, Found
+from drp._sources.ai.wording import REDIRECT
 
 
 def _search(inquiry: Assignment) -> Found:
