@@ -60,7 +60,7 @@ def _api(spec: Spec, settings: Settings) -> Provider:
         str(spec),
         lambda: native.key_for(spec),
         lambda provider_request: native.ask(spec, provider_request),
-        lambda _: _SEARCH_TOKENS.replace(cost=native.most_cost(spec, _SEARCH_TOKENS)),
+        lambda _: _SEARCH_TOKENS.replace(cost=native.cost_of(spec, _SEARCH_TOKENS) or 0.0),
         [native.address_of(spec, settings)],
     )
 
