@@ -174,7 +174,7 @@ def read(path: Path, as_page: bool) -> None:
     from drp._decoding import read_bytes
     from drp._documents import read_document
     from drp._errors import DrpError
-    from drp._sources.pages import _parsed
+    from drp._sources.pages import _parse_reply
     from drp._text.words import counted
 
     resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP))
@@ -183,7 +183,7 @@ def read(path: Path, as_page: bool) -> None:
         reply = SimpleNamespace(
             content=content, headers={"content-type": MEDIA.get(path.suffix, "application/octet-stream")}
         )
-        document = _parsed(reply)[0] if as_page else read_document(content, path.suffix)
+        document = _parse_reply(reply)[0] if as_page else read_document(content, path.suffix)
         outcome = f"read: {counted(len(document.sentences), 'sentence')}" if document.packed() else ""
     except DrpError as error:
         outcome = f"refused: {error}"

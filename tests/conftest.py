@@ -67,7 +67,7 @@ def no_network(monkeypatch, dead_end):
     for name in ("HTTP_PROXY", "HTTPS_PROXY", "DDGS_PROXY"):
         monkeypatch.setenv(name, dead_end)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost,.test")
-    monkeypatch.setattr(pacing, "_paces", {})
+    monkeypatch.setattr(pacing, "_rate_limiters", {})
     monkeypatch.setattr(client, "BACKOFF", (0.01, 0.01))
 
 

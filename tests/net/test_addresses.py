@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from drp._net import NetError
 from drp._net.addresses import AddressGuard, is_public
-from drp._net.transport import Pinned
+from drp._net.transport import PinnedBackend
 
 PUBLIC = "93.184.216.34"
 PRIVATE = """127.0.0.1 127.9.9.9 10.1.2.3 172.16.0.1 192.168.1.1 169.254.169.254 100.64.0.1 0.0.0.0 224.0.0.1
@@ -59,7 +59,7 @@ def test_the_connection_goes_to_the_address_that_was_checked():
         def connect_tcp(self, host, *_):
             connected.append(host)
 
-    network = Pinned(AddressGuard([], lambda *_: next(answers)).addresses, Network(), threading.Event())
+    network = PinnedBackend(AddressGuard([], lambda *_: next(answers)).addresses, Network(), threading.Event())
     network.connect_tcp("rebinding.example", 80)
     with pytest.raises(NetError):
         network.connect_tcp("rebinding.example", 80)

@@ -11,7 +11,7 @@ from drp._errors import CancelledError, SourceError, UsageError
 from drp._llm import transport
 from drp._llm.completion import Completion
 from drp._settings import Settings
-from drp._sources.ai.pool import ranked
+from drp._sources.ai.pool import rank_providers
 from drp._sources.ai.wording import as_document, statements_in
 
 CLAUDE, GPT, GEMINI = "anthropic:claude-sonnet-4-5", "openai:gpt-5", "gemini:gemini-3.8-flash"
@@ -180,7 +180,7 @@ def test_geminis_redirects_are_not_followed_and_no_engine_is_asked_without_the_w
     ],
 )
 def test_a_query_goes_to_the_vendor_that_is_strong_in_it(text, routes, first):
-    assert ranked(["tavily", "codex", GEMINI, "claude-code"], text, Settings(ai_routes=routes))[0] == first
+    assert rank_providers(["tavily", "codex", GEMINI, "claude-code"], text, Settings(ai_routes=routes))[0] == first
 
 
 def test_another_vendor_stands_in_for_one_that_is_missing_or_failing(outside, clis):

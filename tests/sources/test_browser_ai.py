@@ -96,7 +96,7 @@ def test_a_login_is_kept_for_later_runs(outside, recipe, monkeypatch):
     with pytest.raises(SourceError, match=f"not logged in. Run `drp login {recipe}`"):
         outside.search("browser_ai")
 
-    def launched_for_nobody(*given, launched=window._launched):
+    def launched_for_nobody(*given, launched=window._launch):
         """There is no screen and no user, so the window is hidden, and closed once it has loaded."""
         context = launched(*given[:-1], False)
         context.pages[0].on("load", lambda page: page.close())
@@ -104,7 +104,7 @@ def test_a_login_is_kept_for_later_runs(outside, recipe, monkeypatch):
 
     outside.routes["/new"] = Response("Welcome.", headers={"Set-Cookie": "who=me; Max-Age=1000"})
     with monkeypatch.context() as patch:
-        patch.setattr(window, "_launched", launched_for_nobody)
+        patch.setattr(window, "_launch", launched_for_nobody)
         assert "The login is kept in" in CliRunner().invoke(app, ["login", str(recipe)], catch_exceptions=False).stdout
 
     outside.routes["/new"] = lambda request: CHAT if request.headers.get("cookie") == "who=me" else LOG_IN

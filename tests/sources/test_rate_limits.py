@@ -99,9 +99,9 @@ def test_a_run_of_five_sub_queries_is_never_throttled_and_reads_its_best_papers(
     extents, read = [], Scholar._read
 
     def noting(scholar, chosen):
-        hauls = read(scholar, chosen)
-        extents.extend(fetch_result.works[0].source.extent for fetch_result in hauls[:3])
-        return hauls
+        results = read(scholar, chosen)
+        extents.extend(fetch_result.works[0].source.extent for fetch_result in results[:3])
+        return results
 
     monkeypatch.setattr(Scholar, "_read", noting)
     result = drp.research(QUESTION)

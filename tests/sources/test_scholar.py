@@ -10,7 +10,7 @@ from support import findings, locations, pdf
 import drp
 from drp._reasoners.extractive.hints import source_hints
 from drp._sources.scholar import arxiv
-from drp._sources.scholar.paper import Paper, merged
+from drp._sources.scholar.paper import Paper, merge_duplicates
 
 PAPER = {
     "title": "Lunar forcing of the ocean tides",
@@ -96,7 +96,7 @@ def test_merging_does_not_depend_on_order_or_join_namesakes():
         Paper(title="Editorial", dois=["10.1/c"]),
     ]
     for seed in range(30):
-        found = merged(random.Random(seed).sample(papers, len(papers)))
+        found = merge_duplicates(random.Random(seed).sample(papers, len(papers)))
         assert {(p.doi, p.is_retracted) for p in found} == {("10.1/a", True), ("10.1/b", False), ("10.1/c", False)}
         assert len(found) == 3
 

@@ -22,7 +22,7 @@ from drp._documents import read_markdown
 from drp._errors import HeldError
 from drp._llm.budget import Spent
 from drp._net import NetError
-from drp._net.pacing import pace_of
+from drp._net.pacing import rate_limiter_for
 from drp._records import Claim, Event, Request, Result, Source
 from drp._store import FetchCache, Store, tables
 from drp._store import postgres as backend
@@ -213,7 +213,7 @@ def test_pace_and_retry_after_hold_across_processes(postgres):
 
     waits = []
     with Store() as one, Store() as other:
-        first, second = (pace_of("arxiv", 1, each.shared_state) for each in (one, other))
+        first, second = (rate_limiter_for("arxiv", 1, each.shared_state) for each in (one, other))
         with (
             first.turn(1000, 2000, waits.append),
             pytest.raises(TimeoutError),

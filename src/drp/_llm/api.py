@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from drp._errors import DrpError, ModelError, UsageError
 from drp._llm.completion import Completion, Prompt
-from drp._llm.failures import StatusError, redacted
+from drp._llm.failures import StatusError, redact
 from drp._llm.prices import price
 from drp._llm.spec import KEYS, Spec
 from drp._llm.transport import new_client, send
@@ -43,7 +43,7 @@ def url_for(spec: Spec, settings: Settings) -> str | None:
 
 
 def known_window(spec: Spec, settings: Settings) -> int | None:
-    return _model(spec, settings, new_client()).context_window
+    return _new_model(spec, settings, new_client()).context_window
 
 
 def ask_api(
@@ -52,13 +52,13 @@ def ask_api(
     """Raises UsageError for what no retry can mend, and ModelError for the rest."""
     key = key_for(spec, settings)
     try:
-        response = send(lambda client: _request(_model(spec, settings, client), prompt, effort), seconds, stop)
+        response = send(lambda client: _request(_new_model(spec, settings, client), prompt, effort), seconds, stop)
     except StatusError as error:
-        raise error.explained(spec, key) from None
+        raise error.explain(spec, key) from None
     except DrpError:
         raise
     except Exception as error:  # noqa: BLE001  a malformed reply raises whatever each vendor's library runs into
-        raise _unusable(error, key) from None
+        raise _model_error(error, key) from None
     text, usage = response.text or "", response.usage
     return Completion(
         text=text,
@@ -89,22 +89,22 @@ async def _request(model: "Model", prompt: Prompt, effort: str | None) -> "Model
     )
 
 
-def _model(spec: Spec, settings: Settings, client: "httpx2.AsyncClient") -> "Model":
+def _new_model(spec: Spec, settings: Settings, client: "httpx2.AsyncClient") -> "Model":
     """A new one for each call, since its connections belong to that call's event loop."""
     os.environ.update(PYDANTIC_AI_NO_BANNER="1", PYDANTIC_AI_NO_VERSION_CHECK="1")
     warnings.filterwarnings("ignore", module="pydantic_ai")
     access: dict[str, Any] = {"api_key": key_for(spec, settings), "base_url": url_for(spec, settings)}
-    with _importing:  # these libraries import parts of themselves on first use, which two threads must not do at once
-        model = _build(spec, access | {"http_client": client})
+    with _import_lock:  # these libraries import parts of themselves on first use, which two threads must not do at once
+        model = _vendor_model(spec, access | {"http_client": client})
     if spec.provider != "gemini":  # whose library makes no retries
         cast(Any, model).client.max_retries = 0  # `send` makes them, and knows which are of no use
     return model
 
 
-_importing = threading.Lock()
+_import_lock = threading.Lock()
 
 
-def _build(spec: Spec, access: dict[str, Any]) -> "Model":
+def _vendor_model(spec: Spec, access: dict[str, Any]) -> "Model":
     if spec.provider == "anthropic":
         from pydantic_ai.models.anthropic import AnthropicModel
         from pydantic_ai.providers.anthropic import AnthropicProvider
@@ -132,11 +132,11 @@ def _build(spec: Spec, access: dict[str, Any]) -> "Model":
 _NOT_STORED: Any = {"openai_store": False}
 
 
-def _unusable(error: Exception, key: str) -> ModelError:
+def _model_error(error: Exception, key: str) -> ModelError:
     from pydantic_ai.exceptions import ContentFilterError, ModelAPIError, UnexpectedModelBehavior
 
     if isinstance(error, ContentFilterError):
         return ModelError("it refused")
     if isinstance(error, ModelAPIError) and not isinstance(error, UnexpectedModelBehavior):
-        return ModelError(f"it failed ({redacted(error.message, {'KEY': key})})")
+        return ModelError(f"it failed ({redact(error.message, {'KEY': key})})")
     return ModelError("its server's reply could not be read")

@@ -82,17 +82,17 @@ class Budget:
         return bool(self.reached)
 
     def tokens_left(self, stage: Stage) -> float:
-        return min(self.max_tokens * _SHARES[stage] - self.spent.tokens, self._pooled()[0])
+        return min(self.max_tokens * _SHARES[stage] - self.spent.tokens, self._pool_left()[0])
 
     def cost_left(self, stage: Stage) -> float:
-        return min(self.max_cost * _SHARES[stage] - self.spent.cost, self._pooled()[1])
+        return min(self.max_cost * _SHARES[stage] - self.spent.cost, self._pool_left()[1])
 
-    def _pooled(self) -> tuple[float, float]:
+    def _pool_left(self) -> tuple[float, float]:
         return self._pool.left() if self._pool else (math.inf, math.inf)
 
     def check_time(self, stage: Stage = "research") -> None:
         if self.seconds_left(stage) <= 0:
-            raise self._reach("time")
+            raise self._limit_error("time")
 
     def spend(self, who: str, at_most: Spent, call: Callable[[], Completion], stage: Stage = "research") -> Completion:
         """Makes the call if the most that it can cost fits. Raises BudgetError if it does not."""
@@ -100,23 +100,25 @@ class Budget:
         used = None
         try:
             with self._pool_share(at_most, stage) as charges:
-                done = call()
-                used = Spent(calls=1, cost=done.cost or 0.0, unpriced_calls=done.cost is None)
-                charges.append(used := used.replace(input_tokens=done.input_tokens, output_tokens=done.output_tokens))
+                completion = call()
+                used = Spent(calls=1, cost=completion.cost or 0.0, unpriced_calls=completion.cost is None)
+                charges.append(
+                    used := used.replace(input_tokens=completion.input_tokens, output_tokens=completion.output_tokens)
+                )
         finally:
             with self._changed:
                 self._held.remove(at_most)
                 self.spent = total = Spent.total([self.spent, used or Spent()])
                 self._changed.notify_all()
         self._record(who, used, total)
-        return done
+        return completion
 
     @contextmanager
     def _pool_share(self, at_most: Spent, stage: Stage) -> Iterator[list[Spent]]:
         """Holds the call's share of the pool, and gives back what is not charged."""
         while self._pool and (limit := self._pool.hold(at_most, _SHARES[stage])) != "":
             if limit:
-                raise self._reach(limit)
+                raise self._limit_error(limit)
             if self._stop.wait(_POLL_SECONDS):
                 raise CancelledError
             self.check_time(stage)
@@ -138,9 +140,9 @@ class Budget:
                     self._held.append(at_most)
                     return
                 if not self._held:
-                    raise self._reach("token" if lacks_tokens else "cost")
+                    raise self._limit_error("token" if lacks_tokens else "cost")
                 self._changed.wait()
 
-    def _reach(self, limit: str) -> BudgetError:
+    def _limit_error(self, limit: str) -> BudgetError:
         self.reached.add(limit)
         return BudgetError(f"the {limit} budget was reached")

@@ -36,7 +36,7 @@ _TOO_LONG = re.compile(r"context|prompt is too long|maximum number of tokens", r
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key (?:not valid|expired)|(?:invalid|incorrect) API key", re.IGNORECASE)
 
 
-def redacted(text: str, variables: Mapping[str, str]) -> str:
+def redact(text: str, variables: Mapping[str, str]) -> str:
     """Return the text as one short line, without the secrets in the environment or in `variables`."""
     secrets = [value.strip() for name, value in [*os.environ.items(), *variables.items()] if SECRET_NAME.search(name)]
     for secret in sorted(secrets, key=len, reverse=True):
@@ -59,17 +59,17 @@ class CallTimeoutError(ModelError):
 
 
 class StatusError(Exception):
-    """An error reply. `explained` turns it into the error that a user may see."""
+    """An error reply. `explain` turns it into the error that a user may see."""
 
     def __init__(self, status: int, response: "httpx2.Response", error: Any) -> None:
         self.status, self.retry_after = status, _retry_after(response)
         self._message = _message(error)
         self.cause = _cause(status, response.text)
 
-    def explained(self, spec: Spec, key: str) -> DrpError:
+    def explain(self, spec: Spec, key: str) -> DrpError:
         """Return a UsageError for what only the user can mend, and a ModelError for the rest."""
-        said = redacted(self._message, {"KEY": key})
-        detail = f"{self.status}: {said}" if said else str(self.status)
+        message = redact(self._message, {"KEY": key})
+        detail = f"{self.status}: {message}" if message else str(self.status)
         if self.cause == "key":
             return UsageError(f"The key for {spec} was refused ({detail}). {_key_fix(spec)}.")
         if self.cause == "model":

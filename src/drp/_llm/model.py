@@ -12,7 +12,7 @@ from drp._llm.clis import ask_cli, check_cli
 from drp._llm.completion import Completion, Prompt
 from drp._llm.failures import CallTimeoutError, RejectedError
 from drp._llm.prices import price
-from drp._llm.spec import CLIS, KEYS, LOCAL, Spec, is_cloud, is_ollama, least_effort
+from drp._llm.spec import CLIS, KEYS, LOCAL, Spec, is_ollama, least_effort, runs_in_ollama_cloud
 from drp._settings import Settings
 
 _OLLAMA_WINDOW = 4096  # its default on most machines; it cuts a longer prompt without a word
@@ -36,7 +36,7 @@ class LanguageModel:
         else:
             key_for(spec, settings)
         url = url_for(spec, settings)
-        self.spec = replace(spec, is_ollama_cloud=is_cloud(spec, url))
+        self.spec = replace(spec, is_ollama_cloud=runs_in_ollama_cloud(spec, url))
         self._settings, self._takes_schema = settings, True
         self._effort: str | None = settings.reasoning_effort if spec.provider in LOCAL else None
         uses_ollama = is_ollama(spec, url)
@@ -44,7 +44,7 @@ class LanguageModel:
             self._effort = least_effort(spec)
         self._is_local_ollama = uses_ollama and not self.spec.is_ollama_cloud
         # Ollama answers one call at a time, and a call that waited in its queue would time out there.
-        self._turns = threading.Semaphore(1 if self._is_local_ollama else 10)
+        self._slots = threading.Semaphore(1 if self._is_local_ollama else 10)
         self.overhead = _CLI_TOKENS if spec.provider in CLIS else 0
         may_think = spec.provider in KEYS or self.spec.is_ollama_cloud or self._effort not in (None, "none")
         self.thinking = _THINKING_TOKENS if may_think else 0
@@ -70,24 +70,26 @@ class LanguageModel:
         self, prompt: Prompt, total_seconds: float, stop: threading.Event, max_cost: float | None
     ) -> Completion:
         deadline, limit = time.monotonic() + total_seconds, self._settings.model_seconds
-        with self._turns:
+        with self._slots:
             seconds = min(limit, deadline - time.monotonic())
             try:
                 if self.spec.provider in CLIS:
                     return ask_cli(self.spec, prompt, search=False, seconds=seconds, stop=stop, max_cost=max_cost)
-                return self._ask(prompt, seconds, stop)
+                return self._ask_api(prompt, seconds, stop)
             except CallTimeoutError as error:
                 if seconds < limit:
                     raise
                 raise ModelError(f"{error}; the setting model_seconds allows more") from None
 
-    def _ask(self, prompt: Prompt, seconds: float, stop: threading.Event) -> Completion:
+    def _ask_api(self, prompt: Prompt, seconds: float, stop: threading.Event) -> Completion:
         """Ask the API. An option that the server rejects is left out, and stays out if the call then succeeds."""
         schema = prompt.reply_schema if self._takes_schema else None
         effort = self._effort
         while True:
             try:
-                done = ask_api(self.spec, self._settings, prompt.replace(reply_schema=schema), effort, seconds, stop)
+                completion = ask_api(
+                    self.spec, self._settings, prompt.replace(reply_schema=schema), effort, seconds, stop
+                )
                 break
             except RejectedError as error:
                 if error.is_too_long:
@@ -104,4 +106,4 @@ class LanguageModel:
         self._effort = effort
         if prompt.reply_schema and not schema:
             self._takes_schema = False
-        return done
+        return completion

@@ -15,7 +15,7 @@ KEYS = {
 LOCAL = ("ollama", "openai-compatible")
 CLIS = ("claude-code", "gemini-cli", "codex")
 _ALIASES = {"google": "gemini", "claude-cli": "claude-code", "codex-cli": "codex"}
-_PORT = ":11434"
+_OLLAMA_PORT = ":11434"
 
 
 @dataclass(frozen=True)
@@ -43,12 +43,12 @@ def is_ollama(spec: Spec, url: str | None) -> bool:
     """Return whether Ollama serves the model, which may have been named as `openai-compatible`."""
     if spec.provider not in LOCAL:
         return False
-    return spec.provider == "ollama" or urlsplit(url or "").netloc.endswith(_PORT) or _is_cloud_host(url)
+    return spec.provider == "ollama" or urlsplit(url or "").netloc.endswith(_OLLAMA_PORT) or _is_ollama_com(url)
 
 
-def is_cloud(spec: Spec, url: str | None) -> bool:
+def runs_in_ollama_cloud(spec: Spec, url: str | None) -> bool:
     """Return whether the model runs at ollama.com, to which a local Ollama forwards names with a cloud tag."""
-    return is_ollama(spec, url) and (spec.model.lower().endswith((":cloud", "-cloud")) or _is_cloud_host(url))
+    return is_ollama(spec, url) and (spec.model.lower().endswith((":cloud", "-cloud")) or _is_ollama_com(url))
 
 
 def least_effort(spec: Spec) -> str:
@@ -56,5 +56,5 @@ def least_effort(spec: Spec) -> str:
     return "low" if "gpt-oss" in spec.model.lower() else "none"
 
 
-def _is_cloud_host(url: str | None) -> bool:
+def _is_ollama_com(url: str | None) -> bool:
     return f".{urlsplit(url or '').hostname}".endswith(".ollama.com")

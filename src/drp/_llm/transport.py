@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import httpx2
 
 T = TypeVar("T")
-Request = Callable[["httpx2.AsyncClient"], Awaitable[T]]
+AsyncCall = Callable[["httpx2.AsyncClient"], Awaitable[T]]
 
 BACKOFF = (0.5, 2.0, 6.0)  # seconds before each retry, where the server names no pause
 _LONGEST_PAUSE = 65  # seconds; enough for a limit per minute to pass
@@ -27,14 +27,14 @@ class ConnectionLostError(ModelError):
     """The connection broke after it was made."""
 
 
-def send(request: Request[T], seconds: float, stop: threading.Event) -> T:
+def send(request: AsyncCall[T], seconds: float, stop: threading.Event) -> T:
     """Run the request on a new client. Raises StatusError, ModelError, CancelledError, or what the request raises."""
-    return asyncio.run(_watched(request, seconds, stop))
+    return asyncio.run(_run_with_deadline(request, seconds, stop))
 
 
-async def _watched(request: Request[T], seconds: float, stop: threading.Event) -> T:
+async def _run_with_deadline(request: AsyncCall[T], seconds: float, stop: threading.Event) -> T:
     deadline = time.monotonic() + seconds
-    call = asyncio.ensure_future(_retried(request, deadline))
+    call = asyncio.ensure_future(_retry(request, deadline))
     while not (await asyncio.wait([call], timeout=_POLL_SECONDS))[0]:
         if stop.is_set():
             raise CancelledError
@@ -43,7 +43,7 @@ async def _watched(request: Request[T], seconds: float, stop: threading.Event) -
     return call.result()
 
 
-async def _retried(request: Request[T], deadline: float) -> T:
+async def _retry(request: AsyncCall[T], deadline: float) -> T:
     for backoff in BACKOFF:
         try:
             return await _attempt(request)
@@ -57,7 +57,7 @@ async def _retried(request: Request[T], deadline: float) -> T:
     return await _attempt(request)
 
 
-async def _attempt(request: Request[T]) -> T:
+async def _attempt(request: AsyncCall[T]) -> T:
     """Judge the reply as it came over the wire, since each vendor's library reports errors in its own way."""
     errors: list[StatusError | None] = [None]
 

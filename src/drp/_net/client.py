@@ -19,7 +19,7 @@ from httpx2 import URL, InvalidURL
 from drp._errors import CancelledError
 from drp._net.addresses import AddressGuard
 from drp._net.failures import THROTTLED, NetError
-from drp._net.pacing import Breaker, RateLimiter, SharedLimits, pace_of
+from drp._net.pacing import Breaker, RateLimiter, SharedLimits, rate_limiter_for
 from drp._net.robots import AGENT, Robots
 from drp._net.transport import Limits, Reply, Transport, port_of
 from drp._settings import Settings
@@ -27,11 +27,11 @@ from drp._settings import Settings
 PAGE_LIMITS = Limits(seconds=12, megabytes=25)
 ROBOTS_LIMITS = Limits(seconds=5, megabytes=0.5)
 BACKOFF = (0.4, 1.2)  # seconds before each retry
-PATIENCE = 20  # seconds that a request waits for its turn, or for a Retry-After
+MAX_WAIT = 20  # seconds that a request waits for its turn, or for a Retry-After
 _MOST_REDIRECTS = 6
 _HOST_GAP, _HOST_AT_ONCE, _OWN_HOST_AT_ONCE = 0.5, 2, 32
-_PASSING = {408, *THROTTLED, 500, 502, 503, 504}
-_LASTING = {401: "its key was refused", 402: "its quota is spent", 403: "it refused access"}
+_TRANSIENT = {408, *THROTTLED, 500, 502, 503, 504}
+_PERMANENT = {401: "its key was refused", 402: "its quota is spent", 403: "it refused access"}
 
 # Told who is about to be asked, for which address, and with what words.
 Announce = Callable[[str, str, str], None]
@@ -50,7 +50,7 @@ class Service:
     refusals: Mapping[int, str] = field(default_factory=dict)
     per_minute: int = 0  # 0 for no such limit
     pool: str = ""  # services with the same pool share one rate limit
-    patience: float = PATIENCE
+    max_wait: float = MAX_WAIT
     advice: str = ""  # how to get a higher rate limit
 
 
@@ -67,7 +67,7 @@ class Client:
         self._urls, self._announce, self._stop = settings.service_urls, announce, stop
         self._guard = guard or AddressGuard(settings.allow_hosts)
         self._transport = Transport(self._guard, stop)
-        self._robots = Robots(lambda file: self._follow(file, lambda url: self._get(url, ROBOTS_LIMITS, 0)))
+        self._robots = Robots(lambda file: self._follow_redirects(file, lambda url: self._get(url, ROBOTS_LIMITS, 0)))
         self.seconds_left: Callable[[], float] = lambda: math.inf  # of the run's time budget
         self.on_reply: Callable[[Reply], None] = lambda _: None  # told of each reply of a service
         self._breakers: dict[str, Breaker] = {}
@@ -89,7 +89,7 @@ class Client:
 
     def is_private(self, url: str) -> bool:
         """Return whether an address is local or holds a password, so that no service may be told of it."""
-        address = _parsed(url)
+        address = _parse_url(url)
         return bool(address.userinfo) or self._guard.is_private(address.raw_host.decode(), port_of(address))
 
     def ask(
@@ -102,86 +102,88 @@ class Client:
         about: str = "",
     ) -> Reply:
         """A GET, or with a JSON `body` a POST. `about` is the query, for the log. Raises NetError."""
-        address = _parsed(self.url_of(service) + path)
+        address = _parse_url(self.url_of(service) + path)
         first = address.copy_merge_params({k: v for k, v in (params or {}).items() if v not in (None, "")})
         own = {**self._headers, **(headers or {})} | ({} if body is None else {"Content-Type": "application/json"})
         content = None if body is None else json.dumps(body).encode()
         # Where requests queue up one at a time, three timeouts in a row would be a long wait.
         breaker = self._breaker(service.name, min(3, service.at_once))
         limits = Limits(service.seconds, PAGE_LIMITS.megabytes)
-        pace = pace_of(service.pool or f"{service.name} {address.netloc!r}", service.at_once, self._shared_state)
+        limiter = rate_limiter_for(
+            service.pool or f"{service.name} {address.netloc!r}", service.at_once, self._shared_state
+        )
 
         def hop(url: URL) -> Reply:
             # Trust and keys are for the service's own host, not for wherever it points.
             is_own = url.host == first.host and (url.port, url.scheme) in ((first.port, first.scheme), (None, "https"))
-            with pace.turn(service.gap, service.patience, self.sleep, service.per_minute):
+            with limiter.turn(service.gap, service.max_wait, self.sleep, service.per_minute):
                 breaker.check()
                 self._announce(service.name, str(url.copy_with(query=None, userinfo=b"")), about)
-                sent = (own | _basic(url), content) if is_own else (self._headers, None)
-                reply = self._transport.exchange(url, *sent, self._in_time(limits), trusted=is_own)
+                sent = (own | _basic_auth(url), content) if is_own else (self._headers, None)
+                reply = self._transport.exchange(url, *sent, self._within_budget(limits), trusted=is_own)
                 if service.at_once == 1:
-                    pace.hold(service.gap)  # from the reply, since a busy machine can send a request late
+                    limiter.hold(service.gap)  # from the reply, since a busy machine can send a request late
             self.on_reply(reply)
-            if reason := _lasting(service, reply):
+            if reason := _permanent_refusal(service, reply):
                 breaker.trip(reason, math.inf)
                 raise NetError("status", reason, reply.status)
             return reply
 
-        with breaker.watching(), _advising(service):
-            return self._follow(first, lambda url: self._retried(lambda: hop(url), pace, service.patience))
+        with breaker.watching(), _with_advice(service):
+            return self._follow_redirects(first, lambda url: self._retry(lambda: hop(url), limiter, service.max_wait))
 
     @contextmanager
     def calling(self, service: Service, about: str) -> Iterator[None]:
         """The pace, the breaker and the log, for a library that brings its own transport."""
         breaker = self._breaker(service.name, 3)
-        pace = pace_of(service.name, service.at_once, self._shared_state)
-        with breaker.watching(), pace.turn(service.gap, service.patience, self.sleep):
+        limiter = rate_limiter_for(service.name, service.at_once, self._shared_state)
+        with breaker.watching(), limiter.turn(service.gap, service.max_wait, self.sleep):
             breaker.check()
             self._announce(service.name, service.url, about)
             yield
 
-    def fetch(self, url: str, is_wanted: Callable[[str], bool] = lambda _: True, patience: float = PATIENCE) -> Reply:
+    def fetch(self, url: str, is_wanted: Callable[[str], bool] = lambda _: True, max_wait: float = MAX_WAIT) -> Reply:
         """A page, from a public address whose robots.txt allows it. Every redirect is held to the same rules."""
 
         def hop(address: URL) -> Reply:
             if not is_wanted(str(address)):
                 raise NetError("barred", "it leads to a site that is blocked or outside --site")
-            return self._get(address, PAGE_LIMITS, self._robots.delay_for(address), patience)
+            return self._get(address, PAGE_LIMITS, self._robots.delay_for(address), max_wait)
 
-        return self._follow(_parsed(url), hop)
+        return self._follow_redirects(_parse_url(url), hop)
 
-    def _get(self, url: URL, limits: Limits, delay: float, patience: float = PATIENCE) -> Reply:
+    def _get(self, url: URL, limits: Limits, delay: float, max_wait: float = MAX_WAIT) -> Reply:
         is_own = self._guard.allows(url.host, port_of(url))  # the user's own server needs no sparing
         site = f"{url.host}:{port_of(url)}"
-        pace = pace_of(site, _OWN_HOST_AT_ONCE if is_own else _HOST_AT_ONCE, self._shared_state)
+        limiter = rate_limiter_for(site, _OWN_HOST_AT_ONCE if is_own else _HOST_AT_ONCE, self._shared_state)
         gap = 0 if limits is ROBOTS_LIMITS else max(delay, 0 if is_own else _HOST_GAP)
 
         def send() -> Reply:
-            with pace.turn(gap, patience, self.sleep):
+            with limiter.turn(gap, max_wait, self.sleep):
                 self._announce("page", str(url.copy_with(userinfo=b"")), "")
                 accept = {"Accept": "text/html,application/xhtml+xml,application/pdf;q=0.9,*/*;q=0.5"}
-                return self._transport.exchange(url, self._headers | accept, None, self._in_time(limits))
+                return self._transport.exchange(url, self._headers | accept, None, self._within_budget(limits))
 
         with self._breaker(site, 5).watching():
-            return self._retried(send, pace, patience)
+            return self._retry(send, limiter, max_wait)
 
-    def _in_time(self, limits: Limits) -> Limits:
+    def _within_budget(self, limits: Limits) -> Limits:
         return Limits(min(limits.seconds, round(self.seconds_left(), 1)), limits.megabytes)
 
     def _breaker(self, name: str, tolerance: int) -> Breaker:
         return self._breakers.setdefault(name, Breaker(tolerance))
 
-    def _follow(self, url: URL, hop: Callable[[URL], Reply]) -> Reply:
+    def _follow_redirects(self, url: URL, hop: Callable[[URL], Reply]) -> Reply:
         for _ in range(_MOST_REDIRECTS + 1):
             reply = hop(url)
             if reply.status < 300:
                 return reply
             if "location" not in reply.headers:
-                raise _refusal(reply)
-            url = _parsed(reply.headers["location"], url)
+                raise _status_error(reply)
+            url = _parse_url(reply.headers["location"], url)
         raise NetError("status", "it redirects too often", reply.status)
 
-    def _retried(self, send: Callable[[], Reply], pace: RateLimiter, patience: float) -> Reply:
+    def _retry(self, send: Callable[[], Reply], limiter: RateLimiter, max_wait: float) -> Reply:
         """A timeout is not retried: it has cost its whole allowance already."""
         for pause in BACKOFF:
             try:
@@ -190,17 +192,17 @@ class Client:
                 if error.kind != "broken":
                     raise
             else:
-                if reply.status not in _PASSING:
-                    return _accepted(reply)
-                pace.hold(asked := _retry_after(reply))
-                if asked > patience:
-                    raise _refusal(reply)
+                if reply.status not in _TRANSIENT:
+                    return _raise_for_status(reply)
+                limiter.hold(asked := _retry_after(reply))
+                if asked > max_wait:
+                    raise _status_error(reply)
             self.sleep(pause)
-        return _accepted(send())
+        return _raise_for_status(send())
 
 
 @contextmanager
-def _advising(service: Service) -> Iterator[None]:
+def _with_advice(service: Service) -> Iterator[None]:
     """Add the service's advice to a failure that its rate limit caused."""
     try:
         yield
@@ -210,7 +212,7 @@ def _advising(service: Service) -> Iterator[None]:
         raise
 
 
-def _parsed(address: str, base: URL | None = None) -> URL:
+def _parse_url(address: str, base: URL | None = None) -> URL:
     with suppress(InvalidURL, ValueError):
         url = (base.join(address) if base else URL(address)).copy_with(fragment=None)
         if url.scheme in ("http", "https") and url.host and 0 < port_of(url) < 65536:
@@ -218,31 +220,31 @@ def _parsed(address: str, base: URL | None = None) -> URL:
     raise NetError("barred", "it is not an http(s) address")
 
 
-def _basic(url: URL) -> dict[str, str]:
+def _basic_auth(url: URL) -> dict[str, str]:
     """A private SearXNG often sits behind a password, given in its URL."""
     secret = b64encode(f"{url.username}:{url.password}".encode()).decode()
     return {"Authorization": f"Basic {secret}"} if url.userinfo else {}
 
 
-def _accepted(reply: Reply) -> Reply:
+def _raise_for_status(reply: Reply) -> Reply:
     if reply.status >= 400:
-        raise _refusal(reply)
+        raise _status_error(reply)
     return reply
 
 
-def _refusal(reply: Reply) -> NetError:
+def _status_error(reply: Reply) -> NetError:
     phrase = next((f" {status.phrase}" for status in HTTPStatus if status == reply.status), "")
     return NetError("status", f"it answered {reply.status}{phrase}", reply.status)
 
 
-def _lasting(service: Service, reply: Reply) -> str:
+def _permanent_refusal(service: Service, reply: Reply) -> str:
     reset = reply.headers.get("x-ratelimit-reset", "")
     is_spent = re.fullmatch(r"0(\.0*)?", reply.headers.get("x-ratelimit-remaining", ""))
     # A limit by the second or minute also says that nothing remains.
-    is_brief = (reset.isdecimal() and int(reset) <= service.patience) or 0 < _retry_after(reply) <= service.patience
+    is_brief = (reset.isdecimal() and int(reset) <= service.max_wait) or 0 < _retry_after(reply) <= service.max_wait
     if reply.status == 429 and is_spent and not is_brief:
-        return _LASTING[402]
-    return {**_LASTING, **service.refusals}.get(reply.status, "")
+        return _PERMANENT[402]
+    return {**_PERMANENT, **service.refusals}.get(reply.status, "")
 
 
 def _retry_after(reply: Reply) -> float:

@@ -14,13 +14,13 @@ _REST_SECONDS = 60
 _WINDOW_SECONDS = 62  # a minute, and a margin for requests that arrive late
 
 Sleep = Callable[[float], None]
-Note = tuple[dict[str, Any], float]  # what is noted, to be changed in place, and the time
+TimedState = tuple[dict[str, Any], float]  # what is noted, to be changed in place, and the time
 
 
 class SharedLimits(Protocol):
     """Where the processes of several machines agree."""
 
-    def note(self, key: str) -> AbstractContextManager[Note]: ...
+    def note(self, key: str) -> AbstractContextManager[TimedState]: ...
 
     def lock(self, names: Sequence[str], seconds: float, sleep: Sleep) -> AbstractContextManager[bool]: ...
 
@@ -31,22 +31,22 @@ class RateLimiter:
     def __init__(self, at_once: int) -> None:
         self._slots = threading.Semaphore(at_once)
         self._lock = threading.Lock()
-        self._noted: dict[str, Any] = {}
+        self._state: dict[str, Any] = {}
 
     @contextmanager
-    def turn(self, gap: float, patience: float, sleep: Sleep, per_minute: int = 0) -> Iterator[None]:
+    def turn(self, gap: float, max_wait: float, sleep: Sleep, per_minute: int = 0) -> Iterator[None]:
         """Start `gap` seconds after the turn before, and at most `per_minute` times in any minute.
 
-        Raises NetError rather than wait longer than `patience`.
+        Raises NetError rather than wait longer than `max_wait`.
         """
         with self._slot(sleep):
-            with self._note() as (note, now):
+            with self._locked_state() as (note, now):
                 start = max(now, note.get("next", 0.0))
                 starts = note.get("starts", [])
                 if per_minute and len(starts) >= per_minute:
                     start = max(start, starts[-per_minute] + _WINDOW_SECONDS)
                 wait = start - now
-                if wait > patience:
+                if wait > max_wait:
                     raise NetError("skipped", RATE_LIMITED, 429)
                 note["next"] = start + gap
                 if per_minute:
@@ -56,16 +56,16 @@ class RateLimiter:
 
     def hold(self, seconds: float) -> None:
         """Keeps everyone away, as a Retry-After asks."""
-        with self._note() as (note, now):
+        with self._locked_state() as (note, now):
             note["next"] = max(note.get("next", 0.0), now + seconds)
 
     def _slot(self, sleep: Sleep) -> AbstractContextManager[bool]:
         return self._slots
 
     @contextmanager
-    def _note(self) -> Iterator[Note]:
+    def _locked_state(self) -> Iterator[TimedState]:
         with self._lock:
-            yield self._noted, time.monotonic()
+            yield self._state, time.monotonic()
 
 
 class _SharedRateLimiter(RateLimiter):
@@ -78,19 +78,19 @@ class _SharedRateLimiter(RateLimiter):
         return self._shared_state.lock([f"{self._key} {slot}" for slot in range(self._at_once)], math.inf, sleep)
 
     @contextmanager
-    def _note(self) -> Iterator[Note]:
+    def _locked_state(self) -> Iterator[TimedState]:
         with self._shared_state.note(self._key) as note:
             yield note
 
 
-_paces: dict[str, RateLimiter] = {}
+_rate_limiters: dict[str, RateLimiter] = {}
 
 
-def pace_of(name: str, at_once: int, shared_state: SharedLimits | None = None) -> RateLimiter:
+def rate_limiter_for(name: str, at_once: int, shared_state: SharedLimits | None = None) -> RateLimiter:
     return (
         _SharedRateLimiter(name, at_once, shared_state)
         if shared_state
-        else _paces.setdefault(name, RateLimiter(at_once))
+        else _rate_limiters.setdefault(name, RateLimiter(at_once))
     )
 
 
@@ -101,7 +101,7 @@ class Breaker:
         self._tolerance = tolerance
         self._lock = threading.Lock()
         self._failures = 0
-        self._succeeded = self._open_until = 0.0
+        self._last_success = self._open_until = 0.0
         self._reason = ""
 
     def check(self) -> None:
@@ -118,17 +118,17 @@ class Breaker:
         try:
             yield
         except NetError as error:
-            self._count(error, began)
+            self._count_failure(error, began)
             raise
         with self._lock:
-            self._failures, self._succeeded = 0, time.monotonic()
+            self._failures, self._last_success = 0, time.monotonic()
 
-    def _count(self, error: NetError, began: float) -> None:
+    def _count_failure(self, error: NetError, began: float) -> None:
         is_refusal = error.kind == "status" and (error.status in THROTTLED or error.status >= 500)
         is_outage = is_refusal or error.kind in ("unreachable", "timeout", "broken")
         with self._lock:
             # Requests that hang all fail together, long after their neighbours showed that the host works.
-            if is_outage and began > self._succeeded:
+            if is_outage and began > self._last_success:
                 self._failures += 1
-                if self._failures >= self._tolerance or (error.kind == "unreachable" and not self._succeeded):
+                if self._failures >= self._tolerance or (error.kind == "unreachable" and not self._last_success):
                     self.trip(str(error))

@@ -24,12 +24,12 @@ class Robots:
 
     def delay_for(self, url: URL) -> float:
         """The crawl delay. Raises NetError if the page may not be fetched, or if that cannot be known."""
-        rules = self._of(url.join("/robots.txt"))
+        rules = self._rules_in(url.join("/robots.txt"))
         if not rules.can_fetch(str(url), AGENT):
             raise NetError("barred", "robots.txt forbids it")
         return rules.crawl_delay(AGENT) or 0.0
 
-    def _of(self, file: URL) -> Protego:
+    def _rules_in(self, file: URL) -> Protego:
         with self._locks[file]:
             if file not in self._rules:
                 if self._failures[file] >= _MOST_TRIES:

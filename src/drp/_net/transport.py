@@ -22,7 +22,7 @@ from drp._net.addresses import AddressGuard, Resolver, resolve
 from drp._net.failures import NetError
 
 _CONNECTING_SECONDS = 4.0
-_GLANCE_SECONDS = 0.5  # between looks at whether the run was stopped
+_POLL_SECONDS = 0.5  # between looks at whether the run was stopped
 _ADDRESSES_TRIED = 2
 _deadline: ContextVar[float] = ContextVar("deadline")
 
@@ -80,7 +80,7 @@ class Transport:
             pool = self._pool(url, trusted)
             with pool.stream("GET" if body is None else "POST", target, headers=[*sent.items()], content=body) as reply:
                 received = Headers(reply.headers)
-                content = _body(reply.iter_stream(), received, int(limits.megabytes * 1e6))
+                content = _read_body(reply.iter_stream(), received, int(limits.megabytes * 1e6))
         except (httpcore2.ConnectError, httpcore2.ConnectTimeout, httpcore2.ProxyError) as error:
             raise _unreachable(error, proxied=bool(proxy_for(url))) from None
         except httpcore2.TimeoutException:
@@ -98,10 +98,10 @@ class Transport:
             if (proxy, guarded) not in self._pools:
                 self._pools[proxy, guarded] = httpcore2.ConnectionPool(
                     ssl_context=_tls(),
-                    proxy=_proxy(proxy) if proxy else None,
+                    proxy=_parse_proxy(proxy) if proxy else None,
                     max_connections=None,
                     keepalive_expiry=4,
-                    network_backend=Pinned(
+                    network_backend=PinnedBackend(
                         self._guard.addresses if guarded else resolve, httpcore2.SyncBackend(), self._stop
                     ),
                 )
@@ -113,7 +113,7 @@ def _tls() -> ssl.SSLContext:
     return httpx2.create_ssl_context()
 
 
-def _proxy(address: str) -> httpcore2.Proxy:
+def _parse_proxy(address: str) -> httpcore2.Proxy:
     try:
         proxy = httpx2.Proxy(address)
     except (ValueError, httpx2.InvalidURL):
@@ -127,10 +127,10 @@ def _unreachable(error: Exception, proxied: bool) -> NetError:
     return NetError("unreachable", f"it could not be reached{' through the proxy' if proxied else ''}")
 
 
-def _body(chunks: Iterable[bytes], headers: Headers, most: int) -> bytes:
-    too_large = NetError("oversized", f"it is larger than {most / 1e6:g} MB")
+def _read_body(chunks: Iterable[bytes], headers: Headers, most_bytes: int) -> bytes:
+    too_large = NetError("oversized", f"it is larger than {most_bytes / 1e6:g} MB")
     length, encoding = headers.get("content-length", ""), headers.get("content-encoding", "").lower()
-    if length.isdecimal() and int(length) > most:
+    if length.isdecimal() and int(length) > most_bytes:
         raise too_large
     if encoding in ("br", "zstd"):
         raise NetError("broken", f"it came compressed as {encoding}, which was not asked for")
@@ -138,13 +138,13 @@ def _body(chunks: Iterable[bytes], headers: Headers, most: int) -> bytes:
     content, received = bytearray(), 0
     for chunk in chunks:
         received += len(chunk)
-        content += inflater.decompress(chunk, most + 1 - len(content)) if inflater else chunk
-        if max(received, len(content)) > most:
+        content += inflater.decompress(chunk, most_bytes + 1 - len(content)) if inflater else chunk
+        if max(received, len(content)) > most_bytes:
             raise too_large
     return bytes(content)
 
 
-class Pinned(httpcore2.NetworkBackend):
+class PinnedBackend(httpcore2.NetworkBackend):
     """Connects to the very addresses that were checked, so a name cannot change its answer in between."""
 
     def __init__(self, addresses: Resolver, network: httpcore2.NetworkBackend, stop: threading.Event) -> None:
@@ -155,13 +155,13 @@ class Pinned(httpcore2.NetworkBackend):
         addresses = sorted(self._addresses(host, port), key=lambda address: ":" in address)[:_ADDRESSES_TRIED]
         for address in addresses[:-1]:
             try:
-                return _Timed(self._network.connect_tcp(address, port, _CONNECTING_SECONDS / 2), self._stop)
+                return _DeadlineStream(self._network.connect_tcp(address, port, _CONNECTING_SECONDS / 2), self._stop)
             except (httpcore2.ConnectError, httpcore2.ConnectTimeout):
                 continue
-        return _Timed(self._network.connect_tcp(addresses[-1], port, _CONNECTING_SECONDS), self._stop)
+        return _DeadlineStream(self._network.connect_tcp(addresses[-1], port, _CONNECTING_SECONDS), self._stop)
 
 
-class _Timed(httpcore2.NetworkStream):
+class _DeadlineStream(httpcore2.NetworkStream):
     """Holds every read to the request's one deadline. A limit for each read would let a server drip for ever."""
 
     def __init__(self, stream: httpcore2.NetworkStream, stop: threading.Event) -> None:
@@ -169,7 +169,7 @@ class _Timed(httpcore2.NetworkStream):
 
     def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
         while not self._stop.is_set():
-            wait = min(_time_left(), _GLANCE_SECONDS)
+            wait = min(_time_left(), _POLL_SECONDS)
             with suppress(httpcore2.ReadTimeout):
                 return self._stream.read(max_bytes, wait)
         raise CancelledError
@@ -183,7 +183,7 @@ class _Timed(httpcore2.NetworkStream):
     def start_tls(
         self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
     ) -> httpcore2.NetworkStream:
-        return _Timed(self._stream.start_tls(ssl_context, server_hostname, _time_left()), self._stop)
+        return _DeadlineStream(self._stream.start_tls(ssl_context, server_hostname, _time_left()), self._stop)
 
     def get_extra_info(self, info: str) -> Any:
         return self._stream.get_extra_info(info)

@@ -50,11 +50,11 @@ class FetchContext:
         is_blocked = is_within(host, self.settings.block_domains)
         return bool(host) and not is_blocked and (not self.sites or is_within(host, self.sites))
 
-    def searched(self, about: str, inputs: object, returns: type[T], search: Callable[[], T]) -> T:
+    def cached_search(self, about: str, inputs: object, returns: type[T], search: Callable[[], T]) -> T:
         keep = min(_SEARCH_SECONDS, self.settings.cache_days * 86400)
         return self.fetch_cache.once("query", about, [self.settings.service_urls, inputs], returns, search, keep)
 
-    def fetched(self, about: str, inputs: object, returns: type[T], fetch: Callable[[], T]) -> T:
+    def cached_fetch(self, about: str, inputs: object, returns: type[T], fetch: Callable[[], T]) -> T:
         return self.fetch_cache.once("fetch", about, inputs, returns, fetch, self.settings.cache_days * 86400)
 
     def work(self, location: str, stored: str, **details: Any) -> Work:
@@ -79,7 +79,7 @@ def keywords(query: Query, most: int = _MOST_KEYWORDS) -> list[str]:
     return [word for word in distinct if word in telling[:most]] or words(text)[:most]
 
 
-def loosened(query: Query, search: Callable[[Sequence[str]], list[T]]) -> list[T]:
+def search_by_keywords(query: Query, search: Callable[[Sequence[str]], list[T]]) -> list[T]:
     """Asks again with the more telling half of the keywords, if all of them find nothing."""
     wanted = keywords(query)
     return search(wanted) or (search(keywords(query, (len(wanted) + 1) // 2)) if len(wanted) > 2 else [])

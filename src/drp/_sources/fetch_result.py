@@ -19,14 +19,14 @@ class FetchResult:
     was_answered: bool = False  # if so, an empty result means that there is nothing to find
 
     @classmethod
-    def of(cls, hauls: Iterable["FetchResult"]) -> "FetchResult":
+    def merge(cls, results: Iterable["FetchResult"]) -> "FetchResult":
         whole = cls()
-        for fetch_result in hauls:
-            whole.works += fetch_result.works
-            whole.failures += fetch_result.failures
-            whole.unread |= fetch_result.unread
-            whole.retracted += fetch_result.retracted
-            whole.was_answered |= fetch_result.was_answered
+        for fetched in results:
+            whole.works += fetched.works
+            whole.failures += fetched.failures
+            whole.unread |= fetched.unread
+            whole.retracted += fetched.retracted
+            whole.was_answered |= fetched.was_answered
         return whole
 
     def hits(self, query: Query, models: Models) -> Hits:

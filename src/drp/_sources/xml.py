@@ -7,7 +7,7 @@ from lxml import etree
 from drp._text.words import flat
 
 
-def xml(content: bytes) -> Any:
+def parse_xml(content: bytes) -> Any:
     return etree.fromstring(content, etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False))
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from drp._errors import ModelError, UsageError
 from drp._llm.clis import claude_code, codex, gemini_cli
-from drp._llm.clis.adapter import Call, Tool, ToolFailure
+from drp._llm.clis.adapter import Tool, ToolCall, ToolFailure
 from drp._llm.clis.process import environment_for, run_to_end
 from drp._llm.completion import Completion, Prompt
-from drp._llm.failures import redacted
+from drp._llm.failures import redact
 from drp._llm.spec import Spec
 
 __all__ = ["ask_cli", "check_cli"]
@@ -38,20 +38,20 @@ def ask_cli(
     with tempfile.TemporaryDirectory(prefix="drp-", ignore_cleanup_errors=True) as scratch:
         (empty := Path(scratch, "empty")).mkdir()
         try:
-            command = tool.command(Call(program, spec.model, prompt, search, max_cost, Path(scratch)))
-        except ToolFailure as refusal:
-            raise _explained(spec, tool, refusal, {}) from None
+            command = tool.command(ToolCall(program, spec.model, prompt, search, max_cost, Path(scratch)))
+        except ToolFailure as failure:
+            raise _explain(spec, tool, failure, {}) from None
         text = f"{_OPENING}\n\n{command.text.replace('@', _AT)}"
         variables = environment_for(tool.own_variables + command.login_variables) | command.variables
         try:
-            done = tool.read(run_to_end([program, *command.arguments], text, empty, variables, seconds, stop))
-        except ToolFailure as refusal:
-            raise _explained(spec, tool, refusal, variables) from None
+            completion = tool.read(run_to_end([program, *command.arguments], text, empty, variables, seconds, stop))
+        except ToolFailure as failure:
+            raise _explain(spec, tool, failure, variables) from None
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             raise ModelError(f"{spec}: its reply was not as documented ({type(error).__name__})") from None
-    if not done.text.strip():
+    if not completion.text.strip():
         raise ModelError(f"{spec}: its answer was empty")
-    return done.replace(text=done.text.replace(_AT, "@"))
+    return completion.replace(text=completion.text.replace(_AT, "@"))
 
 
 def _program(spec: Spec) -> str:
@@ -64,8 +64,8 @@ def _program(spec: Spec) -> str:
     return str(Path(found).absolute())
 
 
-def _explained(spec: Spec, tool: Tool, refusal: ToolFailure, variables: Mapping[str, str]) -> ModelError | UsageError:
-    reason = redacted(refusal.reason, variables)
+def _explain(spec: Spec, tool: Tool, failure: ToolFailure, variables: Mapping[str, str]) -> ModelError | UsageError:
+    reason = redact(failure.reason, variables)
     fixes = {
         "retired": f"no longer serves personal Google logins ({reason}). To go on, {tool.login}.",
         "quota": f"has reached its usage limit ({reason}). Wait or add credit, then use `drp resume`.",
@@ -74,4 +74,4 @@ def _explained(spec: Spec, tool: Tool, refusal: ToolFailure, variables: Mapping[
         "model": f"does not know the model ({reason}). Name another, or write {spec.provider} alone for its default.",
         "version": f"does not take drp's options ({reason}). Update it with `npm install -g {tool.package}`.",
     }
-    return UsageError(f"{spec} {fixes[refusal.cause]}") if refusal.cause else ModelError(f"{spec}: {reason}")
+    return UsageError(f"{spec} {fixes[failure.cause]}") if failure.cause else ModelError(f"{spec}: {reason}")

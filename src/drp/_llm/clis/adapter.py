@@ -26,7 +26,7 @@ _STATUSES = {401: "login", 402: "quota", 404: "model"}
 
 
 @dataclass(frozen=True)
-class Call:
+class ToolCall:
     program: str
     model: str
     prompt: Prompt
@@ -41,7 +41,7 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Command:
+class ToolCommand:
     arguments: list[str]
     text: str  # for standard input
     variables: dict[str, str] = field(default_factory=dict)
@@ -49,7 +49,7 @@ class Command:
 
 
 @dataclass(frozen=True)
-class Ended:
+class ProcessResult:
     status: int
     output: str
     errors: str
@@ -63,11 +63,11 @@ class Ended:
                 events.append(json.loads(line))
         return [event for event in events if isinstance(event, dict)]
 
-    def refusal(self) -> "ToolFailure":
+    def failure(self) -> "ToolFailure":
         """For a tool that ended without a reply."""
         lines = [line for line in self.errors.splitlines() if line.strip()]
-        telling = [line for line in lines if ToolFailure(line).cause] or lines
-        return ToolFailure(telling[-1] if telling else f"it ended with status {self.status} and no answer")
+        recognised = [line for line in lines if ToolFailure(line).cause] or lines
+        return ToolFailure(recognised[-1] if recognised else f"it ended with status {self.status} and no answer")
 
 
 class ToolFailure(Exception):
@@ -85,5 +85,5 @@ class Tool:
     package: str  # on npm
     login: str  # how, as an instruction
     own_variables: tuple[str, ...]  # prefixes of those that may hold its vendor's keys
-    command: Callable[[Call], Command]
-    read: Callable[[Ended], Completion]  # raises Refusal
+    command: Callable[[ToolCall], ToolCommand]
+    read: Callable[[ProcessResult], Completion]  # raises ToolFailure

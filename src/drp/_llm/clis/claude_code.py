@@ -9,7 +9,7 @@ from typing import Any
 
 from drp._decoding import read_file
 from drp._errors import UsageError
-from drp._llm.clis.adapter import Call, Command, Ended, Tool, ToolFailure
+from drp._llm.clis.adapter import ProcessResult, Tool, ToolCall, ToolCommand, ToolFailure
 from drp._llm.clis.process import AWS, AZURE, GOOGLE_CLOUD
 from drp._llm.completion import Completion
 
@@ -24,7 +24,7 @@ _LOGIN_SETTINGS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcp
 _CLOUDS = {"BEDROCK": AWS, "MANTLE": AWS, "ANTHROPIC_AWS": AWS, "VERTEX": GOOGLE_CLOUD, "FOUNDRY": AZURE}
 
 
-def _command(call: Call) -> Command:
+def _command(call: ToolCall) -> ToolCommand:
     schema = call.prompt.reply_schema
     tools = "WebSearch" if call.search else ""
     settings = _user_settings()
@@ -40,7 +40,7 @@ def _command(call: Call) -> Command:
     }
     chosen = [f"{name}={value}" for name, value in options.items() if value]
     arguments = [*_ALWAYS, "--tools", tools, *chosen]
-    return Command(arguments, call.prompt.text, variables, _cloud_variables(os.environ | variables))
+    return ToolCommand(arguments, call.prompt.text, variables, _cloud_variables(os.environ | variables))
 
 
 def _user_settings() -> dict[str, Any]:
@@ -62,17 +62,17 @@ def _cloud_variables(variables: Mapping[str, str]) -> tuple[str, ...]:
     return ()
 
 
-def _read(ended: Ended) -> Completion:
-    events = ended.events
+def _read(process: ProcessResult) -> Completion:
+    events = process.events
     if not (result := next((event for event in events if event.get("type") == "result"), None)):
-        raise ended.refusal()
+        raise process.failure()
     if result.get("is_error") or result["subtype"] != "success":  # a failure of the API has the subtype "success"
         reason = result.get("result") or "; ".join(result.get("errors") or []) or result["subtype"]
         raise ToolFailure(reason, result.get("api_error_status"))
     structured, models = result.get("structured_output"), (result.get("modelUsage") or {}).values()
     return Completion(
         text=result["result"] if structured is None else json.dumps(structured, ensure_ascii=False),
-        urls=list(dict.fromkeys(_retrieved(events))),
+        urls=list(dict.fromkeys(_retrieved_urls(events))),
         input_tokens=sum(model.get(name, 0) for model in models for name in _INPUTS),
         output_tokens=sum(model.get("outputTokens", 0) for model in models),
         cost=result.get("total_cost_usd"),
@@ -80,7 +80,7 @@ def _read(ended: Ended) -> Completion:
     )
 
 
-def _retrieved(events: Sequence[dict[str, Any]]) -> Iterator[str]:
+def _retrieved_urls(events: Sequence[dict[str, Any]]) -> Iterator[str]:
     for event in events:
         if isinstance(outcome := event.get("tool_use_result"), dict):
             lists = [result["content"] for result in outcome.get("results", []) if isinstance(result, dict)]

@@ -8,7 +8,7 @@ from typing import Any
 
 from drp._decoding import read_toml
 from drp._errors import UsageError
-from drp._llm.clis.adapter import Call, Command, Ended, Tool, ToolFailure
+from drp._llm.clis.adapter import ProcessResult, Tool, ToolCall, ToolCommand, ToolFailure
 from drp._llm.clis.process import AWS, environment_for, run_to_end
 from drp._llm.completion import Completion
 
@@ -30,7 +30,7 @@ _LOGIN_SETTINGS = """model_provider cli_auth_credentials_store openai_base_url c
 forced_chatgpt_workspace_id""".split()
 
 
-def _command(call: Call) -> Command:
+def _command(call: ToolCall) -> ToolCommand:
     try:
         login, variables, login_variables = _login(_user_config())
     except (TypeError, AttributeError):
@@ -50,10 +50,10 @@ def _command(call: Call) -> Command:
         options.append(f"--model={call.model}")
     if schema := call.prompt.reply_schema:
         options.append(f"--output-schema={call.file('schema.json', json.dumps(schema))}")
-    return Command([*_ALWAYS, *options, "-"], call.prompt.text, variables, login_variables)
+    return ToolCommand([*_ALWAYS, *options, "-"], call.prompt.text, variables, login_variables)
 
 
-def _features_off(call: Call) -> list[str]:
+def _features_off(call: ToolCall) -> list[str]:
     """Return the features to disable that this version has. It stops on an unknown one, in --config too."""
     variables = environment_for(()) | {"CODEX_HOME": str(call.scratch)}
     command = [call.program, "features", "list"]
@@ -99,16 +99,16 @@ def _login(config: dict[str, Any]) -> tuple[dict[str, Any], dict[str, str], tupl
 def _toml(value: Any) -> str:
     """Return the value as TOML on one line. But for tables, that is its JSON."""
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{_toml(name)} = {_toml(each)}" for name, each in value.items()) + "}"
+        return "{" + ", ".join(f"{_toml(name)} = {_toml(item)}" for name, item in value.items()) + "}"
     return json.dumps(value, ensure_ascii=False)
 
 
-def _read(ended: Ended) -> Completion:
-    events = ended.events
+def _read(process: ProcessResult) -> Completion:
+    events = process.events
     last = {event.get("type"): event for event in events}
     if "turn.completed" not in last:  # an "error" event alone may be a retry that then succeeded
         failure = last.get("turn.failed", {}).get("error") or last.get("error")
-        raise ToolFailure(failure["message"]) if failure else ended.refusal()
+        raise ToolFailure(failure["message"]) if failure else process.failure()
     items = [event["item"] for event in events if event.get("type") == "item.completed"]
     usage = last["turn.completed"].get("usage") or {}
     return Completion(

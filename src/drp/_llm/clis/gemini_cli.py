@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from drp._llm.clis.adapter import Call, Command, Ended, Tool, ToolFailure
+from drp._llm.clis.adapter import ProcessResult, Tool, ToolCall, ToolCommand, ToolFailure
 from drp._llm.clis.process import GOOGLE_CLOUD
 from drp._llm.completion import Completion
 
@@ -17,24 +17,24 @@ _ALWAYS = "--output-format json --skip-trust --extensions none --allowed-mcp-ser
 _NOT_LOGGED_IN = 41  # exit status
 
 
-def _command(call: Call) -> Command:
+def _command(call: ToolCall) -> ToolCommand:
     """It has no option for a schema, so it is told the schema in words."""
     schema = call.prompt.reply_schema
     form = f"\n\nReply with one JSON object that follows this schema, and nothing else:\n{json.dumps(schema)}"
     policy = call.file("policy.toml", _DENY_ALL + _ALLOW.format("google_web_search" if call.search else _INERT_TOOL))
-    return Command(
+    return ToolCommand(
         [*_ALWAYS, "--policy", policy, *([f"--model={call.model}"] if call.model else []), "--prompt", "Now answer."],
         call.prompt.text,
         {"GEMINI_SYSTEM_MD": call.file("system.md", call.prompt.instructions + (form if schema else ""))},
     )
 
 
-def _read(ended: Ended) -> Completion:
-    envelope = _envelope(ended.output) or _envelope(ended.errors)  # that of a fatal error goes to standard error
+def _read(process: ProcessResult) -> Completion:
+    envelope = _envelope(process.output) or _envelope(process.errors)  # that of a fatal error goes to standard error
     if error := envelope.get("error"):
-        raise ToolFailure(error["message"], 401 if ended.status == _NOT_LOGGED_IN else error.get("code"))
+        raise ToolFailure(error["message"], 401 if process.status == _NOT_LOGGED_IN else error.get("code"))
     if "response" not in envelope:
-        raise ended.refusal()
+        raise process.failure()
     counts = [model["tokens"] for model in envelope.get("stats", {}).get("models", {}).values()]
     return Completion(
         text=envelope["response"],

@@ -13,7 +13,7 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from drp._errors import CancelledError
-from drp._llm.clis.adapter import Ended, ToolFailure
+from drp._llm.clis.adapter import ProcessResult, ToolFailure
 from drp._llm.failures import SECRET_NAME, CallTimeoutError
 
 MOST_BYTES = 20_000_000
@@ -28,23 +28,23 @@ _WITHHELD = ("DRP_", "CLAUDECODE", "PWD", "OLDPWD")
 
 def run_to_end(
     command: Sequence[str], text: str, folder: Path, variables: Mapping[str, str], seconds: float, stop: threading.Event
-) -> Ended:
-    """Raises Refusal or CallTimeoutError at a limit, and CancelledError on `stop`."""
+) -> ProcessResult:
+    """Raises ToolFailure or CallTimeoutError at a limit, and CancelledError on `stop`."""
     # Files, since a pipe blocks when the program does not read it, or when a grandchild keeps it open.
-    with TemporaryFile() as given, TemporaryFile() as output, TemporaryFile() as errors:
-        given.write(text.encode(errors="replace"))
-        given.seek(0)
+    with TemporaryFile() as stdin, TemporaryFile() as output, TemporaryFile() as errors:
+        stdin.write(text.encode(errors="replace"))
+        stdin.seek(0)
         try:
             process = subprocess.Popen(
-                command, stdin=given, stdout=output, stderr=errors, cwd=folder, env=variables, start_new_session=True
+                command, stdin=stdin, stdout=output, stderr=errors, cwd=folder, env=variables, start_new_session=True
             )
         except OSError as error:
             raise ToolFailure(f"it could not be started ({error.strerror})") from None
         try:
             _watch(process, [output, errors], seconds, stop)
         finally:
-            _end_group(process)
-        return Ended(process.returncode, _text_of(output), _text_of(errors))
+            _kill_group(process)
+        return ProcessResult(process.returncode, _text_of(output), _text_of(errors))
 
 
 def _watch(process: subprocess.Popen[bytes], files: Sequence[IO[bytes]], seconds: float, stop: threading.Event) -> None:
@@ -61,7 +61,7 @@ def _watch(process: subprocess.Popen[bytes], files: Sequence[IO[bytes]], seconds
             raise CancelledError("The run was stopped. `drp resume` continues it.")
 
 
-def _end_group(process: subprocess.Popen[bytes]) -> None:
+def _kill_group(process: subprocess.Popen[bytes]) -> None:
     """Also after a clean exit: the tools are launchers, whose children can outlive them."""
     if sys.platform == "win32":
         if process.poll() is None:

@@ -40,35 +40,33 @@ class OutsideAI:
 
     def search(self, query: Query) -> Hits:
         answers, failures = self._pool.ask(query)
-        cited = parallel_map(lambda answer: self._cited(answer, query), list(answers.values()))
-        fetch_result = FetchResult.of([*cited, FetchResult(failures=failures, was_answered=bool(answers))])
+        cited = parallel_map(lambda answer: self._fetch_cited(answer, query), list(answers.values()))
+        fetched = FetchResult.merge([*cited, FetchResult(failures=failures, was_answered=bool(answers))])
         # A page that one AI found can settle what another says.
-        pages = {
-            work.source.id: work for work in fetch_result.works if query.admits(work.source.date, work.source.year)
-        }
-        said = [self._consultation(name, query, answer) for name, answer in answers.items()]
+        pages = {work.source.id: work for work in fetched.works if query.admits(work.source.date, work.source.year)}
+        said = [self._answer_as_work(name, query, answer) for name, answer in answers.items()]
         checked = defaultdict[str, list[range]](list)
         for work in said:
-            for source, numbers in self._checked(work, list(pages.values()), query):
+            for source, numbers in self._check_statements(work, list(pages.values()), query):
                 checked[source].append(numbers)
         works = pages | {work.source.id: work for work in said}
         statements = [replace(works[source], only=tuple(dict.fromkeys(runs))) for source, runs in checked.items()]
-        ranked = fetch_result.hits(query, self._context.models)
+        ranked = fetched.hits(query, self._context.models)
         return ranked.replace(hits=[*rank(statements, query, self._context.models).hits, *ranked.hits])
 
     def read(self, source: Source) -> Document:
         return self._context.fetch_cache.document(source.digest)
 
-    def _cited(self, answer: Completion, query: Query) -> FetchResult:
-        fetch_result = self._follower.follow(leads_of(answer, self._context))
+    def _fetch_cited(self, answer: Completion, query: Query) -> FetchResult:
+        fetched = self._follower.follow(leads_of(answer, self._context))
         if not (sites := sites_of(answer, self._context)):
-            return fetch_result
+            return fetched
         if self._web:
-            return FetchResult.of([fetch_result, self._web.search_sites(query, sites)])
+            return FetchResult.merge([fetched, self._web.search_sites(query, sites)])
         reason = "Gemini names only its site, and the source web is needed to find the page"
-        return FetchResult.of([fetch_result, FetchResult(unread=dict.fromkeys(sites, reason))])
+        return FetchResult.merge([fetched, FetchResult(unread=dict.fromkeys(sites, reason))])
 
-    def _consultation(self, name: str, query: Query, answer: Completion) -> Work:
+    def _answer_as_work(self, name: str, query: Query, answer: Completion) -> Work:
         document = as_document(answer)
         stored = self._context.fetch_cache.keep_document(document)
         source = Source(
@@ -83,7 +81,7 @@ class OutsideAI:
         )
         return Work(source, document)
 
-    def _checked(self, said: Work, pages: Sequence[Work], query: Query) -> Iterator[tuple[str, range]]:
+    def _check_statements(self, said: Work, pages: Sequence[Work], query: Query) -> Iterator[tuple[str, range]]:
         """Yield, for each statement, the page and the sentences that bear it out; failing that, the AI's own word."""
         sentences, wanted = said.document.sentences, subject_terms(f"{query.text} {query.context}")
         numbers = statements_in(said.document)
@@ -93,13 +91,13 @@ class OutsideAI:
         judgements = side_by_side(lambda number: checker.check(sentences[number].text, cited_text), nearest)
         for number, judgement in zip(nearest, judgements, strict=True):
             is_decided = judgement.check in ("supported", "contradicted")
-            passage = _deciding(by_id[judgement.source], judgement) if is_decided else None
+            passage = _deciding_sentences(by_id[judgement.source], judgement) if is_decided else None
             if passage:
                 yield judgement.source, passage
             if not passage or judgement.check != "supported":
                 yield said.source.id, range(number, number + 1)
 
 
-def _deciding(page: Work, judgement: Judgement) -> range | None:
+def _deciding_sentences(page: Work, judgement: Judgement) -> range | None:
     start = page.document.text.find(judgement.quote)
     return page.document.numbers(start, start + len(judgement.quote)) if start >= 0 else None

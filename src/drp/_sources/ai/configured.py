@@ -10,11 +10,11 @@ from drp._sources.ai.pool import check_routes
 from drp._sources.ai.provider import Provider
 from drp._sources.ai.vendors import vendors
 
-_NAMED_IN = {"api_ai": vendors, "browser_ai": chat_sites}
+_PROVIDERS_OF = {"api_ai": vendors, "browser_ai": chat_sites}
 
 
 def roster(sources: Sequence[SourceName], settings: Settings) -> dict[SourceName, list[Provider]]:
-    return {source: _NAMED_IN[source](settings) for source in sources if source in _NAMED_IN}
+    return {source: _PROVIDERS_OF[source](settings) for source in sources if source in _PROVIDERS_OF}
 
 
 def check_ais(sources: Sequence[SourceName], settings: Settings) -> None:
@@ -22,12 +22,12 @@ def check_ais(sources: Sequence[SourceName], settings: Settings) -> None:
     named = roster(sources, settings)
     apis = vendors(settings) if settings.api_ai else []
     check_routes([*(vendor.name for vendor in apis), *map(name_of, settings.browser_ai)], settings)
-    lacks = [_lack(provider) for providers in named.values() for provider in providers]
-    if all(lacks) and set(sources) == set(named):
-        raise UsageError(" ".join(dict.fromkeys(lacks)))
+    problems = [_setup_problem(provider) for providers in named.values() for provider in providers]
+    if all(problems) and set(sources) == set(named):
+        raise UsageError(" ".join(dict.fromkeys(problems)))
 
 
-def _lack(provider: Provider) -> str:
+def _setup_problem(provider: Provider) -> str:
     try:
         provider.check()
     except UsageError as error:

@@ -20,7 +20,7 @@ from drp._llm.spec import KEYS, Spec
 from drp._llm.transport import send
 from drp._net import NetError, Service
 from drp._settings import Settings
-from drp._sources.ai.provider import Failure, ProviderRequest
+from drp._sources.ai.provider import FailedCompletion, ProviderRequest
 from drp._sources.ai.wording import REDIRECT
 
 _MOST_SEARCHES = 5  # for one answer; each is charged for
@@ -56,7 +56,7 @@ def ask(spec: Spec, request: ProviderRequest) -> Completion:
     usage: dict[str, Any] = {"input_tokens": answer.input_tokens, "output_tokens": answer.output_tokens}
     cost = cost_of(spec, Spent(**usage), answer.searches)
     if answer.failure:
-        return Failure(reason=answer.failure, cost=cost, **usage)
+        return FailedCompletion(reason=answer.failure, cost=cost, **usage)
     urls = list(dict.fromkeys([*answer.cited, *answer.retrieved]))
     return Completion(text=answer.text, urls=urls, is_cut_off=answer.is_cut_off, cost=cost, **usage)
 
@@ -83,7 +83,7 @@ class _VendorSession:
             try:
                 return send(lambda client: client.post(url, json=body, headers=headers), seconds, stop).json()
             except StatusError as error:
-                explained = error.explained(spec, self.key)
+                explained = error.explain(spec, self.key)
                 if error.cause == "transient":
                     raise NetError("status", str(explained), error.status) from None
                 raise explained from None

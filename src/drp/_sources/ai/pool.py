@@ -10,7 +10,7 @@ from drp._llm.budget import Budget
 from drp._llm.completion import Completion, Prompt
 from drp._records import Query, SubQuery
 from drp._settings import Settings
-from drp._sources.ai.provider import Failure, Provider, ProviderRequest, prompt_for
+from drp._sources.ai.provider import FailedCompletion, Provider, ProviderRequest, prompt_for
 from drp._sources.context import FetchContext, reading_reply
 from drp._text.dates import asks_about_now
 from drp._threads import parallel_map
@@ -18,7 +18,7 @@ from drp._threads import parallel_map
 Strength = Literal["technical", "recent", "code"]
 
 _CLAUDE, _GEMINI, _GPT = ("claude-code", "anthropic"), ("gemini-cli", "gemini"), ("codex", "openai")
-_DEFAULTS: dict[Strength, tuple[str, ...]] = {
+_DEFAULT_ROUTES: dict[Strength, tuple[str, ...]] = {
     "technical": (*_CLAUDE, *_GPT, *_GEMINI),
     "recent": (*_GEMINI, *_GPT, *_CLAUDE),
     "code": (*_GPT, *_CLAUDE, *_GEMINI),
@@ -36,23 +36,25 @@ def strength_for(text: str) -> Strength:
     return "code" if _ABOUT_CODE.search(text) else "recent" if asks_about_now(text) else "technical"
 
 
-def ranked(names: Iterable[str], text: str, settings: Settings) -> list[str]:
+def rank_providers(names: Iterable[str], text: str, settings: Settings) -> list[str]:
     """The user's choice first, then by the defaults, then in the order in which they were named."""
     strength = strength_for(text)
-    order = [settings.ai_routes.get(strength, "").lower(), *_DEFAULTS[strength]]
-    return sorted(names, key=lambda name: next((n for n, want in enumerate(order) if want in _forms(name)), len(order)))
+    order = [settings.ai_routes.get(strength, "").lower(), *_DEFAULT_ROUTES[strength]]
+    return sorted(
+        names, key=lambda name: next((n for n, want in enumerate(order) if want in _route_names(name)), len(order))
+    )
 
 
 def check_routes(names: Collection[str], settings: Settings) -> None:
     for strength, wanted in settings.ai_routes.items():
-        if not any(wanted.lower() in _forms(name) for name in names):
+        if not any(wanted.lower() in _route_names(name) for name in names):
             raise UsageError(
                 f"The setting ai_routes gives {strength} to {wanted!r}, which neither api_ai nor browser_ai names. "
                 f"Choose from: {', '.join(names)}."
             )
 
 
-def _forms(name: str) -> tuple[str, str]:
+def _route_names(name: str) -> tuple[str, str]:
     return name, name.partition(":")[0]
 
 
@@ -62,51 +64,53 @@ class ProviderPool:
     ) -> None:
         self._providers = {provider.name: provider for provider in providers}
         self._context, self._budget, self._stop = context, budget, stop
-        self._turns = {name: threading.Semaphore(context.settings.ai_calls_at_once) for name in self._providers}
-        self._out_of_order: dict[str, str] = {}  # with the reason, which only the user can mend
+        self._slots = {name: threading.Semaphore(context.settings.ai_calls_at_once) for name in self._providers}
+        self._disabled: dict[str, str] = {}  # with the reason, which only the user can mend
 
     def route(self, sub_query: SubQuery) -> list[str]:
         """The first sub-query, the main one, gets a second opinion, without which no disagreement could show."""
-        return self._ranked(sub_query.text)[: 2 if sub_query.id == "q1" else 1]
+        return self._rank(sub_query.text)[: 2 if sub_query.id == "q1" else 1]
 
     def ask(self, query: Query) -> tuple[dict[str, Completion], list[str]]:
         """The answers by name, and the failures. For each AI that fails, the next best is asked."""
-        prompt, best = prompt_for(query, self._context.sites), self._ranked(query.text)
+        prompt, best = prompt_for(query, self._context.sites), self._rank(query.text)
         wanted = sum(name in query.hints for name in best) or 1
         waiting = sorted(best, key=lambda name: name not in query.hints)
         answers, failures = dict[str, Completion](), list[str]()
         while names := waiting[: wanted - len(answers)]:
             del waiting[: len(names)]
-            outcomes = dict(zip(names, parallel_map(lambda name: self._outcome(name, prompt), names), strict=True))
-            answers |= {name: done for name, done in outcomes.items() if isinstance(done, Completion)}
+            outcomes = dict(
+                zip(names, parallel_map(lambda name: self._answer_or_failure(name, prompt), names), strict=True)
+            )
+            answers |= {name: completion for name, completion in outcomes.items() if isinstance(completion, Completion)}
             failures += [reason for reason in outcomes.values() if isinstance(reason, str)]
         return answers, failures
 
-    def _ranked(self, text: str) -> list[str]:
-        return ranked(self._providers, text, self._context.settings)
+    def _rank(self, text: str) -> list[str]:
+        return rank_providers(self._providers, text, self._context.settings)
 
-    def _outcome(self, name: str, prompt: Prompt) -> Completion | str:
+    def _answer_or_failure(self, name: str, prompt: Prompt) -> Completion | str:
         provider, question = self._providers[name], prompt.text.partition("\n")[0]
         inputs = ["consultation", name, provider.identity, prompt]
         try:
             with reading_reply():
-                return self._context.searched(
-                    f"{name}: {question}", inputs, Completion, lambda: self._in_turn(provider, prompt)
+                return self._context.cached_search(
+                    f"{name}: {question}", inputs, Completion, lambda: self._ask_provider(provider, prompt)
                 )
         except (SourceError, ModelError, BudgetError) as error:
             return f"{name}: {str(error).removeprefix(name).lstrip(': ').rstrip('.')}"
 
-    def _in_turn(self, provider: Provider, prompt: Prompt) -> Completion:
-        with self._turns[provider.name]:
-            if provider.name not in self._out_of_order:
+    def _ask_provider(self, provider: Provider, prompt: Prompt) -> Completion:
+        with self._slots[provider.name]:
+            if provider.name not in self._disabled:
                 try:
                     provider.check()
-                    return _answer(self._paid(provider, prompt))
+                    return _require_answer(self._ask_within_budget(provider, prompt))
                 except UsageError as error:
-                    self._out_of_order[provider.name] = str(error)
-        raise SourceError(self._out_of_order[provider.name])
+                    self._disabled[provider.name] = str(error)
+        raise SourceError(self._disabled[provider.name])
 
-    def _paid(self, provider: Provider, prompt: Prompt) -> Completion:
+    def _ask_within_budget(self, provider: Provider, prompt: Prompt) -> Completion:
         max_cost = min(_MOST_COST, _SHARE_OF_COST * self._budget.max_cost)
 
         def call() -> Completion:
@@ -120,9 +124,9 @@ class ProviderPool:
         return self._budget.spend(provider.name, provider.at_most(max_cost), call)
 
 
-def _answer(done: Completion) -> Completion:
-    if isinstance(done, Failure):
-        raise SourceError(done.reason)
-    if not done.text.strip():
+def _require_answer(completion: Completion) -> Completion:
+    if isinstance(completion, FailedCompletion):
+        raise SourceError(completion.reason)
+    if not completion.text.strip():
         raise SourceError("its answer was empty")
-    return done
+    return completion

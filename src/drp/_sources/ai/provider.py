@@ -28,7 +28,7 @@ class ProviderRequest:
         return f"{self.prompt.text}\n\n{self.prompt.instructions}"
 
 
-class Failure(Completion):
+class FailedCompletion(Completion):
     """A call that was charged for and brought no answer. It is returned, so that the budget counts it."""
 
     text: str = ""

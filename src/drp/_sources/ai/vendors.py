@@ -38,15 +38,15 @@ def _vendor(name: str, settings: Settings) -> Provider:
 
 
 def _cli(spec: Spec) -> Provider:
-    def ask(provider_request: ProviderRequest) -> Completion:
-        with provider_request.context.client.calling(Service(str(spec), ""), provider_request.message):
+    def ask(request: ProviderRequest) -> Completion:
+        with request.context.client.calling(Service(str(spec), ""), request.message):
             return ask_cli(
                 spec,
-                provider_request.prompt,
+                request.prompt,
                 search=True,
-                seconds=provider_request.seconds,
-                stop=provider_request.stop,
-                max_cost=provider_request.max_cost,
+                seconds=request.seconds,
+                stop=request.stop,
+                max_cost=request.max_cost,
             )
 
     tells_cost = spec.provider == "claude-code"
@@ -59,7 +59,7 @@ def _api(spec: Spec, settings: Settings) -> Provider:
     return Provider(
         str(spec),
         lambda: native.key_for(spec),
-        lambda provider_request: native.ask(spec, provider_request),
+        lambda request: native.ask(spec, request),
         lambda _: _SEARCH_TOKENS.replace(cost=native.cost_of(spec, _SEARCH_TOKENS) or 0.0),
         [native.address_of(spec, settings)],
     )
@@ -70,8 +70,8 @@ def _tavily(settings: Settings) -> Provider:
         if not tavily.key_of(settings):
             raise UsageError("The setting api_ai names tavily, which is not set up: set DRP_TAVILY_API_KEY.")
 
-    def ask(provider_request: ProviderRequest) -> Completion:
-        text, urls = tavily.research(provider_request.context, provider_request.prompt.text, provider_request.seconds)
+    def ask(request: ProviderRequest) -> Completion:
+        text, urls = tavily.research(request.context, request.prompt.text, request.seconds)
         return Completion(text=text, urls=urls)
 
     return Provider("tavily", check, ask)

@@ -17,7 +17,7 @@ _CITATION = re.compile(
     rf"| ?\bsources?: *(?:{_CITED}[,; ]*)+(?<![,; ])| ?\ue200[^\ue201\n]*\ue201| ?【[^】\n]*†[^】\n]*】",
     re.IGNORECASE,
 )
-_BARE = re.compile(rf" ?<?(?:{ADDRESS}|\bwww\.[^\s<>()]+)(?<![.,;:])>?", re.IGNORECASE)
+_BARE_ADDRESS = re.compile(rf" ?<?(?:{ADDRESS}|\bwww\.[^\s<>()]+)(?<![.,;:])>?", re.IGNORECASE)
 _LIST_OF_SOURCES = re.compile(r"^[#* ]*(?:sources|references|citations)[*: ]*$", re.IGNORECASE | re.MULTILINE)
 _ASIDE = re.compile(
     rf"{NOTHING_FOUND}|^(?:(?:\w+,|Now) )?(?:I(?:['’]\w+)?|[Ll]et me|[Mm]y search\w*|[Ww]ould you|[Hh]ere(?:['’]s| is"
@@ -34,7 +34,7 @@ _MOST_SITES = 5  # engines ignore a long chain of site: operators
 def as_document(answer: Completion) -> Document:
     """Without its addresses, so that none that drp could not confirm can be cited."""
     text = _LIST_OF_SOURCES.split(answer.text)[0]
-    document = document_from_text(_BARE.sub("", _LINK.sub(r"\1", _CITATION.sub("", text))))
+    document = document_from_text(_BARE_ADDRESS.sub("", _LINK.sub(r"\1", _CITATION.sub("", text))))
     return document.replace(sentences=document.sentences[:-1]) if answer.is_cut_off else document
 
 

@@ -11,14 +11,14 @@ from drp._decoding import decode
 from drp._documents import read_document
 from drp._errors import GoneError, SourceError, UnreadableError
 from drp._net import NetError, Reply
-from drp._net.client import PATIENCE
+from drp._net.client import MAX_WAIT
 from drp._net.pacing import RATE_LIMITED
 from drp._records import Document, Record
 from drp._retrieval.work import Work
 from drp._sources.context import FetchContext
 from drp._sources.pages import pmc
 from drp._sources.pages.walls import PageError, PageState, document_from_text, refuse_walls, without_notices
-from drp._sources.pages.wayback import archived
+from drp._sources.pages.wayback import fetch_archived
 from drp._text.urls import page_key
 
 __all__ = ["PageError", "PageReader", "document_from_text"]
@@ -45,24 +45,26 @@ class PageReader:
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
 
-    def start(self, url: str, patience: float = PATIENCE) -> Future[_FetchedPage]:
-        """Begin to fetch a page, unless that has been begun. `patience` is the longest wait for its host's turn."""
+    def start(self, url: str, max_wait: float = MAX_WAIT) -> Future[_FetchedPage]:
+        """Begin to fetch a page, unless that has been begun. `max_wait` is the longest wait for its host's turn."""
         key = page_key(url)
         if key not in self._pages:
-            fetch = self._pool.submit(self._context.fetched, url, key, _FetchedPage, lambda: self._fetch(url, patience))
+            fetch = self._pool.submit(
+                self._context.cached_fetch, url, key, _FetchedPage, lambda: self._fetch(url, max_wait)
+            )
             self._pages.setdefault(key, fetch)
         return self._pages[key]
 
-    def read(self, url: str, patience: float = PATIENCE, **details: Any) -> Work:
+    def read(self, url: str, max_wait: float = MAX_WAIT, **details: Any) -> Work:
         """Raises PageError with the reason."""
         try:
-            page = self.start(url, patience).result()
+            page = self.start(url, max_wait).result()
         except PageError as error:
-            if patience <= PATIENCE or str(error) != RATE_LIMITED:
+            if max_wait <= MAX_WAIT or str(error) != RATE_LIMITED:
                 raise
             # A step of its own, since the run remembers that a less patient fetch failed.
-            page = self._context.fetched(
-                url, [page_key(url), patience], _FetchedPage, lambda: self._fetch(url, patience)
+            page = self._context.cached_fetch(
+                url, [page_key(url), max_wait], _FetchedPage, lambda: self._fetch(url, max_wait)
             )
         if not self._context.wants(page.original or page.location):  # the cache knows nothing of this run's filters
             raise PageError("barred", "it leads to a site that is blocked or outside --site")
@@ -77,17 +79,17 @@ class PageReader:
             raise GoneError("the page is gone") if error.state == "gone" else error from None
         return self.read(url)
 
-    def _fetch(self, url: str, patience: float) -> _FetchedPage:
+    def _fetch(self, url: str, max_wait: float) -> _FetchedPage:
         if number := pmc.article_number(url):
             document = pmc.read_article(self._context, number)
             return _FetchedPage(
                 location=pmc.article_url(f"PMC{number}"), document=self._context.fetch_cache.keep_document(document)
             )
         try:
-            reply = self._context.client.fetch(url, self._context.wants, patience)
+            reply = self._context.client.fetch(url, self._context.wants, max_wait)
             if _is_front_page(reply.url) and not _is_front_page(url) and _host(url) == _host(reply.url):
                 raise PageError("gone", "it redirects to the site's front page")
-            return self._kept(reply)
+            return self._store_page(reply)
         except NetError as error:
             failure = PageError("gone" if error.status in (404, 410) else _STATES.get(error.kind, "closed"), str(error))
         except PageError as error:
@@ -99,13 +101,15 @@ class PageReader:
         ):
             raise failure
         try:
-            return self._kept(archived(self._context.client, url)).replace(original=url, state=failure.state)
+            return self._store_page(fetch_archived(self._context.client, url)).replace(
+                original=url, state=failure.state
+            )
         except SourceError as error:
             raise PageError(failure.state, f"{failure} (Wayback Machine: {error})") from None
 
-    def _kept(self, reply: Reply) -> _FetchedPage:
+    def _store_page(self, reply: Reply) -> _FetchedPage:
         try:
-            document, markup = _parsed(reply)
+            document, markup = _parse_reply(reply)
         except (UnreadableError, PageError) as error:
             raise PageError("closed", str(error)) from error
         except Exception as error:  # whatever a parser makes of one page, the others are read
@@ -116,7 +120,7 @@ class PageReader:
         )
 
 
-def _parsed(reply: Reply) -> tuple[Document, str]:
+def _parse_reply(reply: Reply) -> tuple[Document, str]:
     """The text, and for HTML the markup too. Servers often mislabel a PDF, so its first bytes count most."""
     kind = reply.headers.get("content-type", "").partition(";")[0].strip().lower()
     if reply.content[:1024].lstrip().startswith(b"%PDF-") or kind == _WORD_FILE:
@@ -126,7 +130,7 @@ def _parsed(reply: Reply) -> tuple[Document, str]:
         raise UnreadableError("it is not a page, a PDF or a Word file")
     if len(reply.content) > _LARGEST_HTML:
         raise UnreadableError(f"its text is larger than {_LARGEST_HTML / 1e6:g} MB")
-    text = _decoded(reply)
+    text = _decode_reply(reply)
     if kind in ("text/plain", "text/markdown"):
         return document_from_text(text), ""
     from drp._documents.html import read_html
@@ -134,7 +138,7 @@ def _parsed(reply: Reply) -> tuple[Document, str]:
     return read_html(text), text
 
 
-def _decoded(reply: Reply) -> str:
+def _decode_reply(reply: Reply) -> str:
     declared = _CHARSET.search(f"{reply.headers.get('content-type', '')} {reply.content[:2048].decode('latin-1')}")
     with suppress(LookupError, UnicodeError):
         # Pages that claim Latin-1 are mostly Windows-1252 or UTF-8, which `decode` tells apart.

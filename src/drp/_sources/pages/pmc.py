@@ -8,7 +8,7 @@ from drp._net import Service
 from drp._records import Document, Metadata
 from drp._sources.context import FetchContext, reading_reply
 from drp._sources.pages.walls import PageError, document_from_text
-from drp._sources.xml import text_at, text_of, xml
+from drp._sources.xml import parse_xml, text_at, text_of
 
 _ARTICLE = re.compile(r"https?://(?:pmc\.|www\.)?ncbi\.nlm\.nih\.gov/(?:pmc/)?articles/(?:PMC)?(\d+)", re.IGNORECASE)
 _BLOCKS = "(front//abstract | body)//*[self::title or self::p][not(ancestor::p or ancestor::table-wrap)]"
@@ -49,4 +49,4 @@ def call_eutils(context: FetchContext, tool: str, about: str, **params: Any) -> 
     """Return the root element of a tool's reply."""
     key, email = context.settings.pubmed_api_key, context.settings.contact_email
     who = {"tool": "drp", "email": email, "api_key": key and key.get_secret_value()}
-    return xml(context.client.ask(_EUTILS, f"/{tool}.fcgi", who | params, about=about).content)
+    return parse_xml(context.client.ask(_EUTILS, f"/{tool}.fcgi", who | params, about=about).content)

@@ -55,17 +55,22 @@ _MISSING = _any(
 _CHALLENGE_TITLE = _any(r"^(?:just a moment|attention required|access denied|security check|pardon our interruption)")
 _MISSING_TITLE = _any(r"(?:^|[|–—-] )(?:oops\W+)?(?:error )?(?:404|(?:404\W+)?(?:page )?not found)\W*(?:$| [|–—-])")
 _NOT_FREE = re.compile(r"""isAccessibleForFree["']?\s*:\s*["']?false""", re.IGNORECASE)
-_LITTLE, _TEASER = 60, 150  # words of its own that a page may have beside a wall's, and still be only the wall
+_NOTICE_WORDS, _TEASER_WORDS = (
+    60,
+    150,
+)  # words of its own that a page may have beside a wall's, and still be only the wall
 
 
 def refuse_walls(document: Document, markup: str = "") -> None:
     """Raises PageError if the page is a wall, or holds nothing."""
     title, length = document.metadata.title, word_count(document.text)
-    if (_MISSING_TITLE.search(title) and length < 2 * _TEASER) or _is_mostly(_MISSING, document, _LITTLE):
+    if (_MISSING_TITLE.search(title) and length < 2 * _TEASER_WORDS) or _is_mostly(_MISSING, document, _NOTICE_WORDS):
         raise PageError("gone", "it says that the page does not exist")
-    if (_CHALLENGE_TITLE.search(title) and length < 2 * _TEASER) or _is_mostly(_CHALLENGE, document, _LITTLE):
+    if (_CHALLENGE_TITLE.search(title) and length < 2 * _TEASER_WORDS) or _is_mostly(
+        _CHALLENGE, document, _NOTICE_WORDS
+    ):
         raise PageError("closed", "it is a bot challenge, or needs JavaScript")
-    if _is_mostly(_PAYWALL, document, _TEASER) or (length < _TEASER and _NOT_FREE.search(markup)):
+    if _is_mostly(_PAYWALL, document, _TEASER_WORDS) or (length < _TEASER_WORDS and _NOT_FREE.search(markup)):
         raise PageError("closed", "it is behind a paywall or a login")
     if _is_mostly(_COOKIES, document, 0):
         raise PageError("closed", "it is a cookie wall")
@@ -79,7 +84,7 @@ def _is_mostly(wall: re.Pattern[str], document: Document, little: int) -> bool:
     walled = sum(word_count(s.text) for s in document.sentences if s.block in blocks)
     own = sum(word_count(s.text) for s in document.sentences) - walled
     said = sum(word_count(s.text) for s in document.sentences if wall.search(s.text))
-    return bool(blocks) and own < max(little, walled) and (walled < _TEASER or 3 * said > walled)
+    return bool(blocks) and own < max(little, walled) and (walled < _TEASER_WORDS or 3 * said > walled)
 
 
 def without_notices(document: Document) -> Document:

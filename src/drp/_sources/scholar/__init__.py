@@ -9,7 +9,7 @@ from drp._sequences import round_robin
 from drp._sources.context import FetchContext, keywords, reading_reply
 from drp._sources.fetch_result import FetchResult
 from drp._sources.scholar import arxiv, crossref, openalex, pubmed, semantic_scholar
-from drp._sources.scholar.paper import Paper, merged
+from drp._sources.scholar.paper import Paper, merge_duplicates
 from drp._sources.scholar.reading import Papers
 from drp._text.words import subject_terms, term_set
 from drp._threads import parallel_map
@@ -26,9 +26,9 @@ SERVICES: dict[str, Callable[[FetchContext, Query], list[Paper]]] = {
 _PAPERS_JUDGED, _PAPERS_READ = 24, 6
 _JUDGED_WORDS = 100
 _PAPERS_AWAITED = 3  # the best, which are worth a wait in a slow host's queue
-_LONG_PATIENCE = 60  # seconds; four of arXiv's crawl delays
+_LONG_WAIT = 60  # seconds; four of arXiv's crawl delays
 
-Job = tuple[str, str, object, Callable[[], list[Paper]]]  # service, what is asked, the step's inputs, the call
+_ServiceCall = tuple[str, str, object, Callable[[], list[Paper]]]  # service, what is asked, the step's inputs, the call
 
 
 class Scholar:
@@ -36,24 +36,24 @@ class Scholar:
         self._context, self._papers = context, papers
 
     def search(self, query: Query) -> Hits:
-        answers = parallel_map(self._ask, self._jobs(query))
+        answers = parallel_map(self._ask, self._calls(query))
         in_turn = round_robin(papers for papers, _ in answers)
-        chosen = self._best([paper for paper in merged(in_turn) if self._is_wanted(paper, query)], query)
-        hauls = [*(fetch_result for _, fetch_result in answers), *self._read(chosen)]
-        return FetchResult.of(hauls).hits(query, self._context.models)
+        chosen = self._best([paper for paper in merge_duplicates(in_turn) if self._is_wanted(paper, query)], query)
+        results = [*(fetched for _, fetched in answers), *self._read(chosen)]
+        return FetchResult.merge(results).hits(query, self._context.models)
 
     def read(self, source: Source) -> Document:
         return self._context.fetch_cache.document(source.digest)
 
     def _read(self, papers: Sequence[Paper]) -> list[FetchResult]:
         """Read the best papers one by one, so that they get a slow host's first turns, and then the rest."""
-        best = [self._papers.read(paper, patience=_LONG_PATIENCE) for paper in papers[:_PAPERS_AWAITED]]
+        best = [self._papers.read(paper, max_wait=_LONG_WAIT) for paper in papers[:_PAPERS_AWAITED]]
         return best + parallel_map(self._papers.read, papers[_PAPERS_AWAITED:])
 
-    def _jobs(self, query: Query) -> list[Job]:
+    def _calls(self, query: Query) -> list[_ServiceCall]:
         context, asked = self._context, [keywords(query), query.since, query.until]
         allowed = [name for name in SERVICES if name in context.settings.scholar]
-        jobs: list[Job] = [
+        jobs: list[_ServiceCall] = [
             (name, query.text, asked, partial(SERVICES[name], context, query))
             for name in [name for name in allowed if name in query.hints] or allowed
         ]
@@ -61,11 +61,11 @@ class Scholar:
             jobs.append(("semanticscholar", f"around {doi}", doi, partial(semantic_scholar.neighbours, context, doi)))
         return jobs
 
-    def _ask(self, job: Job) -> tuple[list[Paper], FetchResult]:
+    def _ask(self, job: _ServiceCall) -> tuple[list[Paper], FetchResult]:
         name, about, inputs, ask = job
         try:
             with reading_reply():
-                papers = self._context.searched(f"{name}: {about}", [name, inputs], list[Paper], ask)
+                papers = self._context.cached_search(f"{name}: {about}", [name, inputs], list[Paper], ask)
         except SourceError as error:
             return [], FetchResult(failures=[f"{name}: {error}"])
         return papers, FetchResult(was_answered=True)

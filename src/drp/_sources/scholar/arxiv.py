@@ -8,9 +8,9 @@ from drp._documents.frontmatter import parse_date
 from drp._errors import SourceError
 from drp._net import Service
 from drp._records import Query
-from drp._sources.context import FetchContext, loosened
+from drp._sources.context import FetchContext, search_by_keywords
 from drp._sources.scholar.paper import LIMIT, Paper
-from drp._sources.xml import text_at, xml
+from drp._sources.xml import parse_xml, text_at
 from drp._text.urls import doi_in
 
 SERVICE = Service("arxiv", "https://export.arxiv.org/api/query", gap=3.0, at_once=1)
@@ -24,12 +24,12 @@ def search(context: FetchContext, query: Query) -> list[Paper]:
     def ask(wanted: Sequence[str]) -> list[Paper]:
         text = " AND ".join([*(f"all:{word}" if word.isalnum() else f'all:"{word}"' for word in wanted), *window])
         params = {"search_query": text, "max_results": LIMIT, "sortBy": "relevance"}
-        feed = xml(context.client.ask(SERVICE, params=params, about=text).content)
+        feed = parse_xml(context.client.ask(SERVICE, params=params, about=text).content)
         if not feed.tag.endswith("}feed") or "/api/errors" in text_at(feed, "{*}entry/{*}id"):
             raise SourceError("it answered with an error")
         return list(map(_paper, feed.iterfind("{*}entry")))
 
-    return loosened(query, ask)
+    return search_by_keywords(query, ask)
 
 
 def _paper(entry: Any) -> Paper:

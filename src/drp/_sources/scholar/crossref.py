@@ -8,7 +8,7 @@ from urllib.parse import quote
 from drp._net import NetError, Service
 from drp._records import Query
 from drp._sources.context import FetchContext, keywords
-from drp._sources.scholar.paper import LIMIT, Paper, plain
+from drp._sources.scholar.paper import LIMIT, Paper, strip_tags
 
 SERVICE = Service("crossref", "https://api.crossref.org", gap=0.25, at_once=1)
 _LIST_GAP, _POLITE_LIST_GAP = 1.0, 0.34  # it allows one list query a second, and three with mailto
@@ -47,13 +47,13 @@ def _paper(work: Any) -> Paper:
     authors = [f"{a.get('given', '')} {a.get('family') or a.get('name', '')}".strip() for a in work.get("author", [])]
     is_open = any("creativecommons.org" in licence.get("URL", "") for licence in work.get("license") or [])
     return Paper(
-        title=plain("".join((work.get("title") or [])[:1])),
+        title=strip_tags("".join((work.get("title") or [])[:1])),
         dois=[work["DOI"].lower()],
         authors=list(filter(None, authors)),
         year=parts[0] if parts else None,
         date=datetime.date(*parts) if len(parts) == 3 else None,
-        venue=plain("".join((work.get("container-title") or [])[:1])),
-        abstract=plain(work.get("abstract")),
+        venue=strip_tags("".join((work.get("container-title") or [])[:1])),
+        abstract=strip_tags(work.get("abstract")),
         url=work.get("URL", ""),
         full_texts=[
             link["URL"] for link in work.get("link") or [] if is_open and "pdf" in link.get("content-type", "")

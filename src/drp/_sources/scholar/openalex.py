@@ -7,7 +7,7 @@ from drp._documents.frontmatter import parse_date
 from drp._net import Service
 from drp._records import Query
 from drp._sources.context import FetchContext, keywords
-from drp._sources.scholar.paper import LIMIT, Paper, plain
+from drp._sources.scholar.paper import LIMIT, Paper, strip_tags
 from drp._text.urls import doi_in
 
 SERVICE = Service("openalex", "https://api.openalex.org", gap=0.1)
@@ -41,13 +41,13 @@ def _paper(work: Any) -> Paper:
     names = [(authorship.get("author") or {}).get("display_name") for authorship in work.get("authorships") or []]
     placed = sorted((at, word) for word, places in (work.get("abstract_inverted_index") or {}).items() for at in places)
     return Paper(
-        title=plain(work["title"]),
+        title=strip_tags(work["title"]),
         dois=list(filter(None, [doi_in(work.get("doi") or "")])),
         authors=list(filter(None, names)),
         year=date and date.year,
         date=None if date and (date.month, date.day) == (1, 1) else date,  # its stand-in for an unknown day
         venue=(home.get("source") or {}).get("display_name") or "",
-        abstract=plain(" ".join(word for _, word in placed)).removeprefix("Abstract "),
+        abstract=strip_tags(" ".join(word for _, word in placed)).removeprefix("Abstract "),
         url=work.get("doi") or home.get("landing_page_url") or work["id"],
         full_texts=list(dict.fromkeys(copies)),
         retracted=work.get("is_retracted"),

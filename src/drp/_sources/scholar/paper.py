@@ -35,12 +35,12 @@ class Paper(Record):
         return bool(self.retracted or _RETRACTED_TITLE.search(self.title))
 
     @property
-    def marks(self) -> set[str]:
+    def identifiers(self) -> set[str]:
         """Two descriptions that share one of these are of the same work."""
         title = words(_RETRACTED_TITLE.sub("", self.title).lower().replace("-", " "))
         return {*self.dois, self.url, (" ".join(title) if len(title) >= _DISTINCTIVE_TITLE else "")} - {""}
 
-    def joined(self, other: "Paper") -> "Paper":
+    def combine(self, other: "Paper") -> "Paper":
         """With what only the other knows. The published version's details win over a preprint's."""
         first, second = sorted([self, other], key=lambda paper: not paper.doi or paper.doi.startswith(ARXIV_PREFIX))
         known = {name: getattr(first, name) or getattr(second, name) for name in Paper.model_fields}
@@ -54,18 +54,18 @@ class Paper(Record):
         )
 
 
-def merged(papers: Iterable[Paper]) -> list[Paper]:
+def merge_duplicates(papers: Iterable[Paper]) -> list[Paper]:
     groups: list[tuple[set[str], Paper]] = []
     for paper in papers:
-        marks, place = paper.marks, len(groups)
-        for number in reversed([n for n, (known, _) in enumerate(groups) if known & marks]):
+        identifiers, place = paper.identifiers, len(groups)
+        for number in reversed([n for n, (known, _) in enumerate(groups) if known & identifiers]):
             known, twin = groups.pop(number)
-            marks, paper, place = marks | known, twin.joined(paper), number
-        groups.insert(place, (marks, paper))
+            identifiers, paper, place = identifiers | known, twin.combine(paper), number
+        groups.insert(place, (identifiers, paper))
     return [paper for _, paper in groups]
 
 
-def plain(markup: str | None) -> str:
+def strip_tags(markup: str | None) -> str:
     """Titles and abstracts come with JATS or HTML tags. A paragraph stays a paragraph; a heading goes."""
     text = re.sub(r"<(jats:title|title|h\d)\b[^>]*>[^<]*</\1>", "", markup or "")
     paragraphs = re.split(r"</(?:jats:)?p>", text)

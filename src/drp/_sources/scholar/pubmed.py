@@ -6,7 +6,7 @@ from typing import Any
 
 from drp._errors import SourceError
 from drp._records import Query
-from drp._sources.context import FetchContext, loosened
+from drp._sources.context import FetchContext, search_by_keywords
 from drp._sources.pages.pmc import article_url, call_eutils
 from drp._sources.scholar.paper import LIMIT, Paper
 from drp._sources.xml import text_at, text_of
@@ -23,7 +23,7 @@ def search(context: FetchContext, query: Query) -> list[Paper]:
             raise SourceError("it answered with an error")
         return [element.text for element in found.iterfind("IdList/Id")]
 
-    if not (wanted := ",".join(loosened(query, ids)[:LIMIT])):
+    if not (wanted := ",".join(search_by_keywords(query, ids)[:LIMIT])):
         return []
     records = call_eutils(context, "efetch", wanted, db="pubmed", id=wanted, retmode="xml")
     return list(map(_paper, records.xpath("PubmedArticle | PubmedBookArticle")))

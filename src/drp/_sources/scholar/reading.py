@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 
 from drp._documents.plain import read_plain
 from drp._errors import SourceError
-from drp._net.client import PATIENCE
+from drp._net.client import MAX_WAIT
 from drp._net.pacing import RATE_LIMITED
 from drp._records import Source, digest
 from drp._retrieval.work import Work
@@ -32,19 +32,22 @@ class Papers:
         self._once, self._lock = Once(), threading.Lock()
         self._keys: dict[str, str] = {}
 
-    def read(self, paper: Paper, page: Work | None = None, patience: float = PATIENCE) -> FetchResult:
-        """Read a paper. `page` is its own page, if it was found so; `patience` is the longest wait for a host."""
+    def read(self, paper: Paper, page: Work | None = None, max_wait: float = MAX_WAIT) -> FetchResult:
+        """Read a paper. `page` is its own page, if it was found so; `max_wait` is the longest wait for a host."""
         if paper.is_retracted:
-            return _retracted(paper)
+            return _retraction(paper)
         with self._lock:
-            key = next((self._keys[mark] for mark in sorted(paper.marks) if mark in self._keys), paper.url)
-            self._keys |= dict.fromkeys(paper.marks, key)
-        fetch_result = self._once(key, lambda: self._read(paper, page, patience))
+            key = next(
+                (self._keys[identifier] for identifier in sorted(paper.identifiers) if identifier in self._keys),
+                paper.url,
+            )
+            self._keys |= dict.fromkeys(paper.identifiers, key)
+        fetched = self._once(key, lambda: self._read(paper, page, max_wait))
         # A query to which the paper mattered less may have given up on its host's queue.
-        if patience > PATIENCE and RATE_LIMITED in fetch_result.unread.values():
-            fetch_result = self._once((key, patience), lambda: self._read(paper, page, patience))
+        if max_wait > MAX_WAIT and RATE_LIMITED in fetched.unread.values():
+            fetched = self._once((key, max_wait), lambda: self._read(paper, page, max_wait))
         # A service that lacked the abstract must not stand in the way of one that has it.
-        return fetch_result if fetch_result.works or fetch_result.retracted else self._read(paper, page, patience)
+        return fetched if fetched.works or fetched.retracted else self._read(paper, page, max_wait)
 
     def recognise(self, page: Work) -> FetchResult:
         """A page from the web as the paper that it is, if it is one."""
@@ -62,24 +65,24 @@ class Papers:
             url=source.location,
         )
         if source.extent == "snippet":
-            return _retracted(paper) if self._checked(paper)[0].is_retracted else FetchResult(works=[page])
+            return _retraction(paper) if self._check_retraction(paper)[0].is_retracted else FetchResult(works=[page])
         with suppress(ValueError):
             paper = paper.replace(full_texts=[urljoin(source.location, about.pdf_url)] if about.pdf_url else [])
         return self.read(paper, page)
 
-    def _read(self, paper: Paper, page: Work | None, patience: float) -> FetchResult:
-        paper, failures = self._checked(paper)
+    def _read(self, paper: Paper, page: Work | None, max_wait: float) -> FetchResult:
+        paper, failures = self._check_retraction(paper)
         if paper.is_retracted:
-            return _retracted(paper)
-        fetch_result = FetchResult(failures=failures)
+            return _retraction(paper)
+        fetched = FetchResult(failures=failures)
         is_whole = page and _is_full_text(page, paper)
-        if work := page if is_whole else self._full_text(paper, fetch_result, patience):
-            fetch_result.works = [_described(work, paper)]
+        if work := page if is_whole else self._full_text(paper, fetched, max_wait):
+            fetched.works = [_with_details(work, paper)]
         elif work := page or self._abstract(paper):
-            fetch_result.works = [_described(work, paper, extent="abstract")]
-        return fetch_result
+            fetched.works = [_with_details(work, paper, extent="abstract")]
+        return fetched
 
-    def _checked(self, paper: Paper) -> tuple[Paper, list[str]]:
+    def _check_retraction(self, paper: Paper) -> tuple[Paper, list[str]]:
         """With Crossref's word on it, where no service has said whether it stands."""
         context, doi = self._context, paper.doi
         is_known = paper.retracted is not None or not doi or doi.startswith(ARXIV_PREFIX)
@@ -87,18 +90,20 @@ class Papers:
             return paper, []
         try:
             with reading_reply():
-                found = context.searched(f"crossref: {doi}", doi, list[Paper], lambda: crossref.look_up(context, doi))
+                found = context.cached_search(
+                    f"crossref: {doi}", doi, list[Paper], lambda: crossref.look_up(context, doi)
+                )
         except SourceError as error:
             return paper, [f"crossref: {error}, so some papers were not checked for retraction"]
-        return (found[0].joined(paper) if found else paper), []
+        return (found[0].combine(paper) if found else paper), []
 
-    def _full_text(self, paper: Paper, fetch_result: FetchResult, patience: float) -> Work | None:
-        for url in _copies(list(filter(self._context.wants, paper.full_texts))):
+    def _full_text(self, paper: Paper, fetched: FetchResult, max_wait: float) -> Work | None:
+        for url in _copies_to_try(list(filter(self._context.wants, paper.full_texts))):
             try:
-                if _is_full_text(work := self._reader.read(url, patience), paper):
+                if _is_full_text(work := self._reader.read(url, max_wait), paper):
                     return work
             except PageError as error:
-                fetch_result.unread[url] = str(error)
+                fetched.unread[url] = str(error)
         return None
 
     def _abstract(self, paper: Paper) -> Work | None:
@@ -107,7 +112,7 @@ class Papers:
         return self._context.work(paper.url, self._context.fetch_cache.keep_document(read_plain(paper.abstract)))
 
 
-def _copies(urls: list[str]) -> list[str]:
+def _copies_to_try(urls: list[str]) -> list[str]:
     """Return the copies to try: PMC's first, which no wall hides, and arXiv's last, for its long crawl delay."""
     preprints = [url for url in urls if doi_in(url).startswith(ARXIV_PREFIX)]
     others = sorted((url for url in urls if url not in preprints), key=lambda url: not pmc.article_number(url))
@@ -121,7 +126,7 @@ def _is_full_text(work: Work, paper: Paper) -> bool:
     return is_that_paper and word_count(text) >= word_count(paper.abstract) + _FULL_TEXT_WORDS
 
 
-def _described(work: Work, paper: Paper, **changes: Any) -> Work:
+def _with_details(work: Work, paper: Paper, **changes: Any) -> Work:
     source = work.source.replace(**_details(paper), **changes)
     return Work(
         source if source.type == "trusted" else source.replace(type="scholarly", weight=WEIGHTS["scholarly"]),
@@ -140,6 +145,6 @@ def _details(paper: Paper) -> dict[str, Any]:
     }
 
 
-def _retracted(paper: Paper) -> FetchResult:
+def _retraction(paper: Paper) -> FetchResult:
     source = Source(id=digest(paper.url)[:10], source_class="WEB", location=paper.url, digest="", **_details(paper))
     return FetchResult(retracted=[source])

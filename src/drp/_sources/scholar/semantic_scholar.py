@@ -9,7 +9,7 @@ from drp._net import NetError, Service
 from drp._records import Query
 from drp._sources.context import FetchContext, keywords
 from drp._sources.pages.pmc import article_url
-from drp._sources.scholar.paper import LIMIT, Paper, plain
+from drp._sources.scholar.paper import LIMIT, Paper, strip_tags
 from drp._text.urls import ARXIV_PREFIX
 
 SERVICE = Service("semanticscholar", "https://api.semanticscholar.org/graph/v1", gap=1.0, at_once=1)
@@ -61,13 +61,13 @@ def _paper(entry: Any) -> Paper:
     if pmc := ids.get("PubMedCentral"):
         copies.append(article_url(f"PMC{pmc}"))
     return Paper(
-        title=plain(entry["title"]),
+        title=strip_tags(entry["title"]),
         dois=[doi.lower() for doi in (ids.get("DOI"), preprint and ARXIV_PREFIX + preprint) if doi],
         authors=[author["name"] for author in entry.get("authors") or [] if author.get("name")],
         year=entry.get("year"),
         date=parse_date(entry.get("publicationDate") or ""),
         venue=entry.get("venue") or "",
-        abstract=plain(entry.get("abstract")),
+        abstract=strip_tags(entry.get("abstract")),
         url=entry.get("url") or "",
         full_texts=list(filter(None, copies)),
     )

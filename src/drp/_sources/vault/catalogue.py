@@ -14,7 +14,7 @@ from drp._text.calendar import days, periods_mentioned
 
 
 @dataclass
-class File:
+class IndexedFile:
     stamp: str
     content: str  # a digest
     skipped: str = ""
@@ -30,15 +30,15 @@ class Catalogue:
     def stamps(self) -> dict[str, str]:
         return dict(self._db.rows("SELECT path, stamp FROM files"))
 
-    def files(self, paths: Iterable[str]) -> dict[str, File]:
+    def files(self, paths: Iterable[str]) -> dict[str, IndexedFile]:
         """Those of the paths that it knows, without their notes."""
         sql = "SELECT stamp, content, skipped FROM files WHERE path = ?"
-        return {path: File(*row) for path in paths for row in self._db.rows(sql, path)}
+        return {path: IndexedFile(*row) for path in paths for row in self._db.rows(sql, path)}
 
     def skipped(self) -> dict[str, str]:
         return dict(self._db.rows("SELECT path, skipped FROM files WHERE skipped != ''"))
 
-    def replace(self, files: Mapping[str, File | None]) -> None:
+    def replace(self, files: Mapping[str, IndexedFile | None]) -> None:
         with self._db.writing() as connection:
             for path, file in files.items():
                 _delete(connection, path)
@@ -100,7 +100,7 @@ def _delete(connection: sqlite3.Connection, path: str) -> None:
         connection.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
 
 
-def _insert(connection: sqlite3.Connection, path: str, file: File) -> None:
+def _insert(connection: sqlite3.Connection, path: str, file: IndexedFile) -> None:
     connection.execute("INSERT INTO files VALUES (?, ?, ?, ?)", (path, file.stamp, file.content, file.skipped))
     connection.executemany("INSERT INTO members VALUES (?, ?, ?, ?)", [(path, *member) for member in file.members])
     for note in file.notes:

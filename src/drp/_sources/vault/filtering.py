@@ -29,9 +29,9 @@ class NoteFilter:
         passing = set(everything)
         for group in alternatives(filters):
             either: set[str] = set()
-            for each in group:
-                matching = self._matching(each, has_backlinks and not each.is_negated)
-                either |= everything - matching if each.is_negated else matching
+            for note_filter in group:
+                matching = self._matching(note_filter, has_backlinks and not note_filter.is_negated)
+                either |= everything - matching if note_filter.is_negated else matching
             passing &= either
         return passing
 
@@ -48,7 +48,7 @@ class NoteFilter:
 
     def with_links(self, keys: Sequence[str], filters: Sequence[Filter]) -> list[str]:
         """Return those of the passages that hold one of the filters' wikilinks."""
-        names = [each.value for each in filters if each.names_note]
+        names = [note_filter.value for note_filter in filters if note_filter.names_note]
         linking = {key for name in names for key in self._linking(name)}
         return [key for key in keys if key in linking]
 
@@ -60,20 +60,20 @@ class NoteFilter:
 
     def why_none(self, filters: Sequence[Filter]) -> str:
         """Return a message that names the filter at fault, and the nearest values that the vault has."""
-        for each in filters:
-            if not (each.is_negated or self._matching(each, has_backlinks=True)):
-                return f"No note matches {each}. {self._suggestion(each)}"
+        for note_filter in filters:
+            if not (note_filter.is_negated or self._matching(note_filter, has_backlinks=True)):
+                return f"No note matches {note_filter}. {self._suggestion(note_filter)}"
         return f"No note is left by {described(filters)}. Leave out a filter."
 
     def nearest(self, unmatched: Filter) -> list[str]:
         """Return the vault's tags, folders or names that are spelt most like the filter's."""
-        known, wanted = sorted(set(self._values(unmatched))), _folded(unmatched.value)
+        known, wanted = sorted(set(self._values(unmatched))), _fold(unmatched.value)
 
-        def likeness(value: str) -> float:
-            spellings = [_folded(value), *_folded(value).split("/")]
+        def similarity(value: str) -> float:
+            spellings = [_fold(value), *_fold(value).split("/")]
             return max(difflib.SequenceMatcher(None, wanted, spelling).ratio() for spelling in spellings)
 
-        return sorted(known, key=likeness, reverse=True)[:_SUGGESTIONS]
+        return sorted(known, key=similarity, reverse=True)[:_SUGGESTIONS]
 
     def _suggestion(self, unmatched: Filter) -> str:
         nearest, noun = self.nearest(unmatched), _NOUNS[unmatched.kind]
@@ -90,20 +90,20 @@ class NoteFilter:
             return (str(folder) for path in paths for folder in path.parents[:-1])
         return (path.stem if like.kind == "note" else path.name for path in paths)
 
-    def _matching(self, each: Filter, has_backlinks: bool) -> set[str]:
-        value = _folded(each.value)
-        if each.kind == "tag":
-            return {note for note, tag in self._index.catalogue.tags() if _is_under(_folded(tag), value)}
-        if each.kind == "note":
-            backlinks = map(work_of, self._linking(each.value)) if has_backlinks else ()
-            return {*(note.id for note in self._named(each.value)), *backlinks}
-        return {note.id for note in self.notes if _has_path(_folded(note.location), each.kind, value)}
+    def _matching(self, note_filter: Filter, has_backlinks: bool) -> set[str]:
+        value = _fold(note_filter.value)
+        if note_filter.kind == "tag":
+            return {note for note, tag in self._index.catalogue.tags() if _is_under(_fold(tag), value)}
+        if note_filter.kind == "note":
+            backlinks = map(work_of, self._linking(note_filter.value)) if has_backlinks else ()
+            return {*(note.id for note in self._named(note_filter.value)), *backlinks}
+        return {note.id for note in self.notes if _has_path(_fold(note.location), note_filter.kind, value)}
 
     def _named(self, name: str) -> list[Source]:
         """Return the notes that a wikilink may lead to: by file name, or else by title or alias."""
-        wanted = _folded(name)
-        by_file = [note for note in self.notes if wanted in map(_folded, _path_names(note))]
-        return by_file or [note for note in self.notes if wanted in map(_folded, note.names)]
+        wanted = _fold(name)
+        by_file = [note for note in self.notes if wanted in map(_fold, _path_names(note))]
+        return by_file or [note for note in self.notes if wanted in map(_fold, note.names)]
 
 
 def _has_path(path: str, kind: str, value: str) -> bool:
@@ -129,5 +129,5 @@ def _link_names(note: Source) -> list[str]:
     return [*_path_names(note), *note.names]
 
 
-def _folded(text: str) -> str:
+def _fold(text: str) -> str:
     return composed(text).casefold()

@@ -25,7 +25,7 @@ from drp._records import Progress, digest
 from drp._retrieval.keywords import Keywords
 from drp._retrieval.work import Work
 from drp._settings import Settings, home, private_home
-from drp._sources.vault.catalogue import Catalogue, File
+from drp._sources.vault.catalogue import Catalogue, IndexedFile
 from drp._sources.vault.database import IndexDatabase, is_damage
 from drp._sources.vault.library import ReferenceLibrary
 from drp._sources.vault.notes import LeftOut, Originals, read_notes
@@ -70,7 +70,7 @@ def old_indexes() -> list[Path]:
     return [folder for folder in folders if folder.is_dir() and not folder.is_symlink()]
 
 
-def _stale(scan: Scan, known: dict[str, str]) -> list[str]:
+def _stale_paths(scan: Scan, known: dict[str, str]) -> list[str]:
     return [path for path, stamp in scan.stamps.items() if not stamp or known.get(path) != stamp]
 
 
@@ -82,14 +82,14 @@ class Index:
         self._folder.parent.mkdir(parents=True, exist_ok=True)
         self._lock = FileLock(self._folder.with_suffix(".lock"))
         self._damage_mark = self._folder / "damaged"
-        self._rebuilt, self._mending = False, threading.Lock()
+        self._rebuilt, self._rebuild_lock = False, threading.Lock()
         self._deadline = math.inf
         with self._lock, self.reading():
-            if self._damage_mark.exists() or not self._opens():
+            if self._damage_mark.exists() or not self._try_open():
                 self._start_afresh()
             self.library = ReferenceLibrary(settings.library, vault, self._folder) if settings.library else None
 
-    def _opens(self) -> bool:
+    def _try_open(self) -> bool:
         try:
             self._open()
         except sqlite3.OperationalError:  # full, busy or read-only, which starting afresh does not mend
@@ -141,7 +141,7 @@ class Index:
 
     def mending(self, read: Callable[[], T]) -> T:
         """Reads from the index. If that, or another thread, meets damage, it is rebuilt and read again."""
-        with self._mending:
+        with self._rebuild_lock:
             was_rebuilt = self._rebuilt
         try:
             with self.reading():
@@ -151,7 +151,7 @@ class Index:
         except SourceError:
             if was_rebuilt or not (self._rebuilt or self._damage_mark.exists()):
                 raise
-        with self._mending, self._lock, self.reading():
+        with self._rebuild_lock, self._lock, self.reading():
             if not self._rebuilt:
                 self._progress("Rebuilding the damaged index", 0, None)
                 self._rebuild()
@@ -188,7 +188,7 @@ class Index:
     def _update(self, originals: Originals) -> Update:
         self._commit(dict.fromkeys(self._waiting_for_ocr()))
         scan, known = self._scan(), self.catalogue.stamps()
-        stale, gone = _stale(scan, known), [path for path in known if path not in scan.stamps]
+        stale, gone = _stale_paths(scan, known), [path for path in known if path not in scan.stamps]
         before = self.catalogue.files(path for path in stale + gone if path in known)
         self._commit(dict.fromkeys(gone))
         # A file that is known may only have been touched, so it is not parsed ahead.
@@ -196,7 +196,7 @@ class Index:
         with closing(ReadAhead(self.vault, sizes, self._progress)) as ahead:
             ahead.start()
             read = ((p, self._read(p, scan.stamps[p], before.get(p), originals, ahead.take(p))) for p in stale)
-            done = self._refresh(read, len(stale), scan.stamps)
+            done = self._store_files(read, len(stale), scan.stamps)
         update = self._summarise(scan, before, self.catalogue.files(stale))
         update.postponed = len(stale) - done
         return update
@@ -219,36 +219,38 @@ class Index:
         scan = self._scan()
         with self.reading():
             known = {} if self._has_lost_keywords() else self.catalogue.stamps()
-        return len(scan.stamps), len(_stale(scan, known))
+        return len(scan.stamps), len(_stale_paths(scan, known))
 
-    def _refresh(self, read: Iterable[tuple[str, File | None]], total: int, stamps: dict[str, str]) -> int:
+    def _store_files(self, read: Iterable[tuple[str, IndexedFile | None]], total: int, stamps: dict[str, str]) -> int:
         """Store the files as they are read, until the deadline. Return how many there were."""
-        batch: dict[str, File | None] = {}
+        batch: dict[str, IndexedFile | None] = {}
         for done, (path, file) in enumerate(read, 1):
             batch[path] = file
             self._progress("Reading notes", done, total)
             is_late = time.monotonic() > self._deadline
             if len(batch) == _FILES_PER_COMMIT or done == total or is_late:
-                self._commit_each({path: file for path, file in batch.items() if file})
+                self._commit_by_halves({path: file for path, file in batch.items() if file})
                 self.catalogue.restamp({path: stamps[path] for path, file in batch.items() if not file})
                 batch = {}
             if is_late:
                 return done
         return total
 
-    def _read(self, path: str, stamp: str, known: File | None, originals: Originals, parsed: Answer) -> File | None:
+    def _read(
+        self, path: str, stamp: str, known: IndexedFile | None, originals: Originals, parsed: Answer
+    ) -> IndexedFile | None:
         """None where the content is what the index already holds."""
         try:
             content = read_bytes(self.vault / path)
         except UnreadableError as error:
-            return File("", "", f"cannot be opened: {error}")  # no stamp, so it is tried again
-        file = File(stamp, digest(content))
+            return IndexedFile("", "", f"cannot be opened: {error}")  # no stamp, so it is tried again
+        file = IndexedFile(stamp, digest(content))
         if known and known.content == file.content:
             return None
         if parsed and parsed[0] == file.content:  # else it was edited since
             file.packed = parsed[1]
         if self.library and path == str(self.library.path):
-            return File(stamp, file.content, notes=self.library.abstracts())
+            return IndexedFile(stamp, file.content, notes=self.library.abstracts())
         try:
             file.notes, file.members = read_notes(path, content, originals, file.packed)
             unread = next((note.document.metadata.unread for note in file.notes if note.source.location == path), "")
@@ -257,7 +259,7 @@ class Index:
             file.skipped = str(error)
         return file
 
-    def _commit_each(self, files: dict[str, File]) -> None:
+    def _commit_by_halves(self, files: dict[str, IndexedFile]) -> None:
         """Whatever one file yields, the others are stored."""
         try:
             return self._commit(files)
@@ -269,20 +271,20 @@ class Index:
         # Only out here has the traceback let go of the keyword index's writer.
         paths = list(files)
         if len(paths) == 1:
-            return self._commit({paths[0]: File("", "", reason)})
+            return self._commit({paths[0]: IndexedFile("", "", reason)})
         for half in (paths[::2], paths[1::2]):
-            self._commit_each({path: files[path] for path in half})
+            self._commit_by_halves({path: files[path] for path in half})
         return None
 
-    def _commit(self, files: Mapping[str, File | None]) -> None:
+    def _commit(self, files: Mapping[str, IndexedFile | None]) -> None:
         # After a crash between these, the catalogue has no entry for the files, so they are read again;
         # until then a search drops their keyword hits.
         if files:
-            self.catalogue.replace({path: File("", "", "being indexed") for path in files})
+            self.catalogue.replace({path: IndexedFile("", "", "being indexed") for path in files})
             self.keywords.replace({path: file.notes if file else [] for path, file in files.items()})
             self.catalogue.replace(files)
 
-    def _summarise(self, scan: Scan, before: dict[str, File], after: dict[str, File]) -> Update:
+    def _summarise(self, scan: Scan, before: dict[str, IndexedFile], after: dict[str, IndexedFile]) -> Update:
         """`before` and `after` hold only the files that were read or removed."""
         old, new = ({p: f.content for p, f in files.items() if not f.skipped} for files in (before, after))
         gone, come = [old[p] for p in old.keys() - new.keys()], [new[p] for p in new.keys() - old.keys()]

@@ -21,7 +21,7 @@ from drp._text.urls import doi_in
 from drp._text.words import byline, composed, flat
 
 MOST_BYTES = 50_000_000
-_FIX = "Export it again as BibTeX or CSL-JSON, or change the setting `library`."
+_EXPORT_ADVICE = "Export it again as BibTeX or CSL-JSON, or change the setting `library`."
 _FIELD_COLON = re.compile(r"(?<!\\)(?<!^[A-Za-z])(?<!:[A-Za-z]):")  # neither escaped, nor after a drive's letter
 
 
@@ -46,14 +46,14 @@ def read_export(path: Path) -> Export:
     """Raises UsageError if the file holds no reference at all."""
     if path.stat().st_size > MOST_BYTES:
         raise UsageError(f"The library {path} is larger than {MOST_BYTES // 10**6} MB. Export one collection of it.")
-    text = well_formed(read_file(path, "The library", _FIX))
-    export = _csl(text, path) if text.lstrip().startswith(("[", "{")) else _bibtex(text, path.parent)
+    text = well_formed(read_file(path, "The library", _EXPORT_ADVICE))
+    export = _read_csl(text, path) if text.lstrip().startswith(("[", "{")) else _read_bibtex(text, path.parent)
     if not export.references:
-        raise UsageError(f"The library {path} holds no reference that drp can read. {_FIX}")
+        raise UsageError(f"The library {path} holds no reference that drp can read. {_EXPORT_ADVICE}")
     return export
 
 
-def _bibtex(text: str, folder: Path) -> Export:
+def _read_bibtex(text: str, folder: Path) -> Export:
     from bibtexparser.entrypoint import parse_string
 
     logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)  # its failed blocks are reported below
@@ -108,11 +108,11 @@ def _attachments(field: str, folder: Path) -> Iterator[str]:
             yield os.path.realpath(folder / os.path.expanduser(name))  # noqa: PTH111  Path's raises on "~nobody"
 
 
-def _csl(text: str, path: Path) -> Export:
+def _read_csl(text: str, path: Path) -> Export:
     try:
         items = json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise UsageError(f"The library {path} is not JSON: {error}. {_FIX}") from error
+        raise UsageError(f"The library {path} is not JSON: {error}. {_EXPORT_ADVICE}") from error
     references, faults = [], []
     for number, item in enumerate(items if isinstance(items, list) else [items], 1):
         try:
@@ -151,13 +151,13 @@ class ReferenceLibrary:
             raise UsageError(
                 f"The library {self.path} is not a file. Change the setting `library`, or export it again."
             )
-        export = self._cached(cache_folder)
+        export = self._load_export(cache_folder)
         self.faults, self._references = export.faults, export.references
-        self._by_file = {file: each for each in self._references for file in each.files}
-        self._by_citekey = {each.citekey.casefold(): each for each in self._references}
-        self._by_doi = {each.doi: each for each in self._references if each.doi}
+        self._by_file = {file: item for item in self._references for file in item.files}
+        self._by_citekey = {item.citekey.casefold(): item for item in self._references}
+        self._by_doi = {item.doi: item for item in self._references if item.doi}
 
-    def _cached(self, folder: Path) -> Export:
+    def _load_export(self, folder: Path) -> Export:
         """A large BibTeX file takes seconds to parse."""
         stat = self.path.stat()
         cache = folder / f"library-{digest(f'{self.path} {stat.st_size} {stat.st_mtime_ns}')[:16]}.json"
@@ -173,7 +173,7 @@ class ReferenceLibrary:
         """Return the attached files that are outside the vault."""
         return [path for path in map(Path, self._by_file) if not path.is_relative_to(self._vault)]
 
-    def described(self, source: Source) -> Source:
+    def with_record(self, source: Source) -> Source:
         """Return the source with its record's details, if it is an attached file or a note with its key or DOI."""
         stem = PurePosixPath(source.location).stem
         citekey = source.citekey or (stem if stem.startswith("@") else "")

@@ -15,7 +15,7 @@ from drp._sources.vault.notes import LeftOut
 from drp._text.words import composed
 
 _DATED = r"(?=[^()]*\d{4}-?\d\d-?\d\d)"
-_MARK = re.compile(
+_CONFLICT_MARK = re.compile(
     rf"""\.sync-conflict-\d{{8}}-\d{{6}}(?:-[A-Z0-9]{{7}})?  # Syncthing
     | _conflict-\d{{8}}-\d{{6}}  # ownCloud
     # Dropbox, Nextcloud, Obsidian Sync and Seafile
@@ -30,9 +30,9 @@ _DEEPEST = 100  # folders
 _CLOCK_GRAIN_NS = 2 * 10**9
 
 
-def original_name(name: str) -> str:
+def _original_name(name: str) -> str:
     """The file that this one is a conflict copy of, where its name leaves no doubt; otherwise its own name."""
-    return _MARK.sub("", name)
+    return _CONFLICT_MARK.sub("", name)
 
 
 def check_vault(vault: Path | None) -> Path:
@@ -75,7 +75,7 @@ class Scan:
             return
         for entry in entries:
             if placeholder := re.fullmatch(r"\.(.+)\.icloud", entry.name):
-                self._miss(folder + placeholder[1])
+                self._skip_placeholder(folder + placeholder[1])
             elif not entry.name.startswith((".", "~$")):
                 try:
                     self._visit(entry, folder + entry.name + ("/" if entry.is_dir() else ""))
@@ -83,13 +83,13 @@ class Scan:
                     self.skipped[_printable(folder + entry.name)] = f"cannot be opened: {error.strerror}"
         self._drop_conflict_copies(folder, [entry.name for entry in entries if folder + entry.name in self.stamps])
 
-    def _miss(self, path: str) -> None:
+    def _skip_placeholder(self, path: str) -> None:
         if _is_readable(path) and not self._access.reason_to_skip(path := _printable(path)):
             self.skipped[path] = "iCloud has not downloaded it"
 
     def _drop_conflict_copies(self, folder: str, names: list[str]) -> None:
         """Where the original is gone or empty, its first copy stands for it."""
-        originals = {name: original_name(composed(name)) for name in names}
+        originals = {name: _original_name(composed(name)) for name in names}
         copies = [name for name in names if originals[name] != composed(name)]
         read = {composed(name) for name in set(names) - set(copies) if self.sizes[folder + name]}
         for name in copies:

@@ -32,7 +32,7 @@ _EMBED_WITHOUT_ASKING = 120  # passages; a few seconds' work
 _PROJECT_HITS = 8
 _LISTED_WORKS = 300  # that are read to choose a listing's passages from
 _MENTIONS = 200  # passages that are looked through for links to a note
-_FAVOUR, _CITED_FAVOUR = 10.0, 3.0  # on the scale of Hit.score
+_PROJECT_BOOST, _CITED_BOOST = 10.0, 3.0  # on the scale of Hit.score
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Vault:
         self._lock = threading.Lock()
         self._filter = NoteFilter(index)
         self._is_loaded = False
-        self._all: tuple[list[str], Array] | None = None  # only once every passage has a vector
+        self._matrix: tuple[list[str], Array] | None = None  # only once every passage has a vector
 
     @cached_property
     def project(self) -> dict[str, float]:
@@ -61,7 +61,7 @@ class Vault:
         members = self._index.mending(lambda: self._index.catalogue.members()) if scope.nexus else []
         mine = sorted((m for m in members if m.nexus == project_key(scope.nexus or "")), key=lambda m: -m.is_only_cited)
         return {
-            m.id: _CITED_FAVOUR if m.is_only_cited else _FAVOUR
+            m.id: _CITED_BOOST if m.is_only_cited else _PROJECT_BOOST
             for m in mine
             if not (m.is_only_cited and scope.nexus_only)
         }
@@ -137,7 +137,7 @@ class Vault:
                 else:
                     work = self.named(PurePosixPath(name).name.removesuffix(".md"))
                 if work and self.is_in_scope(work.source) and query.admits(work.source.date):
-                    yield Embedded(place, Work(self._weighted(work.source), work.document), part)
+                    yield Embedded(place, Work(self._with_weight(work.source), work.document), part)
 
     def _search(self, query: Query, project: dict[str, float]) -> Hits:
         models = self._index.models
@@ -174,12 +174,12 @@ class Vault:
         found = filter(None, (self._passage(key) for key in keys if work_of(key) in works))
         passages = [(work, passage) for work, passage in found if query.admits(work.day(passage))]
         listed = listing(passages, bool(selection.period), RELEVANT if selection.is_guess else 1.0)
-        return listed.replace(hits=[hit.replace(source=self._weighted(hit.source)) for hit in listed.hits])
+        return listed.replace(hits=[hit.replace(source=self._with_weight(hit.source)) for hit in listed.hits])
 
     def _corpus(self, works: Collection[str] | None) -> Corpus:
         keywords = self._index.keywords if works is None else self._index.keywords.within("id", works)
         nearest = partial(self._nearest, lambda key: works is None or work_of(key) in works)
-        corpus = Corpus(keywords, self._passage, nearest, self._vectors, self._weighted, self.project)
+        corpus = Corpus(keywords, self._passage, nearest, self._vectors, self._with_weight, self.project)
         return replace(corpus, has_key_sentences=self._scope.has_key_sentences)
 
     def _corpus_of(self, keys: Sequence[str]) -> Corpus:
@@ -204,13 +204,13 @@ class Vault:
     def successor(self, source: Source) -> Work | None:
         """A note that an earlier run read, as it is now."""
         note = self._index.mending(lambda: self._index.catalogue.successor(source))
-        return note and Work(self._weighted(note.source), note.document)
+        return note and Work(self._with_weight(note.source), note.document)
 
     def named(self, name: str) -> Work | None:
         """Return the note that a link with this name leads to."""
         source = self._by_name.get(name.casefold())
         note = source and self._index.mending(lambda: self._index.note(source.id, source.digest))
-        return Work(self._weighted(note.source), note.document) if note else None
+        return Work(self._with_weight(note.source), note.document) if note else None
 
     def backlinks(self, source: Source) -> list[Work]:
         """Return the notes that link to this one under one of its names."""
@@ -223,7 +223,7 @@ class Vault:
         linking = {}
         for work, passage in filter(None, self._index.mending(mentions)):
             if self.is_in_scope(work.source) and not names.isdisjoint(link.casefold() for link in passage.links):
-                linking[work.source.id] = Work(self._weighted(work.source), work.document)
+                linking[work.source.id] = Work(self._with_weight(work.source), work.document)
         return list(linking.values())
 
     @cached_property
@@ -240,25 +240,25 @@ class Vault:
             return note.document
         raise SourceError(f"{source.location} changed while it was being read")
 
-    def _weighted(self, source: Source) -> Source:
+    def _with_weight(self, source: Source) -> Source:
         """Return a note with its weight, and with its record if the reference library has one."""
         if source.source_class != "VAULT":
             return source
         source = source.replace(weight=self._weights.get(source.type, self._weights["working"]))
-        return self._index.library.described(source) if self._index.library else source
+        return self._index.library.with_record(source) if self._index.library else source
 
     def _nearest(self, is_wanted: Callable[[str], bool], vector: Array, count: int) -> list[str]:
         """Search all passages or none: never whatever happens to have a vector."""
         with self._lock:
             if not self._is_loaded:
-                self._all, self._is_loaded = self._load(), True
-        if not (self._all and self._all[0]):
+                self._matrix, self._is_loaded = self._load_matrix(), True
+        if not (self._matrix and self._matrix[0]):
             return []
-        keys, matrix = self._all
+        keys, matrix = self._matrix
         ordered = (keys[row] for row in np.argsort(-(matrix @ vector), kind="stable"))
         return list(islice(filter(is_wanted, ordered), count))
 
-    def _load(self) -> tuple[list[str], Array] | None:
+    def _load_matrix(self) -> tuple[list[str], Array] | None:
         if self._has_backlog():
             return None
         self._index.embed(self._index.unembedded())

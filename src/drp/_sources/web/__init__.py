@@ -9,7 +9,7 @@ from drp._retrieval.ranker import rank
 from drp._sources.context import FetchContext, reading_reply
 from drp._sources.fetch_result import FetchResult
 from drp._sources.web import tavily
-from drp._sources.web.backends import MCP, is_beside
+from drp._sources.web.backends import MCP, is_always_asked
 from drp._sources.web.following import Follower
 from drp._sources.web.search import Backend, Lead, Search, is_wanted, language_for
 from drp._text.questions import clauses
@@ -19,42 +19,42 @@ from drp._threads import parallel_map
 class Web:
     def __init__(self, context: FetchContext, follower: Follower, backends: Mapping[str, Backend]) -> None:
         self._context, self._follower, self._backends = context, follower, backends
-        self._tiers = [name for name in backends if not is_beside(name)]
+        self._tiers = [name for name in backends if not is_always_asked(name)]
 
     def search(self, query: Query) -> Hits:
         search = Search(self._context, query)
-        jobs: list[Callable[[], FetchResult]] = [partial(self._through_tiers, search, query)]
-        jobs += [partial(self._ask, name, search) for name in self._backends if is_beside(name)]
+        jobs: list[Callable[[], FetchResult]] = [partial(self._ask_tiers, search, query)]
+        jobs += [partial(self._ask, name, search) for name in self._backends if is_always_asked(name)]
         jobs += [partial(self._crawl, site, search) for site in search.sites if "tavily" in self._backends]
         # A search engine finds little for a long chain of clauses, so each is asked as well.
         for clause in [query.replace(text=text, intent="") for text in clauses(query.text)]:
-            jobs.append(partial(self._through_tiers, Search(self._context, clause), clause))
-        hauls = parallel_map(lambda job: job(), jobs)
-        fetch_result = FetchResult.of(hauls)
+            jobs.append(partial(self._ask_tiers, Search(self._context, clause), clause))
+        results = parallel_map(lambda job: job(), jobs)
+        fetched = FetchResult.merge(results)
         if self._tiers:  # that an encyclopedia has nothing does not show that the web has nothing
-            fetch_result.was_answered = hauls[0].was_answered
-        return fetch_result.hits(query, self._context.models)
+            fetched.was_answered = results[0].was_answered
+        return fetched.hits(query, self._context.models)
 
     def search_sites(self, query: Query, sites: list[str]) -> FetchResult:
         """Put the query to the search engines, limited to these sites."""
         search = Search(self._context, query)
         search.sites = sites
-        return self._through_tiers(search, query)
+        return self._ask_tiers(search, query)
 
     def read(self, source: Source) -> Document:
         return self._context.fetch_cache.document(source.digest)
 
-    def _through_tiers(self, search: Search, query: Query) -> FetchResult:
-        fetch_result = FetchResult()
+    def _ask_tiers(self, search: Search, query: Query) -> FetchResult:
+        fetched = FetchResult()
         for name in self._tiers:
-            fetch_result = FetchResult.of([fetch_result, self._ask(name, search)])
-            if name == self._tiers[-1] or self._is_strong(fetch_result, query):
+            fetched = FetchResult.merge([fetched, self._ask(name, search)])
+            if name == self._tiers[-1] or self._has_evidence(fetched, query):
                 break
-        return fetch_result
+        return fetched
 
-    def _is_strong(self, fetch_result: FetchResult, query: Query) -> bool:
+    def _has_evidence(self, fetched: FetchResult, query: Query) -> bool:
         """By drp's own scale, on pages that were read. A back end's scores mean something else for each."""
-        works = [work for work in fetch_result.works if work.source.extent != "snippet"]
+        works = [work for work in fetched.works if work.source.extent != "snippet"]
         return any(hit.is_evidence for hit in rank(works, query, self._context.models).hits)
 
     def _ask(self, name: str, search: Search) -> FetchResult:
@@ -62,18 +62,20 @@ class Web:
         asked = [search.text, search.keywords, search.since, search.until, search.sites, language_for(search)]
         inputs: list[object] = [name, settings.searxng_url, settings.block_domains, *asked]
         inputs += [server for known, server in settings.mcp_search.items() if MCP + known == name]
-        return self._followed(
+        return self._search_and_follow(
             name, search, inputs, lambda: list(map(Lead.model_validate, self._backends[name](search)))
         )
 
     def _crawl(self, site: str, search: Search) -> FetchResult:
         inputs = ["crawl", site, self._context.question]
-        return self._followed("tavily crawl", search, inputs, lambda: tavily.crawl(self._context, site))
+        return self._search_and_follow("tavily crawl", search, inputs, lambda: tavily.crawl(self._context, site))
 
-    def _followed(self, name: str, search: Search, inputs: object, ask: Callable[[], list[Lead]]) -> FetchResult:
+    def _search_and_follow(
+        self, name: str, search: Search, inputs: object, ask: Callable[[], list[Lead]]
+    ) -> FetchResult:
         try:
             with reading_reply():
-                leads = self._context.searched(f"{name}: {search.text}", inputs, list[Lead], ask)
+                leads = self._context.cached_search(f"{name}: {search.text}", inputs, list[Lead], ask)
         except SourceError as error:
             return FetchResult(failures=[f"{name}: {error}"])
         wanted = [lead for lead in leads if is_wanted(search, lead)]

@@ -15,7 +15,7 @@ MCP = "mcp:"  # before the name of a server in the setting `mcp_search`
 _ENCYCLOPEDIAS = ("wikipedia", "wikidata")
 
 
-def is_beside(name: str) -> bool:
+def is_always_asked(name: str) -> bool:
     """Whether it is asked every time. The others are tiers, tried in order."""
     return name in _ENCYCLOPEDIAS or name.startswith(MCP)
 

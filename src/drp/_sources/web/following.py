@@ -32,42 +32,40 @@ class Follower:
 
     def follow(self, leads: Sequence[Lead], extent: Extent = "full") -> FetchResult:
         """`extent` is that of the text that leads bring along."""
-        chosen = self._best([lead for lead in leads if not lead.text])
+        chosen = self._best_leads([lead for lead in leads if not lead.text])
         for lead in chosen:
             self._reader.start(lead.url)
-        fetch_result, closed = FetchResult(was_answered=not leads), []
-        pages = self._with_text([lead for lead in leads if lead.text], extent)
+        fetched, closed = FetchResult(was_answered=not leads), []
+        pages = self._works_from_text([lead for lead in leads if lead.text], extent)
         for lead in chosen:
             try:
                 pages.append(self._reader.read(lead.url, **_details(lead)))
             except PageError as error:
-                fetch_result.unread[lead.url] = str(error)
+                fetched.unread[lead.url] = str(error)
                 if error.state == "closed":
                     closed.append(lead)
-        pages += self._extracted(closed[:_EXTRACTED], fetch_result)
-        fetch_result.works = [
-            work for lead in closed if lead.url in fetch_result.unread for work in self._snippet(lead)
-        ]
-        return FetchResult.of([*map(self._papers.recognise, pages), fetch_result])
+        pages += self._extract(closed[:_EXTRACTED], fetched)
+        fetched.works = [work for lead in closed if lead.url in fetched.unread for work in self._snippet_works(lead)]
+        return FetchResult.merge([*map(self._papers.recognise, pages), fetched])
 
     def follow_excerpts(self, leads: Sequence[Lead]) -> FetchResult:
         """For leads whose text may be only a part of their page, and whose page may not be public."""
         brief = [lead for lead in leads if lead.url.startswith("http") and word_count(lead.text) < _LONG_EXCERPT]
-        fetch_result = self.follow([lead.replace(text="") if lead in brief else lead for lead in leads], "excerpt")
+        fetched = self.follow([lead.replace(text="") if lead in brief else lead for lead in leads], "excerpt")
         for lead in brief:
-            if lead.url in fetch_result.unread:
-                kept = self._with_text([lead], "excerpt") or self._snippet(lead)
-                fetch_result.works = [work for work in fetch_result.works if work.source.location != lead.url] + kept
-        return fetch_result
+            if lead.url in fetched.unread:
+                kept = self._works_from_text([lead], "excerpt") or self._snippet_works(lead)
+                fetched.works = [work for work in fetched.works if work.source.location != lead.url] + kept
+        return fetched
 
-    def _best(self, leads: Sequence[Lead]) -> list[Lead]:
+    def _best_leads(self, leads: Sequence[Lead]) -> list[Lead]:
         """By the engine's order, weighted by what the address says of the site."""
         distinct = list({page_key(lead.url): lead for lead in reversed(leads)}.values())[::-1]
         trusted, question = self._context.settings.trust_domains, self._context.question
         merit = {lead: standing(lead.url, question, trusted)[1] / (_RANK_OFFSET + n) for n, lead in enumerate(distinct)}
         return sorted(distinct, key=lambda lead: -merit[lead])[:_PAGES]
 
-    def _with_text(self, leads: Sequence[Lead], extent: Extent = "full") -> list[Work]:
+    def _works_from_text(self, leads: Sequence[Lead], extent: Extent = "full") -> list[Work]:
         works = []
         for lead in leads:
             with suppress(PageError):
@@ -76,29 +74,29 @@ class Follower:
                 works.append(self._context.work(lead.url, stored, extent=extent, **_details(lead)))
         return works
 
-    def _extracted(self, leads: Sequence[Lead], fetch_result: FetchResult) -> list[Work]:
+    def _extract(self, leads: Sequence[Lead], fetched: FetchResult) -> list[Work]:
         """Pages that drp could not read, from Tavily. Those that it gets leave `fetch_result.unread`."""
         if not (leads and self._can_extract):
             return []
         urls = [lead.url for lead in leads]
         try:
             with reading_reply():
-                found = self._context.fetched(
+                found = self._context.cached_fetch(
                     "tavily extract", urls, list[Lead], lambda: tavily.extract(self._context, urls)
                 )
         except SourceError as error:
-            fetch_result.failures.append(f"tavily extract: {error}")
+            fetched.failures.append(f"tavily extract: {error}")
             return []
         texts = {page_key(page.url): page.text for page in found}
-        works = self._with_text([lead.replace(text=texts.get(page_key(lead.url), "")) for lead in leads])
+        works = self._works_from_text([lead.replace(text=texts.get(page_key(lead.url), "")) for lead in leads])
         for work in works:
-            del fetch_result.unread[work.source.location]
+            del fetched.unread[work.source.location]
         return works
 
-    def _snippet(self, lead: Lead) -> list[Work]:
+    def _snippet_works(self, lead: Lead) -> list[Work]:
         if word_count(lead.snippet) < _SHORTEST_SNIPPET:
             return []
-        works = self._with_text([lead.replace(text=lead.snippet)], "snippet")
+        works = self._works_from_text([lead.replace(text=lead.snippet)], "snippet")
         return [Work(work.source.replace(weight=work.source.weight * _SNIPPET_WEIGHT), work.document) for work in works]
 
 

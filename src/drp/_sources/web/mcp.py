@@ -41,7 +41,7 @@ class McpSearch:
 
     def __init__(self, name: str, server: McpServer) -> None:
         self._name, self._server = name, server
-        self._env, self._headers = (_filled(name, values) for values in (server.env, server.headers))
+        self._env, self._headers = (_expand_variables(name, values) for values in (server.env, server.headers))
         self._command = os.path.expanduser(server.command)  # noqa: PTH111  a Path would drop the "./"
         if server.command and not shutil.which(self._command, path=self._env.get("PATH")):
             raise UsageError(f"The command of mcp_search.{name}, {server.command}, was not found. Give its full path.")
@@ -57,13 +57,13 @@ class McpSearch:
         address = urlsplit(self._server.url or "")
         shown = f"{address.scheme}://{address.netloc.rpartition('@')[2]}" if self._server.url else ""  # without keys
         with search._context.client.calling(Service(f"mcp:{self._name}", shown, at_once=_AT_ONCE), search.text):
-            portal, connection, ready = self._connected()
-            client, argument = self._awaited(ready, search, connection)
+            portal, connection, ready = self._connect()
+            client, argument = self._wait_for(ready, search, connection)
             call: Future[list[Lead]] = portal.start_task_soon(
                 self._search, client, {**self._server.arguments, argument: search.text}
             )
             try:
-                return self._awaited(call, search, connection)
+                return self._wait_for(call, search, connection)
             finally:
                 call.cancel()
 
@@ -73,7 +73,7 @@ class McpSearch:
             self._portal.call(self._portal.stop, True)
         self._stack.close()
 
-    def _connected(self) -> tuple[BlockingPortal, Future[None], Future[tuple[Client, str]]]:
+    def _connect(self) -> tuple[BlockingPortal, Future[None], Future[tuple[Client, str]]]:
         with self._lock:
             if not self._portal:
                 self._log.parent.mkdir(parents=True, exist_ok=True)
@@ -84,7 +84,7 @@ class McpSearch:
                 self._connection = self._portal.start_task_soon(self._stay_connected, self._ready)
             return self._portal, self._connection, self._ready
 
-    def _awaited(self, outcome: Future[T], search: Search, connection: Future[None]) -> T:
+    def _wait_for(self, outcome: Future[T], search: Search, connection: Future[None]) -> T:
         deadline = time.monotonic() + self._server.seconds
         while not outcome.done():
             if time.monotonic() > deadline:
@@ -97,7 +97,7 @@ class McpSearch:
             return outcome.result()
         if isinstance(error, SourceError):
             raise error
-        self._note(f"{type(error).__name__}: {error}")
+        self._write_log(f"{type(error).__name__}: {error}")
         if isinstance(error, MCPError) and error.code != CONNECTION_CLOSED:
             raise NetError("status", f"it refused the request; {self._see_log}", 500) from error
         connection.cancel()  # the next search connects anew
@@ -123,7 +123,7 @@ class McpSearch:
 
     def _query_argument(self, tools: Mapping[str, Tool]) -> str:
         if self._server.tool not in tools:
-            self._note(f"Its tools are: {', '.join(tools)}")
+            self._write_log(f"Its tools are: {', '.join(tools)}")
             raise NetError("unreachable", f"it has no tool {self._server.tool}; {self._see_log} for those that it has")
         schema = tools[self._server.tool].input_schema
         free = {
@@ -136,7 +136,7 @@ class McpSearch:
             (c[0] for c in (named[:1], required, texts) if len(c) == 1), ""
         ):
             return found
-        self._note(f"The arguments of {self._server.tool} are: {', '.join(free)}")
+        self._write_log(f"The arguments of {self._server.tool} are: {', '.join(free)}")
         raise NetError(
             "unreachable", f"it is unclear which argument takes the query; set query_argument, and {self._see_log}"
         )
@@ -152,10 +152,10 @@ class McpSearch:
         try:
             return leads_in(result.model_copy(update={"content": content}), self._name)
         except SourceError as error:
-            self._note(result.model_dump_json(exclude_none=True)[:2000])
+            self._write_log(result.model_dump_json(exclude_none=True)[:2000])
             raise NetError("status", f"{error}; {self._see_log}", 500) from error
 
-    def _note(self, line: str) -> None:
+    def _write_log(self, line: str) -> None:
         with self._log.open("a", encoding="utf-8", errors="replace") as log:
             print(f"drp: {line}", file=log)
 
@@ -170,7 +170,7 @@ async def _tools_of(client: Client) -> dict[str, Tool]:
             return tools
 
 
-def _filled(name: str, values: Mapping[str, str]) -> dict[str, str]:
+def _expand_variables(name: str, values: Mapping[str, str]) -> dict[str, str]:
     """With each ${VARIABLE} taken from the environment, so that a key need not stand in the file."""
 
     def variable(match: re.Match[str]) -> str:

@@ -42,8 +42,10 @@ def leads_in(result: CallToolResult, server: str) -> list[Lead]:
         raise SourceError("its tool reported an error")
     texts = [block.text for block in result.content if isinstance(block, TextContent)]
     # The text of a structured answer says the same again, or is a remark on it.
-    found = list(_results(result.structured_content)) or _resources(result) or list(_results(texts))
-    leads = {lead.url: lead for lead in (_located(lead, server) for lead in found) if lead}
+    found = (
+        list(_leads_in_value(result.structured_content)) or _leads_in_resources(result) or list(_leads_in_value(texts))
+    )
+    leads = {lead.url: lead for lead in (_with_address(lead, server) for lead in found) if lead}
     if not leads and (found or not _is_empty([result.structured_content, *texts])):
         raise SourceError("its answer held neither addresses nor text that drp can use")
     return list(leads.values())[: 2 * Search.limit]
@@ -53,7 +55,7 @@ def is_page(address: str) -> bool:
     return address.startswith(("http://", "https://")) and bool(host_of(address))
 
 
-def _located(lead: Lead, server: str) -> Lead | None:
+def _with_address(lead: Lead, server: str) -> Lead | None:
     """What has no page is known by the server and its text."""
     if is_page(lead.url):
         return lead
@@ -63,7 +65,7 @@ def _located(lead: Lead, server: str) -> Lead | None:
     return Lead(url=f"drp://{server}.mcp/{digest(text)[:12]}", title=title, date=lead.date, text=text)
 
 
-def _resources(result: CallToolResult) -> list[Lead]:
+def _leads_in_resources(result: CallToolResult) -> list[Lead]:
     found: dict[str, Lead] = {}
     for block in result.content:
         if isinstance(block, ResourceLink):
@@ -73,31 +75,33 @@ def _resources(result: CallToolResult) -> list[Lead]:
     return list(found.values())
 
 
-def _results(value: Any, depth: int = 0) -> Iterator[Lead]:
-    value = _decoded(value)
+def _leads_in_value(value: Any, depth: int = 0) -> Iterator[Lead]:
+    value = _parse_if_json(value)
     if depth > _DEEPEST or _is_error(value):
         return
     if isinstance(value, str):
-        yield from _in_prose(value[:_LONGEST_TEXT])
+        yield from _leads_in_prose(value[:_LONGEST_TEXT])
     elif isinstance(value, list):
-        yield from (lead for item in value for lead in _results(item, depth + 1))
+        yield from (lead for item in value for lead in _leads_in_value(item, depth + 1))
     elif isinstance(value, dict):
-        yield from _in_object(value, depth)
+        yield from _leads_in_object(value, depth)
 
 
-def _in_object(value: dict[str, Any], depth: int) -> list[Lead]:
+def _leads_in_object(value: dict[str, Any], depth: int) -> list[Lead]:
     """Either one result, or a wrapping around some."""
     if list(value) == ["result"]:  # how the SDK wraps a value that is no object
-        return list(_results(value["result"], depth + 1))
+        return list(_leads_in_value(value["result"], depth + 1))
     own = _lead(value)
     if own and own.title and (own.text or own.snippet):
         return [own]
-    inner = [lead for each in value.values() if isinstance(each, list | dict) for lead in _results(each, depth + 1)]
+    inner = [
+        lead for item in value.values() if isinstance(item, list | dict) for lead in _leads_in_value(item, depth + 1)
+    ]
     if inner and not (own and own.text and len(inner) == 1):
         return inner
     # Among fields with names of their own, an item of a list has its text in the longest.
-    longest = max((each for each in value.values() if isinstance(each, str)), key=word_count, default="")
-    is_item = depth > 0 and not any(isinstance(each, list) for each in value.values())
+    longest = max((item for item in value.values() if isinstance(item, str)), key=word_count, default="")
+    is_item = depth > 0 and not any(isinstance(item, list) for item in value.values())
     lead = own or (_lead({**value, "text": longest}) if is_item and word_count(longest) >= _SHORTEST_TEXT else None)
     return [lead] if lead else []
 
@@ -105,7 +109,7 @@ def _in_object(value: dict[str, Any], depth: int) -> list[Lead]:
 def _lead(record: Mapping[str, Any]) -> Lead | None:
     about = record.get("metadata")
     merged = {**(about if isinstance(about, dict) else {}), **record}
-    fields = {_key(name): value.strip() for name, value in merged.items() if isinstance(value, str)}
+    fields = {_field_key(name): value.strip() for name, value in merged.items() if isinstance(value, str)}
     addresses, titles, texts, snippets, dates = (
         [fields[name] for name in names if fields.get(name)]
         for names in (_ADDRESSES, _TITLES, _TEXTS, _SNIPPETS, _DATES)
@@ -122,7 +126,7 @@ def _lead(record: Mapping[str, Any]) -> Lead | None:
     )
 
 
-def _in_prose(text: str) -> Iterator[Lead]:
+def _leads_in_prose(text: str) -> Iterator[Lead]:
     """A list of results; failing that, a text, and the addresses that it mentions."""
     preamble, *entries = _entries(text)
     listed = [lead for lead in map(_lead, entries) if lead and (lead.url or lead.title)]
@@ -155,17 +159,17 @@ def _fields_on(line: str) -> dict[str, str]:
         title = {"title": link["title"]} if link["title"] else {}
         return {"url": link["linked"] or link["bare"], "snippet": link["rest"].lstrip(" *:-–—"), **title}
     field = _FIELD.fullmatch(line)
-    name = _key(field[1]) if field else ""
+    name = _field_key(field[1]) if field else ""
     if field and name in _ADDRESSES and (url := re.search(_URL, field[2])):
         return {"url": url[0]}
     return {name: field[2]} if field and name in ("title", *_TEXTS, *_SNIPPETS, *_DATES) else {}
 
 
-def _key(name: str) -> str:
+def _field_key(name: str) -> str:
     return re.sub(r"[_ -]", "", name.lower())
 
 
-def _decoded(value: Any) -> Any:
+def _parse_if_json(value: Any) -> Any:
     try:
         return json.loads(value) if isinstance(value, str) and value.lstrip().startswith(("{", "[")) else value
     except (ValueError, RecursionError):
@@ -181,12 +185,12 @@ def _is_error(value: Any) -> bool:
 
 def _is_empty(value: Any, depth: int = 0) -> bool:
     """Whether an answer without results says that there are none."""
-    value = _decoded(value)
+    value = _parse_if_json(value)
     if depth > _DEEPEST or _is_error(value):
         return False
     if isinstance(value, dict):
-        inner = [each for name, each in value.items() if isinstance(each, list | dict) or name == "result"]
-        return not value or any(_is_empty(each, depth + 1) for each in inner if each != {})
+        inner = [item for name, item in value.items() if isinstance(item, list | dict) or name == "result"]
+        return not value or any(_is_empty(item, depth + 1) for item in inner if item != {})
     if isinstance(value, list):
-        return all(_is_empty(each, depth + 1) for each in value)
+        return all(_is_empty(item, depth + 1) for item in value)
     return not value or bool(_NOTHING.match(str(value)))

@@ -25,7 +25,7 @@ class Lead(Record):
     date: datetime.date | None = None
     text: str = ""
 
-    _mended = field_validator("url", "title", "snippet", "text")(well_formed)
+    _well_formed = field_validator("url", "title", "snippet", "text")(well_formed)
 
 
 class Search:

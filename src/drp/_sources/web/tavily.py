@@ -82,7 +82,7 @@ def research(context: FetchContext, question: str, seconds: float) -> tuple[str,
     task = context.fetch_cache.once("query", f"tavily research: {question}", ["tavily", question], str, start, 0)
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
-        reply = context.client.ask(SERVICE, f"/research/{task}", headers=_signed(context)).json()
+        reply = context.client.ask(SERVICE, f"/research/{task}", headers=_auth_headers(context)).json()
         if reply["status"] == "completed":
             return str(reply["content"]), [source["url"] for source in reply.get("sources") or []]
         if reply["status"] == "failed":
@@ -99,7 +99,7 @@ def _date(text: str) -> datetime.date | None:
 
 def _pages(reply: Any) -> list[Lead]:
     results = [result for result in reply["results"] if result.get("raw_content")]
-    return [Lead(url=each["url"], title=each.get("title") or "", text=each["raw_content"]) for each in results]
+    return [Lead(url=result["url"], title=result.get("title") or "", text=result["raw_content"]) for result in results]
 
 
 def _post(
@@ -111,7 +111,7 @@ def _post(
     if not context.fetch_cache.spend(ACCOUNT, credits, budget):
         raise SourceError(f"the run's budget of {budget} credits does not cover it; tavily_credits raises that")
     try:
-        reply = context.client.ask(replace(SERVICE, seconds=seconds), path, None, body, _signed(context), about)
+        reply = context.client.ask(replace(SERVICE, seconds=seconds), path, None, body, _auth_headers(context), about)
     except NetError as error:
         if error.kind not in ("timeout", "broken", "oversized"):  # those may have been served, and charged
             context.fetch_cache.spend(ACCOUNT, -credits, math.inf)
@@ -119,5 +119,5 @@ def _post(
     return reply.json()
 
 
-def _signed(context: FetchContext) -> dict[str, str]:
+def _auth_headers(context: FetchContext) -> dict[str, str]:
     return {"Authorization": f"Bearer {key_of(context.settings)}"}

@@ -35,7 +35,7 @@ def search(search: Search) -> list[Lead]:
         )
         return [lead for match in found["search"][:1] for lead in _entity(context, match["id"], pages)]
 
-    return context.fetched(f"Wikidata: {named}", [pages, named, language], list[Lead], look_up)
+    return context.cached_fetch(f"Wikidata: {named}", [pages, named, language], list[Lead], look_up)
 
 
 def _service(context: FetchContext) -> Service:
@@ -46,12 +46,12 @@ def _entity(context: FetchContext, item: str, pages: str) -> Iterator[Lead]:
     entity = _entities(context, [item], "labels|descriptions|claims")[item]
     if "missing" in entity or not (name := _english(entity, "labels")):
         return
-    claims = {prop: kept for prop, stated in (entity.get("claims") or {}).items() if (kept := _current(stated))}
+    claims = {prop: kept for prop, stated in (entity.get("claims") or {}).items() if (kept := _current_claims(stated))}
     order = sorted(claims, key=lambda prop: _READABLE.index(claims[prop][0]["mainsnak"]["datatype"]))
     labels = _labels(context, [each for prop in order for each in (prop, *map(_refers_to, claims[prop]))])
     lines = [f"Wikidata describes {name} as: {about}." for about in [_english(entity, "descriptions")] if about]
     for prop in order:
-        if prop in labels and (values := list(filter(None, (_value(claim, labels) for claim in claims[prop])))):
+        if prop in labels and (values := list(filter(None, (_format_value(claim, labels) for claim in claims[prop])))):
             lines.append(f"The “{labels[prop]}” of {name} is {listed(values)}.")
     if lines:
         yield Lead(url=pages + item, title=name, text="\n\n".join(lines))
@@ -67,7 +67,7 @@ def _english(entity: Any, part: str) -> str:
     return str((entity.get(part) or {}).get("en", {}).get("value", ""))
 
 
-def _current(claims: list[Any]) -> list[Any]:
+def _current_claims(claims: list[Any]) -> list[Any]:
     """The preferred statements, or else those that are neither deprecated nor over."""
     usable = [c for c in claims if c["mainsnak"].get("datatype") in _READABLE and "datavalue" in c["mainsnak"]]
     standing = [c for c in usable if c.get("rank") != "deprecated" and _END_TIME not in c.get("qualifiers", {})]
@@ -89,17 +89,17 @@ def _labels(context: FetchContext, ids: list[str]) -> Labels:
     return {name: label for name, entity in found.items() if (label := _english(entity, "labels"))}
 
 
-def _value(claim: Any, labels: Labels) -> str:
+def _format_value(claim: Any, labels: Labels) -> str:
     value, named = claim["mainsnak"]["datavalue"]["value"], _refers_to(claim)
     if named and named not in labels:
         return ""
     amount = value.get("amount", "").lstrip("+")
-    text = _time(value) if "time" in value else f"{amount} {labels.get(named, '')}".strip()
+    text = _format_time(value) if "time" in value else f"{amount} {labels.get(named, '')}".strip()
     moments = [q["datavalue"]["value"] for q in claim.get("qualifiers", {}).get(_POINT_IN_TIME, []) if "datavalue" in q]
-    return f"{text} ({when})" if text and moments and (when := _time(moments[0])) else text
+    return f"{text} ({when})" if text and moments and (when := _format_time(moments[0])) else text
 
 
-def _time(value: Any) -> str:
+def _format_time(value: Any) -> str:
     """Precision 9 is a year, 10 a month and 11 a day. Anything coarser, or before year 1, is left out."""
     with suppress(ValueError):
         year, month, day = map(int, value["time"].partition("T")[0].split("-"))

@@ -8,7 +8,7 @@ from drp._net import Service
 from drp._sources.context import FetchContext
 
 _ANONYMOUS_PER_MINUTE, _IDENTIFIED_PER_MINUTE = 10, 200
-_PATIENCE = 40  # seconds; its Retry-After is 18 to 39
+_MAX_WAIT = 40  # seconds; its Retry-After is 18 to 39
 
 
 def service_at(context: FetchContext, name: str, url: str) -> Service:
@@ -21,7 +21,7 @@ def service_at(context: FetchContext, name: str, url: str) -> Service:
         at_once=3,
         per_minute=_IDENTIFIED_PER_MINUTE if is_identified else _ANONYMOUS_PER_MINUTE,
         pool="wikimedia",
-        patience=_PATIENCE,
+        max_wait=_MAX_WAIT,
         advice="" if is_identified else "set contact_email for a higher limit",
     )
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from drp._sources.context import loosened
+from drp._sources.context import search_by_keywords
 from drp._sources.web.search import Lead, Search, language_for
 from drp._sources.web.wikimedia import call, service_at
 from drp._text.language import ENGLISH
@@ -41,7 +41,7 @@ def search(search: Search) -> list[Lead]:
             leads += article(text, 1)
         return leads
 
-    return loosened(search._query, best)
+    return search_by_keywords(search._query, best)
 
 
 def _as_markdown(extract: str) -> str:

@@ -10,13 +10,13 @@ from drp._llm.completion import Completion
 from drp._net import Service
 from drp._settings import Settings
 from drp._sources.ai.browser.recipe import Recipe, name_of, read_recipe
-from drp._sources.ai.browser.window import check_browser, opened, profile_turn
+from drp._sources.ai.browser.window import check_browser, lock_profile, open_page
 from drp._sources.ai.provider import Provider, ProviderRequest
 
 if TYPE_CHECKING:
     from playwright.sync_api import Page
 
-LOADING_SECONDS = 30.0
+_LOADING_SECONDS = 30.0
 _POLL_MILLISECONDS = 100
 _ADDRESSES = "links => links.map(link => link.href).filter(address => /^https?:/.test(address))"
 # A citation's number would run into the text before it, and turn "in 1998" into "in 19982".
@@ -29,22 +29,22 @@ class Chat:
     def __init__(self, page: "Page", recipe: Recipe, seconds: float, stop: threading.Event) -> None:
         self._page, self._recipe, self._stop = page, recipe, stop
         self._deadline, self._answers = time.monotonic() + seconds, page.locator(recipe.answer)
-        page.set_default_timeout(max(1, 1000 * min(seconds, LOADING_SECONDS)))
+        page.set_default_timeout(max(1, 1000 * min(seconds, _LOADING_SECONDS)))
 
     def ask(self, message: str) -> Completion:
         self._load()
         earlier = self._answers.count()
         self._send(message)
         self._wait(lambda: self._answers.count() > earlier, "no answer appeared in time; check the recipe's `answer`")
-        self._wait(self._watcher(), "its answer did not finish in time; ai_seconds allows more")
-        return self._taken()
+        self._wait(self._finish_detector(), "its answer did not finish in time; ai_seconds allows more")
+        return self._read_answer()
 
     def _load(self) -> None:
         recipe, reply = self._recipe, self._page.goto(self._recipe.url, wait_until="domcontentloaded")
         if reply and reply.status >= 400:
             raise SourceError(f"it answered {reply.status}")
         failure = f"its prompt box did not appear; check the recipe's `prompt`, or run `drp login {recipe.path}`"
-        self._wait(lambda: self._shows(recipe.prompt), failure, LOADING_SECONDS)
+        self._wait(lambda: self._shows(recipe.prompt), failure, _LOADING_SECONDS)
 
     def _send(self, message: str) -> None:
         box = self._page.locator(self._recipe.prompt).filter(visible=True).first
@@ -54,7 +54,7 @@ class Chat:
         else:
             box.press("Enter")
 
-    def _watcher(self) -> Callable[[], bool]:
+    def _finish_detector(self) -> Callable[[], bool]:
         """Tells whether the answer is finished: it has text, and has been neither busy nor changing for a while."""
         seen, since = "", time.monotonic()
 
@@ -67,7 +67,7 @@ class Chat:
 
         return is_finished
 
-    def _taken(self) -> Completion:
+    def _read_answer(self) -> Completion:
         links = self._answers.last.locator("a[href]")
         urls = links.evaluate_all(_ADDRESSES)
         if self._recipe.links:
@@ -98,16 +98,16 @@ def chat_sites(settings: Settings) -> list[Provider]:
         raise UsageError("The source browser_ai needs the setting browser_ai, or DRP_BROWSER_AI, to name a recipe.")
     if len(set(map(name_of, settings.browser_ai))) < len(settings.browser_ai):
         raise UsageError("Two recipes in the setting browser_ai have the same file name. Rename one.")
-    return [_site(read_recipe(path), settings) for path in settings.browser_ai]
+    return [_site_provider(read_recipe(path), settings) for path in settings.browser_ai]
 
 
-def _site(recipe: Recipe, settings: Settings) -> Provider:
-    def ask(provider_request: ProviderRequest) -> Completion:
+def _site_provider(recipe: Recipe, settings: Settings) -> Provider:
+    def ask(request: ProviderRequest) -> Completion:
         with (
-            profile_turn(recipe, settings, provider_request.seconds, provider_request.stop) as seconds_left,
-            provider_request.context.client.calling(Service(recipe.name, recipe.url), provider_request.message),
-            opened(recipe, settings, recipe.show_window) as page,
+            lock_profile(recipe, settings, request.seconds, request.stop) as seconds_left,
+            request.context.client.calling(Service(recipe.name, recipe.url), request.message),
+            open_page(recipe, settings, recipe.show_window) as page,
         ):
-            return Chat(page, recipe, seconds_left, provider_request.stop).ask(provider_request.message)
+            return Chat(page, recipe, seconds_left, request.stop).ask(request.message)
 
     return Provider(recipe.name, lambda: check_browser(settings), ask, identity=[recipe.url, recipe.answer])

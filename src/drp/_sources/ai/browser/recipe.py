@@ -37,10 +37,10 @@ def read_recipe(path: Path) -> Recipe:
     try:
         return Recipe.model_validate(read_toml(path, "The recipe") | {"path": path})
     except ValidationError as error:
-        raise UsageError(_explained(path, error)) from None
+        raise UsageError(_explain(path, error)) from None
 
 
-def _explained(path: Path, error: ValidationError) -> str:
+def _explain(path: Path, error: ValidationError) -> str:
     keys = {name: field.description for name, field in Recipe.model_fields.items() if field.description}
     wrong = [str(problem["loc"][0]) for problem in error.errors()]
     if unknown := [key for key in wrong if key not in keys]:

@@ -44,7 +44,7 @@ _QUIET = [
 ]
 # No flag stops the download of a dictionary once something is typed.
 _PREFERENCES = {"browser": {"enable_spellchecking": False}, "spellcheck": {"dictionaries": [], "dictionary": ""}}
-_LOGIN_PATIENCE = 2  # seconds
+_LOGIN_WAIT = 2  # seconds
 
 
 def check_browser(settings: Settings) -> str:
@@ -67,11 +67,11 @@ def profile_of(recipe: Recipe, settings: Settings) -> Path:
 
 
 @contextmanager
-def profile_turn(recipe: Recipe, settings: Settings, seconds: float, stop: threading.Event) -> Iterator[float]:
+def lock_profile(recipe: Recipe, settings: Settings, seconds: float, stop: threading.Event) -> Iterator[float]:
     """Only one browser at a time can use a profile. Gives what is left of `seconds` after the wait."""
     profile, deadline = profile_of(recipe, settings), time.monotonic() + seconds
     try:
-        _prepare(profile)
+        _create_profile(profile)
     except OSError as error:
         raise UsageError(
             f"The browser profile {profile} cannot be made: {error.strerror}. Set browser_profile."
@@ -90,7 +90,7 @@ def profile_turn(recipe: Recipe, settings: Settings, seconds: float, stop: threa
         lock.release()
 
 
-def _prepare(profile: Path) -> None:
+def _create_profile(profile: Path) -> None:
     """The preferences of a profile that exists are the user's, and are left alone."""
     profile.mkdir(mode=0o700, parents=True, exist_ok=True)
     with suppress(FileExistsError):
@@ -99,26 +99,26 @@ def _prepare(profile: Path) -> None:
 
 
 @contextmanager
-def opened(recipe: Recipe, settings: Settings, is_shown: bool) -> Iterator["Page"]:
+def open_page(recipe: Recipe, settings: Settings, is_shown: bool) -> Iterator["Page"]:
     """Raises UsageError if the browser does not start, and SourceError for what goes wrong in it."""
     from playwright.sync_api import Error, sync_playwright
 
     try:
-        with sync_playwright() as driver, closing(_launched(driver.chromium, recipe, settings, is_shown)) as context:
+        with sync_playwright() as driver, closing(_launch(driver.chromium, recipe, settings, is_shown)) as context:
             yield context.pages[0] if context.pages else context.new_page()
     except Error as error:
-        raise SourceError(f"the browser failed ({_gist(error.message)})") from None
+        raise SourceError(f"the browser failed ({_short_message(error.message)})") from None
 
 
 def log_in(recipe: Recipe, settings: Settings) -> None:
     """Returns when the user has closed the window."""
-    with profile_turn(recipe, settings, _LOGIN_PATIENCE, threading.Event()), opened(recipe, settings, True) as page:
+    with lock_profile(recipe, settings, _LOGIN_WAIT, threading.Event()), open_page(recipe, settings, True) as page:
         page.goto(recipe.url, wait_until="commit")
         if not page.is_closed():
             page.wait_for_event("close", timeout=0)
 
 
-def _launched(chromium: "BrowserType", recipe: Recipe, settings: Settings, is_shown: bool) -> "BrowserContext":
+def _launch(chromium: "BrowserType", recipe: Recipe, settings: Settings, is_shown: bool) -> "BrowserContext":
     from playwright.sync_api import Error
 
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # for whom Chromium does not start with its sandbox
@@ -136,11 +136,11 @@ def _launched(chromium: "BrowserType", recipe: Recipe, settings: Settings, is_sh
         if re.search(r"X ?Server|\$DISPLAY", error.message, re.IGNORECASE):
             raise UsageError("The browser has no screen to open its window on. Run this on a desktop.") from None
         raise UsageError(
-            f"The browser did not start ({_gist(error.message)}). "
+            f"The browser did not start ({_short_message(error.message)}). "
             f"Close any window that uses the profile {profile_of(recipe, settings)}, and check browser_path."
         ) from None
 
 
-def _gist(message: str) -> str:
+def _short_message(message: str) -> str:
     """Without the name of the call before it, and the log after it."""
     return re.sub(r"^\w+\.\w+: | at https?://\S+", "", message.partition("\n")[0]).rstrip(".")
