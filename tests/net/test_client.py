@@ -228,7 +228,7 @@ def test_a_pinned_connection_verifies_the_certificate_for_the_name(connect, monk
     authority, serving, trusting = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), ssl.create_default_context()
     authority.issue_cert("right.test").configure_cert(serving)
     authority.configure_trust(trusting)
-    monkeypatch.setattr(transport, "_tls", lambda: trusting)
+    monkeypatch.setattr(transport, "tls_context", lambda: trusting)
     with Server(tls=serving) as server:
         server.routes["/a"] = "secure"
         assert connect().fetch(f"https://right.test:{server.port}/a").content == b"secure"

@@ -4,15 +4,12 @@ import asyncio
 import threading
 import time
 from collections.abc import Awaitable, Callable
-from functools import cache
 from typing import TYPE_CHECKING, TypeVar
 
 from drp._errors import CancelledError, ModelError
 from drp._llm.failures import CallTimeoutError, StatusError, error_in
 
 if TYPE_CHECKING:
-    import ssl
-
     import httpx2
 
 T = TypeVar("T")
@@ -91,12 +88,6 @@ def _connection_error(error: BaseException | None) -> ModelError | None:
 def new_client() -> "httpx2.AsyncClient":
     import httpx2
 
-    return httpx2.AsyncClient(verify=_tls(), timeout=httpx2.Timeout(3600, connect=5))
+    from drp._net.transport import tls_context
 
-
-@cache
-def _tls() -> "ssl.SSLContext":
-    """Loading the certificates takes longer than all else that a call does here."""
-    import httpx2
-
-    return httpx2.create_ssl_context()
+    return httpx2.AsyncClient(verify=tls_context(), timeout=httpx2.Timeout(3600, connect=5))

@@ -97,7 +97,7 @@ class Transport:
         with self._lock:
             if (proxy, guarded) not in self._pools:
                 self._pools[proxy, guarded] = httpcore2.ConnectionPool(
-                    ssl_context=_tls(),
+                    ssl_context=tls_context(),
                     proxy=_parse_proxy(proxy) if proxy else None,
                     max_connections=None,
                     keepalive_expiry=4,
@@ -109,7 +109,8 @@ class Transport:
 
 
 @cache
-def _tls() -> ssl.SSLContext:
+def tls_context() -> ssl.SSLContext:
+    """Return the process's one TLS context. Loading the certificates takes longer than most requests."""
     return httpx2.create_ssl_context()
 
 
