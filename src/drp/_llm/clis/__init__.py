@@ -4,19 +4,46 @@ import shutil
 import tempfile
 import threading
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 from drp._errors import ModelError, UsageError
 from drp._llm.clis import claude_code, codex, gemini_cli
-from drp._llm.clis.adapter import Tool, ToolCall, ToolFailure
-from drp._llm.clis.process import environment_for, run_to_end
+from drp._llm.clis.adapter import ProcessResult, ToolCall, ToolCommand, ToolFailure
+from drp._llm.clis.process import GOOGLE_CLOUD, environment_for, run_to_end
 from drp._llm.completion import Completion, Prompt
 from drp._llm.failures import redact
 from drp._llm.spec import Spec
 
-__all__ = ["ask_cli", "check_cli"]
 
-_TOOLS = {"claude-code": claude_code.TOOL, "gemini-cli": gemini_cli.TOOL, "codex": codex.TOOL}
+class Adapter(Protocol):
+    """The module that knows one tool's options and output."""
+
+    def build_command(self, call: ToolCall) -> ToolCommand: ...
+
+    def read_reply(self, process: ProcessResult) -> Completion: ...  # raises ToolFailure
+
+
+@dataclass(frozen=True)
+class Tool:
+    adapter: Adapter
+    program: str
+    package: str  # on npm
+    own_variables: tuple[str, ...]  # prefixes of those that may hold its vendor's keys
+    login: str  # how, as an instruction
+
+
+_GEMINI_LOGIN = "set GEMINI_API_KEY and run `gemini` once to choose it, or Vertex AI, with /auth"
+_TOOLS = {
+    "claude-code": Tool(
+        claude_code, "claude", "@anthropic-ai/claude-code", ("ANTHROPIC_", "CLAUDE_"), "run `claude` once and log in"
+    ),
+    "gemini-cli": Tool(
+        gemini_cli, "gemini", "@google/gemini-cli", ("GEMINI_", "GOOGLE_", *GOOGLE_CLOUD), _GEMINI_LOGIN
+    ),
+    "codex": Tool(codex, "codex", "@openai/codex", ("OPENAI_", "CODEX_"), "run `codex login`"),
+}
 # These tools attach the file that "@path" names and obey a leading "/command", whatever tools they are denied.
 # So every prompt opens with a fixed line, and its at signs travel as a look-alike that the reply gives back.
 _OPENING, _AT = "Your task follows.", "\N{FULLWIDTH COMMERCIAL AT}"
@@ -38,13 +65,14 @@ def ask_cli(
     with tempfile.TemporaryDirectory(prefix="drp-", ignore_cleanup_errors=True) as scratch:
         (empty := Path(scratch, "empty")).mkdir()
         try:
-            command = tool.command(ToolCall(program, spec.model, prompt, search, max_cost, Path(scratch)))
+            command = tool.adapter.build_command(ToolCall(program, spec.model, prompt, search, max_cost, Path(scratch)))
         except ToolFailure as failure:
             raise _explain(spec, tool, failure, {}) from None
         text = f"{_OPENING}\n\n{command.text.replace('@', _AT)}"
         variables = environment_for(tool.own_variables + command.login_variables) | command.variables
         try:
-            completion = tool.read(run_to_end([program, *command.arguments], text, empty, variables, seconds, stop))
+            process = run_to_end([program, *command.arguments], text, empty, variables, seconds, stop)
+            completion = tool.adapter.read_reply(process)
         except ToolFailure as failure:
             raise _explain(spec, tool, failure, variables) from None
         except (LookupError, TypeError, ValueError, AttributeError) as error:

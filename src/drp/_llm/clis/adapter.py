@@ -2,13 +2,12 @@
 
 import json
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from drp._llm.completion import Completion, Prompt
+from drp._llm.completion import Prompt
 from drp._llm.failures import QUOTA
 
 _CAUSES = {
@@ -77,13 +76,3 @@ class ToolFailure(Exception):
         by_words = (cause for cause, pattern in _CAUSES.items() if re.search(pattern, reason, re.IGNORECASE))
         by_status = (cause for known, cause in _STATUSES.items() if known == status)
         self.reason, self.cause = reason, next(by_words, "") or next(by_status, "")
-
-
-@dataclass(frozen=True)
-class Tool:
-    program: str
-    package: str  # on npm
-    login: str  # how, as an instruction
-    own_variables: tuple[str, ...]  # prefixes of those that may hold its vendor's keys
-    command: Callable[[ToolCall], ToolCommand]
-    read: Callable[[ProcessResult], Completion]  # raises ToolFailure

@@ -9,7 +9,7 @@ from typing import Any
 
 from drp._decoding import read_file
 from drp._errors import UsageError
-from drp._llm.clis.adapter import ProcessResult, Tool, ToolCall, ToolCommand, ToolFailure
+from drp._llm.clis.adapter import ProcessResult, ToolCall, ToolCommand, ToolFailure
 from drp._llm.clis.process import AWS, AZURE, GOOGLE_CLOUD
 from drp._llm.completion import Completion
 
@@ -24,7 +24,7 @@ _LOGIN_SETTINGS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcp
 _CLOUDS = {"BEDROCK": AWS, "MANTLE": AWS, "ANTHROPIC_AWS": AWS, "VERTEX": GOOGLE_CLOUD, "FOUNDRY": AZURE}
 
 
-def _command(call: ToolCall) -> ToolCommand:
+def build_command(call: ToolCall) -> ToolCommand:
     schema = call.prompt.reply_schema
     tools = "WebSearch" if call.search else ""
     settings = _user_settings()
@@ -62,7 +62,7 @@ def _cloud_variables(variables: Mapping[str, str]) -> tuple[str, ...]:
     return ()
 
 
-def _read(process: ProcessResult) -> Completion:
+def read_reply(process: ProcessResult) -> Completion:
     events = process.events
     if not (result := next((event for event in events if event.get("type") == "result"), None)):
         raise process.failure()
@@ -85,13 +85,3 @@ def _retrieved_urls(events: Sequence[dict[str, Any]]) -> Iterator[str]:
         if isinstance(outcome := event.get("tool_use_result"), dict):
             lists = [result["content"] for result in outcome.get("results", []) if isinstance(result, dict)]
             yield from (page["url"] for pages in lists for page in pages)
-
-
-TOOL = Tool(
-    program="claude",
-    package="@anthropic-ai/claude-code",
-    login="run `claude` once and log in",
-    own_variables=("ANTHROPIC_", "CLAUDE_"),
-    command=_command,
-    read=_read,
-)

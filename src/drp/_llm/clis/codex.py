@@ -8,7 +8,7 @@ from typing import Any
 
 from drp._decoding import read_toml
 from drp._errors import UsageError
-from drp._llm.clis.adapter import ProcessResult, Tool, ToolCall, ToolCommand, ToolFailure
+from drp._llm.clis.adapter import ProcessResult, ToolCall, ToolCommand, ToolFailure
 from drp._llm.clis.process import AWS, environment_for, run_to_end
 from drp._llm.completion import Completion
 
@@ -30,7 +30,7 @@ _LOGIN_SETTINGS = """model_provider cli_auth_credentials_store openai_base_url c
 forced_chatgpt_workspace_id""".split()
 
 
-def _command(call: ToolCall) -> ToolCommand:
+def build_command(call: ToolCall) -> ToolCommand:
     try:
         login, variables, login_variables = _login(_user_config())
     except (TypeError, AttributeError):
@@ -103,7 +103,7 @@ def _toml(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _read(process: ProcessResult) -> Completion:
+def read_reply(process: ProcessResult) -> Completion:
     events = process.events
     last = {event.get("type"): event for event in events}
     if "turn.completed" not in last:  # an "error" event alone may be a retry that then succeeded
@@ -116,13 +116,3 @@ def _read(process: ProcessResult) -> Completion:
         input_tokens=usage.get("input_tokens", 0),
         output_tokens=usage.get("output_tokens", 0),
     )
-
-
-TOOL = Tool(
-    program="codex",
-    package="@openai/codex",
-    login="run `codex login`",
-    own_variables=("OPENAI_", "CODEX_"),
-    command=_command,
-    read=_read,
-)

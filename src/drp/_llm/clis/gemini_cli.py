@@ -5,8 +5,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from drp._llm.clis.adapter import ProcessResult, Tool, ToolCall, ToolCommand, ToolFailure
-from drp._llm.clis.process import GOOGLE_CLOUD
+from drp._llm.clis.adapter import ProcessResult, ToolCall, ToolCommand, ToolFailure
 from drp._llm.completion import Completion
 
 _DENY_ALL = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 998\n'
@@ -17,7 +16,7 @@ _ALWAYS = "--output-format json --skip-trust --extensions none --allowed-mcp-ser
 _NOT_LOGGED_IN = 41  # exit status
 
 
-def _command(call: ToolCall) -> ToolCommand:
+def build_command(call: ToolCall) -> ToolCommand:
     """It has no option for a schema, so it is told the schema in words."""
     schema = call.prompt.reply_schema
     form = f"\n\nReply with one JSON object that follows this schema, and nothing else:\n{json.dumps(schema)}"
@@ -29,7 +28,7 @@ def _command(call: ToolCall) -> ToolCommand:
     )
 
 
-def _read(process: ProcessResult) -> Completion:
+def read_reply(process: ProcessResult) -> Completion:
     envelope = _envelope(process.output) or _envelope(process.errors)  # that of a fatal error goes to standard error
     if error := envelope.get("error"):
         raise ToolFailure(error["message"], 401 if process.status == _NOT_LOGGED_IN else error.get("code"))
@@ -49,13 +48,3 @@ def _envelope(printed: str) -> dict[str, Any]:
         with suppress(ValueError):
             return dict(json.JSONDecoder().raw_decode(printed, opening.end())[0])
     return {}
-
-
-TOOL = Tool(
-    program="gemini",
-    package="@google/gemini-cli",
-    login="set GEMINI_API_KEY and run `gemini` once to choose it, or Vertex AI, with /auth",
-    own_variables=("GEMINI_", "GOOGLE_", *GOOGLE_CLOUD),
-    command=_command,
-    read=_read,
-)
