@@ -19,19 +19,22 @@ if TYPE_CHECKING:
     from pydantic_ai.models import Model
 
 _OLLAMA = "http://localhost:11434/v1"
+_NOT_STORED: Any = {"openai_store": False}
+_import_lock = threading.Lock()
 
 
 def key_for(spec: Spec, settings: Settings) -> str:
-    """Raises UsageError where one is needed and missing. A local server never gets a vendor's key."""
+    """Return the model's key; a local server never gets a vendor's. Raises UsageError if one is missing."""
     if spec.provider not in KEYS:
         return settings.model_api_key.get_secret_value() if settings.model_api_key else "none"
-    if not (key := next(filter(None, (os.environ.get(name, "").strip() for name in KEYS[spec.provider])), "")):
-        raise UsageError(f"The model {spec} needs a key. Set {KEYS[spec.provider][0]}.")
-    return key
+    for variable in KEYS[spec.provider]:
+        if key := os.environ.get(variable, "").strip():
+            return key
+    raise UsageError(f"The model {spec} needs a key. Set {KEYS[spec.provider][0]}.")
 
 
 def url_for(spec: Spec, settings: Settings) -> str | None:
-    """None leaves it to the vendor's library, which honours its own variable, such as ANTHROPIC_BASE_URL."""
+    """Return the server's address. With None, the vendor's library reads a variable such as ANTHROPIC_BASE_URL."""
     if spec.provider == "ollama":
         url = settings.model_url or os.environ.get("OLLAMA_BASE_URL") or _OLLAMA
         return url.rstrip("/").removesuffix("/v1") + "/v1"
@@ -49,7 +52,7 @@ def known_window(spec: Spec, settings: Settings) -> int | None:
 def ask_api(
     spec: Spec, settings: Settings, prompt: Prompt, effort: str | None, seconds: float, stop: threading.Event
 ) -> Completion:
-    """Raises UsageError for what no retry can mend, and ModelError for the rest."""
+    """Return the model's reply. Raises UsageError for what no retry can mend, and ModelError for the rest."""
     key = key_for(spec, settings)
     try:
         response = send(lambda client: _request(_new_model(spec, settings, client), prompt, effort), seconds, stop)
@@ -90,18 +93,15 @@ async def _request(model: "Model", prompt: Prompt, effort: str | None) -> "Model
 
 
 def _new_model(spec: Spec, settings: Settings, client: "httpx2.AsyncClient") -> "Model":
-    """A new one for each call, since its connections belong to that call's event loop."""
+    """Return a pydantic-ai model for one call. Its connections belong to that call's event loop."""
     os.environ.update(PYDANTIC_AI_NO_BANNER="1", PYDANTIC_AI_NO_VERSION_CHECK="1")
     warnings.filterwarnings("ignore", module="pydantic_ai")
-    access: dict[str, Any] = {"api_key": key_for(spec, settings), "base_url": url_for(spec, settings)}
-    with _import_lock:  # these libraries import parts of themselves on first use, which two threads must not do at once
-        model = _vendor_model(spec, access | {"http_client": client})
+    access = {"api_key": key_for(spec, settings), "base_url": url_for(spec, settings), "http_client": client}
+    with _import_lock:  # these libraries import parts of themselves on first use, which is not thread-safe
+        model = _vendor_model(spec, access)
     if spec.provider != "gemini":  # whose library makes no retries
         cast(Any, model).client.max_retries = 0  # `send` makes them, and knows which are of no use
     return model
-
-
-_import_lock = threading.Lock()
 
 
 def _vendor_model(spec: Spec, access: dict[str, Any]) -> "Model":
@@ -127,9 +127,6 @@ def _vendor_model(spec: Spec, access: dict[str, Any]) -> "Model":
         return OpenAIChatModel(name, provider=OpenRouterProvider(**access))
     # Ollama's profile suits any local server: it sends max_tokens, which some ignore under its newer name.
     return OpenAIChatModel(spec.model, provider=OllamaProvider(**access))
-
-
-_NOT_STORED: Any = {"openai_store": False}
 
 
 def _model_error(error: Exception, key: str) -> ModelError:

@@ -3,8 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from typing import Literal, Protocol
 
 from drp._errors import BudgetError, CancelledError
@@ -20,7 +19,7 @@ _POLL_SECONDS = 0.1
 
 
 class Spent(Record):
-    """By one call, or by many."""
+    """The tokens and money that one call, or many, used."""
 
     calls: int = 0
     input_tokens: int = 0
@@ -44,20 +43,22 @@ class Pool(Protocol):
     def seconds_left(self) -> float: ...
 
     def left(self) -> tuple[float, float]:
-        """Tokens and cost."""
+        """Return the tokens and the cost that are left."""
 
     def hold(self, at_most: Spent, share: float) -> str | None:
-        """The limit that the call would pass, "" if it is now covered, or None if that depends on other calls."""
+        """Reserve `at_most`. Return "" if done, the limit that it would pass, or None to be asked again."""
 
     def settle(self, at_most: Spent, used: Spent) -> None: ...
 
 
 class Budget:
-    def __init__(self, request: Request, earlier: Iterable[Spent], record: Callable[[str, Spent, Spent], None]) -> None:
-        """`earlier` is what the run spent before it was resumed; time counts from now.
+    """Holds a run to its limits, by reserving the most that each call can cost before it is made.
 
-        `record` is told who spent what, and the new total.
-        """
+    `earlier` is what the run spent before it was resumed; time counts from now. `record` is told who spent what,
+    and the new total.
+    """
+
+    def __init__(self, request: Request, earlier: Iterable[Spent], record: Callable[[str, Spent, Spent], None]) -> None:
         self.max_tokens, self.max_cost = request.max_tokens or math.inf, request.max_cost or math.inf
         self.spent, self.reached = Spent.total(earlier), set[str]()
         self._seconds, self._began = request.max_seconds or math.inf, time.monotonic()
@@ -67,7 +68,7 @@ class Budget:
         self._stop = threading.Event()
 
     def join(self, pool: Pool, stop: threading.Event) -> None:
-        """Holds the run to the pool's limits as well as its own."""
+        """Hold the run to the pool's limits as well as its own."""
         self._pool, self._stop = pool, stop
         self._seconds = min(self._seconds, time.monotonic() - self._began + pool.seconds_left())
 
@@ -95,42 +96,40 @@ class Budget:
             raise self._limit_error("time")
 
     def spend(self, who: str, at_most: Spent, call: Callable[[], Completion], stage: Stage = "research") -> Completion:
-        """Makes the call if the most that it can cost fits. Raises BudgetError if it does not."""
+        """Make the call if the most that it can cost fits. Raises BudgetError if it does not."""
         self._hold(at_most, stage)
-        used = None
+        used = Spent()
         try:
-            with self._pool_share(at_most, stage) as charges:
+            self._hold_in_pool(at_most, stage)
+            try:
                 completion = call()
-                used = Spent(calls=1, cost=completion.cost or 0.0, unpriced_calls=completion.cost is None)
-                charges.append(
-                    used := used.replace(input_tokens=completion.input_tokens, output_tokens=completion.output_tokens)
-                )
+                tokens = completion.model_dump(include={"input_tokens", "output_tokens"})
+                used = Spent(calls=1, cost=completion.cost or 0, unpriced_calls=int(completion.cost is None), **tokens)
+            finally:
+                if self._pool:
+                    self._pool.settle(at_most, used)
         finally:
             with self._changed:
                 self._held.remove(at_most)
-                self.spent = total = Spent.total([self.spent, used or Spent()])
+                self.spent = total = Spent.total([self.spent, used])
                 self._changed.notify_all()
         self._record(who, used, total)
         return completion
 
-    @contextmanager
-    def _pool_share(self, at_most: Spent, stage: Stage) -> Iterator[list[Spent]]:
-        """Holds the call's share of the pool, and gives back what is not charged."""
-        while self._pool and (limit := self._pool.hold(at_most, _SHARES[stage])) != "":
+    def _hold_in_pool(self, at_most: Spent, stage: Stage) -> None:
+        """Reserve the call's share of the pool, and wait while that depends on the calls of other runs."""
+        while self._pool:
+            limit = self._pool.hold(at_most, _SHARES[stage])
+            if limit == "":
+                return
             if limit:
                 raise self._limit_error(limit)
             if self._stop.wait(_POLL_SECONDS):
                 raise CancelledError
             self.check_time(stage)
-        charges: list[Spent] = []
-        try:
-            yield charges
-        finally:
-            if self._pool:
-                self._pool.settle(at_most, Spent.total(charges))
 
     def _hold(self, at_most: Spent, stage: Stage) -> None:
-        """Calls under way seldom use all that they hold, so one that does not fit beside them waits for them."""
+        """Reserve the call's share. If it does not fit, wait for the calls under way, which seldom use all theirs."""
         with self._changed:
             while True:
                 self.check_time(stage)

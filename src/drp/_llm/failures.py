@@ -1,4 +1,4 @@
-"""Reads the error replies of model APIs: the cause, the server's own words, and whether to try again."""
+"""The failures of model calls: their cause, whether to try again, and the server's words with keys removed."""
 
 import datetime
 import json
@@ -109,12 +109,15 @@ def _cause(status: int, body: str) -> Cause:
         return "key"
     if status == 404 or "not a valid model" in body:
         return "model"
-    if status in (400, 413, 422):
-        return "length" if status == 413 or _TOO_LONG.search(body) else "request"
+    if status == 413:
+        return "length"
+    if status in (400, 422):
+        return "length" if _TOO_LONG.search(body) else "request"
     return "transient" if status in (408, 409, 429) or status >= 500 else "other"
 
 
 def _message(error: Any) -> str:
+    """Return the message in an error body, whichever vendor's shape it has."""
     if isinstance(error, list) and error:
         return _message(error[0])
     if not isinstance(error, dict):

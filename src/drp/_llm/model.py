@@ -19,18 +19,20 @@ _OLLAMA_WINDOW = 4096  # its default on most machines; it cuts a longer prompt w
 _LOCAL_WINDOW, _HOSTED_WINDOW = 16_000, 100_000
 _CLI_TOKENS = 12_000  # what a command-line tool's own instructions can add to a call
 _THINKING_TOKENS = 6_000  # reasoning counts as output
+_CALLS_AT_ONCE = 10
 _ABOUT_EFFORT = re.compile(r"think|reasoning", re.IGNORECASE)
 
 
 def tokens_in(text: str) -> int:
-    """An estimate that errs high. Digits, and scripts other than Latin, can take a token a character."""
+    """Return a high estimate of the tokens in a text."""
+    # Digits, and scripts other than Latin, can take a token a character. The rest takes one for 3.5 characters.
     dense = sum(character.isdigit() or character > "\u024f" for character in text)
     return dense + (len(text) - dense) * 2 // 7 + 1
 
 
 class LanguageModel:
     def __init__(self, spec: Spec, settings: Settings) -> None:
-        """Raises UsageError if it is not set up. Asks nothing of it."""
+        """Check the set-up, without sending a request. Raises UsageError if something is missing."""
         if spec.provider in CLIS:
             check_cli(spec)
         else:
@@ -44,7 +46,7 @@ class LanguageModel:
             self._effort = least_effort(spec)
         self._is_local_ollama = uses_ollama and not self.spec.is_ollama_cloud
         # Ollama answers one call at a time, and a call that waited in its queue would time out there.
-        self._slots = threading.Semaphore(1 if self._is_local_ollama else 10)
+        self._slots = threading.Semaphore(1 if self._is_local_ollama else _CALLS_AT_ONCE)
         self.overhead = _CLI_TOKENS if spec.provider in CLIS else 0
         may_think = spec.provider in KEYS or self.spec.is_ollama_cloud or self._effort not in (None, "none")
         self.thinking = _THINKING_TOKENS if may_think else 0
@@ -56,7 +58,7 @@ class LanguageModel:
 
     @cached_property
     def window(self) -> int:
-        """Tokens of prompt and reply together."""
+        """The context window: tokens of prompt and reply together."""
         settings, provider = self._settings, self.spec.provider
         if settings.context_tokens:
             return settings.context_tokens
@@ -87,9 +89,8 @@ class LanguageModel:
         effort = self._effort
         while True:
             try:
-                completion = ask_api(
-                    self.spec, self._settings, prompt.replace(reply_schema=schema), effort, seconds, stop
-                )
+                sent = prompt.replace(reply_schema=schema)
+                completion = ask_api(self.spec, self._settings, sent, effort, seconds, stop)
                 break
             except RejectedError as error:
                 if error.is_too_long:

@@ -6,7 +6,7 @@ _PROVIDER_IDS = {"gemini": "google"}
 
 
 def price(spec: Spec, input_tokens: int, output_tokens: int) -> float | None:
-    """In US dollars; None for a model whose price is unknown."""
+    """Return the cost in US dollars, or None for a model whose price is unknown."""
     if spec.is_ollama_cloud:
         return None
     if spec.provider == "ollama":

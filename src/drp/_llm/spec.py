@@ -1,4 +1,4 @@
-"""The names of language models: PROVIDER:MODEL."""
+"""The names of language models, PROVIDER:MODEL, and how to tell Ollama and its cloud from other servers."""
 
 from dataclasses import dataclass
 from urllib.parse import urlsplit

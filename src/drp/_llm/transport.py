@@ -32,12 +32,14 @@ def send(request: AsyncCall[T], seconds: float, stop: threading.Event) -> T:
 async def _run_with_deadline(request: AsyncCall[T], seconds: float, stop: threading.Event) -> T:
     deadline = time.monotonic() + seconds
     call = asyncio.ensure_future(_retry(request, deadline))
-    while not (await asyncio.wait([call], timeout=_POLL_SECONDS))[0]:
+    while True:
+        await asyncio.wait([call], timeout=_POLL_SECONDS)
+        if call.done():
+            return call.result()
         if stop.is_set():
             raise CancelledError
         if time.monotonic() > deadline:
             raise CallTimeoutError(seconds)
-    return call.result()
 
 
 async def _retry(request: AsyncCall[T], deadline: float) -> T:
@@ -55,7 +57,7 @@ async def _retry(request: AsyncCall[T], deadline: float) -> T:
 
 
 async def _attempt(request: AsyncCall[T]) -> T:
-    """Judge the reply as it came over the wire, since each vendor's library reports errors in its own way."""
+    """Send once. Errors are read from the raw reply, since each vendor's library reports them in its own way."""
     errors: list[StatusError | None] = [None]
 
     async def inspect(response: "httpx2.Response") -> None:
@@ -74,6 +76,7 @@ async def _attempt(request: AsyncCall[T]) -> T:
 
 
 def _connection_error(error: BaseException | None) -> ModelError | None:
+    """Return a ModelError for the transport error among an exception's causes, if there is one."""
     import httpx2
 
     while error and not isinstance(error, httpx2.TransportError):

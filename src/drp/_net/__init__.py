@@ -1,4 +1,4 @@
-"""The one HTTP client: address guard, robots.txt, pacing, retries, a breaker, and limits on time and size."""
+"""The one HTTP client: address guard, robots.txt, rate limits, retries, a breaker, and limits on time and size."""
 
 from drp._net.client import Client, Service
 from drp._net.failures import NetError

@@ -3,7 +3,7 @@
 import socket
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from ipaddress import IPv4Address, ip_address, ip_network
 
 from drp._net.failures import NetError
 from drp._threads import within
@@ -18,6 +18,7 @@ _GLOBAL_IPV6 = ip_network("2000::/3")
 
 
 def resolve(host: str, port: int) -> list[str]:
+    """Return a host's addresses from the system's resolver. Raises NetError."""
     try:
         found = within(_RESOLVING_SECONDS, lambda: socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
     except (OSError, UnicodeError) as error:
@@ -27,11 +28,13 @@ def resolve(host: str, port: int) -> list[str]:
 
 def is_public(address: str) -> bool:
     ip = ip_address(address)
-    if isinstance(ip, IPv6Address):
-        # These carry an IPv4 address, and it is that one which gets the traffic.
-        inner = ip.ipv4_mapped or ip.sixtofour or (IPv4Address(ip.packed[-4:]) if ip in _NAT64 else None)
-        return is_public(str(inner)) if inner else ip in _GLOBAL_IPV6 and ip.is_global
-    return ip.is_global and not ip.is_multicast and ip not in ip_network("192.0.0.0/24")
+    if isinstance(ip, IPv4Address):
+        return ip.is_global and not ip.is_multicast and ip not in ip_network("192.0.0.0/24")
+    # These carry an IPv4 address, and it is that one which gets the traffic.
+    inner = IPv4Address(ip.packed[-4:]) if ip in _NAT64 else ip.ipv4_mapped or ip.sixtofour
+    if inner:
+        return is_public(str(inner))
+    return ip in _GLOBAL_IPV6 and ip.is_global
 
 
 def _is_fake(address: str) -> bool:
@@ -44,8 +47,9 @@ def _looks_local(host: str) -> bool:
 
 
 class AddressGuard:
+    """Decides which addresses may be connected to. `allowed` holds hosts, with or without a port, and networks."""
+
     def __init__(self, allowed: Sequence[str], resolver: Resolver = resolve) -> None:
-        """`allowed` holds exceptions: host names, addresses, either with a port, and networks."""
         self._allowed, self._resolver = {entry.lower() for entry in allowed}, resolver
         self._networks = []
         for entry in allowed:
@@ -53,7 +57,7 @@ class AddressGuard:
                 self._networks.append(ip_network(entry, strict=False))
 
     def allows(self, host: str, port: int) -> bool:
-        """Whether the user made an exception for this name or address."""
+        """Return whether the user made an exception for this name or address."""
         name = host.lower().rstrip(".")
         if self._allowed & {name, f"{name}:{port}", f"[{name}]", f"[{name}]:{port}"}:
             return True
@@ -62,7 +66,7 @@ class AddressGuard:
         return False
 
     def addresses(self, host: str, port: int) -> list[str]:
-        """Where a connection may go. One private address among a name's answers bars them all."""
+        """Return where a connection may go. Raises NetError if any of the name's addresses is private."""
         found = self._resolver(host, port)
         if not self.allows(host, port) and not all(is_public(a) or self.allows(a, port) for a in found):
             if all(map(_is_fake, found)):
@@ -84,9 +88,9 @@ class AddressGuard:
         return not all(is_public(address) or _is_fake(address) for address in found)
 
     def check_for_proxy(self, host: str, port: int) -> None:
-        """Behind a proxy, outside names often do not resolve. Those are left to it, unless they look local."""
+        """Raise NetError for a private host. A name that does not resolve passes, unless it looks local."""
         try:
             self.addresses(host, port)
-        except NetError as error:
+        except NetError as error:  # behind a proxy, outside names often do not resolve
             if error.kind == "barred" or (_looks_local(host) and not self.allows(host, port)):
                 raise

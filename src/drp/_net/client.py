@@ -31,6 +31,8 @@ MAX_WAIT = 20  # seconds that a request waits for its turn, or for a Retry-After
 _MOST_REDIRECTS = 6
 _HOST_GAP, _HOST_AT_ONCE, _OWN_HOST_AT_ONCE = 0.5, 2, 32
 _TRANSIENT = {408, *THROTTLED, 500, 502, 503, 504}
+_SERVICE_FAILURES, _SITE_FAILURES = 3, 5  # in a row, after which the breaker opens
+_LONGEST_RETRY_AFTER = 3600  # seconds; capped, since a rate limiter outlives the run
 _PERMANENT = {401: "its key was refused", 402: "its quota is spent", 403: "it refused access"}
 
 # Told who is about to be asked, for which address, and with what words.
@@ -55,6 +57,8 @@ class Service:
 
 
 class Client:
+    """Sends one run's requests: `ask` for a service's API, and `fetch` for a page."""
+
     def __init__(
         self,
         settings: Settings,
@@ -62,7 +66,7 @@ class Client:
         stop: threading.Event,
         guard: AddressGuard | None = None,
         shared_state: SharedLimits | None = None,
-    ):
+    ) -> None:
         self._shared_state = shared_state
         self._urls, self._announce, self._stop = settings.service_urls, announce, stop
         self._guard = guard or AddressGuard(settings.allow_hosts)
@@ -79,6 +83,7 @@ class Client:
         self._transport.close()
 
     def sleep(self, seconds: float) -> None:
+        """Wait. Raises NetError if that would pass the time budget, and CancelledError if the run is stopped."""
         if seconds > self.seconds_left():
             raise NetError("skipped", "the time budget was reached")
         if self._stop.wait(seconds):
@@ -101,25 +106,26 @@ class Client:
         headers: Mapping[str, str] | None = None,
         about: str = "",
     ) -> Reply:
-        """A GET, or with a JSON `body` a POST. `about` is the query, for the log. Raises NetError."""
-        address = _parse_url(self.url_of(service) + path)
-        first = address.copy_merge_params({k: v for k, v in (params or {}).items() if v not in (None, "")})
-        own = {**self._headers, **(headers or {})} | ({} if body is None else {"Content-Type": "application/json"})
-        content = None if body is None else json.dumps(body).encode()
-        # Where requests queue up one at a time, three timeouts in a row would be a long wait.
-        breaker = self._breaker(service.name, min(3, service.at_once))
+        """Send a GET, or with a JSON `body` a POST. `about` is the query, for the log. Raises NetError."""
+        given = {name: value for name, value in (params or {}).items() if value not in (None, "")}
+        first = _parse_url(self.url_of(service) + path).copy_merge_params(given)
+        own_headers, content = {**self._headers, **(headers or {})}, None
+        if body is not None:
+            own_headers["Content-Type"] = "application/json"
+            content = json.dumps(body).encode()
+        # Where requests queue up one at a time, several timeouts in a row would be a long wait.
+        breaker = self._breaker(service.name, min(_SERVICE_FAILURES, service.at_once))
         limits = Limits(service.seconds, PAGE_LIMITS.megabytes)
-        limiter = rate_limiter_for(
-            service.pool or f"{service.name} {address.netloc!r}", service.at_once, self._shared_state
-        )
+        pool = service.pool or f"{service.name} {first.netloc!r}"
+        limiter = rate_limiter_for(pool, service.at_once, self._shared_state)
 
-        def hop(url: URL) -> Reply:
+        def send(url: URL) -> Reply:
             # Trust and keys are for the service's own host, not for wherever it points.
             is_own = url.host == first.host and (url.port, url.scheme) in ((first.port, first.scheme), (None, "https"))
             with limiter.turn(service.gap, service.max_wait, self.sleep, service.per_minute):
                 breaker.check()
                 self._announce(service.name, str(url.copy_with(query=None, userinfo=b"")), about)
-                sent = (own | _basic_auth(url), content) if is_own else (self._headers, None)
+                sent = (own_headers | _basic_auth(url), content) if is_own else (self._headers, None)
                 reply = self._transport.exchange(url, *sent, self._within_budget(limits), trusted=is_own)
                 if service.at_once == 1:
                     limiter.hold(service.gap)  # from the reply, since a busy machine can send a request late
@@ -129,13 +135,21 @@ class Client:
                 raise NetError("status", reason, reply.status)
             return reply
 
-        with breaker.watching(), _with_advice(service):
-            return self._follow_redirects(first, lambda url: self._retry(lambda: hop(url), limiter, service.max_wait))
+        def hop(url: URL) -> Reply:
+            return self._retry(lambda: send(url), limiter, service.max_wait)
+
+        try:
+            with breaker.watching():
+                return self._follow_redirects(first, hop)
+        except NetError as error:
+            if service.advice and error.status in THROTTLED:
+                raise NetError(error.kind, f"{error}; {service.advice}", error.status) from None
+            raise
 
     @contextmanager
     def calling(self, service: Service, about: str) -> Iterator[None]:
-        """The pace, the breaker and the log, for a library that brings its own transport."""
-        breaker = self._breaker(service.name, 3)
+        """Apply the rate limit, the breaker and the log to a library that brings its own transport."""
+        breaker = self._breaker(service.name, _SERVICE_FAILURES)
         limiter = rate_limiter_for(service.name, service.at_once, self._shared_state)
         with breaker.watching(), limiter.turn(service.gap, service.max_wait, self.sleep):
             breaker.check()
@@ -143,7 +157,7 @@ class Client:
             yield
 
     def fetch(self, url: str, is_wanted: Callable[[str], bool] = lambda _: True, max_wait: float = MAX_WAIT) -> Reply:
-        """A page, from a public address whose robots.txt allows it. Every redirect is held to the same rules."""
+        """Fetch a page from a public address whose robots.txt allows it. Each redirect is checked the same way."""
 
         def hop(address: URL) -> Reply:
             if not is_wanted(str(address)):
@@ -156,7 +170,7 @@ class Client:
         is_own = self._guard.allows(url.host, port_of(url))  # the user's own server needs no sparing
         site = f"{url.host}:{port_of(url)}"
         limiter = rate_limiter_for(site, _OWN_HOST_AT_ONCE if is_own else _HOST_AT_ONCE, self._shared_state)
-        gap = 0 if limits is ROBOTS_LIMITS else max(delay, 0 if is_own else _HOST_GAP)
+        gap = delay if is_own or limits is ROBOTS_LIMITS else max(delay, _HOST_GAP)
 
         def send() -> Reply:
             with limiter.turn(gap, max_wait, self.sleep):
@@ -164,7 +178,7 @@ class Client:
                 accept = {"Accept": "text/html,application/xhtml+xml,application/pdf;q=0.9,*/*;q=0.5"}
                 return self._transport.exchange(url, self._headers | accept, None, self._within_budget(limits))
 
-        with self._breaker(site, 5).watching():
+        with self._breaker(site, _SITE_FAILURES).watching():
             return self._retry(send, limiter, max_wait)
 
     def _within_budget(self, limits: Limits) -> Limits:
@@ -184,7 +198,7 @@ class Client:
         raise NetError("status", "it redirects too often", reply.status)
 
     def _retry(self, send: Callable[[], Reply], limiter: RateLimiter, max_wait: float) -> Reply:
-        """A timeout is not retried: it has cost its whole allowance already."""
+        """Send, and again after a lost connection or a transient status. A timeout has used up its time already."""
         for pause in BACKOFF:
             try:
                 reply = send()
@@ -194,22 +208,12 @@ class Client:
             else:
                 if reply.status not in _TRANSIENT:
                     return _raise_for_status(reply)
-                limiter.hold(asked := _retry_after(reply))
-                if asked > max_wait:
+                retry_after = _retry_after(reply)
+                limiter.hold(retry_after)
+                if retry_after > max_wait:
                     raise _status_error(reply)
             self.sleep(pause)
         return _raise_for_status(send())
-
-
-@contextmanager
-def _with_advice(service: Service) -> Iterator[None]:
-    """Add the service's advice to a failure that its rate limit caused."""
-    try:
-        yield
-    except NetError as error:
-        if service.advice and error.status in THROTTLED:
-            raise NetError(error.kind, f"{error}; {service.advice}", error.status) from None
-        raise
 
 
 def _parse_url(address: str, base: URL | None = None) -> URL:
@@ -221,7 +225,7 @@ def _parse_url(address: str, base: URL | None = None) -> URL:
 
 
 def _basic_auth(url: URL) -> dict[str, str]:
-    """A private SearXNG often sits behind a password, given in its URL."""
+    """Return the header for a password in the URL, which a private SearXNG often has."""
     secret = b64encode(f"{url.username}:{url.password}".encode()).decode()
     return {"Authorization": f"Basic {secret}"} if url.userinfo else {}
 
@@ -238,6 +242,7 @@ def _status_error(reply: Reply) -> NetError:
 
 
 def _permanent_refusal(service: Service, reply: Reply) -> str:
+    """Return why the service will refuse every further request, or ""."""
     reset = reply.headers.get("x-ratelimit-reset", "")
     is_spent = re.fullmatch(r"0(\.0*)?", reply.headers.get("x-ratelimit-remaining", ""))
     # A limit by the second or minute also says that nothing remains.
@@ -248,10 +253,11 @@ def _permanent_refusal(service: Service, reply: Reply) -> str:
 
 
 def _retry_after(reply: Reply) -> float:
-    """In seconds, and an hour at most, since the pace outlives the run."""
+    """Return the seconds that the server asks to be left alone, or 0."""
     value = reply.headers.get("retry-after", "").strip()
     with suppress(ValueError, TypeError):
         if re.fullmatch(r"[\d.]+", value):
-            return min(float(value), 3600)
-        return min((parsedate_to_datetime(value) - datetime.datetime.now(datetime.UTC)).total_seconds(), 3600)
+            return min(float(value), _LONGEST_RETRY_AFTER)
+        wait = parsedate_to_datetime(value) - datetime.datetime.now(datetime.UTC)
+        return min(wait.total_seconds(), _LONGEST_RETRY_AFTER)
     return 0.0

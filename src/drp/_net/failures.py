@@ -13,12 +13,12 @@ Kind = Literal[
     "broken",  # the connection was lost, or the reply was not HTTP
     "oversized",
     "status",  # the server answered with an error
-    "skipped",  # it was not sent, because of the breaker or the pace
+    "skipped",  # it was not sent, because of the breaker or the rate limit
 ]
 
 
 class NetError(SourceError):
-    """The message is a reason in lower case. It never holds a URL, since one can hold a key."""
+    """A failed request. The message is a reason in lower case, and never holds a URL, which can hold a key."""
 
     def __init__(self, kind: Kind, reason: str, status: int = 0) -> None:
         super().__init__(reason)

@@ -1,4 +1,4 @@
-"""How often a host or service is asked, and when to stop asking."""
+"""Rate limiters and circuit breakers: how often a host or service is asked, and when to stop asking."""
 
 import math
 import threading
@@ -14,11 +14,11 @@ _REST_SECONDS = 60
 _WINDOW_SECONDS = 62  # a minute, and a margin for requests that arrive late
 
 Sleep = Callable[[float], None]
-TimedState = tuple[dict[str, Any], float]  # what is noted, to be changed in place, and the time
+TimedState = tuple[dict[str, Any], float]  # the state, to be changed in place, and the time
 
 
 class SharedLimits(Protocol):
-    """Where the processes of several machines agree."""
+    """State and locks that the processes of several machines share."""
 
     def note(self, key: str) -> AbstractContextManager[TimedState]: ...
 
@@ -26,7 +26,7 @@ class SharedLimits(Protocol):
 
 
 class RateLimiter:
-    """The turns of one host or service. All the runs of a process share it."""
+    """Spaces out the requests to one host or service. All the runs of a process share it."""
 
     def __init__(self, at_once: int) -> None:
         self._slots = threading.Semaphore(at_once)
@@ -40,24 +40,23 @@ class RateLimiter:
         Raises NetError rather than wait longer than `max_wait`.
         """
         with self._slot(sleep):
-            with self._locked_state() as (note, now):
-                start = max(now, note.get("next", 0.0))
-                starts = note.get("starts", [])
+            with self._locked_state() as (state, now):
+                start = max(now, state.get("next", 0.0))
+                starts = state.get("starts", [])
                 if per_minute and len(starts) >= per_minute:
                     start = max(start, starts[-per_minute] + _WINDOW_SECONDS)
-                wait = start - now
-                if wait > max_wait:
+                if start - now > max_wait:
                     raise NetError("skipped", RATE_LIMITED, 429)
-                note["next"] = start + gap
+                state["next"] = start + gap
                 if per_minute:
-                    note["starts"] = [*starts, start][-per_minute:]
-            sleep(wait)
+                    state["starts"] = [*starts, start][-per_minute:]
+            sleep(start - now)
             yield
 
     def hold(self, seconds: float) -> None:
-        """Keeps everyone away, as a Retry-After asks."""
-        with self._locked_state() as (note, now):
-            note["next"] = max(note.get("next", 0.0), now + seconds)
+        """Let no turn start for so many seconds, as a Retry-After asks."""
+        with self._locked_state() as (state, now):
+            state["next"] = max(state.get("next", 0.0), now + seconds)
 
     def _slot(self, sleep: Sleep) -> AbstractContextManager[bool]:
         return self._slots
@@ -69,7 +68,7 @@ class RateLimiter:
 
 
 class _SharedRateLimiter(RateLimiter):
-    """One that all the processes of a store share."""
+    """A rate limiter that all the processes of a store share."""
 
     def __init__(self, name: str, at_once: int, shared_state: SharedLimits) -> None:
         self._key, self._at_once, self._shared_state = f"pace-1 {name}", at_once, shared_state
@@ -79,23 +78,21 @@ class _SharedRateLimiter(RateLimiter):
 
     @contextmanager
     def _locked_state(self) -> Iterator[TimedState]:
-        with self._shared_state.note(self._key) as note:
-            yield note
+        with self._shared_state.note(self._key) as state:
+            yield state
 
 
 _rate_limiters: dict[str, RateLimiter] = {}
 
 
 def rate_limiter_for(name: str, at_once: int, shared_state: SharedLimits | None = None) -> RateLimiter:
-    return (
-        _SharedRateLimiter(name, at_once, shared_state)
-        if shared_state
-        else _rate_limiters.setdefault(name, RateLimiter(at_once))
-    )
+    if shared_state:
+        return _SharedRateLimiter(name, at_once, shared_state)
+    return _rate_limiters.setdefault(name, RateLimiter(at_once))
 
 
 class Breaker:
-    """Stops asking what keeps failing, and tries again after a rest."""
+    """A circuit breaker: it stops requests to what keeps failing, and allows them again after a rest."""
 
     def __init__(self, tolerance: int) -> None:
         self._tolerance = tolerance
@@ -113,6 +110,7 @@ class Breaker:
 
     @contextmanager
     def watching(self) -> Iterator[None]:
+        """Count the outcome of the request made in the block. Raises NetError at once if the breaker is open."""
         self.check()
         began = time.monotonic()
         try:

@@ -23,7 +23,7 @@ class Robots:
         self._errors: dict[URL, NetError] = {}
 
     def delay_for(self, url: URL) -> float:
-        """The crawl delay. Raises NetError if the page may not be fetched, or if that cannot be known."""
+        """Return the crawl delay. Raises NetError if the page may not be fetched, or if that cannot be known."""
         rules = self._rules_in(url.join("/robots.txt"))
         if not rules.can_fetch(str(url), AGENT):
             raise NetError("barred", "robots.txt forbids it")
@@ -38,6 +38,7 @@ class Robots:
             return self._rules[file]
 
     def _read(self, file: URL) -> str:
+        """Return the file's text. A missing or oversized file is empty, and so allows everything."""
         try:
             return self._get(file).content.decode("utf-8-sig", "replace")
         except NetError as error:

@@ -72,7 +72,7 @@ class Transport:
     def exchange(
         self, url: URL, headers: Mapping[str, str], body: bytes | None, limits: Limits, trusted: bool = False
     ) -> Reply:
-        """A GET, or with a body a POST. Redirects are not followed."""
+        """Send a GET, or with a body a POST, and follow no redirect. A `trusted` host skips the address guard."""
         _deadline.set(time.monotonic() + limits.seconds)
         target = httpcore2.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
         sent = {"Host": url.netloc.decode(), "Accept-Encoding": "gzip", **headers}
@@ -129,6 +129,7 @@ def _unreachable(error: Exception, proxied: bool) -> NetError:
 
 
 def _read_body(chunks: Iterable[bytes], headers: Headers, most_bytes: int) -> bytes:
+    """Return the decompressed body. Raises NetError once it passes the limit, compressed or not."""
     too_large = NetError("oversized", f"it is larger than {most_bytes / 1e6:g} MB")
     length, encoding = headers.get("content-length", ""), headers.get("content-encoding", "").lower()
     if length.isdecimal() and int(length) > most_bytes:
@@ -191,6 +192,7 @@ class _DeadlineStream(httpcore2.NetworkStream):
 
 
 def _time_left() -> float:
-    if (left := _deadline.get() - time.monotonic()) <= 0:
+    left = _deadline.get() - time.monotonic()
+    if left <= 0:
         raise httpcore2.ReadTimeout
     return left

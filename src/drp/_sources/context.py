@@ -19,7 +19,9 @@ from drp._verify.quality import standing
 T = TypeVar("T")
 
 _SEARCH_SECONDS = 3600  # how long a search's results are reused; they age much faster than pages
+_DAY_SECONDS = 86400
 _MOST_KEYWORDS = 6
+_LONGEST_TITLE, _LONGEST_AUTHOR = 300, 120  # characters; a page can claim anything
 
 
 class FetchStore(Protocol):
@@ -46,48 +48,57 @@ class FetchContext:
     sites: Sequence[str] = ()
 
     def wants(self, url: str) -> bool:
+        """Return whether an address passes the blocked domains and --site."""
         host = host_of(url)
         is_blocked = is_within(host, self.settings.block_domains)
         return bool(host) and not is_blocked and (not self.sites or is_within(host, self.sites))
 
     def cached_search(self, about: str, inputs: object, returns: type[T], search: Callable[[], T]) -> T:
-        keep = min(_SEARCH_SECONDS, self.settings.cache_days * 86400)
-        return self.fetch_cache.once("query", about, [self.settings.service_urls, inputs], returns, search, keep)
+        """Return the results from the journal or the cache, or else search. A bad reply raises SourceError."""
+        keep = min(_SEARCH_SECONDS, self.settings.cache_days * _DAY_SECONDS)
+        with reading_reply():
+            return self.fetch_cache.once("query", about, [self.settings.service_urls, inputs], returns, search, keep)
 
     def cached_fetch(self, about: str, inputs: object, returns: type[T], fetch: Callable[[], T]) -> T:
-        return self.fetch_cache.once("fetch", about, inputs, returns, fetch, self.settings.cache_days * 86400)
+        return self.fetch_cache.once("fetch", about, inputs, returns, fetch, self.settings.cache_days * _DAY_SECONDS)
 
     def work(self, location: str, stored: str, **details: Any) -> Work:
-        """A stored text as a source. `details` fill in what the text does not say of itself."""
+        """Return a stored text with its source. `details` fill in what the text does not say of itself."""
         document = self.fetch_cache.document(stored)
-        about, home = document.metadata, details.get("url") or location
-        kind, weight = standing(home, self.question, self.settings.trust_domains, document)
-        known = details | {name: value for name in ("title", "author", "date") if (value := getattr(about, name))}
-        name = digest(f"{location} {stored}")[:10]
-        source = Source(id=name, source_class="WEB", location=location, digest=stored, title="")
-        source = source.replace(**{"type": kind, "weight": weight} | known)
-        title, author = shortened(flat(source.title), 300) or host_of(home), shortened(flat(source.author), 120)
-        return Work(source.replace(title=title, author=author), document)
+        url = details.get("url") or location
+        kind, weight = standing(url, self.question, self.settings.trust_domains, document)
+        fields = {"type": kind, "weight": weight, **details}
+        for name in ("title", "author", "date"):
+            if value := getattr(document.metadata, name):
+                fields[name] = value
+        fields["title"] = shortened(flat(fields.get("title", "")), _LONGEST_TITLE) or host_of(url)
+        fields["author"] = shortened(flat(fields.get("author", "")), _LONGEST_AUTHOR)
+        source_id = digest(f"{location} {stored}")[:10]
+        source = Source(id=source_id, source_class="WEB", location=location, digest=stored, title="")
+        return Work(source.replace(**fields), document)
 
 
 def keywords(query: Query, most: int = _MOST_KEYWORDS) -> list[str]:
-    """For services that want every word to match, and so find nothing for a whole question."""
-    text = query.text
-    found = [word for word in words(text) if word.lower() not in STOP_WORDS | ASKING_WORDS]
+    """Return the query's most specific words in their order, for services that want every word to match."""
+    typed = words(query.text)
+    found = [word for word in typed if word.lower() not in STOP_WORDS | ASKING_WORDS]
     distinct = list({term_set(word): word for word in reversed(found) if term_set(word)}.values())[::-1]
-    telling = sorted(distinct, key=lambda word: (word.lower() in PLAIN_WORDS, word.islower(), -len(word)))
-    return [word for word in distinct if word in telling[:most]] or words(text)[:most]
+    best = sorted(distinct, key=lambda word: (word.lower() in PLAIN_WORDS, word.islower(), -len(word)))[:most]
+    return [word for word in distinct if word in best] or typed[:most]
 
 
 def search_by_keywords(query: Query, search: Callable[[Sequence[str]], list[T]]) -> list[T]:
-    """Asks again with the more telling half of the keywords, if all of them find nothing."""
+    """Search with all the keywords, and if that finds nothing, with the more specific half."""
     wanted = keywords(query)
-    return search(wanted) or (search(keywords(query, (len(wanted) + 1) // 2)) if len(wanted) > 2 else [])
+    found = search(wanted)
+    if found or len(wanted) <= 2:
+        return found
+    return search(keywords(query, (len(wanted) + 1) // 2))
 
 
 @contextmanager
 def reading_reply() -> Iterator[None]:
-    """A reply can be malformed in any way, and a plug-in can raise anything. Neither may end the run."""
+    """Turn any unexpected error into a SourceError, so that no malformed reply or plug-in ends the run."""
     try:
         yield
     except DrpError:

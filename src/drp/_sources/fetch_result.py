@@ -1,4 +1,4 @@
-"""What asking some services brought: works, and an account of what went wrong."""
+"""The works that some services gave, and an account of what went wrong."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -30,7 +30,7 @@ class FetchResult:
         return whole
 
     def hits(self, query: Query, models: Models) -> Hits:
-        """Raises SourceError if it is empty because of failures."""
+        """Return the passages ranked for the query. Raises SourceError if failures left nothing to rank."""
         failures = list(dict.fromkeys(self.failures))
         if not (self.works or self.retracted or self.was_answered):
             pages = [f"none of the pages found could be read ({reason})" for reason in self.unread.values()]

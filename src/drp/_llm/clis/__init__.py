@@ -49,21 +49,17 @@ _TOOLS = {
 _OPENING, _AT = "Your task follows.", "\N{FULLWIDTH COMMERCIAL AT}"
 
 
-def check_cli(spec: Spec) -> None:
-    """Raises UsageError if the program is not on PATH."""
-    _program(spec)
-
-
 def ask_cli(
     spec: Spec, prompt: Prompt, *, search: bool, seconds: float, stop: threading.Event, max_cost: float | None = None
 ) -> Completion:
-    """One call in an empty folder, with web search as the only tool or with none. Only Claude Code knows `max_cost`.
+    """Run the tool once in an empty folder, with web search or no tools at all. Only Claude Code heeds `max_cost`.
 
     Raises UsageError for what the user has to mend, ModelError for what may pass, and CancelledError on `stop`.
     """
-    tool, program = _TOOLS[spec.provider], _program(spec)
+    tool, program = _TOOLS[spec.provider], check_cli(spec)
     with tempfile.TemporaryDirectory(prefix="drp-", ignore_cleanup_errors=True) as scratch:
-        (empty := Path(scratch, "empty")).mkdir()
+        empty = Path(scratch, "empty")
+        empty.mkdir()
         try:
             command = tool.adapter.build_command(ToolCall(program, spec.model, prompt, search, max_cost, Path(scratch)))
         except ToolFailure as failure:
@@ -82,14 +78,15 @@ def ask_cli(
     return completion.replace(text=completion.text.replace(_AT, "@"))
 
 
-def _program(spec: Spec) -> str:
+def check_cli(spec: Spec) -> str:
+    """Return the program's full path. Raises UsageError if it is not on PATH."""
     tool = _TOOLS[spec.provider]
-    if not (found := shutil.which(tool.program)):
-        raise UsageError(
-            f"{spec.provider} needs the program `{tool.program}`, which is not on PATH. "
-            f"Install it with `npm install -g {tool.package}`, then {tool.login}."
-        )
-    return str(Path(found).absolute())
+    if found := shutil.which(tool.program):
+        return str(Path(found).absolute())
+    raise UsageError(
+        f"{spec.provider} needs the program `{tool.program}`, which is not on PATH. "
+        f"Install it with `npm install -g {tool.package}`, then {tool.login}."
+    )
 
 
 def _explain(spec: Spec, tool: Tool, failure: ToolFailure, variables: Mapping[str, str]) -> ModelError | UsageError:

@@ -1,4 +1,4 @@
-"""What the adapter of a command-line tool has to provide."""
+"""What the adapter of a command-line tool is given, and what it gives back."""
 
 import json
 import re
@@ -34,7 +34,7 @@ class ToolCall:
     scratch: Path
 
     def file(self, name: str, content: str) -> str:
-        """The path of a new file for the tool's options, outside the folder that it works in."""
+        """Write a file for the tool's options, outside the folder that it works in, and return its path."""
         (self.scratch / name).write_text(content, encoding="utf-8")
         return str(self.scratch / name)
 
@@ -63,14 +63,16 @@ class ProcessResult:
         return [event for event in events if isinstance(event, dict)]
 
     def failure(self) -> "ToolFailure":
-        """For a tool that ended without a reply."""
+        """Return the failure of a tool that gave no reply: its last error line, by preference one of known cause."""
         lines = [line for line in self.errors.splitlines() if line.strip()]
-        recognised = [line for line in lines if ToolFailure(line).cause] or lines
-        return ToolFailure(recognised[-1] if recognised else f"it ended with status {self.status} and no answer")
+        if not lines:
+            return ToolFailure(f"it ended with status {self.status} and no answer")
+        recognised = [line for line in lines if ToolFailure(line).cause]
+        return ToolFailure((recognised or lines)[-1])
 
 
 class ToolFailure(Exception):
-    """`cause` is a key of _CAUSES where the user has to act, and empty where the failure may pass."""
+    """A tool gave no answer. `cause` is a key of _CAUSES if the user has to act, and "" if the failure may pass."""
 
     def __init__(self, reason: str, status: object = None) -> None:
         by_words = (cause for cause, pattern in _CAUSES.items() if re.search(pattern, reason, re.IGNORECASE))

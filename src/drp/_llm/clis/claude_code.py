@@ -64,7 +64,8 @@ def _cloud_variables(variables: Mapping[str, str]) -> tuple[str, ...]:
 
 def read_reply(process: ProcessResult) -> Completion:
     events = process.events
-    if not (result := next((event for event in events if event.get("type") == "result"), None)):
+    result = next((event for event in events if event.get("type") == "result"), None)
+    if not result:
         raise process.failure()
     if result.get("is_error") or result["subtype"] != "success":  # a failure of the API has the subtype "success"
         reason = result.get("result") or "; ".join(result.get("errors") or []) or result["subtype"]
@@ -83,5 +84,6 @@ def read_reply(process: ProcessResult) -> Completion:
 def _retrieved_urls(events: Sequence[dict[str, Any]]) -> Iterator[str]:
     for event in events:
         if isinstance(outcome := event.get("tool_use_result"), dict):
-            lists = [result["content"] for result in outcome.get("results", []) if isinstance(result, dict)]
-            yield from (page["url"] for pages in lists for page in pages)
+            for result in outcome.get("results", []):
+                if isinstance(result, dict):
+                    yield from (page["url"] for page in result["content"])

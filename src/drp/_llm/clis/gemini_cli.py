@@ -17,15 +17,16 @@ _NOT_LOGGED_IN = 41  # exit status
 
 
 def build_command(call: ToolCall) -> ToolCommand:
-    """It has no option for a schema, so it is told the schema in words."""
-    schema = call.prompt.reply_schema
-    form = f"\n\nReply with one JSON object that follows this schema, and nothing else:\n{json.dumps(schema)}"
-    policy = call.file("policy.toml", _DENY_ALL + _ALLOW.format("google_web_search" if call.search else _INERT_TOOL))
-    return ToolCommand(
-        [*_ALWAYS, "--policy", policy, *([f"--model={call.model}"] if call.model else []), "--prompt", "Now answer."],
-        call.prompt.text,
-        {"GEMINI_SYSTEM_MD": call.file("system.md", call.prompt.instructions + (form if schema else ""))},
-    )
+    instructions = call.prompt.instructions
+    if schema := call.prompt.reply_schema:  # for which it has no option
+        form = json.dumps(schema)
+        instructions += f"\n\nReply with one JSON object that follows this schema, and nothing else:\n{form}"
+    allowed = "google_web_search" if call.search else _INERT_TOOL
+    arguments = [*_ALWAYS, "--policy", call.file("policy.toml", _DENY_ALL + _ALLOW.format(allowed))]
+    if call.model:
+        arguments.append(f"--model={call.model}")
+    variables = {"GEMINI_SYSTEM_MD": call.file("system.md", instructions)}
+    return ToolCommand([*arguments, "--prompt", "Now answer."], call.prompt.text, variables)
 
 
 def read_reply(process: ProcessResult) -> Completion:
@@ -43,7 +44,7 @@ def read_reply(process: ProcessResult) -> Completion:
 
 
 def _envelope(printed: str) -> dict[str, Any]:
-    """The last JSON object that opens a line. Notices and stack traces can stand around it."""
+    """Return the last JSON object that opens a line. Notices and stack traces can stand around it."""
     for opening in reversed(list(re.finditer(r"^(?:\[ERROR\] )?(?=\{)", printed, re.MULTILINE))):
         with suppress(ValueError):
             return dict(json.JSONDecoder().raw_decode(printed, opening.end())[0])

@@ -1,4 +1,4 @@
-"""Runs a program within limits on time and output, and leaves nothing of it running."""
+"""Runs a program without other vendors' keys, within limits on time and output, and leaves nothing running."""
 
 import os
 import signal
@@ -29,7 +29,7 @@ _WITHHELD = ("DRP_", "CLAUDECODE", "PWD", "OLDPWD")
 def run_to_end(
     command: Sequence[str], text: str, folder: Path, variables: Mapping[str, str], seconds: float, stop: threading.Event
 ) -> ProcessResult:
-    """Raises ToolFailure or CallTimeoutError at a limit, and CancelledError on `stop`."""
+    """Run a command on `text`. Raises ToolFailure or CallTimeoutError at a limit, and CancelledError on `stop`."""
     # Files, since a pipe blocks when the program does not read it, or when a grandchild keeps it open.
     with TemporaryFile() as stdin, TemporaryFile() as output, TemporaryFile() as errors:
         stdin.write(text.encode(errors="replace"))
@@ -62,7 +62,7 @@ def _watch(process: subprocess.Popen[bytes], files: Sequence[IO[bytes]], seconds
 
 
 def _kill_group(process: subprocess.Popen[bytes]) -> None:
-    """Also after a clean exit: the tools are launchers, whose children can outlive them."""
+    """Kill the process and its children. The tools are launchers, whose children can outlive a clean exit."""
     if sys.platform == "win32":
         if process.poll() is None:
             subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
@@ -78,7 +78,7 @@ def _text_of(file: IO[bytes]) -> str:
 
 
 def environment_for(own: tuple[str, ...]) -> dict[str, str]:
-    """`own` holds the prefixes of the variables whose secrets the tool may see."""
+    """Return the environment without its secrets, except those whose names have a prefix in `own`."""
     return {
         name: value
         for name, value in os.environ.items()

@@ -1,7 +1,7 @@
 """Other AIs as researchers. Their word is a lead: it counts as evidence only where a page that they cite says so."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 from urllib.parse import quote
@@ -21,11 +21,16 @@ from drp._text.words import shortened, subject_terms, term_set
 from drp._threads import parallel_map
 from drp._verify.checking import Checker, CitedText
 
-_WEIGHT = 0.5
+_WEIGHT = 0.5  # of an AI's own word, as a source
 STATEMENTS = 16  # of one answer, the nearest to the query
 
 
 class OutsideAI:
+    """A source that asks other AIs, reads the pages that they cite, and checks their answers against those.
+
+    `web` searches the sites that an AI names without a page. It is None in a run that may not use the web.
+    """
+
     def __init__(
         self,
         context: FetchContext,
@@ -34,7 +39,6 @@ class OutsideAI:
         pool: ProviderPool,
         web: Web | None = None,
     ) -> None:
-        """`web` searches the sites that an AI names without a page. It is None in a run that may not use the web."""
         self._web = web
         self._context, self._follower, self._class, self._pool = context, follower, source_class, pool
 
@@ -44,13 +48,13 @@ class OutsideAI:
         fetched = FetchResult.merge([*cited, FetchResult(failures=failures, was_answered=bool(answers))])
         # A page that one AI found can settle what another says.
         pages = {work.source.id: work for work in fetched.works if query.admits(work.source.date, work.source.year)}
-        said = [self._answer_as_work(name, query, answer) for name, answer in answers.items()]
-        checked = defaultdict[str, list[range]](list)
-        for work in said:
-            for source, numbers in self._check_statements(work, list(pages.values()), query):
-                checked[source].append(numbers)
-        works = pages | {work.source.id: work for work in said}
-        statements = [replace(works[source], only=tuple(dict.fromkeys(runs))) for source, runs in checked.items()]
+        works, checked = dict(pages), defaultdict[str, list[range]](list)
+        for name, answer in answers.items():
+            said = self._answer_as_work(name, query, answer)
+            works[said.source.id] = said
+            for source_id, sentences in self._check_statements(said, pages, query):
+                checked[source_id].append(sentences)
+        statements = [replace(works[key], only=tuple(dict.fromkeys(ranges))) for key, ranges in checked.items()]
         ranked = fetched.hits(query, self._context.models)
         return ranked.replace(hits=[*rank(statements, query, self._context.models).hits, *ranked.hits])
 
@@ -59,7 +63,8 @@ class OutsideAI:
 
     def _fetch_cited(self, answer: Completion, query: Query) -> FetchResult:
         fetched = self._follower.follow(leads_of(answer, self._context))
-        if not (sites := sites_of(answer, self._context)):
+        sites = sites_of(answer, self._context)
+        if not sites:
             return fetched
         if self._web:
             return FetchResult.merge([fetched, self._web.search_sites(query, sites)])
@@ -81,17 +86,17 @@ class OutsideAI:
         )
         return Work(source, document)
 
-    def _check_statements(self, said: Work, pages: Sequence[Work], query: Query) -> Iterator[tuple[str, range]]:
+    def _check_statements(self, said: Work, pages: dict[str, Work], query: Query) -> Iterator[tuple[str, range]]:
         """Yield, for each statement, the page and the sentences that bear it out; failing that, the AI's own word."""
         sentences, wanted = said.document.sentences, subject_terms(f"{query.text} {query.context}")
         numbers = statements_in(said.document)
         nearest = sorted(numbers, key=lambda n: -len(wanted & term_set(sentences[n].text)))[:STATEMENTS]
-        cited_text = CitedText([(page.source.id, page.document, page.source.known_as) for page in pages])
-        checker, by_id = Checker(self._context.models), {page.source.id: page for page in pages}
+        cited_text = CitedText([(page.source.id, page.document, page.source.known_as) for page in pages.values()])
+        checker = Checker(self._context.models)
         judgements = side_by_side(lambda number: checker.check(sentences[number].text, cited_text), nearest)
         for number, judgement in zip(nearest, judgements, strict=True):
             is_decided = judgement.check in ("supported", "contradicted")
-            passage = _deciding_sentences(by_id[judgement.source], judgement) if is_decided else None
+            passage = _deciding_sentences(pages[judgement.source], judgement) if is_decided else None
             if passage:
                 yield judgement.source, passage
             if not passage or judgement.check != "supported":

@@ -1,8 +1,9 @@
-"""Puts a query to the outside AIs of one source: within the budget, a few calls at a time, and never twice."""
+"""Routes a query to the best outside AIs and asks them: within the budget, a few at a time, and never twice."""
 
 import re
 import threading
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from typing import Literal
 
 from drp._errors import BudgetError, ModelError, SourceError, UsageError
@@ -11,7 +12,7 @@ from drp._llm.completion import Completion, Prompt
 from drp._records import Query, SubQuery
 from drp._settings import Settings
 from drp._sources.ai.provider import FailedCompletion, Provider, ProviderRequest, prompt_for
-from drp._sources.context import FetchContext, reading_reply
+from drp._sources.context import FetchContext
 from drp._text.dates import asks_about_now
 from drp._threads import parallel_map
 
@@ -32,17 +33,21 @@ _MOST_COST, _SHARE_OF_COST = 1.0, 0.2  # for one call: US dollars, and of the ru
 
 
 def strength_for(text: str) -> Strength:
-    """Historical questions go with the technical ones, as does whatever shows no sign of the other two."""
-    return "code" if _ABOUT_CODE.search(text) else "recent" if asks_about_now(text) else "technical"
+    """Return the kind of a question. Historical ones count as technical, as does whatever is neither of the others."""
+    if _ABOUT_CODE.search(text):
+        return "code"
+    return "recent" if asks_about_now(text) else "technical"
 
 
 def rank_providers(names: Iterable[str], text: str, settings: Settings) -> list[str]:
-    """The user's choice first, then by the defaults, then in the order in which they were named."""
+    """Return the names, best first: the user's route, then the default routes, then in the order given."""
     strength = strength_for(text)
-    order = [settings.ai_routes.get(strength, "").lower(), *_DEFAULT_ROUTES[strength]]
-    return sorted(
-        names, key=lambda name: next((n for n, want in enumerate(order) if want in _route_names(name)), len(order))
-    )
+    routes = [settings.ai_routes.get(strength, "").lower(), *_DEFAULT_ROUTES[strength]]
+
+    def place(name: str) -> int:
+        return min((routes.index(form) for form in _route_names(name) if form in routes), default=len(routes))
+
+    return sorted(names, key=place)
 
 
 def check_routes(names: Collection[str], settings: Settings) -> None:
@@ -68,22 +73,24 @@ class ProviderPool:
         self._disabled: dict[str, str] = {}  # with the reason, which only the user can mend
 
     def route(self, sub_query: SubQuery) -> list[str]:
-        """The first sub-query, the main one, gets a second opinion, without which no disagreement could show."""
+        """Return whom to ask. The main sub-query gets a second opinion, without which no disagreement could show."""
         return self._rank(sub_query.text)[: 2 if sub_query.id == "q1" else 1]
 
     def ask(self, query: Query) -> tuple[dict[str, Completion], list[str]]:
-        """The answers by name, and the failures. For each AI that fails, the next best is asked."""
-        prompt, best = prompt_for(query, self._context.sites), self._rank(query.text)
-        wanted = sum(name in query.hints for name in best) or 1
-        waiting = sorted(best, key=lambda name: name not in query.hints)
+        """Return the answers by name, and the failures. For each AI that fails, the next best is asked."""
+        prompt = prompt_for(query, self._context.sites)
+        waiting = sorted(self._rank(query.text), key=lambda name: name not in query.hints)
+        wanted = max(1, sum(name in query.hints for name in waiting))
         answers, failures = dict[str, Completion](), list[str]()
-        while names := waiting[: wanted - len(answers)]:
-            del waiting[: len(names)]
-            outcomes = dict(
-                zip(names, parallel_map(lambda name: self._answer_or_failure(name, prompt), names), strict=True)
-            )
-            answers |= {name: completion for name, completion in outcomes.items() if isinstance(completion, Completion)}
-            failures += [reason for reason in outcomes.values() if isinstance(reason, str)]
+        while waiting and len(answers) < wanted:
+            lacking = wanted - len(answers)
+            names, waiting = waiting[:lacking], waiting[lacking:]
+            outcomes = parallel_map(lambda name: self._answer_or_failure(name, prompt), names)
+            for name, outcome in zip(names, outcomes, strict=True):
+                if isinstance(outcome, Completion):
+                    answers[name] = outcome
+                else:
+                    failures.append(outcome)
         return answers, failures
 
     def _rank(self, text: str) -> list[str]:
@@ -92,11 +99,9 @@ class ProviderPool:
     def _answer_or_failure(self, name: str, prompt: Prompt) -> Completion | str:
         provider, question = self._providers[name], prompt.text.partition("\n")[0]
         inputs = ["consultation", name, provider.identity, prompt]
+        ask = partial(self._ask_provider, provider, prompt)
         try:
-            with reading_reply():
-                return self._context.cached_search(
-                    f"{name}: {question}", inputs, Completion, lambda: self._ask_provider(provider, prompt)
-                )
+            return self._context.cached_search(f"{name}: {question}", inputs, Completion, ask)
         except (SourceError, ModelError, BudgetError) as error:
             return f"{name}: {str(error).removeprefix(name).lstrip(': ').rstrip('.')}"
 

@@ -1,4 +1,4 @@
-"""An outside AI that can be asked a question."""
+"""An outside AI that can be asked a question, and the prompt that it gets."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -46,6 +46,7 @@ class Provider:
 
 
 def prompt_for(query: Query, sites: Sequence[str]) -> Prompt:
+    """Return the prompt. It comes from the query and prompt.txt alone, so never from the vault."""
     limits = {
         "It is part of this question:": query.context,
         "Use only these sites:": ", ".join(sites),

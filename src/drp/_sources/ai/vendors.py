@@ -19,6 +19,7 @@ _SEARCH_TOKENS = Spent(input_tokens=40_000, output_tokens=OUTPUT_TOKENS)
 
 
 def vendors(settings: Settings) -> list[Provider]:
+    """Return a provider for each distinct name in the setting `api_ai`."""
     if not settings.api_ai:
         raise UsageError(f"The source api_ai needs the setting api_ai, or DRP_API_AI, to name any of: {_FORMS}.")
     named = [_vendor(name, settings) for name in settings.api_ai]
@@ -41,27 +42,22 @@ def _cli(spec: Spec) -> Provider:
     def ask(request: ProviderRequest) -> Completion:
         with request.context.client.calling(Service(str(spec), ""), request.message):
             return ask_cli(
-                spec,
-                request.prompt,
-                search=True,
-                seconds=request.seconds,
-                stop=request.stop,
-                max_cost=request.max_cost,
+                spec, request.prompt, search=True, seconds=request.seconds, stop=request.stop, max_cost=request.max_cost
             )
 
-    tells_cost = spec.provider == "claude-code"
-    return Provider(
-        str(spec), lambda: check_cli(spec), ask, lambda cost: _SEARCH_TOKENS.replace(cost=cost * tells_cost)
-    )
+    def at_most(max_cost: float) -> Spent:  # only Claude Code reports a cost
+        return _SEARCH_TOKENS.replace(cost=max_cost if spec.provider == "claude-code" else 0.0)
+
+    return Provider(str(spec), lambda: check_cli(spec), ask, at_most)
 
 
 def _api(spec: Spec, settings: Settings) -> Provider:
     return Provider(
-        str(spec),
-        lambda: native.key_for(spec),
-        lambda request: native.ask(spec, request),
-        lambda _: _SEARCH_TOKENS.replace(cost=native.cost_of(spec, _SEARCH_TOKENS) or 0.0),
-        [native.address_of(spec, settings)],
+        name=str(spec),
+        check=lambda: native.key_for(spec),
+        ask=lambda request: native.ask(spec, request),
+        at_most=lambda _: _SEARCH_TOKENS.replace(cost=native.cost_of(spec, _SEARCH_TOKENS) or 0.0),
+        identity=[native.address_of(spec, settings)],
     )
 
 

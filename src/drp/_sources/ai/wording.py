@@ -1,4 +1,4 @@
-"""An AI's answer as a document, and the statements in it."""
+"""Reads an AI's answer: its text as a document, its statements, and the pages and sites that it points to."""
 
 import re
 
@@ -32,14 +32,16 @@ _MOST_SITES = 5  # engines ignore a long chain of site: operators
 
 
 def as_document(answer: Completion) -> Document:
-    """Without its addresses, so that none that drp could not confirm can be cited."""
+    """Return the answer without its addresses, so that none that drp could not confirm can be cited."""
     text = _LIST_OF_SOURCES.split(answer.text)[0]
-    document = document_from_text(_BARE_ADDRESS.sub("", _LINK.sub(r"\1", _CITATION.sub("", text))))
+    text = _CITATION.sub("", text)
+    text = _LINK.sub(r"\1", text)
+    document = document_from_text(_BARE_ADDRESS.sub("", text))
     return document.replace(sentences=document.sentences[:-1]) if answer.is_cut_off else document
 
 
 def statements_in(document: Document) -> list[int]:
-    """The numbers of the sentences that speak of the world. "I could not find when it opened" is no finding."""
+    """Return the numbers of the sentences about the world. "I could not find when it opened" is not one."""
     return [
         n for n, s in enumerate(document.sentences) if s.form not in ("debris", "code") and not _ASIDE.search(s.text)
     ]

@@ -36,6 +36,8 @@ class _FetchedPage(Record):
 
 
 class PageReader:
+    """Fetches, parses and stores pages in the background, each once, with the Wayback Machine for dead links."""
+
     def __init__(self, context: FetchContext, at_once: int) -> None:
         self._context = context
         self.asks_archive = True
@@ -49,44 +51,44 @@ class PageReader:
         """Begin to fetch a page, unless that has been begun. `max_wait` is the longest wait for its host's turn."""
         key = page_key(url)
         if key not in self._pages:
-            fetch = self._pool.submit(
-                self._context.cached_fetch, url, key, _FetchedPage, lambda: self._fetch(url, max_wait)
-            )
-            self._pages.setdefault(key, fetch)
+            self._pages.setdefault(key, self._pool.submit(self._cached_fetch, url, key, max_wait))
         return self._pages[key]
 
     def read(self, url: str, max_wait: float = MAX_WAIT, **details: Any) -> Work:
-        """Raises PageError with the reason."""
+        """Return the page, or an archived copy. Raises PageError with the reason."""
         try:
             page = self.start(url, max_wait).result()
         except PageError as error:
             if max_wait <= MAX_WAIT or str(error) != RATE_LIMITED:
                 raise
-            # A step of its own, since the run remembers that a less patient fetch failed.
-            page = self._context.cached_fetch(
-                url, [page_key(url), max_wait], _FetchedPage, lambda: self._fetch(url, max_wait)
-            )
+            # A step of its own, since the run remembers that a fetch with a shorter wait failed.
+            page = self._cached_fetch(url, [page_key(url), max_wait], max_wait)
         if not self._context.wants(page.original or page.location):  # the cache knows nothing of this run's filters
             raise PageError("barred", "it leads to a site that is blocked or outside --site")
         return self._context.work(page.location, page.document, url=page.original, **details)
 
     def reread(self, url: str) -> Work:
-        """The page itself, never an archived copy. Raises GoneError if it was taken down, and else PageError."""
+        """Return the page itself, never an archived copy. Raises GoneError if it was taken down, and else PageError."""
         try:
-            if (page := self.start(url).result()).original:
+            page = self.start(url).result()
+            if page.original:
                 raise PageError(page.state, "only an archived copy can be reached")
         except PageError as error:
-            raise GoneError("the page is gone") if error.state == "gone" else error from None
+            if error.state == "gone":
+                raise GoneError("the page is gone") from None
+            raise
         return self.read(url)
 
+    def _cached_fetch(self, url: str, key: object, max_wait: float) -> _FetchedPage:
+        return self._context.cached_fetch(url, key, _FetchedPage, lambda: self._fetch(url, max_wait))
+
     def _fetch(self, url: str, max_wait: float) -> _FetchedPage:
+        context = self._context
         if number := pmc.article_number(url):
-            document = pmc.read_article(self._context, number)
-            return _FetchedPage(
-                location=pmc.article_url(f"PMC{number}"), document=self._context.fetch_cache.keep_document(document)
-            )
+            stored = context.fetch_cache.keep_document(pmc.read_article(context, number))
+            return _FetchedPage(location=pmc.article_url(f"PMC{number}"), document=stored)
         try:
-            reply = self._context.client.fetch(url, self._context.wants, max_wait)
+            reply = context.client.fetch(url, context.wants, max_wait)
             if _is_front_page(reply.url) and not _is_front_page(url) and _host(url) == _host(reply.url):
                 raise PageError("gone", "it redirects to the site's front page")
             return self._store_page(reply)
@@ -94,16 +96,11 @@ class PageReader:
             failure = PageError("gone" if error.status in (404, 410) else _STATES.get(error.kind, "closed"), str(error))
         except PageError as error:
             failure = error
-        if (
-            failure.state not in ("gone", "unreachable")
-            or not self.asks_archive
-            or self._context.client.is_private(url)
-        ):
+        is_dead = failure.state in ("gone", "unreachable")
+        if not (is_dead and self.asks_archive) or context.client.is_private(url):
             raise failure
         try:
-            return self._store_page(fetch_archived(self._context.client, url)).replace(
-                original=url, state=failure.state
-            )
+            return self._store_page(fetch_archived(context.client, url)).replace(original=url, state=failure.state)
         except SourceError as error:
             raise PageError(failure.state, f"{failure} (Wayback Machine: {error})") from None
 
@@ -115,13 +112,12 @@ class PageReader:
         except Exception as error:  # whatever a parser makes of one page, the others are read
             raise PageError("closed", f"it could not be parsed ({type(error).__name__})") from error
         refuse_walls(document, markup)
-        return _FetchedPage(
-            location=reply.url, document=self._context.fetch_cache.keep_document(without_notices(document))
-        )
+        stored = self._context.fetch_cache.keep_document(without_notices(document))
+        return _FetchedPage(location=reply.url, document=stored)
 
 
 def _parse_reply(reply: Reply) -> tuple[Document, str]:
-    """The text, and for HTML the markup too. Servers often mislabel a PDF, so its first bytes count most."""
+    """Return the document, and for HTML the markup too. Servers often mislabel a PDF, so its first bytes decide."""
     kind = reply.headers.get("content-type", "").partition(";")[0].strip().lower()
     if reply.content[:1024].lstrip().startswith(b"%PDF-") or kind == _WORD_FILE:
         # OCR would hold the run up for minutes.

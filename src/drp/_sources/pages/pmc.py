@@ -1,4 +1,4 @@
-"""Reads PubMed Central's articles through E-utilities, since programs may not fetch its pages."""
+"""NCBI's E-utilities, which serve PubMed and PMC under one rate limit. Programs may not fetch PMC's pages."""
 
 import re
 from typing import Any

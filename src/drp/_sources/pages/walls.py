@@ -55,20 +55,17 @@ _MISSING = _any(
 _CHALLENGE_TITLE = _any(r"^(?:just a moment|attention required|access denied|security check|pardon our interruption)")
 _MISSING_TITLE = _any(r"(?:^|[|–—-] )(?:oops\W+)?(?:error )?(?:404|(?:404\W+)?(?:page )?not found)\W*(?:$| [|–—-])")
 _NOT_FREE = re.compile(r"""isAccessibleForFree["']?\s*:\s*["']?false""", re.IGNORECASE)
-_NOTICE_WORDS, _TEASER_WORDS = (
-    60,
-    150,
-)  # words of its own that a page may have beside a wall's, and still be only the wall
+# Words of its own that a page may have beside a wall's, and still be only the wall.
+_NOTICE_WORDS, _TEASER_WORDS = 60, 150
 
 
 def refuse_walls(document: Document, markup: str = "") -> None:
-    """Raises PageError if the page is a wall, or holds nothing."""
+    """Raise PageError if the page is a wall, or holds nothing."""
     title, length = document.metadata.title, word_count(document.text)
-    if (_MISSING_TITLE.search(title) and length < 2 * _TEASER_WORDS) or _is_mostly(_MISSING, document, _NOTICE_WORDS):
+    is_short = length < 2 * _TEASER_WORDS
+    if (_MISSING_TITLE.search(title) and is_short) or _is_mostly(_MISSING, document, _NOTICE_WORDS):
         raise PageError("gone", "it says that the page does not exist")
-    if (_CHALLENGE_TITLE.search(title) and length < 2 * _TEASER_WORDS) or _is_mostly(
-        _CHALLENGE, document, _NOTICE_WORDS
-    ):
+    if (_CHALLENGE_TITLE.search(title) and is_short) or _is_mostly(_CHALLENGE, document, _NOTICE_WORDS):
         raise PageError("closed", "it is a bot challenge, or needs JavaScript")
     if _is_mostly(_PAYWALL, document, _TEASER_WORDS) or (length < _TEASER_WORDS and _NOT_FREE.search(markup)):
         raise PageError("closed", "it is behind a paywall or a login")
@@ -78,23 +75,26 @@ def refuse_walls(document: Document, markup: str = "") -> None:
         raise PageError("closed", "it has no main text")
 
 
-def _is_mostly(wall: re.Pattern[str], document: Document, little: int) -> bool:
-    """By paragraphs, since only some of a wall's sentences give it away."""
-    blocks = {sentence.block for sentence in document.sentences if wall.search(sentence.text)}
-    walled = sum(word_count(s.text) for s in document.sentences if s.block in blocks)
-    own = sum(word_count(s.text) for s in document.sentences) - walled
-    said = sum(word_count(s.text) for s in document.sentences if wall.search(s.text))
-    return bool(blocks) and own < max(little, walled) and (walled < _TEASER_WORDS or 3 * said > walled)
+def _is_mostly(wall: re.Pattern[str], document: Document, least_own_words: int) -> bool:
+    """Return whether a wall makes up the page. Whole paragraphs count, since only some sentences give it away."""
+    matching = [sentence for sentence in document.sentences if wall.search(sentence.text)]
+    blocks = {sentence.block for sentence in matching}
+    wall_words = sum(word_count(sentence.text) for sentence in document.sentences if sentence.block in blocks)
+    own_words = sum(word_count(sentence.text) for sentence in document.sentences) - wall_words
+    if not matching or own_words >= max(least_own_words, wall_words):
+        return False
+    # Long paragraphs are an article that mentions a wall, unless a third of their words are in matching sentences.
+    return wall_words < _TEASER_WORDS or 3 * sum(word_count(sentence.text) for sentence in matching) > wall_words
 
 
 def without_notices(document: Document) -> Document:
-    """A cookie or subscription notice that came along with an article is not part of it."""
+    """Return the document with its cookie and subscription notices marked as debris."""
     notices = [s for s in document.sentences if _COOKIES.match(s.text) or _PAYWALL.match(s.text)]
     return document.replace(sentences=[s.replace(form="debris") if s in notices else s for s in document.sentences])
 
 
 def document_from_text(text: str, title: str = "") -> Document:
-    """Text that a service extracted from a page. A page cannot give itself a note's frontmatter."""
+    """Return a document for text that a service extracted. A page cannot give itself a note's frontmatter."""
     try:
         return read_text("\n" + INVISIBLE.sub("", text)).replace(metadata=Metadata(title=title))
     except UnreadableError as error:

@@ -15,7 +15,7 @@ _CDX = Service("wayback_cdx", "", gap=2.5, at_once=1, seconds=20, refusals=_PER_
 
 
 def fetch_archived(client: Client, url: str) -> Reply:
-    """The latest copy, as the site served it. Raises SourceError where there is none."""
+    """Return the latest copy, as the site served it. Raises SourceError where there is none."""
     with reading_reply():
         # The availability API is fast but misses copies. The CDX index is slow and complete.
         timestamp = available(client, url) or _indexed(client, url)

@@ -6,7 +6,7 @@ from functools import partial
 from drp._errors import SourceError
 from drp._records import Document, Hits, Query, Source
 from drp._sequences import round_robin
-from drp._sources.context import FetchContext, keywords, reading_reply
+from drp._sources.context import FetchContext, keywords
 from drp._sources.fetch_result import FetchResult
 from drp._sources.scholar import arxiv, crossref, openalex, pubmed, semantic_scholar
 from drp._sources.scholar.paper import Paper, merge_duplicates
@@ -25,6 +25,7 @@ SERVICES: dict[str, Callable[[FetchContext, Query], list[Paper]]] = {
 }
 _PAPERS_JUDGED, _PAPERS_READ = 24, 6
 _JUDGED_WORDS = 100
+_OVERLAP_WEIGHT = 4  # logits of the reranker that holding all of the query's terms is worth
 _PAPERS_AWAITED = 3  # the best, which are worth a wait in a slow host's queue
 _LONG_WAIT = 60  # seconds; four of arXiv's crawl delays
 
@@ -51,21 +52,23 @@ class Scholar:
         return best + parallel_map(self._papers.read, papers[_PAPERS_AWAITED:])
 
     def _calls(self, query: Query) -> list[_ServiceCall]:
-        context, asked = self._context, [keywords(query), query.since, query.until]
+        """Return a search at each hinted service, or else at all, and a look at the citations of the query's papers."""
+        context, inputs = self._context, [keywords(query), query.since, query.until]
         allowed = [name for name in SERVICES if name in context.settings.scholar]
-        jobs: list[_ServiceCall] = [
-            (name, query.text, asked, partial(SERVICES[name], context, query))
-            for name in [name for name in allowed if name in query.hints] or allowed
-        ]
-        for doi in query.papers if "semanticscholar" in allowed else []:
-            jobs.append(("semanticscholar", f"around {doi}", doi, partial(semantic_scholar.neighbours, context, doi)))
-        return jobs
+        names = [name for name in allowed if name in query.hints] or allowed
+        calls: list[_ServiceCall] = []
+        for name in names:
+            calls.append((name, query.text, inputs, partial(SERVICES[name], context, query)))
+        if "semanticscholar" in allowed:
+            for doi in query.papers:
+                neighbours = partial(semantic_scholar.neighbours, context, doi)
+                calls.append(("semanticscholar", f"around {doi}", doi, neighbours))
+        return calls
 
-    def _ask(self, job: _ServiceCall) -> tuple[list[Paper], FetchResult]:
-        name, about, inputs, ask = job
+    def _ask(self, call: _ServiceCall) -> tuple[list[Paper], FetchResult]:
+        name, about, inputs, ask = call
         try:
-            with reading_reply():
-                papers = self._context.cached_search(f"{name}: {about}", [name, inputs], list[Paper], ask)
+            papers = self._context.cached_search(f"{name}: {about}", [name, inputs], list[Paper], ask)
         except SourceError as error:
             return [], FetchResult(failures=[f"{name}: {error}"])
         return papers, FetchResult(was_answered=True)
@@ -76,14 +79,17 @@ class Scholar:
         return bool(has_text) and is_allowed and query.admits(paper.date, paper.year)
 
     def _best(self, papers: Sequence[Paper], query: Query) -> list[Paper]:
-        """By title and abstract, on one scale for all the services."""
+        """Return the papers to read, judged by title and abstract on one scale for all the services."""
         wanted = subject_terms(query.text)
-        texts = {n: " ".join(f"{p.title}. {p.abstract}".split()[:_JUDGED_WORDS]) for n, p in enumerate(papers)}
-        shares = {
-            n: len(wanted & term_set(f"{p.title} {p.abstract}")) / (len(wanted) or 1) for n, p in enumerate(papers)
-        }
-        near = sorted((n for n in shares if shares[n]), key=lambda n: -shares[n])[:_PAPERS_JUDGED]
-        fits = dict.fromkeys(near, 0.0)
+
+        def overlap(paper: Paper) -> float:
+            return len(wanted & term_set(f"{paper.title} {paper.abstract}")) / max(1, len(wanted))
+
+        near = sorted(filter(overlap, papers), key=overlap, reverse=True)[:_PAPERS_JUDGED]
+        scores = [_OVERLAP_WEIGHT * overlap(paper) for paper in near]
         if reranker := self._context.models.reranker:
-            fits = dict(zip(near, reranker.logits([(query.text, texts[n]) for n in near])[:, -1], strict=True))
-        return [papers[n] for n in sorted(near, key=lambda n: -fits[n] - 4 * shares[n])[:_PAPERS_READ]]
+            texts = [" ".join(f"{paper.title}. {paper.abstract}".split()[:_JUDGED_WORDS]) for paper in near]
+            logits = reranker.logits([(query.text, text) for text in texts])[:, -1]
+            scores = [logit + score for logit, score in zip(logits, scores, strict=True)]
+        best_first = sorted(range(len(near)), key=lambda number: -scores[number])
+        return [near[number] for number in best_first[:_PAPERS_READ]]

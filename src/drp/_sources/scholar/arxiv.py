@@ -1,4 +1,4 @@
-"""arXiv."""
+"""Searches arXiv."""
 
 import re
 from collections.abc import Sequence
@@ -22,7 +22,8 @@ def search(context: FetchContext, query: Query) -> list[Paper]:
     window = [f"submittedDate:[{since or '19910101'}0000 TO {until or '29991231'}2359]"] if since or until else []
 
     def ask(wanted: Sequence[str]) -> list[Paper]:
-        text = " AND ".join([*(f"all:{word}" if word.isalnum() else f'all:"{word}"' for word in wanted), *window])
+        terms = [f"all:{word}" if word.isalnum() else f'all:"{word}"' for word in wanted]
+        text = " AND ".join(terms + window)
         params = {"search_query": text, "max_results": LIMIT, "sortBy": "relevance"}
         feed = parse_xml(context.client.ask(SERVICE, params=params, about=text).content)
         if not feed.tag.endswith("}feed") or "/api/errors" in text_at(feed, "{*}entry/{*}id"):

@@ -30,11 +30,10 @@ def search(context: FetchContext, query: Query) -> list[Paper]:
 
 
 def look_up(context: FetchContext, doi: str) -> list[Paper]:
-    """Empty for a DOI that another agency registered."""
+    """Return a DOI's record, or nothing if another agency registered it."""
+    params = {"mailto": context.settings.contact_email}
     try:
-        reply = context.client.ask(
-            SERVICE, f"/works/{quote(doi)}", {"mailto": context.settings.contact_email}, about=doi
-        )
+        reply = context.client.ask(SERVICE, f"/works/{quote(doi)}", params, about=doi)
     except NetError as error:
         if error.status == 404:
             return []
@@ -46,6 +45,7 @@ def _paper(work: Any) -> Paper:
     parts = [part for part in (work.get("issued", {}).get("date-parts") or [[]])[0] if part]
     authors = [f"{a.get('given', '')} {a.get('family') or a.get('name', '')}".strip() for a in work.get("author", [])]
     is_open = any("creativecommons.org" in licence.get("URL", "") for licence in work.get("license") or [])
+    links = (work.get("link") or []) if is_open else []
     return Paper(
         title=strip_tags("".join((work.get("title") or [])[:1])),
         dois=[work["DOI"].lower()],
@@ -55,8 +55,6 @@ def _paper(work: Any) -> Paper:
         venue=strip_tags("".join((work.get("container-title") or [])[:1])),
         abstract=strip_tags(work.get("abstract")),
         url=work.get("URL", ""),
-        full_texts=[
-            link["URL"] for link in work.get("link") or [] if is_open and "pdf" in link.get("content-type", "")
-        ],
+        full_texts=[link["URL"] for link in links if "pdf" in link.get("content-type", "")],
         retracted=any(update.get("type") in _RETRACTIONS for update in work.get("updated-by") or []),
     )

@@ -39,7 +39,9 @@ def _paper(work: Any) -> Paper:
     urls = filter(None, [best.get("pdf_url"), access.get("oa_url"), *others])
     copies = [url.replace("arxiv.org/abs/", "arxiv.org/pdf/") for url in urls]
     names = [(authorship.get("author") or {}).get("display_name") for authorship in work.get("authorships") or []]
-    placed = sorted((at, word) for word, places in (work.get("abstract_inverted_index") or {}).items() for at in places)
+    abstract = []
+    for word, positions in (work.get("abstract_inverted_index") or {}).items():
+        abstract += [(position, word) for position in positions]
     return Paper(
         title=strip_tags(work["title"]),
         dois=list(filter(None, [doi_in(work.get("doi") or "")])),
@@ -47,7 +49,7 @@ def _paper(work: Any) -> Paper:
         year=date and date.year,
         date=None if date and (date.month, date.day) == (1, 1) else date,  # its stand-in for an unknown day
         venue=(home.get("source") or {}).get("display_name") or "",
-        abstract=strip_tags(" ".join(word for _, word in placed)).removeprefix("Abstract "),
+        abstract=strip_tags(" ".join(word for _, word in sorted(abstract))).removeprefix("Abstract "),
         url=work.get("doi") or home.get("landing_page_url") or work["id"],
         full_texts=list(dict.fromkeys(copies)),
         retracted=work.get("is_retracted"),

@@ -28,6 +28,7 @@ class Paper(Record):
 
     @property
     def doi(self) -> str:
+        """The published version's DOI, or else the preprint's."""
         return min(filter(None, self.dois), key=lambda doi: doi.startswith(ARXIV_PREFIX), default="")
 
     @property
@@ -36,12 +37,12 @@ class Paper(Record):
 
     @property
     def identifiers(self) -> set[str]:
-        """Two descriptions that share one of these are of the same work."""
+        """Its DOIs, address and distinctive title. Two descriptions that share one are of the same paper."""
         title = words(_RETRACTED_TITLE.sub("", self.title).lower().replace("-", " "))
         return {*self.dois, self.url, (" ".join(title) if len(title) >= _DISTINCTIVE_TITLE else "")} - {""}
 
     def combine(self, other: "Paper") -> "Paper":
-        """With what only the other knows. The published version's details win over a preprint's."""
+        """Return one description from two. The published version's details win over a preprint's."""
         first, second = sorted([self, other], key=lambda paper: not paper.doi or paper.doi.startswith(ARXIV_PREFIX))
         known = {name: getattr(first, name) or getattr(second, name) for name in Paper.model_fields}
         flags = [paper.is_retracted for paper in (first, second) if paper.retracted is not None or paper.is_retracted]
@@ -55,18 +56,21 @@ class Paper(Record):
 
 
 def merge_duplicates(papers: Iterable[Paper]) -> list[Paper]:
+    """Return each paper once, at the place of its first description. A later one can join two earlier ones."""
     groups: list[tuple[set[str], Paper]] = []
     for paper in papers:
         identifiers, place = paper.identifiers, len(groups)
-        for number in reversed([n for n, (known, _) in enumerate(groups) if known & identifiers]):
-            known, twin = groups.pop(number)
-            identifiers, paper, place = identifiers | known, twin.combine(paper), number
+        duplicates = [number for number, (known, _) in enumerate(groups) if known & identifiers]
+        for place in reversed(duplicates):
+            known, duplicate = groups.pop(place)
+            identifiers |= known
+            paper = duplicate.combine(paper)
         groups.insert(place, (identifiers, paper))
     return [paper for _, paper in groups]
 
 
 def strip_tags(markup: str | None) -> str:
-    """Titles and abstracts come with JATS or HTML tags. A paragraph stays a paragraph; a heading goes."""
+    """Return a title or abstract without its JATS or HTML tags. Paragraphs stay, and headings go."""
     text = re.sub(r"<(jats:title|title|h\d)\b[^>]*>[^<]*</\1>", "", markup or "")
     paragraphs = re.split(r"</(?:jats:)?p>", text)
     bare = (flat(html.unescape(re.sub(r"</?[a-zA-Z][^<>]*>", "", paragraph))) for paragraph in paragraphs)

@@ -1,4 +1,4 @@
-"""PubMed."""
+"""Searches PubMed."""
 
 import re
 from collections.abc import Sequence
@@ -23,7 +23,8 @@ def search(context: FetchContext, query: Query) -> list[Paper]:
             raise SourceError("it answered with an error")
         return [element.text for element in found.iterfind("IdList/Id")]
 
-    if not (wanted := ",".join(search_by_keywords(query, ids)[:LIMIT])):
+    wanted = ",".join(search_by_keywords(query, ids)[:LIMIT])
+    if not wanted:
         return []
     records = call_eutils(context, "efetch", wanted, db="pubmed", id=wanted, retmode="xml")
     return list(map(_paper, records.xpath("PubmedArticle | PubmedBookArticle")))

@@ -11,7 +11,7 @@ from drp._net.client import MAX_WAIT
 from drp._net.pacing import RATE_LIMITED
 from drp._records import Source, digest
 from drp._retrieval.work import Work
-from drp._sources.context import FetchContext, reading_reply
+from drp._sources.context import FetchContext
 from drp._sources.fetch_result import FetchResult
 from drp._sources.pages import PageError, PageReader, pmc
 from drp._sources.scholar import crossref
@@ -23,6 +23,7 @@ from drp._verify.quality import WEIGHTS
 
 _COPIES_TRIED = 2  # beside arXiv's
 _FULL_TEXT_WORDS = 400  # beyond the abstract; less is a landing page
+_OPENING = 20_000  # characters in which the title is looked for
 _TITLE_SHARE = 0.6  # of its terms that a text must hold to be that paper
 
 
@@ -30,17 +31,15 @@ class Papers:
     def __init__(self, context: FetchContext, reader: PageReader) -> None:
         self._context, self._reader = context, reader
         self._once, self._lock = Once(), threading.Lock()
-        self._keys: dict[str, str] = {}
+        self._keys: dict[str, str] = {}  # for each identifier, the key under which its paper is read
 
     def read(self, paper: Paper, page: Work | None = None, max_wait: float = MAX_WAIT) -> FetchResult:
         """Read a paper. `page` is its own page, if it was found so; `max_wait` is the longest wait for a host."""
         if paper.is_retracted:
             return _retraction(paper)
         with self._lock:
-            key = next(
-                (self._keys[identifier] for identifier in sorted(paper.identifiers) if identifier in self._keys),
-                paper.url,
-            )
+            known = paper.identifiers & self._keys.keys()
+            key = self._keys[min(known)] if known else paper.url
             self._keys |= dict.fromkeys(paper.identifiers, key)
         fetched = self._once(key, lambda: self._read(paper, page, max_wait))
         # A query to which the paper mattered less may have given up on its host's queue.
@@ -50,7 +49,7 @@ class Papers:
         return fetched if fetched.works or fetched.retracted else self._read(paper, page, max_wait)
 
     def recognise(self, page: Work) -> FetchResult:
-        """A page from the web as the paper that it is, if it is one."""
+        """Return a page from the web as the paper that it is, if it is one."""
         source, about = page.source, page.document.metadata
         doi = about.doi or doi_in(source.url or source.location).removesuffix(".pdf")
         if not doi or source.type in ("content farm", "forum"):  # anyone can copy a journal's tags
@@ -65,7 +64,8 @@ class Papers:
             url=source.location,
         )
         if source.extent == "snippet":
-            return _retraction(paper) if self._check_retraction(paper)[0].is_retracted else FetchResult(works=[page])
+            paper_now, _ = self._check_retraction(paper)
+            return _retraction(paper) if paper_now.is_retracted else FetchResult(works=[page])
         with suppress(ValueError):
             paper = paper.replace(full_texts=[urljoin(source.location, about.pdf_url)] if about.pdf_url else [])
         return self.read(paper, page)
@@ -75,24 +75,22 @@ class Papers:
         if paper.is_retracted:
             return _retraction(paper)
         fetched = FetchResult(failures=failures)
-        is_whole = page and _is_full_text(page, paper)
-        if work := page if is_whole else self._full_text(paper, fetched, max_wait):
+        if page and _is_full_text(page, paper):
+            fetched.works = [_with_details(page, paper)]
+        elif work := self._full_text(paper, fetched, max_wait):
             fetched.works = [_with_details(work, paper)]
         elif work := page or self._abstract(paper):
             fetched.works = [_with_details(work, paper, extent="abstract")]
         return fetched
 
     def _check_retraction(self, paper: Paper) -> tuple[Paper, list[str]]:
-        """With Crossref's word on it, where no service has said whether it stands."""
+        """Return the paper with Crossref's record if no service has said whether it stands, and any failure."""
         context, doi = self._context, paper.doi
         is_known = paper.retracted is not None or not doi or doi.startswith(ARXIV_PREFIX)
         if is_known or "crossref" not in context.settings.scholar:
             return paper, []
         try:
-            with reading_reply():
-                found = context.cached_search(
-                    f"crossref: {doi}", doi, list[Paper], lambda: crossref.look_up(context, doi)
-                )
+            found = context.cached_search(f"crossref: {doi}", doi, list[Paper], lambda: crossref.look_up(context, doi))
         except SourceError as error:
             return paper, [f"crossref: {error}, so some papers were not checked for retraction"]
         return (found[0].combine(paper) if found else paper), []
@@ -100,7 +98,8 @@ class Papers:
     def _full_text(self, paper: Paper, fetched: FetchResult, max_wait: float) -> Work | None:
         for url in _copies_to_try(list(filter(self._context.wants, paper.full_texts))):
             try:
-                if _is_full_text(work := self._reader.read(url, max_wait), paper):
+                work = self._reader.read(url, max_wait)
+                if _is_full_text(work, paper):
                     return work
             except PageError as error:
                 fetched.unread[url] = str(error)
@@ -122,16 +121,15 @@ def _copies_to_try(urls: list[str]) -> list[str]:
 
 def _is_full_text(work: Work, paper: Paper) -> bool:
     title, text = term_set(paper.title), work.document.text
-    is_that_paper = len(title & term_set(f"{work.source.title} {text[:20_000]}")) >= _TITLE_SHARE * len(title)
+    is_that_paper = len(title & term_set(f"{work.source.title} {text[:_OPENING]}")) >= _TITLE_SHARE * len(title)
     return is_that_paper and word_count(text) >= word_count(paper.abstract) + _FULL_TEXT_WORDS
 
 
 def _with_details(work: Work, paper: Paper, **changes: Any) -> Work:
     source = work.source.replace(**_details(paper), **changes)
-    return Work(
-        source if source.type == "trusted" else source.replace(type="scholarly", weight=WEIGHTS["scholarly"]),
-        work.document,
-    )
+    if source.type != "trusted":
+        source = source.replace(type="scholarly", weight=WEIGHTS["scholarly"])
+    return Work(source, work.document)
 
 
 def _details(paper: Paper) -> dict[str, Any]:

@@ -27,6 +27,7 @@ def search(context: FetchContext, query: Query) -> list[Paper]:
 
 
 def neighbours(context: FetchContext, doi: str) -> list[Paper]:
+    """Return a paper's references, and the papers that cite it."""
     name = f"ARXIV:{doi.removeprefix(ARXIV_PREFIX)}" if doi.startswith(ARXIV_PREFIX) else f"DOI:{doi}"
     found = []
     for side, field in _SIDES.items():

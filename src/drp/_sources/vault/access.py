@@ -41,8 +41,11 @@ class Access:
 
 
 def _ignore_rules(vault: Path, ignore: Sequence[str]) -> Callable[[str], bool]:
+    """Return a test of whether a path matches the setting `ignore` or the vault's .drpignore."""
     own = vault / ".drpignore"
-    patterns = [*ignore, *(read_file(own, "The file", "Correct or delete it.").splitlines() if own.exists() else [])]
+    patterns = list(ignore)
+    if own.exists():
+        patterns += read_file(own, "The file", "Correct or delete it.").splitlines()
     if not patterns:
         return lambda _: False
     from pathspec import GitIgnoreSpec
@@ -57,7 +60,8 @@ def _configured_template_folders(vault: Path) -> set[str]:
     folders = set()
     for name, key in _TEMPLATE_SETTINGS.items():
         try:
-            folders.add(composed(json.loads(read_file(vault / ".obsidian" / name, ""))[key].strip("/")) + "/")
+            settings = json.loads(read_file(vault / ".obsidian" / name, ""))
+            folders.add(composed(settings[key].strip("/")) + "/")
         except (ValueError, RecursionError, LookupError, TypeError, AttributeError):
             continue  # not set; the file is Obsidian's, so its shape is no error of the user's
     return folders

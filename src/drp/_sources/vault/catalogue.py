@@ -15,9 +15,9 @@ from drp._text.calendar import days, periods_mentioned
 
 @dataclass
 class IndexedFile:
-    stamp: str
+    stamp: str  # changes when the file does; see Scan
     content: str  # a digest
-    skipped: str = ""
+    skipped: str = ""  # why, if it was not read or only in part
     notes: list[Work] = field(default_factory=list)
     members: list[Member] = field(default_factory=list)
     packed: bytes = b""  # its own Document, where that is at hand
@@ -31,7 +31,7 @@ class Catalogue:
         return dict(self._db.rows("SELECT path, stamp FROM files"))
 
     def files(self, paths: Iterable[str]) -> dict[str, IndexedFile]:
-        """Those of the paths that it knows, without their notes."""
+        """Return those of the files that the index knows, without their notes."""
         sql = "SELECT stamp, content, skipped FROM files WHERE path = ?"
         return {path: IndexedFile(*row) for path in paths for row in self._db.rows(sql, path)}
 
@@ -39,6 +39,7 @@ class Catalogue:
         return dict(self._db.rows("SELECT path, skipped FROM files WHERE skipped != ''"))
 
     def replace(self, files: Mapping[str, IndexedFile | None]) -> None:
+        """Store these files in one transaction. None removes a file."""
         with self._db.writing() as connection:
             for path, file in files.items():
                 _delete(connection, path)
@@ -54,9 +55,10 @@ class Catalogue:
         return Work(Source.model_validate_json(rows[0][0]), Document.unpack(rows[0][1])) if rows else None
 
     def successor(self, source: Source) -> Work | None:
-        """A note as it is now: at the same path, or else unchanged at another."""
+        """Return a note as it is now: at the same path, or else unchanged at another."""
         sql = "SELECT id, digest FROM notes WHERE id = ? OR digest = ? ORDER BY id != ?"
-        return next((self.note(*row) for row in self._db.rows(sql, source.id, source.digest, source.id)), None)
+        rows = self._db.rows(sql, source.id, source.digest, source.id)
+        return self.note(*rows[0]) if rows else None
 
     def sources(self) -> list[Source]:
         return [Source.model_validate_json(row[0]) for row in self._db.rows("SELECT source FROM notes ORDER BY path")]

@@ -31,7 +31,7 @@ class NoteFilter:
             either: set[str] = set()
             for note_filter in group:
                 matching = self._matching(note_filter, has_backlinks and not note_filter.is_negated)
-                either |= everything - matching if note_filter.is_negated else matching
+                either |= (everything - matching) if note_filter.is_negated else matching
             passing &= either
         return passing
 
@@ -44,17 +44,19 @@ class NoteFilter:
         if not selection.period:
             return catalogue.passages()
         dated = [key for key, kind in catalogue.dated(selection.period) if selection.has_mentions or kind != "mention"]
-        return list(dict.fromkeys(dated + catalogue.undated() if selection.has_undated else dated))
+        undated = catalogue.undated() if selection.has_undated else []
+        return list(dict.fromkeys(dated + undated))
 
     def with_links(self, keys: Sequence[str], filters: Sequence[Filter]) -> list[str]:
         """Return those of the passages that hold one of the filters' wikilinks."""
-        names = [note_filter.value for note_filter in filters if note_filter.names_note]
-        linking = {key for name in names for key in self._linking(name)}
+        linking = set[str]().union(*(self._linking(link.value) for link in filters if link.names_note))
         return [key for key in keys if key in linking]
 
     def _linking(self, name: str) -> set[str]:
         """Return the keys of the passages that link to a note, which need not exist."""
-        names = [name, *(other for note in self._named(name) for other in _link_names(note))]
+        names = [name]
+        for note in self._named(name):
+            names += [*_path_names(note), *note.names]
         keywords = self._index.keywords
         return set(keywords.linking_to(names, "", max(1, keywords.size)))
 
@@ -83,6 +85,7 @@ class NoteFilter:
         return f"{advice} To search for such words in a question, put them in `backticks`."
 
     def _values(self, like: Filter) -> Iterable[str]:
+        """Return the vault's values for filters of this kind: its tags, folders or names."""
         paths = [PurePosixPath(note.location) for note in self.notes]
         if like.kind == "tag":
             return (tag for _, tag in self._index.catalogue.tags())
@@ -123,10 +126,6 @@ def _path_names(note: Source) -> list[str]:
     parts = PurePosixPath(note.location).parts
     endings = [PurePosixPath(*parts[start:]) for start in range(len(parts))]
     return [str(name) for ending in endings for name in (ending, ending.with_suffix(""))]
-
-
-def _link_names(note: Source) -> list[str]:
-    return [*_path_names(note), *note.names]
 
 
 def _fold(text: str) -> str:

@@ -44,6 +44,8 @@ _PASSAGES_PER_COMMIT = 64
 
 @dataclass
 class Update:
+    """What one update of the index changed, and what the index holds after it."""
+
     notes: int = 0
     passages: int = 0
     added: int = 0
@@ -63,10 +65,10 @@ class Update:
 
 
 def old_indexes() -> list[Path]:
-    """The folders of earlier formats, which this version never reads."""
-    folders = (
-        folder for older in range(PARSER_VERSION) for folder in home().glob(f"indexes/{'[0-9a-f]' * 16}-{older}")
-    )
+    """Return the folders of earlier formats, which this version never reads."""
+    folders: list[Path] = []
+    for version in range(PARSER_VERSION):
+        folders += home().glob(f"indexes/{'[0-9a-f]' * 16}-{version}")
     return [folder for folder in folders if folder.is_dir() and not folder.is_symlink()]
 
 
@@ -75,6 +77,8 @@ def _stale_paths(scan: Scan, known: dict[str, str]) -> list[str]:
 
 
 class Index:
+    """A vault's catalogue, keyword index and vectors. It rebuilds itself where it finds damage."""
+
     def __init__(self, vault: Path, settings: Settings, models: Models, progress: Progress) -> None:
         self.vault, self.models = vault, models
         self._ignore, self._progress = settings.ignore, progress
@@ -128,7 +132,7 @@ class Index:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """Damage deep in a file shows only when that part is read. It is marked, for `mending` or the next to open."""
+        """Turn the index's errors into SourceError, and mark damage for `mending` or the next to open the index."""
         try:
             yield
         except DrpError:
@@ -140,7 +144,7 @@ class Index:
             raise SourceError(f"the vault's index could not be used ({error}); {_CHECK_DISK}") from error
 
     def mending(self, read: Callable[[], T]) -> T:
-        """Reads from the index. If that, or another thread, meets damage, it is rebuilt and read again."""
+        """Return what `read` returns. If it, or another thread, meets damage, rebuild the index and read again."""
         with self._rebuild_lock:
             was_rebuilt = self._rebuilt
         try:
@@ -162,21 +166,22 @@ class Index:
         self._rebuilt = True
         self.close()
         self._start_afresh()
-        return self._update(self._originals)
+        return self._update()
 
     def update(self, originals: Originals, may_be_empty: bool = False, seconds: float = math.inf) -> Update:
         """Read what is new or changed, for at most about so many seconds, and forget what is gone. Embeds nothing."""
         self._originals, self._deadline = originals, time.monotonic() + seconds
         with self._lock, self.reading():
-            update = self._update_if_sound(originals) or self._rebuild()
+            update = self._update_if_sound() or self._rebuild()
         self._deadline = math.inf  # a later rebuild has to read everything
         if not (update.notes or update.postponed or may_be_empty):
             raise EmptyVaultError(self._why_empty(update))
         return update
 
-    def _update_if_sound(self, originals: Originals) -> Update | None:
+    def _update_if_sound(self) -> Update | None:
+        """Update the index, or return None if it is damaged."""
         try:
-            return None if self._has_lost_keywords() else self._update(originals)
+            return None if self._has_lost_keywords() else self._update()
         except sqlite3.Error as error:
             if is_damage(error):
                 return None
@@ -185,7 +190,7 @@ class Index:
     def _has_lost_keywords(self) -> bool:
         return not self.keywords.size and bool(self.catalogue.count("passages"))
 
-    def _update(self, originals: Originals) -> Update:
+    def _update(self) -> Update:
         self._commit(dict.fromkeys(self._waiting_for_ocr()))
         scan, known = self._scan(), self.catalogue.stamps()
         stale, gone = _stale_paths(scan, known), [path for path in known if path not in scan.stamps]
@@ -195,7 +200,7 @@ class Index:
         sizes = {path: scan.sizes[path] for path in stale if path not in known}
         with closing(ReadAhead(self.vault, sizes, self._progress)) as ahead:
             ahead.start()
-            read = ((p, self._read(p, scan.stamps[p], before.get(p), originals, ahead.take(p))) for p in stale)
+            read = ((path, self._read(path, scan.stamps[path], before.get(path), ahead.take(path))) for path in stale)
             done = self._store_files(read, len(stale), scan.stamps)
         update = self._summarise(scan, before, self.catalogue.files(stale))
         update.postponed = len(stale) - done
@@ -215,7 +220,7 @@ class Index:
         return scans if scans and has_ocr() else []
 
     def status(self) -> tuple[int, int]:
-        """How many files the vault has, and how many of them an update would read."""
+        """Return how many files the vault has, and how many of them an update would read."""
         scan = self._scan()
         with self.reading():
             known = {} if self._has_lost_keywords() else self.catalogue.stamps()
@@ -236,10 +241,8 @@ class Index:
                 return done
         return total
 
-    def _read(
-        self, path: str, stamp: str, known: IndexedFile | None, originals: Originals, parsed: Answer
-    ) -> IndexedFile | None:
-        """None where the content is what the index already holds."""
+    def _read(self, path: str, stamp: str, known: IndexedFile | None, parsed: Answer) -> IndexedFile | None:
+        """Read a file. Return None if its content is what the index already holds."""
         try:
             content = read_bytes(self.vault / path)
         except UnreadableError as error:
@@ -252,15 +255,18 @@ class Index:
         if self.library and path == str(self.library.path):
             return IndexedFile(stamp, file.content, notes=self.library.abstracts())
         try:
-            file.notes, file.members = read_notes(path, content, originals, file.packed)
+            file.notes, file.members = read_notes(path, content, self._originals, file.packed)
             unread = next((note.document.metadata.unread for note in file.notes if note.source.location == path), "")
-            file.skipped = PARTLY_READ + unread if unread else "" if file.notes else LeftOut.REPORT
+            if unread:
+                file.skipped = PARTLY_READ + unread
+            elif not file.notes:
+                file.skipped = LeftOut.REPORT
         except UnreadableError as error:
             file.skipped = str(error)
         return file
 
     def _commit_by_halves(self, files: dict[str, IndexedFile]) -> None:
-        """Whatever one file yields, the others are stored."""
+        """Store the files. If one cannot be stored, find it by halving, and store the others."""
         try:
             return self._commit(files)
         except Exception as error:
@@ -285,9 +291,11 @@ class Index:
             self.catalogue.replace(files)
 
     def _summarise(self, scan: Scan, before: dict[str, IndexedFile], after: dict[str, IndexedFile]) -> Update:
-        """`before` and `after` hold only the files that were read or removed."""
-        old, new = ({p: f.content for p, f in files.items() if not f.skipped} for files in (before, after))
-        gone, come = [old[p] for p in old.keys() - new.keys()], [new[p] for p in new.keys() - old.keys()]
+        """Count what changed. `before` and `after` hold only the files that were read or removed."""
+        old = {path: file.content for path, file in before.items() if not file.skipped}
+        new = {path: file.content for path, file in after.items() if not file.skipped}
+        gone = [old[path] for path in old.keys() - new.keys()]
+        come = [new[path] for path in new.keys() - old.keys()]
         renamed = len(set(gone) & set(come))
         read_in_vain, harmless = self.catalogue.skipped(), set(LeftOut)
         skipped = dict(sorted((scan.skipped | read_in_vain).items()))

@@ -1,4 +1,4 @@
-"""The user's reference library: records for the vault's papers, attached files, and abstracts."""
+"""The user's reference library, exported as BibTeX, BibLaTeX or CSL-JSON: records, attached files and abstracts."""
 
 import json
 import logging
@@ -43,7 +43,7 @@ class Export(Record):
 
 
 def read_export(path: Path) -> Export:
-    """Raises UsageError if the file holds no reference at all."""
+    """Parse a reference manager's export. Raises UsageError if it holds no reference at all."""
     if path.stat().st_size > MOST_BYTES:
         raise UsageError(f"The library {path} is larger than {MOST_BYTES // 10**6} MB. Export one collection of it.")
     text = well_formed(read_file(path, "The library", _EXPORT_ADVICE))
@@ -96,11 +96,12 @@ def _without_tex(text: str) -> str:
 
 
 def _year(text: str) -> int | None:
-    return int(found[0]) if (found := re.search(r"(?<!\d)[12]\d{3}", text)) else None
+    found = re.search(r"(?<!\d)[12]\d{3}", text)
+    return int(found[0]) if found else None
 
 
 def _attachments(field: str, folder: Path) -> Iterator[str]:
-    """Each is a bare path, or `description:path:type`, as Zotero, JabRef and Mendeley write it."""
+    """Yield the paths in a `file` field: bare, or `description:path:type` as Zotero, JabRef and Mendeley write."""
     for attachment in re.split(r"(?<!\\);", field.replace("$\\backslash$", "\\")):
         parts = _FIELD_COLON.split(attachment.strip())
         written = parts[1] if len(parts) == 3 else attachment.strip()
@@ -158,7 +159,7 @@ class ReferenceLibrary:
         self._by_doi = {item.doi: item for item in self._references if item.doi}
 
     def _load_export(self, folder: Path) -> Export:
-        """A large BibTeX file takes seconds to parse."""
+        """Return the export from a cache where it is unchanged. A large BibTeX file takes seconds to parse."""
         stat = self.path.stat()
         cache = folder / f"library-{digest(f'{self.path} {stat.st_size} {stat.st_mtime_ns}')[:16]}.json"
         with suppress(FileNotFoundError, ValidationError):

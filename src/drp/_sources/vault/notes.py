@@ -48,9 +48,9 @@ def is_archived(about: Metadata) -> bool:
 
 
 def read_notes(path: str, content: bytes, originals: Originals, packed: bytes) -> tuple[list[Work], list[Member]]:
-    """Raises UnreadableError with the reason where the file contributes nothing. Only a report can give no work.
+    """Return a file's works and their projects. A report by drp gives the outside sources that it cites, if any.
 
-    `packed` is its Document, if that has been parsed already.
+    `packed` is its Document, if that has been parsed already. Raises UnreadableError with the reason to skip it.
     """
     document = Document.unpack(packed) if packed else read_document(content, PurePosixPath(path).suffix)
     about = document.metadata
@@ -64,7 +64,10 @@ def read_notes(path: str, content: bytes, originals: Originals, packed: bytes) -
         cited = works = [Work(_source(path, content, document), document)]
     else:
         raise UnreadableError(LeftOut.EMPTY)
-    return works, [Member(project_key(n), w.source.id, w not in works) for n in about.nexus for w in cited]
+    members = []
+    for nexus in about.nexus:
+        members += [Member(project_key(nexus), work.source.id, is_only_cited=work not in works) for work in cited]
+    return works, members
 
 
 def _source(path: str, content: bytes, document: Document) -> Source:

@@ -5,11 +5,11 @@ or import the caller's main script again.
 """
 
 import pickle
-import subprocess
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import cycle
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
 from typing import IO, cast
 
 from drp._documents.worker import Answer
@@ -23,13 +23,7 @@ _MOST_WORKERS = 4  # more would only wait for the keyword index
 class _Worker:
     def __init__(self) -> None:
         command, variables = python("-m", "drp._documents.worker")
-        self._process = subprocess.Popen(
-            command,
-            env=variables,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        )
+        self._process = Popen(command, env=variables, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
 
     def assign(self, paths: list[str]) -> None:
         with cast(IO[bytes], self._process.stdin) as pipe:
@@ -44,10 +38,12 @@ class _Worker:
 
 
 class ReadAhead:
-    """Only saves time: whatever `take` does not give, the caller parses."""
+    """Parses files in worker processes. It only saves time: whatever `take` does not give, the caller parses.
+
+    `sizes` has the files in the order in which they will be taken, every one of them.
+    """
 
     def __init__(self, vault: Path, sizes: Mapping[str, int], progress: Progress) -> None:
-        """`sizes` has the files in the order in which they will be taken, every one of them."""
         self._vault, self._sizes, self._progress = vault, sizes, progress
         self._workers: list[_Worker] = []
         self._worker_of: dict[str, _Worker] = {}

@@ -14,6 +14,7 @@ from drp._sources.vault.access import Access
 from drp._sources.vault.notes import LeftOut
 from drp._text.words import composed
 
+# What a sync service adds to a file's name when it was edited in two places at once.
 _DATED = r"(?=[^()]*\d{4}-?\d\d-?\d\d)"
 _CONFLICT_MARK = re.compile(
     rf"""\.sync-conflict-\d{{8}}-\d{{6}}(?:-[A-Z0-9]{{7}})?  # Syncthing
@@ -30,12 +31,8 @@ _DEEPEST = 100  # folders
 _CLOCK_GRAIN_NS = 2 * 10**9
 
 
-def _original_name(name: str) -> str:
-    """The file that this one is a conflict copy of, where its name leaves no doubt; otherwise its own name."""
-    return _CONFLICT_MARK.sub("", name)
-
-
 def check_vault(vault: Path | None) -> Path:
+    """Return the vault's full path. Raises UsageError if none is set, or it is no folder."""
     if vault is None:
         raise UsageError("No vault is set. Pass --vault with your folder of notes, or run `drp init` once.")
     if not vault.is_dir():
@@ -45,7 +42,7 @@ def check_vault(vault: Path | None) -> Path:
 
 
 class Scan:
-    """`stamps` maps each note's path to a string that changes when the file does; `skipped` gives reasons."""
+    """A walk of the vault. `stamps` has a string for each note that changes when it does; `skipped` has reasons."""
 
     def __init__(self, vault: Path, ignore: Sequence[str]) -> None:
         self.stamps: dict[str, str] = {}
@@ -84,12 +81,13 @@ class Scan:
         self._drop_conflict_copies(folder, [entry.name for entry in entries if folder + entry.name in self.stamps])
 
     def _skip_placeholder(self, path: str) -> None:
-        if _is_readable(path) and not self._access.reason_to_skip(path := _printable(path)):
+        path = _printable(path)
+        if _is_readable(path) and not self._access.reason_to_skip(path):
             self.skipped[path] = "iCloud has not downloaded it"
 
     def _drop_conflict_copies(self, folder: str, names: list[str]) -> None:
-        """Where the original is gone or empty, its first copy stands for it."""
-        originals = {name: _original_name(composed(name)) for name in names}
+        """Skip a folder's sync-conflict copies. Where the original is gone or empty, its first copy is read."""
+        originals = {name: _CONFLICT_MARK.sub("", composed(name)) for name in names}
         copies = [name for name in names if originals[name] != composed(name)]
         read = {composed(name) for name in set(names) - set(copies) if self.sizes[folder + name]}
         for name in copies:

@@ -47,6 +47,8 @@ class Scope:
 
 
 class Vault:
+    """Searches and reads the notes that are in a run's scope."""
+
     def __init__(self, index: Index, weights: Mapping[str, float], scope: Scope | None = None) -> None:
         self._index, self._weights, self._scope = index, weights, scope or Scope()
         self._lock = threading.Lock()
@@ -56,15 +58,15 @@ class Vault:
 
     @cached_property
     def project(self) -> dict[str, float]:
-        """The works of the run's project, each with its favour."""
-        scope = self._scope
-        members = self._index.mending(lambda: self._index.catalogue.members()) if scope.nexus else []
-        mine = sorted((m for m in members if m.nexus == project_key(scope.nexus or "")), key=lambda m: -m.is_only_cited)
-        return {
-            m.id: _CITED_BOOST if m.is_only_cited else _PROJECT_BOOST
-            for m in mine
-            if not (m.is_only_cited and scope.nexus_only)
-        }
+        """The ids of the works of the run's project, each with the boost to its score."""
+        if not self._scope.nexus:
+            return {}
+        key = project_key(self._scope.nexus)
+        all_members = self._index.mending(lambda: self._index.catalogue.members())
+        members = [member for member in all_members if member.nexus == key]
+        own = {member.id: _PROJECT_BOOST for member in members if not member.is_only_cited}
+        cited = {member.id: _CITED_BOOST for member in members if member.is_only_cited}
+        return own if self._scope.nexus_only else cited | own
 
     @cached_property
     def works(self) -> set[str] | None:
@@ -137,7 +139,7 @@ class Vault:
                 else:
                     work = self.named(PurePosixPath(name).name.removesuffix(".md"))
                 if work and self.is_in_scope(work.source) and query.admits(work.source.date):
-                    yield Embedded(place, Work(self._with_weight(work.source), work.document), part)
+                    yield Embedded(place, self._weighted_work(work), part)
 
     def _search(self, query: Query, project: dict[str, float]) -> Hits:
         models = self._index.models
@@ -153,6 +155,7 @@ class Vault:
         return found.replace(hits=sorted(hits, key=lambda hit: -hit.score))
 
     def _search_within(self, query: Query, works: set[str] | None) -> Hits:
+        """Search or list only the passages that the query's selection and the run's filters leave."""
         selection, filters = query.selection or Selection(), self._scope.filters
         keys = [key for key in self._filter.selected(selection) if works is None or work_of(key) in works]
         named = self._filter.passing(filters, has_backlinks=False)
@@ -190,9 +193,9 @@ class Vault:
             return self._passage(key) if key in wanted else None
 
         def nearest(vector: Array, count: int) -> list[str]:
-            return (
-                list(keys) if len(keys) <= _EMBED_WITHOUT_ASKING else self._nearest(wanted.__contains__, vector, count)
-            )
+            if len(keys) <= _EMBED_WITHOUT_ASKING:
+                return list(keys)
+            return self._nearest(lambda key: key in wanted, vector, count)
 
         keywords = self._index.keywords.within("key", keys)
         return replace(self._corpus(None), keywords=keywords, passage=passage, nearest=nearest)
@@ -202,15 +205,15 @@ class Vault:
         return found if found and (self._scope.has_copies or found[0].source.source_class == "VAULT") else None
 
     def successor(self, source: Source) -> Work | None:
-        """A note that an earlier run read, as it is now."""
+        """Return a note that an earlier run read, as it is now."""
         note = self._index.mending(lambda: self._index.catalogue.successor(source))
-        return note and Work(self._with_weight(note.source), note.document)
+        return self._weighted_work(note) if note else None
 
     def named(self, name: str) -> Work | None:
         """Return the note that a link with this name leads to."""
         source = self._by_name.get(name.casefold())
         note = source and self._index.mending(lambda: self._index.note(source.id, source.digest))
-        return Work(self._with_weight(note.source), note.document) if note else None
+        return self._weighted_work(note) if note else None
 
     def backlinks(self, source: Source) -> list[Work]:
         """Return the notes that link to this one under one of its names."""
@@ -223,7 +226,7 @@ class Vault:
         linking = {}
         for work, passage in filter(None, self._index.mending(mentions)):
             if self.is_in_scope(work.source) and not names.isdisjoint(link.casefold() for link in passage.links):
-                linking[work.source.id] = Work(self._with_weight(work.source), work.document)
+                linking[work.source.id] = self._weighted_work(work)
         return list(linking.values())
 
     @cached_property
@@ -240,6 +243,9 @@ class Vault:
             return note.document
         raise SourceError(f"{source.location} changed while it was being read")
 
+    def _weighted_work(self, work: Work) -> Work:
+        return Work(self._with_weight(work.source), work.document)
+
     def _with_weight(self, source: Source) -> Source:
         """Return a note with its weight, and with its record if the reference library has one."""
         if source.source_class != "VAULT":
@@ -248,7 +254,7 @@ class Vault:
         return self._index.library.with_record(source) if self._index.library else source
 
     def _nearest(self, is_wanted: Callable[[str], bool], vector: Array, count: int) -> list[str]:
-        """Search all passages or none: never whatever happens to have a vector."""
+        """Return the keys nearest to a vector: among all passages or none, never just those that have a vector."""
         with self._lock:
             if not self._is_loaded:
                 self._matrix, self._is_loaded = self._load_matrix(), True

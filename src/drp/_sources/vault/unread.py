@@ -25,8 +25,8 @@ def unread_caveats(update: Update, question: str) -> list[Caveat]:
         for path in matching[:_NAMED]
     ]
     named = set(matching[:_NAMED])
-    if rest := [path for path in [*update.unreadable, *matching[_NAMED:]] if path not in named]:
-        rest = list(dict.fromkeys(rest))
+    rest = [path for path in dict.fromkeys([*update.unreadable, *matching]) if path not in named]
+    if rest:
         examples = listed([*rest[:_NAMED], "others"] if len(rest) > _NAMED else rest)
         text = f"{counted(len(rest), 'file')} in the vault could not be read in full ({examples})"
         caveats.append(Caveat(kind="limit", text=f"{text}; drp index gives the reasons."))
@@ -45,6 +45,7 @@ def backlog_notice(embedded: int, passages: int) -> str:
 
 
 def _matches(path: str, asked: frozenset[str]) -> bool:
+    """Return whether a file's name shares two terms with the question, or one if the name is short."""
     named = term_set(PurePosixPath(path).stem.replace("_", " "))
     shared = len(named & asked)
     # A vault is full of pictures that are named after the notes that show them.

@@ -6,7 +6,7 @@ from functools import partial
 from drp._errors import SourceError
 from drp._records import Document, Hits, Query, Source
 from drp._retrieval.ranker import rank
-from drp._sources.context import FetchContext, reading_reply
+from drp._sources.context import FetchContext
 from drp._sources.fetch_result import FetchResult
 from drp._sources.web import tavily
 from drp._sources.web.backends import MCP, is_always_asked
@@ -45,6 +45,7 @@ class Web:
         return self._context.fetch_cache.document(source.digest)
 
     def _ask_tiers(self, search: Search, query: Query) -> FetchResult:
+        """Ask the search engines in order, until one of them brings evidence."""
         fetched = FetchResult()
         for name in self._tiers:
             fetched = FetchResult.merge([fetched, self._ask(name, search)])
@@ -53,29 +54,25 @@ class Web:
         return fetched
 
     def _has_evidence(self, fetched: FetchResult, query: Query) -> bool:
-        """By drp's own scale, on pages that were read. A back end's scores mean something else for each."""
+        """Return whether a page that was read holds evidence. The back ends' own scores are not comparable."""
         works = [work for work in fetched.works if work.source.extent != "snippet"]
         return any(hit.is_evidence for hit in rank(works, query, self._context.models).hits)
 
     def _ask(self, name: str, search: Search) -> FetchResult:
-        settings = self._context.settings
+        settings, backend = self._context.settings, self._backends[name]
         asked = [search.text, search.keywords, search.since, search.until, search.sites, language_for(search)]
         inputs: list[object] = [name, settings.searxng_url, settings.block_domains, *asked]
         inputs += [server for known, server in settings.mcp_search.items() if MCP + known == name]
-        return self._search_and_follow(
-            name, search, inputs, lambda: list(map(Lead.model_validate, self._backends[name](search)))
-        )
+        return self._follow(name, search, inputs, lambda: [Lead.model_validate(lead) for lead in backend(search)])
 
     def _crawl(self, site: str, search: Search) -> FetchResult:
         inputs = ["crawl", site, self._context.question]
-        return self._search_and_follow("tavily crawl", search, inputs, lambda: tavily.crawl(self._context, site))
+        return self._follow("tavily crawl", search, inputs, lambda: tavily.crawl(self._context, site))
 
-    def _search_and_follow(
-        self, name: str, search: Search, inputs: object, ask: Callable[[], list[Lead]]
-    ) -> FetchResult:
+    def _follow(self, name: str, search: Search, inputs: object, ask: Callable[[], list[Lead]]) -> FetchResult:
+        """Get leads from `ask` or the cache, and read the pages of those that pass the filters."""
         try:
-            with reading_reply():
-                leads = self._context.cached_search(f"{name}: {search.text}", inputs, list[Lead], ask)
+            leads = self._context.cached_search(f"{name}: {search.text}", inputs, list[Lead], ask)
         except SourceError as error:
             return FetchResult(failures=[f"{name}: {error}"])
         wanted = [lead for lead in leads if is_wanted(search, lead)]

@@ -16,13 +16,13 @@ _ENCYCLOPEDIAS = ("wikipedia", "wikidata")
 
 
 def is_always_asked(name: str) -> bool:
-    """Whether it is asked every time. The others are tiers, tried in order."""
+    """Return whether a back end is asked for every query. The others are tiers, tried in order."""
     return name in _ENCYCLOPEDIAS or name.startswith(MCP)
 
 
 @contextmanager
 def opened_backends(settings: Settings) -> Iterator[dict[str, Backend]]:
-    """No MCP server's process outlives this."""
+    """Yield the chosen back ends, and end every MCP server's process afterwards."""
     backends = chosen_backends(settings)
     with ExitStack() as stack:
         for name, backend in backends.items():
@@ -32,21 +32,23 @@ def opened_backends(settings: Settings) -> Iterator[dict[str, Backend]]:
 
 
 def chosen_backends(settings: Settings) -> dict[str, Backend]:
-    """A plug-in is used only when the setting `search` names it."""
-    lacking = {
-        "searxng": not settings.searxng_url and "set DRP_SEARXNG_URL, or run `drp searxng up`",
-        "tavily": not key_of(settings) and "set DRP_TAVILY_API_KEY",
-    }
-    defaults = [name for name in ("searxng", "ddgs", "tavily", *_ENCYCLOPEDIAS) if not lacking.get(name)]
+    """Return the back ends that the setting `search` names, or else the built-in ones that are set up."""
+    lacking = {}
+    if not settings.searxng_url:
+        lacking["searxng"] = "set DRP_SEARXNG_URL, or run `drp searxng up`"
+    if not key_of(settings):
+        lacking["tavily"] = "set DRP_TAVILY_API_KEY"
+    defaults = [name for name in ("searxng", "ddgs", "tavily", *_ENCYCLOPEDIAS) if name not in lacking]
     servers = [MCP + name for name in settings.mcp_search]
     installed = {point.name.lower(): point for point in entry_points(group=GROUP)}
     chosen: dict[str, Backend] = {}
     for given in settings.search or [*defaults, *servers]:
-        name = {"duckduckgo": "ddgs"}.get(given, given)
+        name = "ddgs" if given == "duckduckgo" else given
         if name in servers:
             from drp._sources.web.mcp import McpSearch
 
-            chosen[name] = McpSearch(server := name.removeprefix(MCP), settings.mcp_search[server])
+            server = name.removeprefix(MCP)
+            chosen[name] = McpSearch(server, settings.mcp_search[server])
             continue
         if name not in installed:
             raise UsageError(

@@ -29,7 +29,7 @@ _OTHERWISE = (
 
 
 def up(port: int) -> str:
-    """Its address, once it answers."""
+    """Start the container, and return its address once it answers."""
     engine, folder, url = _engine(), home() / "searxng", f"http://127.0.0.1:{port}"
     if not (folder / "settings.yml").exists():
         replace_file(folder / "settings.yml", _SETTINGS.format(secret=secrets.token_hex(32)).encode())
@@ -44,25 +44,28 @@ def up(port: int) -> str:
 
 
 def down() -> bool:
-    """Whether there was one to stop."""
+    """Remove the container, and return whether there was one."""
     engine = _engine()
     if _run(engine, "container", "inspect", _NAME).returncode:
         return False
-    if (removed := _run(engine, "rm", "--force", _NAME)).returncode:
+    removed = _run(engine, "rm", "--force", _NAME)
+    if removed.returncode:
         raise DrpError(f"{engine} could not stop SearXNG: {_last_line(removed)}")
     return True
 
 
 def _engine() -> str:
+    """Return the first of Docker and Podman that works."""
     installed = [name for name in ("docker", "podman") if shutil.which(name)]
     if not installed:
         raise UsageError(f"SearXNG runs in a container, and neither Docker nor Podman is installed. {_OTHERWISE}")
-    if not (working := next((name for name in installed if not _run(name, "info").returncode), None)):
-        raise UsageError(
-            f"{installed[0]} is installed, but its engine is not running or not open to you: `{installed[0]} info` "
-            f"says why. Start Docker or Podman and try again. {_OTHERWISE}"
-        )
-    return working
+    for name in installed:
+        if _run(name, "info").returncode == 0:
+            return name
+    raise UsageError(
+        f"{installed[0]} is installed, but its engine is not running or not open to you: `{installed[0]} info` "
+        f"says why. Start Docker or Podman and try again. {_OTHERWISE}"
+    )
 
 
 def _run(*command: str) -> subprocess.CompletedProcess[str]:

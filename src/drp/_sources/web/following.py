@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
 from drp._errors import SourceError
 from drp._records import Extent
@@ -20,18 +19,20 @@ from drp._verify.quality import standing
 
 _PAGES = 8  # for one query to one back end
 _EXTRACTED = 5  # what one of Tavily's credits buys
-_RANK_OFFSET = 5
+_RANK_OFFSET = 5  # as in reciprocal rank fusion: the larger, the less the engine's order counts
 _SNIPPET_WEIGHT = 0.6
 _SHORTEST_SNIPPET = 8  # words
 _LONG_EXCERPT = 150  # words
 
 
 class Follower:
+    """Turns leads into works: by reading the page, or else through Tavily, or else from the snippet."""
+
     def __init__(self, context: FetchContext, reader: PageReader, papers: Papers, can_extract: bool) -> None:
         self._context, self._reader, self._papers, self._can_extract = context, reader, papers, can_extract
 
     def follow(self, leads: Sequence[Lead], extent: Extent = "full") -> FetchResult:
-        """`extent` is that of the text that leads bring along."""
+        """Read the best leads' pages. A lead that brings its text is not fetched, and its work gets `extent`."""
         chosen = self._best_leads([lead for lead in leads if not lead.text])
         for lead in chosen:
             self._reader.start(lead.url)
@@ -39,17 +40,19 @@ class Follower:
         pages = self._works_from_text([lead for lead in leads if lead.text], extent)
         for lead in chosen:
             try:
-                pages.append(self._reader.read(lead.url, **_details(lead)))
+                pages.append(self._reader.read(lead.url, title=lead.title, date=lead.date))
             except PageError as error:
                 fetched.unread[lead.url] = str(error)
                 if error.state == "closed":
                     closed.append(lead)
         pages += self._extract(closed[:_EXTRACTED], fetched)
-        fetched.works = [work for lead in closed if lead.url in fetched.unread for work in self._snippet_works(lead)]
+        for lead in closed:
+            if lead.url in fetched.unread:
+                fetched.works += self._snippet_works(lead)
         return FetchResult.merge([*map(self._papers.recognise, pages), fetched])
 
     def follow_excerpts(self, leads: Sequence[Lead]) -> FetchResult:
-        """For leads whose text may be only a part of their page, and whose page may not be public."""
+        """Follow leads whose text may be only a part of their page, and whose page may not be public."""
         brief = [lead for lead in leads if lead.url.startswith("http") and word_count(lead.text) < _LONG_EXCERPT]
         fetched = self.follow([lead.replace(text="") if lead in brief else lead for lead in leads], "excerpt")
         for lead in brief:
@@ -59,7 +62,7 @@ class Follower:
         return fetched
 
     def _best_leads(self, leads: Sequence[Lead]) -> list[Lead]:
-        """By the engine's order, weighted by what the address says of the site."""
+        """Return the leads to read: by the engine's order, weighted by what the address says of the site."""
         distinct = list({page_key(lead.url): lead for lead in reversed(leads)}.values())[::-1]
         trusted, question = self._context.settings.trust_domains, self._context.question
         merit = {lead: standing(lead.url, question, trusted)[1] / (_RANK_OFFSET + n) for n, lead in enumerate(distinct)}
@@ -69,13 +72,14 @@ class Follower:
         works = []
         for lead in leads:
             with suppress(PageError):
-                refuse_walls(document := document_from_text(lead.text, lead.title))
+                document = document_from_text(lead.text, lead.title)
+                refuse_walls(document)
                 stored = self._context.fetch_cache.keep_document(document)
-                works.append(self._context.work(lead.url, stored, extent=extent, **_details(lead)))
+                works.append(self._context.work(lead.url, stored, extent=extent, title=lead.title, date=lead.date))
         return works
 
     def _extract(self, leads: Sequence[Lead], fetched: FetchResult) -> list[Work]:
-        """Pages that drp could not read, from Tavily. Those that it gets leave `fetch_result.unread`."""
+        """Return pages that drp could not read, from Tavily, and take them out of `fetched.unread`."""
         if not (leads and self._can_extract):
             return []
         urls = [lead.url for lead in leads]
@@ -98,7 +102,3 @@ class Follower:
             return []
         works = self._works_from_text([lead.replace(text=lead.snippet)], "snippet")
         return [Work(work.source.replace(weight=work.source.weight * _SNIPPET_WEIGHT), work.document) for work in works]
-
-
-def _details(lead: Lead) -> dict[str, Any]:
-    return {"title": lead.title, "date": lead.date}

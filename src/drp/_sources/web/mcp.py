@@ -68,7 +68,7 @@ class McpSearch:
                 call.cancel()
 
     def close(self) -> None:
-        """A subprocess that does not end when its input closes is killed, with its children."""
+        """Disconnect. A subprocess that does not end when its input closes is killed, with its children."""
         if self._portal:
             self._portal.call(self._portal.stop, True)
         self._stack.close()
@@ -85,6 +85,7 @@ class McpSearch:
             return self._portal, self._connection, self._ready
 
     def _wait_for(self, outcome: Future[T], search: Search, connection: Future[None]) -> T:
+        """Return the outcome within the server's time limit, and turn any failure into a SourceError."""
         deadline = time.monotonic() + self._server.seconds
         while not outcome.done():
             if time.monotonic() > deadline:
@@ -122,20 +123,21 @@ class McpSearch:
         return stdio_client(process, stack.enter_context(self._log.open("a", encoding="utf-8")))
 
     def _query_argument(self, tools: Mapping[str, Tool]) -> str:
+        """Return the name of the tool's argument that takes the query. Raises NetError if that is unclear."""
         if self._server.tool not in tools:
             self._write_log(f"Its tools are: {', '.join(tools)}")
             raise NetError("unreachable", f"it has no tool {self._server.tool}; {self._see_log} for those that it has")
+        if self._server.query_argument:
+            return self._server.query_argument
         schema = tools[self._server.tool].input_schema
-        free = {
-            name: about for name, about in schema.get("properties", {}).items() if name not in self._server.arguments
-        }
+        properties = schema.get("properties", {})
+        free = {name: about for name, about in properties.items() if name not in self._server.arguments}
         texts = [name for name, about in free.items() if "string" in str(about) and "enum" not in about]
         required = [name for name in texts if name in schema.get("required", [])]
         named = [name for name in _QUERY_NAMES if name in (required or texts)]
-        if found := self._server.query_argument or next(
-            (c[0] for c in (named[:1], required, texts) if len(c) == 1), ""
-        ):
-            return found
+        for candidates in (named[:1], required, texts):
+            if len(candidates) == 1:
+                return candidates[0]
         self._write_log(f"The arguments of {self._server.tool} are: {', '.join(free)}")
         raise NetError(
             "unreachable", f"it is unclear which argument takes the query; set query_argument, and {self._see_log}"
@@ -166,12 +168,13 @@ async def _tools_of(client: Client) -> dict[str, Tool]:
     while True:
         page = await client.list_tools(cursor=cursor)
         tools |= {tool.name: tool for tool in page.tools}
-        if (cursor := page.next_cursor) is None or not page.tools:
+        cursor = page.next_cursor
+        if cursor is None or not page.tools:
             return tools
 
 
 def _expand_variables(name: str, values: Mapping[str, str]) -> dict[str, str]:
-    """With each ${VARIABLE} taken from the environment, so that a key need not stand in the file."""
+    """Fill in each ${VARIABLE} from the environment, so that a key need not stand in the file."""
 
     def variable(match: re.Match[str]) -> str:
         if match[1] not in os.environ:

@@ -3,7 +3,8 @@
 import html
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from itertools import chain
 from typing import Any
 
 from mcp.types import CallToolResult, EmbeddedResource, ResourceLink, TextContent, TextResourceContents
@@ -37,15 +38,14 @@ _DEEPEST = 6
 
 
 def leads_in(result: CallToolResult, server: str) -> list[Lead]:
-    """Raises SourceError for an error, and for an answer that is neither results nor plainly none."""
+    """Return the leads in an answer. Raises SourceError for an error, or if it is neither results nor plainly none."""
     if result.is_error:
         raise SourceError("its tool reported an error")
     texts = [block.text for block in result.content if isinstance(block, TextContent)]
     # The text of a structured answer says the same again, or is a remark on it.
-    found = (
-        list(_leads_in_value(result.structured_content)) or _leads_in_resources(result) or list(_leads_in_value(texts))
-    )
-    leads = {lead.url: lead for lead in (_with_address(lead, server) for lead in found) if lead}
+    found = _leads_in_value(result.structured_content) or _leads_in_resources(result) or _leads_in_value(texts)
+    with_addresses = [_with_address(lead, server) for lead in found]
+    leads = {lead.url: lead for lead in with_addresses if lead}
     if not leads and (found or not _is_empty([result.structured_content, *texts])):
         raise SourceError("its answer held neither addresses nor text that drp can use")
     return list(leads.values())[: 2 * Search.limit]
@@ -56,10 +56,11 @@ def is_page(address: str) -> bool:
 
 
 def _with_address(lead: Lead, server: str) -> Lead | None:
-    """What has no page is known by the server and its text."""
+    """Return the lead with its page's address, or one made from the server and its text; None with neither."""
     if is_page(lead.url):
         return lead
-    if not (text := lead.text or lead.snippet):
+    text = lead.text or lead.snippet
+    if not text:
         return None
     title = lead.title or lead.url or shortened(flat(text).lstrip("# "), 60)
     return Lead(url=f"drp://{server}.mcp/{digest(text)[:12]}", title=title, date=lead.date, text=text)
@@ -70,76 +71,75 @@ def _leads_in_resources(result: CallToolResult) -> list[Lead]:
     for block in result.content:
         if isinstance(block, ResourceLink):
             found[block.uri] = Lead(url=block.uri, title=block.title or block.name, snippet=block.description or "")
-        elif isinstance(block, EmbeddedResource) and isinstance(part := block.resource, TextResourceContents):
+        elif isinstance(block, EmbeddedResource) and isinstance(block.resource, TextResourceContents):
+            part = block.resource
             found[part.uri] = found.get(part.uri, Lead(url=part.uri)).replace(text=part.text[:_LONGEST_TEXT])
     return list(found.values())
 
 
-def _leads_in_value(value: Any, depth: int = 0) -> Iterator[Lead]:
+def _leads_in_value(value: Any, depth: int = 0) -> list[Lead]:
     value = _parse_if_json(value)
     if depth > _DEEPEST or _is_error(value):
-        return
+        return []
     if isinstance(value, str):
-        yield from _leads_in_prose(value[:_LONGEST_TEXT])
-    elif isinstance(value, list):
-        yield from (lead for item in value for lead in _leads_in_value(item, depth + 1))
-    elif isinstance(value, dict):
-        yield from _leads_in_object(value, depth)
+        return _leads_in_prose(value[:_LONGEST_TEXT])
+    if isinstance(value, list):
+        return list(chain.from_iterable(_leads_in_value(item, depth + 1) for item in value))
+    return _leads_in_object(value, depth) if isinstance(value, dict) else []
 
 
 def _leads_in_object(value: dict[str, Any], depth: int) -> list[Lead]:
-    """Either one result, or a wrapping around some."""
+    """Return the leads in a JSON object, which is either one result or a wrapping around some."""
     if list(value) == ["result"]:  # how the SDK wraps a value that is no object
-        return list(_leads_in_value(value["result"], depth + 1))
+        return _leads_in_value(value["result"], depth + 1)
     own = _lead(value)
     if own and own.title and (own.text or own.snippet):
         return [own]
-    inner = [
-        lead for item in value.values() if isinstance(item, list | dict) for lead in _leads_in_value(item, depth + 1)
-    ]
+    inner = _leads_in_value([item for item in value.values() if isinstance(item, list | dict)], depth)
     if inner and not (own and own.text and len(inner) == 1):
         return inner
     # Among fields with names of their own, an item of a list has its text in the longest.
     longest = max((item for item in value.values() if isinstance(item, str)), key=word_count, default="")
     is_item = depth > 0 and not any(isinstance(item, list) for item in value.values())
-    lead = own or (_lead({**value, "text": longest}) if is_item and word_count(longest) >= _SHORTEST_TEXT else None)
-    return [lead] if lead else []
+    if not own and is_item and word_count(longest) >= _SHORTEST_TEXT:
+        own = _lead({**value, "text": longest})
+    return [own] if own else []
 
 
 def _lead(record: Mapping[str, Any]) -> Lead | None:
+    """Return the lead that a record's fields describe, or None if it has no page, text or snippet."""
     about = record.get("metadata")
-    merged = {**(about if isinstance(about, dict) else {}), **record}
+    merged = {**about, **record} if isinstance(about, dict) else record
     fields = {_field_key(name): value.strip() for name, value in merged.items() if isinstance(value, str)}
-    addresses, titles, texts, snippets, dates = (
-        [fields[name] for name in names if fields.get(name)]
-        for names in (_ADDRESSES, _TITLES, _TEXTS, _SNIPPETS, _DATES)
-    )
-    url = next(filter(is_page, addresses), "")
-    if not (url or texts or snippets):
+
+    def first(names: tuple[str, ...]) -> str:
+        return next(filter(None, map(fields.get, names)), "")
+
+    pages = [fields[name] for name in _ADDRESSES if is_page(fields.get(name, ""))]
+    if not (pages or first(_TEXTS) or first(_SNIPPETS)):
         return None
     return Lead(
-        url=url or next(iter(addresses), ""),
-        title=next(iter(titles), ""),
-        snippet=html.unescape(re.sub(r"</?(?:b|em|strong|mark)>", "", next(iter(snippets), ""))),
-        text=next(iter(texts), "")[:_LONGEST_TEXT],
-        date=parse_date(next(iter(dates), "")),
+        url=pages[0] if pages else first(_ADDRESSES),
+        title=first(_TITLES),
+        snippet=html.unescape(re.sub(r"</?(?:b|em|strong|mark)>", "", first(_SNIPPETS))),
+        text=first(_TEXTS)[:_LONGEST_TEXT],
+        date=parse_date(first(_DATES)),
     )
 
 
-def _leads_in_prose(text: str) -> Iterator[Lead]:
-    """A list of results; failing that, a text, and the addresses that it mentions."""
+def _leads_in_prose(text: str) -> list[Lead]:
+    """Return the results that a text lists; failing that, the text itself and the addresses that it mentions."""
     preamble, *entries = _entries(text)
     listed = [lead for lead in map(_lead, entries) if lead and (lead.url or lead.title)]
     if listed and word_count(" ".join(preamble.values())) <= _LONGEST_PREAMBLE:
-        yield from listed
-        return
-    if word_count(re.sub(_URL, "", text)) >= _SHORTEST_TEXT and not _NOTHING.match(text):
-        yield Lead(url="", text=text)
-    yield from (Lead(url=url) for url in re.findall(_URL, text))
+        return listed
+    mentioned = [Lead(url=url) for url in re.findall(_URL, text)]
+    is_content = word_count(re.sub(_URL, "", text)) >= _SHORTEST_TEXT and not _NOTHING.match(text)
+    return [Lead(url="", text=text), *mentioned] if is_content else mentioned
 
 
 def _entries(text: str) -> list[dict[str, str]]:
-    """What comes before the first field, then the entries. A field that comes again starts the next."""
+    """Split a text into what comes before the first field, then entries. A field that comes again starts the next."""
     entries: list[dict[str, str]] = [{}]
     running_on = "snippet"
     for line in map(str.strip, text.splitlines()):
@@ -154,15 +154,17 @@ def _entries(text: str) -> list[dict[str, str]]:
 
 
 def _fields_on(line: str) -> dict[str, str]:
-    """Of a line that opens with a link, or with a label such as "Title:"."""
+    """Return the fields of a line that opens with a link, or with a label such as "Title:"."""
     if link := _LINK_LINE.fullmatch(line):
         title = {"title": link["title"]} if link["title"] else {}
         return {"url": link["linked"] or link["bare"], "snippet": link["rest"].lstrip(" *:-–—"), **title}
     field = _FIELD.fullmatch(line)
-    name = _field_key(field[1]) if field else ""
-    if field and name in _ADDRESSES and (url := re.search(_URL, field[2])):
+    if not field:
+        return {}
+    name, url = _field_key(field[1]), re.search(_URL, field[2])
+    if name in _ADDRESSES and url:
         return {"url": url[0]}
-    return {name: field[2]} if field and name in ("title", *_TEXTS, *_SNIPPETS, *_DATES) else {}
+    return {name: field[2]} if name in ("title", *_TEXTS, *_SNIPPETS, *_DATES) else {}
 
 
 def _field_key(name: str) -> str:
@@ -177,14 +179,14 @@ def _parse_if_json(value: Any) -> Any:
 
 
 def _is_error(value: Any) -> bool:
-    """Many servers report one as an ordinary answer."""
+    """Return whether a value is an error, which many servers send as an ordinary answer."""
     if isinstance(value, str):
         return bool(re.match(r"\W*(?:\w+ ){0,2}error(?: \d+| \w+ing\b[^:\n]*)?:", value, re.IGNORECASE))
     return isinstance(value, dict) and bool(value.get("error") or value.get("errors"))
 
 
 def _is_empty(value: Any, depth: int = 0) -> bool:
-    """Whether an answer without results says that there are none."""
+    """Return whether an answer without results says that there are none."""
     value = _parse_if_json(value)
     if depth > _DEEPEST or _is_error(value):
         return False

@@ -46,7 +46,7 @@ class Search:
         json: Any = None,
         headers: Mapping[str, str] | None = None,
     ) -> Any:
-        """The JSON reply to a GET, or with `json` to a POST, through drp's own client. Raises SourceError."""
+        """Send a GET, or with `json` a POST, through drp's client, and return the JSON reply. Raises SourceError."""
         service = Service(urlsplit(url).hostname or "", url, gap=0.2)
         return self._context.client.ask(service, "", params, json, headers, self.text).json()
 
@@ -66,11 +66,14 @@ def language_for(search: Search) -> str:
 
 
 def with_sites(search: Search, text: str) -> str:
+    """Return the text with a site: operator for each of the search's sites."""
     operators = " OR ".join(f"site:{site}" for site in search.sites)
     return f"{text} ({operators})" if len(search.sites) > 1 else f"{text} {operators}".strip()
 
 
 def span_of(search: Search) -> str | None:
-    """For engines that know only "the last day, week, month or year": the shortest that holds the window."""
-    days = (datetime.date.today() - search.since).days if search.since else None
-    return next((name for name, length in _SPANS.items() if days is not None and days < length), None)
+    """Return the shortest of "day", "week", "month" and "year" that holds the window, for engines that know no more."""
+    if not search.since:
+        return None
+    days = (datetime.date.today() - search.since).days
+    return next((name for name, length in _SPANS.items() if days < length), None)

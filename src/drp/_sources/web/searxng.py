@@ -15,7 +15,7 @@ _NO_JSON = "it refused (403); add json to search.formats in its settings.yml, or
 
 
 def search(search: Search) -> list[Lead]:
-    """Further pages are read only to make up for results that the filters removed."""
+    """Return the results. Further pages are read only to make up for results that the filters removed."""
     leads: list[Lead] = []
     for number in range(1, _MOST_PAGES + 1):
         try:
@@ -26,7 +26,8 @@ def search(search: Search) -> list[Lead]:
             break
         new = [lead for lead in page if lead not in leads]
         leads += new
-        if all(is_wanted(search, lead) for lead in new) or sum(is_wanted(search, x) for x in leads) >= search.limit / 2:
+        wanted = [lead for lead in leads if is_wanted(search, lead)]
+        if all(lead in wanted for lead in new) or len(wanted) >= search.limit / 2:
             break
     return leads
 

@@ -26,12 +26,14 @@ SERVICE = Service(
 )
 POLL_SECONDS = 3
 _BUDGET, _BUDGET_WITH_RESEARCH = 30, 250
+_LONGEST_QUERY = 399  # characters; it wants fewer than 400
+_PAGES_PER_CREDIT = 5  # of extraction
 _CRAWLED_PAGES, _CRAWL_CREDITS = 20, 8  # a guided map costs 2 for ten pages, and extraction 1 for five
 _RESEARCH_CREDITS = 110  # the most that its smaller model can cost; the reply does not say what it did
 
 
 def key_of(settings: Settings) -> str:
-    """TAVILY_API_KEY counts only once the user has named Tavily: a key that merely exists is never used."""
+    """Return the key, or "". TAVILY_API_KEY counts only once the user has named Tavily."""
     if settings.tavily_api_key:
         return settings.tavily_api_key.get_secret_value()
     is_named = "tavily" in [*(settings.search or []), *settings.api_ai]
@@ -40,7 +42,7 @@ def key_of(settings: Settings) -> str:
 
 def search(search: Search) -> list[Lead]:
     body = {
-        "query": search.text[:399],
+        "query": search.text[:_LONGEST_QUERY],
         "search_depth": "basic",
         "max_results": search.limit,
         "include_domains": search.sites,
@@ -62,17 +64,18 @@ def search(search: Search) -> list[Lead]:
 
 def extract(context: FetchContext, urls: Sequence[str]) -> list[Lead]:
     body = {"urls": list(urls), "format": "markdown"}
-    return _pages(_post(context, "/extract", body, math.ceil(len(urls) / 5), " ".join(urls), seconds=30))
+    credits = math.ceil(len(urls) / _PAGES_PER_CREDIT)
+    return _pages(_post(context, "/extract", body, credits, " ".join(urls), seconds=30))
 
 
 def crawl(context: FetchContext, site: str) -> list[Lead]:
     body = {"url": f"https://{site}", "limit": _CRAWLED_PAGES, "max_depth": 2, "allow_external": False}
-    guided = body | {"instructions": context.question[:399]}
-    return _pages(_post(context, "/crawl", guided, _CRAWL_CREDITS, f"{site}: {context.question[:399]}", seconds=150))
+    body["instructions"] = question = context.question[:_LONGEST_QUERY]
+    return _pages(_post(context, "/crawl", body, _CRAWL_CREDITS, f"{site}: {question}", seconds=150))
 
 
 def research(context: FetchContext, question: str, seconds: float) -> tuple[str, list[str]]:
-    """Its answer, and the addresses that it cites."""
+    """Return the answer of Tavily's research agent, and the addresses that it cites."""
 
     def start() -> str:
         body = {"input": question, "model": "mini"}
@@ -105,6 +108,7 @@ def _pages(reply: Any) -> list[Lead]:
 def _post(
     context: FetchContext, path: str, body: Any, credits: int, about: str, seconds: float = SERVICE.seconds
 ) -> Any:
+    """Charge the run's budget and return the JSON reply. Credits are given back if the request was not served."""
     settings = context.settings
     default = _BUDGET_WITH_RESEARCH if "tavily" in settings.api_ai else _BUDGET
     budget = default if settings.tavily_credits is None else settings.tavily_credits

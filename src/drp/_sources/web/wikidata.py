@@ -1,6 +1,6 @@
 """Wikidata: the statements about what a query names, put into sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -30,10 +30,9 @@ def search(search: Search) -> list[Lead]:
         return []
 
     def look_up() -> list[Lead]:
-        found = call(
-            context, _service(context), named, action="wbsearchentities", search=named, language=language, limit=1
-        )
-        return [lead for match in found["search"][:1] for lead in _entity(context, match["id"], pages)]
+        params = {"search": named, "language": language, "limit": 1}
+        matches = call(context, _service(context), named, action="wbsearchentities", **params)["search"]
+        return _describe(context, matches[0]["id"], pages) if matches else []
 
     return context.cached_fetch(f"Wikidata: {named}", [pages, named, language], list[Lead], look_up)
 
@@ -42,19 +41,26 @@ def _service(context: FetchContext) -> Service:
     return service_at(context, "wikidata", API)
 
 
-def _entity(context: FetchContext, item: str, pages: str) -> Iterator[Lead]:
+def _describe(context: FetchContext, item: str, pages: str) -> list[Lead]:
+    """Return a lead whose text has a sentence for each of an item's properties; none if there is nothing to say."""
     entity = _entities(context, [item], "labels|descriptions|claims")[item]
-    if "missing" in entity or not (name := _english(entity, "labels")):
-        return
-    claims = {prop: kept for prop, stated in (entity.get("claims") or {}).items() if (kept := _current_claims(stated))}
+    name = _english(entity, "labels")
+    if "missing" in entity or not name:
+        return []
+    current = {prop: _current_claims(stated) for prop, stated in (entity.get("claims") or {}).items()}
+    claims = {prop: stated for prop, stated in current.items() if stated}
     order = sorted(claims, key=lambda prop: _READABLE.index(claims[prop][0]["mainsnak"]["datatype"]))
-    labels = _labels(context, [each for prop in order for each in (prop, *map(_refers_to, claims[prop]))])
-    lines = [f"Wikidata describes {name} as: {about}." for about in [_english(entity, "descriptions")] if about]
+    ids = []
     for prop in order:
-        if prop in labels and (values := list(filter(None, (_format_value(claim, labels) for claim in claims[prop])))):
-            lines.append(f"The “{labels[prop]}” of {name} is {listed(values)}.")
-    if lines:
-        yield Lead(url=pages + item, title=name, text="\n\n".join(lines))
+        ids += [prop, *map(_refers_to, claims[prop])]
+    labels = _labels(context, ids)
+    about = _english(entity, "descriptions")
+    lines = [f"Wikidata describes {name} as: {about}."] if about else []
+    for prop in order:
+        values = [_format_value(claim, labels) for claim in claims[prop]]
+        if prop in labels and any(values):
+            lines.append(f"The “{labels[prop]}” of {name} is {listed(list(filter(None, values)))}.")
+    return [Lead(url=pages + item, title=name, text="\n\n".join(lines))] if lines else []
 
 
 def _entities(context: FetchContext, ids: Sequence[str], parts: str) -> Any:
@@ -68,14 +74,14 @@ def _english(entity: Any, part: str) -> str:
 
 
 def _current_claims(claims: list[Any]) -> list[Any]:
-    """The preferred statements, or else those that are neither deprecated nor over."""
+    """Return the preferred statements, or else those that are neither deprecated nor over."""
     usable = [c for c in claims if c["mainsnak"].get("datatype") in _READABLE and "datavalue" in c["mainsnak"]]
     standing = [c for c in usable if c.get("rank") != "deprecated" and _END_TIME not in c.get("qualifiers", {})]
     return ([c for c in usable if c.get("rank") == "preferred"] or standing)[:_MOST_VALUES]
 
 
 def _refers_to(claim: Any) -> str:
-    """The item, or a quantity's unit, whose label the statement needs."""
+    """Return the id of the item, or of a quantity's unit, whose label the statement needs."""
     value = claim["mainsnak"]["datavalue"]["value"]
     named = str(value.get("id") or value.get("unit", "").rpartition("/")[2])
     return named if named.startswith("Q") else ""
@@ -84,8 +90,9 @@ def _refers_to(claim: Any) -> str:
 def _labels(context: FetchContext, ids: list[str]) -> Labels:
     most = _MOST_IDS if context.settings.contact_email else _IDS_PER_CALL  # the lower rate limit spares one request
     wanted = list(dict.fromkeys(filter(None, ids)))[:most]
-    batches = (wanted[start : start + _IDS_PER_CALL] for start in range(0, len(wanted), _IDS_PER_CALL))
-    found = {name: entity for batch in batches for name, entity in _entities(context, batch, "labels").items()}
+    found: dict[str, Any] = {}
+    for start in range(0, len(wanted), _IDS_PER_CALL):
+        found |= _entities(context, wanted[start : start + _IDS_PER_CALL], "labels")
     return {name: label for name, entity in found.items() if (label := _english(entity, "labels"))}
 
 
@@ -96,11 +103,12 @@ def _format_value(claim: Any, labels: Labels) -> str:
     amount = value.get("amount", "").lstrip("+")
     text = _format_time(value) if "time" in value else f"{amount} {labels.get(named, '')}".strip()
     moments = [q["datavalue"]["value"] for q in claim.get("qualifiers", {}).get(_POINT_IN_TIME, []) if "datavalue" in q]
-    return f"{text} ({when})" if text and moments and (when := _format_time(moments[0])) else text
+    when = _format_time(moments[0]) if moments else ""
+    return f"{text} ({when})" if text and when else text
 
 
 def _format_time(value: Any) -> str:
-    """Precision 9 is a year, 10 a month and 11 a day. Anything coarser, or before year 1, is left out."""
+    """Return a date to its precision: 9 is a year, 10 a month, 11 a day. Coarser, or before year 1, gives ""."""
     with suppress(ValueError):
         year, month, day = map(int, value["time"].partition("T")[0].split("-"))
         parts = [str(day), MONTHS[month - 1], str(year)]

@@ -26,6 +26,8 @@ __all__ = ["chat_sites", "name_of"]
 
 
 class Chat:
+    """One question and its streamed answer on a chat site."""
+
     def __init__(self, page: "Page", recipe: Recipe, seconds: float, stop: threading.Event) -> None:
         self._page, self._recipe, self._stop = page, recipe, stop
         self._deadline, self._answers = time.monotonic() + seconds, page.locator(recipe.answer)
@@ -40,7 +42,8 @@ class Chat:
         return self._read_answer()
 
     def _load(self) -> None:
-        recipe, reply = self._recipe, self._page.goto(self._recipe.url, wait_until="domcontentloaded")
+        recipe = self._recipe
+        reply = self._page.goto(recipe.url, wait_until="domcontentloaded")
         if reply and reply.status >= 400:
             raise SourceError(f"it answered {reply.status}")
         failure = f"its prompt box did not appear; check the recipe's `prompt`, or run `drp login {recipe.path}`"
@@ -55,7 +58,7 @@ class Chat:
             box.press("Enter")
 
     def _finish_detector(self) -> Callable[[], bool]:
-        """Tells whether the answer is finished: it has text, and has been neither busy nor changing for a while."""
+        """Return a test of whether the answer has text, and has been neither busy nor changing for a while."""
         seen, since = "", time.monotonic()
 
         def is_finished() -> bool:
@@ -94,6 +97,7 @@ class Chat:
 
 
 def chat_sites(settings: Settings) -> list[Provider]:
+    """Return a provider for each recipe in the setting `browser_ai`."""
     if not settings.browser_ai:
         raise UsageError("The source browser_ai needs the setting browser_ai, or DRP_BROWSER_AI, to name a recipe.")
     if len(set(map(name_of, settings.browser_ai))) < len(settings.browser_ai):

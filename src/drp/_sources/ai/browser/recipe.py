@@ -9,7 +9,7 @@ from drp._errors import UsageError
 
 
 class Recipe(BaseModel):
-    """Each description finishes the sentence "it must be ..." in an error message."""
+    """A recipe file. Each field's description finishes the sentence "it must be ..." in an error message."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 

@@ -48,12 +48,11 @@ _LOGIN_WAIT = 2  # seconds
 
 
 def check_browser(settings: Settings) -> str:
-    """The browser's program. Raises UsageError if that or Playwright is missing."""
+    """Return the browser's program. Raises UsageError if that or Playwright is missing."""
     require_extra("browser", "browser_ai", "playwright")
-    if found := next(
-        filter(None, map(shutil.which, [settings.browser_path] if settings.browser_path else _PROGRAMS)), None
-    ):
-        return str(found)
+    for program in [settings.browser_path] if settings.browser_path else _PROGRAMS:
+        if found := shutil.which(program):
+            return str(found)
     if settings.browser_path:
         raise UsageError(f"The setting browser_path is {settings.browser_path}, which is no program. Correct it.")
     raise UsageError(
@@ -68,7 +67,7 @@ def profile_of(recipe: Recipe, settings: Settings) -> Path:
 
 @contextmanager
 def lock_profile(recipe: Recipe, settings: Settings, seconds: float, stop: threading.Event) -> Iterator[float]:
-    """Only one browser at a time can use a profile. Gives what is left of `seconds` after the wait."""
+    """Wait for the profile, which one browser at a time can use, and yield what is left of `seconds`."""
     profile, deadline = profile_of(recipe, settings), time.monotonic() + seconds
     try:
         _create_profile(profile)
@@ -91,7 +90,7 @@ def lock_profile(recipe: Recipe, settings: Settings, seconds: float, stop: threa
 
 
 def _create_profile(profile: Path) -> None:
-    """The preferences of a profile that exists are the user's, and are left alone."""
+    """Create the profile's folder and preferences. Those of an existing profile are the user's, and stay."""
     profile.mkdir(mode=0o700, parents=True, exist_ok=True)
     with suppress(FileExistsError):
         (profile / "Default").mkdir()
@@ -100,7 +99,7 @@ def _create_profile(profile: Path) -> None:
 
 @contextmanager
 def open_page(recipe: Recipe, settings: Settings, is_shown: bool) -> Iterator["Page"]:
-    """Raises UsageError if the browser does not start, and SourceError for what goes wrong in it."""
+    """Yield a page. Raises UsageError if the browser does not start, and SourceError for what goes wrong in it."""
     from playwright.sync_api import Error, sync_playwright
 
     try:
@@ -111,7 +110,7 @@ def open_page(recipe: Recipe, settings: Settings, is_shown: bool) -> Iterator["P
 
 
 def log_in(recipe: Recipe, settings: Settings) -> None:
-    """Returns when the user has closed the window."""
+    """Show the chat site in a window, and return when the user has closed it."""
     with lock_profile(recipe, settings, _LOGIN_WAIT, threading.Event()), open_page(recipe, settings, True) as page:
         page.goto(recipe.url, wait_until="commit")
         if not page.is_closed():
@@ -142,5 +141,5 @@ def _launch(chromium: "BrowserType", recipe: Recipe, settings: Settings, is_show
 
 
 def _short_message(message: str) -> str:
-    """Without the name of the call before it, and the log after it."""
+    """Return Playwright's message without the name of the call before it, and the log after it."""
     return re.sub(r"^\w+\.\w+: | at https?://\S+", "", message.partition("\n")[0]).rstrip(".")
