@@ -243,6 +243,13 @@ def test_damage_that_searches_meet_is_mended_under_them(make_vault, home, table)
     assert [[hit.source.location for hit in answer.hits] for answer in answers] == [["a.md"]] * 4
 
 
+def test_damage_to_the_embeds_is_mended_under_a_search(make_vault, home):
+    folder = make_vault({"a.md": BEES, "b.md": "![[a]]"})
+    changes(folder)
+    spoil(home, "embeds")
+    assert found(folder, "bees")[0] == "a.md"
+
+
 def test_indexing_an_unchanged_vault_loads_no_model_and_no_parser(make_vault, models):
     note = make_vault({"a.md": BEES}) / "a.md"
     os.utime(note, (1e9, 1e9))

@@ -131,15 +131,17 @@ class Vault:
 
     def _embedded(self, query: Query) -> Iterator[Embedded]:
         """Yield what notes embed under a title and headings that match the query."""
-        catalogue = self._index.catalogue
-        for host, place, name, part in self._index.mending(catalogue.embeds):
+        for host, place, name, part in self._index.mending(lambda: self._index.catalogue.embeds()):
             if (self.works is None or host in self.works) and is_asked_about(place, query):
                 if name == "*":
-                    work = self._index.mending(partial(catalogue.holding_block, part))
+                    work = self._holding_block(part)
                 else:
                     work = self.named(PurePosixPath(name).name.removesuffix(".md"))
                 if work and self.is_in_scope(work.source) and query.admits(work.source.date):
                     yield Embedded(place, self._weighted_work(work), part)
+
+    def _holding_block(self, part: str) -> Work | None:
+        return self._index.mending(lambda: self._index.catalogue.holding_block(part))
 
     def _search(self, query: Query, project: dict[str, float]) -> Hits:
         models = self._index.models
