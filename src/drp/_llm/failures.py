@@ -1,18 +1,27 @@
-"""Reads the error replies of model APIs: the cause, the server's own words, and whether to try again."""
+"""The failures of model calls: their cause, whether to try again, and the server's words with keys removed."""
 
 import datetime
 import json
+import os
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING, Any, Literal
 
 from drp._errors import DrpError, ModelError, UsageError
-from drp._llm.redaction import redacted
 from drp._llm.spec import KEYS, Spec
+from drp._text.words import flat, shortened
 
 if TYPE_CHECKING:
     import httpx2
+
+SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL", re.IGNORECASE)
+_KEY_SHAPED = re.compile(
+    r"\b(?:sk-|AIza|ya29\.)[\w*.-]{4,}|(?<=[?&]key=)[^\s&]+|(?<=Bearer )\S+|(?<=Basic )\S{12,}|(?<=://)[^\s/]+(?=@)"
+)
+_SHORTEST_SECRET = 6
+_LONGEST_MESSAGE = 300  # characters
 
 Cause = Literal["quota", "moderation", "key", "model", "length", "request", "transient", "other"]
 
@@ -25,6 +34,15 @@ QUOTA = re.compile(
 _MODERATION = re.compile(r"flagged|moderation|guardrail|request blocked", re.IGNORECASE)
 _TOO_LONG = re.compile(r"context|prompt is too long|maximum number of tokens", re.IGNORECASE)
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key (?:not valid|expired)|(?:invalid|incorrect) API key", re.IGNORECASE)
+
+
+def redact(text: str, variables: Mapping[str, str]) -> str:
+    """Return the text as one short line, without the secrets in the environment or in `variables`."""
+    secrets = [value.strip() for name, value in [*os.environ.items(), *variables.items()] if SECRET_NAME.search(name)]
+    for secret in sorted(secrets, key=len, reverse=True):
+        if len(secret) >= _SHORTEST_SECRET:
+            text = text.replace(secret, "[key]")
+    return shortened(flat(_KEY_SHAPED.sub("[key]", text)), _LONGEST_MESSAGE).rstrip(".")
 
 
 class RejectedError(ModelError):
@@ -41,17 +59,17 @@ class CallTimeoutError(ModelError):
 
 
 class StatusError(Exception):
-    """An error reply. `explained` turns it into the error that a user may see."""
+    """An error reply. `explain` turns it into the error that a user may see."""
 
     def __init__(self, status: int, response: "httpx2.Response", error: Any) -> None:
         self.status, self.retry_after = status, _retry_after(response)
         self._message = _message(error)
         self.cause = _cause(status, response.text)
 
-    def explained(self, spec: Spec, key: str) -> DrpError:
+    def explain(self, spec: Spec, key: str) -> DrpError:
         """Return a UsageError for what only the user can mend, and a ModelError for the rest."""
-        said = redacted(self._message, {"KEY": key})
-        detail = f"{self.status}: {said}" if said else str(self.status)
+        message = redact(self._message, {"KEY": key})
+        detail = f"{self.status}: {message}" if message else str(self.status)
         if self.cause == "key":
             return UsageError(f"The key for {spec} was refused ({detail}). {_key_fix(spec)}.")
         if self.cause == "model":
@@ -91,12 +109,15 @@ def _cause(status: int, body: str) -> Cause:
         return "key"
     if status == 404 or "not a valid model" in body:
         return "model"
-    if status in (400, 413, 422):
-        return "length" if status == 413 or _TOO_LONG.search(body) else "request"
+    if status == 413:
+        return "length"
+    if status in (400, 422):
+        return "length" if _TOO_LONG.search(body) else "request"
     return "transient" if status in (408, 409, 429) or status >= 500 else "other"
 
 
 def _message(error: Any) -> str:
+    """Return the message in an error body, whichever vendor's shape it has."""
     if isinstance(error, list) and error:
         return _message(error[0])
     if not isinstance(error, dict):

@@ -4,19 +4,16 @@ import asyncio
 import threading
 import time
 from collections.abc import Awaitable, Callable
-from functools import cache
 from typing import TYPE_CHECKING, TypeVar
 
 from drp._errors import CancelledError, ModelError
 from drp._llm.failures import CallTimeoutError, StatusError, error_in
 
 if TYPE_CHECKING:
-    import ssl
-
     import httpx2
 
 T = TypeVar("T")
-Request = Callable[["httpx2.AsyncClient"], Awaitable[T]]
+AsyncCall = Callable[["httpx2.AsyncClient"], Awaitable[T]]
 
 BACKOFF = (0.5, 2.0, 6.0)  # seconds before each retry, where the server names no pause
 _LONGEST_PAUSE = 65  # seconds; enough for a limit per minute to pass
@@ -27,23 +24,25 @@ class ConnectionLostError(ModelError):
     """The connection broke after it was made."""
 
 
-def send(request: Request[T], seconds: float, stop: threading.Event) -> T:
+def send(request: AsyncCall[T], seconds: float, stop: threading.Event) -> T:
     """Run the request on a new client. Raises StatusError, ModelError, CancelledError, or what the request raises."""
-    return asyncio.run(_watched(request, seconds, stop))
+    return asyncio.run(_run_with_deadline(request, seconds, stop))
 
 
-async def _watched(request: Request[T], seconds: float, stop: threading.Event) -> T:
+async def _run_with_deadline(request: AsyncCall[T], seconds: float, stop: threading.Event) -> T:
     deadline = time.monotonic() + seconds
-    call = asyncio.ensure_future(_retried(request, deadline))
-    while not (await asyncio.wait([call], timeout=_POLL_SECONDS))[0]:
+    call = asyncio.ensure_future(_retry(request, deadline))
+    while True:
+        await asyncio.wait([call], timeout=_POLL_SECONDS)
+        if call.done():
+            return call.result()
         if stop.is_set():
             raise CancelledError
         if time.monotonic() > deadline:
             raise CallTimeoutError(seconds)
-    return call.result()
 
 
-async def _retried(request: Request[T], deadline: float) -> T:
+async def _retry(request: AsyncCall[T], deadline: float) -> T:
     for backoff in BACKOFF:
         try:
             return await _attempt(request)
@@ -57,8 +56,8 @@ async def _retried(request: Request[T], deadline: float) -> T:
     return await _attempt(request)
 
 
-async def _attempt(request: Request[T]) -> T:
-    """Judge the reply as it came over the wire, since each vendor's library reports errors in its own way."""
+async def _attempt(request: AsyncCall[T]) -> T:
+    """Send once. Errors are read from the raw reply, since each vendor's library reports them in its own way."""
     errors: list[StatusError | None] = [None]
 
     async def inspect(response: "httpx2.Response") -> None:
@@ -77,6 +76,7 @@ async def _attempt(request: Request[T]) -> T:
 
 
 def _connection_error(error: BaseException | None) -> ModelError | None:
+    """Return a ModelError for the transport error among an exception's causes, if there is one."""
     import httpx2
 
     while error and not isinstance(error, httpx2.TransportError):
@@ -91,12 +91,6 @@ def _connection_error(error: BaseException | None) -> ModelError | None:
 def new_client() -> "httpx2.AsyncClient":
     import httpx2
 
-    return httpx2.AsyncClient(verify=_tls(), timeout=httpx2.Timeout(3600, connect=5))
+    from drp._net.transport import tls_context
 
-
-@cache
-def _tls() -> "ssl.SSLContext":
-    """Loading the certificates takes longer than all else that a call does here."""
-    import httpx2
-
-    return httpx2.create_ssl_context()
+    return httpx2.AsyncClient(verify=tls_context(), timeout=httpx2.Timeout(3600, connect=5))

@@ -23,13 +23,13 @@ class Robots:
         self._errors: dict[URL, NetError] = {}
 
     def delay_for(self, url: URL) -> float:
-        """The crawl delay. Raises NetError if the page may not be fetched, or if that cannot be known."""
-        rules = self._of(url.join("/robots.txt"))
+        """Return the crawl delay. Raises NetError if the page may not be fetched, or if that cannot be known."""
+        rules = self._rules_in(url.join("/robots.txt"))
         if not rules.can_fetch(str(url), AGENT):
             raise NetError("barred", "robots.txt forbids it")
         return rules.crawl_delay(AGENT) or 0.0
 
-    def _of(self, file: URL) -> Protego:
+    def _rules_in(self, file: URL) -> Protego:
         with self._locks[file]:
             if file not in self._rules:
                 if self._failures[file] >= _MOST_TRIES:
@@ -38,6 +38,7 @@ class Robots:
             return self._rules[file]
 
     def _read(self, file: URL) -> str:
+        """Return the file's text. A missing or oversized file is empty, and so allows everything."""
         try:
             return self._get(file).content.decode("utf-8-sig", "replace")
         except NetError as error:

@@ -22,7 +22,7 @@ from drp._net.addresses import AddressGuard, Resolver, resolve
 from drp._net.failures import NetError
 
 _CONNECTING_SECONDS = 4.0
-_GLANCE_SECONDS = 0.5  # between looks at whether the run was stopped
+_POLL_SECONDS = 0.5  # between looks at whether the run was stopped
 _ADDRESSES_TRIED = 2
 _deadline: ContextVar[float] = ContextVar("deadline")
 
@@ -72,7 +72,7 @@ class Transport:
     def exchange(
         self, url: URL, headers: Mapping[str, str], body: bytes | None, limits: Limits, trusted: bool = False
     ) -> Reply:
-        """A GET, or with a body a POST. Redirects are not followed."""
+        """Send a GET, or with a body a POST, and follow no redirect. A `trusted` host skips the address guard."""
         _deadline.set(time.monotonic() + limits.seconds)
         target = httpcore2.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
         sent = {"Host": url.netloc.decode(), "Accept-Encoding": "gzip", **headers}
@@ -80,7 +80,7 @@ class Transport:
             pool = self._pool(url, trusted)
             with pool.stream("GET" if body is None else "POST", target, headers=[*sent.items()], content=body) as reply:
                 received = Headers(reply.headers)
-                content = _body(reply.iter_stream(), received, int(limits.megabytes * 1e6))
+                content = _read_body(reply.iter_stream(), received, int(limits.megabytes * 1e6))
         except (httpcore2.ConnectError, httpcore2.ConnectTimeout, httpcore2.ProxyError) as error:
             raise _unreachable(error, proxied=bool(proxy_for(url))) from None
         except httpcore2.TimeoutException:
@@ -97,11 +97,11 @@ class Transport:
         with self._lock:
             if (proxy, guarded) not in self._pools:
                 self._pools[proxy, guarded] = httpcore2.ConnectionPool(
-                    ssl_context=_tls(),
-                    proxy=_proxy(proxy) if proxy else None,
+                    ssl_context=tls_context(),
+                    proxy=_parse_proxy(proxy) if proxy else None,
                     max_connections=None,
                     keepalive_expiry=4,
-                    network_backend=Pinned(
+                    network_backend=PinnedBackend(
                         self._guard.addresses if guarded else resolve, httpcore2.SyncBackend(), self._stop
                     ),
                 )
@@ -109,11 +109,12 @@ class Transport:
 
 
 @cache
-def _tls() -> ssl.SSLContext:
+def tls_context() -> ssl.SSLContext:
+    """Return the process's one TLS context. Loading the certificates takes longer than most requests."""
     return httpx2.create_ssl_context()
 
 
-def _proxy(address: str) -> httpcore2.Proxy:
+def _parse_proxy(address: str) -> httpcore2.Proxy:
     try:
         proxy = httpx2.Proxy(address)
     except (ValueError, httpx2.InvalidURL):
@@ -127,10 +128,11 @@ def _unreachable(error: Exception, proxied: bool) -> NetError:
     return NetError("unreachable", f"it could not be reached{' through the proxy' if proxied else ''}")
 
 
-def _body(chunks: Iterable[bytes], headers: Headers, most: int) -> bytes:
-    too_large = NetError("oversized", f"it is larger than {most / 1e6:g} MB")
+def _read_body(chunks: Iterable[bytes], headers: Headers, most_bytes: int) -> bytes:
+    """Return the decompressed body. Raises NetError once it passes the limit, compressed or not."""
+    too_large = NetError("oversized", f"it is larger than {most_bytes / 1e6:g} MB")
     length, encoding = headers.get("content-length", ""), headers.get("content-encoding", "").lower()
-    if length.isdecimal() and int(length) > most:
+    if length.isdecimal() and int(length) > most_bytes:
         raise too_large
     if encoding in ("br", "zstd"):
         raise NetError("broken", f"it came compressed as {encoding}, which was not asked for")
@@ -138,13 +140,13 @@ def _body(chunks: Iterable[bytes], headers: Headers, most: int) -> bytes:
     content, received = bytearray(), 0
     for chunk in chunks:
         received += len(chunk)
-        content += inflater.decompress(chunk, most + 1 - len(content)) if inflater else chunk
-        if max(received, len(content)) > most:
+        content += inflater.decompress(chunk, most_bytes + 1 - len(content)) if inflater else chunk
+        if max(received, len(content)) > most_bytes:
             raise too_large
     return bytes(content)
 
 
-class Pinned(httpcore2.NetworkBackend):
+class PinnedBackend(httpcore2.NetworkBackend):
     """Connects to the very addresses that were checked, so a name cannot change its answer in between."""
 
     def __init__(self, addresses: Resolver, network: httpcore2.NetworkBackend, stop: threading.Event) -> None:
@@ -155,13 +157,13 @@ class Pinned(httpcore2.NetworkBackend):
         addresses = sorted(self._addresses(host, port), key=lambda address: ":" in address)[:_ADDRESSES_TRIED]
         for address in addresses[:-1]:
             try:
-                return _Timed(self._network.connect_tcp(address, port, _CONNECTING_SECONDS / 2), self._stop)
+                return _DeadlineStream(self._network.connect_tcp(address, port, _CONNECTING_SECONDS / 2), self._stop)
             except (httpcore2.ConnectError, httpcore2.ConnectTimeout):
                 continue
-        return _Timed(self._network.connect_tcp(addresses[-1], port, _CONNECTING_SECONDS), self._stop)
+        return _DeadlineStream(self._network.connect_tcp(addresses[-1], port, _CONNECTING_SECONDS), self._stop)
 
 
-class _Timed(httpcore2.NetworkStream):
+class _DeadlineStream(httpcore2.NetworkStream):
     """Holds every read to the request's one deadline. A limit for each read would let a server drip for ever."""
 
     def __init__(self, stream: httpcore2.NetworkStream, stop: threading.Event) -> None:
@@ -169,7 +171,7 @@ class _Timed(httpcore2.NetworkStream):
 
     def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
         while not self._stop.is_set():
-            wait = min(_time_left(), _GLANCE_SECONDS)
+            wait = min(_time_left(), _POLL_SECONDS)
             with suppress(httpcore2.ReadTimeout):
                 return self._stream.read(max_bytes, wait)
         raise CancelledError
@@ -183,13 +185,14 @@ class _Timed(httpcore2.NetworkStream):
     def start_tls(
         self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
     ) -> httpcore2.NetworkStream:
-        return _Timed(self._stream.start_tls(ssl_context, server_hostname, _time_left()), self._stop)
+        return _DeadlineStream(self._stream.start_tls(ssl_context, server_hostname, _time_left()), self._stop)
 
     def get_extra_info(self, info: str) -> Any:
         return self._stream.get_extra_info(info)
 
 
 def _time_left() -> float:
-    if (left := _deadline.get() - time.monotonic()) <= 0:
+    left = _deadline.get() - time.monotonic()
+    if left <= 0:
         raise httpcore2.ReadTimeout
     return left

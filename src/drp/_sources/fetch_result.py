@@ -1,4 +1,4 @@
-"""What asking some services brought: works, and an account of what went wrong."""
+"""The works that some services gave, and an account of what went wrong."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -19,18 +19,18 @@ class FetchResult:
     was_answered: bool = False  # if so, an empty result means that there is nothing to find
 
     @classmethod
-    def of(cls, hauls: Iterable["FetchResult"]) -> "FetchResult":
+    def merge(cls, results: Iterable["FetchResult"]) -> "FetchResult":
         whole = cls()
-        for fetch_result in hauls:
-            whole.works += fetch_result.works
-            whole.failures += fetch_result.failures
-            whole.unread |= fetch_result.unread
-            whole.retracted += fetch_result.retracted
-            whole.was_answered |= fetch_result.was_answered
+        for fetched in results:
+            whole.works += fetched.works
+            whole.failures += fetched.failures
+            whole.unread |= fetched.unread
+            whole.retracted += fetched.retracted
+            whole.was_answered |= fetched.was_answered
         return whole
 
     def hits(self, query: Query, models: Models) -> Hits:
-        """Raises SourceError if it is empty because of failures."""
+        """Return the passages ranked for the query. Raises SourceError if failures left nothing to rank."""
         failures = list(dict.fromkeys(self.failures))
         if not (self.works or self.retracted or self.was_answered):
             pages = [f"none of the pages found could be read ({reason})" for reason in self.unread.values()]

@@ -5,8 +5,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from drp._llm.clis.environment import GOOGLE_CLOUD
-from drp._llm.clis.tool import Call, Command, Ended, Tool, ToolFailure
+from drp._llm.clis.adapter import ProcessResult, ToolCall, ToolCommand, ToolFailure
 from drp._llm.completion import Completion
 
 _DENY_ALL = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 998\n'
@@ -17,24 +16,25 @@ _ALWAYS = "--output-format json --skip-trust --extensions none --allowed-mcp-ser
 _NOT_LOGGED_IN = 41  # exit status
 
 
-def _command(call: Call) -> Command:
-    """It has no option for a schema, so it is told the schema in words."""
-    schema = call.prompt.reply_schema
-    form = f"\n\nReply with one JSON object that follows this schema, and nothing else:\n{json.dumps(schema)}"
-    policy = call.file("policy.toml", _DENY_ALL + _ALLOW.format("google_web_search" if call.search else _INERT_TOOL))
-    return Command(
-        [*_ALWAYS, "--policy", policy, *([f"--model={call.model}"] if call.model else []), "--prompt", "Now answer."],
-        call.prompt.text,
-        {"GEMINI_SYSTEM_MD": call.file("system.md", call.prompt.instructions + (form if schema else ""))},
-    )
+def build_command(call: ToolCall) -> ToolCommand:
+    instructions = call.prompt.instructions
+    if schema := call.prompt.reply_schema:  # for which it has no option
+        form = json.dumps(schema)
+        instructions += f"\n\nReply with one JSON object that follows this schema, and nothing else:\n{form}"
+    allowed = "google_web_search" if call.search else _INERT_TOOL
+    arguments = [*_ALWAYS, "--policy", call.file("policy.toml", _DENY_ALL + _ALLOW.format(allowed))]
+    if call.model:
+        arguments.append(f"--model={call.model}")
+    variables = {"GEMINI_SYSTEM_MD": call.file("system.md", instructions)}
+    return ToolCommand([*arguments, "--prompt", "Now answer."], call.prompt.text, variables)
 
 
-def _read(ended: Ended) -> Completion:
-    envelope = _envelope(ended.output) or _envelope(ended.errors)  # that of a fatal error goes to standard error
+def read_reply(process: ProcessResult) -> Completion:
+    envelope = _envelope(process.output) or _envelope(process.errors)  # that of a fatal error goes to standard error
     if error := envelope.get("error"):
-        raise ToolFailure(error["message"], 401 if ended.status == _NOT_LOGGED_IN else error.get("code"))
+        raise ToolFailure(error["message"], 401 if process.status == _NOT_LOGGED_IN else error.get("code"))
     if "response" not in envelope:
-        raise ended.refusal()
+        raise process.failure()
     counts = [model["tokens"] for model in envelope.get("stats", {}).get("models", {}).values()]
     return Completion(
         text=envelope["response"],
@@ -44,18 +44,8 @@ def _read(ended: Ended) -> Completion:
 
 
 def _envelope(printed: str) -> dict[str, Any]:
-    """The last JSON object that opens a line. Notices and stack traces can stand around it."""
+    """Return the last JSON object that opens a line. Notices and stack traces can stand around it."""
     for opening in reversed(list(re.finditer(r"^(?:\[ERROR\] )?(?=\{)", printed, re.MULTILINE))):
         with suppress(ValueError):
             return dict(json.JSONDecoder().raw_decode(printed, opening.end())[0])
     return {}
-
-
-TOOL = Tool(
-    program="gemini",
-    package="@google/gemini-cli",
-    login="set GEMINI_API_KEY and run `gemini` once to choose it, or Vertex AI, with /auth",
-    own_variables=("GEMINI_", "GOOGLE_", *GOOGLE_CLOUD),
-    command=_command,
-    read=_read,
-)

@@ -1,4 +1,4 @@
-"""Runs a program within limits on time and output, and leaves nothing of it running."""
+"""Runs a program without other vendors' keys, within limits on time and output, and leaves nothing running."""
 
 import os
 import signal
@@ -13,32 +13,38 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from drp._errors import CancelledError
-from drp._llm.clis.tool import Ended, ToolFailure
-from drp._llm.failures import CallTimeoutError
+from drp._llm.clis.adapter import ProcessResult, ToolFailure
+from drp._llm.failures import SECRET_NAME, CallTimeoutError
 
 MOST_BYTES = 20_000_000
 _POLL_SECONDS = 0.05
+# Prefixes of the variables that hold a login to each cloud.
+AWS = ("AWS_",)
+GOOGLE_CLOUD = ("GOOGLE_APPLICATION_CREDENTIALS", "CLOUDSDK_")
+AZURE = ("AZURE_",)
+# Claude Code refuses to start where CLAUDECODE says that it is running already.
+_WITHHELD = ("DRP_", "CLAUDECODE", "PWD", "OLDPWD")
 
 
 def run_to_end(
     command: Sequence[str], text: str, folder: Path, variables: Mapping[str, str], seconds: float, stop: threading.Event
-) -> Ended:
-    """Raises Refusal or CallTimeoutError at a limit, and CancelledError on `stop`."""
+) -> ProcessResult:
+    """Run a command on `text`. Raises ToolFailure or CallTimeoutError at a limit, and CancelledError on `stop`."""
     # Files, since a pipe blocks when the program does not read it, or when a grandchild keeps it open.
-    with TemporaryFile() as given, TemporaryFile() as output, TemporaryFile() as errors:
-        given.write(text.encode(errors="replace"))
-        given.seek(0)
+    with TemporaryFile() as stdin, TemporaryFile() as output, TemporaryFile() as errors:
+        stdin.write(text.encode(errors="replace"))
+        stdin.seek(0)
         try:
             process = subprocess.Popen(
-                command, stdin=given, stdout=output, stderr=errors, cwd=folder, env=variables, start_new_session=True
+                command, stdin=stdin, stdout=output, stderr=errors, cwd=folder, env=variables, start_new_session=True
             )
         except OSError as error:
             raise ToolFailure(f"it could not be started ({error.strerror})") from None
         try:
             _watch(process, [output, errors], seconds, stop)
         finally:
-            _end_group(process)
-        return Ended(process.returncode, _text_of(output), _text_of(errors))
+            _kill_group(process)
+        return ProcessResult(process.returncode, _text_of(output), _text_of(errors))
 
 
 def _watch(process: subprocess.Popen[bytes], files: Sequence[IO[bytes]], seconds: float, stop: threading.Event) -> None:
@@ -55,8 +61,8 @@ def _watch(process: subprocess.Popen[bytes], files: Sequence[IO[bytes]], seconds
             raise CancelledError("The run was stopped. `drp resume` continues it.")
 
 
-def _end_group(process: subprocess.Popen[bytes]) -> None:
-    """Also after a clean exit: the tools are launchers, whose children can outlive them."""
+def _kill_group(process: subprocess.Popen[bytes]) -> None:
+    """Kill the process and its children. The tools are launchers, whose children can outlive a clean exit."""
     if sys.platform == "win32":
         if process.poll() is None:
             subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
@@ -69,3 +75,12 @@ def _end_group(process: subprocess.Popen[bytes]) -> None:
 def _text_of(file: IO[bytes]) -> str:
     file.seek(0)
     return file.read(MOST_BYTES).decode(errors="replace")
+
+
+def environment_for(own: tuple[str, ...]) -> dict[str, str]:
+    """Return the environment without its secrets, except those whose names have a prefix in `own`."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(_WITHHELD) and (name.startswith(own) or not SECRET_NAME.search(name))
+    }

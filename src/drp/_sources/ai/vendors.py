@@ -10,8 +10,7 @@ from drp._llm.spec import CLIS, Spec, parse_spec
 from drp._net import Service
 from drp._settings import Settings
 from drp._sources.ai import native
-from drp._sources.ai.prompting import OUTPUT_TOKENS
-from drp._sources.ai.provider import Provider, ProviderRequest
+from drp._sources.ai.provider import OUTPUT_TOKENS, Provider, ProviderRequest
 from drp._sources.web import tavily
 
 _FORMS = ", ".join([*(f"{name}[:MODEL]" for name in CLIS), *(f"{name}:MODEL" for name in native.APIS), "tavily"])
@@ -20,6 +19,7 @@ _SEARCH_TOKENS = Spent(input_tokens=40_000, output_tokens=OUTPUT_TOKENS)
 
 
 def vendors(settings: Settings) -> list[Provider]:
+    """Return a provider for each distinct name in the setting `api_ai`."""
     if not settings.api_ai:
         raise UsageError(f"The source api_ai needs the setting api_ai, or DRP_API_AI, to name any of: {_FORMS}.")
     named = [_vendor(name, settings) for name in settings.api_ai]
@@ -39,30 +39,25 @@ def _vendor(name: str, settings: Settings) -> Provider:
 
 
 def _cli(spec: Spec) -> Provider:
-    def ask(provider_request: ProviderRequest) -> Completion:
-        with provider_request.context.client.calling(Service(str(spec), ""), provider_request.message):
+    def ask(request: ProviderRequest) -> Completion:
+        with request.context.client.calling(Service(str(spec), ""), request.message):
             return ask_cli(
-                spec,
-                provider_request.prompt,
-                search=True,
-                seconds=provider_request.seconds,
-                stop=provider_request.stop,
-                max_cost=provider_request.max_cost,
+                spec, request.prompt, search=True, seconds=request.seconds, stop=request.stop, max_cost=request.max_cost
             )
 
-    tells_cost = spec.provider == "claude-code"
-    return Provider(
-        str(spec), lambda: check_cli(spec), ask, lambda cost: _SEARCH_TOKENS.replace(cost=cost * tells_cost)
-    )
+    def at_most(max_cost: float) -> Spent:  # only Claude Code reports a cost
+        return _SEARCH_TOKENS.replace(cost=max_cost if spec.provider == "claude-code" else 0.0)
+
+    return Provider(str(spec), lambda: check_cli(spec), ask, at_most)
 
 
 def _api(spec: Spec, settings: Settings) -> Provider:
     return Provider(
-        str(spec),
-        lambda: native.key_for(spec),
-        lambda provider_request: native.ask(spec, provider_request),
-        lambda _: _SEARCH_TOKENS.replace(cost=native.most_cost(spec, _SEARCH_TOKENS)),
-        [native.address_of(spec, settings)],
+        name=str(spec),
+        check=lambda: native.key_for(spec),
+        ask=lambda request: native.ask(spec, request),
+        at_most=lambda _: _SEARCH_TOKENS.replace(cost=native.cost_of(spec, _SEARCH_TOKENS) or 0.0),
+        identity=[native.address_of(spec, settings)],
     )
 
 
@@ -71,8 +66,8 @@ def _tavily(settings: Settings) -> Provider:
         if not tavily.key_of(settings):
             raise UsageError("The setting api_ai names tavily, which is not set up: set DRP_TAVILY_API_KEY.")
 
-    def ask(provider_request: ProviderRequest) -> Completion:
-        text, urls = tavily.research(provider_request.context, provider_request.prompt.text, provider_request.seconds)
+    def ask(request: ProviderRequest) -> Completion:
+        text, urls = tavily.research(request.context, request.prompt.text, request.seconds)
         return Completion(text=text, urls=urls)
 
     return Provider("tavily", check, ask)

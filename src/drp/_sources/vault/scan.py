@@ -11,15 +11,28 @@ from drp._decoding import LARGEST_FILE, TOO_LARGE
 from drp._documents import SUFFIXES
 from drp._errors import UsageError
 from drp._sources.vault.access import Access
-from drp._sources.vault.conflicted import original_name
 from drp._sources.vault.notes import LeftOut
 from drp._text.words import composed
 
+# What a sync service adds to a file's name when it was edited in two places at once.
+_DATED = r"(?=[^()]*\d{4}-?\d\d-?\d\d)"
+_CONFLICT_MARK = re.compile(
+    rf"""\.sync-conflict-\d{{8}}-\d{{6}}(?:-[A-Z0-9]{{7}})?  # Syncthing
+    | _conflict-\d{{8}}-\d{{6}}  # ownCloud
+    # Dropbox, Nextcloud, Obsidian Sync and Seafile
+    | \ \({_DATED}[^()]*(?i:conflicted\ copy|in\ konflikt\ stehende\ kopie|copie\ en\ conflit|copia\ en\ conflicto
+        |競合コピー|冲突副本|SFConflict)(?:[^()]|\([^()]*\))*\)
+    | \ \((?i:conflicted\ copy|(?:case|selective\ sync|unicode\ encoding)\ conflict)(?:\ \d+)?\)
+    | -(?:DESKTOP-[A-Z0-9]{{7}}|LAPTOP-[A-Z0-9]{{8}})(?:-\d+)?(?=\.\w+$)  # OneDrive, with a name that Windows made up
+    """,
+    re.VERBOSE,
+)
 _DEEPEST = 100  # folders
 _CLOCK_GRAIN_NS = 2 * 10**9
 
 
 def check_vault(vault: Path | None) -> Path:
+    """Return the vault's full path. Raises UsageError if none is set, or it is no folder."""
     if vault is None:
         raise UsageError("No vault is set. Pass --vault with your folder of notes, or run `drp init` once.")
     if not vault.is_dir():
@@ -29,7 +42,7 @@ def check_vault(vault: Path | None) -> Path:
 
 
 class Scan:
-    """`stamps` maps each note's path to a string that changes when the file does; `skipped` gives reasons."""
+    """A walk of the vault. `stamps` has a string for each note that changes when it does; `skipped` has reasons."""
 
     def __init__(self, vault: Path, ignore: Sequence[str]) -> None:
         self.stamps: dict[str, str] = {}
@@ -59,7 +72,7 @@ class Scan:
             return
         for entry in entries:
             if placeholder := re.fullmatch(r"\.(.+)\.icloud", entry.name):
-                self._miss(folder + placeholder[1])
+                self._skip_placeholder(folder + placeholder[1])
             elif not entry.name.startswith((".", "~$")):
                 try:
                     self._visit(entry, folder + entry.name + ("/" if entry.is_dir() else ""))
@@ -67,13 +80,14 @@ class Scan:
                     self.skipped[_printable(folder + entry.name)] = f"cannot be opened: {error.strerror}"
         self._drop_conflict_copies(folder, [entry.name for entry in entries if folder + entry.name in self.stamps])
 
-    def _miss(self, path: str) -> None:
-        if _is_readable(path) and not self._access.reason_to_skip(path := _printable(path)):
+    def _skip_placeholder(self, path: str) -> None:
+        path = _printable(path)
+        if _is_readable(path) and not self._access.reason_to_skip(path):
             self.skipped[path] = "iCloud has not downloaded it"
 
     def _drop_conflict_copies(self, folder: str, names: list[str]) -> None:
-        """Where the original is gone or empty, its first copy stands for it."""
-        originals = {name: original_name(composed(name)) for name in names}
+        """Skip a folder's sync-conflict copies. Where the original is gone or empty, its first copy is read."""
+        originals = {name: _CONFLICT_MARK.sub("", composed(name)) for name in names}
         copies = [name for name in names if originals[name] != composed(name)]
         read = {composed(name) for name in set(names) - set(copies) if self.sizes[folder + name]}
         for name in copies:

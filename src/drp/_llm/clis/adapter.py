@@ -1,14 +1,13 @@
-"""What the adapter of a command-line tool has to provide."""
+"""What the adapter of a command-line tool is given, and what it gives back."""
 
 import json
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from drp._llm.completion import Completion, Prompt
+from drp._llm.completion import Prompt
 from drp._llm.failures import QUOTA
 
 _CAUSES = {
@@ -26,7 +25,7 @@ _STATUSES = {401: "login", 402: "quota", 404: "model"}
 
 
 @dataclass(frozen=True)
-class Call:
+class ToolCall:
     program: str
     model: str
     prompt: Prompt
@@ -35,13 +34,13 @@ class Call:
     scratch: Path
 
     def file(self, name: str, content: str) -> str:
-        """The path of a new file for the tool's options, outside the folder that it works in."""
+        """Write a file for the tool's options, outside the folder that it works in, and return its path."""
         (self.scratch / name).write_text(content, encoding="utf-8")
         return str(self.scratch / name)
 
 
 @dataclass(frozen=True)
-class Command:
+class ToolCommand:
     arguments: list[str]
     text: str  # for standard input
     variables: dict[str, str] = field(default_factory=dict)
@@ -49,7 +48,7 @@ class Command:
 
 
 @dataclass(frozen=True)
-class Ended:
+class ProcessResult:
     status: int
     output: str
     errors: str
@@ -63,27 +62,19 @@ class Ended:
                 events.append(json.loads(line))
         return [event for event in events if isinstance(event, dict)]
 
-    def refusal(self) -> "ToolFailure":
-        """For a tool that ended without a reply."""
+    def failure(self) -> "ToolFailure":
+        """Return the failure of a tool that gave no reply: its last error line, by preference one of known cause."""
         lines = [line for line in self.errors.splitlines() if line.strip()]
-        telling = [line for line in lines if ToolFailure(line).cause] or lines
-        return ToolFailure(telling[-1] if telling else f"it ended with status {self.status} and no answer")
+        if not lines:
+            return ToolFailure(f"it ended with status {self.status} and no answer")
+        recognised = [line for line in lines if ToolFailure(line).cause]
+        return ToolFailure((recognised or lines)[-1])
 
 
 class ToolFailure(Exception):
-    """`cause` is a key of _CAUSES where the user has to act, and empty where the failure may pass."""
+    """A tool gave no answer. `cause` is a key of _CAUSES if the user has to act, and "" if the failure may pass."""
 
     def __init__(self, reason: str, status: object = None) -> None:
         by_words = (cause for cause, pattern in _CAUSES.items() if re.search(pattern, reason, re.IGNORECASE))
         by_status = (cause for known, cause in _STATUSES.items() if known == status)
         self.reason, self.cause = reason, next(by_words, "") or next(by_status, "")
-
-
-@dataclass(frozen=True)
-class Tool:
-    program: str
-    package: str  # on npm
-    login: str  # how, as an instruction
-    own_variables: tuple[str, ...]  # prefixes of those that may hold its vendor's keys
-    command: Callable[[Call], Command]
-    read: Callable[[Ended], Completion]  # raises Refusal
