@@ -67,7 +67,11 @@ def test_each_part_of_a_question_gets_its_own_answer(mixed):
 
 @pytest.mark.parametrize(
     ("question", "answer"),
-    [("Was ist ein Kältemittel?", "is a fluid"), ("How much does a ferry crossing cost?", "neun")],
+    [
+        ("¿Qué es un refrigerante?", "is a fluid"),
+        ("Wie funktioniert eine Wärmepumpe?", "moves heat"),
+        ("How much does a ferry crossing cost?", "neun"),
+    ],
 )
 def test_a_question_finds_a_note_in_another_language(mixed, question, answer):
     result = drp.research(question, vault=mixed)
