@@ -7,16 +7,16 @@ from drp._pipeline.evidence import Evidence
 from drp._pipeline.searching import consult, in_parallel
 from drp._records import Caveat, Claim, Conflict, Consultation, Draft, Finding, Query, SubQuery
 from drp._text.phrases import noun_phrases
-from drp._text.words import counted, overlap, shortened, term_set
+from drp._text.words import counted, shortened
 from drp._verify.checking import Checker
 from drp._verify.checking.entailment import infer
 from drp._verify.gate import Gate
 from drp._verify.points import differing_figures, is_about_another_case
 from drp._verify.relevance import RELEVANT
+from drp._verify.same_point import FOR_COUNTER_EVIDENCE, is_same_point
 
 _KEY_FINDINGS = 5
 _CANDIDATES = 8
-_SAME_POINT = 0.2  # overlap of terms
 _SURE = 0.9  # probability of a contradiction, read in both directions
 _AGAINST = "criticism evidence against"
 
@@ -73,7 +73,7 @@ def _rival(run: RunContext, claim: Claim, found: list[Finding]) -> Finding | Non
         finding
         for finding in sorted(found, key=lambda finding: -finding.rank)
         if finding.source.id not in own
-        and overlap(term_set(finding.text), term_set(claim.gist)) >= _SAME_POINT
+        and is_same_point(claim.gist, finding.text, FOR_COUNTER_EVIDENCE)
         and not is_about_another_case(claim.gist, finding.text)
     ][:_CANDIDATES]
     for finding in near:
