@@ -153,7 +153,8 @@ class Index:
             if self._rebuilt == was_rebuilt:
                 return found
         except SourceError:
-            if was_rebuilt or not (self._rebuilt or self._damage_mark.exists()):
+            # The mark is read first, since another thread's rebuild sets the flag and then removes the mark.
+            if was_rebuilt or not (self._damage_mark.exists() or self._rebuilt):
                 raise
         with self._rebuild_lock, self._lock, self.reading():
             if not self._rebuilt:
