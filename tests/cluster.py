@@ -9,20 +9,23 @@ from pathlib import Path
 
 import psycopg
 import pytest
+from programs import POSTGRESQL, find_postgresql, is_root_only
 
 PASSWORD = "hunter2-of-the-tests"
 
 
 class Cluster:
     def __enter__(self):
-        found = max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None) or shutil.which("initdb")
-        if not found:
-            (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed")
-        self._programs, self.folder = Path(found).parent, Path(tempfile.mkdtemp(prefix="drp-pg-", dir="/tmp"))
+        self._programs = find_postgresql()
+        if not self._programs:
+            pytest.fail("PostgreSQL is missing. `make programs` fetches it.", pytrace=False)
+        self.folder = Path(tempfile.mkdtemp(prefix="drp-pg-", dir="/tmp"))  # a socket's path has to be short
         self._user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
         (self.folder / "password").write_text(PASSWORD)
         if self._user:
             shutil.chown(self.folder, self._user)
+        if self._programs.is_relative_to(POSTGRESQL) and is_root_only(POSTGRESQL):
+            self._programs = shutil.copytree(POSTGRESQL, self.folder / "programs", symlinks=True) / "bin"
         self._run("initdb", "-U", "drp", "-A", "password", "--pwfile=password", "-EUTF8", "--no-locale", "--no-sync")
         self.start()
         return self
@@ -41,7 +44,8 @@ class Cluster:
         return f"postgresql://drp:{PASSWORD}@/{database}?host={self.folder}"
 
     def new_database(self):
-        sql(self.url("postgres"), f"CREATE DATABASE {(name := f'drp_{secrets.token_hex(4)}')}")
+        name = f"drp_{secrets.token_hex(4)}"
+        sql(self.url("postgres"), f"CREATE DATABASE {name}")
         return self.url(name)
 
     def _run(self, program, *arguments):

@@ -12,6 +12,7 @@ os.environ["HF_HUB_OFFLINE"] = "1"  # for subprocesses too, which pytest-socket 
 from cluster import Cluster
 from loopback import Server
 from outside import Outside
+from programs import add_fetched_chromium_to_path
 from scripted import Scripted
 
 from drp._llm import transport
@@ -24,6 +25,7 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+add_fetched_chromium_to_path()
 
 
 @pytest.fixture(autouse=True)
