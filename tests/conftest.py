@@ -1,6 +1,7 @@
 import os
 import shutil
 import socket
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,34 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 add_fetched_chromium_to_path()
+
+slow_tests_left_out = Counter()  # by file
+
+
+def pytest_deselected(items):
+    for item in items:
+        if item.config.option.markexpr == "not slow" and item.get_closest_marker("slow"):
+            slow_tests_left_out[item.nodeid.partition("::")[0]] += 1
+
+
+def pytest_sessionfinish(session):
+    """Under xdist only the workers collect tests, so each tells the main process what it left out."""
+    if hasattr(session.config, "workeroutput"):
+        session.config.workeroutput["slow_tests_left_out"] = dict(slow_tests_left_out)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_testnodedown(node):
+    output = getattr(node, "workeroutput", {})  # a worker that crashed has none
+    for file, count in output.get("slow_tests_left_out", {}).items():
+        slow_tests_left_out[file] = count
+
+
+def pytest_terminal_summary(terminalreporter):
+    if slow_tests_left_out:
+        terminalreporter.section(f"{slow_tests_left_out.total()} left out as slow; `make test-all` runs them")
+    for file, count in sorted(slow_tests_left_out.items()):
+        terminalreporter.line(f"SLOW [{count}] {file}")
 
 
 @pytest.fixture(autouse=True)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 import pytest
+import typst
 from pdfs import column, read, rule, sentences, shifted, sideways, table, text, wrapped
 
 from drp._documents import read_document
@@ -132,7 +133,6 @@ def test_raised_and_lowered_text_is_not_run_into_its_neighbour(pieces, expected)
 
 
 def test_a_fonts_own_superscripts_are_seen_and_its_old_style_digits_are_not_taken_for_subscripts():
-    typst = pytest.importorskip("typst")
     source = 'It has 10#super[6] of CO#sub[2] and 10#super[−3] in #text(number-type: "old-style")[1934 or 2057].'
     document = read_document(typst.compile(source.encode(), ignore_system_fonts=True), ".pdf")
     assert document.text == "It has 10⁶ of CO₂ and 10⁻³ in 1934 or 2057."

@@ -5,6 +5,7 @@ import textwrap
 from itertools import zip_longest
 
 import pytest
+import typst
 from pdfs import column, read, table, text, wrapped
 
 from drp._documents import read_document
@@ -62,7 +63,6 @@ def test_every_cell_of_a_table_stands_under_its_name(seed):
 
 @pytest.mark.parametrize("seed", [*range(5), 122])  # the last ends on a page with one narrow column
 def test_justified_and_hyphenated_text_from_a_typesetter_is_read_as_written(seed):
-    typst = pytest.importorskip("typst")
     rng = random.Random(seed)
     paragraphs = [prose(rng, rng.randint(1, 6)) for _ in range(25)]
     setup = f'#set page(height: 14cm, columns: {1 + seed % 3}, numbering: "1")\n#set par(justify: true)\n'

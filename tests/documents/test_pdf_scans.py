@@ -57,9 +57,8 @@ def test_a_text_layer_that_a_scanner_added_is_marked_as_ocr(without_ocr):
     assert (document.text, document.blocks[0].is_ocr, document.metadata.unread) == (CLAUSE, True, "")
 
 
-@pytest.mark.slow
-@pytest.mark.skipif(not has_ocr(), reason="needs the ocr extra")
 def test_ocr_reads_a_scanned_page_and_marks_its_text():
+    assert has_ocr(), "run `make test`, which installs the ocr extra first"
     document = read(COVER, SCAN)
     found = [(s.page, s.text, document.blocks[s.block].is_ocr) for s in document.sentences]
     assert found == [(1, "Your papers are enclosed.", False), (2, CLAUSE, True)]
