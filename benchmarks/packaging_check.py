@@ -24,22 +24,25 @@ def run(*command, **options):
 
 
 def install(way, folder):
+    """Install drp into a new virtual environment, from a "wheel" or from "git", and return its program."""
     run(sys.executable, "-m", "venv", folder / "venv")
     programs = folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
-    pip, commit = programs / "pip", run("git", "rev-parse", "HEAD", cwd=CHECKOUT).strip()
+    pip = programs / "pip"
     if way == "wheel":
         run(pip, "wheel", "--quiet", "--no-deps", "--wheel-dir", folder, CHECKOUT)
-    run(
-        pip, "install", "--quiet", next(folder.glob("*.whl")) if way == "wheel" else f"git+{CHECKOUT.as_uri()}@{commit}"
-    )
+        requirement = next(folder.glob("*.whl"))
+    else:
+        commit = run("git", "rev-parse", "HEAD", cwd=CHECKOUT).strip()
+        requirement = f"git+{CHECKOUT.as_uri()}@{commit}"
+    run(pip, "install", "--quiet", requirement)
+    packages = run(pip, "freeze").splitlines()
     size = sum(path.lstat().st_size for path in (folder / "venv").rglob("*"))
-    print(
-        f"{way}, Python {sys.version.split()[0]}: {len(run(pip, 'freeze').splitlines())} packages, {size / 1e6:.0f} MB"
-    )
+    print(f"{way}, Python {sys.version.split()[0]}: {len(packages)} packages, {size / 1e6:.0f} MB")
     return programs / "drp"
 
 
 def use(drp, folder):
+    """Check that a run, its exports, the web app and the MCP server work with the installed drp."""
     vault = shutil.copytree(CHECKOUT / "tests" / "vault", folder / "vault")
     variables = {
         "DRP_HOME": str(folder / "home"),
@@ -60,12 +63,14 @@ def use(drp, folder):
         [drp, "serve", "--port", "0", "--no-browser"], stdout=subprocess.PIPE, text=True, **there
     ) as server:
         try:
-            url, direct = server.stdout.readline().strip(), urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            url = server.stdout.readline().strip()
+            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
             for path in ("/", f"/runs/{result['run_id']}", "/docs", "/static/app.js", "/static/report/report.css"):
                 assert direct.open(urllib.request.Request(url + path, headers={"Accept": "text/html"})).read()
         finally:
             server.terminate()
-    assert "plan" in run(drp, "prompts", **there) and not run(drp, "mcp", input="", **there)
+    assert "plan" in run(drp, "prompts", **there)
+    assert not run(drp, "mcp", input="", **there)
     print(f"{run(drp, '--version').strip()}: a run, its exports, the web app and the MCP server work")
 
 
