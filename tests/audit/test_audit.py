@@ -251,3 +251,12 @@ def test_any_text_gives_statements_on_its_own_lines(frontmatter, body):
         1 <= found.line <= markdown.count("\n") + 1 and found.text.isprintable()
         for found in read_report(markdown).statements
     )
+
+
+@pytest.mark.parametrize(
+    "ending", ["700 W.[1]", "700W. [1]", "21 °C.[1]", "230 V.[^1]", "5 A.[[Kitchen]]", "700 W [1]."]
+)
+def test_a_unit_of_one_letter_before_a_citation_ends_its_sentence(ending):
+    markdown = f"The kitchen takes {ending} Grants cover half of it.[2]\n\n[1] https://a.example\n[2] https://b.example"
+    first, second = read_report(markdown).statements
+    assert (len(first.citations), second.text) == (1, "Grants cover half of it.")

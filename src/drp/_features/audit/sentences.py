@@ -48,6 +48,7 @@ _BARE_NUMBER = re.compile(
 )
 _BARE_OR_SPACED = re.compile(rf"{_BARE_NUMBER.pattern}|(?<=[a-z)]{{3}} )(?<!ed )\d{{1,3}}(?=[.,;:](?!\S))")
 _BARE_IN_CELL = re.compile(rf"{_BARE_NUMBER.pattern}|(?<=[^\s,] )\d{{1,3}}\Z")
+_ENDS_IN_UNIT = re.compile(r"\d\s?°?[A-Z]\.\Z")  # the splitter takes the "W." of "700 W." for an initial
 _WHOLE_FIGURE = re.compile(r"(?:\b(?:1\d|20)\d\d|\d[.,]\d+)\.\Z")  # which no further decimal can follow
 
 
@@ -209,6 +210,9 @@ class _BlockText:
         split = next(at for at, node in enumerate(group) if node is elements[count])
         self._add_narrative(group[:split])
         self._add_parenthetical(group[split:], len(label[0]) if label else 0)
+        stop = "." if after.startswith(".") and not before.endswith(".") else ""
+        if _ENDS_IN_UNIT.search(before.rstrip() + stop) and after.removeprefix(stop).lstrip()[:1].isupper():
+            self.sentence_starts.append(len(self.characters) + len(stop))
         if after[:1].isalnum() and before[-1:].isascii():
             self._add(" ")
         return self._repeated_stop(after)
