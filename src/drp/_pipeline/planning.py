@@ -12,7 +12,7 @@ from drp._records import Caveat, ParsedQuestion, Plan, Question, SourceName, Sub
 from drp._settings import ScholarName
 from drp._text.lexicon import PLAIN_WORDS
 from drp._text.sentences import sentence_spans
-from drp._text.words import flat, subject_terms, term_set
+from drp._text.words import counted, flat, subject_terms, term_set
 
 MOST_SUB_QUERIES = 7
 _COVERED_SHARE = 0.5  # of the question's terms; the rest may be attribution
@@ -177,5 +177,5 @@ def _review(run: RunContext, user: User, question: Question, plan: Plan) -> Plan
         else:
             plan = run.state.edited_plan = run.state.plan = edited
     sub_queries = {sub.id: sub.text for sub in plan.sub_queries}
-    run.log.emit("plan", f"Planned {len(sub_queries)} sub-queries", sub_queries=sub_queries)
+    run.log.emit("plan", f"Planned {counted(len(sub_queries), 'sub-query', 'sub-queries')}", sub_queries=sub_queries)
     return plan

@@ -97,7 +97,9 @@ def _scope(run: RunContext, evidence: Evidence) -> Iterator[Caveat]:
     elif unasked := [name for source, name in _NAMES.items() if source not in run.searches.diagnostics]:
         yield Caveat(kind="scope", text=f"Not consulted: {listed(unasked)}.")
     if run.sources.stored:
-        text = f"This follows up run {run.request.parent}, and uses its pages as it stored them."
+        has_pages = any(source.source_class != "VAULT" for source in run.state.stored)
+        pages = ", and uses its pages as it stored them" if has_pages else ""
+        text = f"This follows up run {run.request.parent}{pages}."
         yield Caveat(kind="scope", text=text)
     if run.request.nexus_only and "vault" in run.sources.by_name:
         yield Caveat(kind="scope", text=f"The vault was limited to the project “{run.request.nexus}”.")
