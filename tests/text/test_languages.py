@@ -3,8 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from drp._pipeline.topic import report_topic
-from drp._text.language import language_of
-from drp._text.language_profiles import LANGUAGE_PROFILES
+from drp._text.language import LANGUAGE_PROFILES, language_of
 from drp._text.questions import question_parts
 from drp._text.sentences import sentence_spans
 from drp._text.stems import share_held

@@ -9,9 +9,8 @@ from typing import Any, Literal, cast
 from drp._errors import CancelledError, ModelUnavailableError
 from drp._models.classifier import Classifier
 from drp._models.converted import is_converted
-from drp._models.embedder import Embedder
+from drp._models.embedder import Embedder, MultilingualEmbedder
 from drp._models.hub import cached_file, fetch_file, whole_file
-from drp._models.multilingual import MultilingualEmbedder
 from drp._records import Progress
 from drp._settings import Settings
 

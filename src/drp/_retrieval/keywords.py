@@ -14,8 +14,7 @@ import tantivy
 from tantivy import Occur
 
 from drp._retrieval.work import Work
-from drp._text.language import ENGLISH
-from drp._text.language_profiles import LANGUAGE_PROFILES
+from drp._text.language import ENGLISH, LANGUAGE_PROFILES
 from drp._text.stems import SHORTEST_PART, compound_parts, stems
 from drp._text.words import subject_terms, term_set, terms
 

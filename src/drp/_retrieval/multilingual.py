@@ -12,8 +12,7 @@ from drp._records import Query
 from drp._retrieval.kept_vectors import kept_vectors
 from drp._retrieval.keywords import Keywords
 from drp._retrieval.work import Work
-from drp._text.language import ENGLISH, language_of
-from drp._text.language_profiles import LANGUAGE_PROFILES
+from drp._text.language import ENGLISH, LANGUAGE_PROFILES, language_of
 from drp._text.words import term_set
 
 _ALL_PASSAGES = 150  # so many are all embedded, in a few seconds; among more, titles show where to look

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from drp._text.language import ENGLISH, language_of
-from drp._text.language_profiles import LANGUAGE_PROFILES
+from drp._text.language import ENGLISH, LANGUAGE_PROFILES, language_of
 from drp._text.lexicon import ASKING_WORDS, AUXILIARIES, PLAIN_WORDS, QUESTION_WORDS, STOP_WORDS, wordset
 from drp._text.stems import content_words
 from drp._text.words import subject_terms, words

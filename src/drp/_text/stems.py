@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
-from drp._text.language_profiles import LANGUAGE_PROFILES
+from drp._text.language import LANGUAGE_PROFILES
 from drp._text.words import UNSPACED
 
 SHORTEST_PART = 4  # letters of a compound's part; shorter ones turn up inside words by chance
