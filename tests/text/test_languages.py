@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from drp._pipeline.topic import report_topic
-from drp._text.language import LANGUAGE_PROFILES, language_of
+from drp._text.language import LANGUAGE_PROFILES, is_english, language_of
 from drp._text.questions import question_parts
 from drp._text.sentences import sentence_spans
 from drp._text.stems import share_held
@@ -47,6 +47,12 @@ def test_a_language_is_named(text, language):
 )
 def test_english_with_a_borrowed_word_is_english(text):
     assert language_of(text) == "en"
+
+
+@pytest.mark.parametrize("text", ["Kirjasto ei ole auki", "Precio de entrada", "Signs there read Выход закрыт"])
+def test_a_weak_sign_keeps_a_text_from_the_checker_but_costs_no_download(text):
+    assert language_of(text) == "en"
+    assert not is_english(text)
 
 
 @pytest.mark.parametrize(
