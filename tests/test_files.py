@@ -1,6 +1,7 @@
 """Reading the files that a person names, and naming the files that drp writes."""
 
 import os
+import random
 import re
 import unicodedata
 
@@ -10,8 +11,8 @@ from hypothesis import strategies as st
 
 from drp._api.request import make_request
 from drp._cli.dialogue import read_plan
-from drp._decoding import read_file
-from drp._errors import UsageError
+from drp._decoding import decode, read_file
+from drp._errors import UnreadableError, UsageError
 from drp._features.audit import Library
 from drp._features.audit.auditing import statements
 from drp._features.eval.golden import GoldenSet
@@ -58,6 +59,31 @@ def test_plans_prompts_golden_sets_and_reports_are_too(save, tmp_path, home):
     assert golden.questions[0].question == ASKED
     (found,) = statements(read_file(save(tmp_path / "🐝 a.MD", "Cafés close at six. [[Cafés]]"), "The report"))
     assert (found.text, found.citations[0].target) == ("Cafés close at six.", "Cafés")
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Café", "cp1252"),
+        ("Don’t forget: it costs £5 – or 6 €.", "cp1252"),
+        ("Pszczoły zbierają nektar z kwiatów i zanoszą go do ula, gdzie powstaje miód.", "cp1250"),
+        ("Пчёлы собирают нектар с цветов и несут его в улей.", "cp1251"),
+        ("Пчёлы собирают нектар с цветов и несут его в улей.", "koi8-r"),
+        ("蜜蜂从花中采集花蜜，然后带回蜂巢。", "gbk"),
+        ("蜜蜂從花中採集花蜜，然後帶回蜂巢。", "big5"),
+        ("ミツバチは花の蜜を集めて巣に運びます。", "shift_jis"),
+        ("꿀벌은 꽃에서 꿀을 모아 벌집으로 가져갑니다.", "euc-kr"),
+        ("%PDF-1.4 is how such a file starts.", "utf-8"),
+        pytest.param("Bees swarm. " * 30_000 + "Café", "utf-8", id="an accent far from the start"),
+    ],
+)
+def test_a_short_note_is_read_in_its_encoding(text, encoding):
+    assert decode(text.encode(encoding)) == text
+
+
+def test_an_encrypted_note_is_not_read_as_text():
+    with pytest.raises(UnreadableError, match="binary"):
+        decode(random.Random(0).randbytes(5000))
 
 
 def test_remarks_around_a_list_are_no_entries(tmp_path, vault):

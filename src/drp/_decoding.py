@@ -1,6 +1,5 @@
 """Reading a person's file, in whatever encoding it was saved."""
 
-import codecs
 import re
 import sys
 import tomllib
@@ -12,25 +11,27 @@ from drp._errors import UnreadableError, UsageError
 LARGEST_FILE = 200_000_000  # bytes
 TOO_LARGE = f"it is larger than {LARGEST_FILE // 10**6} MB"
 COLOUR_CODE = r"\x1b\[[\d;]*m"  # what a terminal's output holds when it is saved
-_BOMS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
+# What people's files are saved in. Each rarer candidate makes a short Windows-1252 note likelier to be misread.
+_ENCODINGS = """utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256
+    cp874 cp866 koi8-r iso8859-5 mac-cyrillic gb18030 big5hkscs cp932 euc_jis_2004 cp949""".split()
+_CHARACTERS_PER_NUL = 200  # text may hold a stray NUL, but no more than this
 
 
 def read_file(path: Path, what: str, fix: str = "Check the file and its path.") -> str:
-    """The text of a file that the user named, or "-" for standard input. `what` names it in a message: "The plan"."""
+    """Return the text of a file that the user named, or of standard input for "-". Raises UsageError.
+
+    `what` names the file in a message: "The plan".
+    """
     try:
-        text = decode(_read_all(sys.stdin.buffer) if str(path) == "-" else read_bytes(path))
+        content = _read_all(sys.stdin.buffer) if str(path) == "-" else read_bytes(path)
+        text = decode(content)
     except UnreadableError as error:
         raise UsageError(f"{what} {path} cannot be read: {error}. {fix}") from error
     return re.sub(COLOUR_CODE, "", text).replace("\0", "")
 
 
 def without_remarks(text: str) -> str:
-    """For a file with an entry a line. Comments, headings and the fence of a list copied from a chat are blanked."""
+    """Blank the comments, headings and code fences of a file that has an entry on each line."""
     return re.sub(r"(?m)^[ \t]*+(?:```|//|#++ ).*", "", text)
 
 
@@ -44,7 +45,7 @@ def read_toml(path: Path, what: str) -> dict[str, Any]:
 
 
 def read_bytes(path: Path) -> bytes:
-    """Raises UnreadableError with the reason."""
+    """Return a file's content, or raise UnreadableError with the reason."""
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise UnreadableError(TOO_LARGE)
@@ -55,7 +56,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def _read_all(file: BinaryIO) -> bytes:
-    """A pipe, or a file that is growing, has no size to go by."""
+    """Read up to the size limit. A pipe, or a file that is growing, has no size to go by."""
     content = bytearray()
     while chunk := file.read(2**16):
         content += chunk
@@ -65,35 +66,20 @@ def _read_all(file: BinaryIO) -> bytes:
 
 
 def decode(content: bytes) -> str:
-    """The file's text, with every line ending as a newline."""
-    text = _decode(content).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    if text.count("\0") > max(1, len(text) // 200):
+    """Return a file's text, with every line ending as a newline. Raises UnreadableError for binary data."""
+    import chardet
+
+    encoding = chardet.detect(content, max_bytes=LARGEST_FILE, include_encodings=_ENCODINGS)["encoding"]
+    text = content.decode(encoding or "utf-8", "replace")
+    # chardet names no encoding for binary data, nor for sound text that only starts like it: "%PDF", "GIF89a".
+    is_garbled = encoding is None and "\ufffd" in text
+    if is_garbled or text.count("\0") > max(1, len(text) // _CHARACTERS_PER_NUL):
         raise UnreadableError("it holds binary data, not text")
-    return text
-
-
-def _decode(content: bytes) -> str:
-    for bom, encoding in _BOMS:
-        if content.startswith(bom):
-            return content.decode(encoding, "replace")
-    even, odd = content[:2000:2].count(0), content[1:2000:2].count(0)
-    if max(even, odd) > max(len(content[:2000]) / 4, 10 * min(even, odd)):
-        return content.decode("utf-16-le" if odd > even else "utf-16-be", "replace")
-    text = content.decode("utf-8", "replace")
-    damaged = text.count("\ufffd") - content.count("\ufffd".encode())  # a sound file can hold that character too
-    plain = len(content.decode("ascii", "ignore")) if damaged else 0
-    if not damaged or damaged * 4 < len(text) - plain:
-        return text
-    # Detectors guess wildly at the odd accent in Latin text, where Windows-1252 is nearly always right.
-    if len(content) - plain < len(content) / 5:
-        return content.decode("cp1252", "replace")
-    from charset_normalizer import from_bytes
-
-    if best := from_bytes(content).best():
-        return str(best)
-    raise UnreadableError("its encoding is unknown; save it as UTF-8")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def well_formed(text: str) -> str:
-    """Escapes in JSON, YAML and PDF can leave a character as two halves, or as one, which UTF-8 cannot hold."""
-    return text if text.isascii() else text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    """Join surrogate pairs and replace lone ones. Escapes in JSON, YAML and PDF leave both, and UTF-8 holds neither."""
+    if text.isascii():
+        return text
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
