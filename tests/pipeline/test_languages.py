@@ -1,5 +1,7 @@
+from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support import findings, locations
 
@@ -7,6 +9,8 @@ import drp
 from drp._features.audit.auditing import statements
 from drp._models import Models
 from drp._retrieval import multilingual
+from drp._sources.vault.database import IndexDatabase
+from drp._sources.vault.vectors import Vectors
 
 NOTES = {
     "Fähre.md": "Die Fähren zur Insel fahren im Winter nur zweimal am Tag. Eine Überfahrt kostet neun Euro.",
@@ -92,9 +96,24 @@ def test_without_the_model_keywords_serve_and_a_caveat_says_so(mixed, monkeypatc
 
 @pytest.mark.slow
 def test_damaged_vectors_are_made_again(mixed, home):
-    (home / "indexes").mkdir(parents=True)
-    (home / "indexes" / "multilingual.sqlite").write_bytes(b"not a database" * 100)
+    drp.research(CASES[0][0], vault=mixed)
+    (catalogue,) = home.glob("indexes/*/catalogue.sqlite")
+    catalogue.write_bytes(b"not a database" * 100)
     assert drp.research(CASES[0][0], vault=mixed).answered
+
+
+def test_multilingual_vectors_are_kept_in_the_index(tmp_path):
+    asked = []
+
+    def embed(texts):
+        asked.append(list(texts))
+        return np.array([[len(text), 0.1] for text in texts], np.float32)
+
+    for texts in (["a", "bb", "a"], ["bb", "ccc"], ["ccc", "a"]):
+        with closing(IndexDatabase(tmp_path / "catalogue.sqlite")) as database:
+            vectors = Vectors(database, "english").cached("multilingual", embed, texts)
+        assert vectors.tolist() == [[len(text), np.float32(0.1)] for text in texts]
+    assert asked == [["a", "bb"], ["ccc"]]
 
 
 def test_an_english_run_never_asks_for_the_model(vault, monkeypatch):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from drp._documents.passages import Passage
 from drp._models import Array, Models
@@ -12,8 +13,14 @@ from drp._retrieval.work import Work
 _EMBED_ALL = 60  # fetched passages; of more, only the candidates by keyword are embedded
 
 
+class VectorCache(Protocol):
+    def cached(self, model: str, embed: Callable[[Sequence[str]], Array], texts: Sequence[str]) -> Array: ...
+
+
 @dataclass(frozen=True)
 class Corpus:
+    """A vault or a set of fetched works, as the ranker sees it."""
+
     keywords: Keywords
     passage: Callable[[str], tuple[Work, Passage] | None]  # by key
     nearest: Callable[[Array, int], list[str]]  # to a vector; none unless every passage is embedded
@@ -22,6 +29,7 @@ class Corpus:
     favour: Mapping[str, float] = field(default_factory=dict)  # what a work's passages gain in score
     is_lasting: bool = True  # a vault, rather than what one search fetched
     has_key_sentences: bool = True  # whether hits get them, at the cost of embedding each sentence
+    vector_cache: VectorCache | None = None  # keeps the multilingual embedder's vectors between runs
 
 
 def corpus_of(works: Sequence[Work], models: Models) -> Corpus:

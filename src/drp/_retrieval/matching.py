@@ -30,7 +30,7 @@ class Matcher:
     def __init__(self, corpus: Corpus, query: Query, models: Models) -> None:
         self.corpus, self.language = corpus, language_asked(query)
         self._query, self._models = query, models
-        self._multilingual = MultilingualSearch(corpus.keywords, models, corpus.passage, corpus.is_lasting)
+        self._multilingual = MultilingualSearch(corpus, models)
         self._is_mixed = corpus.is_lasting and self._multilingual.has_other_languages
         self._scorer = cache(partial(Scorer, models, corpus.keywords, self.language))
         self._by_keyword = cache(lambda text: corpus.keywords.search(text, FIRST_STAGE, self.language))
@@ -73,7 +73,7 @@ class Matcher:
             cosines = self.cosines(wordings, list(dict.fromkeys([*nearest, *ordered])))
             fused = {k: COSINE_WEIGHT * c + FUSION_KEYWORD_WEIGHT * by_keyword.get(k, 0.0) for k, c in cosines.items()}
             ordered = best_keys(fused)
-        abroad = self.admitted(self._multilingual.nearest_abroad(wording), count // 3) if self._is_mixed else []
+        abroad = self.admitted(self._multilingual.nearest_foreign(wording), count // 3) if self._is_mixed else []
         return list(dict.fromkeys([*self.admitted(ordered, count), *abroad]))
 
     def cosines(self, wordings: Sequence[str], keys: list[str]) -> Scores:

@@ -38,6 +38,8 @@ CREATE INDEX IF NOT EXISTS passages_by_key ON passages (key, text);
 
 
 class IndexDatabase:
+    """One connection to the index, used by one thread at a time."""
+
     def __init__(self, path: Path) -> None:
         self._connection = sqlite3.connect(path, timeout=60, check_same_thread=False)
         self._lock = threading.Lock()
@@ -67,14 +69,14 @@ class IndexDatabase:
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
-        """A transaction that shuts other writers out from its start, so that what it reads stays true."""
+        """Open a transaction that shuts other writers out from its start, so that what it reads stays true."""
         with self._lock, self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
             yield self._connection
 
 
 def is_damage(error: Exception) -> bool:
-    """As against a full disk or a busy file, which a rebuild would not mend."""
+    """Return whether the error shows a damaged index. A rebuild would not mend a full disk or a busy file."""
     code = getattr(error, "sqlite_errorname", "")
     is_garbled = isinstance(error, zlib.error | ValidationError) or str(error).startswith("Could not decode")
     return is_garbled or code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))

@@ -180,7 +180,7 @@ class Vault:
         keywords = self._index.keywords if works is None else self._index.keywords.within("id", works)
         nearest = partial(self._nearest, lambda key: works is None or work_of(key) in works)
         corpus = Corpus(keywords, self._passage, nearest, self._vectors, self._weighted, self.project)
-        return replace(corpus, has_key_sentences=self._scope.has_key_sentences)
+        return replace(corpus, has_key_sentences=self._scope.has_key_sentences, vector_cache=self._index.vectors)
 
     def _corpus_of(self, keys: Sequence[str]) -> Corpus:
         """Return a corpus of these passages alone. A few are searched by meaning even if the vault is not embedded."""
