@@ -10,7 +10,8 @@ from pathlib import PurePosixPath
 from drp._records import Period
 from drp._text.dates import MONTHS
 
-_MONTH_NUMBERS = {name.lower(): n for n, month in enumerate(MONTHS, 1) for name in (month, month[:3])} | {"sept": 9}
+_MONTH_NUMBERS = {month.lower(): n for n, month in enumerate(MONTHS, 1)}
+_MONTH_NUMBERS |= {month[:3]: n for month, n in _MONTH_NUMBERS.items()} | {"sept": 9}
 MONTH = rf"(?<![a-z])(?P<month>{'|'.join(_MONTH_NUMBERS)})(?![a-z])"
 # Unix time starts in 1970. An earlier date is what a note is about, and not when it was written.
 YEAR = r"(?<!\d)(?P<year>19[7-9]\d|20\d\d)"
@@ -34,7 +35,7 @@ _SPELLINGS = [
     )
 ]
 _YEAR = re.compile(rf"{YEAR}(?!\d)")
-_REACH = len("the 25th of September, ")
+_REACH = len("the 25th of September, ")  # how far from its year a date may start or end
 
 
 def periods_in(text: str, year: int | None = None) -> Iterator[Period]:
@@ -50,7 +51,7 @@ def periods_in(text: str, year: int | None = None) -> Iterator[Period]:
 
 
 def periods_mentioned(text: str) -> Iterator[Period]:
-    """The same for running text, of which only the words around a year are read."""
+    """Yield the periods that running text names. Only the words around a year are read."""
     around: list[list[int]] = []
     for year in _YEAR.finditer(text):
         if around and year.start() - _REACH <= around[-1][1]:
@@ -118,7 +119,7 @@ def month_number(name: str) -> int:
 
 
 def _period(match: re.Match[str], default_year: int | None) -> Period:
-    """Raises ValueError where the match is no date."""
+    """Return the period that a match of one of the spellings stands for, or raise ValueError if it is no date."""
     parts = {name: value for name, value in match.groupdict().items() if value}
     year = int(parts.get("year", default_year or 0))
     month = month_number(parts.get("month", ""))

@@ -1,4 +1,4 @@
-"""A model's words made fit for a report: code writes every citation, link and tag."""
+"""Cleans a language model's text for a report, where code writes every citation, link and tag."""
 
 import re
 
@@ -18,31 +18,40 @@ _LONGEST_QUESTION, _LONGEST_LABEL = 40, 10  # words
 
 
 def prose(text: str) -> str:
-    """Without citation marks, or markup other than code. A bare address stays, for the gate to check."""
+    """Return the text without citation marks, or markup other than code. A bare address stays, for the gate."""
     parts = re.split(r"(`[^`]+`)", flat(re.sub(r"[\0-\x1f\x7f]", " ", text)))
     parts[::2] = [_MARK.sub("", _EMPHASIS.sub(r"\1", _LINK.sub(r"\1", part))) for part in parts[::2]]
     return flat("".join(parts))
 
 
 def heading(text: str) -> str:
-    """With no address or citation of any kind."""
-    return flat(_EMPTY_BRACKETS.sub("", _AUTHOR_YEAR.sub("", ADDRESS.sub("", prose(text))))).replace(" ?", "?")
+    """Return the text with no address or citation of any kind."""
+    text = prose(text)
+    for unwanted in (ADDRESS, _AUTHOR_YEAR, _EMPTY_BRACKETS):
+        text = unwanted.sub("", text)
+    return flat(text).replace(" ?", "?")
 
 
 def question(text: str) -> str:
-    """One question, or nothing: a statement would stand in the report unchecked."""
+    """Return the text's first question, or "". A statement would stand in the report unchecked."""
     bare = heading(text)
-    asked = [bare[a:b] for a, b in sentence_spans(bare) if bare[a:b].endswith(("?", "？", "؟"))]
-    return next((each for each in asked if 1 < word_count(each) <= _LONGEST_QUESTION), "")
+    for start, end in sentence_spans(bare):
+        sentence = bare[start:end]
+        if sentence.endswith(("?", "？", "؟")) and 1 < word_count(sentence) <= _LONGEST_QUESTION:
+            return sentence
+    return ""
 
 
 def label(text: str) -> str:
-    """A few words that name something, or nothing."""
+    """Return the text if it is a few words that name something, else ""."""
     bare = heading(text).strip(" :;,")
     is_sentence = bare.endswith((".", "!", "。")) and word_count(bare) > 3
-    return "" if is_sentence or word_count(bare) > _LONGEST_LABEL or re.search('["“”]', bare) else bare.rstrip(".")
+    if is_sentence or word_count(bare) > _LONGEST_LABEL or re.search('["“”]', bare):
+        return ""
+    return bare.rstrip(".")
 
 
 def inert(text: str) -> str:
-    """A source's words for a prompt, unable to close the tag around them or to pass for an evidence id."""
-    return re.sub(r"\[(p[0-9a-f]{6})", r"{\1", re.sub(r"<(?=/?\w)", "‹", flat(text)))
+    """Escape a source's words for a prompt, so that they cannot close the tag around them or pass for a passage id."""
+    text = re.sub(r"<(?=/?\w)", "‹", flat(text))
+    return re.sub(r"\[(p[0-9a-f]{6})", r"{\1", text)

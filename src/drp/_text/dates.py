@@ -1,4 +1,4 @@
-"""Calendar dates in running text."""
+"""Dates as a claim or a source states them, for checking one against the other."""
 
 import datetime
 import re
@@ -17,8 +17,7 @@ _DATE = re.compile(
       (?(day_first)|(?:\ (?:the\ )?(?P<day>{_DAY})(?:st|nd|rd|th)?)?)(?:(?:\ ?,|\ of)?\ (?P<year>\d{{4}})(?!\d))?""",
     re.VERBOSE,
 )
-
-
+_BEFORE_A_MONTH = re.compile(r"\b(?:in|of|since|until|by|last) $", re.IGNORECASE)
 _NOW = re.compile(
     r"\b(?:latest|newest|recent(?:ly)?|currently|today|yesterday|nowadays|news|upcoming|so far|right now|these days"
     r"|the current (?!(?:in|through|flow\w*)\b)\w+|(?:this|last|past) (?:week|month|quarter|year)|state of the art)\b",
@@ -27,13 +26,15 @@ _NOW = re.compile(
 
 
 def asks_about_now(question: str) -> bool:
-    """Whether a question is about recent events, which notes may be too old to know."""
+    """Return whether a question is about recent events, which notes may be too old to know."""
     years = map(int, re.findall(r"\b20\d\d\b", question))
     return bool(_NOW.search(question)) or any(year >= datetime.date.today().year - 1 for year in years)
 
 
 @dataclass(frozen=True)
 class Date:
+    """A date and where it stands in a text. The day or the year may be left unsaid."""
+
     text: str
     start: int
     end: int
@@ -42,29 +43,30 @@ class Date:
     year: int | None
 
     def fits(self, stated: "Date") -> bool:
-        """Whether `stated` bears this date out. It may leave the year to be said elsewhere."""
+        """Return whether `stated` bears this date out. It may leave the year to be said elsewhere."""
         years_agree = None in (self.year, stated.year) or self.year == stated.year
         return self.month == stated.month and self.day in (None, stated.day) and years_agree
 
 
 @lru_cache(maxsize=5000)
 def dates(text: str) -> tuple[Date, ...]:
-    """03/04/2020 comes back twice, once for each way of reading it."""
+    """Return the dates in a text. 03/04/2020 comes back twice, once for each way of reading it."""
     found = []
-    readings: list[tuple[int, int | None, int | None]]
     for match in _DATE.finditer(text):
-        n = {name: int(value) for name, value in match.groupdict().items() if value and name != "month"}
-        if "iso_year" in n:
-            readings = [(n["iso_month"], n.get("iso_day"), n.get("iso_year"))]
-        elif "a" in n:
-            readings = [(n[month], n[day], n["short_year"]) for month, day in ("ab", "ba") if 1 <= n[month] <= 12]
-        elif n or (
-            match["month"] in MONTHS
-            and re.search(r"\b(?:in|of|since|until|by|last) $", text[max(0, match.start() - 7) : match.start()], re.I)
-        ):
-            month = [name[:3] for name in MONTHS].index(match["month"][:3].title()) + 1
-            readings = [(month, n.get("day", n.get("day_first")), n.get("year"))]
-        else:
-            continue  # "May", "March" and "Jan" are other words too
-        found += [Date(match[0].rstrip("."), match.start(), match.end(), *reading) for reading in readings]
+        found += [Date(match[0].rstrip("."), match.start(), match.end(), *reading) for reading in _readings(match)]
     return tuple(found)
+
+
+def _readings(match: re.Match[str]) -> list[tuple[int, int | None, int | None]]:
+    """Return each month, day and year that a match of _DATE can mean."""
+    numbers = {name: int(value) for name, value in match.groupdict().items() if value and name != "month"}
+    if "iso_year" in numbers:
+        return [(numbers["iso_month"], numbers["iso_day"], numbers["iso_year"])]
+    if "a" in numbers:
+        orders = [(numbers["a"], numbers["b"]), (numbers["b"], numbers["a"])]
+        return [(month, day, numbers["short_year"]) for month, day in orders if 1 <= month <= 12]
+    before = match.string[max(0, match.start() - len(" since ")) : match.start()]
+    if not numbers and not (match["month"] in MONTHS and _BEFORE_A_MONTH.search(before)):
+        return []  # "May", "March" and "Jan" are other words too
+    month = [name[:3] for name in MONTHS].index(match["month"][:3].title()) + 1
+    return [(month, numbers.get("day", numbers.get("day_first")), numbers.get("year"))]

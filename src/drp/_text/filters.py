@@ -39,27 +39,29 @@ def make_filter(kind: FilterKind, value: str) -> Filter:
 def without_filters(question: str, keeps_names: bool = True) -> str:
     """Return the question's own words. With `keeps_names`, a wikilink reads as the name of its note."""
 
-    def rest(match: re.Match[str]) -> str:
+    def replacement(match: re.Match[str]) -> str:
         if match["kind"] or match["unlinked"]:
             return ""
         if match["note"]:
             return match["note"].rpartition("/")[2] if keeps_names else ""
         return match[0]
 
-    text = flat(re.sub(r"(?<!\w)\( *\)", "", _OPERATOR.sub(rest, question)))
+    text = _OPERATOR.sub(replacement, question)
+    text = flat(re.sub(r"(?<!\w)\( *\)", "", text))  # brackets that held only filters
     return re.sub(r" (?=[,.?!](?: |$))", "", text).strip(" ,;:")
 
 
 def alternatives(filters: Sequence[Filter]) -> list[list[Filter]]:
     """Return the filters in groups. A note has to pass one filter of every group."""
     groups: list[list[Filter]] = []
-    for each in filters:
-        if each.is_alternative and groups:
-            groups[-1].append(each)
+    for condition in filters:
+        if condition.is_alternative and groups:
+            groups[-1].append(condition)
         else:
-            groups.append([each])
+            groups.append([condition])
     return groups
 
 
 def described(filters: Sequence[Filter]) -> str:
-    return listed([" or ".join(f"“{each}”" for each in group) for group in alternatives(filters)])
+    """Return the filters in words, for a message."""
+    return listed([" or ".join(f"“{condition}”" for condition in group) for group in alternatives(filters)])

@@ -27,7 +27,7 @@ class LanguageProfile:
     compounds: bool = False  # whether it writes "garden hose" as one word
 
 
-def _spaced(stemmer: str, small: str, asking: str, fillers: str, joints: str) -> LanguageProfile:
+def _profile(stemmer: str, small: str, asking: str, fillers: str, joints: str) -> LanguageProfile:
     # "was", "come" and their like ask a question, but do not show in which language.
     markers = wordset(f"{small} {asking}") - wordset("was come dove comment wo wen wat hoe qual")
     compounds = stemmer in ("german", "dutch")
@@ -35,7 +35,7 @@ def _spaced(stemmer: str, small: str, asking: str, fillers: str, joints: str) ->
 
 
 LANGUAGE_PROFILES = {
-    "de": _spaced(
+    "de": _profile(
         "german",
         small="""der das und ist nicht ein eine einen einer einem eines dem mit sich auf für von zu im sind wird werden
         wurde wurden auch bei beim nach aus oder als über hatte haben kein keine zum zur ich wir sie mein meine meinen
@@ -47,7 +47,7 @@ LANGUAGE_PROFILES = {
         eigentlich genau notizen weiß steht""",
         joints="und|oder",
     ),
-    "es": _spaced(
+    "es": _profile(
         "spanish",
         small="""el los las la una un es en por para del se fue más pero sus su está están tiene tienen que de y lo
         muy entre sobre cada desde hasta puede debe mis hace""",
@@ -55,7 +55,7 @@ LANGUAGE_PROFILES = {
         fillers="hay debe debo deben puede puedo pueden hace ser explica notas cada",
         joints="y|o",
     ),
-    "fr": _spaced(
+    "fr": _profile(
         "french",
         small="""le les la des une un est de en dans du qui que pas sur au aux avec sont été ce cette ne elle ont il
         mais faut peut""",
@@ -63,28 +63,28 @@ LANGUAGE_PROFILES = {
         fillers="faut peut doit est quoi",
         joints="et|ou",
     ),
-    "it": _spaced(
+    "it": _profile(
         "italian",
         small="il di che è della delle degli sono gli nel nella più anche una un la le si del alla dei",
         asking="chi cosa quale quali quando dove perché come quanto quanta quanti quante",
         fillers="deve può bisogna",
         joints="e|o",
     ),
-    "pt": _spaced(
+    "pt": _profile(
         "portuguese",
         small="não uma ao dos das foi são em é que de para por se na mais está tem também pelo pela um os",
         asking="quem qual quais quando onde como quanto quanta quantos quantas",
         fillers="deve pode é",
         joints="e|ou",
     ),
-    "nl": _spaced(
+    "nl": _profile(
         "dutch",
         small="het een van zijn niet dat voor ook wordt worden de en bij naar uit moet ik te",
         asking="wat wie waar wanneer waarom hoe hoeveel welk welke",
         fillers="vaak lang",
         joints="en|of",
     ),
-    "ru": _spaced(
+    "ru": _profile(
         "russian",
         small="",
         asking="что кто где когда почему зачем как какой какая какое какие сколько",

@@ -88,16 +88,14 @@ _IRREGULAR_VERBS = """arise:arose become:became begin:began break:broke bring:br
 _PASTS = dict(pair.split(":") for pair in _IRREGULAR_VERBS.split())
 
 
-def third_person(verb: str) -> str:
-    if verb == "have":
-        return "has"
+def _third_person(verb: str) -> str:
     if verb[-1] == "y" and verb[-2:-1] not in "aeiou":
         return verb[:-1] + "ies"
     return verb + ("es" if verb.endswith(("s", "sh", "ch", "x", "o")) else "s")
 
 
-BASE_VERBS = _REGULAR_VERBS.union(_PASTS)
-THIRD_PERSON_VERBS = frozenset(map(third_person, BASE_VERBS))
+_BASE_VERBS = _REGULAR_VERBS.union(_PASTS)
+THIRD_PERSON_VERBS = frozenset(map(_third_person, _BASE_VERBS))
 _IRREGULAR_PASTS = frozenset(_PASTS.values())
 
 
@@ -106,5 +104,5 @@ def is_past(word: str) -> bool:
 
 
 def is_verb(word: str) -> bool:
-    """Whether a word, as written, could be a finite verb. Many of these are nouns too."""
-    return word in AUXILIARIES or word in BASE_VERBS or word in THIRD_PERSON_VERBS or is_past(word)
+    """Return whether a word, as written, could be a finite verb. Many of these are nouns too."""
+    return word in AUXILIARIES or word in _BASE_VERBS or word in THIRD_PERSON_VERBS or is_past(word)

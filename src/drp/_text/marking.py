@@ -19,7 +19,7 @@ def snippet(text: str, wanted: Set[str], length: int) -> str:
     words = text.split()
     held = [term_set(word) & wanted for word in words]
     last = max(0, len(words) - length)
-    starts = [0, *(min(max(0, place - _LEAD), last) for place, terms in enumerate(held) if terms)]
+    starts = [0] + [min(max(0, place - _LEAD), last) for place, terms in enumerate(held) if terms]
     start = max(starts, key=lambda start: len(frozenset().union(*held[start : start + length])))
     shown = " ".join(words[start : start + length])
     return ("… " if start else "") + shown + (" …" if start < last else "")

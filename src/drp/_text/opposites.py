@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from drp._text.words import terms, words
 
-NEGATION = re.compile(
+_NEGATION = re.compile(
     r"\b(?:not(?! only| just)|never|no(?!\.? ?\d)|cannot|neither|nor|none|nobody|nothing)\b|n['’]t\b", re.IGNORECASE
 )
 
@@ -34,50 +34,60 @@ _SCALES = """
     common/rare often/rarely cheaper/dearer cheap/expensive easier/harder safe/dangerous
     north/south northern/southern east/west eastern/western
 """
-_PAIRS = [
-    (scale, pair.split("/")) for scale, line in enumerate(re.split(r"\n    (?=\S)", _SCALES)) for pair in line.split()
-]
-_OPPOSITE = {pair[side]: pair[1 - side] for _, pair in reversed(_PAIRS) for side in (0, 1)}
-_END = {pair[side]: (scale, side) for scale, pair in _PAIRS for side in (0, 1)}
 _IDIOM = re.compile(r"(?:up|down)\b|ended up|long as|(?<=at )(?:least|most|first|last)|(?:more|less) than \d")
+_REMOVABLE = re.compile(r" (?:not(?! only| just)|never|no longer)\b|\b(can)not\b|\b(\w+?)n['’]t\b|\b(no) (?=\w)")
 _UNCONTRACTED = {"can": "can", "won": "will", "shan": "shall"}
 
 
+def _read_scales() -> tuple[dict[str, str], dict[str, tuple[int, int]]]:
+    """Return each word's opposite, and its scale with the end of that: 0 or 1."""
+    opposites: dict[str, str] = {}
+    ends = {}
+    for scale, line in enumerate(re.split(r"\n    (?=\S)", _SCALES)):
+        for pair in line.split():
+            one, other = pair.split("/")
+            opposites.setdefault(one, other)
+            opposites.setdefault(other, one)
+            ends[one], ends[other] = (scale, 0), (scale, 1)
+    return opposites, ends
+
+
+_OPPOSITES, _ENDS = _read_scales()
+
+
 def is_negated(text: str) -> bool:
-    return bool(NEGATION.search(text))
+    return bool(_NEGATION.search(text))
 
 
-def negated_terms(text: str) -> list[str]:
-    """The first terms after each negation."""
-    return [term for negation in NEGATION.finditer(text) for term in terms(text[negation.end() :])[:2]]
+def negated_terms(text: str, reach: int = 2) -> list[str]:
+    """Return the first `reach` terms after each negation."""
+    found = []
+    for negation in _NEGATION.finditer(text):
+        found += terms(text[negation.end() :])[:reach]
+    return found
 
 
 def negates(text: str, term: str) -> bool:
-    return any(term in terms(text[negation.end() :])[:4] for negation in NEGATION.finditer(text))
+    """Return whether the term stands shortly after a negation."""
+    return term in negated_terms(text, reach=4)
 
 
 def directions(text: str) -> set[tuple[int, int]]:
-    """Each scale that the text speaks of, with the end of it."""
-    return {_END[word] for word in words(text.lower().replace("-", " ")) if word in _END}
-
-
-def are_opposite(ours: str, theirs: str) -> bool:
-    stated = directions(theirs)
-    return any((scale, 1 - end) in stated and (scale, end) not in stated for scale, end in directions(ours))
+    """Return each scale that the text speaks of, with the end of it."""
+    return {_ENDS[word] for word in words(text.lower().replace("-", " ")) if word in _ENDS}
 
 
 def reversals(text: str) -> Iterator[tuple[str, str, str]]:
-    """Each word of direction, its opposite, and the text with that in its place."""
+    """Yield each word of direction, its opposite, and the text with the opposite in its place."""
     for word in re.finditer(r"(?<![\w-])[a-z]+\b", text):
-        if (opposite := _OPPOSITE.get(word[0])) and not _IDIOM.match(text, word.start()):
+        opposite = _OPPOSITES.get(word[0])
+        if opposite and not _IDIOM.match(text, word.start()):
             yield word[0], opposite, text[: word.start()] + opposite + text[word.end() :]
 
 
 def affirmations(text: str) -> Iterator[str]:
-    """The text without each of its negations."""
-    for found in re.finditer(
-        r" (?:not(?! only| just)|never|no longer)\b|\b(can)not\b|\b(\w+?)n['’]t\b|\b(no) (?=\w)", text
-    ):
+    """Yield the text once for each of its negations, with that one taken out."""
+    for found in _REMOVABLE.finditer(text):
         stem = found[1] or found[2] or ""
         plain = "some " if found[3] else _UNCONTRACTED.get(f"{stem}n", stem)
         yield text[: found.start()] + plain + text[found.end() :]

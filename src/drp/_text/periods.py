@@ -48,7 +48,7 @@ _WEEK_OF = r"(?P<week>(?:the )?(?:(?P<nth>first|second|third|last) )?week (?:of|
 
 def period_asked(question: str, today: datetime.date) -> Period | None:
     """Return the one period that a question names, with its preposition in `text`. Several unjoined ones are none."""
-    found = sorted(_named(question, today), key=lambda period: question.index(period.text))
+    found = sorted(_periods_named(question, today), key=lambda period: question.index(period.text))
     if not 1 <= len(found) <= 2:
         return None
     phrase = _JOINT.join(rf"(?:(?:{_WEEKDAY}),? )?(?:the )?{re.escape(period.text)}" for period in found)
@@ -88,22 +88,25 @@ def _week_of(first: datetime.date, last: datetime.date, nth: str) -> Period:
     return _units_back("week", 0, first)
 
 
-def _named(question: str, today: datetime.date) -> Iterator[Period]:
+def _periods_named(question: str, today: datetime.date) -> Iterator[Period]:
+    """Yield the dates that a question writes out, and then the periods that it gives relative to today."""
     year = year_in(question)
-    for period in list(_written(question, year or today.year)):
+    for period in list(_written_periods(question, year or today.year)):
         # The weekday of "on Tuesday 5 March" is no second date.
         question = re.sub(rf"(?i:(?:{_WEEKDAY}),? (?:the )?)?{re.escape(period.text)}", "\n", question)
         if not year and period.first > today:  # a day without a year is the last such day
-            yield from _written(period.text, today.year - 1)
+            yield from _written_periods(period.text, today.year - 1)
         else:
             yield period
     for match in _RELATIVE.finditer(question):
-        # "in March 1917" is a subject, and not last March.
-        if not re.match(r"[ ,]+(?:of )?\d", question[match.end() :]) and (relative := _relative(match, today, year)):
+        if re.match(r"[ ,]+(?:of )?\d", question[match.end() :]):
+            continue  # "in March 1917" is a subject, and not last March
+        if relative := _relative_period(match, today, year):
             yield relative
 
 
-def _written(question: str, year: int) -> Iterator[Period]:
+def _written_periods(question: str, year: int) -> Iterator[Period]:
+    """Yield the dates in a question, with a range of days such as "3 to 9 March" as one period."""
     if not (span := _DAY_RANGE.search(question)):
         yield from periods_in(question, year)
         return
@@ -116,43 +119,47 @@ def _written(question: str, year: int) -> Iterator[Period]:
             yield Period(first=start.first, last=end.last, text=text)
 
 
-def _relative(match: re.Match[str], today: datetime.date, year: int | None) -> Period | None:
+def _relative_period(match: re.Match[str], today: datetime.date, year: int | None) -> Period | None:
+    """Return the period that a match of _RELATIVE stands for."""
     if match["named"]:
         return days(today - datetime.timedelta(_DAYS_BACK[match["named"].lower()])).replace(text=match[0])
     if match["year"]:
         return months(int(match["year"]), 1, 12).replace(text=match["year"])
     if match["month"]:
-        return _month(match, today, year)
+        return _named_month(match, today, year)
     if match["what"]:
         return _calendar_unit(match["what"].lower(), match["which"].lower(), today).replace(text=match[0])
     counted = _COUNTED_UNIT.search(match[0].lower())
     # "The past few days" has no count to go by.
     if not counted or not (counted["count"] or match[0].lower().split()[-2] in ("last", "past")):
         return None
-    count, unit = _count(counted["count"] or "a"), counted["unit"]
+    count, unit = _parse_count(counted["count"] or "a"), counted["unit"]
     if match["ago"]:
         return _units_back(unit, count, today).replace(text=match[0])
     return Period(first=today - datetime.timedelta(count * _UNIT_DAYS[unit]), last=today, text=match[0])
 
 
-def _month(match: re.Match[str], today: datetime.date, year: int | None) -> Period | None:
+def _named_month(match: re.Match[str], today: datetime.date, year: int | None) -> Period | None:
+    """Return the month of "in March" or "last March". Without a year, it is the latest such month."""
     lead, month = match[0].split()[0].lower(), month_number(match["month"])
     # "May" and "Jan" are other words too.
     if lead not in ("in", "during", "since", "last") and (len(match["month"]) == 3 or match["month"].islower()):
         return None
-    is_ahead = month >= today.month if lead == "last" else month > today.month and lead != "this"
-    period = months(year or (today.year - 1 if is_ahead else today.year), month)
+    if not year:
+        is_ahead = month >= today.month if lead == "last" else month > today.month
+        year = today.year - 1 if is_ahead and lead != "this" else today.year
+    period = months(year, month)
     return period.replace(text=match[0] if lead in ("last", "this") else match["month"])
 
 
-def _count(word: str) -> int:
+def _parse_count(word: str) -> int:
     if word.isdigit():
         return int(word)
     return 1 if word == "a" else _NUMBERS.index(word) + 1
 
 
 def _calendar_unit(what: str, which: str, today: datetime.date) -> Period:
-    """Return "last week", "this month" or "on Tuesday"."""
+    """Return the period of a phrase such as "last week", "this month" or "on Tuesday"."""
     if what in _UNIT_DAYS:
         return _units_back(what, 1 if which == "last" else 0, today)
     weekday = _WEEKDAYS.index("sunday" if what == "weekend" else what)

@@ -15,28 +15,31 @@ _NAME_JOINTS = {"of", "the", "for", "de", "van", "von", "&"}
 
 
 def tokens(text: str) -> list[str]:
-    """Words and punctuation marks."""
+    """Return the text's words and punctuation marks."""
     return _TOKEN.findall(text)
 
 
-def is_name(token: str, opens_sentence: bool) -> bool:
-    """A capital says nothing at the start of a sentence, unless more capitals follow it."""
+def _is_name(token: str, opens_sentence: bool = False) -> bool:
+    """Return whether a token is written like a name. At the start of a sentence, one capital says nothing."""
     if token.lower() in STOP_WORDS and not (token.isupper() and len(token) > 1):
         return False
     return any(c.isupper() for c in token[1:]) or (token[0].isupper() and not opens_sentence)
 
 
 def names(text: str) -> list[str]:
+    """Return the runs of capitalised words, such as "Bank of England". A possessive ends a name."""
     found: list[list[str]] = [[]]
     parts = tokens(text)
     for i, token in enumerate(parts):
         opens = i == 0 or parts[i - 1] in '.!?:;"“'
         following = parts[i + 1] if i + 1 < len(parts) else "."
-        if is_name(token, opens and (is_verb(token.lower()) or not is_name(following, False))):
+        # "New York is" opens with a name, and "Visit York" does not.
+        is_only_first = opens and (is_verb(token.lower()) or not _is_name(following))
+        if _is_name(token, is_only_first):
             found[-1].append(_POSSESSIVE.sub("", token))
             if found[-1][-1] != token:
                 found.append([])
-        elif found[-1] and token in _NAME_JOINTS and is_name(following, False):
+        elif found[-1] and token in _NAME_JOINTS and _is_name(following):
             found[-1].append(token)
         elif found[-1]:
             found.append([])
@@ -44,15 +47,16 @@ def names(text: str) -> list[str]:
 
 
 def noun_phrases(text: str) -> list[str]:
-    """Runs of words between the small words and the verbs. Rough, and only used where rough will do."""
+    """Return the runs of words between the small words and the verbs. Rough, and only used where rough will do."""
     return list(dict.fromkeys(" ".join(run) for run in _runs(tokens(text)) if run))
 
 
 def _runs(parts: list[str]) -> Iterator[list[str]]:
     run: list[str] = []
     for i, token in enumerate(parts):
-        word, before = _POSSESSIVE.sub("", token), parts[i - 1].lower() if i else "."
-        if is_name(word, before == ".") or not _ends_phrase(word.lower(), before, bool(run)):
+        word = _POSSESSIVE.sub("", token)
+        before = parts[i - 1].lower() if i else "."
+        if _is_name(word, before == ".") or not _ends_phrase(word.lower(), before, bool(run)):
             run.append(word)
             if word == token:
                 continue

@@ -79,10 +79,17 @@ _BOUNDS = {
 }
 _SHARE_JOINT = re.compile(r" (?:in|out of)(?: every)? ")
 _RANGE_JOINT = re.compile(r" ?(?:[-–—]|to|and|or) ?")
+_SHORT_YEAR = re.compile(r"[-–/]\d\d(?![-/]\d)")
+_SHARE_STEP = 5.0  # percentage points; "a third" and "three in ten" are no more exact than this
+# How far a claimed figure may lie from the stated one, as a share of that: after "over" or "under", after "about",
+# and with no such word.
+_BOUND_TOLERANCE, _ABOUT_TOLERANCE, _ROUNDING_TOLERANCE = 0.25, 0.2, 0.05
 
 
 @dataclass(frozen=True)
 class Quantity:
+    """A number in a text, with its unit and how exactly it is meant."""
+
     text: str
     start: int
     end: int
@@ -100,39 +107,45 @@ class Quantity:
 
 @lru_cache(maxsize=5000)
 def quantities(text: str) -> tuple[Quantity, ...]:
+    """Return the numbers in a text, whether in figures or in words."""
     found = [_quantity(match) for match in _NUMBER.finditer(text) if len(match[0]) < 100]
     return tuple(_across_ranges(text, list(_with_shares(text, found))))
 
 
 def _with_shares(text: str, found: list[Quantity]) -> Iterator[Quantity]:
     """Yield the quantities, with "three in ten" as one: a percentage."""
-    taken = 0
+    end = 0  # of the last share
     for part, whole in zip_longest(found, found[1:]):
+        if part.start < end:
+            continue
         is_share = whole and _SHARE_JOINT.fullmatch(text[part.end : whole.start]) and not (part.kind or whole.kind)
-        if is_share and 0 < part.value < whole.value <= 100 and part.start >= taken:
-            share, taken = 100 * part.value / whole.value, whole.end
-            yield Quantity(text[part.start : taken], part.start, taken, share, 5.0, "percent", bound="about")
-        elif part.start >= taken:
+        if is_share and 0 < part.value < whole.value <= 100:
+            share, end = 100 * part.value / whole.value, whole.end
+            yield Quantity(text[part.start : end], part.start, end, share, _SHARE_STEP, "percent", bound="about")
+        else:
             yield part
 
 
 def _quantity(match: re.Match[str]) -> Quantity:
-    text, (start, end) = match.string, match.span()
-    kind, size, scale = (match["currency"] or "").strip(), 1.0, _folded(match["scale"] or "").strip(" -")
+    text = match.string
+    start, end = match.span()
+    kind, size = (match["currency"] or "").strip(), 1.0
+    scale = _casefold(match["scale"] or "").strip(" -")
     if scale in ("m", "b") and not kind and match["scale"].islower():  # "5m" is metres, "$5m" and "5M" millions
         scale, end = "", match.end("digits")
     value, step = _value(match, scale)
     if match["fraction"]:
         kind = "percent"
-    elif not match["loose"] and (unit := _UNIT.match(text, end)) and not kind:
-        (kind, size, _), end = _UNITS[(unit.lastindex or 1) - 1], unit.end()
+    elif not (match["loose"] or kind) and (unit := _UNIT.match(text, end)):
+        kind, size, _ = _UNITS[(unit.lastindex or 1) - 1]
+        end = unit.end()
     bound: Bound = "about" if match["fraction"] else _bound(text[max(0, start - 16) : start])
     is_firm = not (match["loose"] or match[0].lower() in ("one", "zero", "half"))
     return Quantity(text[start:end], start, end, value, step, kind, size, bound, is_firm)
 
 
-def _folded(words: str) -> str:
-    """A pattern that ignores case takes the Turkish İ and ı for an i, and casefold() does not."""
+def _casefold(words: str) -> str:
+    """Fold case as a pattern does. That takes the Turkish İ and ı for an i, and str.casefold does not."""
     return re.sub("[İı]", "i", words).casefold()
 
 
@@ -144,19 +157,24 @@ def _bound(before: str) -> Bound:
 
 
 def _value(match: re.Match[str], scale: str) -> tuple[float, float]:
+    """Return a number's value, and the place of its last significant digit."""
     if match["loose"]:
-        return _LOOSE[_folded(match["loose"])], 1.0
+        return _LOOSE[_casefold(match["loose"])], 1.0
     if match["fraction"]:
-        *count, part = re.split("[ -]", _folded(match["fraction"]))
-        return 100 * _CARDINALS.get("".join(count), 1) / _FRACTIONS[part.removesuffix("s")], 5.0
-    digits = re.sub("[, ]", "", match["digits"] or "").replace("·", ".") or f"{_spelt(_folded(match['spelt'])):.0f}"
+        *count, part = re.split("[ -]", _casefold(match["fraction"]))
+        return 100 * _CARDINALS.get("".join(count), 1) / _FRACTIONS[part.removesuffix("s")], _SHARE_STEP
+    if match["digits"]:
+        digits = re.sub("[, ]", "", match["digits"]).replace("·", ".")
+    else:
+        digits = f"{_spelt_value(_casefold(match['spelt'])):.0f}"
     factor = _SHORT_SCALES.get(scale) or math.prod(_SCALES[word] for word in re.findall(_SCALE, scale))
     whole, _, decimals = digits.partition(".")
     place = -len(decimals) if decimals else len(whole) - len(whole.rstrip("0") or whole)
-    return float(digits) * factor * (-1 if match["minus"] else 1), 10.0**place * factor
+    value = float(digits) * factor
+    return -value if match["minus"] else value, 10.0**place * factor
 
 
-def _spelt(words: str) -> float:
+def _spelt_value(words: str) -> float:
     total = group = 0.0
     for word in re.findall(r"\w+", words):
         if word in _SCALES and _SCALES[word] >= 1000:
@@ -169,9 +187,9 @@ def _spelt(words: str) -> float:
 
 
 def _across_ranges(text: str, found: list[Quantity]) -> Iterator[Quantity]:
-    """In "3 to 5 million km" the 3 is millions of km too, and in "2010–12" the 12 is 2012."""
+    """Yield the quantities, with both ends of a range complete: "3 to 5 million km", "2010–12"."""
     for before, this, after in zip([None, *found], found, [*found[1:], None], strict=False):
-        if before and before.is_year and re.fullmatch(r"[-–/]\d\d(?![-/]\d).*", text[before.end : this.end + 2], re.S):
+        if before and before.is_year and _SHORT_YEAR.match(text[before.end : this.end + 2]):
             year = before.value // 100 * 100 + this.value
             this = replace(this, value=year, step=1.0) if year > before.value else this
         elif after and not this.is_year and _RANGE_JOINT.fullmatch(text[this.end : after.start]):
@@ -183,7 +201,7 @@ def _across_ranges(text: str, found: list[Quantity]) -> Iterator[Quantity]:
 
 
 def agrees(claimed: Quantity, stated: Quantity) -> bool:
-    """Whether `claimed` is `stated`, or an honest rounding or conversion of it."""
+    """Return whether `claimed` is `stated`, or an honest rounding or conversion of it."""
     value = _in_units_of(claimed, stated)
     if value is None:
         return False
@@ -191,25 +209,33 @@ def agrees(claimed: Quantity, stated: Quantity) -> bool:
         return {claimed.bound, stated.bound} != {"over", "under"}
     if (claimed.is_year and stated.is_year) or not value:
         return False
-    error = (claimed.value - value) / abs(value)
     if claimed.bound in ("over", "under"):
-        is_inside = -0.25 <= error < 0 if claimed.bound == "over" else 0 < error <= 0.25
-        return (
-            is_inside
-            and stated.bound in ("exactly", "about")
-            and claimed.step > stated.step * stated.size / claimed.size
-        )
-    is_converted = claimed.size != stated.size or (
-        "fahrenheit" in (claimed.kind, stated.kind) and claimed.kind != stated.kind
-    )
-    if abs(claimed.value - value) > claimed.step / 2 * 1.0001 or not (is_converted or claimed.step >= stated.step):
+        return _is_fair_bound(claimed, stated, value)
+    return _is_fair_rounding(claimed, stated, value)
+
+
+def _is_fair_bound(claimed: Quantity, stated: Quantity, value: float) -> bool:
+    """Return whether "over 40" is a rounder way to give a stated 43. `value` is that in the claim's units."""
+    margin = value - claimed.value if claimed.bound == "over" else claimed.value - value
+    is_rounder = claimed.step > stated.step * stated.size / claimed.size
+    return 0 < margin / abs(value) <= _BOUND_TOLERANCE and is_rounder and stated.bound in ("exactly", "about")
+
+
+def _is_fair_rounding(claimed: Quantity, stated: Quantity, value: float) -> bool:
+    is_other_scale = claimed.kind != stated.kind and "fahrenheit" in (claimed.kind, stated.kind)
+    is_converted = claimed.size != stated.size or is_other_scale
+    difference = abs(claimed.value - value)
+    if difference > claimed.step / 2 * 1.0001 or not (is_converted or claimed.step >= stated.step):
         return False
+    if claimed.bound == "about":
+        return difference / abs(value) <= _ABOUT_TOLERANCE
     # Unannounced, 48.7 may become 49 and 1,230,000 become 1.2 million, but 29 may not become 30.
-    is_fine = claimed.step <= 1 or claimed.step >= 100 or is_converted
-    return abs(error) <= 0.2 if claimed.bound == "about" else is_fine and abs(error) <= 0.05
+    is_usual_step = claimed.step <= 1 or claimed.step >= 100 or is_converted
+    return is_usual_step and difference / abs(value) <= _ROUNDING_TOLERANCE
 
 
 def _in_units_of(claimed: Quantity, stated: Quantity) -> float | None:
+    """Return the stated value in the claim's unit, or None if they measure different things."""
     if (claimed.kind, stated.kind) == ("percent", "") and stated.value < 1 < claimed.value:
         return stated.value * 100
     if not claimed.kind or not stated.kind:

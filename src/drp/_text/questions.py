@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from drp._text.language import ENGLISH, LANGUAGE_PROFILES, language_of
+from drp._text.language import ENGLISH, LANGUAGE_PROFILES, UNSPACED_LANGUAGES, language_of
 from drp._text.lexicon import ASKING_WORDS, AUXILIARIES, PLAIN_WORDS, QUESTION_WORDS, STOP_WORDS, wordset
 from drp._text.stems import content_words
 from drp._text.words import subject_terms, words
 
 _LONG_QUESTION = 12  # subject terms; the reranker loses the thread of a longer chain of clauses
-_SHORTEST_CLAUSE, _MOST_CLAUSES = 4, 6
+_SHORTEST_CLAUSE = 4  # subject terms; a shorter one is joined to its neighbour
+_MOST_CLAUSES = 6  # each costs a search
 _LONGEST_SIDE = 4  # words
 _PRONOUNS = wordset("it its they them their he him his she her this that these those one ones")
 _SUBJECTS = wordset("i we it they he she there this that")
@@ -34,7 +35,7 @@ _STATED = re.compile(r"(?:^is it true that|^[^:]*:) +(\S+ \S+ \S.*)", re.IGNOREC
 
 def asks(text: str, language: str) -> bool:
     """Return whether the text holds a question word."""
-    if language in ("zh", "ja"):
+    if language in UNSPACED_LANGUAGES:
         return any(word in text for word in LANGUAGE_PROFILES[language].asking)
     asking = QUESTION_WORDS | AUXILIARIES if language == ENGLISH else LANGUAGE_PROFILES[language].asking
     return not asking.isdisjoint(re.findall(r"[^\W_]+", text.lower()))
@@ -42,40 +43,41 @@ def asks(text: str, language: str) -> bool:
 
 def subject_words(text: str, language: str) -> list[str]:
     """Return the words that say what a question is about, as they are spelt."""
-    found = (
-        [word for word in words(text) if subject_terms(word)] if language == ENGLISH else content_words(text, language)
-    )
-    return list(dict.fromkeys(found))
+    if language != ENGLISH:
+        return list(dict.fromkeys(content_words(text, language)))
+    return list(dict.fromkeys(word for word in words(text) if subject_terms(word)))
 
 
 def question_parts(question: str, language: str) -> list[str]:
     """Return each thing that it asks, as typed. A question that asks one thing comes back whole."""
-    sentences = [piece.strip() for piece in re.split(r"(?<=[?？])(?![”“\"»」])", question) if piece.strip()]
-    parts = [part.strip() for sentence in sentences for part in _at_joints(sentence, language)]
+    parts: list[str] = []
+    for sentence in map(str.strip, re.split(r"(?<=[?？])(?![”“\"»」])", question)):
+        if sentence:
+            parts += map(str.strip, _split_at_joints(sentence, language))
     if len(parts) < 2 or not all(subject_words(part, language) for part in parts):
         return [question]
     return list(dict.fromkeys(parts))
 
 
-def _at_joints(sentence: str, language: str) -> Iterator[str]:
+def _split_at_joints(sentence: str, language: str) -> Iterator[str]:
     """Cut at each "and" that has a question after it, so that "salt and pepper" stays whole."""
-    joints, start = "and|but" if language == ENGLISH else LANGUAGE_PROFILES[language].joints, 0
-    is_unspaced = language in ("zh", "ja")
-    pattern = f"[，、,；](?:{joints})?[，、]?" if is_unspaced else f",? (?:{joints}) "
-    for joint in re.finditer(pattern, sentence) if joints else ():
+    joints = "and|but" if language == ENGLISH else LANGUAGE_PROFILES[language].joints
+    if not joints:
+        yield sentence
+        return
+    pattern = f"[，、,；](?:{joints})?[，、]?" if language in UNSPACED_LANGUAGES else f",? (?:{joints}) "
+    start = 0
+    for joint in re.finditer(pattern, sentence):
         before, after = sentence[start : joint.start()], sentence[joint.end() :]
-        if (
-            _opens_question(after, language)
-            and subject_words(before, language)
-            and (language == ENGLISH or asks(before, language))
-        ):
+        can_stand_alone = subject_words(before, language) and (language == ENGLISH or asks(before, language))
+        if can_stand_alone and _opens_question(after, language):
             yield before
             start = joint.end()
     yield sentence[start:]
 
 
 def _opens_question(text: str, language: str) -> bool:
-    if language in ("zh", "ja"):
+    if language in UNSPACED_LANGUAGES:
         return asks(text, language)
     first, second = [*text.lower().split()[:2], "", ""][:2]
     if language != ENGLISH:
@@ -87,10 +89,12 @@ def _opens_question(text: str, language: str) -> bool:
 def leans_on_context(text: str, language: str) -> bool:
     """Return whether a later part, or a follow-up, needs what was asked before it."""
     # Only English pronouns are known, so in another language it takes more words to be sure.
-    return len(subject_words(text, language)) < (2 if language == ENGLISH else 3) or points_back(text)
+    fewest_words = 2 if language == ENGLISH else 3
+    return len(subject_words(text, language)) < fewest_words or points_back(text)
 
 
 def points_back(text: str) -> bool:
+    """Return whether the text has a pronoun that may stand for something said before."""
     return not _PRONOUNS.isdisjoint(words(text.lower()))
 
 
@@ -116,9 +120,11 @@ def compared(question: str) -> list[str]:
     elif choice := _CHOICE.search(question):
         first, *rest = choice[1], _PHRASE_BREAK.split(choice[2])[0]
     else:
-        phrase = next((each for each in _PHRASE_BREAK.split(question) if _AGAINST.search(each)), "")
+        phrase = next(filter(_AGAINST.search, _PHRASE_BREAK.split(question)), "")
         first, *rest = _AGAINST.split(phrase)
-    sides = [_name_in(first.split()[::-1])[::-1], *(_name_in(piece.rstrip(".").split()) for piece in rest)]
+    # The first side ends where the joint starts, so it is read backwards from there.
+    sides = [_name_in(first.split()[::-1])[::-1]]
+    sides += [_name_in(piece.rstrip(".").split()) for piece in rest]
     names = list(dict.fromkeys(" ".join(side) for side in sides if side))
     return names if len(names) > 1 and all(len(side) <= _LONGEST_SIDE for side in sides) else []
 
@@ -137,7 +143,8 @@ def _name_in(piece: list[str]) -> list[str]:
 
 def written_about(question: str) -> str:
     """Return the topic of a question such as "What have I written about sleep?", or nothing."""
-    return match[1] if (match := _OWN_WRITING.match(question)) else ""
+    match = _OWN_WRITING.match(question)
+    return match[1] if match else ""
 
 
 def without_frame(question: str) -> str:
@@ -175,9 +182,6 @@ def proposition(question: str) -> str:
     if not opening or is_asking or is_personal(question):
         return ""
     if opening[0] in AUXILIARIES:
-        return (
-            text
-            if opening[0] != "should" and opening[1:] != ["there"] and not clauses(text) and " or " not in text
-            else ""
-        )
+        is_open = opening[0] == "should" or opening[1:] == ["there"] or " or " in text
+        return "" if is_open or clauses(text) else text
     return text.rstrip("?") if stated or text.endswith(".") else ""

@@ -16,6 +16,8 @@ _ORDINAL = re.compile(r"\b(?:[aiz]m|vom|zu[mr]|beim|de[mnrs]|die|das|ab|seit|jed
 _BRACKETS = str.maketrans(dict.fromkeys("\"“”‘’'()[]«»", " "))
 _WIDE_SPACE = re.compile(r"[^\S\0-\x7f]")  # the splitter panics at one of these before a full stop
 _RUNS_ON = DETERMINERS | PREPOSITIONS | CONJUNCTIONS
+_WRAP_WIDTHS = range(45, 131)  # characters; editors wrap text at a width in this range
+_FULL_LINE = 0.7  # of the longest line; a shorter one was ended on purpose
 _LONG = 450  # characters; past this a "sentence" is usually several inside one quotation
 _CHUNK = 5000  # the splitter slows down sharply on longer input
 
@@ -29,21 +31,26 @@ def sentence_spans(text: str) -> list[Span]:
 
 
 def each_span(text: str) -> Iterator[Span]:
-    spans = (span for run in _runs_of_lines(text) for span in _split(text, run))
-    return (_trimmed(text, span) for span in spans if text[span[0] : span[1]].strip())
+    """Yield the start and end of each sentence, without the space around it."""
+    for run in _runs_of_lines(text):
+        for start, end in _split(text, run):
+            piece = text[start:end]
+            if piece.strip():
+                yield end - len(piece.lstrip()), start + len(piece.rstrip())
 
 
 def _runs_of_lines(text: str) -> Iterator[Span]:
-    """Lines that belong together. A line break is soft in wrapped text, and hard after a sub-heading."""
+    """Yield the spans of lines that belong together. A break is soft in wrapped text, and hard after a sub-heading."""
     lines = text.split("\n")
     longest = max(len(line.strip()) for line in lines)
-    wrapped = 45 <= longest <= 130
+    is_wrapped = longest in _WRAP_WIDTHS
     start = position = 0
     for line, following in pairwise(lines):
         position += len(line) + 1
         line = line.strip()
         runs_on = line.endswith((",", ";", "-", "，", "、", "；")) or line.rsplit(" ", 1)[-1] in _RUNS_ON
-        if not (runs_on or following.lstrip()[:1].islower() or (wrapped and len(line) > 0.7 * longest)):
+        is_full = is_wrapped and len(line) > _FULL_LINE * longest
+        if not (runs_on or is_full or following.lstrip()[:1].islower()):
             yield start, position
             start = position
     yield start, len(text)
@@ -61,9 +68,10 @@ def _split(text: str, run: Span) -> Iterator[Span]:
 
 
 def _split_quotation(text: str, start: int, end: int) -> list[Span]:
+    """Split a long span again with its quotation marks and brackets blanked, since the splitter never cuts in them."""
     spans = _boundaries(text[start:end].replace("\n", " ").translate(_BRACKETS), start)
     # Blanked brackets count as space, so an opening one has to be handed back to its sentence.
-    cuts = [start + max(text.rfind(" ", start, a) + 1 - start, 0) or a for a, _ in spans[1:]]
+    cuts = [max(text.rfind(" ", start, first) + 1, start) or first for first, _ in spans[1:]]
     return list(pairwise([start, *sorted({cut for cut in cuts if start < cut < end}), end]))
 
 
@@ -79,12 +87,7 @@ def _boundaries(text: str, offset: int) -> list[Span]:
 
 
 def _goes_on(text: str, end: int, language: str) -> bool:
-    """The splitter stops at a German ordinal, and between a Japanese quotation and its verb."""
+    """Return whether the splitter cut too early: at a German ordinal, or between a Japanese quotation and its verb."""
     if language == "de":
         return bool(_ORDINAL.search(text[max(0, end - 12) : end]))
     return text[end - 1 : end] in ("」", "』") and text.startswith(("と", "って"), end)
-
-
-def _trimmed(text: str, span: Span) -> Span:
-    piece = text[span[0] : span[1]]
-    return span[0] + len(piece) - len(piece.lstrip()), span[0] + len(piece.rstrip())

@@ -20,7 +20,7 @@ ARXIV_PREFIX = "10.48550/arxiv."
 
 
 def host_of(url: str) -> str:
-    """In lower case and without "www."; empty if there is none."""
+    """Return the address's host in lower case and without "www.", or "" if it has none."""
     try:
         return (urlsplit(url).hostname or "").rstrip(".").removeprefix("www.").encode("idna").decode()
     except ValueError:
@@ -32,9 +32,11 @@ def is_within(host: str, domains: Iterable[str]) -> bool:
 
 
 def site_of(host: str) -> str:
-    """What one owner registered: "bbc.co.uk" for "news.bbc.co.uk", and each blog of a hosting service apart."""
+    """Return what one owner registered: "bbc.co.uk" for "news.bbc.co.uk", and each blog of a hosting service apart."""
     is_address = ":" in host or host.replace(".", "").isdecimal()
-    return host if is_address or not host else _suffixes().privatesuffix(host) or host
+    if is_address or not host:
+        return host
+    return _suffixes().privatesuffix(host) or host
 
 
 @cache
@@ -45,7 +47,7 @@ def _suffixes() -> Any:
 
 
 def page_key(url: str) -> str:
-    """The same for addresses that differ only in scheme, "www.", fragment, a last slash or tracking."""
+    """Return a key that is equal for addresses that differ only in scheme, "www.", fragment, last slash or tracking."""
     try:
         parts = urlsplit(url)
     except ValueError:
@@ -55,7 +57,8 @@ def page_key(url: str) -> str:
 
 
 def doi_in(text: str) -> str:
-    """In lower case. An arXiv address gives the DOI that arXiv registers for every paper."""
+    """Return the text's DOI in lower case, or "". An arXiv address gives the DOI that arXiv registers for the paper."""
     if match := _ARXIV.search(text):
         return f"{ARXIV_PREFIX}{match[1].lower()}"
-    return match[0].lower().rstrip(".,;") if (match := _DOI.search(unquote(text))) else ""
+    match = _DOI.search(unquote(text))
+    return match[0].lower().rstrip(".,;") if match else ""

@@ -10,7 +10,7 @@ from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 from drp._text.lexicon import ASKING_WORDS, STOP_WORDS
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese
-_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
+UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*")
 # The stemmer leaves the plural on an acronym: "CRDTs", "APIs".
 _ACRONYM_PLURAL = re.compile(r"\b([A-Z]{2,}|[b-df-hj-np-tv-xz]{3,})s\b")
@@ -26,7 +26,7 @@ _ANALYZER = (
 
 
 def flat(text: str) -> str:
-    """In one spelling: on one line, with single spaces and composed accents."""
+    """Return the text on one line, with single spaces and composed accents."""
     return composed(on_one_line(text))
 
 
@@ -35,7 +35,7 @@ def on_one_line(text: str) -> str:
 
 
 def composed(text: str) -> str:
-    """macOS often saves "é" as an "e" and an accent, which looks the same and compares as different."""
+    """Return the text in NFC. macOS often saves "é" as an "e" and an accent, which compares as different."""
     return unicodedata.normalize("NFC", text)
 
 
@@ -44,19 +44,21 @@ def words(text: str) -> list[str]:
 
 
 def word_count(text: str) -> int:
-    """Words between spaces; in a script without spaces, two characters count as a word."""
-    return len(text.split()) + (0 if text.isascii() else sum(map(len, _UNSPACED_RUN.findall(text))) // 2)
+    """Return the number of words between spaces. In a script without spaces, two characters count as a word."""
+    unspaced = 0 if text.isascii() else sum(map(len, UNSPACED_RUN.findall(text)))
+    return len(text.split()) + unspaced // 2
 
 
 def terms(text: str) -> list[str]:
-    """The stems of the words that carry meaning, in order."""
+    """Return the stems of the words that carry meaning, in order."""
     if not text.isascii():
-        text = _UNSPACED_RUN.sub(_character_pairs, unicodedata.normalize("NFKC", text))
+        text = UNSPACED_RUN.sub(_character_pairs, unicodedata.normalize("NFKC", text))
     return _ANALYZER.analyze(_ACRONYM_PLURAL.sub(r"\1", text))
 
 
 def _character_pairs(run: re.Match[str]) -> str:
-    return f" {' '.join(run[0][i : i + 2] for i in range(max(1, len(run[0]) - 1)))} "
+    pairs = [run[0][i : i + 2] for i in range(max(1, len(run[0]) - 1))]
+    return f" {' '.join(pairs)} "
 
 
 @lru_cache(maxsize=20_000)
@@ -66,28 +68,34 @@ def term_set(text: str) -> frozenset[str]:
 
 @lru_cache(maxsize=2_000)
 def subject_terms(question: str) -> frozenset[str]:
-    """The terms that say what a question is about, without those that only do the asking."""
+    """Return the terms that say what a question is about, without those that only do the asking."""
     return term_set(_WORD.sub(lambda word: "" if word[0].lower() in ASKING_WORDS else word[0], question))
 
 
 def uses_cue(text: str, cues: Iterable[str]) -> bool:
-    """Whether the text holds one of the cues: a word in any of its forms, or a phrase as it stands."""
-    stems, phrase = term_set(text), _phrase(text)
-    return any(_phrase(c) in phrase if " " in c or not term_set(c) else term_set(c) <= stems for c in cues)
+    """Return whether the text holds one of the cues: a word in any of its forms, or a phrase as it stands."""
+    return any(_holds_cue(text, cue) for cue in cues)
+
+
+def _holds_cue(text: str, cue: str) -> bool:
+    if " " in cue or not term_set(cue):
+        return _spaced_words(cue) in _spaced_words(text)
+    return term_set(cue) <= term_set(text)
 
 
 @lru_cache(maxsize=20_000)
-def _phrase(text: str) -> str:
-    return f" {' '.join(words(text.lower().replace('’', chr(39))))} "
+def _spaced_words(text: str) -> str:
+    lowered = text.lower().replace("’", "'")
+    return f" {' '.join(words(lowered))} "
 
 
 def holds_phrase(text: str, phrase: str) -> bool:
-    """Whether the phrase's terms stand in the text together and in order."""
+    """Return whether the phrase's terms stand in the text together and in order."""
     return f" {' '.join(terms(phrase))} " in f" {' '.join(terms(text))} "
 
 
 def overlap(a: frozenset[str], b: frozenset[str]) -> float:
-    """The share of all their terms that two texts have in common."""
+    """Return the share of all their terms that two texts have in common (the Jaccard index)."""
     return len(a & b) / len(a | b) if a or b else 0.0
 
 
@@ -99,18 +107,23 @@ def byline(authors: Sequence[str]) -> str:
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    """Return a number with its noun: "1 note", "1,200 notes"."""
+    plural = plural or f"{noun}s"
+    return f"{number:,} {noun if number == 1 else plural}"
 
 
 def listed(items: Sequence[str], conjunction: str = "and") -> str:
+    """Return the items as prose: "a, b and c"."""
     return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
 def capitalised(text: str) -> str:
-    """With a capital first letter, unless the first word has a spelling of its own, like "iPhone"."""
+    """Return the text with a capital first letter, unless its first word has a spelling of its own, like "iPhone"."""
     first = text.split(" ", 1)[0]
     return text[:1].upper() + text[1:] if first.islower() and first[0].isascii() else text
 
 
 def shortened(text: str, characters: int) -> str:
-    return text if len(text) <= characters else text[:characters].rsplit(" ", 1)[0].rstrip(",;:") + "…"
+    if len(text) <= characters:
+        return text
+    return text[:characters].rsplit(" ", 1)[0].rstrip(",;:") + "…"
