@@ -22,7 +22,7 @@ PAIRS = [tuple(pair) for pair in REFERENCE["pairs"]]
 def test_the_float_graph_gives_pytorchs_logits(models, role, tmp_path):
     model = getattr(models, role)
     weights = cached_file(models.names[role], "model.safetensors")
-    logits = model._outputs(model._staged(tmp_path / "float.onnx", weights, None), PAIRS)
+    logits = model._outputs(model._build_session(tmp_path / "float.onnx", weights, None), PAIRS)
     np.testing.assert_allclose(logits, REFERENCE[role], atol=0.01)
 
 

@@ -15,7 +15,7 @@ REFERENCE = json.loads(Path(__file__).with_name("multilingual_reference.json").r
 def test_the_float_graph_gives_pytorchs_vectors(models, tmp_path):
     model = models.multilingual_embedder
     weights = cached_file(models.names["multilingual_embedder"], "model.safetensors")
-    vectors = model._outputs(model._staged(tmp_path / "float.onnx", weights, None), REFERENCE["texts"])
+    vectors = model._outputs(model._build_session(tmp_path / "float.onnx", weights, None), REFERENCE["texts"])
     np.testing.assert_allclose(vectors, REFERENCE["vectors"], atol=1e-4)
 
 

@@ -12,21 +12,21 @@ from drp._records import digest
 
 
 def is_whole(path: Path) -> bool:
-    """A file is read through only when it has changed since it was last found whole."""
-    stamp, checksum = _recorded(path)
+    """Return whether a file matches its checksum. It is read only if it has changed since it last did."""
+    stamp, checksum = _read_record(path)
     if stamp == _stamp(path):
         return True
     checksum = checksum or _named_checksum(path)
     if checksum and _checksum(path, as_git=len(checksum) == 40) != checksum:
         return False
-    seal(path, checksum)
+    record_checksum(path, checksum)
     return True
 
 
-def seal(path: Path, checksum: str = "") -> None:
-    """Takes the file as it is now for whole."""
+def record_checksum(path: Path, checksum: str = "") -> None:
+    """Record the file as it is now as the undamaged one."""
     with suppress(OSError):  # with a read-only cache, it is only read through again
-        replace_file(_record(path), f"{_stamp(path)} {checksum or _checksum(path)}".encode())
+        replace_file(_record_path(path), f"{_stamp(path)} {checksum or _checksum(path)}".encode())
 
 
 def _named_checksum(path: Path) -> str:
@@ -37,20 +37,22 @@ def _named_checksum(path: Path) -> str:
     return blob.name if is_checksum else ""
 
 
-def _record(path: Path) -> Path:
+def _record_path(path: Path) -> Path:
     return user_cache_path("drp") / "seals" / digest(str(path.resolve()))
 
 
-def _recorded(path: Path) -> tuple[str, str]:
+def _read_record(path: Path) -> tuple[str, str]:
+    """Return the stamp and the checksum that were recorded for a file, or two empty strings."""
     with suppress(OSError, UnicodeError):
-        if found := re.fullmatch(r"(\S+) ([0-9a-f]{40}|[0-9a-f]{64})", _record(path).read_text(encoding="ascii")):
+        record = _record_path(path).read_text(encoding="ascii")
+        if found := re.fullmatch(r"(\S+) ([0-9a-f]{40}|[0-9a-f]{64})", record):
             return found[1], found[2]
     return "", ""
 
 
 def _stamp(path: Path) -> str:
-    about = path.stat()
-    return f"{about.st_size}-{about.st_mtime_ns}-{about.st_ctime_ns}"
+    status = path.stat()
+    return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
 
 
 def _checksum(path: Path, as_git: bool = False) -> str:

@@ -1,4 +1,4 @@
-"""A model that is converted to ONNX from its weights at first use."""
+"""Models that are converted to ONNX from their safetensors weights at first use, and kept in the user's cache."""
 
 import hashlib
 import json
@@ -13,7 +13,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 from tokenizers import Truncation
 
-from drp._models.checksums import is_whole, seal
+from drp._models.checksums import is_whole, record_checksum
 from drp._models.runtime import Array, on_all_cores, open_session, open_tokenizer
 from drp._records import Progress
 
@@ -22,7 +22,9 @@ Text = TypeVar("Text", str, tuple[str, str])
 _GRAPH_VERSION = 1
 
 
-class Converted(Generic[Text]):
+class ConvertedModel(Generic[Text]):
+    """A converted model. A subclass writes the graph, and says when its int8 form is close enough to the float one."""
+
     calibration: Sequence[Text]  # shows how high each channel runs
     trial: Sequence[Text]  # on which int8 has to agree with float
     most_tokens = sys.maxsize  # where fewer are wanted than the model can take
@@ -35,24 +37,25 @@ class Converted(Generic[Text]):
         converted = _converted_path(weights)
         converted.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(converted.with_suffix(".lock")):
-            self._session = _opened(converted)
+            self._session = _open_if_whole(converted)
             if not self._session:
                 progress("Converting the model for this processor (once)", 0, None)
                 self._convert(weights, converted)
-                seal(converted)
+                record_checksum(converted)
                 self._session = open_session(converted)
 
     def write_graph(self, weights: dict[str, Array], peaks: dict[str, Array] | None, file: BinaryIO) -> None:
         raise NotImplementedError
 
-    def pooled(self, output: Array) -> Array:
+    def pool(self, output: Array) -> Array:
+        """Return the graph's output for one text as one vector."""
         return output.ravel()
 
     def agrees(self, quantised: Array, exact: Array) -> bool:
         raise NotImplementedError
 
     def _outputs(self, session: Any, texts: Sequence[Text]) -> Array:
-        rows = on_all_cores(lambda text: self.pooled(session.run(None, self._inputs(text))[0]), texts)
+        rows = on_all_cores(lambda text: self.pool(session.run(None, self._inputs(text))[0]), texts)
         return np.array(rows, np.float32)
 
     def _inputs(self, text: Text) -> dict[str, Array]:
@@ -65,34 +68,38 @@ class Converted(Generic[Text]):
         """Write the int8 graph where it agrees with the float one on this processor, else the float one."""
         staging = converted.with_suffix(".part")  # the caller holds the lock
         try:
-            peaks, expected = self._measure(self._staged(staging, weights, None))
-            if not self.agrees(self._outputs(self._staged(staging, weights, peaks), self.trial), expected):
-                self._staged(staging, weights, None)
+            peaks, exact = self._calibrate(self._build_session(staging, weights, None))
+            quantised = self._outputs(self._build_session(staging, weights, peaks), self.trial)
+            if not self.agrees(quantised, exact):
+                self._build_session(staging, weights, None)
             staging.replace(converted)
         finally:
             staging.unlink(missing_ok=True)
 
-    def _staged(self, path: Path, weights: Path, peaks: dict[str, Array] | None) -> Any:
+    def _build_session(self, path: Path, weights: Path, peaks: dict[str, Array] | None) -> Any:
         """Write a graph, and return a session on it."""
         with path.open("wb") as file:
             self.write_graph(_read_weights(weights), peaks, file)
         return open_session(path)
 
-    def _measure(self, session: Any) -> tuple[dict[str, Array], Array]:
-        runs = [session.run(None, self._inputs(text)) for text in self.calibration]
-        names = [output.name for output in session.get_outputs()]  # the model's own, and then the peaks
-        peaks = {name: np.max([run[i] for run in runs], axis=0) for i, name in enumerate(names) if i}
+    def _calibrate(self, session: Any) -> tuple[dict[str, Array], Array]:
+        """Return the float graph's peak in each channel of each projection, and its outputs for the trial texts."""
+        results = [session.run(None, self._inputs(text)) for text in self.calibration]
+        peaks = {}
+        for i, output in enumerate(session.get_outputs()[1:], 1):  # the first output is the model's own
+            peaks[output.name] = np.max([result[i] for result in results], axis=0)
         return peaks, self._outputs(session, self.trial)
 
 
 def _position_inputs(config: dict[str, Any], type_ids: list[int]) -> dict[str, Array]:
-    """What the graph needs to know about a text besides its words."""
+    """Return the graph's inputs besides the words: positions for BERT, relative distances for DeBERTa."""
     places = np.arange(len(type_ids), dtype=np.int64)
     if config["model_type"] == "bert":
         return {"position_ids": places[None], "token_type_ids": np.array([type_ids], np.int64)}
     # Near distances have a row each; far ones share rows on a logarithmic scale.
     buckets, longest = config["position_buckets"], config["max_position_embeddings"]
-    near, distance = buckets // 2, places[:, None] - places[None]
+    near = buckets // 2
+    distance = places[:, None] - places[None]
     far = np.log(np.maximum(np.abs(distance), 1) / near) / np.log((longest - 1) / near)
     bucket = np.where(np.abs(distance) <= near, distance, (np.ceil(far * (near - 1)) + near) * np.sign(distance))
     rows = np.clip(bucket.astype(np.int64) + buckets, 0, 2 * buckets - 1)
@@ -101,11 +108,12 @@ def _position_inputs(config: dict[str, Any], type_ids: list[int]) -> dict[str, A
 
 
 def is_converted(weights: Path) -> bool:
-    return (converted := _converted_path(weights)).exists() and is_whole(converted)
+    converted = _converted_path(weights)
+    return converted.exists() and is_whole(converted)
 
 
-def _opened(converted: Path) -> Any:
-    """None if it is missing or damaged."""
+def _open_if_whole(converted: Path) -> Any:
+    """Return a session on the file, or None if it is missing or damaged."""
     with suppress(Exception):  # ONNX Runtime's errors share no base class but this one
         return open_session(converted) if converted.exists() and is_whole(converted) else None
 
@@ -117,16 +125,17 @@ def _converted_path(weights: Path) -> Path:
 
 
 def _read_weights(path: Path) -> dict[str, Array]:
-    """Every tensor of a safetensors file, mapped rather than read, so only the rows used cost memory."""
+    """Return the float tensors of a safetensors file. They are mapped, so only the rows that are used cost memory."""
     with path.open("rb") as file:
         header_size = int.from_bytes(file.read(8), "little")
         header = json.loads(file.read(min(header_size, path.stat().st_size)))
     types = {"F32": np.float32, "F16": np.float16}
-    return {
-        name: np.memmap(path, types[t["dtype"]], "r", 8 + header_size + t["data_offsets"][0], tuple(t["shape"]))
-        for name, t in header.items()
-        if t.get("dtype") in types
-    }
+    tensors: dict[str, Array] = {}
+    for name, entry in header.items():
+        if entry.get("dtype") in types:
+            offset = 8 + header_size + entry["data_offsets"][0]
+            tensors[name] = np.memmap(path, types[entry["dtype"]], "r", offset, tuple(entry["shape"]))
+    return tensors
 
 
 def _map_word_table(path: Path) -> Array:

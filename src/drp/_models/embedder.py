@@ -8,13 +8,14 @@ from typing import BinaryIO
 import numpy as np
 from tokenizers import CompiledTokenizer, Truncation
 
-from drp._models.converted import Converted
+from drp._models.converted import ConvertedModel
 from drp._models.runtime import Array, on_all_cores, open_session, open_tokenizer
 from drp._records import Progress
 
 _LONGEST = Truncation(256)
 # Each sub-query and follow-up of a run meets much the same texts.
-_REMEMBERED_TEXTS, _REMEMBERED_TOKENS = 4000, 100
+_CACHED_TEXTS, _CACHED_TOKEN_MATRICES = 4000, 100
+_LEAST_AGREEMENT = 0.98  # cosine between a text's int8 and float vectors
 
 
 class TokenEmbedder:
@@ -23,8 +24,8 @@ class TokenEmbedder:
     _tokenizer: CompiledTokenizer
 
     def __init__(self) -> None:
-        self._tokens = lru_cache(_REMEMBERED_TOKENS)(self.token_vectors)
-        self._vector = lru_cache(_REMEMBERED_TEXTS)(lambda text: unit(self._tokens(text).mean(axis=0)))
+        self._tokens = lru_cache(_CACHED_TOKEN_MATRICES)(self.token_vectors)
+        self._vector = lru_cache(_CACHED_TEXTS)(lambda text: unit(self._tokens(text).mean(axis=0)))
 
     def token_vectors(self, text: str) -> Array:
         raise NotImplementedError
@@ -35,7 +36,7 @@ class TokenEmbedder:
 
     def knows(self, word: str) -> bool:
         """Return whether the word is common enough to be one token of the model's vocabulary."""
-        return self._length(word) == 1
+        return self._token_count(word) == 1
 
     def word_matches(self, query: str, words: Sequence[str], texts: Sequence[str]) -> Array:
         """Return, for each text and each of these words of the query, the cosine of the text's nearest token."""
@@ -43,9 +44,12 @@ class TokenEmbedder:
         vectors = []
         for word in words:
             start = max(query.find(word), 0)
-            first = min(1 + self._length(query[:start].rstrip()), len(asked) - 1)
-            vectors.append(asked[first : max(first + 1, 1 + self._length(query[: start + len(word)]))].mean(axis=0))
-        return np.array([(unit(np.array(vectors)) @ unit(tokens).T).max(axis=1) for tokens in offered])
+            # The query's first token is the start mark.
+            first = min(1 + self._token_count(query[:start].rstrip()), len(asked) - 1)
+            end = max(first + 1, 1 + self._token_count(query[: start + len(word)]))
+            vectors.append(asked[first:end].mean(axis=0))
+        wanted = unit(np.array(vectors))
+        return np.array([(wanted @ unit(tokens).T).max(axis=1) for tokens in offered])
 
     def weakest_matches(self, query: str, texts: Sequence[str]) -> Array:
         """Return, for each text, the mean cosine of the third of the query's tokens that it matches worst."""
@@ -54,12 +58,12 @@ class TokenEmbedder:
         nearest = np.array([(asked @ unit(tokens).T).max(axis=1) for tokens in offered])
         return np.asarray(np.sort(nearest)[:, : max(1, len(asked) // 3)].mean(axis=1))
 
-    def _length(self, text: str) -> int:
+    def _token_count(self, text: str) -> int:
         return len(self._tokenizer.encode(text).ids) - 2  # less the marks at both ends
 
 
 class Embedder(TokenEmbedder):
-    """One that is published as an ONNX file."""
+    """The English embedder, loaded from its published ONNX file."""
 
     def __init__(self, tokenizer: Path, graph: Path) -> None:
         super().__init__()
@@ -69,23 +73,19 @@ class Embedder(TokenEmbedder):
 
     def token_vectors(self, text: str) -> Array:
         tokens = self._tokenizer.encode(text, truncation=_LONGEST)
-        known = {
-            "input_ids": tokens.ids,
-            "attention_mask": tokens.attention_mask,
-            "token_type_ids": tokens.type_ids,
-        }
+        known = {"input_ids": tokens.ids, "attention_mask": tokens.attention_mask, "token_type_ids": tokens.type_ids}
         feed = {name: np.array([known[name]], np.int64) for name in self._inputs}
         return np.asarray(self._session.run(None, feed)[0][0])
 
 
 def unit(vectors: Array) -> Array:
+    """Return the vectors scaled to a length of 1."""
     return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))
 
 
-_LEAST_AGREEMENT = 0.98  # cosine between a text's int8 and float vectors
+class MultilingualEmbedder(ConvertedModel[str], TokenEmbedder):
+    """An embedder whose vectors many languages share."""
 
-
-class MultilingualEmbedder(Converted[str], TokenEmbedder):
     most_tokens = 192
     calibration = (
         "The bridge opened in 1932 and carries 160,000 cars a day. It was not built for trains.",
@@ -96,13 +96,13 @@ class MultilingualEmbedder(Converted[str], TokenEmbedder):
     trial = ("why does bread go stale", "Der Laden wurde verkauft.", "¿Dónde está el faro?", "山上下雪了吗？")
 
     def __init__(self, config: Path, tokenizer: Path, weights: Path, progress: Progress) -> None:
-        Converted.__init__(self, config, tokenizer, weights, progress)
+        ConvertedModel.__init__(self, config, tokenizer, weights, progress)
         TokenEmbedder.__init__(self)
 
     def token_vectors(self, text: str) -> Array:
         return np.asarray(self._session.run(None, self._inputs(text))[0][0])
 
-    def pooled(self, output: Array) -> Array:
+    def pool(self, output: Array) -> Array:
         return unit(output[0].mean(axis=0))
 
     def write_graph(self, weights: dict[str, Array], peaks: dict[str, Array] | None, file: BinaryIO) -> None:

@@ -49,6 +49,7 @@ class _Graph:
         return self.linear(self.pool(hidden), "classifier")
 
     def write(self) -> None:
+        """Build every layer, and write the graph after the weights that `constant` has written."""
         hidden, depth = self.embed(), self.config["num_hidden_layers"]
         for number in range(depth):
             last = self.reads_first_token and number == depth - 1
@@ -69,10 +70,12 @@ class _Graph:
         context = self.fast_linear(self.attend(query, key, value, name, last), f"{name}.attention.output.dense")
         hidden = self.add_and_norm(context, kept, f"{name}.attention.output.LayerNorm")
         wide = self.op("Gelu", self.fast_linear(hidden, f"{name}.intermediate.dense"))
-        narrow = (self.fast_linear if self.narrows_in_int8 else self.linear)(wide, f"{name}.output.dense")
+        project = self.fast_linear if self.narrows_in_int8 else self.linear
+        narrow = project(wide, f"{name}.output.dense")
         return self.add_and_norm(narrow, hidden, f"{name}.output.LayerNorm")
 
     def op(self, kind: str, *inputs: str | Array, **attributes: Any) -> str:
+        """Add a node, and return the name of its output. Every `str` here is the name of a tensor."""
         names = [x if isinstance(x, str) else self.constant(x) for x in inputs]
         output = f"{kind}_{len(self.nodes)}"
         domain = "com.microsoft" if kind in _CONTRIB else ""
@@ -94,29 +97,29 @@ class _Graph:
     def weight(self, name: str) -> Array:
         return self.weights[name].astype(np.float32)
 
-    def pair(self, name: str) -> tuple[Array, Array]:
+    def weight_and_bias(self, name: str) -> tuple[Array, Array]:
         return self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
 
     def slice(self, x: str, start: int, end: int, axis: int) -> str:
         return self.op("Slice", x, *(np.array([n], np.int64) for n in (start, end, axis)))
 
     def norm(self, x: str, name: str) -> str:
-        return self.op("LayerNormalization", x, *self.pair(name), epsilon=self.config["layer_norm_eps"])
+        return self.op("LayerNormalization", x, *self.weight_and_bias(name), epsilon=self.config["layer_norm_eps"])
 
     def add_and_norm(self, x: str, skip: str, name: str) -> str:
         epsilon = self.config["layer_norm_eps"]
-        return self.op("SkipLayerNormalization", x, skip, *self.pair(name), epsilon=epsilon)
+        return self.op("SkipLayerNormalization", x, skip, *self.weight_and_bias(name), epsilon=epsilon)
 
     def linear(self, x: str, name: str) -> str:
-        weight, bias = self.pair(name)
+        weight, bias = self.weight_and_bias(name)
         return self.op("Add", self.op("MatMul", x, weight.T), bias)
 
     def fast_linear(self, x: str, name: str) -> str:
-        """A projection that is int8 once the peaks of its input are known."""
+        """Add a projection: in int8 if the peaks of its input are known, else in float and with those as an output."""
         if self.peaks is None:
             self.measured[name] = self.op("ReduceMax", self.op("Abs", x), axes=[0, 1], keepdims=0)
             return self.linear(x, name)
-        weight, bias = self.pair(name)
+        weight, bias = self.weight_and_bias(name)
         # One scale quantises the whole input, and a few of its channels run a hundred times higher
         # than the rest. Moving part of their size into the weights keeps the rest from rounding away.
         damping = np.sqrt(np.maximum(self.peaks[name] / np.median(self.peaks[name]), 1))
@@ -178,7 +181,7 @@ class _Deberta(_Graph):
         return self.op("MultiHeadAttention", query, key, value, "", "", bias, num_heads=self.heads, scale=scale)
 
     def against_positions(self, tokens: str, projection: str, distances: str, scale: float) -> str:
-        weight, bias = self.pair(projection)
+        weight, bias = self.weight_and_bias(projection)
         table = (self.positions() @ weight.T + bias) * np.float32(scale)
         table = table.reshape(len(table), self.heads, -1).transpose(1, 2, 0)[None]
         rows = self.op("Slice", table, "first_row", "end_row", np.array([3], np.int64))
@@ -188,7 +191,7 @@ class _Deberta(_Graph):
 
     def positions(self) -> Array:
         table = self.weight("deberta.encoder.rel_embeddings.weight")
-        gain, bias = self.pair("deberta.encoder.LayerNorm")
+        gain, bias = self.weight_and_bias("deberta.encoder.LayerNorm")
         spread = np.sqrt(table.var(axis=1, keepdims=True) + self.config["layer_norm_eps"])
         return np.asarray((table - table.mean(axis=1, keepdims=True)) / spread * gain + bias)
 
@@ -205,12 +208,13 @@ def write_graph(config: Mapping[str, Any], weights: Arrays, peaks: Arrays | None
     family = config.get("model_type")
     is_v3 = config.get("share_att_key") and not config.get("conv_kernel_size")
     if config.get("hidden_act") == "gelu" and (family == "bert" or (family == "deberta-v2" and is_v3)):
-        return (_Bert if family == "bert" else _Deberta)(config, weights, peaks, file).write()
+        graph = _Bert if family == "bert" else _Deberta
+        return graph(config, weights, peaks, file).write()
     raise ValueError(f"it is a {family} model, and only BERT and DeBERTa-v3 classifiers can be converted")
 
 
 def write_embedder_graph(config: Mapping[str, Any], weights: Arrays, peaks: Arrays | None, file: BinaryIO) -> None:
-    """The same for a model whose first output is a vector for each token."""
+    """Write a graph as `write_graph` does, whose first output is a vector for each token."""
     if (config.get("model_type"), config.get("hidden_act")) != ("bert", "gelu"):
         raise ValueError(f"it is a {config.get('model_type')} model, and only BERT embedders can be converted")
     named = {f"bert.{name.removeprefix('bert.')}": tensor for name, tensor in weights.items()}

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from drp._errors import ModelUnavailableError
-from drp._models.checksums import is_whole, seal
+from drp._models.checksums import is_whole, record_checksum
 from drp._records import Progress
 
-_PATIENCE_SECONDS = 10
+_TIMEOUT_SECONDS = 10
 _XET_FAILED = "the hub's Xet storage failed; allow *.xethub.hf.co in the firewall, or set HF_HUB_DISABLE_XET=1"
 # The commits that drp's figures and thresholds were measured on. Any other model is taken from its main branch.
 _REVISIONS = {
@@ -21,6 +21,7 @@ _REVISIONS = {
 
 
 def cached_file(model: str, name: str) -> Path | None:
+    """Return a model's file if it is on this machine, damaged or not. `model` is a folder or a name on the hub."""
     if Path(model).is_dir():
         return Path(model, name) if Path(model, name).is_file() else None
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read at import
@@ -39,12 +40,13 @@ def cached_file(model: str, name: str) -> Path | None:
 
 
 def whole_file(model: str, name: str) -> Path | None:
-    """A folder's files are the user's own, who may change them."""
+    """Return the file if it is here and undamaged. A folder's files are not checked: the user may change them."""
     found = cached_file(model, name)
     return found if found and (Path(model).is_dir() or is_whole(found)) else None
 
 
 def fetch_file(model: str, name: str, progress: Progress) -> Path:
+    """Return a model's file, downloaded if need be. Raises ModelUnavailableError."""
     if found := whole_file(model, name):
         return found
     if Path(model).is_dir():
@@ -61,7 +63,7 @@ def _download(model: str, name: str, progress: Progress, again: bool) -> Path:
     try:
         # Asked first because it fails at once, where a download retries for half a minute.
         url = hf_hub_url(model, name, revision=revision)
-        metadata = get_hf_file_metadata(url, token=token, timeout=_PATIENCE_SECONDS)
+        metadata = get_hf_file_metadata(url, token=token, timeout=_TIMEOUT_SECONDS)
         size, through_xet = metadata.size, metadata.xet_file_data is not None
         label = f"Downloading {model}: {name}" + (f" ({_in_units(size)})" if size else "")
         if again:
@@ -73,7 +75,7 @@ def _download(model: str, name: str, progress: Progress, again: bool) -> Path:
         what = f"its {name} is damaged, and could not be downloaded again" if again else "it could not be downloaded"
         cause = _XET_FAILED if through_xet and not getattr(error, "errno", None) else _cause(error)
         raise ModelUnavailableError(f"{what}: {cause}") from error
-    seal(path)
+    record_checksum(path)
     return path
 
 
@@ -98,6 +100,7 @@ def _cause(error: Exception) -> str:
 
 
 def _reporting_bar(label: str, progress: Progress) -> Any:
+    """Return a tqdm class that draws nothing and reports to `progress`."""
     from huggingface_hub.utils.tqdm import tqdm
 
     class Bar(tqdm):

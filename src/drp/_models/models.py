@@ -1,10 +1,9 @@
-"""The local models of one run: loaded when first needed, and missed with a reason when they cannot be."""
+"""The local models of one run, each loaded when it is first needed."""
 
 import threading
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import Any, Literal, TypeVar
 
 from drp._errors import CancelledError, ModelUnavailableError
 from drp._models.classifier import Classifier
@@ -14,6 +13,7 @@ from drp._models.hub import cached_file, fetch_file, whole_file
 from drp._records import Progress
 from drp._settings import Settings
 
+Model = TypeVar("Model")
 Role = Literal["embedder", "reranker", "checker", "conflict_model", "multilingual_embedder"]
 ON_DEMAND: tuple[Role, ...] = ("checker", "multilingual_embedder")  # large, and many users never need them
 
@@ -30,6 +30,8 @@ _loading = threading.Lock()
 
 
 class Models:
+    """A model for each role. One that cannot be had is None, and `missing` says why."""
+
     def __init__(self, settings: Settings, progress: Progress) -> None:
         self.names: dict[Role, str] = {role: getattr(settings, role) for role in _FILES}
         self.missing: dict[Role, str] = {}
@@ -39,24 +41,23 @@ class Models:
 
     @property
     def embedder(self) -> Embedder | None:
-        return cast(Embedder | None, self._get("embedder", Embedder))
+        return self._get("embedder", Embedder)
 
     @property
     def reranker(self) -> Classifier | None:
-        return cast(Classifier | None, self._get("reranker", self._classifier))
+        return self._get("reranker", Classifier, self._progress)
 
     @property
     def checker(self) -> Classifier | None:
-        return cast(Classifier | None, self._get("checker", self._classifier))
+        return self._get("checker", Classifier, self._progress)
 
     @property
     def conflict_model(self) -> Classifier | None:
-        return cast(Classifier | None, self._get("conflict_model", self._classifier))
+        return self._get("conflict_model", Classifier, self._progress)
 
     @property
     def multilingual_embedder(self) -> MultilingualEmbedder | None:
-        build = partial(MultilingualEmbedder, progress=self._progress)
-        return cast(MultilingualEmbedder | None, self._get("multilingual_embedder", build))
+        return self._get("multilingual_embedder", MultilingualEmbedder, self._progress)
 
     def prepare(self) -> None:
         """Download and convert the models that every run needs."""
@@ -71,25 +72,23 @@ class Models:
     def is_downloaded(self, role: Role) -> bool:
         return all(whole_file(self.names[role], name) for name in _FILES[role])
 
-    def _classifier(self, config: Path, tokenizer: Path, weights: Path) -> Classifier:
-        return Classifier(config, tokenizer, weights, self._progress)
-
-    def _get(self, role: Role, build: Callable[..., Any]) -> Any:
+    def _get(self, role: Role, build: Callable[..., Model], *arguments: Any) -> Model | None:
+        """Return the role's model. `build` takes the role's files and then `arguments`."""
         with _loading:
             if role not in self._ready and role not in self.missing:
                 try:
-                    self._ready[role] = self._load(role, build)
+                    self._ready[role] = self._load(role, build, *arguments)
                 except ModelUnavailableError as error:
                     self.missing[role] = f"the {role.replace('_', ' ')} {self.names[role]} is unavailable ({error})"
             return self._ready.get(role)
 
-    def _load(self, role: Role, build: Callable[..., Any]) -> Any:
+    def _load(self, role: Role, build: Callable[..., Any], *arguments: Any) -> Any:
         if role in self.never_downloaded and not cached_file(self.names[role], _FILES[role][-1]):
             raise ModelUnavailableError("it is not downloaded; drp index fetches it")
         files = tuple(fetch_file(self.names[role], name, self._progress) for name in _FILES[role])
         if files not in _loaded:
             try:
-                _loaded[files] = build(*files)
+                _loaded[files] = build(*files, *arguments)
             except CancelledError:
                 raise
             except Exception as error:  # ONNX Runtime's errors share no base class but this one

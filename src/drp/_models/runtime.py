@@ -45,10 +45,11 @@ def _pool() -> ThreadPoolExecutor:
 
 
 def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """For work that calls a model on a text or two: enough of it at once to fill the cores. In order."""
+    """Yield results in order, for work that calls a model on a text or two. Enough runs at once to fill the cores."""
     with ThreadPoolExecutor(cores() + 1) as pool:
         yield from pool.map(work, items)
 
 
 def on_all_cores(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    """Return results in order, from the one pool that all model calls share. The work must not call this again."""
     return list(_pool().map(work, items))
