@@ -18,10 +18,12 @@ _ACRONYM = re.compile(r"([A-Z]{2,6})s?")
 _LONGEST = 6  # letters
 _JOINTS = wordset("of and for the on")  # which an acronym may spell or skip
 _SYNONYM = 0.35  # cosine of an acronym and a phrase; phrases that only share its letters stay below 0.3
-_HOLDERS = 20  # passages that are looked through for an acronym
+_PASSAGES_READ = 20  # in search of an acronym
 
 
 class Expansion(NamedTuple):
+    """A run of words, with the acronym that its initials spell."""
+
     text: str
     acronym: str
     opens: bool  # whether a noun phrase may start with it
@@ -35,13 +37,13 @@ def acronym_readings(corpus: Corpus, query: Query, models: Models) -> Iterator[d
     for word in dict.fromkeys(words(asked)):
         if acronym := _as_acronym(word, corpus, models):
             yield from ({word: phrase} for phrase in _spelt_out(acronym, asked, matcher, models))
-    for phrase in sorted(phrases_in(asked), key=lambda phrase: -len(phrase.acronym)):
+    for phrase in sorted(_expansions_in(asked), key=lambda phrase: -len(phrase.acronym)):
         uses = " ".join(_uses(phrase.acronym, matcher))
         if uses and phrase.acronym not in asked and _stands_for(phrase, uses, models, is_likely=phrase.opens):
             yield {phrase.text: phrase.acronym}
 
 
-def phrases_in(text: str) -> Iterator[Expansion]:
+def _expansions_in(text: str) -> Iterator[Expansion]:
     """Yield every run of words that could be abbreviated, with its initials."""
     parts = [".", *tokens(text), "."]
     for start in range(1, len(parts)):
@@ -78,8 +80,10 @@ def _as_acronym(word: str, corpus: Corpus, models: Models) -> str:
     if match := _ACRONYM.fullmatch(word):
         return match[1]
     is_short = word.isalpha() and word.islower() and 3 <= len(word) <= _LONGEST and word not in STOP_WORDS
-    is_unknown = is_short and models.embedder and not (models.embedder.knows(word) or corpus.keywords.frequency(word))
-    return word.upper() if is_unknown else ""
+    if not (is_short and models.embedder):
+        return ""
+    is_known = models.embedder.knows(word) or corpus.keywords.frequency(word)
+    return "" if is_known else word.upper()
 
 
 def _spelt_out(acronym: str, asked: str, matcher: Matcher, models: Models) -> Iterator[str]:
@@ -89,7 +93,7 @@ def _spelt_out(acronym: str, asked: str, matcher: Matcher, models: Models) -> It
     near = [*_uses(acronym, matcher), titles, *candidates[:POOL]]
     seen = set()
     for place, text in enumerate([*near, *candidates[POOL:]]):
-        for phrase in phrases_in(text):
+        for phrase in _expansions_in(text):
             is_new = phrase.acronym == acronym and phrase.text.lower() not in seen
             if is_new and _stands_for(phrase, text, models, is_likely=phrase.is_whole and place < len(near)):
                 seen.add(phrase.text.lower())
@@ -101,14 +105,17 @@ def _uses(acronym: str, matcher: Matcher) -> list[str]:
     keywords = matcher.corpus.keywords
     if not keywords.frequency(acronym):
         return []
-    keys = [*keywords.holding(acronym, "", _HOLDERS, in_title=True), *keywords.holding(acronym, "", _HOLDERS)]
-    found = map(matcher.passage, matcher.admitted(dict.fromkeys(keys)))
+    keys = keywords.holding(acronym, "", _PASSAGES_READ, in_title=True) | keywords.holding(acronym, "", _PASSAGES_READ)
+    found = map(matcher.passage, matcher.admitted(keys))
     texts = [f"{work.labels(passage)}\n{passage.text}".replace("\n", " . ") for work, passage in found]
     return [text for text in texts if re.search(rf"\b{acronym}s?\b", text)]
 
 
 def _stands_for(phrase: Expansion, context: str, models: Models, is_likely: bool) -> bool:
-    """Initials often match by chance, so it takes a definition, a name, a noun phrase or a synonym."""
+    """Return whether a phrase is what its acronym means.
+
+    Initials often match by chance, so it takes a definition, a name, a noun phrase or a synonym.
+    """
     text, acronym = re.escape(phrase.text), phrase.acronym
     if acronym in phrase.text:
         return False

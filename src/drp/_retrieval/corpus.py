@@ -35,7 +35,9 @@ class Corpus:
 def corpus_of(works: Sequence[Work], models: Models) -> Corpus:
     """Return works that were just fetched as a corpus, indexed in memory."""
     distinct = {work.source.id: work for work in works}
-    passages = {work.key(n): (work, passage) for work in distinct.values() for n, passage in enumerate(work.passages)}
+    passages: dict[str, tuple[Work, Passage]] = {}
+    for work in distinct.values():
+        passages |= {work.key(n): (work, passage) for n, passage in enumerate(work.passages)}
     keywords = Keywords(None)
     keywords.replace({name: [work] for name, work in distinct.items()})
 

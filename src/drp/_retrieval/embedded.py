@@ -16,12 +16,15 @@ _MOST_EMBEDS = 4
 
 
 class Embedded(NamedTuple):
+    """A note, or a part of one, that another note shows with ![[...]]."""
+
     place: str  # the title and headings under which it is shown
     work: Work
     part: str  # see Embed
 
 
 def is_asked_about(place: str, query: Query) -> bool:
+    """Return whether a title and its headings hold at least half of the query's subject terms."""
     asked = subject_terms(query.text)
     return bool(asked) and 2 * len(asked & subject_terms(place)) >= len(asked)
 
@@ -30,9 +33,7 @@ def with_embedded(found: Hits, query: Query, embeds: Iterable[Embedded], models:
     """Return the hits, with the embedded passages that answer the query where they are shown."""
     added = {}
     for place, work, part in islice(embeds, _MOST_EMBEDS):
-        shown = set(embedded(work.document, part))
-        runs = ([n for n in range(each.first, each.end) if n in shown] for each in work.passages)
-        if only := tuple(range(run[0], run[-1] + 1) for run in runs if run):
+        if only := _embedded_runs(work, part):
             in_place = Work(work.source.replace(title=place), work.document, only)
             for hit in rank([in_place], query, models).hits:
                 if hit.is_evidence:
@@ -45,3 +46,13 @@ def with_embedded(found: Hits, query: Query, embeds: Iterable[Embedded], models:
     places = {(hit.source.id, hit.start) for hit in kept}
     hits = [*kept, *(hit for key, hit in added.items() if key not in places)]
     return found.replace(hits=sorted(hits, key=lambda hit: -hit.score), unknown_terms=[])
+
+
+def _embedded_runs(work: Work, part: str) -> tuple[range, ...]:
+    """Return, for each passage that an embed shows any of, the run of its sentences that is shown."""
+    shown = set(embedded(work.document, part))
+    runs = []
+    for passage in work.passages:
+        if numbers := shown.intersection(range(passage.first, passage.end)):
+            runs.append(range(min(numbers), max(numbers) + 1))
+    return tuple(runs)

@@ -14,7 +14,7 @@ from drp._text.questions import subject_words
 from drp._text.words import term_set
 
 _MOST_COVERED = 0.85  # share of a question's words; a best work that holds more needs no hop
-_MOST_NAMES, _PASSAGES_PER_NAME = 20, 12
+_MOST_NAMES, _PASSAGES_PER_NAME, _PASSAGES_ON_REST = 20, 12, 200
 # A hop's promise is its name's rarity, from 0 to 1, with these.
 _TITLE_FACTOR = 1.6  # for a work that is named after the name, against one that mentions it
 _REST_WEIGHT = 0.7  # of the question's unanswered words
@@ -38,7 +38,8 @@ def by_hop(matcher: Matcher, question: str, direct: Scores) -> Scores:
     work, _ = matcher.passage(anchors[0])
     if matcher.language != ENGLISH or not names(question):
         return {}
-    if matcher.scorer(anchors[0]).shares(question, [f"{work.source.known_as} {work.document.text}"])[0] > _MOST_COVERED:
+    whole_text = f"{work.source.known_as} {work.document.text}"
+    if matcher.scorer(anchors[0]).shares(question, [whole_text])[0] > _MOST_COVERED:
         return {}
     scores: Scores = {}
     for anchor in anchors:
@@ -52,14 +53,19 @@ def by_hop(matcher: Matcher, question: str, direct: Scores) -> Scores:
 
 def _sharing_a_name(matcher: Matcher, question: str, anchor: str) -> Scores:
     """Return the passages of other works that hold one of the anchor's names or links, each with its promise."""
-    keywords, (work, passage) = matcher.corpus.keywords, matcher.passage(anchor)
+    keywords = matcher.corpus.keywords
+    work, passage = matcher.passage(anchor)
     said = index_terms(f"{work.labels(passage)}\n{passage.text}")
     rest = " ".join(word for word in subject_words(question, ENGLISH) if not term_set(word) <= said)
+    if not rest:
+        return {}
     known = term_set(f"{question} {work.labels(passage)}")
     fresh = [name for name in dict.fromkeys([*passage.links, *names(passage.text)]) if term_set(name) - known]
-    on_rest, promise = keywords.search(rest, 200), defaultdict[str, float](float)
-    for name in fresh[:_MOST_NAMES] if rest else []:
-        titled, rarity = keywords.holding(name, rest, _PASSAGES_PER_NAME, in_title=True), keywords.rarity(name)
+    on_rest = keywords.search(rest, _PASSAGES_ON_REST)
+    promise = defaultdict[str, float](float)
+    for name in fresh[:_MOST_NAMES]:
+        titled = keywords.holding(name, rest, _PASSAGES_PER_NAME, in_title=True)
+        rarity = keywords.rarity(name)
         for key in [*titled, *keywords.holding(name, rest, _PASSAGES_PER_NAME)]:
             if work_of(key) != work.source.id:
                 link = rarity * _TITLE_FACTOR if key in titled else rarity

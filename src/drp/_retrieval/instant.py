@@ -20,7 +20,7 @@ def instant_search(corpus: Corpus, query: Query, models: Models, limit: int) -> 
     has_unknown_word = any(term_set(word) and not keywords.frequency(word) for word in words(text))
     embedder = models.embedder if has_unknown_word else None
     read_as = corrections(text, keywords, embedder, matcher.text) if embedder else {}
-    scores = keywords.completing(corrected(text, read_as), prefix, FIRST_STAGE)
+    scores = keywords.search_prefix(corrected(text, read_as), prefix, FIRST_STAGE)
     if prefix:
         read_as[prefix] = " ".join(completions)
     return Hits(hits=matcher.hits(scores, matcher.admitted(best_keys(scores), limit)), corrections=read_as)

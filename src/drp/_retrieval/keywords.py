@@ -7,6 +7,7 @@ import re
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import product
 from pathlib import Path
 from typing import Literal, Self
 
@@ -20,6 +21,7 @@ from drp._text.words import subject_terms, term_set, terms
 
 _TITLE_BOOST = 0.5
 _COMPOUND_BOOST = 0.5
+_REQUIRED_BOOST = 0.1  # every match has the required words, so they should hardly change the order
 _COMPLETIONS = 4  # of a prefix, from titles and from text
 _SHORTEST_STEM, _LONGEST_ENDING = 4, 6  # letters
 _HYPHENATED = re.compile(r"\b\w++(?:-\w++)++")
@@ -29,8 +31,9 @@ _LEAST_PASSAGES = 1000  # in a handful of notes, a word that two of them use is 
 
 
 class Keywords:
+    """A keyword index in a folder, or in memory if there is none."""
+
     def __init__(self, folder: Path | None) -> None:
-        """Without a folder it is kept in memory."""
         builder = tantivy.SchemaBuilder()
         builder.add_text_field("path", tokenizer_name="raw")
         builder.add_text_field("id", tokenizer_name="raw", index_option="basic")
@@ -52,8 +55,9 @@ class Keywords:
         self._scope: list[tuple[Occur, tantivy.Query]] = []
 
     def within(self, field: Literal["id", "key"], values: Iterable[str]) -> Self:
-        """The same index, finding only these works or passages. How rare a term is stays as it was."""
-        narrowed, wanted = copy.copy(self), tantivy.Query.term_set_query(self._schema, field, list(values))
+        """Return a view of the index that finds only these works or passages. How rare a term is stays as it was."""
+        wanted = tantivy.Query.term_set_query(self._schema, field, list(values))
+        narrowed = copy.copy(self)
         narrowed._scope = [(Occur.Must, tantivy.Query.const_score_query(wanted, 0.0))]
         return narrowed
 
@@ -80,16 +84,17 @@ class Keywords:
         wanted = sorted(set(stems(text, language)))
         queries = [self._term("stems", stem, 1.0) for stem in wanted]
         # Its names and figures can still match an English passage.
-        queries += [self._term(field, stem, _TITLE_BOOST) for stem in wanted for field in ("body", "title")]
+        queries += [self._term(field, stem, _TITLE_BOOST) for stem, field in product(wanted, ("body", "title"))]
         if LANGUAGE_PROFILES[language].compounds:
-            queries += [query for stem in wanted for query in self._as_compound(stem)]
-        return self._scored(tantivy.Query.boolean_query([(Occur.Should, query) for query in queries]), limit)
+            for stem in wanted:
+                queries += self._compound_queries(stem)
+        return self._scored(_either(queries), limit)
 
-    def completing(self, text: str, prefix: str, limit: int) -> dict[str, float]:
+    def search_prefix(self, text: str, prefix: str, limit: int) -> dict[str, float]:
         """Return the same as `search`, for a text that goes on with the first letters of a word."""
         forms = [self._any_of([term]) for term in self.completions(prefix)]
         clauses = [self._any_of(subject_terms(text)), tantivy.Query.disjunction_max_query(forms)]
-        return self._scored(tantivy.Query.boolean_query([(Occur.Should, clause) for clause in clauses]), limit)
+        return self._scored(_either(clauses), limit)
 
     def completions(self, prefix: str) -> list[str]:
         """Return the terms of the commonest words that may begin so."""
@@ -99,25 +104,24 @@ class Keywords:
         found = [term for term in terms(typed) if self.frequency(typed)]
         for field in ("title", "body"):
             found += [term for term, _ in searcher.terms_with_prefix(field, typed, limit=_COMPLETIONS)]
+        if found:
+            return list(dict.fromkeys(found))
         # The index holds stems, and "electio" has already run past "elect".
         starts = [typed[:-cut] for cut in range(1, _LONGEST_ENDING) if len(typed) - cut >= _SHORTEST_STEM]
-        return list(dict.fromkeys(found)) or [start for start in starts if searcher.doc_freq("body", start)][:1]
+        return [start for start in starts if searcher.doc_freq("body", start)][:1]
 
     def holding(self, phrase: str, preferred: str, limit: int, in_title: bool = False) -> dict[str, float]:
         """Return the passages that hold every word of a phrase, first those that also match `preferred`."""
         field = "title" if in_title else "body"
-        clauses = [(Occur.Must, self._term(field, term, 0.1)) for term in sorted(term_set(phrase))]
+        clauses = [(Occur.Must, self._term(field, term, _REQUIRED_BOOST)) for term in sorted(term_set(phrase))]
         clauses.append((Occur.Should, self._any_of(subject_terms(preferred))))
         return self._scored(tantivy.Query.boolean_query(clauses), limit)
 
-    def resembling(self, word: str, limit: int) -> dict[str, float]:
+    def search_fuzzy(self, word: str, limit: int) -> dict[str, float]:
         """Return passages that hold a word within two edits of this one."""
-        queries = [
-            (Occur.Should, tantivy.Query.fuzzy_term_query(self._schema, field, term, distance=2))
-            for term in terms(word)
-            for field in ("body", "title")
-        ]
-        return self._scored(tantivy.Query.boolean_query(queries), limit)
+        pairs = product(terms(word), ("body", "title"))
+        queries = [tantivy.Query.fuzzy_term_query(self._schema, field, term, distance=2) for term, field in pairs]
+        return self._scored(_either(queries), limit)
 
     def linking_to(self, names: Sequence[str], preferred: str, limit: int) -> dict[str, float]:
         """Return the passages that link to a note of one of these names, first those that match `preferred`."""
@@ -132,7 +136,8 @@ class Keywords:
 
     def frequency(self, phrase: str, language: str = ENGLISH) -> int:
         """Return how many passages hold a word; of a phrase, its rarest word."""
-        searcher, fields = self._index.searcher(), ["body", "title", *(["stems"] if language != ENGLISH else [])]
+        searcher = self._index.searcher()
+        fields = ["body", "title"] if language == ENGLISH else ["body", "title", "stems"]
 
         def rarest(wanted: Iterable[str]) -> int:
             return min((max(searcher.doc_freq(field, term) for field in fields) for term in wanted), default=0)
@@ -147,7 +152,7 @@ class Keywords:
         return max(0.05, 1 - math.log(self.frequency(phrase, language) + 1, max(self.size, _LEAST_PASSAGES)))
 
     def count(self, languages: Iterable[str]) -> int:
-        """Of passages."""
+        """Return how many passages are in these languages."""
         searcher = self._index.searcher()
         return sum(searcher.doc_freq("language", language) for language in languages)
 
@@ -155,7 +160,7 @@ class Keywords:
         return sorted(entry["key"][0] for entry in self._tagged("language", languages))
 
     def titles(self, languages: Sequence[str]) -> dict[str, str]:
-        """Each work's, by the key of its first passage."""
+        """Return the title of each work that opens in one of these languages, by the key of its first passage."""
         return dict(sorted((entry["key"][0], entry["name"][0]) for entry in self._tagged("opens", languages)))
 
     def _tagged(self, field: str, languages: Sequence[str]) -> list[tantivy.Document]:
@@ -171,20 +176,22 @@ class Keywords:
         query = tantivy.Query.boolean_query([(Occur.Must, query), *self._scope]) if self._scope else query
         return [(score, searcher.doc(address)) for score, address in searcher.search(query, limit, count=False).hits]
 
-    def _as_compound(self, stem: str) -> Iterable[tantivy.Query]:
-        """The words that it may be made of, and those that are made with it."""
+    def _compound_queries(self, stem: str) -> Iterable[tantivy.Query]:
+        """Yield queries for the words that a stem may be made of, and for those that are made with it."""
         yield from (self._term("stems", part, _COMPOUND_BOOST) for part in compound_parts(stem))
         if len(stem) >= SHORTEST_PART and stem.isalpha():
             yield tantivy.Query.regex_query(self._schema, "stems", f".*{stem}.*")
 
     def _any_of(self, wanted: Iterable[str]) -> tantivy.Query:
         fields = (("body", 1.0), ("title", _TITLE_BOOST))
-        return tantivy.Query.boolean_query(
-            [(Occur.Should, self._term(field, term, boost)) for term in sorted(wanted) for field, boost in fields]
-        )
+        return _either(self._term(field, term, boost) for term, (field, boost) in product(sorted(wanted), fields))
 
     def _term(self, field: str, term: str, boost: float) -> tantivy.Query:
         return tantivy.Query.boost_query(tantivy.Query.term_query(self._schema, field, term, "freq"), boost)
+
+
+def _either(queries: Iterable[tantivy.Query]) -> tantivy.Query:
+    return tantivy.Query.boolean_query([(Occur.Should, query) for query in queries])
 
 
 @lru_cache(maxsize=2_000)
@@ -199,7 +206,7 @@ def _joined(text: str) -> str:
 
 
 def _check_files(folder: Path) -> None:
-    """Raises ValueError. tantivy ends each file with a checksum but does not check it, and reads on into nonsense."""
+    """Raise ValueError for a damaged index. tantivy ends each file with a checksum, but does not check it."""
     meta = folder / "meta.json"
     for segment in re.findall(rb'"segment_id": *"([0-9a-f-]+)"', meta.read_bytes() if meta.exists() else b""):
         name = segment.decode().replace("-", "")
@@ -220,7 +227,8 @@ def _entries(path: str, work: Work) -> Iterable[tantivy.Document]:
     for number, passage in enumerate(work.passages):
         labels = work.labels(passage)
         text = "\n".join([*work.place(passage)[1:], passage.text])
-        title, body = " ".join(sorted(index_terms(labels))), " ".join(terms(f"{text} {_joined(text)}"))
+        title = " ".join(sorted(index_terms(labels)))
+        body = " ".join(terms(f"{text} {_joined(text)}"))
         entry = tantivy.Document(path=path, id=source.id, key=work.key(number), title=title, body=body)
         for link in passage.links:
             entry.add_text("links", link.casefold())

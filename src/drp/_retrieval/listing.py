@@ -29,10 +29,10 @@ def listing(passages: Sequence[tuple[Work, Passage]], is_by_day: bool, relevance
         elif not _is_back_matter(passage):
             page = None if passage.headings else work.document.sentences[passage.first].page
             groups[work.source.id, passage.headings, page].append((work, passage))
-    ranked = [
-        sorted(group, key=lambda found: (found[1].first > 0, -centrality(found[1].text)))
-        for group in spread(list(groups.values()), MOST_PASSAGES)
-    ]
+    ranked = []
+    for group in spread(list(groups.values()), MOST_PASSAGES):
+        # A document's opening passage comes first, and then the most central.
+        ranked.append(sorted(group, key=lambda found: (found[1].first > 0, -centrality(found[1].text))))
     is_summary = not is_by_day and len({work.source.id for work, _ in passages}) == 1
     count = max(_SUMMARY_PASSAGES, len(ranked)) if is_summary else MOST_PASSAGES
     chosen = round_robin(ranked)[:count]
@@ -60,8 +60,11 @@ def _centrality(texts: Sequence[str]) -> Callable[[str], float]:
 
 
 def _is_back_matter(passage: Passage) -> bool:
-    names = [[word for word in words(heading.lower()) if word.isalpha()] for heading in passage.headings]
-    return any(len(name) == 1 and name[0] in _BACK_MATTER for name in names)
+    for heading in passage.headings:
+        name = [word for word in words(heading.lower()) if word.isalpha()]
+        if len(name) == 1 and name[0] in _BACK_MATTER:
+            return True
+    return False
 
 
 def _hit(work: Work, passage: Passage, centrality: Callable[[str], float]) -> Hit | None:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, partial
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -25,7 +25,7 @@ def best_keys(scores: Mapping[str, float], count: int | None = None) -> list[str
 
 
 class Matcher:
-    """Serves one query: its language picks the models, and its time window the works."""
+    """Finds and scores passages for one query, whose language picks the models and whose time window the works."""
 
     def __init__(self, corpus: Corpus, query: Query, models: Models) -> None:
         self.corpus, self.language = corpus, language_asked(query)
@@ -42,6 +42,7 @@ class Matcher:
         return found
 
     def text(self, key: str) -> str:
+        """Return the passage as the models read it, or "" if the corpus has no such key."""
         found = self._found(key)
         return found[0].in_context(found[1]) if found else ""
 
@@ -57,28 +58,33 @@ class Matcher:
         return not has_window or self._query.admits(work.day(passage), work.source.year)
 
     def scorer(self, key: str) -> Scorer:
-        is_abroad = self.language != ENGLISH or (self._is_mixed and self.passage(key)[1].language != ENGLISH)
-        return self._scorer(not is_abroad)
+        is_foreign = self.language != ENGLISH or (self._is_mixed and self.passage(key)[1].language != ENGLISH)
+        return self._scorer(not is_foreign)
 
     def candidates(self, wordings: Sequence[str], count: int) -> list[str]:
         """Return the best passages by keyword and cosine together."""
-        by_keyword = {key: self._keyword_share(wordings, key) for text in wordings for key in self._by_keyword(text)}
-        wording, ordered = " ".join(wordings), best_keys(by_keyword)
+        matches = chain.from_iterable(map(self._by_keyword, wordings))
+        by_keyword = {key: self._keyword_share(wordings, key) for key in matches}
+        ordered = best_keys(by_keyword)
+        wording = " ".join(wordings)
+        extra = count // 3  # places for the second way of searching, where the models differ
         if self.language != ENGLISH:
             keys = self.admitted(ordered, count)
             nearest = self.admitted(self._multilingual.nearest(wording, self.language, keys), count)
-            return list(dict.fromkeys([*nearest, *keys[: count // 3]])) if nearest else keys
+            return list(dict.fromkeys([*nearest, *keys[:extra]])) if nearest else keys
         embedder = self._models.embedder
-        if embedder and (nearest := self.corpus.nearest(embedder.embed(wordings).mean(axis=0), FIRST_STAGE)):
+        nearest = self.corpus.nearest(embedder.embed(wordings).mean(axis=0), FIRST_STAGE) if embedder else []
+        if nearest:
             cosines = self.cosines(wordings, list(dict.fromkeys([*nearest, *ordered])))
             fused = {k: COSINE_WEIGHT * c + FUSION_KEYWORD_WEIGHT * by_keyword.get(k, 0.0) for k, c in cosines.items()}
             ordered = best_keys(fused)
-        abroad = self.admitted(self._multilingual.nearest_foreign(wording), count // 3) if self._is_mixed else []
-        return list(dict.fromkeys([*self.admitted(ordered, count), *abroad]))
+        foreign = self.admitted(self._multilingual.nearest_foreign(wording), extra) if self._is_mixed else []
+        return list(dict.fromkeys([*self.admitted(ordered, count), *foreign]))
 
     def cosines(self, wordings: Sequence[str], keys: list[str]) -> Scores:
         """Return each passage's cosine by the English embedder; zero where that cannot be had."""
-        if not (keys and self.language == ENGLISH and (embedder := self._models.embedder)):
+        embedder = self._models.embedder if keys and self.language == ENGLISH else None
+        if not embedder:
             return dict.fromkeys(keys, 0.0)
         cosines = self.corpus.vectors(keys) @ embedder.embed(wordings).mean(axis=0)
         return dict(zip(keys, cosines.tolist(), strict=True))

@@ -17,7 +17,8 @@ _TYPICAL_WORDS = 12
 
 def related(corpus: Corpus, note: Work, query: Query, models: Models) -> Hits:
     """Return the best passage of each other note, by cosine; by keyword where there is no embedder."""
-    matcher, own = Matcher(corpus, query, models), [note.key(n) for n in range(len(note.passages))]
+    matcher = Matcher(corpus, query, models)
+    own = [note.key(n) for n in range(len(note.passages))]
     by_keyword = corpus.keywords.search(_typical_words(corpus, note), FIRST_STAGE + len(own))
     scores = {key: score for key, score in by_keyword.items() if key not in own}
     if own and models.embedder:
@@ -33,6 +34,7 @@ def related(corpus: Corpus, note: Work, query: Query, models: Models) -> Hits:
 
 def _typical_words(corpus: Corpus, note: Work) -> str:
     """Return the note's title, and the words that are frequent in it and rare elsewhere."""
-    counts = Counter(word for passage in note.passages for word in words(passage.text.lower()) if term_set(word))
+    text = " ".join(passage.text for passage in note.passages)
+    counts = Counter(filter(term_set, words(text.lower())))
     weights = {word: count * corpus.keywords.rarity(word) for word, count in counts.most_common(FIRST_STAGE)}
     return " ".join([note.source.title, *best_keys(weights, _TYPICAL_WORDS)])

@@ -1,4 +1,4 @@
-"""Searches a vault, and reads a query another way where its own words find no clear answer."""
+"""Searches a vault, and searches again for a pasted sentence, or with an acronym reworded if no answer is clear."""
 
 from difflib import SequenceMatcher
 from itertools import islice
@@ -13,49 +13,25 @@ from drp._text.language import is_english, language_of
 from drp._text.words import flat, word_count
 from drp._verify.relevance import CLEAR_ANSWER
 
-_FEWEST_WORDS = 4
-_LEAST_SHARE = 0.25  # of the question; less is a name or a title
-_CANDIDATES = 3
-
-
-def pasted_sentence(corpus: Corpus, question: str) -> str:
-    """Return the longest stretch of the question that a passage holds, if the rest is in another language."""
-    typed = question.lower()
-    for _, passage in filter(None, map(corpus.passage, corpus.keywords.search(question, _CANDIDATES))):
-        if is_english(question) and is_english(passage.text):
-            continue
-        match = SequenceMatcher(None, typed, flat(passage.text).lower(), autojunk=False).find_longest_match()
-        start, end = match.a, match.a + match.size
-        shared, rest = question[start:end].strip(), f"{question[:start]} {question[end:]}"
-        is_long = word_count(shared) >= max(_FEWEST_WORDS, _LEAST_SHARE * word_count(question))
-        if is_long and word_count(rest) > 1 and _differ(shared, rest, passage.text):
-            return shared
-    return ""
-
-
-def _differ(shared: str, rest: str, passage: str) -> bool:
-    """A short sentence may show no sign of its language, so its passage speaks for it too."""
-    if not is_english(rest):
-        return language_of(rest) not in (language_of(shared), language_of(passage))
-    return not (is_english(shared) and is_english(passage))
-
-
 _MOST_READINGS = 3  # each costs a search
+_FEWEST_PASTED_WORDS = 4
+_LEAST_PASTED_SHARE = 0.25  # of the question; less is a name or a title
+_PASTED_CANDIDATES = 3  # passages
 
 
 def search(corpus: Corpus, query: Query, models: Models) -> Hits:
     found = ranker.search(corpus, query, models)
-    if pasted := pasted_sentence(corpus, query.intent or query.text):
-        return _with_holder(
-            found, ranker.search(corpus, query.replace(text=pasted, context="", focus="", intent=""), models)
-        )
+    if pasted := _pasted_sentence(corpus, query.intent or query.text):
+        pasted_query = query.replace(text=pasted, context="", focus="", intent="")
+        return _with_first(found, ranker.search(corpus, pasted_query, models))
     if _relevance(found) >= CLEAR_ANSWER:
         return found
     readings = acronym_readings(corpus, query, models)
     if _relevance(found):  # words that the notes use, and that found something, mean what they say: IP has two senses
         readings = (reading for reading in readings if not any(map(corpus.keywords.holds, reading)))
     for reading in islice(readings, _MOST_READINGS):
-        again = ranker.search(corpus, _reworded(query, reading), models)
+        reworded = {name: corrected(getattr(query, name), reading) for name in ("text", "focus", "intent")}
+        again = ranker.search(corpus, query.replace(**reworded), models)
         # Any answer is better than none, but only a clear one takes another's place.
         if _relevance(again) > (CLEAR_ANSWER if _relevance(found) else 0.0):
             return again.replace(corrections=again.corrections | reading)
@@ -66,14 +42,34 @@ def _relevance(found: Hits) -> float:
     return max((hit.relevance for hit in found.hits if hit.is_evidence), default=0.0)
 
 
-def _reworded(query: Query, reading: dict[str, str]) -> Query:
-    return query.replace(**{name: corrected(getattr(query, name), reading) for name in ("text", "focus", "intent")})
+def _with_first(found: Hits, for_pasted: Hits) -> Hits:
+    """Return the hits, with the passage that holds a pasted sentence first."""
+    if not for_pasted.hits:
+        return found
+    holder = for_pasted.hits[0]
+    best = max(hit.score for hit in [holder, *found.hits])
+    first = holder.replace(score=best + 1, relevance=1.0, is_evidence=True, is_brief=False)
+    others = [hit for hit in found.hits if (hit.source.id, hit.start) != (holder.source.id, holder.start)]
+    return found.replace(hits=[first, *others])
 
 
-def _with_holder(found: Hits, for_pasted: Hits) -> Hits:
-    """Put the passage that holds a pasted sentence first."""
-    holder = for_pasted.hits[:1]
-    places = {(hit.source.id, hit.start) for hit in holder}
-    best = max(hit.score for hit in [*holder, *found.hits]) if holder else 0.0
-    first = [hit.replace(score=best + 1, relevance=1.0, is_evidence=True, is_brief=False) for hit in holder]
-    return found.replace(hits=[*first, *(hit for hit in found.hits if (hit.source.id, hit.start) not in places)])
+def _pasted_sentence(corpus: Corpus, question: str) -> str:
+    """Return the longest stretch of the question that a passage holds, if the rest is in another language."""
+    typed = question.lower()
+    for _, passage in filter(None, map(corpus.passage, corpus.keywords.search(question, _PASTED_CANDIDATES))):
+        if is_english(question) and is_english(passage.text):
+            continue
+        match = SequenceMatcher(None, typed, flat(passage.text).lower(), autojunk=False).find_longest_match()
+        start, end = match.a, match.a + match.size
+        shared, rest = question[start:end].strip(), f"{question[:start]} {question[end:]}"
+        is_long = word_count(shared) >= max(_FEWEST_PASTED_WORDS, _LEAST_PASTED_SHARE * word_count(question))
+        if is_long and word_count(rest) > 1 and _differ_in_language(shared, rest, passage.text):
+            return shared
+    return ""
+
+
+def _differ_in_language(shared: str, rest: str, passage: str) -> bool:
+    # A short sentence may show no sign of its language, so its passage speaks for it too.
+    if not is_english(rest):
+        return language_of(rest) not in (language_of(shared), language_of(passage))
+    return not (is_english(shared) and is_english(passage))

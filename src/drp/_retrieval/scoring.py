@@ -23,6 +23,8 @@ _KEY_WORDS_WEIGHT = 0.3  # of a sentence's shared words, beside its cosine
 
 @dataclass(frozen=True)
 class Scorer:
+    """Scores texts against queries of one language."""
+
     models: Models
     keywords: Keywords
     language: str  # of the query
@@ -34,7 +36,8 @@ class Scorer:
 
     def scores(self, query: str, texts: Sequence[str], vectors: Callable[[], Array]) -> Array:
         """Return each text's score. `vectors` gives the texts' vectors by this scorer's embedder."""
-        if self.is_english and (reranker := self.models.reranker):
+        reranker = self.models.reranker if self.is_english else None
+        if reranker:
             reranked = reranker.logits([(query, text) for text in texts])[:, -1]
         else:
             reranked = _MATCH_SLOPE * (self.matches(query, texts) @ self._rarity(query)) + _MATCH_OFFSET
@@ -43,6 +46,7 @@ class Scorer:
         return np.asarray(reranked + COSINE_WEIGHT * _USUAL_COSINE * self.shares(query, texts))
 
     def sentence_scores(self, query: str, sentences: Sequence[str]) -> Array:
+        """Return a score for each sentence, by which a passage's key sentences are chosen."""
         cosines = self.embedder.embed(sentences) @ self.embedder.embed([query])[0] if self.embedder else 0.0
         return np.asarray(cosines + _KEY_WORDS_WEIGHT * self.shares(query, sentences))
 
@@ -66,9 +70,8 @@ class Scorer:
         held = self.held(query, texts)
         if not (self.embedder and held.size):
             return held
-        return np.asarray(
-            np.maximum(held, self.embedder.word_matches(query, subject_words(query, self.language), texts))
-        )
+        by_meaning = self.embedder.word_matches(query, subject_words(query, self.language), texts)
+        return np.asarray(np.maximum(held, by_meaning))
 
     def importance(self, query: str) -> Array:
         """Return, for each subject word, how far the query's meaning moves without it."""

@@ -12,7 +12,7 @@ from drp._text.words import terms, words
 _SHORTEST = 5  # letters; one edit away from a shorter word there is nearly always another word
 _LONG = 8  # letters; in so long a word, a wrong first letter or two slips still leave only one reading
 _LIKENESS = 0.8  # see difflib
-_HOLDERS = 20  # passages that are looked through for a spelling
+_PASSAGES_READ = 20  # in search of a spelling
 _ALIKE = str.maketrans("eiouykz", "aaaaacs")
 
 
@@ -29,10 +29,10 @@ def corrections(text: str, keywords: Keywords, embedder: Embedder, text_of: Call
         if not is_plain or not terms(word) or keywords.frequency(word) or embedder.knows(typed):
             continue
         meant = (
-            _commonest(_edits(typed), keywords, embedder, text_of)
-            or _commonest(_first_letter_edits(typed), keywords, embedder, text_of)
+            _commonest_edit(_edits(typed), keywords, embedder, text_of)
+            or _commonest_edit(_first_letter_edits(typed), keywords, embedder, text_of)
             or _same_sound(typed, keywords, text_of)
-            or _run_together(typed, keywords, text_of)
+            or _split_in_two(typed, keywords, text_of)
         )
         if meant:
             found[word] = meant.capitalize() if word[0].isupper() else meant
@@ -45,7 +45,8 @@ def corrected(text: str, corrections: Mapping[str, str]) -> str:
     return text
 
 
-def _commonest(edits: Iterable[str], keywords: Keywords, embedder: Embedder, text_of: Callable[[str], str]) -> str:
+def _commonest_edit(edits: Iterable[str], keywords: Keywords, embedder: Embedder, text_of: Callable[[str], str]) -> str:
+    """Return the edit that is a real word and that most passages hold, or ""."""
     known = [(count, edit) for edit in set(edits) if (count := keywords.frequency(edit))]
     for _, edit in sorted(known, reverse=True):
         # The index holds stems, which many non-words share.
@@ -58,23 +59,25 @@ def _same_sound(word: str, keywords: Keywords, text_of: Callable[[str], str]) ->
     """Return the sources' word for one that is spelt by ear, as "eutrofication" and "acomodation" are."""
     if len(word) < _LONG:
         return ""
-    near = {other for key in keywords.resembling(word, _HOLDERS) for other in words(text_of(key).lower())}
+    near = set(words(" ".join(map(text_of, keywords.search_fuzzy(word, _PASSAGES_READ))).lower()))
     alike = sorted(other for other in near if _sound(other) == _sound(word))
     return next(iter(get_close_matches(word, alike, n=1, cutoff=_LIKENESS)), "")
 
 
 def _sound(word: str) -> str:
     """Return a word with one letter for each sound, and one for any vowel. The opening stays: micro- is not macro-."""
-    plain = re.sub(r"c(?=[eiy])", "s", re.sub(r"c+", "c", word)).replace("ph", "f").replace("rh", "r")
+    plain = re.sub(r"c+", "c", word)
+    plain = re.sub(r"c(?=[eiy])", "s", plain).replace("ph", "f").replace("rh", "r")
     letters = plain[:2] + plain[2:].translate(_ALIKE)
     return re.sub(r"(.)\1+", r"\1", letters)
 
 
-def _run_together(word: str, keywords: Keywords, text_of: Callable[[str], str]) -> str:
+def _split_in_two(word: str, keywords: Keywords, text_of: Callable[[str], str]) -> str:
     """Return the two words that have lost the space between them, if a passage has them side by side."""
     for at in range(3, len(word) - 2):
         pair = f"{word[:at]} {word[at:]}"
-        if len(terms(pair)) == 2 and any(pair in text_of(key).lower() for key in keywords.holding(pair, "", _HOLDERS)):
+        holders = keywords.holding(pair, "", _PASSAGES_READ) if len(terms(pair)) == 2 else {}
+        if any(pair in text_of(key).lower() for key in holders):
             return pair
     return ""
 

@@ -24,8 +24,11 @@ class Work:
     def passages(self) -> list[Passage]:
         if not self.only:
             return passages_of(self.document)
-        runs = [(run, self.document.sentences[run.start : run.stop]) for run in self.only]
-        return [Passage(run.start, run.stop, (), "", " ".join(s.text for s in own), ()) for run, own in runs]
+        passages = []
+        for run in self.only:
+            text = " ".join(sentence.text for sentence in self.document.sentences[run.start : run.stop])
+            passages.append(Passage(run.start, run.stop, (), "", text, ()))
+        return passages
 
     @property
     def folders(self) -> tuple[str, ...]:
@@ -70,9 +73,14 @@ class Work:
         return period.first if period and period.days == 1 else self.source.date
 
     def quotable(self, passage: Passage) -> list[Sentence]:
-        """Return a passage's sentences, short of any text that gives orders to a machine."""
-        clean = [n for n in range(passage.first, passage.end) if not is_planted(self.document, n)]
-        return [self.document.sentences[n] for place, n in enumerate(clean) if n == clean[0] + place]
+        """Return a passage's first unbroken run of sentences that give no orders to a machine."""
+        sentences = []
+        for n in range(passage.first, passage.end):
+            if not is_planted(self.document, n):
+                sentences.append(self.document.sentences[n])
+            elif sentences:
+                break
+        return sentences
 
     def hit(self, passage: Passage, sentences: Sequence[Sentence], key_sentences: list[int]) -> Hit:
         return Hit(
@@ -85,6 +93,7 @@ class Work:
         )
 
     def key(self, passage: int) -> str:
+        """Return the key by which the indexes know the passage of this number."""
         return f"{self.source.id} {self.source.digest} {passage}"
 
 
@@ -95,4 +104,5 @@ def neighbours(key: str) -> list[str]:
 
 
 def work_of(key: str) -> str:
+    """Return the source id in a passage's key."""
     return key.partition(" ")[0]
