@@ -63,6 +63,6 @@ class CancelledError(DrpError):
 
 
 def require_extra(extra: str, purpose: str, *modules: str) -> None:
-    """Raises UsageError unless the modules that an extra brings are installed."""
+    """Raise UsageError unless the modules that an extra brings are installed."""
     if not all(map(find_spec, modules)):
         raise UsageError(f"{purpose} needs the extra \"{extra}\". Install it with: pip install 'drp[{extra}]'")

@@ -1,4 +1,4 @@
-"""Running things side by side, against the clock, or only once."""
+"""Running work in parallel, with a time limit, only once, or in another Python."""
 
 import os
 import sys
@@ -13,6 +13,7 @@ R = TypeVar("R")
 
 
 def cores() -> int:
+    """Return how many processor cores this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -35,7 +36,7 @@ def parallel_map(
 
 
 def within(seconds: float, work: Callable[[], R]) -> R:
-    """For a call that takes no time limit. Raises TimeoutError and leaves the call to end by itself."""
+    """Return the result of a call that has no time limit of its own, or raise TimeoutError and leave it running."""
     outcome: Future[R] = Future()
     threading.Thread(target=_settle, args=(outcome, work), daemon=True).start()
     return outcome.result(seconds)
@@ -63,10 +64,11 @@ def _settle(outcome: Future[R], work: Callable[[], R]) -> None:
 
 
 def can_run_python() -> bool:
-    """In a frozen or embedding application, sys.executable is that application."""
+    """Return whether sys.executable is Python. In a frozen or embedding application, it is that application."""
     return Path(sys.executable or "").name.lower().startswith("python") and not hasattr(sys, "frozen")
 
 
 def python(*arguments: str) -> tuple[list[str], dict[str, str]]:
-    """The command and variables for another Python that imports what this one does."""
-    return [sys.executable, "-P", *arguments], {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+    """Return the command and environment for another Python that imports what this one does."""
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+    return [sys.executable, "-P", *arguments], environment
