@@ -1,6 +1,5 @@
 """Reading a person's file, in whatever encoding it was saved."""
 
-import codecs
 import re
 import sys
 import tomllib
@@ -71,13 +70,11 @@ def decode(content: bytes) -> str:
     import chardet
 
     encoding = chardet.detect(content, max_bytes=LARGEST_FILE, include_encodings=_ENCODINGS)["encoding"]
-    if encoding is None and content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"  # chardet gives up on a file that holds half a character
     text = content.decode(encoding or "utf-8", "replace")
     # chardet names no encoding for binary data, nor for sound text that only starts like it: "%PDF", "GIF89a".
     is_garbled = encoding is None and "\ufffd" in text
     if is_garbled or text.count("\0") > max(1, len(text) // _CHARACTERS_PER_NUL):
-        raise UnreadableError("it holds binary data, not text")
+        raise UnreadableError("it holds binary data or damaged text")
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

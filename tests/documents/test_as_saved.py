@@ -9,6 +9,7 @@ from support import pdf, word_file
 
 from drp._documents import read_document, read_markdown, read_text
 from drp._documents.passages import passages_of
+from drp._errors import UnreadableError
 
 BEES = "Bees swarm in May."
 
@@ -157,7 +158,6 @@ def with_title(title):
     [
         (f"# A &#xd83d; &#0; \0 b\n\n{BEES}".encode(), ".md"),
         (f'---\ntitle: "a\\0b"\nnexus: "\\udc00"\nsource: "http://a/\\ud83d\\0"\n---\n{BEES}'.encode(), ".md"),
-        (f"{BEES} \ud83d!".encode("utf-16", "surrogatepass") + b"x", ".txt"),
         (f"<title>A &#xd83d; &#0; b</title><p>{BEES} &#xdc00;&#1;&#xffff;\x0c <b>So</b>&#8;.</p>".encode(), ".html"),
         (with_title(b"<FEFF00410020D83D0042>"), ".pdf"),
         (with_title(b"(A \\000 b)"), ".pdf"),
@@ -171,3 +171,8 @@ def test_half_characters_and_nuls_cost_nothing_and_can_be_stored(content, suffix
 
 def test_text_from_a_service_may_hold_half_a_character():
     assert read_text("Bees \ud83d swarm.").sentences[0].text == "Bees \ufffd swarm."
+
+
+def test_utf_16_that_holds_half_a_character_is_refused_as_damaged():
+    with pytest.raises(UnreadableError, match="damaged text"):
+        read_document(f"{BEES} \ud83d!".encode("utf-16", "surrogatepass"), ".txt")

@@ -125,6 +125,12 @@ def test_a_pages_declared_encoding_is_used(outside, encoding):
     assert "Приливы" in outside.search()[1][url].text
 
 
+def test_a_stray_byte_does_not_garble_a_page_in_utf_8(outside):
+    body = page("Tides", f"{MOON} Приливы.").encode().replace(b"</title>", b"\xd0</title>")
+    url = outside.add("a.test/a", Response(body, headers={"Content-Type": "text/html; charset=utf-8"}))
+    assert "Приливы" in outside.search()[1][url].text
+
+
 @pytest.mark.parametrize(
     "dead",
     [Response(status=404), page("404", "Nothing."), Response(status=301, headers={"Location": "/"})],

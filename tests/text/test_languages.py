@@ -38,6 +38,8 @@ def test_a_language_is_named(text, language):
         "de facto standards",
         "en passant rule",
         "x y coordinates",
+        "em dash",
+        "dos attack",
         "Why do cells die?",
         "Was Gödel right?",
         "What is 侘び寂び?",

@@ -1,7 +1,7 @@
 """The languages that drp knows, and which of them a text is in, judged by its script and its small words.
 
 A library would name more languages. Those that keep short English queries English cost too much to load in every
-search; docs/languages.md has the figures.
+search; docs/figures.md has the figures.
 """
 
 import re
@@ -121,7 +121,7 @@ _SHARED = wordset("a i me no so in an am was will do as on is we by he to her al
 # Markers that turn up in English too: "de facto", "en route", "x y", "pro tips".
 _BORROWED = wordset(
     """de en y la le un el se su lo na te au est il di du del van von mis ne des
-    um os og til av ett jest je pro ve bu dan ja ei oli az egy nem"""
+    um os em dos og til av ett jest je pro ve bu dan ja ei oli az egy nem"""
 )
 # A small word is one vote for its language. These count for less, or for more.
 _SHARED_VOTE, _BORROWED_VOTE, _ACCENT_VOTE, _INVERTED_MARK_VOTE = 0.4, 0.5, 0.5, 3

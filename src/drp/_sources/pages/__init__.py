@@ -137,9 +137,11 @@ def _parse_reply(reply: Reply) -> tuple[Document, str]:
 def _decode_reply(reply: Reply) -> str:
     declared = _CHARSET.search(f"{reply.headers.get('content-type', '')} {reply.content[:2048].decode('latin-1')}")
     with suppress(LookupError, UnicodeError):
+        encoding = codecs.lookup(declared[1]).name if declared else "ascii"
         # Pages that claim Latin-1 are mostly Windows-1252 or UTF-8, which `decode` tells apart.
-        if declared and codecs.lookup(declared[1]).name not in ("iso8859-1", "ascii", "utf-8"):
-            return reply.content.decode(declared[1])
+        if encoding not in ("iso8859-1", "ascii"):
+            # UTF-8 pages often hold a character that was cut in half, as in a shortened description.
+            return reply.content.decode(encoding, "replace" if encoding == "utf-8" else "strict")
     return decode(reply.content)
 
 
