@@ -155,3 +155,10 @@ def test_the_same_words_with_another_figure_are_a_conflict_not_a_repeat(make_vau
     result = drp.research("what is a varroa mite?", vault=make_vault(notes))
     assert locations(result) == set(notes)
     assert len(result.conflicts) == 1
+
+
+def test_a_report_with_a_gap_is_not_scored_as_fully_actionable(vault, monkeypatch):
+    assert drp.research("What is a refrigerant?", vault=vault).evaluation["Actionability for Caller"] == 5
+    alter_drafts(monkeypatch, lambda draft: draft.replace(claims=[c.replace(relevance=0.6) for c in draft.claims]))
+    result = drp.research("What is a refrigerant?", vault=vault)
+    assert (result.outcome, result.evaluation["Actionability for Caller"]) == ("partly answered", 3)

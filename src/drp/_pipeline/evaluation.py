@@ -27,7 +27,7 @@ def evaluate(run: RunContext, evidence: Evidence, report: Report) -> Report:
 
 
 def _scores(run: RunContext, evidence: Evidence, report: Report) -> dict[str, Score]:
-    is_flagged_thin = any(caveat.kind == "thin" for caveat in all_caveats(run, evidence, report))
+    report = report.replace(caveats=all_caveats(run, evidence, report))  # its outcome depends on them too
     scores = {
         "Coverage Completeness": _coverage(evidence, report),
         "Source Provenance Integrity": _provenance(report),
@@ -36,7 +36,7 @@ def _scores(run: RunContext, evidence: Evidence, report: Report) -> dict[str, Sc
         "Anti-Confabulation Compliance": _confabulation(report.draft),
         "Structural Fidelity": _structure(report),
         "Scope Discipline": _scope(report.draft),
-        "Epistemic Calibration": _calibration(evidence, report.draft, is_flagged_thin),
+        "Epistemic Calibration": _calibration(evidence, report),
         "Actionability for Caller": _actionability(evidence, report),
     }
     for name, opinion in report.opinion.scores.items():
@@ -130,7 +130,9 @@ def _scope(draft: Draft) -> Score:
     return Score(score=score, counts=f"{relevant} of {len(claims)} statements relevant in their own right")
 
 
-def _calibration(evidence: Evidence, draft: Draft, is_flagged_thin: bool) -> Score:
+def _calibration(evidence: Evidence, report: Report) -> Score:
+    draft = report.draft
+    is_flagged_thin = any(caveat.kind == "thin" for caveat in report.caveats)
     levels = [claim.confidence for claim in draft.findings]
     tally = ", ".join(f"{levels.count(level)} {level}" for level in ("HIGH", "MEDIUM", "LOW"))
     thin = [sub for sub in evidence.sub_queries if len(evidence.claims_on(sub, draft)) == 1]
