@@ -8,7 +8,7 @@ from outside import BULGES, EMPTY_SCHOLAR, FILLER, MOON, TIDES
 from support import findings, locations, pdf
 
 import drp
-from drp._reasoners.extractive.hints import source_hints
+from drp._reasoners.extractive.planning import source_hints
 from drp._sources.scholar import arxiv
 from drp._sources.scholar.paper import Paper, merge_duplicates
 

@@ -27,7 +27,7 @@ from drp._records import Claim, Event, Request, Result, Source
 from drp._store import FetchCache, Store, tables
 from drp._store import postgres as backend
 from drp._store.batch_budget import BatchBudget
-from drp._store.schema import migrate
+from drp._store.tables import migrate
 from drp._threads import parallel_map
 
 AWKWARD = "a\0b \ud800 é 蜂"

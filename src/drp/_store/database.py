@@ -16,7 +16,7 @@ from sqlalchemy.dialects import sqlite
 from drp._errors import StoreError, UsageError
 from drp._files import is_read_only
 from drp._settings import private_home, store_url
-from drp._store.schema import is_current, migrate
+from drp._store.tables import is_current, migrate
 
 _LEAST_ROOM = 1_000_000  # bytes
 

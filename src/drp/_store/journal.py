@@ -1,5 +1,7 @@
 """Finished steps, keyed by a hash of their inputs. Resuming a run is running it again over its journal."""
 
+import datetime
+import threading
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, TypeVar
@@ -7,9 +9,37 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
-from drp._records import digest
-from drp._store.events import EventLog
+from drp._errors import CancelledError
+from drp._records import Event, digest
 from drp._store.store import Store
+
+
+class EventLog:
+    def __init__(
+        self, store: Store, run_id: str, listener: Callable[[Event], object] | None, stop: threading.Event
+    ) -> None:
+        self.run_id, self.stop, self.layer = run_id, stop, 0
+        self._store, self._listener = store, listener
+        self._in_order = threading.RLock()
+
+    def emit(self, kind: str, message: str, save: Callable[[Event], None] | None = None, **data: Any) -> None:
+        """`save` stores the event in place of the usual way. A stopped run ends at its next event."""
+        with self._in_order:
+            now = datetime.datetime.now(datetime.UTC)
+            event = Event(run_id=self.run_id, time=now, kind=kind, layer=self.layer, message=message, data=data)
+            (save or self._store.add_event)(event)
+            if self._listener:
+                self._listener(event)
+        if self.stop.is_set():
+            raise CancelledError(f"Run {self.run_id} was stopped. `drp resume {self.run_id}` continues it.")
+
+    def progress(self, label: str, done: int, total: int | None) -> None:
+        """Shown but not stored."""
+        self.emit("progress", label, save=lambda _: None, done=done, total=total)
+
+    def history(self) -> list[Event]:
+        return self._store.events(self.run_id)
+
 
 T = TypeVar("T")
 

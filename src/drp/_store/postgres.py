@@ -16,7 +16,7 @@ from sqlalchemy.dialects import postgresql
 
 from drp._errors import HeldError, StoreError, UsageError, require_extra
 from drp._records import digest
-from drp._store.schema import is_current, migrate
+from drp._store.tables import is_current, migrate
 
 SILENCE_SECONDS = 20  # after which the server drops a process that vanished or froze, and frees its locks
 _PULSE_SECONDS = 2

@@ -3,15 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from drp._features.evolve.caps import tight_caps
-from drp._features.evolve.changes import Edits
-from drp._features.evolve.gaps import gaps
-from drp._features.evolve.outcomes import Unembedded, unanswered
+from drp._features.evolve.cuts import poor_writer, tight_caps
 from drp._features.evolve.past import PastRun, past_runs
-from drp._features.evolve.patterns import Proposal
-from drp._features.evolve.services import showings
-from drp._features.evolve.sources import no_connection, poor_services, without
-from drp._features.evolve.writers import poor_writer
+from drp._features.evolve.proposals import Edits, Proposal
+from drp._features.evolve.services import no_connection, poor_services, showings, without
+from drp._features.evolve.unanswered import Unembedded, gaps, unanswered
 from drp._records import Record
 
 __all__ = ["Edits", "Proposal", "Proposals", "past_runs", "review"]

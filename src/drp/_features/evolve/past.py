@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from drp._errors import UsageError
-from drp._features.evolve.patterns import FEWEST_RUNS
+from drp._features.evolve.proposals import FEWEST_RUNS
 from drp._records import Correction, Event, Finding, Report, Request, Result, SubQueryOutcome
 from drp._records.report import Outcome
 from drp._store import Store

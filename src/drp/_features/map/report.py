@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from drp._features.map.claims import MapClaims
-from drp._features.map.map_runs import MapRuns
 from drp._features.map.placing import Placer
+from drp._features.map.runs import MapRuns
 from drp._pipeline.caveats import budget_caveats
 from drp._pipeline.context import RunContext
 from drp._pipeline.saving import report_topic

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from drp._models import Models
-from drp._reasoners.extractive import charting, gathering, listing, planning, selecting
+from drp._reasoners.extractive import charting, gathering, planning, selecting
 from drp._records import (
     Chart,
     Clarification,
@@ -43,7 +43,7 @@ class ExtractiveReasoner:
         return planning.on_earlier_subject(question, gathering.findings_in(sub_query, reading))
 
     def write(self, question: Question, plan: Plan, findings: Sequence[Finding], max_words: int) -> Draft:
-        choose = listing.list_in_order if question.is_listing else selecting.select
+        choose = selecting.list_in_order if question.is_listing else selecting.select
         return choose(plan, findings, max_words, self._read)
 
     def chart(self, topic: str, survey: Survey, asked: Sequence[Inquiry]) -> Chart:

@@ -1,16 +1,17 @@
 """Plans from the question as typed: its parts, the things that it compares, or themes in the sources' own words."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Literal
 
 from drp._models.embedder import Embedder
 from drp._reasoners.extractive.gathering import names_side
-from drp._reasoners.extractive.hints import source_hints
 from drp._records import Clarification, Finding, ParsedQuestion, Plan, Question, SubQuery, Survey
 from drp._retrieval.weights import NEAR_GAP
+from drp._text.dates import asks_about_now
 from drp._text.language import language_of
-from drp._text.lexicon import PLAIN_WORDS
+from drp._text.lexicon import PLAIN_WORDS, wordset
 from drp._text.phrases import names
 from drp._text.questions import (
     asks,
@@ -19,7 +20,33 @@ from drp._text.questions import (
     subject_words,
     without_frame,
 )
-from drp._text.words import capitalised, counted, term_set, word_count
+from drp._text.words import capitalised, counted, term_set, uses_cue, word_count
+
+_RESEARCH = wordset("study research paper literature evidence trial experiment theory hypothesis meta-analysis")
+_MEDICINE = wordset(
+    """disease patient clinical drug dose vaccine cancer tumor tumour gene genetic protein cell virus bacteria infection
+    therapy treatment symptom diagnosis mortality health diet nutrition vitamin sleep brain blood heart immune hormone
+    diabetes obesity depression pregnancy surgery enzyme receptor mice medical medicine exercise microbiome dna rna"""
+)
+_MEDICAL_ENDING = re.compile(r"\w(?:itis|emia|aemia|osis|oma|pathy|ectomy|mab|nib|statin|cillin|mycin|cyte)s?\b")
+_ARXIV_FIELDS = wordset(
+    """algorithm neural learning transformer llm embedding dataset benchmark computing quantum physics particle photon
+    galaxy cosmology gravitational theorem proof algebra topology statistical bayesian optimization cryptography
+    distributed consensus compiler robot superconductor laser diffusion ai nlp retrieval"""
+)
+_PRACTICAL = re.compile(r"who|when|where|which|how (?:to|many|much|(?:do|can|should) (?:i|we|you))\b", re.IGNORECASE)
+
+
+def source_hints(question: str) -> list[str]:
+    """The web serves every question. Papers serve those about why and how things are, more than news or how-to."""
+    is_medical = uses_cue(question, _MEDICINE) or bool(_MEDICAL_ENDING.search(question.lower()))
+    fields = (["pubmed"] if is_medical else []) + (["arxiv"] if uses_cue(question, _ARXIV_FIELDS) else [])
+    scholar = ["scholar", *fields, "openalex", "semanticscholar", *(["crossref"] if not fields else [])]
+    if uses_cue(question, _RESEARCH):
+        return [*scholar, "web"]
+    is_practical = bool(_PRACTICAL.match(question)) or asks_about_now(question)
+    return ["web"] if is_practical and not fields else ["web", *scholar]
+
 
 _MOST_SUB_QUERIES = 7
 _FEWEST_THEMES = 3

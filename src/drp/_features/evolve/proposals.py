@@ -1,15 +1,39 @@
-"""The settings as they would be after the proposals so far."""
+"""When something seen in runs is a pattern, and what is said of one."""
 
 import os
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import tomlkit
 
+from drp._records import Record
 from drp._settings import Settings
 from drp._sources.ai.browser import name_of
 from drp._sources.ai.vendors import vendors
 from drp._sources.web.backends import chosen_backends
+
+FEWEST_RUNS = 3
+
+Kind = Literal["failing", "adds_nothing", "unsupported", "rejected", "uncovered", "cap", "unanswered"]
+
+
+class Proposal(Record):
+    kind: Kind
+    subject: str  # a source, a service, a model, a kind of sub-query, a setting or an outcome
+    finding: str
+    counts: dict[str, int]
+    runs: list[str]  # those that show it
+    questions: list[str] = []  # those left unanswered, each with what is known of the cause
+    advice: str = ""
+    settings: list[str] = []  # the names of those to change
+    lines: list[str] = []  # of settings.toml, one for each
+
+
+def pattern(seen: Mapping[str, bool]) -> list[str]:
+    """Given each run that could have shown something: those that did, if they are enough, and most."""
+    showing = [run for run, shows in seen.items() if shows]
+    return showing if len(showing) >= FEWEST_RUNS and 2 * len(showing) > len(seen) else []
+
 
 LISTED_IN = {"web": "search", "scholar": "scholar", "api_ai": "api_ai", "browser_ai": "browser_ai"}
 
