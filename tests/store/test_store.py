@@ -135,8 +135,8 @@ def test_a_run_is_held_by_one_at_a_time(store):
 def test_a_note_loses_no_change(store):
     def count(each):
         for _ in range(20):
-            with each.shared_state.note("tally") as (note, _):
-                note["n"] = note.get("n", 0) + 1
+            with each.shared_state.note("tally") as (entry, _):
+                entry["n"] = entry.get("n", 0) + 1
 
     with Store() as other:
         parallel_map(count, [store, other, store, other])
@@ -162,7 +162,7 @@ def test_a_batchs_budget_holds_across_processes_and_counts_a_dead_runs_call(stor
 
     with Store() as other:
         first, second = BatchBudget(store, "file", "first"), BatchBudget(other, "file", "second")
-        first.fill({"max_cost": 1}, {"earlier": call(10)})
+        first.set_limits({"max_cost": 1}, {"earlier": call(10)})
         with store.locked("first"):
             assert first.hold(call(60), 1) == ""
             assert second.hold(call(40), 1) is None

@@ -13,7 +13,7 @@ from drp._store.state import FirstState
 _INHERITED = {"vault", "sources", "depth_cap", "subagent_cap", "nexus", "nexus_only", "site", "since", "until"}
 _INHERITED |= {"max_words", "fact_check", "persist", *BUDGETS}
 # Steps that depend on nothing but their inputs. Searches and fetches are what a refresh is there to repeat.
-_REASONING = ("model", "condense", "follow_up", "write", "check")
+_REUSABLE_STEPS = ("model", "condense", "follow_up", "write", "check")
 
 
 def ask(run: str, question: str, options: Options, callbacks: Callbacks) -> Result:
@@ -27,7 +27,7 @@ def prepare_follow_up(store: Store, run: str, question: str, options: Options) -
     earlier = result_of(store, store.find(run))
     request = _request(store, earlier, question, options).replace(kind="ask")
     before = _question_of(store, earlier.run_id)
-    return request, {"stored": _read_by(store, earlier), "follows": f"{before.follows} {before.text}".strip()}
+    return request, {"stored": _sources_read(store, earlier), "follows": f"{before.follows} {before.text}".strip()}
 
 
 def refresh(run: str, options: Options, callbacks: Callbacks) -> Result:
@@ -40,13 +40,13 @@ def refresh(run: str, options: Options, callbacks: Callbacks) -> Result:
         window = {name: date for name in ("since", "until") if (date := getattr(request, name))}
         run_id = store.create(
             request.replace(kind="refresh"),
-            stored=_read_by(store, earlier),
+            stored=_sources_read(store, earlier),
             question=_question_of(store, earlier.run_id).replace(**window),
             proposed_plan=earlier.plan,
             earlier=report_of(store, earlier),
             earlier_time=store.find(earlier.run_id).created.timestamp(),
         ).run_id
-        store.share_steps(earlier.run_id, run_id, _REASONING)
+        store.copy_steps(earlier.run_id, run_id, _REUSABLE_STEPS)
         return execute(store, run_id, callbacks)
 
 
@@ -59,9 +59,11 @@ def _request(store: Store, earlier: Result, question: str, given: Options) -> Re
     filters = _filters(store, earlier.run_id)
     if "vault" in request.sources and (is_same_question or not request.filters):
         request = request.replace(filters=filters)
-    if any(each.names_note for each in filters) and "sources" not in given:  # the earlier question names that note
+    if (
+        any(condition.names_note for condition in filters) and "sources" not in given
+    ):  # the earlier question names that note
         request = request.replace(sources=["vault"])
-    if _is_of_vault(before):
+    if _is_from_vault(before):
         if request.sources != ["vault"] and not request.share_vault:
             raise UsageError(
                 f"The question of run {earlier.run_id} is made of your notes' words, which stay on this machine. "
@@ -74,10 +76,10 @@ def _request(store: Store, earlier: Result, question: str, given: Options) -> Re
     return request if "vault" in given else request.replace(report_folder=before.report_folder)
 
 
-def _is_of_vault(request: Request) -> bool:
+def _is_from_vault(request: Request) -> bool:
     """Return whether a run's question may be the notes' words. A map keeps such a question to the vault."""
-    is_of_map = request.kind == "research" and request.parent is not None
-    return request.origin == "vault" or (is_of_map and request.sources == ["vault"])
+    is_part_of_map = request.kind == "research" and request.parent is not None
+    return request.origin == "vault" or (is_part_of_map and request.sources == ["vault"])
 
 
 def _filters(store: Store, run_id: str) -> list[Filter]:
@@ -88,7 +90,7 @@ def _filters(store: Store, run_id: str) -> list[Filter]:
     return store.request(run_id).filters
 
 
-def _read_by(store: Store, earlier: Result) -> list[Source]:
+def _sources_read(store: Store, earlier: Result) -> list[Source]:
     """Return what a run read. The new run keeps the list as its own, and so can outlive the earlier one."""
     state = store.state(earlier.run_id)
     inherited = state.stored if state.request.kind == "ask" else []

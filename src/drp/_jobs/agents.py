@@ -26,22 +26,28 @@ class AgentRuns:
         """Return the run to work in: the one named, else the latest, else a new one for the question or the query."""
         with self._lock:
             run_id = self._store.find(run_id).run_id if run_id else self._latest
-            if run_id and self._store.state(run_id).agent_passages is None:
-                raise UsageError(f"Run {run_id} is not an agent's. Leave out run_id, and pass the question.")
             if run_id:
-                self._manager.allowed.check_run(self._store.request(run_id))
-            asked = self._store.request(run_id).question if run_id else query
-            if not (question or asked):
+                self._latest = self._continue(run_id, question)
+            elif first_question := question or query:
+                self._latest = self._create(first_question, [])
+            else:
                 raise UsageError("No research has been started. Call search first, with the question.")
-            is_published = run_id and self._store.find(run_id).status == "finished"
-            if not run_id or is_published or (question and question != asked):
-                passages = self._store.state(run_id).agent_passages if run_id else None
-                run_id = self._create(question or asked or "", passages or [])
-            self._latest = run_id
-            return run_id
+            return self._latest
+
+    def _continue(self, run_id: str, question: str | None) -> str:
+        """Return the run, or a new one after it if it is published or the question is another."""
+        state = self._store.state(run_id)
+        passages, request = state.agent_passages, state.request
+        if passages is None:
+            raise UsageError(f"Run {run_id} is not an agent's. Leave out run_id, and pass the question.")
+        self._manager.allowed.check_run(request)
+        question = question or request.question
+        if question != request.question or self._store.find(run_id).status == "finished":
+            return self._create(question, passages)
+        return run_id
 
     def _create(self, question: str, passages: list[Finding]) -> str:
-        """A new run takes over the passages, so that the ids which the agent holds stay good."""
+        """Create a run that takes over the passages, so that the ids which the agent holds stay good."""
         has_folder = bool(self._manager.allowed.vault or load_settings().report_folder)
         ask = Ask(question=question, model="extractive", yes=True, persist=has_folder, max_words=100_000)
         request = make_request(question, self._manager.allowed.options(ask, "project-agent")).replace(models={})
@@ -49,7 +55,7 @@ class AgentRuns:
 
     @contextmanager
     def session(self, run_id: str, progress: Progress) -> Iterator[AgentSession]:
-        log = EventLog(self._store, run_id, lambda event: _pass_on(event, progress), threading.Event())
+        log = EventLog(self._store, run_id, lambda event: _forward_progress(event, progress), threading.Event())
         row = self._store.find(run_id)
         with self._lock, self._store.locked(run_id), open_context(self._store, row, load_settings(), log) as run:
             yield AgentSession(run)
@@ -60,9 +66,11 @@ class AgentRuns:
             if not persist:
                 state.request = state.request.replace(persist=False)
             state.agent_draft = markdown
-            return running.execute(self._store, run_id, running.Callbacks(lambda event: _pass_on(event, progress)))
+            return running.execute(
+                self._store, run_id, running.Callbacks(lambda event: _forward_progress(event, progress))
+            )
 
 
-def _pass_on(event: Event, progress: Progress) -> None:
+def _forward_progress(event: Event, progress: Progress) -> None:
     if event.kind == "progress":
         progress(event.message, event.data.get("done", 0), event.data.get("total"))

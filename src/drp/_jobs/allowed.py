@@ -42,6 +42,8 @@ class Ask(Record):
 
 @dataclass(frozen=True)
 class AllowedOptions:
+    """The vault, sources and models that a server offers."""
+
     vault: Path | None
     sources: list[SourceName]
     models: list[str]  # the default first
@@ -50,13 +52,13 @@ class AllowedOptions:
     def of(
         cls, vault: str | None = None, sources: str | None = None, models: Sequence[str] = (), needs_vault: bool = True
     ) -> "AllowedOptions":
-        """From a server's flags and the settings. Raises UsageError for anything that is not set up."""
+        """Read a server's flags and the settings. Raises UsageError for anything that is not set up."""
         settings = load_settings({"vault": vault, "sources": sources})
         offered = list(dict.fromkeys(settings.sources or default_sources(settings)))
         check_sources([name for name in offered if needs_vault or name != "vault"], settings)
         names = list(dict.fromkeys([*(models or [settings.model]), "extractive"]))
         for name in names:
-            check_models(_roles(name), settings, settings.max_cost)
+            check_models(_models_by_role(name), settings, settings.max_cost)
         return cls(settings.vault.resolve() if settings.vault else None, offered, names)
 
     @property
@@ -68,6 +70,7 @@ class AllowedOptions:
         return bool(self.vault and self.vault.is_dir() and not Scan(self.vault, load_settings().ignore).stamps)
 
     def options(self, ask: Ask, caller: str) -> Options:
+        """Return the options of a caller's run. Raises UsageError for a choice that is not offered."""
         model = ask.model or self.models[0]
         if model not in self.models:
             raise UsageError(f"This server does not offer the model {model!r}. Choose {listed(self.models, 'or')}.")
@@ -86,12 +89,14 @@ class AllowedOptions:
         return cast(Options, options)
 
     def check_run(self, request: Request, command: str = "resume") -> None:
-        """A run from the command line may have named what this server's callers cannot."""
-        models = {model for name in self.models for model in _roles(name).values()}
-        is_own_vault = request.vault == (self.vault and str(self.vault))
+        """Raise UsageError for a run, as from the command line, that names what this server's callers cannot."""
+        models: set[str] = set()
+        for name in self.models:
+            models.update(_models_by_role(name).values())
+        is_own_vault = request.vault == (str(self.vault) if self.vault else None)
         if not (is_own_vault and set(request.sources) <= set(self.sources) and set(request.models.values()) <= models):
             raise UsageError(f"That run uses a vault, source or model that this server does not. Use `drp {command}`.")
 
 
-def _roles(model: str) -> dict[str, str]:
+def _models_by_role(model: str) -> dict[str, str]:
     return models_named(load_settings({"model": model}))

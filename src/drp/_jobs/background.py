@@ -21,7 +21,7 @@ _SECONDS_TO_STOP = 2
 
 @contextmanager
 def kept_warm(manager: RunManager) -> Iterator[OpenIndex]:
-    """Give the index for a server's searches, and keep it complete in the background."""
+    """Yield the index for a server's searches, and keep it complete in the background."""
     vault, stop = manager.allowed.vault, threading.Event()
     thread = threading.Thread(target=_maintain, args=(vault, manager.store.cited, stop), name="drp-index", daemon=True)
     if vault and "vault" in manager.allowed.sources:
@@ -39,7 +39,7 @@ def _maintain(vault: Path, originals: Originals, stop: threading.Event) -> None:
     last_failure = ""
     while not stop.is_set():
         try:
-            _complete(vault, originals, stop)
+            _complete_index(vault, originals, stop)
         except CancelledError:
             return
         except (DrpError, OSError) as error:
@@ -49,7 +49,7 @@ def _maintain(vault: Path, originals: Originals, stop: threading.Event) -> None:
         stop.wait(_SECONDS_BETWEEN_PASSES)
 
 
-def _complete(vault: Path, originals: Originals, stop: threading.Event) -> None:
+def _complete_index(vault: Path, originals: Originals, stop: threading.Event) -> None:
     def check_stop(*_: object) -> None:
         if stop.is_set():
             raise CancelledError

@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 
 from drp._api.request import BUDGETS, Options
 from drp._errors import DrpError, StoreError
-from drp._jobs.outcomes import Outcome, is_settled, outcome_of, unreached
+from drp._jobs.outcomes import Outcome, is_settled, not_reached, outcome_of
 from drp._jobs.questions import QuestionLine
 from drp._jobs.workers import Workers, workers_for
 from drp._llm.budget import Spent
@@ -25,95 +25,103 @@ _MOST_QUEUED = 1000
 
 
 class Batch:
+    """The questions of one file. Lines that ask for the same research have the same key, and share a run."""
+
     def __init__(self, store: Store, file: str, lines: list[QuestionLine], say: Callable[[str], None]) -> None:
         self._store, self._file, self._lines, self._say = store, digest(file), lines, say
-        self._lock, self._batch_budget = f"batch-{self._file}", BatchBudget(store, self._file)
-        self._alike: dict[str, list[QuestionLine]] = {}  # by key
+        self._lock, self._budget = f"batch-{self._file}", BatchBudget(store, self._file)
+        self._lines_by_key: dict[str, list[QuestionLine]] = {}
         for line in lines:
             if line.request:
-                self._alike.setdefault(line.key, []).append(line)
-        self._runs: dict[str, str] = {}  # ids by key
-        self._going: dict[str, str] = {}  # keys by id
-        self._due = deque[str]()
-        self._is_deserted = False
+                self._lines_by_key.setdefault(line.key, []).append(line)
+        self._run_ids: dict[str, str] = {}  # by key
+        self._pending = deque[str]()  # the keys that are still to be submitted
+        self._submitted: dict[str, str] = {}  # keys by run id, until the run has ended
+        self._lacked_workers = False
 
     def outcomes(self, options: Options, at_once: int | None) -> Generator[Outcome]:
-        """One for each line, as they come. Closing this early stops the runs that are going."""
+        """Yield an outcome for each line, as they come. Closing this early stops the runs that are going."""
         yield from (Outcome.of(line, status="invalid", error=line.error) for line in self._lines if not line.request)
         if self._store.shared_state.is_held(self._lock):
             self._say("Another drp batch is at work on this file. Waiting for it to end.")
-        at_once = at_once or (_MOST_QUEUED if self._store.database.is_shared else _AT_ONCE)
+        if not at_once:
+            at_once = _MOST_QUEUED if self._store.database.is_shared else _AT_ONCE
         with (
             self._store.shared_state.lock([self._lock], math.inf),
             closing(workers_for(self._store, "batch", at_once)) as workers,
         ):
             try:
-                yield from self._take_stock(options)
-                yield from self._see_through(workers, at_once)
+                self._find_earlier_runs()
+                self._budget.set_limits(options, {run_id: self._spent(run_id) for run_id in self._run_ids.values()})
+                for key in self._lines_by_key:
+                    if key in self._run_ids and is_settled(self._store, self._run_ids[key]):
+                        yield from self._outcomes_of(key)
+                    else:
+                        self._pending.append(key)
+                yield from self._run_pending(workers, at_once)
             finally:
                 with suppress(DrpError):
-                    self._stop()
+                    self._cancel(also_running=True)
 
-    def _take_stock(self, options: Options) -> Iterator[Outcome]:
-        places = self._store.every("batch").items()
-        self._runs = {at["key"]: run for run, at in places if at["file"] == self._file and at["key"] in self._alike}
-        self._batch_budget.fill(options, {run_id: self._spent(run_id) for run_id in self._runs.values()})
-        for key in self._alike:
-            if key in self._runs and is_settled(self._store, self._runs[key]):
-                yield from self._told(key)
-            else:
-                self._due.append(key)
+    def _find_earlier_runs(self) -> None:
+        for run_id, stored in self._store.state_by_run("batch").items():
+            place = BatchPlace(**stored)
+            if place.file == self._file and place.key in self._lines_by_key:
+                self._run_ids[place.key] = run_id
 
     def _spent(self, run_id: str) -> Spent:
         result = self._store.state(run_id).result
         return Spent.model_validate(result.usage.model_dump()) if result else Spent()
 
-    def _see_through(self, workers: Workers, at_once: int) -> Iterator[Outcome]:
-        answered = time.monotonic()
-        while self._due or self._going:
+    def _run_pending(self, workers: Workers, at_once: int) -> Iterator[Outcome]:
+        """Poll until every line has its outcome, through a short outage of a shared store."""
+        last_contact = time.monotonic()
+        while self._pending or self._submitted:
             try:
-                yield from self._advance(workers, at_once)
-                answered = time.monotonic()
+                yield from self._poll(workers, at_once)
+                last_contact = time.monotonic()
             except StoreError:
-                if not self._store.database.is_shared or time.monotonic() - answered > _OUTAGE_SECONDS:
+                if not self._store.database.is_shared or time.monotonic() - last_contact > _OUTAGE_SECONDS:
                     raise
             time.sleep(_POLL_SECONDS)
 
-    def _advance(self, workers: Workers, at_once: int) -> Iterator[Outcome]:
+    def _poll(self, workers: Workers, at_once: int) -> Iterator[Outcome]:
+        """Yield the outcomes of the runs that have ended, and submit others as far as the budget allows."""
         self._store.shared_state.regain(self._lock)
-        for run_id in self._ended(workers):
-            yield from self._told(self._going[run_id])
-            del self._going[run_id]
-        if limit := self._batch_budget.reached():
-            self._stop(sparing_the_begun=self._batch_budget.seconds_left() > 0)
-        while self._due and (limit or len(self._going) < at_once):
-            if limit:
-                yield from self._told(self._due[0])
-            else:
-                self._begin(self._due[0], workers)
-            self._due.popleft()
-        self._mind_workers()
+        for run_id in self._ended_runs(workers):
+            yield from self._outcomes_of(self._submitted[run_id])
+            del self._submitted[run_id]
+        # A key stays pending until it has been dealt with, since the store may fail meanwhile.
+        if self._budget.reached():
+            self._cancel(also_running=self._budget.seconds_left() <= 0)
+            while self._pending:
+                yield from self._outcomes_of(self._pending[0])
+                self._pending.popleft()
+        while self._pending and len(self._submitted) < at_once:
+            self._submit(self._pending[0], workers)
+            self._pending.popleft()
+        self._warn_if_no_workers()
 
-    def _ended(self, workers: Workers) -> list[str]:
+    def _ended_runs(self, workers: Workers) -> list[str]:
         def is_going(row: RunRow) -> bool:
             return workers.will_do(row.run_id) if row.status == "interrupted" else row.is_going
 
-        going = {row.run_id for row in self._store.among(list(self._going)) if is_going(row)}
-        return [run_id for run_id in self._going if run_id not in going]
+        going = {row.run_id for row in self._store.among(list(self._submitted)) if is_going(row)}
+        return [run_id for run_id in self._submitted if run_id not in going]
 
-    def _begin(self, key: str, workers: Workers) -> None:
-        request = self._alike[key][0].request
+    def _submit(self, key: str, workers: Workers) -> None:
+        request = self._lines_by_key[key][0].request
         assert request
-        if not (run_id := self._runs.get(key)):
-            place = BatchPlace(file=self._file, key=key)
-            run_id = self._runs[key] = self._store.create(request, "queued", door="batch", batch=place).run_id
+        if key in self._run_ids:
+            self._requeue(self._run_ids[key], request)
         else:
-            self._requeue(run_id, request)
-        workers.submit(run_id)
-        self._going[run_id] = key
+            place = BatchPlace(file=self._file, key=key)
+            self._run_ids[key] = self._store.create(request, "queued", door="batch", batch=place).run_id
+        workers.submit(self._run_ids[key])
+        self._submitted[self._run_ids[key]] = key
 
     def _requeue(self, run_id: str, request: Request) -> None:
-        """Under the budgets of `request`. A run that is still going is only watched."""
+        """Queue an earlier run again, under the budgets of `request`. A run that is still going is only watched."""
         while (status := self._store.find(run_id).status) == "stopping":
             time.sleep(_POLL_SECONDS)
         if status != "running":
@@ -122,22 +130,24 @@ class Batch:
             state.request, state.door = state.request.replace(**budgets), "batch"
             self._store.mark(run_id, "queued")
 
-    def _told(self, key: str) -> list[Outcome]:
-        rows, limit = self._store.among([self._runs.get(key, "")]), self._batch_budget.reached()
+    def _outcomes_of(self, key: str) -> list[Outcome]:
+        lines = self._lines_by_key[key]
+        rows, limit = self._store.among([self._run_ids.get(key, "")]), self._budget.reached()
         if rows:
-            return [outcome_of(self._store, line, rows[0], limit) for line in self._alike[key]]
+            return [outcome_of(self._store, line, rows[0], limit) for line in lines]
         if limit:
-            return [unreached(line, None, limit) for line in self._alike[key]]
-        return [Outcome.of(line, status="failed", error="Its run was deleted.") for line in self._alike[key]]
+            return [not_reached(line, None, limit) for line in lines]
+        return [Outcome.of(line, status="failed", error="Its run was deleted.") for line in lines]
 
-    def _stop(self, sparing_the_begun: bool = False) -> None:
-        for run_id in self._going:
-            self._store.move(run_id, "queued", "cancelled")
-            if not sparing_the_begun:
-                self._store.move(run_id, "running", "cancelled")
+    def _cancel(self, also_running: bool) -> None:
+        """Cancel the runs that are queued, and perhaps those that have begun."""
+        for run_id in self._submitted:
+            self._store.mark_if(run_id, "queued", "cancelled")
+            if also_running:
+                self._store.mark_if(run_id, "running", "cancelled")
 
-    def _mind_workers(self) -> None:
-        is_deserted = self._store.database.is_shared and bool(self._going) and not has_workers(self._store)
-        if is_deserted and not self._is_deserted:
+    def _warn_if_no_workers(self) -> None:
+        lacks_workers = self._store.database.is_shared and bool(self._submitted) and not has_workers(self._store)
+        if lacks_workers and not self._lacked_workers:
             self._say(NO_WORKER)
-        self._is_deserted = is_deserted
+        self._lacked_workers = lacks_workers

@@ -25,7 +25,7 @@ class StaleReplyError(UsageError):
 
 
 class RunManager:
-    """All that it knows is in the store, so another process can watch, answer or cancel its runs."""
+    """Starts, resumes and cancels a server's runs. It keeps all in the store, so another process can do so too."""
 
     def __init__(self, allowed: AllowedOptions, door: str) -> None:
         self.allowed, self.store = allowed, Store()
@@ -39,7 +39,7 @@ class RunManager:
         return self
 
     def __exit__(self, *_: object) -> None:
-        """Runs that are going are left interrupted, for `recover`."""
+        """Stop the workers. Runs that are going are left interrupted, for `recover`."""
         self._workers.close()
         self.store.close()
 
@@ -83,7 +83,8 @@ class RunManager:
             raise UsageError(f"Run {row.run_id} is {row.status}. Wait until it has stopped.")
         state = self.store.state(row.run_id)
         self.allowed.check_run(state.request)
-        if (shown := state.plan) and plan == [sub.text for sub in shown.sub_queries]:
+        shown = state.plan
+        if shown and plan == [sub.text for sub in shown.sub_queries]:
             plan = None  # a form sends it back whether or not it was edited
         if running.take_replies(self.store, row, answers, approve, plan, {}):
             return self.status(row.run_id)
@@ -91,13 +92,13 @@ class RunManager:
         return self._submit(row.run_id)
 
     def cancel(self, run: str) -> RunStatus:
-        """The run stops after its current step, and keeps its work."""
+        """Stop a run after its current step. It keeps its work."""
         row = self.store.find(run)
         self.store.mark(row.run_id, "cancelled", unless="finished")
         return self.status(row.run_id)
 
     def recover(self) -> None:
-        """Takes up the runs that this door had going when its process last ended."""
+        """Take up the runs that this door had going when its process last ended."""
         for row in self.store.unattended():
             if self.store.state(row.run_id).door == self._door:
                 self._submit(row.run_id)
@@ -110,7 +111,7 @@ class RunManager:
         return self._workers.activity(run_id)
 
     def wait(self, run: str, seconds: float) -> RunStatus:
-        """Until the run needs a reply or has ended, but no longer than so many seconds."""
+        """Wait until the run needs a reply or has ended, but no longer than so many seconds."""
         deadline = time.monotonic() + seconds
         while self.store.find(run).is_going and time.monotonic() < deadline:
             time.sleep(_POLL_SECONDS)

@@ -1,7 +1,6 @@
 """Reads a file of questions: one a line, or JSON Lines."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -24,14 +23,15 @@ class QuestionLine:
 
     @property
     def key(self) -> str:
-        """Equal for lines that ask for the same research. Without defaults, so that a new field changes no key."""
+        """A digest of the research that the line asks for. It leaves out defaults, so a new field changes no key."""
         assert self.request
         return digest(self.request.model_dump_json(exclude={"report_folder", *BUDGETS}, exclude_defaults=True))
 
 
 def read_questions(name: str, text: str, options: Options) -> list[QuestionLine]:
-    """Raises UsageError for what is wrong with every line: a flag, a setting, or the file as a whole."""
-    lines = list(_lines(without_remarks(text), options))
+    """Return the lines that are not blank. Raises UsageError if a flag, a setting or the whole file is wrong."""
+    numbered = enumerate(without_remarks(text).split("\n"), 1)
+    lines = [_read_line(number, line.strip(), options) for number, line in numbered if line.strip()]
     if not any(line.request for line in lines):
         make_request("Are the flags and settings sound?", options)
     if not lines:
@@ -39,20 +39,19 @@ def read_questions(name: str, text: str, options: Options) -> list[QuestionLine]
     return lines
 
 
-def _lines(text: str, options: Options) -> Iterator[QuestionLine]:
-    for number, written in enumerate(map(str.strip, text.split("\n")), 1):
-        if written:
-            line = QuestionLine(number, written)
-            try:
-                own = _parse(line) if written.startswith(("{", '["', "[{")) or written in ("[", "]") else {}
-                line.request = make_request(line.question, cast(Options, {**options, **own}))
-            except (ValueError, OSError) as error:  # UsageError, or a path that no file can have
-                line.error = storable(f"Line {number}: {error}")
-            yield line
+def _read_line(number: int, text: str, options: Options) -> QuestionLine:
+    line = QuestionLine(number, text)
+    is_json = text.startswith(("{", '["', "[{")) or text in ("[", "]")
+    try:
+        own_options = _parse_json(line) if is_json else {}
+        line.request = make_request(line.question, cast(Options, {**options, **own_options}))
+    except (ValueError, OSError) as error:  # UsageError, or a path that no file can have
+        line.error = storable(f"Line {number}: {error}")
+    return line
 
 
-def _parse(line: QuestionLine) -> dict[str, Any]:
-    """Takes the question and the id from a line of JSON, and returns the options."""
+def _parse_json(line: QuestionLine) -> dict[str, Any]:
+    """Set the question and the id of a line of JSON, and return its options."""
     example = 'as in {"question": "Why do bees swarm?"}'
     try:
         given = json.loads(line.question, parse_constant=str)
@@ -64,10 +63,10 @@ def _parse(line: QuestionLine) -> dict[str, Any]:
     if not isinstance(question, str):
         raise UsageError(f'It needs a "question" that is text, {example}.')
     line.question = storable(question)
-    return {name: _checked(name, value) for name, value in given.items() if value is not None}
+    return {name: _validate_option(name, value) for name, value in given.items() if value is not None}
 
 
-def _checked(name: str, value: Any) -> Any:
+def _validate_option(name: str, value: Any) -> Any:
     if name not in Options.__annotations__ or name in ("since", "until"):
         return value  # make_request has a better word for those
     kind: Any = str if name == "vault" else Options.__annotations__[name]

@@ -19,7 +19,9 @@ FAULTS = (sa.exc.SQLAlchemyError, DBOSException)
 _MOST_TAKEOVERS = 5
 
 
-class Queue:
+class QueueClient:
+    """The `Workers` of a shared store: it puts runs on the queue, for any `drp worker` to take."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._client = DBOSClient(
@@ -35,36 +37,37 @@ class Queue:
         return self._store.is_for_workers(run_id)
 
     def activity(self, run_id: str) -> str:
-        return NO_WORKER if not has_workers(self._store) and self._store.find(run_id).status == "queued" else ""
+        is_stranded = not has_workers(self._store) and self._store.find(run_id).status == "queued"
+        return NO_WORKER if is_stranded else ""
 
     def close(self) -> None:
         self._client.destroy()
 
     def sweep(self) -> None:
-        """Queues again what dead workers had taken. DBOS would wait for them to be restarted."""
+        """Queue again what dead workers had taken. DBOS would wait for them to be restarted."""
         with self._store.shared_state.lock(["sweep"], 0) as is_mine:
             if is_mine:
-                in_hand = self._in_hand()
+                live = self._live_runs()
                 for row in self._store.unattended():
-                    if row.run_id not in in_hand and self.will_do(row.run_id):
-                        self._revive(row.run_id)
+                    if row.run_id not in live and self.will_do(row.run_id):
+                        self._requeue(row.run_id)
 
-    def _in_hand(self) -> set[str | None]:
-        """The runs that wait on the queue or are with a live worker. Clears away the other entries."""
+    def _live_runs(self) -> set[str | None]:
+        """Return the runs that wait on the queue or are with a live worker, and clear away the other entries."""
         entries = self._client.list_workflows(
             name=WORKFLOW, status=["ENQUEUED", "PENDING", "SUCCESS"], load_input=False, load_output=False
         )
         if done := [entry.workflow_id for entry in entries if entry.status == "SUCCESS"]:
             self._client.delete_workflows(done)
-        in_hand = set()
+        live = set()
         for entry in entries:
             if entry.status == "PENDING" and not self._store.shared_state.is_held(entry.executor_id or ""):
                 self._client.cancel_workflow(entry.workflow_id)
             elif entry.status != "SUCCESS":
-                in_hand.add(entry.deduplication_id)
-        return in_hand
+                live.add(entry.deduplication_id)
+        return live
 
-    def _revive(self, run_id: str) -> None:
+    def _requeue(self, run_id: str) -> None:
         if self._store.marked(run_id) == "running":
             takeovers = self._store.state(run_id).takeovers + 1
             if takeovers > _MOST_TAKEOVERS:
@@ -75,7 +78,7 @@ class Queue:
         self._enqueue(run_id)
 
     def _enqueue(self, run_id: str) -> None:
-        """A run that was begun, or that a person waits for, goes before the rest of a batch."""
+        """Put a run on the queue. One that was begun, or that a person waits for, goes before the rest of a batch."""
         can_wait = self._store.state(run_id).door == "batch" and self._store.marked(run_id) == "queued"
         options: EnqueueOptions = {
             "workflow_name": WORKFLOW,

@@ -9,7 +9,7 @@ from dbos import DBOS, DBOSConfig
 
 from drp._api.running import Callbacks
 from drp._errors import DrpError, StoreError
-from drp._jobs.queue import APP, FAULTS, QUEUE, VERSION, WORKFLOW, Queue
+from drp._jobs.queue import APP, FAULTS, QUEUE, VERSION, WORKFLOW, QueueClient
 from drp._jobs.workers import work_on
 from drp._records import Event
 from drp._store import Store
@@ -25,17 +25,17 @@ class QueueWorker:
         # DBOS restarts at launch whatever its executor id had going, so no two processes may ever share one.
         self._name = f"worker-{secrets.token_hex(8)}"
         self._stops: set[threading.Event] = set()
-        self._changed, self._is_leaving = threading.Condition(), False
+        self._changed, self._is_stopping = threading.Condition(), False
 
     def work(self, stop: threading.Event) -> None:
-        """Until `stop` is set. Its runs then go back on the queue, after their current steps."""
-        with self._store.shared_state.lock([self._name], 0), closing(Queue(self._store)) as queue:
+        """Do runs until `stop` is set. Those that are going then go back on the queue, after their current steps."""
+        with self._store.shared_state.lock([self._name], 0), closing(QueueClient(self._store)) as queue:
             try:
                 self._launch()
                 self._say(f"Taking runs from {self._store.database.name}, {self._at_once} at once. Ctrl-C stops it.")
-                self._keep_watch(queue, stop)
+                self._sweep_until_stopped(queue, stop)
             finally:
-                self._leave()
+                self._shut_down()
 
     def _launch(self) -> None:
         config: DBOSConfig = {
@@ -64,7 +64,7 @@ class QueueWorker:
             reason = str(getattr(error, "orig", error)).partition("\n")[0]
             raise StoreError(f"The queue in {self._store.database.name} could not be set up: {reason}") from None
 
-    def _keep_watch(self, queue: Queue, stop: threading.Event) -> None:
+    def _sweep_until_stopped(self, queue: QueueClient, stop: threading.Event) -> None:
         was_cut_off = False
         while not stop.is_set():
             try:
@@ -82,34 +82,35 @@ class QueueWorker:
             stop.wait(_SWEEP_SECONDS)
 
     def _take(self, run_id: str) -> None:
-        callbacks = Callbacks(self._tell, parks=True)
+        callbacks = Callbacks(self._report_start, parks=True)
         with self._changed:
-            if self._is_leaving:
+            if self._is_stopping:
                 return
             self._stops.add(callbacks.stop)
         try:
             work_on(self._store, run_id, callbacks)
-            self._account_for(run_id)
+            self._report_end(run_id)
         finally:
             with self._changed:
                 self._stops.discard(callbacks.stop)
                 self._changed.notify_all()
 
-    def _account_for(self, run_id: str) -> None:
+    def _report_end(self, run_id: str) -> None:
         with suppress(DrpError):
             status = self._store.find(run_id).status
-            if status == "queued" and self._is_leaving:
-                self._store.move(run_id, "running", "queued")  # so that it does not count as a worker lost
+            if status == "queued" and self._is_stopping:
+                self._store.mark_if(run_id, "running", "queued")  # so that it does not count as a worker lost
             reason = f": {self._store.state(run_id).error}" if status == "failed" else ""
-            self._say(f"Run {run_id} is {'with another process' if status == 'running' else status}{reason}")
+            standing = "with another process" if status == "running" else status
+            self._say(f"Run {run_id} is {standing}{reason}")
 
-    def _tell(self, event: Event) -> None:
+    def _report_start(self, event: Event) -> None:
         if event.kind == "started":
             self._say(event.message)
 
-    def _leave(self) -> None:
+    def _shut_down(self) -> None:
         with self._changed:
-            self._is_leaving = True
+            self._is_stopping = True
             for stop in self._stops:
                 stop.set()
             self._changed.wait_for(lambda: not self._stops)

@@ -29,22 +29,25 @@ class RunStatus(RunRow):
 
 
 def status_of(store: Store, row: RunRow, activity: str = "") -> RunStatus:
+    """Return where a run stands. `activity` is what its workers say of it."""
     events = store.events(row.run_id)
-    # A resumed run tells its whole story again.
-    events = events[max((n for n, event in enumerate(events) if event.kind == "started"), default=0) :]
+    last_start = max((n for n, event in enumerate(events) if event.kind == "started"), default=0)
+    events = events[last_start:]  # a resumed run emits all its events again
     state = store.state(row.run_id)
-    plan, awaited = state.plan, state.result if row.status == "waiting" else None
+    plan = state.plan
+    parked = state.result if row.status == "waiting" else None
     layer = events[-1].layer if events else 0
+    if row.status == "running" and not activity:
+        activity = LAYERS[layer - 1] if layer else "Starting"
+    warnings = [event.message for event in events if event.kind in ("assumption", "warning", "failure")]
     return RunStatus(
         **row.model_dump(),
         layer=layer,
-        activity={"running": activity or (LAYERS[layer - 1] if layer else "Starting"), "queued": activity}.get(
-            row.status, ""
-        ),
-        sub_queries=[_sub_query(sub, events) for sub in plan.sub_queries] if plan else [],
-        waiting_for=awaited.waiting_for if awaited else None,
-        questions=awaited.questions if awaited else [],
-        warnings=list(dict.fromkeys(e.message for e in events if e.kind in ("assumption", "warning", "failure"))),
+        activity=activity if row.status in ("running", "queued") else "",
+        sub_queries=[_sub_query_status(sub, events) for sub in plan.sub_queries] if plan else [],
+        waiting_for=parked.waiting_for if parked else None,
+        questions=parked.questions if parked else [],
+        warnings=list(dict.fromkeys(warnings)),
         error=state.error if row.status == "failed" else "",
         not_saved=_why_not_saved(store, row, events),
     )
@@ -65,15 +68,16 @@ def _why_not_saved(store: Store, row: RunRow, events: list[Event]) -> str:
     return "Not saved as a file."
 
 
-def _sub_query(sub: SubQuery, events: list[Event]) -> SubQueryStatus:
-    coverage: dict[str, Coverage] = next(
-        (event.data["coverage"] for event in reversed(events) if "coverage" in event.data), {}
-    )
-    own = [event for event in events if event.data.get("sub_query") == sub.id]
-    return SubQueryStatus(
-        id=sub.id,
-        text=sub.text,
-        coverage=coverage.get(sub.id),
-        searches=sum(event.kind == "search" for event in own),
-        sources=list(dict.fromkeys(title for event in own if event.kind == "found" for title in event.data["sources"])),
-    )
+def _sub_query_status(sub: SubQuery, events: list[Event]) -> SubQueryStatus:
+    coverage, searches, titles = None, 0, []
+    for event in events:
+        if "coverage" in event.data:
+            coverage = event.data["coverage"].get(sub.id)
+        if event.data.get("sub_query") != sub.id:
+            continue
+        if event.kind == "search":
+            searches += 1
+        elif event.kind == "found":
+            titles += event.data["sources"]
+    sources = list(dict.fromkeys(titles))
+    return SubQueryStatus(id=sub.id, text=sub.text, coverage=coverage, searches=searches, sources=sources)

@@ -19,13 +19,13 @@ _RUNS_AT_ONCE = 10
 
 class Workers(Protocol):
     def submit(self, run_id: str) -> None:
-        """Sees to it that a queued run is done."""
+        """See to it that a queued run is done."""
 
     def will_do(self, run_id: str) -> bool:
-        """Whether a run that stands as interrupted is still in their hands."""
+        """Return whether they will still do a run that stands as interrupted."""
 
     def activity(self, run_id: str) -> str:
-        """A long task that the run is in the midst of, such as reading notes. The store does not keep those."""
+        """Return the long task that the run is in, such as reading notes. The store does not keep those."""
 
     def close(self) -> None: ...
 
@@ -33,17 +33,17 @@ class Workers(Protocol):
 def workers_for(store: Store, door: str, at_once: int = _RUNS_AT_ONCE) -> Workers:
     if store.database.is_shared and door in QUEUED_DOORS:
         require_extra("workers", "The queue of a PostgreSQL store", "dbos")
-        from drp._jobs.queue import Queue
+        from drp._jobs.queue import QueueClient
 
-        return Queue(store)
-    return Threads(store, at_once)
+        return QueueClient(store)
+    return ThreadWorkers(store, at_once)
 
 
 def work_on(store: Store, run_id: str, callbacks: running.Callbacks) -> None:
-    """The outcome goes to the store, a failure too."""
+    """Do a run that is due. Its outcome goes to the store, a failure too."""
     try:
         if not callbacks.stop.is_set() and store.find(run_id).status in ("queued", "interrupted"):
-            _work_on(store, run_id, callbacks)
+            _execute(store, run_id, callbacks)
     except (CancelledError, HeldError):
         pass  # the store has the reason already
     except DrpError as error:
@@ -55,18 +55,19 @@ def work_on(store: Store, run_id: str, callbacks: running.Callbacks) -> None:
         _fail(store, run_id, f"A fault in drp stopped the run ({type(error).__name__}). Its work is kept.")
 
 
-def _work_on(store: Store, run_id: str, callbacks: running.Callbacks) -> None:
+def _execute(store: Store, run_id: str, callbacks: running.Callbacks) -> None:
     state = store.state(run_id)
     if state.door == "batch" and (place := state.batch):
         batch_budget = BatchBudget(store, place.file, run_id)
         if batch_budget.reached():
             store.mark(run_id, "cancelled", unless="finished")
             return
-        callbacks.parks, callbacks.pool = False, partial(_afresh, batch_budget, run_id)
+        callbacks.parks, callbacks.pool = False, partial(_after_write_off, batch_budget, run_id)
     running.execute(store, run_id, callbacks)
 
 
-def _afresh(batch_budget: BatchBudget, run_id: str) -> BatchBudget:
+def _after_write_off(batch_budget: BatchBudget, run_id: str) -> BatchBudget:
+    """Return the budget, less the calls that were under way if the run died before."""
     batch_budget.write_off(run_id)
     return batch_budget
 
@@ -76,7 +77,9 @@ def _fail(store: Store, run_id: str, reason: str) -> None:
         store.mark(run_id, "failed", reason)
 
 
-class Threads:
+class ThreadWorkers:
+    """The `Workers` that do runs in this process."""
+
     def __init__(self, store: Store, at_once: int) -> None:
         self._store = store
         self._pool = ThreadPoolExecutor(at_once, thread_name_prefix="drp-run")
@@ -84,7 +87,7 @@ class Threads:
         self._activities: dict[str, str] = {}
 
     def submit(self, run_id: str) -> None:
-        callbacks = running.Callbacks(self._note, parks=True)
+        callbacks = running.Callbacks(self._track_activity, parks=True)
         self._stops[callbacks.stop] = run_id
         work = self._pool.submit(work_on, self._store, run_id, callbacks)
         work.add_done_callback(lambda _: self._stops.pop(callbacks.stop))
@@ -100,9 +103,9 @@ class Threads:
             stop.set()
         self._pool.shutdown(cancel_futures=True)
 
-    def _note(self, event: Event) -> None:
+    def _track_activity(self, event: Event) -> None:
         if event.kind != "progress":
             self._activities.pop(event.run_id, None)
         else:
             done, total = event.data["done"], event.data["total"]
-            self._activities[event.run_id] = event.message + (f": {done / total:.0%}" if total else "")
+            self._activities[event.run_id] = f"{event.message}: {done / total:.0%}" if total else event.message

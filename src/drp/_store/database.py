@@ -22,26 +22,28 @@ _LEAST_ROOM = 1_000_000  # bytes
 
 
 class Database(Protocol):
+    """A database with named locks, each of which ends with the process that took it."""
+
     name: str  # for messages
     is_shared: bool  # with other machines
     engine: sa.Engine
 
     def insert(self, table: sa.Table) -> Any:
-        """One that can say what to do on a conflict."""
+        """Return an INSERT that can say what to do on a conflict."""
 
     def transaction(self) -> AbstractContextManager[sa.Connection]: ...
 
     def writing(self, under: str = "") -> AbstractContextManager[sa.Connection]:
-        """A transaction. Raises HeldError if this process had the lock `under`, and has lost it."""
+        """Open a transaction to write in. Raises HeldError if this process had the lock `under`, and has lost it."""
 
     def now(self, connection: sa.Connection) -> float:
-        """Unix time, by a clock that all who use the database agree on."""
+        """Return the Unix time, by a clock that all who use the database agree on."""
 
     def take(self, lock: str, fleeting: bool = False) -> bool:
-        """Does not wait. A lock ends with its process. A fleeting one only saves work, and must leave no trace."""
+        """Take a lock if it is free, and return whether it was. A fleeting one only saves work, and leaves no file."""
 
     def retake(self, lock: str) -> bool:
-        """One that was lost."""
+        """Take again a lock that was lost with a connection, and return whether it was still free."""
 
     def release(self, lock: str) -> None: ...
 
@@ -61,6 +63,8 @@ def open_database(when_full: bool = False) -> Database:
 
 
 class Sqlite:
+    """The database in drp's home folder."""
+
     is_shared = False
 
     def __init__(self, folder: Path, when_full: bool = False) -> None:
@@ -69,11 +73,14 @@ class Sqlite:
         path = folder / "runs.sqlite"
         self._is_read_only = when_full and path.exists() and is_read_only(folder)
         if self._is_read_only:
-            self.engine = _opened(path, _read_only(path))
+            self.engine = _read_only_engine(path)
         elif when_full and path.exists() and is_full(folder):
-            self.engine = _opened(path, _without_room(path))
+            # A connection that holds the file alone needs no other file beside it.
+            self.engine = _engine(str(path), ["locking_mode = EXCLUSIVE", "temp_store = MEMORY"], pool=sa.StaticPool)
         else:
-            self.engine = _opened(path, _ordinary(path))
+            # With the write-ahead log, this survives a killed process; only a power cut can lose the last steps.
+            self.engine = _engine(str(path), ["synchronous = NORMAL"])
+        _prepare(path, self.engine)
         self._writing = threading.Lock()  # cheaper than workers waiting on SQLite's own lock
         self._taken: dict[str, FileLock] = {}
 
@@ -130,33 +137,25 @@ def is_full(folder: Path) -> bool:
     return shutil.disk_usage(folder).free < _LEAST_ROOM
 
 
-def _ordinary(path: Path) -> sa.Engine:
-    # With the write-ahead log, this survives a killed process; only a power cut can lose the last steps.
-    return _engine(str(path), ["synchronous = NORMAL"])
-
-
-def _read_only(path: Path) -> sa.Engine:
-    """SQLite can read a write-ahead log only if its index is there too. Without one, the file is all there is."""
+def _read_only_engine(path: Path) -> sa.Engine:
+    # SQLite can read a write-ahead log only if its index is there too. Without one, the file is all there is.
     has_log = path.with_name(f"{path.name}-shm").exists()
-    return _engine(f"{path.as_uri()}?{'mode=ro' if has_log else 'immutable=1'}", [], uri=True)
+    mode = "mode=ro" if has_log else "immutable=1"
+    return _engine(f"{path.as_uri()}?{mode}", [], uri=True)
 
 
-def _without_room(path: Path) -> sa.Engine:
-    """A connection that holds the file alone needs no other file beside it."""
-    return _engine(str(path), ["locking_mode = EXCLUSIVE", "temp_store = MEMORY"], poolclass=sa.StaticPool)
-
-
-def _engine(name: str, pragmas: list[str], uri: bool = False, **options: Any) -> sa.Engine:
+def _engine(name: str, pragmas: list[str], uri: bool = False, pool: type[sa.Pool] = sa.QueuePool) -> sa.Engine:
     def connect() -> sqlite3.Connection:
         connection = sqlite3.connect(name, timeout=60, uri=uri, check_same_thread=False)
         for pragma in pragmas:
             connection.execute(f"PRAGMA {pragma}")
         return connection
 
-    return sa.create_engine("sqlite://", creator=connect, **{"poolclass": sa.QueuePool} | options)
+    return sa.create_engine("sqlite://", creator=connect, poolclass=pool)
 
 
-def _opened(path: Path, engine: sa.Engine) -> sa.Engine:
+def _prepare(path: Path, engine: sa.Engine) -> None:
+    """Create the file if need be, and bring its tables up to date."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         if not path.exists():
@@ -170,7 +169,6 @@ def _opened(path: Path, engine: sa.Engine) -> sa.Engine:
         ) from error
     except sa.exc.DatabaseError as error:
         raise _failure(path.parent, error) from error
-    return engine
 
 
 def _failure(folder: Path, error: sa.exc.DatabaseError) -> StoreError:

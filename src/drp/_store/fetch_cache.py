@@ -14,7 +14,7 @@ from drp._threads import Once
 
 T = TypeVar("T")
 
-_PATIENCE = 60  # seconds to wait for another run that is doing the same work
+_WAIT_SECONDS = 60  # for another run that is doing the same work
 
 
 class FetchCache:
@@ -26,23 +26,26 @@ class FetchCache:
         self.shared_state = store.shared_state if store.database.is_shared else None  # for pacing across machines
 
     def once(self, kind: str, about: str, inputs: object, returns: type[T], compute: Callable[[], T], keep: float) -> T:
-        """Other runs may use the output for `keep` seconds, unless it is empty. A failure is kept by nobody."""
+        """Return the output from the journal or the cache, or else compute it.
+
+        Other runs may use it for `keep` seconds, unless it is empty. A failure is kept by nobody.
+        """
         key = digest(to_json([kind, inputs]))
 
         def cached() -> T:
-            output: T
-            if not self._afresh and (found := self._store.cached(key, keep)):
-                output = adapter(returns).validate_python(found[0])
-            elif (output := compute()) and keep:
-                self._store.cache(key, adapter(returns).dump_python(output, mode="json"))
-            return output
+            with self._store.shared_state.lock([key], _WAIT_SECONDS if keep else 0, self._sleep, fleeting=True):
+                output: T
+                if not self._afresh and (found := self._store.cached(key, keep)):
+                    output = adapter(returns).validate_python(found[0])
+                    return output
+                output = compute()
+                if output and keep:
+                    self._store.cache(key, adapter(returns).dump_python(output, mode="json"))
+                return output
 
-        def alone() -> T:
-            with self._store.shared_state.lock([key], _PATIENCE if keep else 0, self._sleep, fleeting=True):
-                return cached()
-
-        journal = self._journal
-        return self._once(key, (lambda: journal.step(kind, about, inputs, returns, alone)) if journal else alone)
+        if journal := self._journal:
+            return self._once(key, lambda: journal.step(kind, about, inputs, returns, cached))
+        return self._once(key, cached)
 
     def _sleep(self, seconds: float) -> None:
         if self._stop.wait(seconds):
@@ -55,7 +58,7 @@ class FetchCache:
         return self._store.document(name)
 
     def spend(self, account: str, amount: int, budget: float) -> bool:
-        """Adds to one of the run's tallies, unless that would pass the budget. The tally outlives a crash."""
+        """Add to one of the run's tallies, and return whether the budget allowed it. The tally outlives a crash."""
         if not self._journal:
             return False
         with self._tallying:

@@ -41,7 +41,7 @@ class Postgres:
         given = _parameters(url)
         self.name = f"postgresql://{given.get('host', '')}:{given.get('port', 5432)}/{given.get('dbname', '')}"
         self.engine = _engine(given)
-        self._turn, self._closing = threading.RLock(), threading.Event()
+        self._session_lock, self._closing = threading.RLock(), threading.Event()
         self._session: sa.Connection | None = None
         self._taken: set[str] = set()
         self._lost: set[str] = set()
@@ -58,12 +58,12 @@ class Postgres:
 
     @contextmanager
     def transaction(self) -> Iterator[sa.Connection]:
-        with self._explained(), self.engine.begin() as connection:
+        with self._as_store_errors(), self.engine.begin() as connection:
             yield connection
 
     @contextmanager
     def writing(self, under: str = "") -> Iterator[sa.Connection]:
-        with self._turn, self._explained():
+        with self._session_lock, self._as_store_errors():
             if under in self._lost:
                 raise HeldError(
                     f"Run {under} was stopped, since the connection to {self.name} was cut. Its work is kept."
@@ -83,32 +83,33 @@ class Postgres:
 
     def take(self, lock: str, fleeting: bool = False) -> bool:
         with self.writing() as session:
-            if is_free := lock not in self._taken and bool(session.scalar(_call("pg_try_advisory_lock", lock))):
-                self._taken.add(lock)
-            return is_free
+            if lock in self._taken or not session.scalar(_lock_call("pg_try_advisory_lock", lock)):
+                return False
+            self._taken.add(lock)
+            return True
 
     def retake(self, lock: str) -> bool:
         with self.writing() as session:
-            if is_free := bool(session.scalar(_call("pg_try_advisory_lock", lock))):
+            if is_free := bool(session.scalar(_lock_call("pg_try_advisory_lock", lock))):
                 self._lost.discard(lock)
             return is_free
 
     def release(self, lock: str) -> None:
-        with self._turn:
+        with self._session_lock:
             with suppress(StoreError, HeldError), self.writing(lock) as session:  # or it went with the connection
-                session.execute(_call("pg_advisory_unlock", lock))
+                session.execute(_lock_call("pg_advisory_unlock", lock))
             self._taken.discard(lock)
             self._lost.discard(lock)
 
     def is_held(self, lock: str) -> bool:
         with self.transaction() as connection:
-            return bool(connection.scalar(_IS_HELD, {"key": _number(lock)}))
+            return bool(connection.scalar(_IS_HELD, {"key": _lock_number(lock)}))
 
     def has_lost(self, lock: str) -> bool:
         return lock in self._lost
 
     def close(self) -> None:
-        with self._turn:
+        with self._session_lock:
             self._closing.set()
             if self._session:
                 self._session.close()
@@ -117,7 +118,7 @@ class Postgres:
 
     def _refuse_transaction_pooling(self) -> None:
         """Raise UsageError unless each connection keeps a server process of its own, as session locks need."""
-        with self._explained(), self.engine.connect() as first, self.engine.connect() as second:
+        with self._as_store_errors(), self.engine.connect() as first, self.engine.connect() as second:
             pids = []
             for connection in (first, second, first, second):
                 pids.append(connection.exec_driver_sql("SELECT pg_backend_pid()").scalar_one())
@@ -129,10 +130,10 @@ class Postgres:
             )
 
     def _prepare(self) -> None:
-        with self._explained(), self.engine.connect() as connection:
+        with self._as_store_errors(), self.engine.connect() as connection:
             if not is_current(connection, self.name, _WAY_OUT):
                 connection.rollback()
-                connection.execute(_call("pg_advisory_xact_lock", "migration"))
+                connection.execute(_lock_call("pg_advisory_xact_lock", "migration"))
                 migrate(connection)
 
     def _connect(self) -> sa.Connection:
@@ -146,14 +147,15 @@ class Postgres:
         raise UsageError(f"The server of {self.name} is too old. drp needs PostgreSQL 14 or newer.")
 
     def _pulse(self) -> None:
+        """Use the session every few seconds, or the server would drop it as silent."""
         while not self._closing.wait(_PULSE_SECONDS):
-            with self._turn, suppress(StoreError):
+            with self._session_lock, suppress(StoreError):
                 if self._session:
                     with self.writing() as session:
                         session.exec_driver_sql("SELECT 1")
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _as_store_errors(self) -> Iterator[None]:
         try:
             yield
         except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
@@ -164,7 +166,7 @@ class Postgres:
 
 
 def _parameters(url: str) -> dict[str, Any]:
-    """No message may repeat the URL or the parser's complaint, since either can hold the password."""
+    """Return the parts of a URL. No error repeats it or the parser's complaint, since either can hold the password."""
     rest, matched = re.subn(r"(?i)^postgres(ql)?(\+\w+)?://", "", url.strip())
     if matched:
         require_extra("workers", "A PostgreSQL store", "psycopg")
@@ -202,16 +204,16 @@ def _configure(connection: Any, _: Any) -> None:
 
 
 def _as_json(value: Any) -> str:
-    """PostgreSQL refuses NaN and Infinity. As text, pydantic reads them back as numbers."""
+    """Return JSON with NaN and Infinity as strings, since PostgreSQL refuses them. Pydantic reads them as numbers."""
     try:
         return json.dumps(value, allow_nan=False)
     except ValueError:
         return json.dumps(json.loads(json.dumps(value), parse_constant=str))
 
 
-def _number(lock: str) -> int:
+def _lock_number(lock: str) -> int:
     return int(digest(lock)[:15], 16)
 
 
-def _call(function: str, lock: str) -> sa.TextClause:
-    return sa.text(f"SELECT {function}({_number(lock)})")
+def _lock_call(function: str, lock: str) -> sa.TextClause:
+    return sa.text(f"SELECT {function}({_lock_number(lock)})")

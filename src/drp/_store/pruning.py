@@ -19,23 +19,23 @@ _AT_ONCE = 500  # rows
 
 @dataclass
 class Swept:
+    """What a sweep removed, or would remove."""
+
     cache_entries: int = 0
     texts: int = 0
     size: int = 0  # in bytes, of the rows
     held_by: str | None = None  # a run that is going, for whose sake every text was left
 
 
-def needed_by(store: Store, leaving: Collection[str]) -> dict[str, str]:
-    """The child runs of each unfinished map that stays, with that map. Other runs can outlive their parent."""
+def needed_by_maps(store: Store, leaving: Collection[str]) -> dict[str, str]:
+    """Return the child runs of each unfinished map that stays, with that map. Other runs can outlive their parent."""
     rows = store.runs()
-    staying = [row.run_id for row in rows if row.status != "finished" and row.run_id not in leaving]
-    maps = [run_id for run_id in staying if store.request(run_id).kind == "map"]
-    parents = {row.run_id: store.request(row.run_id).parent for row in rows} if maps else {}
-    return {child: parent for child, parent in parents.items() if parent in maps}
+    maps = [row.run_id for row in rows if row.kind == "map" and row.status != "finished" and row.run_id not in leaving]
+    return {row.run_id: row.parent for row in rows if row.parent in maps}
 
 
 def remove_run(store: Store, run_id: str) -> None:
-    """Raises HeldError if it is going."""
+    """Delete a run. Raises HeldError if it is going."""
     with store.locked(run_id):
         if store.marked(run_id) == "queued":
             raise HeldError(f"Run {run_id} is queued. Wait for it, or cancel it.")
@@ -44,7 +44,7 @@ def remove_run(store: Store, run_id: str) -> None:
 
 
 def sweep(store: Store, cache_seconds: float | None, supposing: Collection[str] | None = None) -> Swept:
-    """Removes older cache entries, if an age is given, and unused texts. `supposing` these runs gone, it only counts.
+    """Remove older cache entries, if an age is given, and unused texts. `supposing` these runs gone, only count.
 
     A run relies on a stored text before its journal names it, so no text goes while one is at work.
     """
@@ -53,40 +53,41 @@ def sweep(store: Store, cache_seconds: float | None, supposing: Collection[str] 
     with store.database.transaction() as connection:
         if supposing is None:
             _keep_runs_from_starting(connection)
-        swept = Swept(held_by=next((r.run_id for r in store.runs() if r.is_going and r.status != "queued"), None))
-        sizes = connection.scalars(sa.select(sa.func.length(sa.cast(cache.c.value, sa.Text))).where(is_old)).all()
-        swept.cache_entries, swept.size = len(sizes), sum(sizes)
-        stored = connection.execute(sa.select(documents.c.digest, sa.func.length(documents.c.document)))
-        unused: dict[str, int] = {name: size for name, size in stored if not swept.held_by}
-        for is_leaving, value in _values(connection, is_old, set(supposing or ())) if unused or supposing else ():
-            if is_leaving:
-                swept.size += len(value)
-            for name in () if is_leaving else _DIGEST.findall(value):
-                unused.pop(name, None)
-        swept.texts, swept.size = len(unused), swept.size + sum(unused.values())
+        held_by = next((row.run_id for row in store.runs() if row.status in ("running", "stopping")), None)
+        cache_sizes = connection.scalars(sa.select(sa.func.length(sa.cast(cache.c.value, sa.Text))).where(is_old)).all()
+        size = sum(cache_sizes)
+        unused: dict[str, int] = {}  # sizes by digest
+        if not held_by:
+            texts = connection.execute(sa.select(documents.c.digest, sa.func.length(documents.c.document)))
+            unused = {text.digest: text[1] for text in texts}
+        if unused or supposing:
+            leaving = set(supposing or ())
+            for owner, value in _stored_json(connection, is_old):
+                if owner in leaving:
+                    size += len(value)
+                else:
+                    for name in _DIGEST.findall(value):
+                        unused.pop(name, None)
         if supposing is None:
             connection.execute(cache.delete().where(is_old))
             _remove_texts(connection, list(unused))
-    return swept
+    return Swept(len(cache_sizes), len(unused), size + sum(unused.values()), held_by)
 
 
 def _keep_runs_from_starting(connection: sa.Connection) -> None:
-    """Until the transaction ends. A run writes its status before it reads anything."""
+    """Lock the runs' table until the transaction ends. A run writes its status before it reads anything."""
     is_sqlite = connection.dialect.name == "sqlite"
     connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite else "LOCK TABLE runs IN EXCLUSIVE MODE")
 
 
-def _values(
-    connection: sa.Connection, is_old: sa.ColumnElement[bool], leaving: Collection[str]
-) -> Iterator[tuple[bool, str]]:
-    """Everything that can name a text, as JSON, and whether its run is leaving."""
-    queries = [
-        sa.select(column.table.c.run_id, sa.cast(column, sa.Text))
-        for column in (tables.state.c.value, tables.steps.c.output, tables.events.c.event)
-    ]
-    for query in [*queries, sa.select(tables.cache.c.key, sa.cast(tables.cache.c.value, sa.Text)).where(~is_old)]:
+def _stored_json(connection: sa.Connection, is_old: sa.ColumnElement[bool]) -> Iterator[tuple[str, str]]:
+    """Yield every value that can name a text, after its run's id or its key in the cache."""
+    columns = tables.state.c.value, tables.steps.c.output, tables.events.c.event
+    queries = [sa.select(column.table.c.run_id, sa.cast(column, sa.Text)) for column in columns]
+    queries.append(sa.select(tables.cache.c.key, sa.cast(tables.cache.c.value, sa.Text)).where(~is_old))
+    for query in queries:
         for owner, value in connection.execute(query.execution_options(yield_per=_AT_ONCE)):
-            yield owner in leaving, value or ""
+            yield owner, value or ""
 
 
 def _remove_texts(connection: sa.Connection, names: list[str]) -> None:
@@ -96,16 +97,15 @@ def _remove_texts(connection: sa.Connection, names: list[str]) -> None:
 
 
 def write_in_place(store: Store) -> None:
-    """Keep the journal in memory until `compact`. That is not safe in a crash, but a full disk has room for none."""
+    """Keep SQLite's log in memory until `compact`. That is not safe in a crash, but a full disk has room for none."""
     with store.database.transaction() as connection:
         connection.exec_driver_sql("PRAGMA journal_mode = MEMORY")
 
 
 def compact(store: Store, was_in_place: bool = False) -> None:
-    """SQLite keeps deleted rows, readable, in its file and its log until they are rewritten."""
+    """Rewrite SQLite's file and log, which until then keep deleted rows readable."""
     with store.database.transaction() as connection:
         if connection.dialect.name == "sqlite":
             connection.exec_driver_sql("VACUUM")
-            connection.exec_driver_sql(
-                "PRAGMA journal_mode = WAL" if was_in_place else "PRAGMA wal_checkpoint(TRUNCATE)"
-            )
+            pragma = "journal_mode = WAL" if was_in_place else "wal_checkpoint(TRUNCATE)"
+            connection.exec_driver_sql(f"PRAGMA {pragma}")

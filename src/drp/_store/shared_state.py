@@ -1,4 +1,4 @@
-"""Locks and small notes, by which the processes that use one store agree."""
+"""Locks and small JSON entries, by which the processes that use one store agree."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -21,18 +21,19 @@ class SharedState:
 
     @contextmanager
     def note(self, key: str) -> Iterator[tuple[dict[str, Any], float]]:
-        """A note to change in place while nobody else can, and the time. The block must not use the store."""
-        shared_state = tables.shared_state
+        """Yield an entry to change in place while nobody else can, and the time. The block must not use the store."""
+        table = tables.shared_state
         with self._database.writing() as connection:
-            connection.execute(self._database.insert(shared_state).values(key=key, value={}).on_conflict_do_nothing())
-            note = connection.execute(sa.select(shared_state.c.value).filter_by(key=key).with_for_update()).scalar_one()
-            yield note, self._database.now(connection)
-            connection.execute(shared_state.update().filter_by(key=key).values(value=note))
+            connection.execute(self._database.insert(table).values(key=key, value={}).on_conflict_do_nothing())
+            entry = connection.execute(sa.select(table.c.value).filter_by(key=key).with_for_update()).scalar_one()
+            yield entry, self._database.now(connection)
+            connection.execute(table.update().filter_by(key=key).values(value=entry))
 
     def read(self, key: str) -> tuple[dict[str, Any], float]:
+        """Return an entry, which is empty if there is none, and the time."""
         with self._database.transaction() as connection:
-            note = connection.scalar(sa.select(tables.shared_state.c.value).filter_by(key=key))
-            return note or {}, self._database.now(connection)
+            entry = connection.scalar(sa.select(tables.shared_state.c.value).filter_by(key=key))
+            return entry or {}, self._database.now(connection)
 
     @contextmanager
     def lock(
@@ -42,9 +43,9 @@ class SharedState:
         sleep: Callable[[float], object] = time.sleep,
         fleeting: bool = False,
     ) -> Iterator[bool]:
-        """Holds any one of these locks. Gives False if none came free within so many seconds."""
+        """Hold any one of these locks. Yield False if none came free within so many seconds."""
         deadline = time.monotonic() + seconds
-        while not (mine := next((name for name in names if self._database.take(name, fleeting)), None)):
+        while not (taken := self._take_any(names, fleeting)):
             if time.monotonic() >= deadline:
                 yield False
                 return
@@ -52,9 +53,12 @@ class SharedState:
         try:
             yield True
         finally:
-            self._database.release(mine)
+            self._database.release(taken)
+
+    def _take_any(self, names: Sequence[str], fleeting: bool) -> str | None:
+        return next((name for name in names if self._database.take(name, fleeting)), None)
 
     def regain(self, name: str) -> None:
-        """Takes a lock again that went with a connection, for a holder that can bear the gap."""
+        """Take a lock again that went with a connection, for a holder that can bear the gap."""
         if self.has_lost(name) and not self._database.retake(name):
             raise HeldError("The connection to the run store was cut, and another process has taken over the work.")

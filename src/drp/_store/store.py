@@ -1,4 +1,4 @@
-"""The run store."""
+"""The run store: runs with their state, steps and events, the texts that they read, and the cache."""
 
 import datetime
 import secrets
@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from itertools import count
 from typing import Any, Literal, Self, Unpack
 
 import sqlalchemy as sa
@@ -79,8 +78,9 @@ class Store:
 
     def create(self, request: Request, status: Status = "running", **state: Unpack[FirstState]) -> RunRow:
         now = datetime.datetime.now(datetime.UTC)
-        names = (f"{now.astimezone():%Y%m%d}-{secrets.token_hex(3)}" for _ in count())
-        run_id = next(name for name in names if not self.marked(name))  # a large batch makes a clash likely
+        run_id = ""
+        while not run_id or self.marked(run_id):  # a large batch makes a clash likely
+            run_id = f"{now.astimezone():%Y%m%d}-{secrets.token_hex(3)}"
         self._write(
             tables.runs.insert().values(id=run_id, created=now.isoformat(), question=request.question, status=status),
             *(self._put(run_id, name, value) for name, value in {"request": request, **state}.items()),
@@ -92,21 +92,21 @@ class Store:
         self._write(*parts, tables.runs.delete().filter_by(id=run_id))
 
     def runs(self) -> list[RunRow]:
-        """Newest first."""
+        """Return all runs, newest first."""
         return self._runs(sa.true())
 
     def among(self, run_ids: Sequence[str]) -> list[RunRow]:
         return self._runs(tables.runs.c.id.in_(run_ids))
 
     def unattended(self) -> list[RunRow]:
-        """The runs that are queued or interrupted, oldest first."""
+        """Return the runs that are queued or interrupted, oldest first."""
         rows = self._runs(tables.runs.c.status.in_(["queued", "running"]))
         return [row for row in reversed(rows) if row.status in ("queued", "interrupted")]
 
     def search(self, words: str) -> list[RunRow]:
         """Return the runs with all these words in their id, question or findings; first those whose question has."""
         wanted = flat(words).casefold().split()
-        results = self.every("result") if wanted else {}
+        results = self.state_by_run("result") if wanted else {}
 
         def has_all(*texts: str) -> bool:
             text = flat(" ".join(texts)).casefold()
@@ -126,7 +126,7 @@ class Store:
         return matches[0]
 
     def _last(self) -> RunRow:
-        """A map starts its runs after itself, but the map is what the user ran."""
+        """Return the newest run that the user started, which the runs of a map are not."""
         for row in self.runs():
             if not row.is_part_of_map:
                 return row
@@ -139,60 +139,60 @@ class Store:
         found = []
         for row in self._read(sa.select(runs, outcome, request).where(condition).order_by(runs.c.created.desc())):
             origin = {name: value for name, value in (row.request or {}).items() if name in ("kind", "parent")}
-            found.append(self._as_it_stands(RunRow(run_id=row.id, **row._asdict(), **origin)))
+            found.append(self._with_live_status(RunRow(run_id=row.id, **row._asdict(), **origin)))
         return found
 
-    def _as_it_stands(self, row: RunRow) -> RunRow:
-        """Only the lock tells whether a process is still at work."""
-        if row.status == "running" and not self.shared_state.is_held(row.run_id):
-            # It may have ended in good order since the row was read.
-            if self.marked(row.run_id) != "running":
-                return self.find(row.run_id)
-            return row.replace(status="queued" if self.is_for_workers(row.run_id) else "interrupted")
-        return (
-            row.replace(status="stopping")
-            if row.status == "cancelled" and self.shared_state.is_held(row.run_id)
-            else row
-        )
+    def _with_live_status(self, row: RunRow) -> RunRow:
+        """Return the row with its true status. Only the lock tells whether a process is still at work."""
+        if row.status == "cancelled" and self.shared_state.is_held(row.run_id):
+            return row.replace(status="stopping")
+        if row.status != "running" or self.shared_state.is_held(row.run_id):
+            return row
+        if self.marked(row.run_id) != "running":  # it has ended in good order since the row was read
+            return self.find(row.run_id)
+        return row.replace(status="queued" if self.is_for_workers(row.run_id) else "interrupted")
 
     def is_for_workers(self, run_id: str) -> bool:
-        """Such a run is never left interrupted: another worker takes it."""
+        """Return whether a run is for `drp worker`. Such a run is never left interrupted: another worker takes it."""
         return self.database.is_shared and self.state(run_id).door in QUEUED_DOORS
 
     def mark(self, run_id: str, status: Status, error: str = "", unless: Status | None = None) -> None:
         update = tables.runs.update().where(tables.runs.c.id == run_id, tables.runs.c.status != unless)
-        self._write(update.values(status=status), *([self._put(run_id, "error", error)] if error else []), under=run_id)
+        reason = [self._put(run_id, "error", error)] if error else []
+        self._write(update.values(status=status), *reason, under=run_id)
 
-    def move(self, run_id: str, was: Status, status: Status) -> None:
-        """Marks the run only if nobody has marked it otherwise meanwhile."""
+    def mark_if(self, run_id: str, was: Status, status: Status) -> None:
+        """Change a run's status from `was`, unless somebody has changed it meanwhile."""
         self._write(tables.runs.update().filter_by(id=run_id, status=was).values(status=status))
 
     def marked(self, run_id: str) -> Status | None:
-        return next((row.status for row in self._read(sa.select(tables.runs.c.status).filter_by(id=run_id))), None)
+        """Return a run's status as it is stored, whether or not its process lives; None if there is no such run."""
+        statuses = self._values(sa.select(tables.runs.c.status).filter_by(id=run_id))
+        return statuses[0] if statuses else None
 
     @contextmanager
     def holding(self, run_id: str) -> Iterator[None]:
-        """Marks the run as in progress, unless it was cancelled a moment ago."""
+        """Lock the run and mark it as running, unless it was cancelled a moment ago."""
         with self.locked(run_id):
             self.mark(run_id, "running", unless="cancelled")
             yield
 
     @contextmanager
     def locked(self, run_id: str) -> Iterator[None]:
-        """Keeps other processes from the run. The lock is let go of when this one dies."""
+        """Keep other processes from the run, or raise HeldError. The lock ends if this process dies."""
         with self.shared_state.lock([run_id], 1) as is_mine:
             if not is_mine:
                 raise HeldError(f"Run {run_id} is still going in another process. Wait for it, or stop it.")
             yield
 
     def conclude(self, result: Result, event: Event) -> None:
-        """Together with its last event, so that whoever sees that a run has ended can read all its events."""
+        """Store a result together with the last event, so that whoever sees the run ended can read all its events."""
         outcome = result.model_dump(include={"status", "verdict", "path"})
         self._write(
             self._put(result.run_id, "result", result),
             self._put(result.run_id, "outcome", result.outcome),
             tables.runs.update().where(tables.runs.c.id == result.run_id).values(outcome),
-            _log(event),
+            _insert_event(event),
             under=result.run_id,
         )
 
@@ -204,96 +204,102 @@ class Store:
 
     def get(self, run_id: str, name: str) -> Any:
         """Return one attribute of a run's state as the JSON data that was stored, or None."""
-        rows = self._read(sa.select(tables.state.c.value).filter_by(run_id=run_id, name=name))
-        return rows[0].value if rows else None
+        values = self._values(sa.select(tables.state.c.value).filter_by(run_id=run_id, name=name))
+        return values[0] if values else None
 
-    def every(self, name: str) -> dict[str, Any]:
-        """One piece of state, of all the runs that have it."""
-        return dict(map(tuple, self._read(sa.select(tables.state.c.run_id, tables.state.c.value).filter_by(name=name))))
+    def state_by_run(self, name: str) -> dict[str, Any]:
+        """Return one attribute of the state of every run that has it, as JSON data."""
+        return {row.run_id: row.value for row in self._read(tables.state.select().filter_by(name=name))}
 
     def request(self, run_id: str) -> Request:
         return self.state(run_id).request
 
     def add_step(self, run_id: str, key: str, kind: str, output: Any, event: Event) -> None:
-        """Together with its event, so that the log never disagrees with the journal."""
+        """Store a step together with its event, so that the log never disagrees with the journal."""
         step = self._insert(tables.steps).values(run_id=run_id, key=key, kind=kind, output=output)
-        self._write(step.on_conflict_do_nothing(), _log(event), under=run_id)
+        self._write(step.on_conflict_do_nothing(), _insert_event(event), under=run_id)
 
     def step(self, run_id: str, key: str) -> list[Any]:
-        """The step's output as the one item of a list, which is empty if the step has not finished."""
-        return [row.output for row in self._read(sa.select(tables.steps.c.output).filter_by(run_id=run_id, key=key))]
+        """Return the step's output as the one item of a list, which is empty if the step has not finished."""
+        return self._values(sa.select(tables.steps.c.output).filter_by(run_id=run_id, key=key))
 
     def outputs(self, run_id: str, kind: str) -> list[Any]:
-        """Of all the run's steps of one kind."""
-        return [row.output for row in self._read(sa.select(tables.steps.c.output).filter_by(run_id=run_id, kind=kind))]
+        """Return the outputs of all the run's steps of one kind."""
+        return self._values(sa.select(tables.steps.c.output).filter_by(run_id=run_id, kind=kind))
 
-    def share_steps(self, run_id: str, heir: str, kinds: Sequence[str]) -> None:
-        """Puts a run's steps of these kinds in the journal of a new run."""
+    def copy_steps(self, run_id: str, to_run: str, kinds: Sequence[str]) -> None:
+        """Put a run's steps of these kinds in the journal of a new run."""
         steps = tables.steps
-        rows = sa.select(sa.literal(heir), steps.c.key, steps.c.kind, steps.c.output)
-        self._write(
-            steps.insert().from_select(steps.c.keys(), rows.where(steps.c.run_id == run_id, steps.c.kind.in_(kinds)))
-        )
+        rows = sa.select(sa.literal(to_run), steps.c.key, steps.c.kind, steps.c.output)
+        rows = rows.where(steps.c.run_id == run_id, steps.c.kind.in_(kinds))
+        self._write(steps.insert().from_select(steps.c.keys(), rows))
 
     def add_event(self, event: Event) -> None:
-        self._write(_log(event), under=event.run_id)
+        self._write(_insert_event(event), under=event.run_id)
 
     def events(self, run_id: str) -> list[Event]:
         return list(self.events_after(run_id, 0).values())
 
     def events_after(self, run_id: str, number: int) -> dict[int, Event]:
-        """By their numbers, which rise but leave gaps."""
+        """Return the events after this number, by their numbers, which rise but leave gaps."""
         later = tables.events.select().filter_by(run_id=run_id).where(tables.events.c.id > number)
         return {row.id: Event.model_validate(row.event) for row in self._read(later.order_by(tables.events.c.id))}
 
     def keep_documents(self, sources: list[Source], read: Callable[[Source], Document]) -> None:
+        """Store the texts of these sources that are new, and where each was read from."""
         sources = sorted(sources, key=lambda s: (s.digest, s.location))  # or two workers' inserts could deadlock
-        wanted = {source.digest: source for source in sources}
+        new = {source.digest: source for source in sources}
         column = tables.documents.c.digest
-        for row in self._read(sa.select(column).where(column.in_(wanted))):
-            del wanted[row.digest]
-        if rows := [{"digest": name, "document": read(source).packed()} for name, source in wanted.items()]:
-            self._write(self._insert(tables.documents).values(rows).on_conflict_do_nothing())
-        if copies := [{"location": s.location, "digest": s.digest, "source": to_jsonable_python(s)} for s in sources]:
-            self._write(self._insert(tables.copies).values(copies).on_conflict_do_nothing())
+        for name in self._values(sa.select(column).where(column.in_(new))):
+            del new[name]
+        texts = [{"digest": name, "document": read(source).packed()} for name, source in new.items()]
+        copies = [{"location": s.location, "digest": s.digest, "source": to_jsonable_python(s)} for s in sources]
+        self._add_missing(tables.documents, texts)
+        self._add_missing(tables.copies, copies)
 
     def keep_document(self, document: Document) -> str:
-        """Returns the digest that names it."""
+        """Store a text, and return the digest that names it."""
         name = digest(document.model_dump_json(exclude_defaults=True))
-        self._write(
-            self._insert(tables.documents).values(digest=name, document=document.packed()).on_conflict_do_nothing()
-        )
+        self._add_missing(tables.documents, [{"digest": name, "document": document.packed()}])
         return name
 
+    def _add_missing(self, table: sa.Table, rows: list[dict[str, Any]]) -> None:
+        if rows:
+            self._write(self._insert(table).values(rows).on_conflict_do_nothing())
+
     def cached(self, key: str, seconds: float) -> list[Any]:
-        """The value as the one item of a list, which is empty unless it was stored within so many seconds."""
-        fresh = sa.select(tables.cache.c.value).filter_by(key=key).where(tables.cache.c.stored > time.time() - seconds)
-        return [row.value for row in self._read(fresh)]
+        """Return the value as the one item of a list, which is empty unless it was stored within so many seconds."""
+        is_fresh = tables.cache.c.stored > time.time() - seconds
+        return self._values(sa.select(tables.cache.c.value).filter_by(key=key).where(is_fresh))
 
     def cache(self, key: str, value: Any) -> None:
         entry = {"stored": time.time(), "value": value}
-        self._write(
-            self._insert(tables.cache)
-            .values(key=key, **entry)
-            .on_conflict_do_update(index_elements=["key"], set_=entry)
-        )
+        insert = self._insert(tables.cache).values(key=key, **entry)
+        self._write(insert.on_conflict_do_update(index_elements=["key"], set_=entry))
 
     def latest_copy(self, location: str) -> tuple[Source, Document] | None:
+        """Return a source as any run last read it."""
         copies = tables.copies
-        rows = self._read(sa.select(copies.c.source).filter_by(location=location).order_by(copies.c.id.desc()).limit(1))
-        return next(((s, self.document(s.digest)) for s in (Source.model_validate(row.source) for row in rows)), None)
+        newest = sa.select(copies.c.source).filter_by(location=location).order_by(copies.c.id.desc()).limit(1)
+        if not (found := self._values(newest)):
+            return None
+        source = Source.model_validate(found[0])
+        return source, self.document(source.digest)
 
     def _document(self, digest: str) -> Document:
-        return Document.unpack(self._read(sa.select(tables.documents.c.document).filter_by(digest=digest))[0].document)
+        return Document.unpack(self._values(sa.select(tables.documents.c.document).filter_by(digest=digest))[0])
 
     def cited(self, run_id: str) -> list[tuple[Source, Document]]:
-        """The sources that a run's report cites, as they were read; none for a run of another store."""
+        """Return the sources that a run's report cites, as they were read; none for a run of another store."""
         result = self.state(run_id).result
         return [(source, self.document(source.digest)) for source in result.sources] if result else []
 
     def _read(self, query: sa.Executable) -> list[Any]:
         with self.database.transaction() as connection:
             return list(connection.execute(query))
+
+    def _values(self, query: sa.Executable) -> list[Any]:
+        return [row[0] for row in self._read(query)]
 
     def _write(self, *statements: sa.Executable, under: str = "") -> None:
         with self.database.writing(under) as connection:
@@ -314,5 +320,5 @@ def _content(result: dict[str, Any] | None) -> list[str]:
     return statements + titles
 
 
-def _log(event: Event) -> sa.Executable:
+def _insert_event(event: Event) -> sa.Executable:
     return tables.events.insert().values(run_id=event.run_id, event=event.model_dump(mode="json"))

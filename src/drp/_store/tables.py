@@ -1,127 +1,112 @@
-"""The store's tables as they are now. Any change needs a revision in migrations/."""
+"""The store's tables, and how a database is brought up to date. Any change needs a revision in migrations/."""
 
 from pathlib import Path
 
 import sqlalchemy as sa
-from sqlalchemy import (
-    JSON,
-    BigInteger,
-    Column,
-    Dialect,
-    Float,
-    ForeignKey,
-    Integer,
-    LargeBinary,
-    MetaData,
-    String,
-    Table,
-    Text,
-    TypeDecorator,
-    UniqueConstraint,
-)
 
 from drp._errors import UsageError
 from drp._records import digest
 
 REVISION = "0003"
 
-_Serial = BigInteger().with_variant(Integer, "sqlite")
+_Serial = sa.BigInteger().with_variant(sa.Integer, "sqlite")
 _LONGEST_KEY = 600  # characters; an entry of a PostgreSQL index has room for 2,700 bytes
 
 
 def storable(text: str) -> str:
-    """Neither database takes a lone surrogate, and PostgreSQL takes no NUL. In JSON, both are escaped."""
+    """Return the text with "?" for a lone surrogate, which no database takes, or a NUL, which PostgreSQL does not."""
     return text.encode(errors="replace").decode().replace("\0", "?")
 
 
-class _LongText(TypeDecorator[str]):
-    impl, cache_ok = Text, True
+class _LongText(sa.TypeDecorator[str]):
+    impl, cache_ok = sa.Text, True
 
-    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+    def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
         return value and storable(value)
 
 
-class _Key(TypeDecorator[str]):
+class _Key(sa.TypeDecorator[str]):
     """Text that is looked up and never read, so that a digest can stand for what does not fit."""
 
-    impl, cache_ok = Text, True
+    impl, cache_ok = sa.Text, True
 
-    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
-        if value and (value != storable(value) or (dialect.name != "sqlite" and len(value) > _LONGEST_KEY)):
-            return digest(value)
-        return value
+    def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
+        if not value:
+            return value
+        is_too_long = dialect.name != "sqlite" and len(value) > _LONGEST_KEY
+        return digest(value) if is_too_long or value != storable(value) else value
 
 
-metadata = MetaData()
+metadata = sa.MetaData()
 
-runs = Table(
+runs = sa.Table(
     "runs",
     metadata,
-    Column("id", String, primary_key=True),
-    Column("created", String, nullable=False),
-    Column("question", _LongText, nullable=False),
-    Column("status", String, nullable=False),
-    Column("verdict", String),
-    Column("path", _LongText),
+    sa.Column("id", sa.String, primary_key=True),
+    sa.Column("created", sa.String, nullable=False),
+    sa.Column("question", _LongText, nullable=False),
+    sa.Column("status", sa.String, nullable=False),
+    sa.Column("verdict", sa.String),
+    sa.Column("path", _LongText),
 )
-state = Table(
+state = sa.Table(
     "state",
     metadata,
-    Column("run_id", String, ForeignKey("runs.id"), primary_key=True),
-    Column("name", String, primary_key=True),
-    Column("value", JSON, nullable=False),
+    sa.Column("run_id", sa.String, sa.ForeignKey("runs.id"), primary_key=True),
+    sa.Column("name", sa.String, primary_key=True),
+    sa.Column("value", sa.JSON, nullable=False),
 )
-steps = Table(
+steps = sa.Table(
     "steps",
     metadata,
-    Column("run_id", String, ForeignKey("runs.id"), primary_key=True),
-    Column("key", String, primary_key=True),
-    Column("kind", String, nullable=False),
-    Column("output", JSON, nullable=False),
+    sa.Column("run_id", sa.String, sa.ForeignKey("runs.id"), primary_key=True),
+    sa.Column("key", sa.String, primary_key=True),
+    sa.Column("kind", sa.String, nullable=False),
+    sa.Column("output", sa.JSON, nullable=False),
 )
-events = Table(
+events = sa.Table(
     "events",
     metadata,
-    Column("id", _Serial, primary_key=True),
-    Column("run_id", String, ForeignKey("runs.id"), nullable=False, index=True),
-    Column("event", JSON, nullable=False),
+    sa.Column("id", _Serial, primary_key=True),
+    sa.Column("run_id", sa.String, sa.ForeignKey("runs.id"), nullable=False, index=True),
+    sa.Column("event", sa.JSON, nullable=False),
 )
 # Where each stored document was read from.
-copies = Table(
+copies = sa.Table(
     "copies",
     metadata,
-    Column("id", _Serial, primary_key=True),
-    Column("location", _Key, nullable=False),
-    Column("digest", String, nullable=False),
-    Column("source", JSON, nullable=False),
-    UniqueConstraint("location", "digest"),
+    sa.Column("id", _Serial, primary_key=True),
+    sa.Column("location", _Key, nullable=False),
+    sa.Column("digest", sa.String, nullable=False),
+    sa.Column("source", sa.JSON, nullable=False),
+    sa.UniqueConstraint("location", "digest"),
 )
 # What outside services and sites answered, for other runs to use until it is too old.
-cache = Table(
+cache = sa.Table(
     "cache",
     metadata,
-    Column("key", String, primary_key=True),
-    Column("stored", Float, nullable=False),  # Unix time
-    Column("value", JSON, nullable=False),
+    sa.Column("key", sa.String, primary_key=True),
+    sa.Column("stored", sa.Float, nullable=False),  # Unix time
+    sa.Column("value", sa.JSON, nullable=False),
 )
 # What processes agree on: a batch's budget, the next turn of an outside service, whether a worker is there.
-shared_state = Table(
+shared_state = sa.Table(
     "board",
     metadata,
-    Column("key", String, primary_key=True),
-    Column("value", JSON, nullable=False),
+    sa.Column("key", sa.String, primary_key=True),
+    sa.Column("value", sa.JSON, nullable=False),
 )
 # Shared by all runs: a source that two of them read is stored once.
-documents = Table(
+documents = sa.Table(
     "documents",
     metadata,
-    Column("digest", String, primary_key=True),
-    Column("document", LargeBinary, nullable=False),
+    sa.Column("digest", sa.String, primary_key=True),
+    sa.Column("document", sa.LargeBinary, nullable=False),
 )
 
 
 def is_current(connection: sa.Connection, name: str, way_out: str) -> bool:
-    """Raises UsageError for a database that this version must leave alone."""
+    """Return whether the tables are up to date. Raises UsageError for a database that must be left alone."""
     if not sa.inspect(connection).has_table("alembic_version"):
         return False
     revision: str = connection.scalar(sa.text("SELECT version_num FROM alembic_version")) or "0000"
@@ -133,7 +118,7 @@ def is_current(connection: sa.Connection, name: str, way_out: str) -> bool:
 
 
 def migrate(connection: sa.Connection, to: str = "head") -> None:
-    """In the connection's transaction, which it commits. The caller keeps other processes out."""
+    """Upgrade the tables in the connection's transaction, and commit it. The caller keeps other processes out."""
     from alembic import command
     from alembic.config import Config
 
