@@ -1,7 +1,7 @@
 """`drp refresh`: holds an earlier report against its sources as they are now."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import Literal
 
@@ -24,6 +24,7 @@ from drp._verify.checking.cited_text import spelling
 Fate = Literal["holds", "lost", "unchecked"]
 _Reread = Mapping[str, Work | SourceError]  # by the earlier source's id
 _UNCHANGED = "Its source still has these words."
+_LONGEST_QUOTE = 40  # sentences
 
 
 def run_refresh(run: RunContext, researcher: Researcher, user: User) -> Result:
@@ -40,20 +41,20 @@ def run_refresh(run: RunContext, researcher: Researcher, user: User) -> Result:
     evidence = Evidence(run, question, plan, researcher.given_words(question, plan))
     assessment = gather_evidence(run, researcher, evidence, Recheck(since=earlier.date))
     report = write_report(run, researcher, evidence, assessment)
-    changes = _changes(run, evidence, earlier, report)
+    changes = _compare(run, evidence, earlier, report)
     return publish(run, evidence, report.replace(changes=changes), is_worth_saving=bool(changes.lost or changes.new))
 
 
-def _changes(run: RunContext, evidence: Evidence, earlier: Report, report: Report) -> Changes:
+def _compare(run: RunContext, evidence: Evidence, earlier: Report, report: Report) -> Changes:
     checker = Checker(run.models)
     sources = {source.id: source for source in earlier.sources}
     now = dict(zip(sources, parallel_map(lambda s: _reread(run, evidence, s), earlier.sources), strict=True))
     fates: dict[Fate, list[Revisited]] = {"holds": [], "lost": [], "unchecked": []}
     for claim in earlier.draft.findings:
-        for fate, statement in _fates(run, claim, sources, now, checker):
+        for fate, statement in _recheck(run, claim, sources, now, checker):
             fates[fate].append(statement)
-    shown = [each.quote for statements in fates.values() for each in statements if each.quote]
-    new, added = _new(run, report, shown)
+    shown = [statement.quote for statement in chain(*fates.values()) if statement.quote]
+    new, added = _find_new(run, report, shown)
     return Changes(
         run_id=earlier.run_id,
         date=earlier.date,
@@ -66,6 +67,7 @@ def _changes(run: RunContext, evidence: Evidence, earlier: Report, report: Repor
 
 
 def _reread(run: RunContext, evidence: Evidence, source: Source) -> Work | SourceError:
+    """Return a source as it is now, or why it cannot be had."""
     if evidence.is_retracted(source):
         return GoneError("the paper was retracted")
     # An abstract or a record comes from a service and not from its address, so only a search brings it again.
@@ -78,7 +80,7 @@ def _reread(run: RunContext, evidence: Evidence, source: Source) -> Work | Sourc
         return error
 
 
-def _fates(
+def _recheck(
     run: RunContext, claim: Claim, sources: Mapping[str, Source], now: _Reread, checker: Checker
 ) -> Iterator[tuple[Fate, Revisited]]:
     """Yield what became of a claim. Of an excerpt, each sentence that changed is judged alone."""
@@ -90,23 +92,26 @@ def _fates(
         yield "lost", Revisited(id=claim.id, text="…", locations=["a note"], reason="The vault now ignores it.")
         return
     # What was not read, or not read in the same way, may still say it.
-    is_blind = any(not isinstance(error, GoneError) for error in errors)
-    is_blind |= any(work.source.extent != sources[name].extent for name, work in works.items())
-    missing: Fate = "unchecked" if is_blind else "lost"
+    is_unread = any(not isinstance(error, GoneError) for error in errors)
+    is_read_otherwise = any(work.source.extent != sources[name].extent for name, work in works.items())
+    missing: Fate = "unchecked" if is_unread or is_read_otherwise else "lost"
     if not works:
-        yield missing, whole.replace(reason=_as_sentence(errors[0]))
+        yield missing, whole.replace(reason=_error_sentence(errors[0]))
         return
     before = {name: run.document(sources[name]) for name in works}
     cited_text = CitedText([(name, work.document, work.source.known_as) for name, work in works.items()])
 
-    def judged(statement: Revisited, text: str) -> tuple[Fate, Revisited]:
+    def judge(statement: Revisited, text: str) -> tuple[Fate, Revisited]:
         judgement = checker.check(text, cited_text)
         fates: dict[str, Fate] = {"supported": "holds", "unchecked": "unchecked"}
         return fates.get(judgement.check, missing), statement.replace(quote=judgement.quote, reason=judgement.reason)
 
     if not claim.excerpt:
         stands = not errors and all(_survives(q, before[q.source], works[q.source].document) for q in claim.citations)
-        yield ("holds", whole.replace(reason=_UNCHANGED)) if stands else judged(whole, claim.original or claim.in_full)
+        if stands:
+            yield "holds", whole.replace(reason=_UNCHANGED)
+        else:
+            yield judge(whole, claim.original or claim.in_full)
         return
     quote = claim.citations[0]
     old, new = before[quote.source], works[quote.source].document
@@ -121,7 +126,7 @@ def _fates(
         if _is_literal(old, sentence) or not literals.issuperset(_inline_literals(sentence)):
             yield missing, whole.replace(text=sentence.text, reason="Its source no longer has this code or formula.")
         else:
-            yield judged(whole.replace(text=sentence.text), sentence.text)
+            yield judge(whole.replace(text=sentence.text), sentence.text)
 
 
 def _is_literal(document: Document, sentence: Sentence) -> bool:
@@ -141,6 +146,7 @@ def _wording(document: Document, sentence: Sentence) -> str:
 
 
 def _survives(quote: Quote, old: Document, new: Document) -> bool:
+    """Return whether a quote from the old text is still in the new one."""
     if _stands_in(quote, new):
         return True
     # 0.1 and 0.2 cut and spelt lists, rows and formulas otherwise, so there the source's own lines decide.
@@ -148,30 +154,33 @@ def _survives(quote: Quote, old: Document, new: Document) -> bool:
     return not old.blocks and f"\n{old.text[start:end]}\n" in f"\n{new.text}\n"
 
 
-def _as_sentence(error: SourceError) -> str:
+def _error_sentence(error: SourceError) -> str:
     return f"{capitalised(str(error))}." if isinstance(error, GoneError) else f"Its source was not read: {error}."
 
 
-def _spelt(document: Document) -> str:
+def _spelling_of(document: Document) -> str:
     return spelling(" ".join(sentence.text for sentence in document.sentences))
 
 
 def _stands_in(quote: Quote, document: Document) -> bool:
-    """As whole sentences, since a "not" put in front would leave its words standing."""
-    sentences, wanted = [spelling(sentence.text).strip() for sentence in document.sentences], spelling(quote.text)
-    for first in (n for n, sentence in enumerate(sentences) if sentence and wanted.startswith(f" {sentence} ")):
-        if wanted in accumulate((f"{sentence} " for sentence in sentences[first : first + 40]), initial=" "):
-            return True
+    """Return whether a text has a quote as whole sentences. A "not" put in front would leave its words standing."""
+    sentences = [spelling(sentence.text).strip() for sentence in document.sentences]
+    wanted = spelling(quote.text)
+    for first, opening in enumerate(sentences):
+        if opening and wanted.startswith(f" {opening} "):
+            following = (f"{sentence} " for sentence in sentences[first : first + _LONGEST_QUOTE])
+            if wanted in accumulate(following, initial=" "):
+                return True
     return False
 
 
-def _new(run: RunContext, report: Report, shown: Sequence[str]) -> tuple[list[str], list[Revisited]]:
+def _find_new(run: RunContext, report: Report, shown: Sequence[str]) -> tuple[list[str], list[Revisited]]:
     """Return the claims with words that the earlier run read nowhere, and `Changes.added`.
 
     `shown` are the new wordings of earlier statements, which are reported as such.
     """
     read = {source.location: run.document(source) for source in run.state.stored}
-    known = "\n".join([*map(_spelt, read.values()), *map(spelling, shown)])
+    known = "\n".join([*map(_spelling_of, read.values()), *map(spelling, shown)])
     raw = "\n".join(document.text for document in read.values())
     is_older_format = any(not document.blocks for document in read.values())
     sources = {source.id: source for source in report.sources}
@@ -186,9 +195,8 @@ def _new(run: RunContext, report: Report, shown: Sequence[str]) -> tuple[list[st
         if is_older_format and _is_untouched(run, source):  # which an older search may merely have missed
             return []
         if is_older_format and source.source_class != "VAULT" and source.location in read:
-            sentences = [
-                sentence for sentence in sentences if sentence.form == "prose"
-            ]  # it kept little else of a page
+            # An older version kept little of a page but its prose.
+            sentences = [sentence for sentence in sentences if sentence.form == "prose"]
         return [
             sentence
             for sentence in sentences

@@ -23,7 +23,7 @@ class Record(BaseModel):
 
 
 def is_none(value: object) -> bool:
-    """For a field that is left out when it is not set, so that it changes no journal key."""
+    """Return whether a field is unset. As its `exclude_if`, this keeps a new field from changing any journal key."""
     return value is None
 
 

@@ -124,9 +124,11 @@ class Claim(Record):
     @property
     def gist(self) -> str:
         """Its text; of an excerpt, only the key sentences."""
-        runs = (run for block in self.excerpt for cell in [block.runs, *block.cells] for run in [*cell, None])
-        key = "".join(run.text if run and run.is_key else " " for run in runs)
-        return " ".join(key.split()) or self.text
+        words = []
+        for block in self.excerpt:
+            for runs in [block.runs, *block.cells]:
+                words += "".join(run.text if run.is_key else " " for run in runs).split()
+        return " ".join(words) or self.text
 
     @property
     def in_full(self) -> str:
@@ -150,5 +152,5 @@ class Correction(Record):
 
     @classmethod
     def of(cls, claim: Claim, action: str, reason: str) -> "Correction":
-        """Without the claim's words: a reader who skims could take a rejected statement for a finding."""
+        """Return a claim's correction, without its words: a reader who skims could take them for a finding."""
         return cls(sub_query=claim.sub_query, action=action, reason=reason)

@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Callable, Iterable, Mapping
+from itertools import chain
 from typing import Any, Literal
 
 from drp._records.base import Record
@@ -26,9 +27,15 @@ class Table(Record):
 
     def replacing(self, cell: Callable[[str], str]) -> "Table | None":
         """Return the table with each claim's id mapped, less the rows in which nothing passed the check."""
-        rows = [row.replace(cells=[cell(each) if _is_claim(each) else each for each in row.cells]) for row in self.rows]
-        kept = [row for row in rows if any(map(_is_claim, row.cells)) or set(row.cells) == {SILENT}]
-        return self.replace(rows=kept) if any(_is_claim(each) for row in kept for each in row.cells) else None
+        kept, has_claims = [], False
+        for row in self.rows:
+            cells = [cell(name) if _is_claim(name) else name for name in row.cells]
+            if any(map(_is_claim, cells)):
+                has_claims = True
+            elif set(cells) != {SILENT}:
+                continue
+            kept.append(row.replace(cells=cells))
+        return self.replace(rows=kept) if has_claims else None
 
 
 def _is_claim(cell: str) -> bool:
@@ -45,9 +52,7 @@ class Section(Record):
     @property
     def claims(self) -> list[str]:
         cells = [row.cells for row in self.table.rows] if self.table else []
-        return [
-            claim for paragraph in [*self.paragraphs, *cells, self.takeaway] for claim in paragraph if _is_claim(claim)
-        ]
+        return list(filter(_is_claim, chain(*self.paragraphs, *cells, self.takeaway)))
 
 
 class Draft(Record):
@@ -69,34 +74,42 @@ class Draft(Record):
         return [claim for claim in self.findings if claim.sub_query == sub_query]
 
     def cited_text_of(self, names: list[str]) -> list[Claim]:
-        """The findings with these ids, and those that the inferences among them rest on."""
+        """Return the findings with these ids, and those that the inferences among them rest on."""
         wanted = {name for claim in self.claims if claim.id in names for name in (claim.id, *claim.basis)}
         return [claim for claim in self.findings if claim.id in wanted]
 
     def backers(self, claim: Claim) -> list[str]:
-        """The sources that say what a claim says: its own, then those of the claims that agree with it."""
+        """Return the sources that say what a claim says: its own, then those of the claims that agree with it."""
         allies = [other for other in self.claims if other.id in claim.agrees_with]
         return list(dict.fromkeys(quote.source for each in [claim, *allies] for quote in each.citations))
 
     def without(self, corrections: dict[str, Correction]) -> "Draft":
-        """The draft less the claims with these ids, and less whatever rested on them."""
-        gone = [c for c in self.claims if corrections.keys() & {c.id, *([] if c.citations else c.basis)}]
-        draft = self.replacing({claim.id: [] for claim in gone})
+        """Return the draft less the claims with these ids, and less whatever rested on them."""
+        gone: dict[str, list[Claim]] = {}
+        for claim in self.claims:
+            has_lost_basis = not claim.citations and any(name in corrections for name in claim.basis)
+            if claim.id in corrections or has_lost_basis:
+                gone[claim.id] = []
+        draft = self.replacing(gone)
         return draft.replace(corrections=[*self.corrections, *corrections.values()])
 
     def replacing(self, replacements: Mapping[str, list[Claim]]) -> "Draft":
         """Return the draft with other claims, or none, in the place of those with these ids."""
         claims = [new for claim in self.claims for new in replacements.get(claim.id, [claim])]
         left = {claim.id for claim in claims}
+        new_ids = {name: [claim.id for claim in new] for name, new in replacements.items()}
 
         def mapped(ids: list[str]) -> list[str]:
-            names = ([claim.id for claim in replacements[name]] if name in replacements else [name] for name in ids)
-            return [name for some in names for name in some if name in left]
+            names = chain.from_iterable(new_ids.get(name, [name]) for name in ids)
+            return [name for name in names if name in left]
+
+        def mapped_cell(name: str) -> str:
+            return next(iter(mapped([name])), FAILED)
 
         sections = [
             section.replace(
                 paragraphs=list(filter(None, map(mapped, section.paragraphs))),
-                table=section.table and section.table.replacing(lambda name: [*mapped([name]), FAILED][0]),
+                table=section.table.replacing(mapped_cell) if section.table else None,
                 takeaway=mapped(section.takeaway),
             )
             for section in self.sections
@@ -214,11 +227,11 @@ class Diagnostics(Record):
 
     @classmethod
     def total(cls, parts: Iterable["Diagnostics"]) -> "Diagnostics":
-        each = list(parts)
+        parts = list(parts)
         return cls(
-            **{name: sum(getattr(part, name) for part in each) for name in ("asked", "found", "failed")},
-            errors=sorted({error for part in each for error in part.errors}),
-            unread=dict(sorted(item for part in each for item in part.unread.items())),
+            **{name: sum(getattr(part, name) for part in parts) for name in ("asked", "found", "failed")},
+            errors=sorted({error for part in parts for error in part.errors}),
+            unread=dict(sorted(item for part in parts for item in part.unread.items())),
         )
 
 
@@ -236,8 +249,8 @@ class Usage(Record):
 
     @classmethod
     def total(cls, parts: Iterable["Usage"]) -> "Usage":
-        each = list(parts)
-        return cls(**{name: sum(getattr(part, name) for part in each) for name in cls.model_fields})
+        parts = list(parts)
+        return cls(**{name: sum(getattr(part, name) for part in parts) for name in cls.model_fields})
 
 
 class Result(Record):
@@ -272,6 +285,13 @@ class Result(Record):
     nearest: list[NearSource] = []
     changes: Changes | None = None  # from a refresh
     terrain: Terrain | None = None  # from a map
+
+
+def asked_sub_queries(result: Result) -> list[SubQueryOutcome]:
+    """Return the sub-queries that come from the question. Themes and background often find nothing."""
+    planned = result.plan.sub_queries if result.plan else []
+    asked = {sub.id for sub in planned if sub.origin == "question"}
+    return [sub for sub in result.sub_queries if sub.id in asked]
 
 
 class Event(Record):

@@ -107,21 +107,18 @@ class Document(Record):
         return [self.sentences[number] for number in self.numbers(start, end)]
 
     def quote(self, source: str, sentences: Sequence[Sentence]) -> "Quote":
+        """Return the quote of these consecutive sentences."""
         first, last = sentences[0], sentences[-1]
+        texts = []
+        for sentence, following in pairwise(sentences):
+            needs_stop = sentence.text[-1].isalnum() and sentence.block != following.block
+            texts.append(f"{sentence.text}." if needs_stop else sentence.text)
         return Quote(
             source=source,
             quote=self.text[first.start : last.end],
             start=first.start,
             end=last.end,
-            text=" ".join(
-                [
-                    *(
-                        s.text + ("." if s.text[-1].isalnum() and s.block != t.block else "")
-                        for s, t in pairwise(sentences)
-                    ),
-                    last.text,
-                ]
-            ),
+            text=" ".join([*texts, last.text]),
             heading=first.heading,
             anchor=self.block(first.block).anchor,
             page=first.page,
@@ -170,8 +167,9 @@ class Source(Record):
     @property
     def names(self) -> list[str]:
         """What it goes by: its title, a note's file name, and any aliases."""
-        stem = unicodedata.normalize("NFC", PurePosixPath(self.location).stem)
-        return [self.title, *([stem] if self.source_class == "VAULT" else []), *self.aliases]
+        if self.source_class != "VAULT":
+            return [self.title, *self.aliases]
+        return [self.title, unicodedata.normalize("NFC", PurePosixPath(self.location).stem), *self.aliases]
 
     @property
     def known_as(self) -> str:
@@ -193,6 +191,10 @@ class Quote(Record):
     is_ocr: bool = False
 
 
+def overlaps(a: Quote, b: Quote) -> bool:
+    return a.source == b.source and a.start < b.end and b.start < a.end
+
+
 class Query(Record):
     text: str
     context: str = ""  # the whole question, for an outside AI
@@ -205,9 +207,11 @@ class Query(Record):
     selection: Selection | None = Field(None, exclude_if=is_none)  # for the vault alone
 
     def admits(self, date: datetime.date | None, year: int | None = None) -> bool:
-        """Whether a source falls in the time window. An undated one does: most notes and many pages are."""
+        """Return whether a source falls in the time window. An undated one does: most notes and many pages are."""
         since, until = self.since or datetime.date.min, self.until or datetime.date.max
-        return since <= date <= until if date else not year or since.year <= year <= until.year
+        if date:
+            return since <= date <= until
+        return not year or since.year <= year <= until.year
 
 
 class Hit(Record):

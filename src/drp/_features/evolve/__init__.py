@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from drp._features.evolve.cuts import poor_writer, tight_caps
+from drp._features.evolve.cuts import propose_higher_caps, propose_other_writer
 from drp._features.evolve.past import PastRun, past_runs
-from drp._features.evolve.proposals import Edits, Proposal
-from drp._features.evolve.services import no_connection, poor_services, showings, without
-from drp._features.evolve.unanswered import Unembedded, gaps, unanswered
+from drp._features.evolve.proposals import Proposal, ProposedSettings
+from drp._features.evolve.services import poor_services, propose_dropping, propose_offline
+from drp._features.evolve.tallies import tally_services
+from drp._features.evolve.unanswered import CountUnembedded, describe_unanswered, propose_sources
 from drp._records import Record
 
-__all__ = ["Edits", "Proposal", "Proposals", "past_runs", "review"]
+__all__ = ["Proposal", "Proposals", "ProposedSettings", "past_runs", "propose"]
 
 
 class Proposals(Record):
@@ -27,20 +28,29 @@ class Proposals(Record):
     overridden: list[str]  # variables that would hide the proposed lines
 
 
-def review(runs: Sequence[PastRun], changes: Edits, unembedded: Unembedded) -> Proposals:
-    """`runs` come newest first. Proposals that touch one setting all give the same line, which does all of them."""
-    shown = {run.id: showings(run) for run in runs}
-    poor = poor_services(runs, shown)
-    found = [*no_connection(shown, changes), *without(poor, changes), *gaps(runs, poor, changes)]
-    found += [*poor_writer(runs, changes), *tight_caps(runs, changes), *unanswered(runs, unembedded)]
-    counts = [(name, record.asked) for run in runs for name, record in run.result.diagnostics.items()]
+def propose(runs: Sequence[PastRun], proposed: ProposedSettings, count_unembedded: CountUnembedded) -> Proposals:
+    """Return what the runs, newest first, suggest. Proposals on one setting all give the line that does them all."""
+    tallies = {run.id: tally_services(run) for run in runs}
+    poor = poor_services(runs, tallies)
+    found = [
+        *propose_offline(tallies, proposed),
+        *propose_dropping(poor, proposed),
+        *propose_sources(runs, poor, proposed),
+        *propose_other_writer(runs, proposed),
+        *propose_higher_caps(runs, proposed),
+        *describe_unanswered(runs, count_unembedded),
+    ]
+    found = [proposal.replace(lines=list(map(proposed.line, proposal.settings))) for proposal in found]
+    searches = Counter[str]()
+    for run in runs:
+        searches.update({source: diagnostics.asked for source, diagnostics in run.result.diagnostics.items()})
     return Proposals(
         runs=[run.id for run in runs],
         outcomes=Counter[str](run.outcome for run in runs),
-        searches={name: sum(asked for each, asked in counts if each == name) for name, _ in counts},
+        searches=searches,
         sub_queries=sum(len(run.result.sub_queries) for run in runs),
         statements=sum(len(run.result.claims) for run in runs),
-        proposals=[each.replace(lines=list(map(changes.line, each.settings))) for each in found if each.settings],
-        notes=[each for each in found if not each.settings],
-        overridden=changes.overridden,
+        proposals=[proposal for proposal in found if proposal.settings],
+        notes=[proposal for proposal in found if not proposal.settings],
+        overridden=proposed.overridden,
     )

@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from typing import Any
 
 from drp._errors import UsageError
 from drp._features.evolve.proposals import FEWEST_RUNS
 from drp._records import Correction, Event, Finding, Report, Request, Result, SubQueryOutcome
-from drp._records.report import Outcome
+from drp._records.report import Outcome, asked_sub_queries
 from drp._store import Store
 from drp._verify.relevance import RELEVANT
 
-_LATEST = 20
+_LATEST = 20  # runs
 
 
 @dataclass
@@ -50,10 +49,7 @@ class PastRun:
 
     @property
     def asked(self) -> list[SubQueryOutcome]:
-        """The sub-queries that come from the question. Themes and background often find nothing."""
-        plan = self.result.plan
-        own = {sub.id for sub in plan.sub_queries if sub.origin == "question"} if plan else set()
-        return [sub for sub in self.result.sub_queries if sub.id in own]
+        return asked_sub_queries(self.result)
 
     @property
     def open_parts(self) -> list[str]:
@@ -72,18 +68,15 @@ class PastRun:
         return self._report.draft.corrections if self._report else []
 
     def steps(self, kind: str) -> list[tuple[str, Any]]:
-        """What each was about, and its output."""
-        return [
-            (about.removeprefix(f"{kind}: "), output)
-            for (each, key), about in self._steps.items()
-            if each == kind
-            for output in self.store.step(self.id, key)
-        ]
-
-    @cached_property
-    def _steps(self) -> dict[tuple[str, str], str]:
-        events = [event for event in self._events if event.kind in ("step", "replay")]
-        return {(e.data["step"], e.data["key"]): e.message.removesuffix(" (already done)") for e in events}
+        """Return what each step of a kind was about, and its output."""
+        subjects = {}  # by key
+        for event in self._events:
+            if event.kind in ("step", "replay") and event.data["step"] == kind:
+                subjects[event.data["key"]] = event.message.removesuffix(" (already done)").removeprefix(f"{kind}: ")
+        steps = []
+        for key, about in subjects.items():
+            steps += [(about, output) for output in self.store.step(self.id, key)]
+        return steps
 
     @cached_property
     def _events(self) -> list[Event]:
@@ -92,19 +85,19 @@ class PastRun:
     def contacted(self, service: str) -> bool:
         return any(event.kind == "request" and event.data["service"] == service for event in self._events)
 
-    def warns(self, words: str) -> bool:
+    def has_caveat(self, words: str) -> bool:
         return any(words in caveat for caveat in self.result.caveats)
 
 
 def past_runs(store: Store, names: Sequence[str]) -> list[PastRun]:
-    """Those named, or else the latest; newest first. A map only gathers its child runs, so it does not count."""
+    """Return the runs named, or else the latest; newest first. A map only gathers its runs, so it does not count."""
     named = {row.run_id: row for row in map(store.find, names)}
     for row in named.values():
         if row.status != "finished":
             raise UsageError(f"Run {row.run_id} is {row.status}. Leave it out, or finish it: drp resume {row.run_id}")
-    rows = [row for row in store.runs() if row.status == "finished" and (row.run_id in named or not named)]
-    runs = (PastRun(row.run_id, store, store.request(row.run_id)) for row in rows)
-    found = list(islice((run for run in runs if run.request.kind != "map"), len(named) or _LATEST))
+    rows = [row for row in store.runs() if row.status == "finished" and row.kind != "map"]
+    rows = [row for row in rows if row.run_id in named] if named else rows[:_LATEST]
+    found = [PastRun(row.run_id, store, store.request(row.run_id)) for row in rows]
     if len(found) < FEWEST_RUNS:
         fix = "Name more, or none for the latest" if named else 'Make more with: drp run "your question"'
         raise UsageError(

@@ -1,4 +1,4 @@
-"""When something seen in runs is a pattern, and what is said of one."""
+"""A proposal, the pattern that it needs, and the settings as they would be after the proposals so far."""
 
 import os
 from collections.abc import Collection, Mapping, Sequence
@@ -12,7 +12,9 @@ from drp._sources.ai.browser import name_of
 from drp._sources.ai.vendors import vendors
 from drp._sources.web.backends import chosen_backends
 
-FEWEST_RUNS = 3
+FEWEST_RUNS = 3  # that make a pattern
+# The setting that lists the services of each source.
+LISTED_IN = {"web": "search", "scholar": "scholar", "api_ai": "api_ai", "browser_ai": "browser_ai"}
 
 Kind = Literal["failing", "adds_nothing", "unsupported", "rejected", "uncovered", "cap", "unanswered"]
 
@@ -29,16 +31,15 @@ class Proposal(Record):
     lines: list[str] = []  # of settings.toml, one for each
 
 
-def pattern(seen: Mapping[str, bool]) -> list[str]:
-    """Given each run that could have shown something: those that did, if they are enough, and most."""
-    showing = [run for run, shows in seen.items() if shows]
-    return showing if len(showing) >= FEWEST_RUNS and 2 * len(showing) > len(seen) else []
+def runs_with_pattern(shows_it: Mapping[str, bool]) -> list[str]:
+    """Given each run that could have shown something, return those that did, if they are enough, and most."""
+    runs = [run_id for run_id, shows in shows_it.items() if shows]
+    return runs if len(runs) >= FEWEST_RUNS and len(runs) > len(shows_it) / 2 else []
 
 
-LISTED_IN = {"web": "search", "scholar": "scholar", "api_ai": "api_ai", "browser_ai": "browser_ai"}
+class ProposedSettings:
+    """Today's `settings`, and the changes that have been proposed to them."""
 
-
-class Edits:
     def __init__(self, settings: Settings, sources: Sequence[str], models: Mapping[str, str]) -> None:
         """`sources` and `models` are those that a run would use now."""
         self.settings, self.models = settings, models
@@ -49,7 +50,7 @@ class Edits:
         return list(self._new.get("sources", self.sources_now))
 
     def services(self, source: str) -> dict[str, str]:
-        """Those behind a source: each one's name in a run, with its entry in the setting."""
+        """Return the services behind a source: each one's name in a run, with its entry in the setting."""
         entries = self._new.get(LISTED_IN[source]) or getattr(self.settings, LISTED_IN[source])
         if source == "web":
             return {name: name for name in chosen_backends(self.settings.model_copy(update={"search": entries}))}
@@ -60,28 +61,35 @@ class Edits:
         return {name: name for name in entries}
 
     def set(self, name: str, value: object) -> list[str]:
-        """Like `drop`, it returns the names of the settings that it changed."""
+        """Change a setting. Like `drop`, return the names of the settings that were changed."""
         self._new[name] = value
         return [name]
 
     def drop(self, source: str, names: Collection[str]) -> list[str]:
-        """A route to an outside AI that is gone would stop every run, so it goes too."""
-        changed = self.set(LISTED_IN[source], [e for name, e in self.services(source).items() if name not in names])
+        """Drop services from a source. A route to an outside AI that is gone would stop every run, so it goes too."""
+        entries = [entry for name, entry in self.services(source).items() if name not in names]
+        changed = self.set(LISTED_IN[source], entries)
         if not source.endswith("_ai"):
             return changed
         left = [*self.services("api_ai"), *self.services("browser_ai")]
-        forms = {form for name in left for form in (name, name.partition(":")[0])}
+        vendors_left = [name.partition(":")[0] for name in left]
         routes = self._new.get("ai_routes", self.settings.ai_routes)
-        kept = {strength: name for strength, name in routes.items() if name.lower() in forms}
-        return changed + (self.set("ai_routes", kept) if kept != routes else [])
+        kept = {strength: name for strength, name in routes.items() if name.lower() in left + vendors_left}
+        if kept != routes:
+            changed += self.set("ai_routes", kept)
+        return changed
 
     def line(self, name: str) -> str:
+        """Return the line of settings.toml for a changed setting."""
         value = self._new[name]
         if isinstance(value, dict):
-            (table := tomlkit.inline_table()).update(value)
+            table = tomlkit.inline_table()
+            table.update(value)
             value = table
         return tomlkit.dumps({name: value}).strip()
 
     @property
     def overridden(self) -> list[str]:
-        return [variable for name in self._new if os.environ.get(variable := f"DRP_{name.upper()}")]
+        """The environment variables that would hide the changes."""
+        variables = [f"DRP_{name.upper()}" for name in self._new]
+        return [variable for variable in variables if os.environ.get(variable)]

@@ -9,31 +9,33 @@ from drp._pipeline.caveats import budget_caveats
 from drp._pipeline.context import RunContext
 from drp._pipeline.saving import report_topic
 from drp._pipeline.source_caveats import failures
-from drp._records import Caveat, Chart, Concept, Inquiry, Report, Score, SubQueryOutcome, Terrain, Verdict
+from drp._records import Caveat, Chart, Concept, Coverage, Inquiry, Report, Score, SubQueryOutcome, Terrain, Verdict
+from drp._records.report import asked_sub_queries
 from drp._text.words import counted, listed
 
-_SCATTERED = 5  # sources, among which some concept should recur
-_LEAST_ANSWERED = 1 / 3
-_NEAREST = 3
+_MANY_SOURCES = 5  # among which some concept should recur
+_LEAST_ANSWERED = 1 / 3  # share of the questions
+_NEAREST = 3  # sources that a map with no claims names
 
 
 def map_report(run: RunContext, map_runs: MapRuns, chart: Chart) -> Report:
     topic = run.request.question
-    statements = MapClaims(run, map_runs.results)
-    placer = Placer(topic, map_runs.works, map_runs.inquiries, statements)
+    taken = MapClaims(run, map_runs.results)
+    placer = Placer(topic, map_runs.works, map_runs.inquiries, taken)
     opening, schools = placer.opening(), placer.alternatives()
     scope = opening + placer.answer(opening)
-    statements.take_conflicts()
-    schools += [claim for name in chart.schools for claim in placer.explanation(name)]
+    taken.take_conflicts()
+    for name in chart.schools:
+        schools += placer.explanation(name)
     concepts = placer.concepts(chart.concepts)
     neighbours = list(map(placer.neighbour, chart.neighbours))
     explained = [Concept(name=topic, standing="known", claims=scope), *concepts]
-    inquiries = [placer.closed(each, explained) for each in map_runs.inquiries]
-    reasons = list(_why_not(topic, concepts, inquiries, len(statements.sources), statements.is_full))
+    inquiries = [placer.with_answer(inquiry, explained) for inquiry in map_runs.inquiries]
+    reasons = list(_reasons_to_redefine(topic, concepts, inquiries, len(taken.sources), taken.is_full))
     is_hindered = map_runs.is_failing or bool(run.budget.reached)  # which says nothing about the topic
     terrain = Terrain(
         topic=topic,
-        loops=max((each.loop for each in inquiries), default=0),
+        loops=max((inquiry.loop for inquiry in inquiries), default=0),
         converged=not (reasons or run.budget.reached),
         redefine=[] if is_hindered else reasons,
         scope=scope,
@@ -42,9 +44,12 @@ def map_report(run: RunContext, map_runs: MapRuns, chart: Chart) -> Report:
         neighbours=neighbours,
         inquiries=inquiries,
     )
-    placed = [*schools, *(claim for each in (*concepts, *neighbours) for claim in each.claims)]
-    placed += [claim for each in inquiries for claim in each.claims]
-    draft, questions = statements.draft(scope, placed), _open_questions(terrain, chart)
+    placed = list(schools)
+    for concept in concepts + neighbours:
+        placed += concept.claims
+    for inquiry in inquiries:
+        placed += inquiry.claims
+    draft, questions = taken.draft(scope, placed), _open_questions(terrain, chart)
     cited = {quote.source for claim in draft.claims for quote in claim.citations}
     return Report(
         run_id=run.id,
@@ -55,10 +60,10 @@ def map_report(run: RunContext, map_runs: MapRuns, chart: Chart) -> Report:
         verdict=_verdict(terrain, map_runs, questions),
         depth=terrain.loops,
         depth_cap=run.request.depth_cap,
-        sub_queries=[_outcome(each, map_runs) for each in inquiries],
+        sub_queries=[_outcome(inquiry, map_runs) for inquiry in inquiries],
         draft=draft,
-        sources=[source for source in statements.sources.values() if source.id in cited],
-        caveats=list(_caveats(run, map_runs, statements.is_full)),
+        sources=[source for source in taken.sources.values() if source.id in cited],
+        caveats=list(_caveats(run, map_runs, taken.is_full)),
         open_questions=questions,
         evaluation=_lowest_scores(map_runs),
         nearest=[] if cited else [near for result in map_runs.results.values() for near in result.nearest][:_NEAREST],
@@ -66,24 +71,24 @@ def map_report(run: RunContext, map_runs: MapRuns, chart: Chart) -> Report:
     )
 
 
-def _why_not(
+def _reasons_to_redefine(
     topic: str, concepts: list[Concept], inquiries: list[Inquiry], sources: int, is_full: bool
 ) -> Iterator[str]:
     """Yield why the map did not converge. On one that `is_full`, a concept may only have lacked the room."""
-    answered, asked = sum(each.answered for each in inquiries), counted(len(inquiries), "question")
+    answered, asked = sum(inquiry.answered for inquiry in inquiries), counted(len(inquiries), "question")
     unknown = [concept.name for concept in concepts if not concept.claims]
     if not answered:
         yield f"No evidence was found: the sources lack “{topic}”, or know it by another name."
     elif answered < _LEAST_ANSWERED * len(inquiries):
         yield f"Only {answered} of {asked} found evidence: the sources mention “{topic}”, but say little about it."
-    elif not concepts and sources >= _SCATTERED:
+    elif not concepts and sources >= _MANY_SOURCES:
         yield f"No concept recurs among its {sources} sources: “{topic}” is too broad, or has several senses."
-    if 2 * len(unknown) > len(concepts) and not is_full:
+    if len(unknown) > len(concepts) / 2 and not is_full:
         yield f"The evidence keeps leading to concepts that it does not explain ({listed(unknown)}): it is too broad."
 
 
 def _open_questions(terrain: Terrain, chart: Chart) -> list[str]:
-    asked = {each.question: each.answered for each in terrain.inquiries}
+    asked = {inquiry.question: inquiry.answered for inquiry in terrain.inquiries}
     return [question for question in dict.fromkeys([*asked, *chart.questions]) if not asked.get(question)]
 
 
@@ -94,11 +99,11 @@ def _verdict(terrain: Terrain, map_runs: MapRuns, open_questions: list[str]) -> 
 
 
 def _outcome(inquiry: Inquiry, map_runs: MapRuns) -> SubQueryOutcome:
-    """Return its coverage as its own run rated it, without any themes."""
-    result = map_runs.results[inquiry.id]
-    own = {sub.id for sub in result.plan.sub_queries if sub.origin == "question"} if result.plan else set()
-    is_complete = all(sub.coverage == "COMPLETE" for sub in result.sub_queries if sub.id in own)
-    coverage = "UNCOVERED" if not inquiry.answered else "COMPLETE" if is_complete else "PARTIAL"
+    """Return an inquiry's coverage as its own run rated it, without any themes."""
+    coverage: Coverage = "UNCOVERED"
+    if inquiry.answered:
+        is_complete = all(sub.coverage == "COMPLETE" for sub in asked_sub_queries(map_runs.results[inquiry.id]))
+        coverage = "COMPLETE" if is_complete else "PARTIAL"
     return SubQueryOutcome(id=inquiry.id, text=inquiry.question, coverage=coverage)
 
 
@@ -111,11 +116,11 @@ def _caveats(run: RunContext, map_runs: MapRuns, is_full: bool) -> Iterator[Cave
     yield from (Caveat(kind="scope", text=text) for text in shared if "section" not in text and "failed on" not in text)
     if is_full:
         yield Caveat(kind="limit", text="Some excerpts were left out for want of room; --max-words gives more.")
-    if map_runs.kept_home:
-        text = f"{counted(len(map_runs.kept_home), 'question')} arose from the notes, and went to the vault alone."
+    if map_runs.kept_to_vault:
+        text = f"{counted(len(map_runs.kept_to_vault), 'question')} arose from the notes, and went to the vault alone."
         yield Caveat(kind="scope", text=text)
-    text = "The choice and order of concepts and schools are drp's own reading. Each report has its caveats."
-    if any(each.answered for each in map_runs.inquiries):
+    if any(inquiry.answered for inquiry in map_runs.inquiries):
+        text = "The choice and order of concepts and schools are drp's own reading. Each report has its caveats."
         yield Caveat(kind="inference", text=text)
 
 
@@ -123,6 +128,6 @@ def _lowest_scores(map_runs: MapRuns) -> dict[str, Score]:
     results = list(map_runs.results.values())
     scores = [result.evaluation for result in results if result.answered] or [result.evaluation for result in results]
     return {
-        name: Score(score=min(each[name] for each in scores), counts="the lowest of the map's reports")
+        name: Score(score=min(evaluation[name] for evaluation in scores), counts="the lowest of the map's reports")
         for name in next(iter(scores), {})
     }

@@ -9,11 +9,9 @@ from drp._records import Diagnostics, Finding, Inquiry, Plan, Query, Request, Re
 from drp._retrieval.work import Work
 from drp._sequences import round_robin
 
-_MOST_NOTES = 150  # an index note can link to the whole vault
 
-
-def linked_notes(run: RunContext, findings: Sequence[Finding]) -> list[Work]:
-    """Return the notes up to two links away, the nearest first."""
+def _linked_notes(run: RunContext, findings: Sequence[Finding]) -> list[Work]:
+    """Return the notes up to two links away from the findings, and those that link back; the nearest first."""
     vault = run.sources.vault
     if not (vault and findings):
         return []
@@ -27,8 +25,8 @@ def linked_notes(run: RunContext, findings: Sequence[Finding]) -> list[Work]:
                 notes.setdefault(work.source.id, work)
 
     found = [Work(finding.source, run.document(finding.source)) for finding in findings]
-    if home := vault.named(run.request.question) or outlines.home_of(run.request.question, found):
-        add([home, *map(vault.named, outlines.links_of(home)), *vault.backlinks(home.source)])
+    if main := vault.named(run.request.question) or outlines.main_work(run.request.question, found):
+        add([main, *map(vault.named, outlines.links_of(main)), *vault.backlinks(main.source)])
     for work, finding in zip(found, findings, strict=True):
         sentences = work.document.between(finding.quote.start, finding.quote.end)
         add(map(vault.named, outlines.links_in(work.document, sentences)))
@@ -38,13 +36,18 @@ def linked_notes(run: RunContext, findings: Sequence[Finding]) -> list[Work]:
     return [work for work in notes.values() if window.admits(work.source.date)]
 
 
+_MOST_NOTES = 150  # an index note can link to the whole vault
+
+
 class MapRuns:
-    def __init__(self, run: RunContext, research: Callable[[str], Result]) -> None:
+    """Does a run for each of a map's narrow questions, its inquiries, and gathers what they found."""
+
+    def __init__(self, run: RunContext, execute: Callable[[str], Result]) -> None:
         self.inquiries: list[Inquiry] = []
         self.results: dict[str, Result] = {}  # by inquiry
         self.linked: list[Work] = []  # the notes around what the first loop found
-        self.kept_home: set[str] = set()  # the inquiries that were put to the vault alone, though others were allowed
-        self._run, self._research = run, research
+        self.kept_to_vault: set[str] = set()  # inquiries put to the vault alone, though others were allowed
+        self._run, self._execute = run, execute
         self._findings: list[list[Finding]] = []
 
     @property
@@ -74,33 +77,35 @@ class MapRuns:
 
     @property
     def is_cut_short(self) -> bool:
-        """By a budget, or by sources that fail every question."""
+        """Whether a budget is spent, or the sources have failed every question."""
         return bool(self._run.budget.reached) or all(result.verdict == "BLOCKED" for result in self.results.values())
 
-    def inquire(self, question: str, sources: list[SourceName], loop: int, share: float) -> None:
-        """The run gets `share` of what is left of each budget."""
+    def research(self, question: str, sources: list[SourceName], loop: int, share: float) -> None:
+        """Research one question, with `share` of what is left of each budget."""
         run, name = self._run, f"q{len(self.inquiries) + 1}"
         request = run.request.replace(question=question, kind="research", parent=run.id, caller="tmf", sources=sources)
         run.log.emit("inquiry", f"Loop {loop}: {question}")
         if not (result := self._result(request, share)):
             return
         state = run.store.state(result.run_id)
-        found = [finding.replace(sub_query=name) for finding in state.evidence]
-        self._findings.append(sorted((f for f in found if f.is_evidence and result.answered), key=lambda f: -f.rank))
+        if result.answered:
+            found = [finding.replace(sub_query=name) for finding in state.evidence if finding.is_evidence]
+            self._findings.append(sorted(found, key=lambda finding: -finding.rank))
         about = result.model_dump(include={"run_id", "path", "answered"})
         self.inquiries.append(Inquiry(id=name, question=question, loop=loop, **about))
         self.results[name] = result
-        self.kept_home |= {name} if sources != run.request.sources else set()
+        if sources != run.request.sources:
+            self.kept_to_vault.add(name)
         run.budget.max_tokens -= result.usage.input_tokens + result.usage.output_tokens
         run.budget.max_cost -= result.usage.cost
         run.budget.reached.update(state.limits_reached)
-        self._announce()
+        self._emit_progress()
 
     def follow_links(self) -> None:
-        self.linked = linked_notes(self._run, self.findings)
+        self.linked = _linked_notes(self._run, self.findings)
 
     def _result(self, request: Request, share: float) -> Result | None:
-        """A resumed map finds its runs again, and only those that did not come to an end are run."""
+        """Return the result of a run, or None if no budget is left for it. A resumed map reuses its whole runs."""
         store, known = self._run.store, self._run.state.runs
         run_id = known.get(request.question, "")
         state = store.state(run_id)
@@ -115,21 +120,26 @@ class MapRuns:
         else:
             run_id = store.create(affordable).run_id
             self._run.state.runs = known | {request.question: run_id}
-        return self._research(run_id)
+        return self._execute(run_id)
 
     def _within_budget(self, request: Request, share: float) -> Request | None:
+        """Return the request with its share of the budgets as its limits; None if one of them is spent."""
         budget = self._run.budget
-        left = {"token": budget.tokens_left("writing"), "cost": budget.cost_left("writing")}
-        left["time"] = budget.seconds_left("writing")
-        budget.reached |= {limit for limit, amount in left.items() if amount <= 0}
-        tokens, cost, seconds = (amount * share if amount < math.inf else None for amount in left.values())
-        limits = {"max_tokens": tokens and math.ceil(tokens), "max_cost": cost, "max_seconds": seconds}
-        return None if min(left.values()) <= 0 else request.replace(**limits)
+        tokens, cost = budget.tokens_left("writing"), budget.cost_left("writing")
+        seconds = budget.seconds_left("writing")
+        if spent := {name for name, left in (("token", tokens), ("cost", cost), ("time", seconds)) if left <= 0}:
+            budget.reached |= spent
+            return None
+        return request.replace(
+            max_tokens=math.ceil(tokens * share) if tokens < math.inf else None,
+            max_cost=cost * share if cost < math.inf else None,
+            max_seconds=seconds * share if seconds < math.inf else None,
+        )
 
-    def _announce(self) -> None:
-        """As a plan and its coverage, which is what the displays know how to show."""
-        questions = {each.id: each.question for each in self.inquiries}
-        coverage = {each.id: "COMPLETE" if each.answered else "UNCOVERED" for each in self.inquiries}
+    def _emit_progress(self) -> None:
+        """Store and emit the inquiries as a plan and its coverage, which is what the displays know how to show."""
+        questions = {inquiry.id: inquiry.question for inquiry in self.inquiries}
+        coverage = {inquiry.id: "COMPLETE" if inquiry.answered else "UNCOVERED" for inquiry in self.inquiries}
         self._run.state.plan = Plan(sub_queries=[SubQuery(id=name, text=text) for name, text in questions.items()])
         self._run.state.evidence = self.findings
         outcome = "answered" if self.inquiries[-1].answered else "not answered"

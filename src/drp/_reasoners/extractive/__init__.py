@@ -23,6 +23,8 @@ from drp._records import (
 
 
 class ExtractiveReasoner:
+    """The steps of research that need judgement, done by rule."""
+
     def __init__(self, models: Models, read: Callable[[str], Document]) -> None:
         """`read` gives a stored text by its digest."""
         self._models, self._read = models, read
@@ -39,8 +41,9 @@ class ExtractiveReasoner:
     def follow_up(self, sub_query: SubQuery, gap: Gap, findings: Sequence[Finding]) -> list[Query]:
         return gathering.follow_up(sub_query, gap, findings)
 
-    def condense(self, question: Question, sub_query: SubQuery, reading: Retrieved) -> list[Finding]:
-        return planning.on_earlier_subject(question, gathering.findings_in(sub_query, reading))
+    def condense(self, question: Question, sub_query: SubQuery, retrieved: Retrieved) -> list[Finding]:
+        """Return the hits of a search as findings."""
+        return planning.keep_to_earlier_subject(question, gathering.findings_in(sub_query, retrieved))
 
     def write(self, question: Question, plan: Plan, findings: Sequence[Finding], max_words: int) -> Draft:
         choose = selecting.list_in_order if question.is_listing else selecting.select

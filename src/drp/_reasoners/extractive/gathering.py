@@ -12,25 +12,27 @@ from drp._text.questions import subject_words
 from drp._text.words import holds_phrase, term_set
 
 _LEADS = 3  # findings whose names are followed
-_NAMES = 3
+_NAMES = 3  # in one query
 
 
-def findings_in(sub_query: SubQuery, reading: Retrieved) -> list[Finding]:
-    findings = [_finding(sub_query, hit, reading) for hit in reading.hits.hits]
+def findings_in(sub_query: SubQuery, retrieved: Retrieved) -> list[Finding]:
+    """Return a finding for each hit. For one side of a comparison, only those that name it are evidence."""
+    findings = [_finding(sub_query, hit, retrieved) for hit in retrieved.hits.hits]
     if sub_query.kind != "side":
         return findings
-    side = corrected(sub_query.text, reading.hits.corrections)
-    return [finding if names_side(finding, side) else finding.replace(is_evidence=False) for finding in findings]
+    side = corrected(sub_query.text, retrieved.hits.corrections)
+    return [finding if mentions(finding, side) else finding.replace(is_evidence=False) for finding in findings]
 
 
-def names_side(finding: Finding, side: str) -> bool:
+def mentions(finding: Finding, name: str) -> bool:
+    """Return whether a finding or its source has a name, be it written as one word or as several."""
     said = "\n".join([*finding.source.names, finding.quote.heading, finding.context, finding.quote.text])
-    joined = term_set(re.sub(r"[- ]", "", side))
-    return holds_phrase(said, side) or (bool(joined) and joined <= index_terms(said))
+    joined = term_set(re.sub(r"[- ]", "", name))
+    return holds_phrase(said, name) or (bool(joined) and joined <= index_terms(said))
 
 
-def _finding(sub_query: SubQuery, hit: Hit, reading: Retrieved) -> Finding:
-    document = reading.documents[hit.source.digest]
+def _finding(sub_query: SubQuery, hit: Hit, retrieved: Retrieved) -> Finding:
+    document = retrieved.documents[hit.source.digest]
     sentences = document.between(hit.start, hit.end)
     return Finding(
         sub_query=sub_query.id,

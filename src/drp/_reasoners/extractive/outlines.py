@@ -24,12 +24,13 @@ def named(name: str, works: Iterable[Work]) -> Work | None:
     return min(alike, key=lambda work: name.casefold() not in map(str.casefold, work.source.names), default=None)
 
 
-def home_of(topic: str, works: Sequence[Work]) -> Work | None:
+def main_work(topic: str, works: Sequence[Work]) -> Work | None:
     """Return the work on a topic as a whole: the one named after it, or else one that has it in its title."""
     titled = [work for work in works if holds_phrase(work.source.title, topic)]
     # Several such notes each cover a part of the topic, where several pages each cover all of it.
     pages = [work for work in titled if not work.source.own]
-    return named(topic, works) or next(iter(titled if len(titled) == 1 else pages), None)
+    candidates = titled if len(titled) == 1 else pages
+    return named(topic, works) or next(iter(candidates), None)
 
 
 def links_of(work: Work) -> list[str]:
@@ -47,27 +48,33 @@ def leads_to(document: Document, sentences: Iterable[Sentence], work: Work) -> b
 def is_pointer(document: Document, sentence: Sentence, at_end: bool = False) -> bool:
     """Return whether a sentence only points elsewhere. With `at_end`, no word may follow its last link."""
     around = _LINK.split(document.text[sentence.start : sentence.end])
-    return len(around) > 1 and len(words(" ".join(around))) <= _POINTER_WORDS and not (at_end and words(around[-1]))
+    if len(around) == 1 or (at_end and words(around[-1])):
+        return False
+    return len(words(" ".join(around))) <= _POINTER_WORDS
 
 
 def opening(work: Work, heading: str = "") -> list[Sentence]:
     """Return the first thing that a work, or one of its sections, says."""
     document = work.document
-    for passage in [each for each in work.passages if not heading or heading in each.headings]:
+    for passage in work.passages:
+        if heading and heading not in passage.headings:
+            continue
         for number in range(passage.first, passage.end):
             if not is_pointer(document, document.sentences[number]):
-                return reading_from(document, number)
+                return _excerpt_from(document, number)
     return []
 
 
-def reading_from(document: Document, first: int) -> list[Sentence]:
+def _excerpt_from(document: Document, first: int) -> list[Sentence]:
     """Return a short excerpt that starts at this sentence, and does not end on a lead-in or a pointer."""
     sentences, end = document.sentences, first + 1
-    while end < len(sentences) and (gap := boundary(document, end)) < Boundary.SECTION:
-        size = _size(sentences[first:end])
+    while end < len(sentences):
+        gap, size = boundary(document, end), _word_count(sentences[first:end])
+        if gap >= Boundary.SECTION:
+            break
         if gap == Boundary.PARAGRAPH and (size >= _OPENING_WORDS or is_pointer(document, sentences[end])):
             break
-        if size + _size([sentences[end]]) > _LONGEST_OPENING:
+        if size + _word_count([sentences[end]]) > _LONGEST_OPENING:
             if gap == Boundary.LEAD_IN and end > first + 1:
                 end -= 1
             break
@@ -77,7 +84,7 @@ def reading_from(document: Document, first: int) -> list[Sentence]:
 
 def sections(work: Work) -> list[str]:
     """Return the outermost headings below the title that have something to say."""
-    paths = [[each for each in passage.headings if each != work.source.title] for passage in work.passages]
+    paths = [[name for name in passage.headings if name != work.source.title] for passage in work.passages]
     return [heading for heading in dict.fromkeys(path[0] for path in paths if path) if opening(work, heading)]
 
 
@@ -87,30 +94,30 @@ def alternatives(work: Work, topic: str) -> Iterator[list[Sentence]]:
     The lead-in names the topic, several items have points of their own, and those link to notes or head sections.
     """
     document, headings = work.document, set(map(term_set, sections(work)))
-    for depth, group in groupby(
-        enumerate(document.sentences), lambda each: min(document.block(each[1].block).depth, 1)
-    ):
-        numbers = [number for number, _ in group]
-        if not depth or boundary(document, numbers[0]) != Boundary.LEAD_IN:
+    sentences = document.sentences
+    for is_list, group in groupby(range(len(sentences)), lambda n: document.block(sentences[n].block).depth > 0):
+        numbers = list(group)
+        if not is_list or boundary(document, numbers[0]) != Boundary.LEAD_IN:
             continue
-        lead_in = [each for each in document.sentences if each.block == document.sentences[numbers[0] - 1].block]
-        branches: list[list[Sentence]] = []
-        for sentence in document.sentences[numbers[0] : numbers[-1] + 1]:
-            block = document.block(sentence.block)
-            if not branches or (block.depth == 1 and block.marker and sentence.block != branches[-1][-1].block):
-                branches.append([])
-            branches[-1].append(sentence)
-        weighty = [
-            branch
-            for branch in branches
-            if document.block(branch[-1].block).depth > 1
-            and (links_in(document, branch) or term_set(branch[0].text) in headings)
-        ]
-        whole = [*lead_in, *(sentence for branch in branches for sentence in branch)]
-        names_topic = holds_phrase(" ".join(each.text for each in lead_in), topic)
-        if names_topic and len(weighty) > 1 and _size(whole) <= _LONGEST_ALTERNATIVES:
-            yield whole
+        lead_in = [sentence for sentence in sentences if sentence.block == sentences[numbers[0] - 1].block]
+        body = [sentences[number] for number in numbers]
+        with_points = [item for item in _list_items(document, body) if document.block(item[-1].block).depth > 1]
+        branches = [item for item in with_points if links_in(document, item) or term_set(item[0].text) in headings]
+        names_topic = holds_phrase(" ".join(sentence.text for sentence in lead_in), topic)
+        if names_topic and len(branches) > 1 and _word_count(lead_in + body) <= _LONGEST_ALTERNATIVES:
+            yield lead_in + body
 
 
-def _size(sentences: Iterable[Sentence]) -> int:
+def _list_items(document: Document, sentences: Iterable[Sentence]) -> list[list[Sentence]]:
+    """Return the sentences of a list, grouped by its outermost items."""
+    items: list[list[Sentence]] = []
+    for sentence in sentences:
+        block = document.block(sentence.block)
+        if not items or (block.depth == 1 and block.marker and sentence.block != items[-1][-1].block):
+            items.append([])
+        items[-1].append(sentence)
+    return items
+
+
+def _word_count(sentences: Iterable[Sentence]) -> int:
     return sum(word_count(sentence.text) for sentence in sentences)

@@ -2,46 +2,32 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from drp._models.embedder import Embedder
-from drp._reasoners.extractive.gathering import names_side
+from drp._reasoners.extractive.gathering import mentions
+from drp._reasoners.extractive.outlines import links_in
 from drp._records import Clarification, Finding, ParsedQuestion, Plan, Question, SubQuery, Survey
 from drp._retrieval.weights import NEAR_GAP
 from drp._text.dates import asks_about_now
 from drp._text.language import language_of
 from drp._text.lexicon import PLAIN_WORDS, wordset
 from drp._text.phrases import names
-from drp._text.questions import (
-    asks,
-    leans_on_context,
-    points_back,
-    subject_words,
-    without_frame,
-)
+from drp._text.questions import asks, leans_on_context, points_back, subject_words, without_frame
 from drp._text.words import capitalised, counted, term_set, uses_cue, word_count
-
-_RESEARCH = wordset("study research paper literature evidence trial experiment theory hypothesis meta-analysis")
-_MEDICINE = wordset(
-    """disease patient clinical drug dose vaccine cancer tumor tumour gene genetic protein cell virus bacteria infection
-    therapy treatment symptom diagnosis mortality health diet nutrition vitamin sleep brain blood heart immune hormone
-    diabetes obesity depression pregnancy surgery enzyme receptor mice medical medicine exercise microbiome dna rna"""
-)
-_MEDICAL_ENDING = re.compile(r"\w(?:itis|emia|aemia|osis|oma|pathy|ectomy|mab|nib|statin|cillin|mycin|cyte)s?\b")
-_ARXIV_FIELDS = wordset(
-    """algorithm neural learning transformer llm embedding dataset benchmark computing quantum physics particle photon
-    galaxy cosmology gravitational theorem proof algebra topology statistical bayesian optimization cryptography
-    distributed consensus compiler robot superconductor laser diffusion ai nlp retrieval"""
-)
-_PRACTICAL = re.compile(r"who|when|where|which|how (?:to|many|much|(?:do|can|should) (?:i|we|you))\b", re.IGNORECASE)
 
 
 def source_hints(question: str) -> list[str]:
-    """The web serves every question. Papers serve those about why and how things are, more than news or how-to."""
-    is_medical = uses_cue(question, _MEDICINE) or bool(_MEDICAL_ENDING.search(question.lower()))
-    fields = (["pubmed"] if is_medical else []) + (["arxiv"] if uses_cue(question, _ARXIV_FIELDS) else [])
-    scholar = ["scholar", *fields, "openalex", "semanticscholar", *(["crossref"] if not fields else [])]
+    """Return the sources that suit a question, best first. Papers suit why and how, more than news or how-to."""
+    fields = []
+    if uses_cue(question, _MEDICINE) or _MEDICAL_ENDING.search(question.lower()):
+        fields.append("pubmed")
+    if uses_cue(question, _ARXIV_FIELDS):
+        fields.append("arxiv")
+    scholar = ["scholar", *fields, "openalex", "semanticscholar"]
+    if not fields:
+        scholar.append("crossref")
     if uses_cue(question, _RESEARCH):
         return [*scholar, "web"]
     is_practical = bool(_PRACTICAL.match(question)) or asks_about_now(question)
@@ -60,6 +46,21 @@ _REASONS = {
     "side": "for the things that it compares",
     "theme": "for themes under which the vault files its answer",
 }
+
+# Cues for the sources that suit a question.
+_RESEARCH = wordset("study research paper literature evidence trial experiment theory hypothesis meta-analysis")
+_MEDICINE = wordset(
+    """disease patient clinical drug dose vaccine cancer tumor tumour gene genetic protein cell virus bacteria infection
+    therapy treatment symptom diagnosis mortality health diet nutrition vitamin sleep brain blood heart immune hormone
+    diabetes obesity depression pregnancy surgery enzyme receptor mice medical medicine exercise microbiome dna rna"""
+)
+_MEDICAL_ENDING = re.compile(r"\w(?:itis|emia|aemia|osis|oma|pathy|ectomy|mab|nib|statin|cillin|mycin|cyte)s?\b")
+_ARXIV_FIELDS = wordset(
+    """algorithm neural learning transformer llm embedding dataset benchmark computing quantum physics particle photon
+    galaxy cosmology gravitational theorem proof algebra topology statistical bayesian optimization cryptography
+    distributed consensus compiler robot superconductor laser diffusion ai nlp retrieval"""
+)
+_PRACTICAL = re.compile(r"who|when|where|which|how (?:to|many|much|(?:do|can|should) (?:i|we|you))\b", re.IGNORECASE)
 
 
 def clarify(question: str) -> list[Clarification]:
@@ -85,6 +86,7 @@ def clarify(question: str) -> list[Clarification]:
 
 
 def plan(question: ParsedQuestion, survey: Survey, embedder: Embedder | None) -> Plan:
+    """Return a plan of the whole question, then its sides or parts, then any themes of an open question."""
     whole = sub_query(question.in_full, question)
     sides = list(_sides(question))
     subs = [whole, *(sides or _parts(question, whole))][:_MOST_SUB_QUERIES]
@@ -100,6 +102,7 @@ def plan(question: ParsedQuestion, survey: Survey, embedder: Embedder | None) ->
 
 
 def sub_query(text: str, question: Question) -> SubQuery:
+    """Return a text as a sub-query. That of a follow-up is searched together with the earlier question."""
     if question.follows:
         kind: Literal["side", "part"] = "side" if _swaps_subject(text) else "part"
         return SubQuery(text=text, query=f"{question.follows} {text}", kind=kind)
@@ -112,7 +115,7 @@ def _swaps_subject(follow_up: str) -> bool:
     return len(subject) == 1 and subject[0].lower() not in PLAIN_WORDS and not points_back(follow_up)
 
 
-def on_earlier_subject(question: Question, findings: list[Finding]) -> list[Finding]:
+def keep_to_earlier_subject(question: Question, findings: list[Finding]) -> list[Finding]:
     """Return the findings of a follow-up such as "who wrote it?", as evidence only where they name what "it" is."""
     if not question.follows or _swaps_subject(question.text):
         return findings
@@ -120,7 +123,7 @@ def on_earlier_subject(question: Question, findings: list[Finding]) -> list[Find
     subjects += names(question.text)
     checked = []
     for finding in findings:
-        is_on_subject = not subjects or any(names_side(finding, subject) for subject in subjects)
+        is_on_subject = not subjects or any(mentions(finding, subject) for subject in subjects)
         checked.append(finding if is_on_subject else finding.replace(is_evidence=False))
     return checked
 
@@ -148,15 +151,11 @@ def _themes(question: str, survey: Survey, embedder: Embedder | None) -> list[st
     by_source = Counter(finding.source.id for finding in evidence)
     if len(by_source) < _FEWEST_THEMES or max(by_source.values()) > _LARGEST_SHARE * len(evidence):
         return []
-    best = [next(finding for finding in evidence if finding.source.id == source) for source in by_source]
-    titles = [next(filter(_is_theme, [finding.source.title, finding.quote.heading]), "") for finding in best]
-    links = list(dict.fromkeys(link for finding in evidence for link in _links(finding, survey) if _is_theme(link)))
-    linked = []
-    if embedder and links:
-        cosines = embedder.embed(links) @ embedder.embed([question])[0]
-        linked = [
-            link for cosine, link in sorted(zip(cosines, links, strict=True), reverse=True) if cosine >= _NEAR_LINK
-        ]
+    best: dict[str, Finding] = {}  # of each source
+    for finding in evidence:
+        best.setdefault(finding.source.id, finding)
+    titles = [next(filter(_is_theme, [finding.source.title, finding.quote.heading]), "") for finding in best.values()]
+    linked = _links_near(question, evidence, survey, embedder) if embedder else []
     themes: dict[frozenset[str], str] = {}
     for name in [*titles[:_FEWEST_THEMES], *linked[:_MOST_LINKS], *titles[_FEWEST_THEMES:]]:
         if not term_set(name) <= term_set(question) or name in titles[:1]:
@@ -165,12 +164,19 @@ def _themes(question: str, survey: Survey, embedder: Embedder | None) -> list[st
     return list(themes.values()) if len(themes) >= _FEWEST_THEMES else []
 
 
-def _links(finding: Finding, survey: Survey) -> list[str]:
-    document = survey.documents[finding.source.digest]
-    sentences = document.between(finding.quote.start, finding.quote.end)
-    return [link for sentence in sentences for link in document.block(sentence.block).links]
+def _links_near(question: str, findings: Sequence[Finding], survey: Survey, embedder: Embedder) -> list[str]:
+    """Return the links in the findings whose names are near the question, the nearest first."""
+    links = []
+    for finding in findings:
+        document = survey.documents[finding.source.digest]
+        links += links_in(document, document.between(finding.quote.start, finding.quote.end))
+    links = list(filter(_is_theme, dict.fromkeys(links)))
+    if not links:
+        return []
+    cosines = embedder.embed(links) @ embedder.embed([question])[0]
+    return [link for cosine, link in sorted(zip(cosines, links, strict=True), reverse=True) if cosine >= _NEAR_LINK]
 
 
 def _is_theme(name: str) -> bool:
-    """A date, or a headline, names no theme."""
+    """Return whether it can name a theme, as a date or a headline cannot."""
     return bool(term_set(name)) and word_count(name) <= _LONGEST_THEME and not any(map(str.isdigit, name))

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from itertools import accumulate
+from itertools import groupby
 
 from drp._documents.passages import Boundary, boundary, excerpt_of, text_of, trimmed
-from drp._reasoners.extractive.gathering import names_side
+from drp._reasoners.extractive.gathering import mentions
 from drp._reasoners.extractive.outlines import is_pointer
 from drp._records import Claim, Document, Draft, Finding, Plan, Section, SubQuery
 from drp._retrieval.weights import FAR_GAP, SAME_WORK_GAP
@@ -19,14 +19,17 @@ from drp._verify.independence import shingles
 _WHOLE_SHARE = 0.43  # of the word cap goes to whole passages, about three minutes' reading; the rest are trimmed
 _BRIEF_WORDS = 30
 _SUMMARY_WORDS = 110  # a shorter answer is followed by the next best passage
+_SUMMARY_PASSAGES = 3
 _REPEAT_COST = 0.7  # in score, for each passage that a source has had already
 _HEAD_START = {"question": 0.0, "part": -1.0, "side": -1.0, "theme": -3.0}  # of a sub-query's best passage
 _THEME_GAP = 2  # by which a passage may trail its theme's best
-_SAID_ALREADY = 0.5  # share of a passage's runs of words
+_REPEAT_SHARE = 0.5  # of a passage's shingles; where the report has so many already, it is a repeat
 
 
 @dataclass(frozen=True)
-class Candidate:
+class _Excerpt:
+    """The sentences of a finding that would be quoted."""
+
     finding: Finding
     document: Document
     numbers: range  # of its sentences
@@ -41,59 +44,72 @@ class Candidate:
 
 
 def select(plan: Plan, findings: Sequence[Finding], max_words: int, read: Callable[[str], Document]) -> Draft:
+    """Return a draft of the best passages: an opening answer, then a section for each sub-query."""
     subs = {sub.id: sub for sub in plan.sub_queries}
-    excerpts = list(_chosen(_in_order(subs, findings), max_words, read))
+    excerpts = list(_choose(_rank(subs, findings), max_words, read))
     opening = _opening(list(subs.values()), excerpts)
     rest = [excerpt for excerpt in excerpts if excerpt not in opening]
     whole = next(iter(subs))
     if written_about(subs[whole].text):
         rest.sort(key=lambda e: (e.finding.source != excerpts[0].finding.source, e.finding.source.date or date.max))
         rest = [replace(excerpt, is_brief=False) for excerpt in rest]
+    claims: list[Claim] = []
+
+    def add_paragraph(group: Sequence[_Excerpt]) -> list[str]:
+        first = len(claims)
+        for excerpt in _join_adjacent(group):
+            claims.append(_as_claim(f"c{len(claims) + 1}", excerpt))
+        return [claim.id for claim in claims[first:]]
+
     # Trimmed excerpts come last, so that they never stand between the reader and a whole passage.
     late = [excerpt for excerpt in rest if excerpt.is_brief and excerpt.section == whole]
-    groups = [opening, *([each for each in rest if each.section == sub and each not in late] for sub in subs), late]
-    claims: list[Claim] = []
-    names: list[list[str]] = []
-    for group in groups:
-        new = [claim_of(f"c{len(claims) + n}", excerpt) for n, excerpt in enumerate(joined(group), 1)]
-        claims += new
-        names.append([claim.id for claim in new])
-    paragraphs = {sub: [own] for sub, own in zip(subs, names[1:-1], strict=True)}
-    paragraphs[whole].append(names[-1])
+    early = [excerpt for excerpt in rest if excerpt not in late]
+    summary = add_paragraph(opening)
+    paragraphs = {}
+    for sub in subs:
+        paragraphs[sub] = [add_paragraph([excerpt for excerpt in early if excerpt.section == sub])]
+    paragraphs[whole].append(add_paragraph(late))
     sections = [Section(sub_query=sub, paragraphs=list(filter(None, own))) for sub, own in paragraphs.items()]
-    return Draft(claims=claims, summary=names[0], sections=sections)
+    return Draft(claims=claims, summary=summary, sections=sections)
 
 
-def _in_order(subs: Mapping[str, SubQuery], findings: Sequence[Finding]) -> Iterator[Finding]:
+def _rank(subs: Mapping[str, SubQuery], findings: Sequence[Finding]) -> Iterator[Finding]:
     """Yield each passage once, the best first, under the narrowest sub-query that it serves well."""
     best = {sub: max((f.rank for f in findings if f.sub_query == sub), default=0.0) for sub in subs}
-    merits: dict[tuple[str, int], float] = {}
+
+    def preference(finding: Finding) -> tuple[bool, bool, float]:
+        return finding.is_brief, subs[finding.sub_query].kind == "question", best[finding.sub_query] - finding.rank
+
+    scores: dict[tuple[str, int], float] = {}
     placed: dict[tuple[str, int], Finding] = {}
-    for finding in sorted(
-        findings, key=lambda f: (f.is_brief, subs[f.sub_query].kind == "question", best[f.sub_query] - f.rank)
-    ):
+    for finding in sorted(findings, key=preference):
         gap, kind = best[finding.sub_query] - finding.rank, subs[finding.sub_query].kind
         if gap <= (_THEME_GAP if kind == "theme" else FAR_GAP):
-            merits[finding.place] = max(_HEAD_START[kind] - gap, merits.get(finding.place, -float("inf")))
+            scores[finding.place] = max(_HEAD_START[kind] - gap, scores.get(finding.place, -float("inf")))
             placed.setdefault(finding.place, finding.replace(is_brief=finding.is_brief or gap > SAME_WORK_GAP))
     uses = Counter[str]()
-    while merits:
-        place = max(merits, key=lambda place: merits[place] - _REPEAT_COST * uses[place[0]])
-        del merits[place]
+    while scores:
+        place = max(scores, key=lambda place: scores[place] - _REPEAT_COST * uses[place[0]])
+        del scores[place]
         uses[place[0]] += 1
         yield placed[place]
 
 
-def _chosen(findings: Iterator[Finding], max_words: int, read: Callable[[str], Document]) -> Iterator[Candidate]:
-    words, said, taken = 0, set[int](), set[tuple[str, int]]()
-    sources: set[str] = set()
+def _choose(findings: Iterator[Finding], max_words: int, read: Callable[[str], Document]) -> Iterator[_Excerpt]:
+    """Yield excerpts within the word limit: whole at first, then trimmed, and none that repeats an earlier one."""
+    words = 0
+    shingles_said: set[int] = set()
     figures_said: set[str] = set()
+    sentences_said: set[tuple[str, int]] = set()
+    sources: set[str] = set()
     for finding in findings:
         document = read(finding.source.digest)
-        if not (numbers := _without_pointers(document, document.numbers(finding.quote.start, finding.quote.end))):
+        numbers = _without_pointers(document, document.numbers(finding.quote.start, finding.quote.end))
+        if not numbers:
             continue
-        excerpt = Candidate(finding, document, numbers, tuple(finding.key_sentences[:1]), finding.sub_query, False)
-        key = next((n for n in numbers if [document.sentences[n].start] == finding.key_sentences[:1]), numbers[0])
+        key_starts = tuple(finding.key_sentences[:1])
+        excerpt = _Excerpt(finding, document, numbers, key_starts, finding.sub_query, is_brief=False)
+        key = next((n for n in numbers if document.sentences[n].start in key_starts), numbers[0])
         is_late = words + excerpt.words / 2 > _WHOLE_SHARE * max_words
         if words and is_late and finding.source.id in sources and not finding.is_brief:
             continue  # only a new source is worth more reading
@@ -102,12 +118,14 @@ def _chosen(findings: Iterator[Finding], max_words: int, read: Callable[[str], D
         if words + excerpt.words > max_words:
             excerpt = replace(excerpt, numbers=range(key, key + 1))
         text = " ".join(document.sentences[n].text for n in excerpt.numbers)
-        runs, figures = shingles(text), set(re.findall(r"\d+", document.sentences[key].text))
+        own, figures = shingles(text), set(re.findall(r"\d+", document.sentences[key].text))
         # The same words with another figure are a conflict, not a repeat.
-        is_repeat = len(runs & said) >= _SAID_ALREADY * len(runs) and figures <= figures_said
+        is_repeat = len(own & shingles_said) >= _REPEAT_SHARE * len(own) and figures <= figures_said
         places = {(finding.source.id, number) for number in excerpt.numbers}
-        if words + excerpt.words <= max_words and not is_repeat and not places & taken:
-            words, said, taken = words + excerpt.words, said | runs, taken | places
+        if words + excerpt.words <= max_words and not is_repeat and not places & sentences_said:
+            words += excerpt.words
+            shingles_said |= own
+            sentences_said |= places
             figures_said.update(re.findall(r"\d+", text))
             sources.add(finding.source.id)
             yield excerpt
@@ -120,37 +138,37 @@ def _without_pointers(document: Document, numbers: range) -> range:
     return range(said[0], said[-1] + 1) if said else range(0)
 
 
-def _opening(subs: Sequence[SubQuery], excerpts: Sequence[Candidate]) -> list[Candidate]:
+def _opening(subs: Sequence[SubQuery], excerpts: Sequence[_Excerpt]) -> list[_Excerpt]:
     """Return the answer: the best passage, or for a comparison one that has all the sides, or the best on each."""
-    if len(sides := [sub for sub in subs if sub.kind == "side"]) > 1:
-        on_all = [e for e in excerpts if not e.is_brief and all(names_side(e.finding, side.text) for side in sides)]
+    sides = [sub for sub in subs if sub.kind == "side"]
+    if len(sides) > 1:
+        on_all = [e for e in excerpts if not e.is_brief and all(mentions(e.finding, side.text) for side in sides)]
         tables = [e for e in on_all if any(e.document.sentences[n].form == "row" for n in e.numbers)]
         if both := tables or [excerpt for excerpt in on_all if excerpt in excerpts[:3]]:
             return both[:1]
         on_each = ([excerpt for excerpt in excerpts if excerpt.section == side.id] for side in sides)
         return [_first_of_best_source(own) for own in on_each if own] or list(excerpts[:1])
     best = [excerpt for excerpt in excerpts if not excerpt.finding.is_brief] or list(excerpts)
-    lengths = accumulate((excerpt.words for excerpt in best[:2]), initial=0)
-    return [excerpt for excerpt, before in zip(best, lengths, strict=False) if before < _SUMMARY_WORDS]
+    opening: list[_Excerpt] = []
+    for excerpt in best[:_SUMMARY_PASSAGES]:
+        if sum(earlier.words for earlier in opening) < _SUMMARY_WORDS:
+            opening.append(excerpt)
+    return opening
 
 
-def _first_of_best_source(excerpts: Sequence[Candidate]) -> Candidate:
+def _first_of_best_source(excerpts: Sequence[_Excerpt]) -> _Excerpt:
     """Return the earliest excerpt of the best source, which is the likeliest to say what the thing is."""
     own = [excerpt for excerpt in excerpts if excerpt.finding.source == excerpts[0].finding.source]
     return min(own, key=lambda excerpt: (excerpt.is_brief, excerpt.numbers.start))
 
 
-def joined(excerpts: Sequence[Candidate]) -> list[Candidate]:
-    """Return them source by source, in each source's own order, and as one where one runs on into the next."""
+def _join_adjacent(excerpts: Sequence[_Excerpt]) -> list[_Excerpt]:
+    """Return the excerpts source by source, in each source's own order, and as one where one runs on into the next."""
     sources = list(dict.fromkeys(excerpt.finding.source.digest for excerpt in excerpts))
-    merged: list[Candidate] = []
+    merged: list[_Excerpt] = []
     for excerpt in sorted(excerpts, key=lambda e: (sources.index(e.finding.source.digest), e.numbers.start)):
-        last = merged[-1] if merged and merged[-1].finding.source == excerpt.finding.source else None
-        if (
-            last
-            and last.numbers.stop == excerpt.numbers.start
-            and boundary(last.document, last.numbers.stop) < Boundary.SECTION
-        ):
+        if merged and _runs_on(merged[-1], excerpt):
+            last = merged[-1]
             finding = last.finding.replace(relevance=max(last.finding.relevance, excerpt.finding.relevance))
             numbers, keys = range(last.numbers.start, excerpt.numbers.stop), last.key_sentences + excerpt.key_sentences
             merged[-1] = replace(last, finding=finding, numbers=numbers, key_sentences=keys)
@@ -159,7 +177,12 @@ def joined(excerpts: Sequence[Candidate]) -> list[Candidate]:
     return merged
 
 
-def claim_of(name: str, excerpt: Candidate) -> Claim:
+def _runs_on(first: _Excerpt, second: _Excerpt) -> bool:
+    is_adjacent = first.finding.source == second.finding.source and first.numbers.stop == second.numbers.start
+    return is_adjacent and boundary(first.document, first.numbers.stop) < Boundary.SECTION
+
+
+def _as_claim(name: str, excerpt: _Excerpt) -> Claim:
     finding, sentences = excerpt.finding, excerpt.document.sentences[excerpt.numbers.start : excerpt.numbers.stop]
     # Where everything is marked, nothing stands out.
     is_all_key = all(sentence.start in excerpt.key_sentences for sentence in sentences)
@@ -178,42 +201,41 @@ def claim_of(name: str, excerpt: Candidate) -> Claim:
 
 
 def list_in_order(plan: Plan, findings: Sequence[Finding], max_words: int, read: Callable[[str], Document]) -> Draft:
+    """Return a draft that quotes by date and in the sources' own order, for a question that has no subject."""
     distinct = {finding.place: finding for finding in findings}.values()
-    excerpts = _fitted([_whole(finding, read(finding.source.digest)) for finding in distinct], max_words)
+    excerpts = _fit_all([_whole(finding, read(finding.source.digest)) for finding in distinct], max_words)
     ordered = sorted(excerpts, key=lambda e: (_day(e), e.finding.source.location, e.numbers.start))
     # Day by day, since a journal may have its newest entry at the top.
-    by_day = [each for day in dict.fromkeys(map(_day, ordered)) for each in joined(_of_day(ordered, day))]
-    claims = [claim_of(f"c{number}", excerpt) for number, excerpt in enumerate(by_day, 1)]
+    by_day = []
+    for _, of_day in groupby(ordered, _day):
+        by_day += _join_adjacent(list(of_day))
+    claims = [_as_claim(f"c{number}", excerpt) for number, excerpt in enumerate(by_day, 1)]
     sections = [Section(sub_query=sub.id) for sub in plan.sub_queries]
     return Draft(claims=claims, summary=[claim.id for claim in claims], sections=sections)
 
 
-def _day(excerpt: Candidate) -> date:
+def _day(excerpt: _Excerpt) -> date:
     return excerpt.finding.date or date.max
 
 
-def _of_day(excerpts: Sequence[Candidate], day: date) -> list[Candidate]:
-    return [excerpt for excerpt in excerpts if _day(excerpt) == day]
-
-
-def _whole(finding: Finding, document: Document) -> Candidate:
+def _whole(finding: Finding, document: Document) -> _Excerpt:
     numbers = document.numbers(finding.quote.start, finding.quote.end)
-    return Candidate(finding, document, numbers, (), finding.sub_query, is_brief=False)
+    return _Excerpt(finding, document, numbers, (), finding.sub_query, is_brief=False)
 
 
-def _fitted(excerpts: Sequence[Candidate], max_words: int) -> Iterator[Candidate]:
-    """Yield them whole if all fit. Otherwise each is trimmed to its share of the words that are left."""
+def _fit_all(excerpts: Sequence[_Excerpt], max_words: int) -> Iterator[_Excerpt]:
+    """Yield the excerpts whole if all fit. Otherwise each is trimmed to its share of the words that are left."""
     all_fit = sum(excerpt.words for excerpt in excerpts) <= max_words
     left = max_words
     for done, excerpt in enumerate(excerpts):
         share = left if all_fit else left // (len(excerpts) - done)
-        fitted = _within(excerpt, share)
+        fitted = _trim_to(excerpt, share)
         if fitted.words <= left:
             left -= fitted.words
             yield fitted
 
 
-def _within(excerpt: Candidate, words: int) -> Candidate:
+def _trim_to(excerpt: _Excerpt, words: int) -> _Excerpt:
     if excerpt.words <= words:
         return excerpt
     sentences, keys = excerpt.document.sentences, excerpt.finding.key_sentences

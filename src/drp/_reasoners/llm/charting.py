@@ -17,7 +17,7 @@ def chart(llm_client: LLMClient, topic: str, survey: Survey, asked: Sequence[Inq
     quotes = list(dict.fromkeys(f"{finding.source.title}: {finding.quote.text}" for finding in survey.findings))
 
     def attested(names: list[str]) -> list[str]:
-        """No gate checks a name, so it has to stand in the evidence, and must not be able to state anything."""
+        """Return the names that stand in the evidence, and cannot state anything. No gate checks a name."""
         short = [name for name in map(cleaning.label, names) if term_set(name) and len(words(name)) <= _LONGEST_NAME]
         plain = [name for name in dict.fromkeys(short) if AUXILIARIES.isdisjoint(words(name))]
         return [name for name in plain if any(holds_phrase(quote, name) for quote in quotes)]
@@ -29,10 +29,12 @@ def chart(llm_client: LLMClient, topic: str, survey: Survey, asked: Sequence[Inq
             neighbours=attested(reply.neighbours)[:5],
             questions=list(filter(None, map(cleaning.question, reply.questions))),
         )
-        if not (found.concepts if quotes else found.questions):
-            raise UnusableError("it named no concept of the quotes" if quotes else "it held no question")
+        if quotes and not found.concepts:
+            raise UnusableError("it named no concept of the quotes")
+        if not quotes and not found.questions:
+            raise UnusableError("it held no question")
         return found
 
-    history = [f"{'Answered' if each.answered else 'Not answered'}: {each.question}" for each in asked]
+    history = [f"{'Answered' if inquiry.answered else 'Not answered'}: {inquiry.question}" for inquiry in asked]
     blocks = [f"<quote>{cleaning.inert(quote)}</quote>" for quote in quotes]
     return llm_client.ask(_CHART, with_blocks("\n".join([f"Topic: {topic}", *history]), blocks), Charting, use)

@@ -30,9 +30,8 @@ def load_instructions() -> dict[str, str]:
         if path.stem in RETIRED:
             continue
         if path.stem not in found:
-            raise UsageError(
-                f"{path} overrides no prompt. The prompts are: {', '.join(f'{name}.md' for name in found)}."
-            )
+            names = ", ".join(f"{name}.md" for name in found)
+            raise UsageError(f"{path} overrides no prompt. The prompts are: {names}.")
         found[path.stem] = composed(read_file(path, "The prompt", "Correct or delete it.")).strip()
         if not found[path.stem]:
             raise UsageError(f"The prompt {path} is empty. Write it, or delete it to use drp's own.")

@@ -1,11 +1,12 @@
 """A language model as the second judge of reworded statements."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import accumulate
 
 from drp._llm.model import tokens_in
 from drp._reasoners.llm.client import LLMClient, Task
-from drp._reasoners.llm.replies import Rulings, Verdict
+from drp._reasoners.llm.replies import CaseRuling, Rulings
 from drp._text import cleaning
 from drp._verify.judging import Case, Ruling
 
@@ -33,24 +34,25 @@ class LLMJudge:
 
         def material(tokens: int) -> str:
             nonlocal shown
-            shown = max(1, sum(total < tokens for total in accumulate(tokens_in(block) + 1 for block in blocks)))
+            totals = list(accumulate(tokens_in(block) + 1 for block in blocks))
+            shown = max(1, bisect_left(totals, tokens))
             return "\n\n".join(blocks[:shown])
 
         def use(reply: Rulings) -> dict[int, Ruling]:
-            return {each.number - 1: _ruling(each) for each in reply.rulings if 1 <= each.number <= shown}
+            return {case.number - 1: _ruling(case) for case in reply.rulings if 1 <= case.number <= shown}
 
         found = self._llm_client.ask(_SETTLE, material, Rulings, use)
         return (len(cases), {}) if found is None else (shown, found)
 
 
-def _ruling(verdict: Verdict) -> Ruling:
+def _ruling(verdict: CaseRuling) -> Ruling:
     aspects = ("cause", "scope", "hedge", "condition", "row")
     changed = [aspect for aspect in aspects if not getattr(verdict, f"keeps_{aspect}")]
     return Ruling(verdict.is_supported and not changed, changed, verdict.deciding_words)
 
 
 def _blocks(cases: Sequence[Case]) -> list[str]:
-    """A quote that several sentences cite is given once."""
+    """Return the text of each case. A quote that several sentences cite is given once."""
     blocks, first_use = [], dict[str, int]()
     for number, case in enumerate(cases, 1):
         quotes = []

@@ -1,6 +1,7 @@
-"""The forms in which a model replies, and how a reply is read."""
+"""The forms in which a model replies, and how a reply is read. A form's name and fields are sent to the model."""
 
 import re
+from itertools import chain
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError, ValidatorFunctionWrapHandler, field_validator
@@ -17,7 +18,7 @@ _LONGEST = 200_000  # characters
 
 
 class ModelReply(BaseModel):
-    """A field that is missing or malformed takes its default, so one slip does not cost the whole reply."""
+    """A form of reply. A field that is missing or malformed takes its default, so one slip does not cost all."""
 
     @field_validator("*", mode="wrap")
     @classmethod
@@ -25,7 +26,8 @@ class ModelReply(BaseModel):
         default = cls.model_fields[info.field_name].get_default(call_default_factory=True)
         value = _well_formed(value)
         if isinstance(default, list):
-            return [item for each in (value if isinstance(value, list) else [value]) for item in _valid(validate, each)]
+            items = value if isinstance(value, list) else [value]
+            return list(chain.from_iterable(_valid(validate, item) for item in items))
         try:
             return validate(value)
         except ValidationError:
@@ -33,12 +35,13 @@ class ModelReply(BaseModel):
 
 
 def _well_formed(value: Any) -> Any:
-    items = value if isinstance(value, list) else [value]
-    mended = [well_formed(item) if isinstance(item, str) else item for item in items]
-    return mended if isinstance(value, list) else mended[0]
+    if isinstance(value, list):
+        return [well_formed(item) if isinstance(item, str) else item for item in value]
+    return well_formed(value) if isinstance(value, str) else value
 
 
 def _valid(validate: ValidatorFunctionWrapHandler, item: Any) -> list[Any]:
+    """Return a list of the item, as it is or in a near form; an empty list if neither is valid."""
     for form in (item, str(item) if isinstance(item, int) else [item]):
         try:
             return list(validate([form]))
@@ -78,13 +81,13 @@ class PlanReview(ModelReply):
     missing: list[PlanPart] = []
 
 
-class Kept(ModelReply):
+class KeptPassage(ModelReply):
     id: str = ""
     points: list[int] = []
 
 
 class Researching(ModelReply):
-    keep: list[Kept] = []
+    keep: list[KeptPassage] = []
     read: list[str] = []
     search: list[str] = []
     nothing_answers: bool = False
@@ -94,7 +97,7 @@ class Writing(ModelReply):
     report: str = ""
 
 
-class Verdict(ModelReply):
+class CaseRuling(ModelReply):
     number: int = 0
     deciding_words: str = ""
     keeps_cause: bool = True
@@ -106,7 +109,7 @@ class Verdict(ModelReply):
 
 
 class Rulings(ModelReply):
-    rulings: list[Verdict] = []
+    rulings: list[CaseRuling] = []
 
 
 class Translation(ModelReply):
@@ -138,23 +141,28 @@ class Charting(ModelReply):
 
 
 def read_reply(text: str, form: type[R]) -> R | None:
-    """Through thinking tags, fences, chatter and broken JSON. None if it holds no field of the form."""
+    """Parse a reply, through thinking tags, fences, chatter and broken JSON. None if it has no field of the form."""
     from json_repair import repair_json
 
     text = well_formed(text[:_LONGEST]).strip()
-    text = text if text.startswith("{") else _THINKING.sub("", text)
-    text = fenced[1] if not text.startswith("{") and (fenced := _FENCE.search(text)) else text
+    if not text.startswith("{"):
+        text = _THINKING.sub("", text)
+    if not text.startswith("{") and (fenced := _FENCE.search(text)):
+        text = fenced[1]
     text = _LOOP.sub(r"\1\1\1", text[max(0, text.find("{")) :])
     try:
         found = repair_json(text, return_objects=True)
     except (ValueError, RecursionError):
         return None
-    objects = [each for each in (found if isinstance(found, list) else [found]) if isinstance(each, dict)]
-    return next((form.model_validate(each) for each in objects if each.keys() & form.model_fields.keys()), None)
+    values = found if isinstance(found, list) else [found]
+    for value in values:
+        if isinstance(value, dict) and value.keys() & form.model_fields.keys():
+            return form.model_validate(value)
+    return None
 
 
 def schema_of(form: type[ModelReply]) -> dict[str, Any]:
-    """In the strict form that every vendor takes: no references or defaults, and every field required."""
+    """Return a JSON schema that every vendor takes: no references or defaults, and every field required."""
     whole = form.model_json_schema()
 
     def strict(node: dict[str, Any]) -> dict[str, Any]:
@@ -163,6 +171,8 @@ def schema_of(form: type[ModelReply]) -> dict[str, Any]:
         if node["type"] == "object":
             fields = {name: strict(field) for name, field in node["properties"].items()}
             return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
-        return {"type": node["type"]} | ({"items": strict(node["items"])} if "items" in node else {})
+        if "items" in node:
+            return {"type": node["type"], "items": strict(node["items"])}
+        return {"type": node["type"]}
 
     return {"title": form.__name__, **strict(whole)}
