@@ -24,18 +24,21 @@ def _split_commas(value: Any) -> Any:
 
 
 def _split_pairs(value: Any) -> Any:
-    if isinstance(value, str):
-        return {k.strip(): v.strip() for k, _, v in (pair.partition("=") for pair in _split_commas(value))}
-    return value
+    if not isinstance(value, str):
+        return value
+    pairs = [pair.partition("=") for pair in _split_commas(value)]
+    return {key.strip(): text.strip() for key, _, text in pairs}
 
 
 def _parse_weights(value: Any) -> Any:
     value = _split_pairs(value)
-    return {**_WEIGHTS, **{k.lower(): v for k, v in value.items()}} if isinstance(value, dict) else value
+    if not isinstance(value, dict):
+        return value
+    return _WEIGHTS | {note_type.lower(): weight for note_type, weight in value.items()}
 
 
 def bare_host(site: str) -> str:
-    """The host of "https://www.example.org/a", "*.example.org" or "example.org". Raises ValueError."""
+    """Return the host of "https://www.example.org/a", "*.example.org" or "example.org". Raises ValueError."""
     host = (urlsplit(site if "://" in site else f"//{site}").hostname or "").lstrip("*").strip(".")
     if not re.fullmatch(r"[\w.:-]+", host):
         raise ValueError("not a host")
@@ -89,7 +92,7 @@ _McpServers = dict[
 
 
 class Settings(BaseModel):
-    """Each description finishes the sentence "it must be ..." in an error message."""
+    """All settings. Each description finishes the sentence "it must be ..." in an error message."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -165,7 +168,7 @@ class Settings(BaseModel):
 
 
 def home() -> Path:
-    """The folder of runs, indexes and settings."""
+    """Return the folder of runs, indexes and settings."""
     return Path(os.environ.get("DRP_HOME") or user_data_path("drp")).expanduser().absolute()
 
 
@@ -184,6 +187,7 @@ def settings_file() -> Path:
 
 
 def load_settings(flags: Mapping[str, Any] | None = None) -> Settings:
+    """Return the settings. Raises UsageError for a bad value, and names where it came from."""
     given = {name: (value, f"{name} in {settings_file()}") for name, value in _read_file().items()}
     for name in Settings.model_fields:
         if value := os.environ.get(f"DRP_{name.upper()}"):
@@ -199,16 +203,19 @@ def load_settings(flags: Mapping[str, Any] | None = None) -> Settings:
 
 
 def store_url() -> str:
-    """Read by itself, so that a mistake in another setting does not keep anyone from their runs."""
+    """Return the setting `store` by itself, so that a mistake in another one keeps nobody from their runs."""
     return str(os.environ.get("DRP_STORE") or _read_file().get("store", ""))
 
 
 def misspelt_variables() -> list[str]:
-    """A warning for each DRP_* variable that is nearly a setting. Others may belong to other tools."""
+    """Return a warning for each DRP_* variable that is nearly a setting. Others may belong to other tools."""
     known = ["DRP_HOME", *(f"DRP_{name.upper()}" for name in Settings.model_fields)]
     unknown = [name for name in os.environ if name.startswith("DRP_") and name not in known]
-    nearest = {name: difflib.get_close_matches(name, known, 1, 0.84) for name in unknown}
-    return [f"{name} is not a setting and has no effect. Did you mean {n[0]}?" for name, n in nearest.items() if n]
+    warnings = []
+    for name in unknown:
+        if nearest := difflib.get_close_matches(name, known, n=1, cutoff=0.84):
+            warnings.append(f"{name} is not a setting and has no effect. Did you mean {nearest[0]}?")
+    return warnings
 
 
 def save_settings(changes: Mapping[str, Any]) -> Path:
@@ -239,7 +246,8 @@ def _explain(problem: ErrorDetails, value: Any, origin: str) -> str:
         where, why = ".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")
         return f"{origin} is not valid ({where}: {why}). It must be {Settings.model_fields[name].description}."
     if name in Settings.model_fields:
-        shown = "not valid" if name.endswith(("_key", "store")) or re.search(r"://\S*@", str(value)) else repr(value)
+        is_secret = name.endswith(("_key", "store")) or re.search(r"://\S*@", str(value))
+        shown = "not valid" if is_secret else repr(value)
         return f"{origin} is {shown}, but it must be {Settings.model_fields[name].description}."
     nearest = difflib.get_close_matches(name, Settings.model_fields, 1)
     fix = f"Did you mean {nearest[0]}?" if nearest else f"The settings are: {', '.join(Settings.model_fields)}."

@@ -34,7 +34,7 @@ def verify_bundle(path: Path, progress: Progress, output: Path | None = None) ->
         check_destination(output, path)
     manifest, files = unpack(path)
     contents, checker = Contents(manifest, files), Checker(Models(load_settings(), progress))
-    found = audit(contents.report, _Enclosed(contents), checker, progress)
+    found = audit(contents.report, _BundleLibrary(contents), checker, progress)
     unconfirmed = list(_unconfirmed(found.statements, contents.result.claims))
     if output:
         faults = [f"The bundle was tampered with or damaged: {fault}" for fault in contents.faults]
@@ -50,7 +50,8 @@ def verify_bundle(path: Path, progress: Progress, output: Path | None = None) ->
 
 
 def _unconfirmed(verdicts: Sequence[AuditedStatement], claims: Sequence[Claim]) -> Iterator[str]:
-    """The report itself marks inferences, translations and what its run could not check."""
+    """Yield a line for each statement that is not borne out, unless the report itself marks it as unchecked."""
+    # It marks inferences, translations and what its run could not check.
     marked = [spelling(claim.text) for claim in claims if claim.check == "unchecked" or claim.original]
     for verdict in verdicts:
         is_marked = verdict.kind != "uncited" and any(spelling(verdict.text) in text for text in marked)
@@ -58,8 +59,8 @@ def _unconfirmed(verdicts: Sequence[AuditedStatement], claims: Sequence[Claim]) 
             yield f"Line {verdict.line} is {verdict.check}: “{shortened(verdict.text, 70)}” {verdict.reason}"
 
 
-class _Enclosed(Library):
-    """Only the bundle's own sources, whatever else its report may cite."""
+class _BundleLibrary(Library):
+    """A library of only the bundle's own sources, whatever else its report may cite."""
 
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
@@ -67,24 +68,24 @@ class _Enclosed(Library):
     def read(self, target: str) -> Cited:
         documents = self._contents.documents
         sources = [source for source in self._contents.result.sources if source.id in documents]
-        key = _key(target)
-        found = [s for s in sources if _key(s.location) == f"{key}.md"] or [
-            s for s in sources if _key(s.location) == key
-        ]
+        key = _link_key(target)
+        found = [source for source in sources if _link_key(source.location) == f"{key}.md"]
+        if not found:
+            found = [source for source in sources if _link_key(source.location) == key]
         if not found:
             raise UnreadableError("it is not in the bundle")
-        return found[0].location, _joined([documents[source.id] for source in found]), found[0].known_as
+        return found[0].location, _concatenate([documents[source.id] for source in found]), found[0].known_as
 
 
-def _key(location: str) -> str:
+def _link_key(location: str) -> str:
     """Return the form in which a source's location and a link to it are equal."""
     if location.startswith("file:///"):
         return composed(url2pathname(urlsplit(location).path))
     return composed(unquote(location.partition("#")[0]) if "://" in location else location)
 
 
-def _joined(copies: Sequence[Document]) -> Document:
-    """A run may have read one page twice, such as a snippet and then the whole."""
+def _concatenate(copies: Sequence[Document]) -> Document:
+    """Return the copies as one document. A run may have read a page twice, as a snippet and then whole."""
     text, sentences = "", list[Sentence]()
     for copy in copies:
         sentences += [s.replace(start=s.start + len(text), end=s.end + len(text)) for s in copy.sentences]

@@ -18,20 +18,8 @@ from drp._store import Store
 
 
 def evaluate(golden_set: GoldenSet, given: Options, progress: Progress) -> Iterator[Evaluation]:
-    """The evaluation so far, saved, after each question. A set with a corpus is searched in that, by default alone."""
-    options: Options = {**given, "persist": False}
-    if golden_set.has_phrases:
-        # These figures are of the report that the vault's owner gets, so the caller and the length stay as they are.
-        options |= {"yes": True, "sources": given.get("sources") or "vault"}
-    else:
-        options |= {"caller": "tmf", "max_words": QUOTED_WORDS}
-    if golden_set.corpus:
-        if given.get("vault"):
-            raise UsageError(f"{golden_set.path} has its own corpus.jsonl. Leave out --vault.")
-        options |= {
-            "vault": golden_set.as_vault(evaluations_folder() / "vaults"),
-            "sources": given.get("sources") or "vault",
-        }
+    """Run the questions, and after each one save and yield the evaluation so far."""
+    options = _options_for(golden_set, given)
     request, settings = make_request(golden_set.questions[0].question, options), load_settings()
     if golden_set.has_phrases and request.vault:
         golden_set.check_notes(Path(request.vault))
@@ -53,3 +41,20 @@ def evaluate(golden_set: GoldenSet, given: Options, progress: Progress) -> Itera
             evaluation = evaluation.replace(rows=[*evaluation.rows, row], is_complete=done == len(golden_set.questions))
             evaluation.save()
             yield evaluation
+
+
+def _options_for(golden_set: GoldenSet, given: Options) -> Options:
+    """Return the options of a set's runs. A set with a corpus is searched in that, by default alone."""
+    options: Options = {**given, "persist": False}
+    if golden_set.has_phrases:
+        # These figures are of the report that the vault's owner gets, so the caller and the length stay as they are.
+        options["yes"] = True
+    else:
+        options |= {"caller": "tmf", "max_words": QUOTED_WORDS}
+    if golden_set.has_phrases or golden_set.corpus:
+        options["sources"] = given.get("sources") or "vault"
+    if golden_set.corpus:
+        if given.get("vault"):
+            raise UsageError(f"{golden_set.path} has its own corpus.jsonl. Leave out --vault.")
+        options["vault"] = golden_set.as_vault(evaluations_folder() / "vaults")
+    return options

@@ -54,6 +54,7 @@ class Exported:
 
 
 def format_named(spelling: str) -> str | None:
+    """Return the name of the format that a name or a file suffix stands for."""
     word = spelling.lower().strip(" .").replace("_", "-")
     return next((name for name, kind in KINDS.items() if word in (name, kind.suffix, *kind.spellings)), None)
 
@@ -65,7 +66,7 @@ def check_format(spelling: str) -> str:
 
 
 def export(store: Store, run: str, format: str, style: str | None = None) -> Exported:
-    """`style` is the name of a citation style, or the path of a .csl file."""
+    """Return a run's report in a format. `style` is the name of a citation style, or the path of a .csl file."""
     name = check_format(format)
     if style and not KINDS[name].takes_style:
         fit = listed([other for other, kind in KINDS.items() if kind.takes_style])
@@ -75,16 +76,18 @@ def export(store: Store, run: str, format: str, style: str | None = None) -> Exp
     if name == "bundle":
         content: str | bytes = _bundle(store, result, warnings)
     elif name in ("bibtex", "csl-json"):
-        content = (to_bibtex if name == "bibtex" else to_csl_json)(report.sources)
+        content = to_bibtex(report.sources) if name == "bibtex" else to_csl_json(report.sources)
         if not report.sources:
             warnings.append("The report cites no source, so there are no references.")
+    elif name == "markdown" and not style:
+        content = result.report
     else:
-        content = result.report if name == "markdown" and not style else _document(store, report, name, style, warnings)
+        content = _render(store, report, name, style, warnings)
     encoded = content.encode() if isinstance(content, str) else content
     return Exported(encoded, KINDS[name].media_type, f"{safe_stem(report.topic)}.{KINDS[name].suffix}", warnings)
 
 
-def _document(store: Store, report: Report, name: str, style: str | None, warnings: list[str]) -> str | bytes:
+def _render(store: Store, report: Report, name: str, style: str | None, warnings: list[str]) -> str | bytes:
     outline = styled(lay_out(report), style) if style else lay_out(report)
     match name:
         case "html":
@@ -101,7 +104,7 @@ def _document(store: Store, report: Report, name: str, style: str | None, warnin
 
 
 def _bundle(store: Store, result: Result, warnings: list[str]) -> bytes:
-    redactor = Redactor(_private(store, result.run_id))
+    redactor = Redactor(_secrets_and_paths(store, result.run_id))
     contents = bundle.members(redactor.result(result), redactor.events(store.events(result.run_id)), store.document)
     if notes := sum(source.source_class == "VAULT" for source in result.sources):
         warnings.append(f"The bundle holds the whole text of {counted(notes, 'file')} from your vault.")
@@ -109,7 +112,8 @@ def _bundle(store: Store, result: Result, warnings: list[str]) -> bytes:
     return bundle.zipped(contents)
 
 
-def _private(store: Store, run_id: str) -> list[str]:
+def _secrets_and_paths(store: Store, run_id: str) -> list[str]:
+    """Return the folders and keys that a bundle must not give away."""
     request = store.request(run_id)
     folders = map(str, (request.vault, request.report_folder, home(), Path.home()))
     return [

@@ -26,7 +26,7 @@ class Indexed(Record):
     left_out: dict[str, str]  # files and folders that are not meant to be
 
     def matching(self, words: str) -> "Indexed":
-        """With only the paths that hold these words."""
+        """Return a copy with only the paths that hold these words."""
         wanted = flat(words).casefold()
 
         def keep(paths: dict[str, str]) -> dict[str, str]:
@@ -38,7 +38,7 @@ class Indexed(Record):
 
 @contextmanager
 def lazy_originals() -> Iterator[Originals]:
-    """Give what saved reports cite. The run store is slow to import, and only a new report in the vault needs it."""
+    """Yield a function that returns what a saved report cites. It opens the store, which is slow, only if called."""
     with ExitStack() as stack:
 
         @cache
@@ -51,7 +51,7 @@ def lazy_originals() -> Iterator[Originals]:
 
 
 def indexed(vault: Path | None, store: "Store") -> Indexed:
-    """After picking up any edits, as a run would."""
+    """Pick up any edits, as a run would, and return what the index then holds."""
     settings, folder = load_settings(), check_vault(vault)
     with closing(Index(folder, settings, Models(settings, lambda *_: None), lambda *_: None)) as index:
         update = index.update(store.cited)

@@ -19,14 +19,19 @@ ROLES = ("plan", "read", "write")
 
 
 def models_named(settings: Settings) -> dict[str, str]:
-    """By role, without the roles that are the extractive reasoner's."""
-    names = {role: (getattr(settings, f"{role}_model"), f"The setting {role}_model") for role in ROLES}
-    chosen = {role: (name, origin) if name else (settings.model, "--model") for role, (name, origin) in names.items()}
-    return {role: str(parse_spec(*given)) for role, given in chosen.items() if given[0] != "extractive"}
+    """Return the language models by role, without the roles that are the extractive reasoner's."""
+    models = {}
+    for role in ROLES:
+        name, origin = getattr(settings, f"{role}_model"), f"The setting {role}_model"
+        if not name:
+            name, origin = settings.model, "--model"
+        if name != "extractive":
+            models[role] = str(parse_spec(name, origin))
+    return models
 
 
 def check_models(models: Mapping[str, str], settings: Settings, max_cost: float | None) -> None:
-    """Raises UsageError for one that is not set up, before any work is done."""
+    """Raise UsageError for a model that is not set up, before any work is done."""
     for name in set(models.values()):
         from drp._llm.model import LanguageModel
 

@@ -27,26 +27,26 @@ class OpenIndex:
 
     @contextmanager
     def current(self, progress: Progress, max_age: float = 0.0) -> Iterator[tuple[Index, Settings]]:
-        """Give the index to one caller at a time, with every edit that is older than `max_age` seconds."""
+        """Yield the index to one caller at a time, with every edit that is older than `max_age` seconds."""
         with self._lock:
             self._progress = progress
             if not self._index or time.monotonic() - self._updated >= max_age:
                 began = time.monotonic()
-                self._index = self._opened()
+                self._index = self._reuse_or_open()
                 self._index.update(self._originals)
                 self._updated = began
             yield self._index, self._settings
 
-    def _opened(self) -> Index:
+    def _reuse_or_open(self) -> Index:
         index, settings, folder = self._index, load_settings(), check_vault(self._vault)
         # A model that was missing gets another try.
         if index and settings == self._settings and not (index.is_outdated or index.models.missing):
             return index
         self.close()
         self._settings = settings
-        return Index(folder, settings, Models(settings, self._report), self._report)
+        return Index(folder, settings, Models(settings, self._forward_progress), self._forward_progress)
 
-    def _report(self, label: str, done: int, total: int | None) -> None:
+    def _forward_progress(self, label: str, done: int, total: int | None) -> None:
         self._progress(label, done, total)
 
     def close(self) -> None:

@@ -47,7 +47,7 @@ async def aresearch(
 
     Cancelling the task stops the run after its current step; `resume` continues it.
     """
-    bridge = _Bridge()
+    bridge = _LoopBridge()
     callbacks = Callbacks(bridge.wrap(on_event), bridge.wrap(on_questions), bridge.wrap(on_plan))
     work = asyncio.ensure_future(asyncio.to_thread(running.start, question, options, callbacks))
     try:
@@ -82,7 +82,7 @@ def resume(
     return running.resume(run_id, given, approve, plan, budgets, Callbacks(on_event, on_questions, on_plan))
 
 
-class _Bridge:
+class _LoopBridge:
     """Lets a run's threads call back on the caller's event loop."""
 
     def __init__(self) -> None:

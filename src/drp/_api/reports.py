@@ -7,7 +7,7 @@ from drp._store import RunRow, Store
 
 
 def result_of(store: Store, row: RunRow) -> Result:
-    """Raises UsageError unless the run has a report."""
+    """Return a run's result. Raises UsageError unless the run has a report."""
     result = store.state(row.run_id).result
     if not result or result.status != "finished":
         fix = "Wait for it." if row.is_going else f"`drp resume {row.run_id}` continues it."
@@ -16,6 +16,7 @@ def result_of(store: Store, row: RunRow) -> Result:
 
 
 def report_of(store: Store, result: Result) -> Report:
+    """Return the stored report. That of a run of 0.1, which stored none, is rebuilt."""
     if report := store.state(result.run_id).report:
         return report
     drafts = [Draft.model_validate(output) for output in store.outputs(result.run_id, "check")]

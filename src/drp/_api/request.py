@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypedDict, cast, get_args
 
 from drp._api.language_models import check_models, models_named
-from drp._api.scoping import folder_filters, tag_filters, time_window
+from drp._api.scoping import comma_separated, folder_filters, tag_filters, time_window
 from drp._api.sourcing import check_sources
 from drp._errors import UsageError
 from drp._records import Caller, Request, SourceName
@@ -52,7 +52,7 @@ class Options(TypedDict, total=False):
 def make_request(question: str, options: Options) -> Request:
     if unknown := sorted(options.keys() - Options.__annotations__.keys()):
         raise UsageError(f"Unknown option {unknown[0]}. The options are: {', '.join(Options.__annotations__)}.")
-    text = _question(question)
+    text = _clean_question(question)
     settings = load_settings({name: options.get(name) for name in _SETTINGS})
     caller = options.get("caller", "user")
     if caller not in get_args(Caller):
@@ -64,7 +64,8 @@ def make_request(question: str, options: Options) -> Request:
     sites = _sites(options.get("site") or [])
     sources = list(dict.fromkeys(settings.sources or default_sources(settings, sites)))
     check_sources(sources, settings)
-    check_models(models := models_named(settings), settings, settings.max_cost)
+    models = models_named(settings)
+    check_models(models, settings, settings.max_cost)
     vault = settings.vault.resolve() if settings.vault else None
     tags, folders = tag_filters(options.get("tag") or []), folder_filters(options.get("folder") or [], vault)
     filters = [*tags, *folders, *filters_in(text)]
@@ -76,7 +77,7 @@ def make_request(question: str, options: Options) -> Request:
         question=text,
         caller=cast(Caller, caller),
         sources=sources,
-        vault=vault and str(vault),
+        vault=str(vault) if vault else None,
         report_folder=str(Path(vault or Path.cwd(), settings.report_folder or "")),
         nexus=nexus,
         nexus_only=options.get("nexus_only", False),
@@ -104,13 +105,14 @@ def map_request(topic: str, options: Options) -> Request:
     if options.get("review_plan"):
         raise UsageError("A map makes its own questions, and has no plan to review. Leave out --review-plan.")
     request = make_request(topic, options)
-    if not (subject := without_filters(topic) if request.filters else topic):
+    subject = without_filters(topic) if request.filters else topic
+    if not subject:
         raise UsageError('The topic has nothing but filters. Add a few words: drp map "heat pumps tag:house"')
     return request.replace(kind="map", question=subject)
 
 
 def default_sources(settings: Settings, sites: Sequence[str] = ()) -> list[SourceName]:
-    """All that can run as configured."""
+    """Return all the sources that can run as configured."""
     can_run: dict[SourceName, object] = {
         "vault": settings.vault,
         "web": True,
@@ -123,7 +125,7 @@ def default_sources(settings: Settings, sites: Sequence[str] = ()) -> list[Sourc
 
 def _sites(given: str | Sequence[str]) -> list[str]:
     hosts = []
-    for site in filter(None, map(str.strip, (given if isinstance(given, str) else ",".join(given)).split(","))):
+    for site in map(str.strip, comma_separated(given)):
         try:
             hosts.append(bare_host(site))
         except ValueError:
@@ -131,7 +133,7 @@ def _sites(given: str | Sequence[str]) -> list[str]:
     return list(dict.fromkeys(hosts))
 
 
-def _question(question: str) -> str:
+def _clean_question(question: str) -> str:
     text = flat(re.sub(r"[\0-\x1f\x7f]", " ", question.encode("utf-8", "replace").decode()))
     if not re.search(r"[^\W_]", text):
         raise UsageError('The question is empty. Ask one in quotes, as in: drp run "Why do bees swarm?"')

@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from drp._errors import UsageError
@@ -9,16 +10,22 @@ from drp._records import Filter
 from drp._text.filters import make_filter
 
 
+def comma_separated(given: str | Sequence[str]) -> list[str]:
+    """Return the values of an option that may be repeated, and may list several at once."""
+    text = given if isinstance(given, str) else ",".join(given)
+    return [value for value in text.split(",") if value.strip()]
+
+
 def tag_filters(given: str | Sequence[str]) -> list[Filter]:
-    """A note has to have every one of the tags."""
-    names = (given if isinstance(given, str) else ",".join(given)).split(",")
-    return [make_filter("tag", name) for name in names if name.strip()]
+    """Return the filters for notes that have every one of the tags."""
+    return [make_filter("tag", name) for name in comma_separated(given)]
 
 
 def folder_filters(given: str | Sequence[str], vault: Path | None) -> list[Filter]:
-    """A note has to be in one of the folders. Each is relative to the vault, or a full path inside it."""
+    """Return the filters for notes in any of the folders. Each is relative to the vault, or a full path inside it."""
     filters: list[Filter] = []
-    for name in [given] if isinstance(given, str) else given:
+    names = [given] if isinstance(given, str) else given
+    for name in names:
         path = Path(name)
         if vault and path.is_absolute() and path.resolve().is_relative_to(vault):
             path = path.resolve().relative_to(vault)
@@ -37,14 +44,12 @@ def time_window(
 
 
 def _date(flag: str, value: str | datetime.date | None) -> datetime.date | None:
-    """A year or a month stands for its first day in `since`, and for its last in `until`."""
+    """Parse a date. A year or a month stands for its first day in `since`, and for its last in `until`."""
     if value is None:
         return None
     text = value.isoformat()[:10] if isinstance(value, datetime.date) else str(value).strip()
     ends = ["", "-01", "-01-01"] if flag == "since" else ["", "-31", "-30", "-29", "-28", "-12-31"]
     for end in ends:
-        try:
+        with suppress(ValueError):
             return datetime.date.fromisoformat(text + end)
-        except ValueError:
-            continue
     raise UsageError(f"--{flag} is {value!r}, but it must be a date such as 2024, 2024-03 or 2024-03-31.")

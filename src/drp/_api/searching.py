@@ -80,6 +80,7 @@ def search(
 
 
 def search_once(vault: str | PathLike[str] | None, request: SearchRequest, progress: Progress) -> SearchResults:
+    """Open the vault's index for one search."""
     with lazy_originals() as originals, closing(OpenIndex(load_settings({"vault": vault}).vault, originals)) as index:
         return search_vault(index, request, progress)
 

@@ -41,9 +41,9 @@ def verify(claim: str, source: str | Sequence[str]) -> Judgement:
 
 
 def verify_pairs(path: Path, progress: Progress, model: str | None = None) -> Iterator[tuple[Any, Judgement]]:
-    """Each line's id and judgement, in order. The whole file is validated before any is checked."""
+    """Yield each line's id and judgement, in order. The whole file is validated before any is checked."""
     lines = enumerate(without_remarks(read_file(path, "The file")).split("\n"), 1)
-    pairs = [_pair(path, number, line) for number, line in lines if line.strip()]
+    pairs = [_parse_pair(path, number, line) for number, line in lines if line.strip()]
     if not pairs:
         raise UsageError(f'{path} is empty. Give it a line like {{"id": 1, "claim": "...", "source": "..."}}.')
     settings = load_settings()
@@ -66,41 +66,39 @@ def verify_report(
         check_destination(output, path)
     settings, markdown = load_settings({"vault": vault}), read_as_markdown(path)
     beside = path.resolve().parent
-    around = next((folder for folder in (beside, *beside.parents) if (folder / ".obsidian").is_dir()), beside)
+    enclosing_vault = next((folder for folder in (beside, *beside.parents) if (folder / ".obsidian").is_dir()), beside)
     folders = [check_vault(settings.vault)] if settings.vault else []
     models = Models(settings, progress)
     checker = checker_with(model, settings, models)
     with Store() as store, _fetching(settings, store, models, offline) as fetch:
-        found = audit(
-            markdown, Library([*folders, around, beside], store.latest_copy, fetch, settings.ignore), checker, progress
-        )
+        library = Library([*folders, enclosing_vault, beside], store.latest_copy, fetch, settings.ignore)
+        found = audit(markdown, library, checker, progress)
     if not found.statements:
         raise UsageError(f"{path} holds no statements. Pass a report in Markdown, HTML, Word or PDF.")
     if path.suffix.lower() in CONVERTED:
-        found = found.replace(
-            notices=[*found.notices, "Line numbers count the report's text as drp read it, not its pages."]
-        )
+        notice = "Line numbers count the report's text as drp read it, not its pages."
+        found = found.replace(notices=[*found.notices, notice])
     if output:
         save_marked_copy(output, markdown, found)
     return found
 
 
 def verify_pasted(markdown: str, vault: Path | None, offline: bool) -> Audit:
-    """It can have no file read but those of `vault`, nor a run's copy of a note, which may be from another vault."""
+    """Audit a report that a server's caller sent.
+
+    It can have no file read but those of `vault`, nor a run's copy of a note, which may be from another vault.
+    """
     settings = load_settings()
-    models, text = Models(settings, lambda *_: None), "\n".join(markdown.removeprefix("\ufeff").splitlines())
+    models = Models(settings, lambda *_: None)
+    text = "\n".join(markdown.removeprefix("\ufeff").splitlines()) + "\n"
     with Store() as store, _fetching(settings, store, models, offline) as fetch:
 
         def stored(location: str) -> tuple[Source, Document] | None:
             copy = store.latest_copy(location)
             return copy if copy and copy[0].source_class != "VAULT" else None
 
-        found = audit(
-            text + "\n",
-            Library([vault] if vault else [], stored, fetch, settings.ignore),
-            Checker(models),
-            lambda *_: None,
-        )
+        library = Library([vault] if vault else [], stored, fetch, settings.ignore)
+        found = audit(text, library, Checker(models), lambda *_: None)
     if not found.statements:
         raise UsageError("The text holds no statements. Paste a report in Markdown, with its citations.")
     return found
@@ -108,8 +106,11 @@ def verify_pasted(markdown: str, vault: Path | None, offline: bool) -> Audit:
 
 @contextmanager
 def _fetching(settings: Settings, store: Store, models: Models, offline: bool) -> Iterator[Fetch]:
-    trip = context_with_reader(settings, FetchCache(store, None), models, lambda *_: None, threading.Event(), AT_ONCE)
-    with trip as (_, reader):
+    """Yield a function that reads a cited page."""
+    context = context_with_reader(
+        settings, FetchCache(store, None), models, lambda *_: None, threading.Event(), AT_ONCE
+    )
+    with context as (_, reader):
         # With the vault as the only source, the pages that a report cites are still read, but nobody else is told.
         reader.asks_archive = settings.sources != ["vault"]
 
@@ -141,7 +142,10 @@ def notices_for_claims(claims: Sequence[str], sources: Sequence[str]) -> list[st
     notices = []
     if not any(source.strip() for source in sources):
         notices.append("No source could be read: every one is empty. So this says nothing about the claims.")
-    if markers := [match[0] for claim in claims for match in MARKER.finditer(claim) if not match["dropped"]]:
+    markers = []
+    for claim in claims:
+        markers += [match[0] for match in MARKER.finditer(claim) if not match["dropped"]]
+    if markers:
         notices.append(f"{without_addresses(markers)} Each claim was checked against all the sources together.")
     return notices
 
@@ -151,20 +155,20 @@ def _cited_text(*texts: str) -> CitedText:
     return CitedText([(str(number), read_text(text), "") for number, text in enumerate(texts, 1)])
 
 
-def _pair(path: Path, number: int, line: str) -> tuple[Any, str, Sequence[str]]:
+def _parse_pair(path: Path, number: int, line: str) -> tuple[Any, str, Sequence[str]]:
     shape = 'Each line must be a JSON object with "id", "claim" and "source".'
     try:
         row = json.loads(line)
     except (ValueError, RecursionError) as error:
-        raise UsageError(
-            f"Line {number} of {path} is not JSON ({getattr(error, 'msg', 'too deep')}). {shape}"
-        ) from error
-    claim, source = (row.get(key) if isinstance(row, dict) else None for key in ("claim", "source"))
+        reason = getattr(error, "msg", "too deep")
+        raise UsageError(f"Line {number} of {path} is not JSON ({reason}). {shape}") from error
+    if not isinstance(row, dict):
+        row = {}
+    claim, source = row.get("claim"), row.get("source")
     texts = [source] if isinstance(source, str) else source
     if not isinstance(claim, str) or not _are_texts(texts):
-        raise UsageError(
-            f"Line {number} of {path} has no text as its {'source' if isinstance(claim, str) else 'claim'}. {shape}"
-        )
+        lacking = "source" if isinstance(claim, str) else "claim"
+        raise UsageError(f"Line {number} of {path} has no text as its {lacking}. {shape}")
     return row.get("id", number), claim, texts
 
 
