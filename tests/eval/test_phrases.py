@@ -68,6 +68,20 @@ def test_on_topic_counts_the_words_of_each_quote_once(score):
     assert score(result_with("", relevant, relevant, other))["on_topic"] == 0.75
 
 
+@pytest.mark.parametrize(
+    ("report", "shown"),
+    [
+        ("> Run this:\n>\n> ```sh\n> restic snapshots\n> ```", 1),
+        ("> - Run this:\n>   ````c++\n>   restic snapshots\n>   ````", 1),
+        ("> Run\n>\n> > [!warning] this:\n> > **restic** snapshots", 1),
+        ("> Run this:\n>\n> ```sh\n> restic prune\n> ```", 0),
+    ],
+)
+def test_an_excerpt_is_shown_whatever_markup_lies_within_it(score, report, shown):
+    claim = Claim(id="c", sub_query="q1", text="Run this:\nrestic snapshots", source_class="VAULT")
+    assert score(result_with(report).replace(claims=[claim]))["shown"] == shown
+
+
 def test_a_refusal_loses_the_points_and_has_no_quotes_to_score(score):
     found = score(result_with("Not answered."), result_with("Not answered."))
     assert {"points": 0, "glance": 0, "refused": 1, "abstention": 0.5}.items() <= found.items()

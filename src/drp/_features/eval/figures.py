@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean, median
 
 from drp._features.eval.golden import GoldenQuestion, GoldenSet, GoldEvidence, PhraseQuestion
-from drp._features.eval.rendered_text import letters, shows, unrepeated_share, visible_words
+from drp._features.eval.rendered_text import count_shown, shows, unrepeated_share, visible_words
 from drp._records import Record, Result, Source, Usage
 from drp._text.words import composed, flat
 
@@ -46,12 +46,11 @@ def row_for(
     docs = {source.id: golden_set.name_of(source.location, wanted) for source in result.sources}
     texts = {docs[source.id]: flat(read(source)) for source in result.sources}
     cited = list(dict.fromkeys((docs[q.source], flat(q.quote)) for claim in result.claims for q in claim.citations))
-    report = letters(result.report)
     row = QuestionFigures(
         id=golden.id,
         run_id=result.run_id,
         exact=(sum(bool(quote) and quote in texts[doc] for doc, quote in cited), len(cited)),
-        shown=(sum(letters(claim.text) in report for claim in result.claims), len(result.claims)),
+        shown=(count_shown(result.report, [claim.text for claim in result.claims]), len(result.claims)),
         answered=result.answered,
         is_disputed=golden.answer == "disputed",
         has_conflict=bool(result.conflicts),

@@ -18,6 +18,7 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE,
 )
+_FENCE_LANGUAGE = re.compile(r"(?<=```)[^\s`]+$", re.MULTILINE)
 
 
 def letters(text: str) -> str:
@@ -36,6 +37,13 @@ def visible_words(markdown: str) -> list[str]:
 def shows(words: Sequence[str], phrase: str) -> bool:
     """Return whether a phrase stands in these visible words. Spaces are ignored, since markup can split a word."""
     return "".join(visible_words(phrase)) in "".join(words)
+
+
+def count_shown(markdown: str, texts: Sequence[str]) -> int:
+    """Return how many of the texts stand in a report, whatever markup lies within them."""
+    as_written = letters(markdown)
+    words = visible_words(_FENCE_LANGUAGE.sub("", markdown))
+    return sum(letters(text) in as_written or shows(words, text) for text in texts)
 
 
 def unrepeated_share(words: Sequence[str]) -> float:
