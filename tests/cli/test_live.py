@@ -6,7 +6,7 @@ from outside import EMPTY_SCHOLAR, MOON, wikipedia_reply
 from support import drp_here
 
 from drp import UsageError
-from drp._cli.contact import ask_for_contact
+from drp._cli.init import ask_for_contact
 
 
 def test_doctor_asks_the_services_only_when_told_and_shows_no_key(outside, no_models):

@@ -16,8 +16,7 @@ from drp._api.exporting import export
 from drp._errors import UsageError
 from drp._records import Request, Source
 from drp._report.exports.bibtex import to_bibtex
-from drp._report.exports.names import authors_of
-from drp._report.exports.references import items
+from drp._report.exports.references import authors_of, items
 
 TITLE = "Do heat pumps work in a frost?"
 

@@ -19,8 +19,8 @@ from outside import TIDES
 from support import DRP, QUESTION, drp
 
 from drp._jobs.allowed import AllowedOptions
+from drp._mcp import calls, tools
 from drp._mcp import server as door
-from drp._mcp import tools, waiting
 from drp._records import Judgement, Request
 from drp._store import Store
 
@@ -248,7 +248,7 @@ def test_a_port_without_http_is_refused():
 @pytest.fixture
 def impatient(vault, monkeypatch):
     """A server in this process, where work can be held up and the limits shortened."""
-    monkeypatch.setattr(waiting, "LONGEST_WAIT", 0.3)
+    monkeypatch.setattr(calls, "LONGEST_WAIT", 0.3)
     with door._opened(AllowedOptions.of(str(vault))) as server, connected(server) as agent:
         yield agent
 

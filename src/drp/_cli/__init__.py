@@ -9,52 +9,37 @@ from typing import Annotated
 
 import typer
 
-from drp._cli import (
-    batching,
-    evaluating,
-    evolving,
-    exporting,
-    indexing,
-    inspecting,
-    login,
-    mcp,
-    researching,
-    searching,
-    searxng,
-    serving,
-    setup,
-    verifying,
-)
+from drp._cli import batch, eval, evolve, export, index, run, runs, search, serve, setup, verify
 from drp._cli.streams import prepare_streams
 from drp._errors import DrpError, UsageError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 _COMMANDS: list[tuple[str, Callable[..., None], str]] = [
-    ("run", researching.run, "Research a question and write a cited report."),
-    ("search", searching.search, "Find passages in your notes."),
-    ("resume", researching.resume, "Continue a run that stopped or is waiting."),
-    ("ask", researching.ask, "Ask a further question, from a run's evidence."),
-    ("refresh", researching.refresh, "Say what has changed since a run."),
-    ("map", researching.map_topic, "Map a field that is new to you."),
-    ("batch", batching.batch, "Research many questions, under one budget."),
-    ("verify", verifying.verify, "Check anyone's report against its sources."),
-    ("show", inspecting.show, "Print a run's report, state or events."),
-    ("export", exporting.export, "Write a report as PDF, DOCX, HTML, references or a bundle."),
-    ("serve", serving.serve, "Open the web app, which is also a JSON API."),
-    ("mcp", mcp.mcp, "Serve drp to agents over MCP."),
-    ("worker", batching.worker, "Do the runs that are queued in a PostgreSQL store."),
+    ("run", run.run, "Research a question and write a cited report."),
+    ("search", search.search, "Find passages in your notes."),
+    ("resume", run.resume, "Continue a run that stopped or is waiting."),
+    ("ask", run.ask, "Ask a further question, from a run's evidence."),
+    ("refresh", run.refresh, "Say what has changed since a run."),
+    ("map", run.map_topic, "Map a field that is new to you."),
+    ("batch", batch.batch, "Research many questions, under one budget."),
+    ("verify", verify.verify, "Check anyone's report against its sources."),
+    ("show", runs.show, "Print a run's report, state or events."),
+    ("export", export.export, "Write a report as PDF, DOCX, HTML, references or a bundle."),
+    ("serve", serve.serve, "Open the web app, which is also a JSON API."),
+    ("mcp", serve.mcp, "Serve drp to agents over MCP."),
+    ("worker", batch.worker, "Do the runs that are queued in a PostgreSQL store."),
     ("init", setup.init, "Choose the vault, the report folder and the model."),
-    ("index", indexing.index, "Index the vault, and fetch the models."),
+    ("index", index.index, "Index the vault, and fetch the models."),
     ("doctor", setup.doctor, "Say what is set up and what is wrong."),
     ("prompts", setup.prompts, "List or override a language model's prompts."),
-    ("searxng", searxng.searxng, "Start or stop a local SearXNG for web search."),
-    ("login", login.login, "Log in to a chat site that serves as a source."),
-    ("eval", evaluating.evaluate, "Score drp on golden questions."),
-    ("evolve", evolving.evolve, "Propose changes of settings from past runs."),
+    ("searxng", setup.searxng, "Start or stop a local SearXNG for web search."),
+    ("login", setup.login, "Log in to a chat site that serves as a source."),
+    ("eval", eval.evaluate, "Score drp on golden questions."),
+    ("evolve", evolve.evolve, "Propose changes of settings from past runs."),
 ]
 for name, command, summary in _COMMANDS:
     app.command(name, short_help=summary)(command)
-app.add_typer(inspecting.runs, name="runs")
+app.add_typer(runs.runs, name="runs")
 
 
 def _print_version(is_asked: bool) -> None:

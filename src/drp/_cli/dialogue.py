@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from drp._cli.console import say
 from drp._cli.display import Display
-from drp._cli.output import say
 from drp._decoding import read_file, without_remarks
 from drp._errors import UsageError
 from drp._pipeline.planning import MOST_SUB_QUERIES

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Self
 
-from drp._cli.output import usage_line
+from drp._cli.console import usage_line
 from drp._cli.streams import for_styled_text
 from drp._records import Event
 from drp._settings import misspelt_variables

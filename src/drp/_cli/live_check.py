@@ -9,7 +9,7 @@ from functools import partial
 from importlib.metadata import version
 from typing import Any, TypeVar, cast
 
-from drp._cli.health import Line
+from drp._cli.doctor import Line
 from drp._errors import DrpError
 from drp._models import Models
 from drp._net import Client, Reply

@@ -1,7 +1,7 @@
 """`drp init`, `drp prompts` and `drp doctor`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
@@ -26,9 +26,9 @@ def init(
     model: Annotated[str | None, Option(metavar="SPEC", help="extractive, or a language model.")] = None,
 ) -> None:
     """Ask for the vault, the report folder, the model and the sources, write the settings, and offer to index."""
-    from drp._cli.contact import ask_for_contact
     from drp._cli.dialogue import at_terminal, prompt
-    from drp._cli.indexing import index_vault
+    from drp._cli.index import index_vault
+    from drp._cli.init import ask_for_contact
     from drp._settings import load_settings, save_settings
 
     current = load_settings()
@@ -61,8 +61,8 @@ def init(
 
 
 def _confirm(question: str, default: bool) -> bool:
+    from drp._cli.console import say
     from drp._cli.dialogue import prompt
-    from drp._cli.output import say
 
     while reply := prompt(f"{question} [{'Y/n' if default else 'y/N'}]"):
         if reply.lower() in ("y", "yes", "n", "no"):
@@ -72,8 +72,8 @@ def _confirm(question: str, default: bool) -> bool:
 
 
 def _ask_for_vault(current: Path | None) -> Path:
+    from drp._cli.console import say
     from drp._cli.dialogue import at_terminal, prompt
-    from drp._cli.output import say
 
     while True:
         reply = prompt(f"Which folder holds your notes?{f' [{current}]' if current else ''}")
@@ -88,8 +88,8 @@ def _ask_for_vault(current: Path | None) -> Path:
 
 
 def _ask_for_model(current: str) -> str:
+    from drp._cli.console import say
     from drp._cli.dialogue import at_terminal, prompt
-    from drp._cli.output import say
 
     say(_CHOICES)
     while reply := prompt(f"Which should drp use? [{current}]"):
@@ -141,7 +141,7 @@ def doctor(
     live: Annotated[bool, Option("--live", help="Also send one small search to each service.")] = False,
 ) -> None:
     """Say what is set up and what is wrong. Downloads nothing."""
-    from drp._cli.health import examine
+    from drp._cli.doctor import examine
 
     findings = list(examine(vault))
     if live:
@@ -152,3 +152,44 @@ def doctor(
         print(f"{level:<8} {subject:<9} {detail}")
     if any(level == "problem" for level, _, _ in findings):
         raise Exit(2)
+
+
+def login(recipe: Annotated[Path, Argument(metavar="RECIPE", help="The TOML recipe of a chat site.")]) -> None:
+    """Open a chat site in drp's browser profile, to log in once for the source browser_ai."""
+    from drp._cli.console import say
+    from drp._settings import load_settings
+    from drp._sources.ai.browser.recipe import read_recipe
+    from drp._sources.ai.browser.window import check_browser, log_in, profile_of
+
+    settings, site = load_settings(), read_recipe(recipe)
+    check_browser(settings)
+    say(f"Opening {site.url}. Log in there, then close the window. Mind that a site's terms may forbid automation.")
+    log_in(site, settings)
+    print(f"The login is kept in {profile_of(site, settings)}.")
+    if recipe.resolve() not in [path.resolve() for path in settings.browser_ai]:
+        print(f"For runs to consult this site, add {recipe.resolve()} to the setting browser_ai.")
+
+
+def searxng(
+    action: Annotated[Literal["up", "down"], Argument(help="Start it, or stop it.")],
+    port: Annotated[int, Option(min=1, max=65535, metavar="N", help="Its port on 127.0.0.1.")] = 8888,
+) -> None:
+    """Start or stop a local SearXNG for web search, through Docker or Podman."""
+    from drp._cli.console import say
+    from drp._settings import load_settings, save_settings
+    from drp._sources.web import container
+
+    configured = load_settings().searxng_url
+    if action == "up":
+        say("Starting SearXNG. The first time, this downloads its image.")
+        url = container.up(port)
+        if configured and not configured.startswith("http://127.0.0.1:"):
+            print(f"SearXNG answers at {url}. Runs keep to {configured} until you change the setting searxng_url.")
+        else:
+            print(f"SearXNG answers at {url}. Runs use it from now on: see {save_settings({'searxng_url': url})}.")
+    elif container.down():
+        if (configured or "").startswith("http://127.0.0.1:"):
+            save_settings({"searxng_url": None})
+        print("SearXNG is stopped.")
+    else:
+        print("drp has no SearXNG running.")

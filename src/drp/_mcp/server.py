@@ -21,9 +21,9 @@ from drp._jobs.agents import AgentRuns
 from drp._jobs.allowed import AllowedOptions
 from drp._jobs.background import kept_warm
 from drp._jobs.manager import RunManager
+from drp._mcp.calls import CEILING, off_loop
 from drp._mcp.replies import REPORT_URI
 from drp._mcp.tools import Tools
-from drp._mcp.waiting import CEILING, off_loop
 from drp._mcp.writing import WritingTools, write_report
 from drp._server.serving import serve
 from drp._text.words import shortened

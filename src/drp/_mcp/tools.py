@@ -14,11 +14,9 @@ from drp._api.verifying import notices_for_claims, verify
 from drp._errors import UsageError
 from drp._jobs.allowed import Ask
 from drp._jobs.manager import RunManager
-from drp._mcp.calls import Page, Wait, answer, attend, call_again
-from drp._mcp.jobs import Jobs
+from drp._mcp.calls import LONGEST_WAIT, Jobs, Page, Wait, Waiting, answer, attend, call_again, off_loop
 from drp._mcp.replies import Checked, Detail, RunReply, SearchReply, VaultPassage, VerifyReply
 from drp._mcp.runs import Runs
-from drp._mcp.waiting import LONGEST_WAIT, Waiting, off_loop
 from drp._models.runtime import side_by_side
 from drp._records import Progress, SourceName
 from drp._retrieval.weights import HITS

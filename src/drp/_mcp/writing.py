@@ -10,9 +10,7 @@ from pydantic import Field
 from drp._errors import SourceError, UsageError
 from drp._features.agent import AgentSession
 from drp._jobs.agents import AgentRuns
-from drp._mcp.calls import Page, Wait, answer, attend, call_again, json_size, paged
-from drp._mcp.jobs import Jobs
-from drp._mcp.waiting import LONGEST_WAIT
+from drp._mcp.calls import LONGEST_WAIT, Jobs, Page, Wait, answer, attend, call_again, json_size, paged
 from drp._records import Check, Claim, Draft, Finding, Outcome, Progress, Record
 from drp._text.words import counted, shortened
 from drp._verify.drafts import RULES, passage_id, place_of, sentences_of, text_of_passage

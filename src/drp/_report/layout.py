@@ -1,17 +1,108 @@
 """What a report says, and in which order."""
 
+from collections import Counter
 from collections.abc import Iterator
 
-from drp._records import Report, Section, Source, SubQueryOutcome
-from drp._report.appendices import appendices
-from drp._report.changes import still_holding, what_changed
+from drp._records import Changes, Report, Revisited, Section, Source, SubQueryOutcome
+from drp._report.claim_layout import ClaimLayout
 from drp._report.links import remark
 from drp._report.map_layout import terrain_parts
-from drp._report.outline import Bibliography, BibliographyEntry, Block, Bullets, Nearest, Outline, Paragraph, Part
-from drp._report.prose import ClaimLayout
+from drp._report.outline import Bibliography, BibliographyEntry, Block, Bullets, Grid, Nearest, Outline, Paragraph, Part
 from drp._report.translating import in_language
 from drp._text.urls import host_of
-from drp._text.words import counted, listed
+from drp._text.words import counted, flat, listed, shortened
+
+
+def appendices(report: Report) -> Iterator[Part]:
+    rounds = f"{report.depth} of {report.depth_cap} follow-up rounds"
+    yield Part("appendix", "Verdict", [Paragraph(f"{report.verdict}, after {rounds}.")])
+    yield Part("appendix", "Self-Evaluation", [_scores(report)])
+    yield Part("appendix", "Corrections Log", list(_corrections(report)))
+    yield Part("appendix", "Missing Information Declaration", list(_declaration(report)))
+    if deficient := [name for name, score in report.evaluation.items() if score.is_deficient]:
+        remedy = (
+            f"resume run {report.run_id} once the sources that failed can be reached"
+            if report.verdict == "BLOCKED"
+            else "add sources on the question, or ask again in the words that your sources use"
+        )
+        text = f"{listed(deficient)} stayed under 3 after one repair. To recover, {remedy}."
+        yield Part("appendix", "Recovery Declaration", [Paragraph(text)])
+
+
+def _scores(report: Report) -> Grid:
+    rows = [
+        [name, str(score.score), score.counts + (". UNRESOLVED DEFICIENCY" if score.is_deficient else "")]
+        for name, score in report.evaluation.items()
+    ]
+    return Grid(["Criterion", "Score", "Counts"], [[Paragraph(cell) for cell in row] for row in rows])
+
+
+def _corrections(report: Report) -> Iterator[Block]:
+    places = {sub.id: f"on “{shortened(sub.text, 60)}”" for sub in report.sub_queries}
+    lines = [
+        f"A statement {places.get(c.sub_query or '', 'among the inferences')} was {c.action}: {c.reason}"
+        + (f" ({count} times)." if count > 1 else ".")
+        for c, count in Counter(report.draft.corrections).items()
+    ]
+    if lines:
+        yield Bullets(lines)
+
+
+def _declaration(report: Report) -> Iterator[Block]:
+    if lines := [_missing(report, sub) for sub in report.sub_queries if sub.coverage != "COMPLETE"]:
+        yield Bullets(lines)
+    if further := report.draft.open_questions:
+        yield Paragraph("The evidence also leaves open:")
+        yield Bullets(further)
+
+
+def _missing(report: Report, sub: SubQueryOutcome) -> str:
+    name = "The question as a whole" if sub.text == report.question else f"“{sub.text}”"
+    if sub.coverage == "UNCOVERED":
+        return f"{name} is UNCOVERED."
+    lack = f"nothing on {listed(sub.missing, 'or')}" if sub.missing else "too few independent sources answer it"
+    return f"{name} is PARTIAL: {lack}."
+
+
+def what_changed(changes: Changes, prose: ClaimLayout) -> Part:
+    return Part("other", "What Changed", list(_changes(changes, prose)))
+
+
+def still_holding(changes: Changes) -> Part:
+    lines = [_revisited_line(each, with_reason=bool(each.quote)) for each in changes.holds]
+    return Part("appendix", "What Still Holds", [Bullets(lines) if lines else Paragraph("Nothing.")])
+
+
+def _changes(changes: Changes, prose: ClaimLayout) -> Iterator[Block]:
+    total = counted(len(changes.holds + changes.lost + changes.unchecked), "statement")
+    tally = [
+        counted(len(changes.holds), "still holds", "still hold"),
+        counted(len(changes.lost), "has lost its support", "have lost their support"),
+        *([f"{len(changes.unchecked)} could not be checked"] if changes.unchecked else []),
+    ]
+    in_summary = len(prose.printed.intersection(changes.new))
+    where = f", {in_summary} of them in the summary" if in_summary else ""
+    yield Paragraph(
+        f"The report of {changes.date} (run {changes.run_id}) took {total} from its sources: {listed(tally)}. "
+        f"{counted(len(changes.new), 'statement is', 'statements are')} new{where}."
+    )
+    for lead, statements in (("Lost their support:", changes.lost), ("Could not be checked:", changes.unchecked)):
+        if statements:
+            yield Paragraph(lead=lead)
+            yield Bullets([_revisited_line(each, with_reason=True) for each in statements])
+    if changes.added:
+        yield Paragraph(lead="Added to the passages below:")
+        yield Bullets([_revisited_line(each, with_reason=False) for each in changes.added])
+    in_place = {each.id for each in changes.added}
+    yield from prose.blocks([claim for claim in changes.new if claim not in in_place], "New:")
+
+
+def _revisited_line(statement: Revisited, with_reason: bool) -> str:
+    now = f" Its nearest words now: “{shortened(flat(statement.quote), 300)}”" if statement.quote else ""
+    return f"“{shortened(flat(statement.text), 300)}” ({listed(statement.locations)})" + (
+        f" {statement.reason}{now}" if with_reason else ""
+    )
+
 
 CLASS_NAMES = {"VAULT": "Vault", "WEB": "Web", "BROWSER_AI": "Browser AI", "API_AI": "API AI"}
 

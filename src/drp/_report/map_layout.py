@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from drp._records import Concept, Report, Terrain
+from drp._report.claim_layout import ClaimLayout
 from drp._report.outline import Block, Bullets, Excerpt, Nearest, Paragraph, Part
-from drp._report.prose import ClaimLayout
 from drp._text.words import capitalised, listed
 
 

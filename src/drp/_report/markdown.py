@@ -5,13 +5,13 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from pathlib import PurePath
 
 from drp._records import Block as SourceBlock
-from drp._records import Report, TextRun
+from drp._records import Inquiry, Report, Terrain, TextRun
 from drp._report.excerpt_markdown import quoted, set_excerpt
 from drp._report.layout import lay_out
 from drp._report.links import BETWEEN_ADDRESSES, escaped, link, original, remark
-from drp._report.map_markdown import diagram, reports
 from drp._report.outline import (
     FOLD_TITLE,
     Bibliography,
@@ -31,6 +31,36 @@ from drp._report.outline import (
 )
 from drp._text.controls import without_controls
 from drp._text.words import flat
+
+_STYLES = {"known": "stroke:#2e8b57", "contested": "stroke:#d08a00", "open": "stroke:#c0392b,stroke-dasharray:4"}
+
+
+def diagram(terrain: Terrain) -> str:
+    if not (terrain.concepts or terrain.neighbours):
+        return ""
+    nodes = {concept.name: f"c{number}" for number, concept in enumerate(terrain.concepts, 1)}
+    lines = [f'topic(["{_label(terrain.topic)}"])']
+    for concept in terrain.concepts:
+        node = nodes[concept.name]
+        lines.append(f'topic --- {node}["{_label(concept.name)} ({concept.standing})"]:::{concept.standing}')
+        lines += [f"{nodes[basis]} --> {node}" for basis in concept.builds_on]
+    lines += [f'n{number}("{_label(each.name)}") -.- topic' for number, each in enumerate(terrain.neighbours, 1)]
+    lines += [f"classDef {standing} {style},stroke-width:2px" for standing, style in _STYLES.items()]
+    key = "An arrow leads from a concept to one whose account uses it. A dotted line leads to a neighbouring field."
+    return "## Diagram\n\n```mermaid\nflowchart LR\n" + "".join(f"    {line}\n" for line in lines) + f"```\n\n{key}"
+
+
+def reports(terrain: Terrain) -> str:
+    return "## Reports\n\n" + ("\n".join(map(_line, terrain.inquiries)) or "None.")
+
+
+def _label(text: str) -> str:
+    return flat(re.sub(r"[^\w\s,.'’+/-]", " ", text))
+
+
+def _line(inquiry: Inquiry) -> str:
+    where = f"[[{PurePath(inquiry.path).stem}]]" if inquiry.path else f"`drp show {inquiry.run_id}`"
+    return f"- Loop {inquiry.loop}: {escaped(inquiry.question)} {'' if inquiry.answered else 'Still open: '}{where}"
 
 
 def to_markdown(report: Report) -> str:

@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 from drp._errors import DrpError, HeldError, UnknownRunError, UsageError
 from drp._jobs.manager import RunManager, StaleReplyError
 from drp._report import html
-from drp._server import events, library, reports, runs, search
+from drp._server import events, reports, runs, vault
 from drp._server.replies import Problem, page, wants_page
 
 _STATUSES = {UnknownRunError: 404, HeldError: 409, StaleReplyError: 409, UsageError: 400, DrpError: 500}
@@ -32,7 +32,7 @@ def make_app(manager: RunManager) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.manager, app.state.stopping = manager, threading.Event()
-    for routes in (runs, events, reports, library, search):
+    for routes in (runs, events, reports, vault):
         app.include_router(routes.router)
     app.mount("/static/report", StaticFiles(directory=html.STATIC))
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

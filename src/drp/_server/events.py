@@ -12,7 +12,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
 
 from drp._jobs.manager import RunManager
-from drp._server.replies import TheDesk
+from drp._server.replies import Manager
 
 router = APIRouter()
 
@@ -25,7 +25,7 @@ _LARGEST_ID = 2**63 - 1
 def stream_events(
     run: str,
     request: Request,
-    manager: TheDesk,
+    manager: Manager,
     last_event_id: Annotated[int, Header(ge=0, le=_LARGEST_ID, description="Go on after this event.")] = 0,
     after: Annotated[int, Query(ge=0, le=_LARGEST_ID, description="The same, where no header can be set.")] = 0,
 ) -> Response:

@@ -8,8 +8,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from drp._server.advice import for_browser
-from drp._server.replies import wants_page
+from drp._server.replies import for_browser, wants_page
 from drp._server.sign_in import check_token
 
 LARGEST_REQUEST = 2_000_000  # bytes

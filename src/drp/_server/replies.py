@@ -1,5 +1,6 @@
 """One route serves both readers: a browser gets a page, and any other caller JSON."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -9,8 +10,27 @@ from fastapi.responses import HTMLResponse
 from drp._jobs.manager import RunManager
 from drp._records import Record
 from drp._report.html import templates
-from drp._server.advice import for_browser
 from drp._settings import load_settings
+
+_REWORDINGS = {
+    r"`drp runs` lists their ids": "The Runs page lists them all",
+    r"`drp resume[^`]*` continues it": "Resume, on its page, continues it",
+    r"`drp show [^`]*` prints it": "Export downloads it",
+    r"in quotes, as in: drp run ": "such as ",
+    r"(?<=: )drp run (?=\")": "",
+    r", or pass --vault with another folder": "",
+    r"Pass --vault with your folder of notes[^.]*": "The folder of notes is chosen when the server is started",
+    r"Use `drp (?:resume|ask)`": "Ask its question anew here, or go on where it was started",
+    r"Use the command line for it": "Send it in smaller parts",
+    r"/docs lists what this server has": "Check the address",
+    r" /docs describes the API, which takes JSON": " Correct that, and try again",
+}
+
+
+def for_browser(message: str) -> str:
+    for pattern, wording in _REWORDINGS.items():
+        message = re.sub(pattern, wording, message)
+    return message
 
 
 class Problem(Record):
@@ -32,4 +52,4 @@ async def _manager(request: Request) -> RunManager:
     return request.app.state.manager  # type: ignore[no-any-return]
 
 
-TheDesk = Annotated[RunManager, Depends(_manager)]
+Manager = Annotated[RunManager, Depends(_manager)]

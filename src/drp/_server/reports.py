@@ -10,13 +10,13 @@ from drp._api.exporting import FORMATS, KINDS, check_format, export
 from drp._api.reports import report_of, result_of
 from drp._records import Result
 from drp._report.support import Support, support_for
-from drp._server.replies import TheDesk, page, wants_page
+from drp._server.replies import Manager, page, wants_page
 
 router = APIRouter()
 
 
 @router.get("/runs/{run}/result")
-def get_result(run: str, manager: TheDesk) -> Result:
+def get_result(run: str, manager: Manager) -> Result:
     """What `drp run --json` prints."""
     return result_of(manager.store, manager.store.find(run))
 
@@ -26,7 +26,7 @@ def get_claim(
     run: str,
     claim: str,
     request: Request,
-    manager: TheDesk,
+    manager: Manager,
     whole: Annotated[bool, Query(description="Give all of each source.")] = False,
 ) -> Support | Response:
     """A statement with its check, and each of its quotes among the words around it."""
@@ -43,7 +43,7 @@ def get_claim(
 @router.get("/runs/{run}/export", response_class=Response)
 def export_report(
     run: str,
-    manager: TheDesk,
+    manager: Manager,
     format: Annotated[str, Query(description=f"One of {', '.join(FORMATS)}.")] = "markdown",
     # With no dot and no slash, it cannot name a file.
     style: Annotated[str, Query(pattern=r"^[a-z0-9-]{0,200}$", description="A CSL style's name, such as apa.")] = "",

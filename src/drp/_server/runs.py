@@ -1,21 +1,74 @@
 """Starting runs, finding them, and answering them."""
 
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import RedirectResponse
 from pydantic import ConfigDict, Field
 
+from drp._api.reports import report_of, result_of
 from drp._jobs.allowed import Ask
+from drp._jobs.manager import RunManager
 from drp._jobs.status import RunStatus
 from drp._pipeline.context import LAYERS
 from drp._pipeline.planning import MOST_SUB_QUERIES
 from drp._records import Record, SourceName
-from drp._server.replies import TheDesk, page, wants_page
-from drp._server.threads import fold_maps, thread_of
+from drp._report.layout import lay_out
+from drp._report.outline import Outline
+from drp._server.replies import Manager, page, wants_page
 from drp._settings import load_settings
 from drp._store import RunRow
 from drp._store.store import LAST
+
+
+@dataclass
+class ListedRun:
+    row: RunRow
+    parent: RunRow | None  # None also where it was deleted
+    parts: list[RunRow] = field(default_factory=list)
+
+
+@dataclass
+class ThreadEntry:
+    run: RunStatus
+    parent: RunRow | None
+    outline: Outline | None  # None until the run has finished
+    vault: Path | None
+
+
+def fold_maps(rows: list[RunRow], all_rows: list[RunRow]) -> list[ListedRun]:
+    """Return the rows with their origins. The parts of a map go under it, if it is among the rows."""
+    by_id = {row.run_id: row for row in all_rows}
+    listed = {row.run_id: ListedRun(row, by_id.get(row.parent or "")) for row in rows}
+    for row in reversed(rows):
+        if row.is_part_of_map and row.parent in listed:
+            listed[row.parent].parts.append(row)
+            del listed[row.run_id]
+    return list(listed.values())
+
+
+def thread_of(manager: RunManager, run: RunRow) -> list[ThreadEntry]:
+    """Return the first question of a run's thread and all its follow-ups, oldest first."""
+    by_id = {row.run_id: row for row in reversed(manager.store.runs())}
+    first = run
+    while first.kind == "ask" and first.parent in by_id:
+        first = by_id[first.parent]
+    members = [first.run_id]
+    for row in by_id.values():
+        if row.kind == "ask" and row.parent in members:
+            members.append(row.run_id)
+    return [_entry(manager, manager.status(run_id), by_id) for run_id in members]
+
+
+def _entry(manager: RunManager, run: RunStatus, by_id: dict[str, RunRow]) -> ThreadEntry:
+    outline = None
+    if run.status == "finished":
+        outline = lay_out(report_of(manager.store, result_of(manager.store, run)))
+    vault = manager.store.request(run.run_id).vault
+    return ThreadEntry(run, by_id.get(run.parent or ""), outline, Path(vault) if vault else None)
+
 
 router = APIRouter()
 
@@ -41,7 +94,7 @@ class Resumption(Record):
 
 
 @router.get("/", include_in_schema=False)
-def home(manager: TheDesk) -> Response:
+def home(manager: Manager) -> Response:
     rows = manager.store.runs()
     return page(
         "home.html", choices=get_choices(manager), allowed=manager.allowed, listed=fold_maps(rows, rows)[:_RECENT]
@@ -49,13 +102,13 @@ def home(manager: TheDesk) -> Response:
 
 
 @router.get("/choices")
-def get_choices(manager: TheDesk) -> Choices:
+def get_choices(manager: Manager) -> Choices:
     """What a run on this server can choose from."""
     return Choices(sources=manager.allowed.sources, models=manager.allowed.models, depth_cap=load_settings().depth_cap)
 
 
 @router.post("/runs", status_code=202)
-def start_run(ask: Ask, manager: TheDesk, response: Response) -> RunStatus:
+def start_run(ask: Ask, manager: Manager, response: Response) -> RunStatus:
     """Start a run. It goes on by itself until it finishes, or waits for answers or for a review of its plan."""
     status = manager.start(ask)
     response.headers["Location"] = f"/runs/{status.run_id}"
@@ -63,7 +116,7 @@ def start_run(ask: Ask, manager: TheDesk, response: Response) -> RunStatus:
 
 
 @router.post("/runs/{run}/ask", status_code=202)
-def ask_follow_up(run: str, ask: Ask, manager: TheDesk, response: Response) -> RunStatus:
+def ask_follow_up(run: str, ask: Ask, manager: Manager, response: Response) -> RunStatus:
     """Start a follow-up, with a finished run's question and evidence as context. Choices left out stay as they were."""
     status = manager.follow_up(run, ask)
     response.headers["Location"] = f"/runs/{status.run_id}"
@@ -73,7 +126,7 @@ def ask_follow_up(run: str, ask: Ask, manager: TheDesk, response: Response) -> R
 @router.get("/runs", response_model=list[RunRow])
 def list_runs(
     request: Request,
-    manager: TheDesk,
+    manager: Manager,
     q: Annotated[str, Query(description="Words to find in the question or the findings.")] = "",
     offset: Annotated[int, Query(ge=0)] = 0,
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
@@ -87,7 +140,7 @@ def list_runs(
 
 
 @router.get("/runs/{run}", response_model=RunStatus)
-def get_run(run: str, request: Request, manager: TheDesk) -> RunStatus | Response:
+def get_run(run: str, request: Request, manager: Manager) -> RunStatus | Response:
     """Where a run stands, and what it is waiting for."""
     status = manager.status(run)
     if not wants_page(request):
@@ -101,7 +154,7 @@ def get_run(run: str, request: Request, manager: TheDesk) -> RunStatus | Respons
 
 
 @router.post("/runs/{run}/resume", status_code=202)
-def resume_run(run: str, manager: TheDesk, reply: Resumption | None = None) -> RunStatus:
+def resume_run(run: str, manager: Manager, reply: Resumption | None = None) -> RunStatus:
     """Answer a run's questions, edit or approve its plan, or continue one that stopped. No step is repeated."""
     reply = reply or Resumption()
     plan = reply.plan and [text for text in reply.plan if text.strip()]
@@ -109,6 +162,6 @@ def resume_run(run: str, manager: TheDesk, reply: Resumption | None = None) -> R
 
 
 @router.post("/runs/{run}/cancel", status_code=202)
-def cancel_run(run: str, manager: TheDesk) -> RunStatus:
+def cancel_run(run: str, manager: Manager) -> RunStatus:
     """Stop a run after its current step. Its work is kept."""
     return manager.cancel(run)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from urllib.parse import quote as percent_encoded
 
 from drp._records import Source
-from drp._report.exports.lines import printable
+from drp._report.exports.page_layout import printable
 from drp._report.exports.references import Item, items
 from drp._text.words import flat
 

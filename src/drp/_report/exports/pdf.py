@@ -10,7 +10,7 @@ from importlib.resources import files
 from typing import Any
 
 from drp._errors import DrpError, require_extra
-from drp._report.exports.lines import Element, Inset, PageLayout, StyledRun, StyledTable, is_rtl, language_in
+from drp._report.exports.page_layout import Element, Inset, PageLayout, StyledRun, StyledTable, is_rtl, language_in
 from drp._report.outline import Outline
 from drp._text.words import counted, shortened
 

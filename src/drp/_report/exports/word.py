@@ -12,7 +12,7 @@ from docx.parts.story import StoryPart
 from docx.shared import Emu, Mm
 from docx.text.paragraph import Paragraph
 
-from drp._report.exports.lines import (
+from drp._report.exports.page_layout import (
     Element,
     Inset,
     PageLayout,

@@ -20,7 +20,7 @@ runs = Typer(rich_markup_mode=None)
 @runs.callback(invoke_without_command=True)
 def list_runs(context: Context, json: Json = False) -> None:
     """List the runs, newest first; or delete or prune them."""
-    from drp._cli.output import print_json, say
+    from drp._cli.console import print_json, say
     from drp._store import Store
 
     if context.invoked_subcommand:
@@ -72,7 +72,7 @@ def _line(row: "RunRow") -> str:
 def _print_removal(removal: "Removal", json: bool, dry_run: bool = False) -> None:
     from rich.filesize import decimal
 
-    from drp._cli.output import print_json
+    from drp._cli.console import print_json
     from drp._text.words import counted, listed
 
     if json:
@@ -106,7 +106,7 @@ def show(
     json: Json = False,
 ) -> None:
     """Print a run's report, a piece of its state as JSON, or its events in time order."""
-    from drp._cli.output import print_json, print_result
+    from drp._cli.console import print_json, print_result
     from drp._records import Result
     from drp._store import Store
 

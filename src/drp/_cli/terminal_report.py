@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from drp._cli.streams import for_styled_text
-from drp._report.exports.lines import Element, Inset, PageLayout, StyledLine, StyledTable, printable
+from drp._report.exports.page_layout import Element, Inset, PageLayout, StyledLine, StyledTable, printable
 from drp._report.links import label_of
 from drp._report.outline import Outline
 

@@ -42,7 +42,7 @@ def verify(
     json: Json = False,
 ) -> None:
     """Check each statement of a report against the source that it cites."""
-    from drp._cli.output import say
+    from drp._cli.console import say
     from drp._report.exports.unpacking import is_bundle
 
     if min_supported is not None and not 0 <= min_supported <= 1:
@@ -86,8 +86,8 @@ def _verify_report(
     path: Path, vault: str | None, offline: bool, output: Path | None, model: str | None, as_json: bool
 ) -> "Audit":
     from drp._api.verifying import verify_report
+    from drp._cli.console import print_json
     from drp._cli.display import Display
-    from drp._cli.output import print_json
 
     with Display("Verifying") as display:
         audit = verify_report(path, vault, display.progress, offline, output, model)
@@ -101,8 +101,8 @@ def _verify_report(
 
 def _verify_bundle(path: Path, output: Path | None, as_json: bool) -> "Audit":
     from drp._api.bundles import verify_bundle
+    from drp._cli.console import print_json
     from drp._cli.display import Display
-    from drp._cli.output import print_json
 
     with Display("Verifying") as display:
         audit = verify_bundle(path, display.progress, output)
@@ -118,14 +118,14 @@ def _verify_bundle(path: Path, output: Path | None, as_json: bool) -> "Audit":
 
 
 def _print(paragraphs: list[str]) -> None:
-    from drp._report.exports.lines import printable
+    from drp._report.exports.page_layout import printable
 
     lines = "\n\n".join(paragraphs).split("\n")
     print("\n".join(map(printable, lines)))  # a stranger's text must not drive the terminal
 
 
 def _say_saved(output: Path | None) -> None:
-    from drp._cli.output import say
+    from drp._cli.console import say
 
     if output:
         say(f"Saved the marked-up copy as {output}.")

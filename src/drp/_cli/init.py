@@ -1,7 +1,7 @@
 """The question of `drp init` about a contact address."""
 
+from drp._cli.console import say
 from drp._cli.dialogue import at_terminal, prompt
-from drp._cli.output import say
 from drp._errors import UsageError
 from drp._settings import load_settings
 

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from drp._cli.options import Json, MaxCost, MaxSeconds, MaxTokens, RunId
-from drp._cli.run_flags import with_run_flags
+from drp._cli.options import Json, MaxCost, MaxSeconds, MaxTokens, RunId, with_run_flags
 
 if TYPE_CHECKING:
     from drp._api.request import Options
@@ -89,9 +88,9 @@ def map_topic(
 
 def _attend(work: Callable[["Callbacks"], "Result"], as_json: bool) -> None:
     from drp._api.running import Callbacks
+    from drp._cli.console import print_result, say
     from drp._cli.dialogue import Dialogue, at_terminal
     from drp._cli.display import Display
-    from drp._cli.output import print_result, say
 
     with Display() as display:
         callbacks = Callbacks(display.show)

@@ -48,7 +48,7 @@ def print_result(result: Result, as_json: bool) -> None:
 
 def _print_for_reading(result: Result) -> None:
     from drp._api.reports import report_of
-    from drp._cli.terminal import print_report
+    from drp._cli.terminal_report import print_report
     from drp._report.layout import lay_out
     from drp._store import Store
 

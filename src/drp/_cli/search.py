@@ -27,8 +27,8 @@ def search(
 ) -> None:
     """Find passages in your notes, by keyword and by meaning."""
     from drp._api.searching import SearchRequest, search_once
+    from drp._cli.console import print_json, say
     from drp._cli.display import Display
-    from drp._cli.output import print_json, say
 
     request = SearchRequest(" ".join(query or []), like, limit, tag or [], folder or [], since, until)
     with Display("Searching") as display:
@@ -50,7 +50,7 @@ def _print(found: "SearchResults") -> None:
     from rich.style import Style
     from rich.text import Text
 
-    from drp._report.exports.lines import printable
+    from drp._report.exports.page_layout import printable
     from drp._text.marking import marked, snippet
 
     console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from drp._cli.researching import INTERRUPTED, WAITING
-from drp._cli.run_flags import with_run_flags
+from drp._cli.options import with_run_flags
+from drp._cli.run import INTERRUPTED, WAITING
 from drp._errors import UsageError, require_extra
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def batch(
     json: Annotated[bool, Option("--json", help="Print each whole result.")] = False,
 ) -> None:
     """Research many questions, under one budget. Running it again finishes what is missing."""
-    from drp._cli.output import say
+    from drp._cli.console import say
     from drp._jobs.batch import Batch
     from drp._jobs.questions import read_questions
     from drp._store import Store
@@ -56,7 +56,7 @@ def worker(
     jobs: Annotated[int, Option(min=1, max=100, metavar="N", help="Runs at once, for each worker of the store.")] = 3,
 ) -> None:
     """Do the runs that drp batch and drp serve queue in a PostgreSQL store."""
-    from drp._cli.output import say
+    from drp._cli.console import say
     from drp._settings import load_settings
     from drp._store import Store
 
@@ -104,7 +104,7 @@ def _progress(outcome: "Outcome") -> str:
 
 
 def _sum_up(told: list["Outcome"]) -> None:
-    from drp._cli.output import say, usage_line
+    from drp._cli.console import say, usage_line
 
     states = Counter("blocked" if each.verdict == "BLOCKED" else each.status.replace("_", " ") for each in told)
     say(", ".join(f"{count} {state}" for state, count in states.most_common()))

@@ -18,7 +18,7 @@ def evolve(
 ) -> None:
     """Propose changes of settings from past runs, with the figures. It changes nothing."""
     from drp._api.evolving import evolve
-    from drp._cli.output import print_json
+    from drp._cli.console import print_json
 
     review = evolve(runs or [])
     if json:

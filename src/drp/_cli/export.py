@@ -26,7 +26,7 @@ def export(
 ) -> None:
     """Write a run's report as a document, as references, or as a bundle that anyone can verify."""
     from drp._api import exporting
-    from drp._cli.output import say
+    from drp._cli.console import say
     from drp._store import Store
 
     name = exporting.check_format(format or _implied(output))

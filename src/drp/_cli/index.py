@@ -14,8 +14,8 @@ def index(vault: Vault = None) -> None:
 
 def index_vault(vault: str | None, with_conflict_model: bool) -> None:
     from drp._api.indexing import lazy_originals
+    from drp._cli.console import say
     from drp._cli.display import Display
-    from drp._cli.output import say
     from drp._models import Models
     from drp._settings import load_settings
     from drp._sources.vault import Index, check_vault

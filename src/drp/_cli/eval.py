@@ -21,8 +21,8 @@ def evaluate(
 ) -> None:
     """Run golden questions, print their figures, and compare with an earlier evaluation."""
     from drp._api.evaluating import evaluate
+    from drp._cli.console import print_json, say
     from drp._cli.display import Display
-    from drp._cli.output import print_json, say
     from drp._features.eval.figures import figures
     from drp._features.eval.golden import GoldenSet
     from drp._features.eval.history import earlier
