@@ -68,9 +68,9 @@ def test_a_character_that_no_font_has_is_reported(store, run_with):
 def test_a_word_file_has_real_footnotes_tables_and_directions(store, run):
     content = export(store, run, "docx").content
     document, archive = docx.Document(io.BytesIO(content)), zipfile.ZipFile(io.BytesIO(content))
-    notes = ["".join(note.itertext()) for note in etree.fromstring(archive.read("word/footnotes.xml"))][2:]
-    assert len(notes) == len(document.element.xpath("//w:footnoteReference")) == 9
-    assert "“A heat pump does not burn fuel.” — Pumps, Notes/Pumps.md" in notes[0]
+    footnotes = ["".join(entry.itertext()) for entry in etree.fromstring(archive.read("word/footnotes.xml"))][2:]
+    assert len(footnotes) == len(document.element.xpath("//w:footnoteReference")) == 9
+    assert "“A heat pump does not burn fuel.” — Pumps, Notes/Pumps.md" in footnotes[0]
     assert b"https://a.test/frost#:~:text=Output" in archive.read("word/_rels/footnotes.xml.rels")
     assert document.tables[0].cell(1, 0).text == "Heat pump"
     assert (document.core_properties.title, document.core_properties.language) == (TITLE, "en")

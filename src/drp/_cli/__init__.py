@@ -9,11 +9,12 @@ from typing import Annotated
 
 import typer
 
-from drp._cli import batch, eval, evolve, export, index, run, runs, search, serve, setup, verify
-from drp._cli.streams import prepare_streams
+from drp._cli import batch, doctor, eval, evolve, export, index, init, run, runs, search, serve, setup, verify
+from drp._cli.console import prepare_streams, say
 from drp._errors import DrpError, UsageError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+# Each command, the function that does it, and its line in `drp --help`.
 _COMMANDS: list[tuple[str, Callable[..., None], str]] = [
     ("run", run.run, "Research a question and write a cited report."),
     ("search", search.search, "Find passages in your notes."),
@@ -28,9 +29,9 @@ _COMMANDS: list[tuple[str, Callable[..., None], str]] = [
     ("serve", serve.serve, "Open the web app, which is also a JSON API."),
     ("mcp", serve.mcp, "Serve drp to agents over MCP."),
     ("worker", batch.worker, "Do the runs that are queued in a PostgreSQL store."),
-    ("init", setup.init, "Choose the vault, the report folder and the model."),
+    ("init", init.init, "Choose the vault, the report folder and the model."),
     ("index", index.index, "Index the vault, and fetch the models."),
-    ("doctor", setup.doctor, "Say what is set up and what is wrong."),
+    ("doctor", doctor.doctor, "Say what is set up and what is wrong."),
     ("prompts", setup.prompts, "List or override a language model's prompts."),
     ("searxng", setup.searxng, "Start or stop a local SearXNG for web search."),
     ("login", setup.login, "Log in to a chat site that serves as a source."),
@@ -68,7 +69,7 @@ def main() -> None:
 
 
 def run_command(arguments: list[str]) -> None:
-    """Always ends by raising SystemExit, unless the reader of standard output has gone."""
+    """Run a command line. It ends by raising SystemExit, unless the reader of standard output has gone."""
     try:
         app(arguments, prog_name="drp")
     except DrpError as error:
@@ -81,5 +82,5 @@ def run_command(arguments: list[str]) -> None:
 
 
 def _fail(message: str, status: int) -> None:
-    print(f"drp: {message}", file=sys.stderr)
+    say(f"drp: {message}")
     sys.exit(status)

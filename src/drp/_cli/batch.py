@@ -10,14 +10,16 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
+from drp._cli.console import INTERRUPTED, WAITING, say, usage_line
 from drp._cli.options import with_run_flags
-from drp._cli.run import INTERRUPTED, WAITING
 from drp._errors import UsageError, require_extra
 
 if TYPE_CHECKING:
     from drp._api.request import Options
     from drp._jobs.outcomes import Outcome
 
+# Escaped, since some readers of JSON Lines split lines at these too.
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 _Jobs = Annotated[
     int | None, Option(min=1, max=1000, metavar="N", help="Questions at once.  [default: 3, or all that workers take]")
 ]
@@ -31,32 +33,31 @@ def batch(
     json: Annotated[bool, Option("--json", help="Print each whole result.")] = False,
 ) -> None:
     """Research many questions, under one budget. Running it again finishes what is missing."""
-    from drp._cli.console import say
     from drp._jobs.batch import Batch
     from drp._jobs.questions import read_questions
     from drp._store import Store
     from drp._text.words import counted
 
-    name, text = _read(file)
-    lines, told = read_questions(file, text, options), list["Outcome"]()
+    name, text = _read_list(file)
+    lines = read_questions(file, text, options)
+    done: list[Outcome] = []
     say(f"{counted(len(lines), 'question')} in {name}")
     try:
         with Store() as store, closing(Batch(store, name, lines, say).outcomes(options, jobs)) as outcomes:
             for outcome in outcomes:
-                told.append(outcome)
-                _print(outcome, json)
-                say(f"[{len(told)}/{len(lines)}] {_progress(outcome)}")
+                done.append(outcome)
+                _print_outcome(outcome, json)
+                say(f"[{len(done)}/{len(lines)}] {_progress_line(outcome)}")
     except KeyboardInterrupt:
         say("Interrupted. The same command finishes what is missing.")
         raise Exit(INTERRUPTED) from None
-    _sum_up(told)
+    _sum_up(done)
 
 
 def worker(
     jobs: Annotated[int, Option(min=1, max=100, metavar="N", help="Runs at once, for each worker of the store.")] = 3,
 ) -> None:
     """Do the runs that drp batch and drp serve queue in a PostgreSQL store."""
-    from drp._cli.console import say
     from drp._settings import load_settings
     from drp._store import Store
 
@@ -77,8 +78,8 @@ def worker(
         QueueWorker(store, jobs, say).work(stop)
 
 
-def _read(file: str) -> tuple[str, str]:
-    """The name that the batch is known by, and its text."""
+def _read_list(file: str) -> tuple[str, str]:
+    """Return the name that the batch is known by, and its text."""
     from drp._decoding import read_file
 
     path = Path(file).expanduser()
@@ -87,32 +88,36 @@ def _read(file: str) -> tuple[str, str]:
     return "standard input" if is_pipe else str(path.resolve()), text
 
 
-def _print(outcome: "Outcome", whole: bool) -> None:
+def _print_outcome(outcome: "Outcome", whole: bool) -> None:
     fields = outcome.model_dump(exclude={"result"})
     if whole and outcome.result:
         fields |= outcome.result.model_dump(mode="json")
     text = jsonlib.dumps(fields, ensure_ascii=False)
-    print(text.translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}), flush=True)  # some split there
+    print(text.translate(_LINE_BREAKS), flush=True)
 
 
-def _progress(outcome: "Outcome") -> str:
+def _progress_line(outcome: "Outcome") -> str:
     if outcome.status == "invalid":
         return str(outcome.error)
-    state = (outcome.result and outcome.result.outcome) or outcome.status.replace("_", " ")
-    advice = outcome.error or (f"To go on: drp resume {outcome.run_id}" if outcome.status == "waiting" else "")
-    return f"Line {outcome.line}, {state}: {outcome.question[:80]}" + (f"\n    {advice}" if advice else "")
+    state = outcome.status.replace("_", " ")
+    if outcome.result and outcome.result.outcome:
+        state = outcome.result.outcome
+    line = f"Line {outcome.line}, {state}: {outcome.question[:80]}"
+    if outcome.error:
+        return f"{line}\n    {outcome.error}"
+    return f"{line}\n    To go on: drp resume {outcome.run_id}" if outcome.status == "waiting" else line
 
 
-def _sum_up(told: list["Outcome"]) -> None:
-    from drp._cli.console import say, usage_line
-
-    states = Counter("blocked" if each.verdict == "BLOCKED" else each.status.replace("_", " ") for each in told)
+def _sum_up(outcomes: list["Outcome"]) -> None:
+    """Print the totals, and exit with an error if a question failed or is waiting."""
+    states = Counter("blocked" if o.verdict == "BLOCKED" else o.status.replace("_", " ") for o in outcomes)
     say(", ".join(f"{count} {state}" for state, count in states.most_common()))
-    used = {each.run_id: each.usage for each in told if each.usage and each.usage.model_calls}.values()
-    if used:
-        names = ("model_calls", "input_tokens", "output_tokens", "cost", "unpriced_calls")
-        say(usage_line(*(sum(getattr(each, name) for each in used) for name in names)))
-    if any(each.has_failed for each in told):
+    usage_by_run = {o.run_id: o.usage for o in outcomes if o.usage and o.usage.model_calls}
+    if usage_by_run:
+        fields = ("model_calls", "input_tokens", "output_tokens", "cost", "unpriced_calls")
+        totals = [sum(getattr(usage, field) for usage in usage_by_run.values()) for field in fields]
+        say(usage_line(*totals))
+    if any(outcome.has_failed for outcome in outcomes):
         raise Exit(1)
     if states["waiting"]:
         raise Exit(WAITING)

@@ -1,12 +1,11 @@
-"""Asking the person at the terminal."""
+"""A user's replies to a run: the answers to its questions, and the review of its plan."""
 
 import re
-import sys
 from pathlib import Path
 
 from pydantic import ValidationError
 
-from drp._cli.console import say
+from drp._cli.console import prompt, say
 from drp._cli.display import Display
 from drp._decoding import read_file, without_remarks
 from drp._errors import UsageError
@@ -15,18 +14,9 @@ from drp._records import Plan
 from drp._text.words import composed
 
 
-def at_terminal() -> bool:
-    return bool(sys.stdin) and sys.stdin.isatty() and sys.stderr.isatty()
-
-
-def prompt(text: str) -> str | None:
-    """On standard error, which keeps standard output for results. None at the end of input."""
-    print(text, end=" ", file=sys.stderr, flush=True)
-    line = sys.stdin.readline()
-    return line.strip() if line else None
-
-
 class Dialogue:
+    """Asks at the terminal, and pauses the display meanwhile."""
+
     def __init__(self, display: Display) -> None:
         self._display = display
 
@@ -42,9 +32,12 @@ class Dialogue:
         return answers
 
     def review(self, plan: Plan) -> list[str] | bool:
+        """Return True to approve the plan, False to decide later, or the edited sub-queries."""
         texts = [sub.text for sub in plan.sub_queries]
         with self._display.paused():
-            say("\n".join(["The plan:", *(f"  {n}. {text}" for n, text in enumerate(texts, 1))]))
+            say("The plan:")
+            for number, text in enumerate(texts, 1):
+                say(f"  {number}. {text}")
             while True:
                 reply = prompt(
                     "Enter approves it. Or: a number to reword or drop that line, a to add one, q to decide later.\n>"
@@ -53,22 +46,26 @@ class Dialogue:
                     return False
                 if reply.lower() in ("", "y", "yes"):
                     return True
-                if (edited := _edit(texts, reply.lower())) and edited != texts:
+                edited = _edit(texts, reply.lower())
+                if edited and edited != texts:
                     return edited
 
 
 def _edit(texts: list[str], choice: str) -> list[str]:
+    """Return the sub-queries with one added, reworded or dropped; none if the choice is not possible."""
+    edited: list[str | None] = [*texts]
     if choice == "a" and len(texts) < MOST_SUB_QUERIES:
-        return list(filter(None, [*texts, prompt("New sub-query:")]))
-    if choice.isdecimal() and 1 <= int(choice) <= len(texts):
-        wording = prompt("New wording (nothing drops it):")
-        return list(filter(None, [*texts[: int(choice) - 1], wording, *texts[int(choice) :]]))
-    say(f"A plan has 1 to {MOST_SUB_QUERIES} sub-queries, and this one has {len(texts)}.")
-    return []
+        edited.append(prompt("New sub-query:"))
+    elif choice.isdecimal() and 1 <= int(choice) <= len(texts):
+        edited[int(choice) - 1] = prompt("New wording (nothing drops it):")
+    else:
+        say(f"A plan has 1 to {MOST_SUB_QUERIES} sub-queries, and this one has {len(texts)}.")
+        return []
+    return [text for text in edited if text]
 
 
 def read_plan(path: Path) -> Plan | list[str]:
-    """JSON as `drp show RUN plan` prints it, or one sub-query a line."""
+    """Return the plan in a file: JSON as `drp show RUN plan` prints it, or one sub-query a line."""
     text = composed(without_remarks(read_file(path, "The plan")))
     try:
         if re.match(r'\s*(?:{|\[\s*["{])', text):

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
+from drp._cli.console import print_json
 from drp._cli.options import Json
 
 if TYPE_CHECKING:
@@ -18,18 +19,17 @@ def evolve(
 ) -> None:
     """Propose changes of settings from past runs, with the figures. It changes nothing."""
     from drp._api.evolving import evolve
-    from drp._cli.console import print_json
 
     review = evolve(runs or [])
     if json:
         print_json(review)
     else:
-        proposals = [_entry(f"{number}.", each) for number, each in enumerate(review.proposals, 1)]
-        notes = [_entry("Note:", each) for each in review.notes]
-        print(_looked_at(review), *proposals, *notes, _closing(review), sep="\n\n")
+        proposals = [_entry(f"{number}.", proposal) for number, proposal in enumerate(review.proposals, 1)]
+        remarks = [_entry("Note:", remark) for remark in review.notes]
+        print(_opening(review), *proposals, *remarks, _closing(review), sep="\n\n")
 
 
-def _looked_at(review: "Proposals") -> str:
+def _opening(review: "Proposals") -> str:
     searches = ", ".join(f"{name} {count}" for name, count in review.searches.items())
     outcomes = ", ".join(f"{count} {name}" for name, count in review.outcomes.items())
     return (
@@ -47,11 +47,11 @@ def _entry(label: str, found: "Proposal") -> str:
 def _closing(review: "Proposals") -> str:
     from drp._settings import settings_file
 
+    if review.notes and not review.proposals:
+        return "No change of settings is proposed."
     if not review.proposals:
         return (
-            "No change of settings is proposed."
-            if review.notes
-            else "All is well: every question was answered, and under the present settings these runs show no pattern "
+            "All is well: every question was answered, and under the present settings these runs show no pattern "
             "of a failing or idle source, of claims that fail the check or of a tight cap."
         )
     how = f"Nothing was changed. Put the lines that you want at the top of {settings_file()}, in place of old ones."

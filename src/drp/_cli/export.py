@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
+from drp._cli.console import say
 from drp._cli.options import RunId
 from drp._errors import UsageError
 
@@ -26,10 +27,9 @@ def export(
 ) -> None:
     """Write a run's report as a document, as references, or as a bundle that anyone can verify."""
     from drp._api import exporting
-    from drp._cli.console import say
     from drp._store import Store
 
-    name = exporting.check_format(format or _implied(output))
+    name = exporting.check_format(format or _format_by_suffix(output))
     is_text = exporting.KINDS[name].is_text
     if output == "-" and not is_text and sys.stdout.isatty():
         raise UsageError(f"A {name} file is not text for a terminal. Redirect the output, or give --output FILE.")
@@ -38,7 +38,7 @@ def export(
         run_id = store.find(run_id).run_id
         vault = store.request(run_id).vault
     if output and not force:
-        _spare_notes(Path(output).expanduser(), vault, exported.content)
+        _refuse_to_replace_a_note(Path(output).expanduser(), vault, exported.content)
     if output == "-" or (is_text and not output):
         sys.stdout.buffer.write(exported.content)
         sys.stdout.buffer.flush()
@@ -48,32 +48,35 @@ def export(
         say(warning)
 
 
-def _implied(output: str | None) -> str:
+def _format_by_suffix(output: str | None) -> str:
     from drp._api.exporting import FORMATS, format_named
 
     path = Path(output or "")
     if path.suffix in ("", ".txt") or path.is_dir():
         return "markdown"
-    if not (name := format_named(path.suffix)):
+    name = format_named(path.suffix)
+    if not name:
         raise UsageError(f"No format ends in {path.suffix}. Add --format, with one of: {', '.join(FORMATS)}.")
     return name
 
 
-def _spare_notes(path: Path, run_vault: str | None, content: bytes) -> None:
+def _refuse_to_replace_a_note(path: Path, run_vault: str | None, content: bytes) -> None:
     """Raise UsageError if the path is a file of a vault that drp did not write."""
     from drp._documents import SUFFIXES
     from drp._settings import load_settings
 
     vaults = [Path(vault).resolve() for vault in (run_vault, load_settings().vault) if vault]
-    if not (path.is_file() and path.suffix.lower() in SUFFIXES and any(map(path.resolve().is_relative_to, vaults))):
+    is_document = path.is_file() and path.suffix.lower() in SUFFIXES
+    if not (is_document and any(path.resolve().is_relative_to(vault) for vault in vaults)):
         return
     present = path.read_bytes()
-    if present != content and not (present.startswith(b"---") and b"\ndrp_run: " in present[:2000]):
+    is_report = present.startswith(b"---") and b"\ndrp_run: " in present[:2000]
+    if present != content and not is_report:
         raise UsageError(f"{path} is a file of your vault. Give another --output, or --force to replace it.")
 
 
 def _save(output: str, file_name: str, content: bytes) -> Path:
-    """A file that is named is replaced. In a folder, nothing is."""
+    """Write the export and return its path. A file that is named is replaced; in a folder, nothing is."""
     from drp._files import create_numbered, replace_file
 
     path = Path(output).expanduser()

@@ -2,6 +2,8 @@
 
 from contextlib import closing
 
+from drp._cli.console import say
+from drp._cli.display import Display
 from drp._cli.options import Vault
 
 _LISTED_BY_NAME = 10  # files that were left out for one harmless reason; the rest are counted
@@ -14,8 +16,6 @@ def index(vault: Vault = None) -> None:
 
 def index_vault(vault: str | None, with_conflict_model: bool) -> None:
     from drp._api.indexing import lazy_originals
-    from drp._cli.console import say
-    from drp._cli.display import Display
     from drp._models import Models
     from drp._settings import load_settings
     from drp._sources.vault import Index, check_vault
@@ -31,13 +31,14 @@ def index_vault(vault: str | None, with_conflict_model: bool) -> None:
             models.prepare()
             opened.complete()
     print(f"Indexed {folder}: {update}.")
-    for line in _skipped(update.skipped, set(update.unreadable)):
+    for line in _skipped_lines(update.skipped, set(update.unreadable)):
         print(line)
     for reason in models.missing.values():
         say(f"Warning: {reason}. Runs go on without it; `drp index` tries again.")
 
 
-def _skipped(skipped: dict[str, str], unreadable: set[str]) -> list[str]:
+def _skipped_lines(skipped: dict[str, str], unreadable: set[str]) -> list[str]:
+    """Return the lines on the files that were left out, by reason, the unreadable ones first."""
     from drp._text.words import counted
 
     by_reason: dict[str, list[str]] = {}
@@ -47,6 +48,7 @@ def _skipped(skipped: dict[str, str], unreadable: set[str]) -> list[str]:
     for reason, paths in by_reason.items():
         shown = paths if paths[0] in unreadable else paths[:_LISTED_BY_NAME]
         lines += [f"  {path}: {reason}" for path in shown]
-        if more := len(paths) - len(shown):
+        more = len(paths) - len(shown)
+        if more:
             lines.append(f"  and {counted(more, 'more file')} for the same reason")
     return lines

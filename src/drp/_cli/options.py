@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from functools import wraps
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -17,11 +17,7 @@ MaxSeconds = Annotated[float | None, Option(metavar="N", help="Limit on the time
 RunId = Annotated[str, Argument(metavar="RUN", help="A run's id, a part of it that no other has, or last.")]
 
 
-if TYPE_CHECKING:
-    from drp._api.request import Options
-
-
-def _flags(
+def _run_flags(
     vault: Vault = None,
     sources: Sources = None,
     model: Model = None,
@@ -44,25 +40,24 @@ def _flags(
     review_plan: Annotated[bool, Option("--review-plan", help="Approve or edit the plan first.")] = False,
     yes: Annotated[bool, Option("--yes", "-y", help="Ask nothing; record assumptions instead.")] = False,
 ) -> None:
-    """Only the signature is used."""
+    """Declare the flags of every command that starts runs. Only the signature is used."""
 
 
 def with_run_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Puts the flags in the place of the command's parameter `options`, which gets those that were given."""
-    flags = inspect.signature(_flags).parameters
+    """Give a command the run flags in place of its parameter `options`, which gets those that were given."""
+    flags = inspect.signature(_run_flags).parameters
 
     @wraps(command)
-    def flagged(**arguments: Any) -> None:
+    def wrapper(**arguments: Any) -> None:
         values = {name: arguments.pop(name) for name in flags}
         given = {name: value for name, value in values.items() if value is not None and value is not False}
         if given.pop("no_persist", False):
             given["persist"] = False
-        command(options=cast("Options", given), **arguments)
+        command(options=given, **arguments)
 
-    own = inspect.signature(command).parameters.values()
-    parameters = [
-        each for parameter in own for each in (flags.values() if parameter.name == "options" else [parameter])
-    ]
-    flagged.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    flagged.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return flagged
+    parameters: list[inspect.Parameter] = []
+    for parameter in inspect.signature(command).parameters.values():
+        parameters += flags.values() if parameter.name == "options" else [parameter]
+    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return wrapper

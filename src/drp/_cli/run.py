@@ -1,4 +1,4 @@
-"""The commands that attend one run: `drp run`, `resume`, `ask`, `refresh` and `map`."""
+"""`drp run`, and the other commands that follow one run to its end: `resume`, `ask`, `refresh` and `map`."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
+from drp._cli.console import INTERRUPTED, NO_SOURCE, WAITING, at_terminal, print_result, say
+from drp._cli.display import Display
 from drp._cli.options import Json, MaxCost, MaxSeconds, MaxTokens, RunId, with_run_flags
 
 if TYPE_CHECKING:
     from drp._api.request import Options
     from drp._api.running import Callbacks
     from drp._records import Result
-
-WAITING, NO_SOURCE, INTERRUPTED = 3, 4, 130
 
 
 @with_run_flags
@@ -23,7 +23,7 @@ def run(
     """Research a question and write a cited report."""
     from drp._api.running import start
 
-    _attend(lambda callbacks: start(question, options, callbacks), json)
+    _run_and_print(lambda callbacks: start(question, options, callbacks), json)
 
 
 def resume(
@@ -49,7 +49,7 @@ def resume(
     if vault:
         running.move_vault(run_id, vault)
     budgets = {"max_tokens": max_tokens, "max_cost": max_cost, "max_seconds": max_seconds}
-    _attend(lambda callbacks: running.resume(run_id, answer or [], approve, edited, budgets, callbacks), json)
+    _run_and_print(lambda callbacks: running.resume(run_id, answer or [], approve, edited, budgets, callbacks), json)
 
 
 @with_run_flags
@@ -62,7 +62,7 @@ def ask(
     """Ask a further question, starting from a run's stored evidence. Flags that are left out stay as they were."""
     from drp._api import followups
 
-    _attend(lambda callbacks: followups.ask(run_id, question, options, callbacks), json)
+    _run_and_print(lambda callbacks: followups.ask(run_id, question, options, callbacks), json)
 
 
 @with_run_flags
@@ -70,7 +70,7 @@ def refresh(run_id: RunId, options: "Options", json: Json = False) -> None:
     """Read a run's sources again, look for newer ones, and report what holds, what is lost and what is new."""
     from drp._api import followups
 
-    _attend(lambda callbacks: followups.refresh(run_id, options, callbacks), json)
+    _run_and_print(lambda callbacks: followups.refresh(run_id, options, callbacks), json)
 
 
 @with_run_flags
@@ -83,14 +83,13 @@ def map_topic(
     from drp._api.request import map_request
     from drp._api.running import begin
 
-    _attend(lambda callbacks: begin(map_request(topic, options), callbacks), json)
+    _run_and_print(lambda callbacks: begin(map_request(topic, options), callbacks), json)
 
 
-def _attend(work: Callable[["Callbacks"], "Result"], as_json: bool) -> None:
+def _run_and_print(work: Callable[["Callbacks"], "Result"], as_json: bool) -> None:
+    """Do a run with its progress on display, print the result, and exit with the status that fits."""
     from drp._api.running import Callbacks
-    from drp._cli.console import print_result, say
-    from drp._cli.dialogue import Dialogue, at_terminal
-    from drp._cli.display import Display
+    from drp._cli.dialogue import Dialogue
 
     with Display() as display:
         callbacks = Callbacks(display.show)

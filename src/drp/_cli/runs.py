@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Context, Option, Typer
 
+from drp._cli.console import print_json, print_result, say
 from drp._cli.options import Json, RunId
 from drp._errors import UsageError
 
@@ -20,7 +21,6 @@ runs = Typer(rich_markup_mode=None)
 @runs.callback(invoke_without_command=True)
 def list_runs(context: Context, json: Json = False) -> None:
     """List the runs, newest first; or delete or prune them."""
-    from drp._cli.console import print_json, say
     from drp._store import Store
 
     if context.invoked_subcommand:
@@ -33,8 +33,9 @@ def list_runs(context: Context, json: Json = False) -> None:
         print_json(rows)
     elif not rows:
         say('There are no runs yet. Start one with: drp run "your question"')
-    for row in [] if json else rows:
-        print(_line(row))
+    else:
+        for row in rows:
+            print(_run_line(row))
 
 
 @runs.command()
@@ -61,7 +62,7 @@ def prune(
     _print_removal(deleting.prune(older_than, keep, dry_run), json, dry_run)
 
 
-def _line(row: "RunRow") -> str:
+def _run_line(row: "RunRow") -> str:
     from drp._text.words import shortened
 
     when = f"{row.created.astimezone():%Y-%m-%d %H:%M}"
@@ -72,7 +73,6 @@ def _line(row: "RunRow") -> str:
 def _print_removal(removal: "Removal", json: bool, dry_run: bool = False) -> None:
     from rich.filesize import decimal
 
-    from drp._cli.console import print_json
     from drp._text.words import counted, listed
 
     if json:
@@ -84,20 +84,20 @@ def _print_removal(removal: "Removal", json: bool, dry_run: bool = False) -> Non
         (removal.cache_entries, "expired cache entry", "expired cache entries"),
         (removal.indexes, "outdated index", "outdated indexes"),
     ]
-    what = listed([counted(*each) for each in counts if each[0]] or ["nothing"])
-    space = (
-        f", which frees {'about ' if dry_run else ''}{decimal(removal.freed)}"
-        if any(n and removal.freed for n, *_ in counts)
-        else ""
-    )
-    lines = [*map(_line, removal.runs), f"{'Would remove' if dry_run else 'Removed'} {what}{space}."]
-    lines += [f"Run {run_id} stays: it {reason}." for run_id, reason in removal.spared.items()]
+    amounts = [counted(count, noun, plural) for count, noun, plural in counts if count]
+    what = listed(amounts) or "nothing"
+    if amounts and removal.freed:
+        what += f", which frees {'about ' if dry_run else ''}{decimal(removal.freed)}"
+    for row in removal.runs:
+        print(_run_line(row))
+    print(f"Would remove {what}." if dry_run else f"Removed {what}.")
+    for run_id, reason in removal.spared.items():
+        print(f"Run {run_id} stays: it {reason}.")
     if removal.held_by:
-        lines.append(
+        print(
             f"Run {removal.held_by} is going and may need any stored text, so copies of notes and pages stay, "
             "and the space is not given back. When it has ended: drp runs prune"
         )
-    print(*lines, sep="\n")
 
 
 def show(
@@ -106,7 +106,6 @@ def show(
     json: Json = False,
 ) -> None:
     """Print a run's report, a piece of its state as JSON, or its events in time order."""
-    from drp._cli.console import print_json, print_result
     from drp._records import Result
     from drp._store import Store
 
@@ -115,25 +114,24 @@ def show(
     with Store(when_full=True) as store:
         row = store.find(run_id)
         if part == "report":
-            print_result(Result.model_validate(_state(store, row, "result", part)), json)
+            print_result(Result.model_validate(_stored(store, row, "result", part)), json)
         elif part == "citations":
-            print_json(_citations(_state(store, row, "result", part)))
+            print_json(_citations(_stored(store, row, "result", part)))
         elif part == "consultations":
             print_json({s.location: text.text for s, text in store.cited(row.run_id) if s.location.startswith("drp:")})
         elif part != "events":
-            print_json(_state(store, row, part.replace("-", "_"), part))
+            print_json(_stored(store, row, part.replace("-", "_"), part))
         elif json:
             print_json(store.events(row.run_id))
         else:
             for event in store.events(row.run_id):
-                print(
-                    f"{event.time.astimezone():%H:%M:%S.%f}"[:-3],
-                    f"L{event.layer}  {event.kind:<10} {event.message}",
-                )
+                time = event.time.astimezone().time().isoformat("milliseconds")
+                print(f"{time} L{event.layer}  {event.kind:<10} {event.message}")
 
 
-def _state(store: "Store", row: "RunRow", name: str, part: str) -> Any:
-    if (value := store.get(row.run_id, name)) is None:
+def _stored(store: "Store", row: "RunRow", name: str, part: str) -> Any:
+    value = store.get(row.run_id, name)
+    if value is None:
         raise UsageError(
             f"Run {row.run_id} has no {part} yet: it is {row.status}. `drp resume {row.run_id}` continues it."
         )
@@ -142,8 +140,10 @@ def _state(store: "Store", row: "RunRow", name: str, part: str) -> Any:
 
 def _citations(result: dict[str, Any]) -> list[dict[str, Any]]:
     locations = {source["id"]: source["location"] for source in result["sources"]}
-    return [
-        {"claim": claim["id"], "check": claim["check"], "location": locations[quote["source"]], **quote}
-        for claim in result["claims"]
-        for quote in claim["citations"]
-    ]
+    rows = []
+    for claim in result["claims"]:
+        for quote in claim["citations"]:
+            rows.append(
+                {"claim": claim["id"], "check": claim["check"], "location": locations[quote["source"]], **quote}
+            )
+    return rows

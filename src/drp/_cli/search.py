@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from drp._cli.console import WIDEST, print_json, say
+from drp._cli.display import Display
 from drp._cli.options import Json, Vault
 
 if TYPE_CHECKING:
     from drp._api.searching import SearchResults
 
 _SNIPPET_WORDS = 45
-_WIDEST = 100  # columns
 
 
 def search(
@@ -27,8 +28,6 @@ def search(
 ) -> None:
     """Find passages in your notes, by keyword and by meaning."""
     from drp._api.searching import SearchRequest, search_once
-    from drp._cli.console import print_json, say
-    from drp._cli.display import Display
 
     request = SearchRequest(" ".join(query or []), like, limit, tag or [], folder or [], since, until)
     with Display("Searching") as display:
@@ -42,10 +41,10 @@ def search(
     else:
         if all(result.relevant is False for result in found.results):
             say("No passage seems to answer this. These are the nearest.")
-        _print(found)
+        _print_results(found)
 
 
-def _print(found: "SearchResults") -> None:
+def _print_results(found: "SearchResults") -> None:
     from rich.console import Console
     from rich.style import Style
     from rich.text import Text
@@ -65,7 +64,7 @@ def _print(found: "SearchResults") -> None:
                 text.append(piece if sys.stdout.isatty() else f"**{piece}**", "bold yellow")
             else:
                 text.append(piece)
-        for line in text.wrap(console, min(console.width, _WIDEST) - 3):
+        for line in text.wrap(console, min(console.width, WIDEST) - 3):
             line.rstrip()
             console.print(Text("   ") + line)
         console.print(Text.assemble("   ", (result.link, Style(dim=True, link=result.link))), end="\n\n")

@@ -1,4 +1,4 @@
-"""`drp serve`."""
+"""`drp serve` and `drp mcp`."""
 
 import os
 import sys
@@ -6,8 +6,11 @@ from typing import Annotated
 
 from typer import Option
 
+from drp._cli.console import at_terminal, say
 from drp._cli.options import Model, Sources, Vault
 from drp._errors import UsageError
+
+_MCP_HOST, _MCP_PORT = "127.0.0.1", 8766
 
 
 def serve(
@@ -21,8 +24,6 @@ def serve(
     """Open the web app, which is also a JSON API."""
     import webbrowser
 
-    from drp._cli.console import say
-    from drp._cli.dialogue import at_terminal
     from drp._jobs.allowed import AllowedOptions
     from drp._jobs.manager import RunManager
     from drp._server import serving
@@ -33,7 +34,8 @@ def serve(
         serving.listen(host, port) as listener,
         RunManager(AllowedOptions.of(vault, sources, model or ()), "serve") as manager,
     ):
-        app, url = make_app(manager), serving.url_of(listener)
+        app = make_app(manager)
+        url = serving.url_of(listener)
         manager.recover()
         print(url, flush=True)
         say("drp is serving. Ctrl-C stops it; runs that are going continue when it is started again.")
@@ -47,11 +49,8 @@ def serve(
 
 
 def _has_desktop() -> bool:
-    """Without one, Python would start a text browser in this terminal."""
+    """Return whether a browser can open a window. If not, Python would start a text browser in this terminal."""
     return sys.platform in ("win32", "darwin") or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
-
-
-_HOST, _PORT = "127.0.0.1", 8766
 
 
 def mcp(
@@ -60,24 +59,23 @@ def mcp(
     model: Model = None,
     http: Annotated[bool, Option("--http", help="Serve streamable HTTP instead of stdio.")] = False,
     host: Annotated[
-        str | None, Option(metavar="ADDRESS", help=f"With --http; {_HOST} by default. Any other needs a token.")
+        str | None, Option(metavar="ADDRESS", help=f"With --http; {_MCP_HOST} by default. Any other needs a token.")
     ] = None,
     port: Annotated[
-        int | None, Option(metavar="N", min=0, max=65535, help=f"With --http; {_PORT} by default, 0 for any.")
+        int | None, Option(metavar="N", min=0, max=65535, help=f"With --http; {_MCP_PORT} by default, 0 for any.")
     ] = None,
 ) -> None:
     """Serve drp to agents over MCP."""
     if not http and (host is not None or port is not None):
         raise UsageError("--host and --port are for serving over HTTP. Add --http, or leave them out.")
-    from drp._cli.console import say
     from drp._jobs.allowed import AllowedOptions
-    from drp._mcp import PATH, serve_http, serve_stdio
+    from drp._mcp.server import PATH, serve_http, serve_stdio
     from drp._server.serving import listen, url_of
 
     # A client hides why a server did not start, but shows a tool's error. Checking claims needs no vault, either.
     allowed = AllowedOptions.of(vault, sources, [model] if model else [], needs_vault=False)
     if not http:
         return serve_stdio(allowed)
-    with listen(host or _HOST, _PORT if port is None else port) as listener:
+    with listen(host or _MCP_HOST, _MCP_PORT if port is None else port) as listener:
         say(f"Serving MCP at {url_of(listener)}{PATH}")
         return serve_http(allowed, listener)

@@ -1,4 +1,4 @@
-"""A report as it is read at a terminal: without markup, and without its apparatus."""
+"""A report as it is read at a terminal: without markup, and without its appendices."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -8,12 +8,15 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from drp._cli.streams import for_styled_text
+from drp._api.reports import report_of
+from drp._cli.console import WIDEST, styled_console
+from drp._records import Result
 from drp._report.exports.page_layout import Element, Inset, PageLayout, StyledLine, StyledTable, printable
+from drp._report.layout import lay_out
 from drp._report.links import label_of
-from drp._report.outline import Outline
+from drp._store import Store
 
-_WIDEST = 100  # columns; longer lines are hard to read
+_NARROWEST = 20  # columns, however deep a list is nested
 _STYLES = {
     "title": "bold underline",
     "heading": "bold underline",
@@ -26,17 +29,22 @@ _LOOKS = {"bold": "bold", "italic": "italic", "label": "dim", "raised": "dim"}
 _MARGINS = {"excerpt": "  ", "quotation": "│ ", "dispute": "! "}
 
 
-def print_report(outline: Outline) -> None:
-    console = Console(file=for_styled_text(sys.stdout), highlight=False, markup=False, emoji=False)
+def print_report(result: Result) -> None:
+    with Store() as store:
+        outline = lay_out(report_of(store, result))
+    console = styled_console(sys.stdout)
     blocks = [block for block in PageLayout(outline).blocks if not (isinstance(block, Inset) and block.kind == "fold")]
-    for line in _lines(blocks, console, min(console.width, _WIDEST)):
+    for line in _lines(blocks, console, min(console.width, WIDEST)):
         line.rstrip()
         console.print(line, soft_wrap=True)
-    if notes := [f"[{note.number}] {label_of(note.source, note.quote)}" for note in outline.notes]:
-        console.print(printable("  ".join(notes)), style="dim")
+    footnotes = [f"[{footnote.number}] {label_of(footnote.source, footnote.quote)}" for footnote in outline.footnotes]
+    if footnotes:
+        console.print(printable("  ".join(footnotes)), style="dim")
+    print(f"\nHow this report was made, and all of it in Markdown: drp export {result.run_id}")
 
 
 def _lines(blocks: Sequence[Element], console: Console, width: int, is_spaced: bool = True) -> Iterator[Text]:
+    """Yield the blocks wrapped to the width, with an empty line between them if `is_spaced`."""
     before = ""
     for block in blocks:
         kind = "table" if isinstance(block, StyledTable) else block.kind
@@ -46,8 +54,10 @@ def _lines(blocks: Sequence[Element], console: Console, width: int, is_spaced: b
         before = kind
         if isinstance(block, Inset):
             margin = _MARGINS.get(kind, " " * (len(block.marker) + 1))
-            for number, line in enumerate(_lines(block.blocks, console, max(width - len(margin), 20), kind != "item")):
-                yield Text(f"{block.marker} " if block.marker and not number else margin) + line
+            prefix = f"{block.marker} " if block.marker else margin
+            for line in _lines(block.blocks, console, max(width - len(margin), _NARROWEST), kind != "item"):
+                yield Text(prefix) + line
+                prefix = margin
         elif isinstance(block, StyledTable):
             yield from _table(block, console, width)
         elif kind == "code":
@@ -70,5 +80,5 @@ def _text(line: StyledLine) -> Text:
     text = Text(style=_STYLES.get(line.kind, ""))
     for piece in line.pieces:
         style = _LOOKS.get(piece.look, "") + (" green" if piece.is_code else "")
-        text.append(f"[{piece.text}]" if piece.note else piece.text, style)
+        text.append(f"[{piece.text}]" if piece.footnote else piece.text, style)
     return text

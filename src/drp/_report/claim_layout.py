@@ -12,11 +12,11 @@ _NO_CLAIM = {SILENT: "not in the sources", FAILED: "failed the check", "": "–"
 
 
 class ClaimLayout:
-    """Sets each claim once, and numbers the footnotes in the order in which the report first needs them."""
+    """Lays out each claim once, and numbers the footnotes in the order in which the report first needs them."""
 
     def __init__(self, report: Report) -> None:
         self.claims = {claim.id: claim for claim in report.draft.claims}
-        self.notes: dict[tuple[Quote, str], Footnote] = {}
+        self.footnotes: dict[tuple[Quote, str], Footnote] = {}
         self.printed: set[str] = set()
         self._sources = {source.id: source for source in report.sources}
         self._last_dated = ("", "")  # the source and the date of the excerpt above
@@ -35,20 +35,17 @@ class ClaimLayout:
 
     def paragraph(self, claim_ids: Sequence[str], lead: str = "") -> Paragraph:
         claims = [self.claims[name] for name in claim_ids]
-        contexts = ["", *(claim.context for claim in claims)]
-        around = zip(zip_longest(claims, claims[1:]), contexts, strict=False)
-        return Paragraph(
-            statements=[self._statement(*pair, context) for pair, context in around], lead=lead, marker=claims[0].marker
-        )
+        statements, context = [], ""
+        for claim, following in zip_longest(claims, claims[1:]):
+            statements.append(self._statement(claim, following, context))
+            context = claim.context
+        return Paragraph(statements=statements, lead=lead, marker=claims[0].marker)
 
     def grid(self, table: Table) -> Grid:
-        rows = [
-            [
-                Paragraph(row.subject),
-                *(Paragraph(_NO_CLAIM[cell]) if cell in _NO_CLAIM else self.paragraph([cell]) for cell in row.cells),
-            ]
-            for row in table.rows
-        ]
+        rows = []
+        for row in table.rows:
+            cells = [Paragraph(_NO_CLAIM[cell]) if cell in _NO_CLAIM else self.paragraph([cell]) for cell in row.cells]
+            rows.append([Paragraph(row.subject), *cells])
         return Grid([table.corner, *table.columns], rows)
 
     def dispute(self, conflict: Conflict) -> Dispute:
@@ -57,8 +54,10 @@ class ClaimLayout:
         above = [label_of(self._source(claim), claim.citations[0]) for claim in claims if claim.id in self.printed]
         fresh = [claim for claim in claims if claim.id not in self.printed]
         sides = [self._excerpt([claim]) if claim.excerpt else self._statement(claim) for claim in fresh]
-        note = f"{conflict.note} Quoted above: {listed(list(dict.fromkeys(above)))}." if above else conflict.note
-        return Dispute(heading, note.strip(), sides)
+        remark = conflict.note
+        if above:
+            remark += f" Quoted above: {listed(list(dict.fromkeys(above)))}."
+        return Dispute(heading, remark.strip(), sides)
 
     def _excerpt(self, claims: list[Claim]) -> Excerpt:
         self.printed.update(claim.id for claim in claims)
@@ -68,25 +67,22 @@ class ClaimLayout:
         self._last_dated = source.id, date
         return Excerpt(source, claims, "" if is_repeat else date, self._labels(claims[0]))
 
-    def _statement(self, claim: Claim, following: Claim | None = None, context: str = "") -> Statement:
-        """`context` is that of the statement before it."""
+    def _statement(self, claim: Claim, following: Claim | None = None, context_before: str = "") -> Statement:
         self.printed.add(claim.id)
-        cited_text = [self.claims[name] for name in claim.basis] if claim.basis and not claim.citations else [claim]
-        cited = [(quote, ground) for ground in cited_text for quote in ground.citations]
-        basis = claim.reasoning if claim.kind == "recommendation" else ""
-        numbers = [self._note(quote, ground, "" if n else basis).number for n, (quote, ground) in enumerate(cited)]
+        lead_in = "" if claim.context == context_before else claim.context
         labels = self._labels(claim)
-        if following and labels == self._labels(following) == [claim.source_class] != ["INFERRED"]:
+        is_plain = labels == [claim.source_class] and claim.source_class != "INFERRED"
+        if is_plain and following and self._labels(following) == labels:
             labels = []
-        return Statement(claim, claim.context if claim.context != context else "", list(dict.fromkeys(numbers)), labels)
+        return Statement(claim, lead_in, self._footnote_numbers(claim), labels)
 
     def _labels(self, claim: Claim) -> list[str]:
         translated = ["TRANSLATED"] if claim.original else []
         if claim.source_class == "INFERRED":
             return [*translated, claim.label]
-        labels: list[str] = (
-            [claim.source_class] if claim.check == "supported" else [claim.source_class, claim.check.upper()]
-        )
+        labels: list[str] = [claim.source_class]
+        if claim.check != "supported":
+            labels.append(claim.check.upper())
         if all(self._sources[quote.source].extent == "snippet" for quote in claim.citations):
             labels.append("SNIPPET")
         if claim.is_judged:
@@ -98,9 +94,17 @@ class ClaimLayout:
     def _source(self, claim: Claim) -> Source:
         return self._sources[claim.citations[0].source]
 
-    def _note(self, quote: Quote, claim: Claim, basis: str) -> Footnote:
-        note = Footnote(len(self.notes) + 1, quote, self._sources[quote.source], claim.confidence, basis)
-        return self.notes.setdefault((quote, basis), note)
+    def _footnote_numbers(self, claim: Claim) -> list[int]:
+        """Return the footnotes of a claim's quotes, or else of the claims that it rests on. Add those that are new."""
+        cited_claims = [claim] if claim.citations else [self.claims[name] for name in claim.basis]
+        basis = claim.reasoning if claim.kind == "recommendation" else ""
+        numbers = []
+        for cited in cited_claims:
+            for quote in cited.citations:
+                new = Footnote(len(self.footnotes) + 1, quote, self._sources[quote.source], cited.confidence, basis)
+                numbers.append(self.footnotes.setdefault((quote, basis), new).number)
+                basis = ""  # only the first footnote gives it
+        return list(dict.fromkeys(numbers))
 
 
 def _excerpt_place(claim: Claim) -> tuple[object, ...] | int:

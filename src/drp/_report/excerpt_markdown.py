@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from drp._records import Block, TextRun
 from drp._report.links import escaped
@@ -31,6 +31,7 @@ def set_excerpt(blocks: Sequence[Block]) -> str:
 
 
 def quoted(text: str) -> str:
+    """Return the Markdown as a block quotation."""
     return "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
 
 
@@ -54,8 +55,7 @@ def _node(node: Node) -> str:
 
 def _nodes(nodes: Sequence[Node]) -> str:
     text = ""
-    for before, node in pairwise([None, *nodes]):
-        assert node is not None
+    for before, node in zip([None, *nodes], nodes, strict=False):
         # No other list can interrupt a paragraph.
         is_tight = _is_paragraph(before) and isinstance(node, Listing) and node.items[0].marker in ("-", "1.")
         text += ("\n" if is_tight else "\n\n") + _node(node)
@@ -72,8 +72,8 @@ def _item(marker: str, text: str) -> str:
 
 def _row(cells: Cells) -> str:
     # A table takes one backslash from before each bar, even in code. In maths, "\|" would be another sign.
-    runs = ([_without_bars(run) for run in cell] for cell in cells)
-    return "| " + " | ".join(_inline(cell) for cell in runs) + " |"
+    texts = [_inline(list(map(_without_bars, cell))) for cell in cells]
+    return f"| {' | '.join(texts)} |"
 
 
 def _without_bars(run: TextRun) -> TextRun:
@@ -83,11 +83,14 @@ def _without_bars(run: TextRun) -> TextRun:
 
 
 def _inline(runs: Sequence[TextRun]) -> str:
+    """Return the runs as one line of Markdown, with the key sentences in bold."""
     text = ""
     for is_key, group in groupby(runs, lambda run: run.is_key):
         part = ""
         for piece in map(_run, group):
-            part += JOINER + piece if part.endswith(("`", "$")) and piece.startswith(("`", "$")) else piece
+            if part.endswith(("`", "$")) and piece.startswith(("`", "$")):
+                part += JOINER
+            part += piece
         if text[-1:].strip() and part[:1].strip():
             text += " "  # Chinese and Japanese have none between sentences, and the mark would not open or close
         text += f"**{part}**" if is_key and part else part

@@ -11,7 +11,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from drp._records import Document, Report, Source
-from drp._report.layout import CLASS_NAMES, entry
+from drp._report.layout import CLASS_NAMES, bibliography_entry
 from drp._report.links import label_of, open_address, web_address
 from drp._report.nesting import legible, nested
 from drp._report.outline import FOLD_TITLE, Outline
@@ -24,6 +24,7 @@ STATIC = Path(__file__).with_name("static")
 
 @cache
 def templates(*more_folders: Path) -> Environment:
+    """Return the Jinja environment of the report's templates, and of those in `more_folders`."""
     environment = Environment(
         loader=FileSystemLoader([Path(__file__).with_name("templates"), *more_folders]),
         autoescape=True,
@@ -32,15 +33,15 @@ def templates(*more_folders: Path) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    helpers: list[Callable[..., object]] = [counted, entry, label_of, language_of, legible, nested, shortened]
-    helpers += [open_address, web_address, _kind, _note_at, _tallies]
+    helpers: list[Callable[..., object]] = [counted, label_of, language_of, legible, nested, shortened]
+    helpers += [bibliography_entry, open_address, web_address, _kind, _note_at, _tallies]
     environment.globals |= {helper.__name__.lstrip("_"): helper for helper in helpers}
     environment.globals |= {"CLASS_NAMES": CLASS_NAMES, "FOLD_TITLE": FOLD_TITLE}
     return environment
 
 
 def to_html(outline: Outline, document: Callable[[str], Document]) -> str:
-    """`document` gives the text of a source by its digest."""
+    """Return the report as one file, with its sources' context in it. `document` gives a source by its digest."""
     report = outline.report
     style, script = ((STATIC / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
     policy = f"default-src 'none'; style-src {csp_hash(style)}; script-src {csp_hash(script)}; base-uri 'none'"
@@ -50,10 +51,12 @@ def to_html(outline: Outline, document: Callable[[str], Document]) -> str:
 
 
 def csp_hash(text: str) -> str:
+    """Return the term by which a Content Security Policy allows this inline script or style."""
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
 def _kind(block: object) -> str:
+    """Return the name of a block's class, by which a template tells blocks apart."""
     return type(block).__name__
 
 
@@ -65,5 +68,5 @@ def _note_at(vault: Path | None, location: str) -> Source | None:
 
 
 def _tallies(report: Report) -> dict[str, Counter[str]]:
-    """For each sub-query, how many of its statements are of each source class."""
+    """Return for each sub-query how many of its statements are of each source class."""
     return {sub.id: Counter(c.source_class for c in report.draft.findings_for(sub.id)) for sub in report.sub_queries}

@@ -8,11 +8,13 @@ from drp._records import Quote, Source
 from drp._text.words import flat, shortened
 
 BETWEEN_ADDRESSES = re.compile(r"(https?://[^\s<>\\]*[^\s<>\\.,;])")  # splitting by it keeps them, as every other part
+# What Markdown, Obsidian or GitHub would read as markup or as a link.
 _ACTIVE = re.compile(
     r"[\\`*\[\]<$|~^]|(?<!\w)_|_(?!\w)|(?<!\S)#(?=\S)|=(?==)|%(?=%)|(?<=%)%|&(?=#?\w+;)|(?<=\w):(?=//)"
     r"|(?<=[wW]{3})\.|(?<=:):"
 )
 _BLOCK_START = re.compile(r"^(\d+)([.)] )|^([-+>#])")
+_END_WORDS = 4  # at each end of a quote, by which a browser finds it on its page
 _EXTENTS = {
     "abstract": "abstract only",
     "snippet": "search snippet only",
@@ -25,17 +27,17 @@ _NOT_IN_ANCHORS = re.compile(r"[\[\]|#^\\<>`$*:%~=&]")
 
 
 def escaped(text: str) -> str:
-    """Text that stays text: it can open no link, tag, formula, comment or HTML."""
+    """Return the text so that it stays text in Markdown: it can open no link, tag, formula, comment or HTML."""
     inert = _ACTIVE.sub(lambda match: "&lt;" if match[0] == "<" else "\\" + match[0], flat(text))
     inert = re.sub(r"(?<=\w)@(?=[\w-]+\.\w)", "\u2060@", inert)  # GitHub links an e-mail address even when escaped
     return _BLOCK_START.sub(lambda m: f"{m[1]}\\{m[2]}" if m[1] else f"\\{m[3]}", inert)
 
 
 def link(source: Source, quote: Quote | None = None) -> str:
-    """To the source; with a quote, to its heading, page or words."""
+    """Return a Markdown link or wikilink to the source; with a quote, to its heading, page or words."""
     label = label_of(source, quote)
     if source.source_class != "VAULT":
-        return f"[{escaped(label)}](<{_address(source.location)}{_fragment(quote) * _shows_quote(source)}>)"
+        return f"[{escaped(label)}](<{_address(source.location)}{_fragment(source, quote)}>)"
     anchor = _anchor(source, quote) if quote else ""
     if source.is_attachment or _NOT_IN_WIKILINKS.search(source.location) or not source.location.isprintable():
         address = Path(source.location).as_uri() if source.is_attachment else percent_encoded(source.location)
@@ -48,7 +50,8 @@ def link(source: Source, quote: Quote | None = None) -> str:
 
 def open_address(vault: Path, source: Source, quote: Quote | None = None) -> str:
     """Return an address that opens a note in Obsidian, or as a file where its folder is no Obsidian vault."""
-    path, anchor = vault / source.location, _anchor(source, quote) if quote else ""
+    path = vault / source.location
+    anchor = _anchor(source, quote) if quote else ""
     if any((folder / ".obsidian").is_dir() for folder in path.parents):
         return "obsidian://open?path=" + percent_encoded(f"{path}#{anchor}" if anchor else str(path), "")
     return path.as_uri() + (f"#{anchor}" if quote and quote.page and anchor else "")
@@ -67,6 +70,7 @@ def _is_slides(source: Source) -> bool:
 
 
 def label_of(source: Source, quote: Quote | None = None) -> str:
+    """Return the source's title, with the quote's heading or page: "Title › Heading"."""
     unit = "slide" if _is_slides(source) else "p."
     place = f"{unit} {quote.page}" if quote and quote.page else shortened(_heading(source, quote), 60)
     return " › ".join(filter(None, [shortened(source.title, 100), place]))
@@ -77,46 +81,50 @@ def _heading(source: Source, quote: Quote | None) -> str:
 
 
 def web_address(source: Source, quote: Quote | None = None) -> str:
-    """For a browser; with a quote, to its page or words. Empty where the source has none."""
+    """Return the source's address for a browser, or "" if it has none; with a quote, to its page or words."""
     url = source.url if source.source_class == "VAULT" else source.location
     is_web = url.lower().startswith(("http://", "https://"))  # a note's frontmatter can give any scheme
-    return _address(url) + _fragment(quote) * _shows_quote(source) if is_web else ""
-
-
-def _shows_quote(source: Source) -> bool:
-    return source.source_class == "WEB" and source.extent != "record" and not source.location.startswith("drp:")
+    return _address(url) + _fragment(source, quote) if is_web else ""
 
 
 def remark(source: Source) -> str:
-    """How the source was read, where that is not whole and live."""
+    """Return how the source was read, if that was not whole and live."""
     archived = ["archived copy"] if source.source_class == "WEB" and source.url else []
     return ", ".join(filter(None, [_EXTENTS.get(source.extent), *archived]))
 
 
 def original(source: Source) -> str:
-    """Where a clipping or paper came from, if the vault's copy says."""
-    parts = ([f"<{_address(source.url)}>"] if source.url else []) + (
-        [f"@{escaped(source.citekey)}"] if source.citekey else []
-    )
-    return ", ".join(parts) if source.source_class == "VAULT" else ""
+    """Return, in Markdown, where a clipping or paper came from, if the vault's copy says."""
+    if source.source_class != "VAULT":
+        return ""
+    url = f"<{_address(source.url)}>" if source.url else ""
+    citekey = f"@{escaped(source.citekey)}" if source.citekey else ""
+    return ", ".join(filter(None, [url, citekey]))
 
 
 def _address(url: str) -> str:
     return re.sub(r"[<>\s\\]", lambda match: percent_encoded(match[0]), url)
 
 
-def _fragment(quote: Quote | None) -> str:
-    if not (quote and quote.text):
+def _fragment(source: Source, quote: Quote | None) -> str:
+    """Return the URL fragment that takes a browser to the quote, if the source's page shows it."""
+    shows_quote = source.source_class == "WEB" and source.extent != "record" and not source.location.startswith("drp:")
+    if not (shows_quote and quote and quote.text):
         return ""
     if quote.page:
         return f"#page={quote.page}"
+    return "#:~:text=" + ",".join(percent_encoded(end, "").replace("-", "%2D") for end in _ends(quote))
+
+
+def _ends(quote: Quote) -> list[str]:
+    """Return the first and the last words of a quote, or all of a short one."""
     lines, words = quote.quote.strip().splitlines(), quote.text.split()
-    if len(lines) == 1 and len(words) <= 8 and lines[0].split() == words:
-        ends = [" ".join(words)]
-    else:
-        # A browser matches each end within one block or cell. The clean text spells rows out, which shows their cells.
-        starts = (" ".join(lines[0].split()[:size]) for size in range(4, 0, -1))
-        stops = (" ".join(lines[-1].split()[-size:]) for size in range(4, 0, -1))
-        ends = [next((end for end in each if end in quote.text), "") for each in (starts, stops)]
-        ends = list(dict.fromkeys(filter(None, [ends[0] or " ".join(words[:4]), ends[1]])))
-    return "#:~:text=" + ",".join(percent_encoded(end, "").replace("-", "%2D") for end in ends)
+    if len(lines) == 1 and len(words) <= 2 * _END_WORDS and lines[0].split() == words:
+        return [" ".join(words)]
+    # A browser matches each end within one block or cell. The clean text spells rows out, which shows their cells.
+    sizes = range(_END_WORDS, 0, -1)
+    starts = [" ".join(lines[0].split()[:size]) for size in sizes]
+    stops = [" ".join(lines[-1].split()[-size:]) for size in sizes]
+    start = next((text for text in starts if text in quote.text), "") or " ".join(words[:_END_WORDS])
+    stop = next((text for text in stops if text in quote.text), "")
+    return list(dict.fromkeys(filter(None, [start, stop])))

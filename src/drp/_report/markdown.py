@@ -1,6 +1,5 @@
 """The report in Markdown, for Obsidian and GitHub."""
 
-import datetime
 import json
 import re
 from collections.abc import Iterator, Sequence
@@ -32,35 +31,7 @@ from drp._report.outline import (
 from drp._text.controls import without_controls
 from drp._text.words import flat
 
-_STYLES = {"known": "stroke:#2e8b57", "contested": "stroke:#d08a00", "open": "stroke:#c0392b,stroke-dasharray:4"}
-
-
-def diagram(terrain: Terrain) -> str:
-    if not (terrain.concepts or terrain.neighbours):
-        return ""
-    nodes = {concept.name: f"c{number}" for number, concept in enumerate(terrain.concepts, 1)}
-    lines = [f'topic(["{_label(terrain.topic)}"])']
-    for concept in terrain.concepts:
-        node = nodes[concept.name]
-        lines.append(f'topic --- {node}["{_label(concept.name)} ({concept.standing})"]:::{concept.standing}')
-        lines += [f"{nodes[basis]} --> {node}" for basis in concept.builds_on]
-    lines += [f'n{number}("{_label(each.name)}") -.- topic' for number, each in enumerate(terrain.neighbours, 1)]
-    lines += [f"classDef {standing} {style},stroke-width:2px" for standing, style in _STYLES.items()]
-    key = "An arrow leads from a concept to one whose account uses it. A dotted line leads to a neighbouring field."
-    return "## Diagram\n\n```mermaid\nflowchart LR\n" + "".join(f"    {line}\n" for line in lines) + f"```\n\n{key}"
-
-
-def reports(terrain: Terrain) -> str:
-    return "## Reports\n\n" + ("\n".join(map(_line, terrain.inquiries)) or "None.")
-
-
-def _label(text: str) -> str:
-    return flat(re.sub(r"[^\w\s,.'’+/-]", " ", text))
-
-
-def _line(inquiry: Inquiry) -> str:
-    where = f"[[{PurePath(inquiry.path).stem}]]" if inquiry.path else f"`drp show {inquiry.run_id}`"
-    return f"- Loop {inquiry.loop}: {escaped(inquiry.question)} {'' if inquiry.answered else 'Still open: '}{where}"
+_NODE_STYLES = {"known": "stroke:#2e8b57", "contested": "stroke:#d08a00", "open": "stroke:#c0392b,stroke-dasharray:4"}
 
 
 def to_markdown(report: Report) -> str:
@@ -68,41 +39,39 @@ def to_markdown(report: Report) -> str:
 
 
 def set_markdown(outline: Outline) -> str:
+    """Return the Markdown of a report that is already laid out."""
     report = outline.report
-    shown = [part for part in outline.parts if part.kind != "appendix"]
-    blocks = [
-        frontmatter("terrain_map" if report.terrain else "resource", report.nexus, report.date, report.run_id),
-        f"# {escaped(outline.title)}",
-        outline.byline,
-        *(block for part in shown for block in [*_before(part, report), *part_of(part)]),
-        _folded([part for part in outline.parts if part.kind == "appendix"]),
-        "\n".join(map(footnote, outline.notes)),
-    ]
+    blocks = [_frontmatter(report), f"# {escaped(outline.title)}", outline.byline]
+    for part in outline.main_parts:
+        if report.terrain and part.kind == "caveats":
+            links = "\n".join(map(_inquiry_link, report.terrain.inquiries)) or "None."
+            blocks += [_diagram(report.terrain), "## Reports", links]
+        blocks += _part(part)
+    blocks.append(_folded_callout(outline.appendices))
+    blocks.append("\n".join(map(_footnote, outline.footnotes)))
     return without_controls("\n\n".join(filter(None, blocks))) + "\n"
 
 
-def _folded(parts: Sequence[Part]) -> str:
-    blocks = [block for part in parts for block in [f"**{escaped(part.title)}**", *map(_block, part.blocks)]]
+def _folded_callout(parts: Sequence[Part]) -> str:
+    blocks = []
+    for part in parts:
+        blocks += [f"**{escaped(part.title)}**", *map(_block, part.blocks)]
     return quoted(f"[!info]- {FOLD_TITLE}\n" + "\n\n".join(blocks)) if blocks else ""
 
 
-def _before(part: Part, report: Report) -> list[str]:
-    return [diagram(report.terrain), reports(report.terrain)] if report.terrain and part.kind == "caveats" else []
-
-
-def frontmatter(kind: str, nexus: Sequence[str], date: datetime.date, run_id: str) -> str:
+def _frontmatter(report: Report) -> str:
     lines = [
-        f"type: {kind}",
-        f"nexus: {json.dumps(nexus, ensure_ascii=False)}",
+        "type: terrain_map" if report.terrain else "type: resource",
+        f"nexus: {json.dumps(report.nexus, ensure_ascii=False)}",
         "tags: [research, drp]",
-        f"date created: {date}",
-        f"date modified: {date}",
-        f"drp_run: {run_id}",
+        f"date created: {report.date}",
+        f"date modified: {report.date}",
+        f"drp_run: {report.run_id}",
     ]
     return "\n".join(["---", *lines, "---"])
 
 
-def part_of(part: Part) -> Iterator[str]:
+def _part(part: Part) -> Iterator[str]:
     yield f"## {escaped(part.title)}"
     for is_list, blocks in groupby(part.blocks, lambda block: isinstance(block, Paragraph) and bool(block.marker)):
         yield ("\n" if is_list else "\n\n").join(map(_block, blocks))
@@ -111,7 +80,7 @@ def part_of(part: Part) -> Iterator[str]:
 def _block(block: Block) -> str:
     match block:
         case Paragraph():
-            return paragraph(block)
+            return _paragraph(block)
         case Excerpt():
             return _excerpt(block)
         case Nearest():
@@ -119,11 +88,12 @@ def _block(block: Block) -> str:
         case Bullets():
             return "\n".join(f"- {escaped(item)}" for item in block.items)
         case Grid():
-            rows = [map(escaped, block.columns), ["---"] * len(block.columns), *(map(paragraph, r) for r in block.rows)]
+            rows = [map(escaped, block.columns), ["---"] * len(block.columns)]
+            rows += [map(_paragraph, row) for row in block.rows]
             return "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
         case Dispute():
             sides = [_excerpt(side) if isinstance(side, Excerpt) else f"- {_statement(side)}" for side in block.sides]
-            return quoted("\n\n".join([f"[!WARNING]\n**{block.heading}.** {escaped(block.note)}", *sides]))
+            return quoted("\n\n".join([f"[!WARNING]\n**{block.heading}.** {escaped(block.remark)}", *sides]))
         case Bibliography():
             return f"### {block.heading}\n\n" + "\n".join(map(_entry, block.entries))
 
@@ -136,9 +106,9 @@ def _excerpt(excerpt: Excerpt) -> str:
     return f"{name}\n" + quoted(lead_in + "\n\n…\n\n".join(set_excerpt(claim.excerpt) for claim in excerpt.claims))
 
 
-def paragraph(block: Paragraph) -> str:
+def _paragraph(block: Paragraph) -> str:
     # An inference has a line to itself, so that its basis cannot seem to run on into the next statement.
-    parts = [f"\n{_statement(each)}\n" if each.is_inferred else _statement(each) for each in block.statements]
+    parts = [f"\n{_statement(s)}\n" if s.is_inferred else _statement(s) for s in block.statements]
     body = re.sub(r" *\n\s*", "\n", " ".join([escaped(block.text), *parts])).strip()
     if block.marker:
         return f"{block.marker} {flat(body)}"
@@ -147,15 +117,18 @@ def paragraph(block: Paragraph) -> str:
 
 def _statement(statement: Statement) -> str:
     claim = statement.claim
-    text = (f"*{escaped(statement.lead_in)}:* " if statement.lead_in else "") + with_code(claim.text)
-    marks = "".join(f"[^{number}]" for number in statement.notes)
+    text = with_code(claim.text)
+    if statement.lead_in:
+        text = f"*{escaped(statement.lead_in)}:* {text}"
+    marks = "".join(f"[^{number}]" for number in statement.footnotes)
     labels = "".join(f" [{label}]" for label in statement.labels)  # "[^1][VAULT]" would be read as a reference link
-    return (
-        f"{text}{labels} Basis: {escaped(claim.reasoning)}.{marks}" if statement.is_inferred else text + marks + labels
-    )
+    if statement.is_inferred:
+        return f"{text}{labels} Basis: {escaped(claim.reasoning)}.{marks}"
+    return text + marks + labels
 
 
 def with_code(text: str) -> str:
+    """Return a statement's text escaped, but with its code spans kept."""
     parts = re.split("`([^`]+)`", text)
     runs = [TextRun(text=part, style="code" if n % 2 else "plain") for n, part in enumerate(parts) if part]
     return set_excerpt([SourceBlock(runs=runs)]).replace("|", "\\|") if len(parts) > 1 else escaped(text)
@@ -164,10 +137,12 @@ def with_code(text: str) -> str:
 def _entry(entry: BibliographyEntry) -> str:
     source = entry.source
     if entry.styled:
-        text = "".join(map(_span, entry.styled)) + (f" {link(source)}" if source.source_class == "VAULT" else "")
+        text = "".join(map(_span, entry.styled))
+        if source.source_class == "VAULT":
+            text += f" {link(source)}"
     else:
         text = ", ".join(filter(None, [link(source), *map(escaped, entry.facts), original(source)]))
-    return f"- {text}{f' ({entry.remark})' if entry.remark else ''}"
+    return f"- {text} ({entry.remark})" if entry.remark else f"- {text}"
 
 
 def _span(span: Span) -> str:
@@ -178,7 +153,34 @@ def _span(span: Span) -> str:
     return "".join(f"<{part}>" if n % 2 else re.sub(r"\S(?:.*\S)?", marked, part) for n, part in parts)
 
 
-def footnote(note: Footnote) -> str:
-    where = ", ".join(filter(None, [link(note.source, note.quote), original(note.source), remark(note.source)]))
-    basis = f" Basis: {escaped(note.basis)}." if note.basis else ""
-    return f"[^{note.number}]: “{escaped(note.quote.text)}” — {where} ({note.confidence} confidence){basis}"
+def _footnote(footnote: Footnote) -> str:
+    source, quote = footnote.source, footnote.quote
+    where = ", ".join(filter(None, [link(source, quote), original(source), remark(source)]))
+    basis = f" Basis: {escaped(footnote.basis)}." if footnote.basis else ""
+    return f"[^{footnote.number}]: “{escaped(quote.text)}” — {where} ({footnote.confidence} confidence){basis}"
+
+
+def _diagram(terrain: Terrain) -> str:
+    """Return a map's concepts as a Mermaid flowchart, under a heading."""
+    if not (terrain.concepts or terrain.neighbours):
+        return ""
+    nodes = {concept.name: f"c{number}" for number, concept in enumerate(terrain.concepts, 1)}
+    lines = [f'topic(["{_node_label(terrain.topic)}"])']
+    for concept in terrain.concepts:
+        node = nodes[concept.name]
+        lines.append(f'topic --- {node}["{_node_label(concept.name)} ({concept.standing})"]:::{concept.standing}')
+        lines += [f"{nodes[basis]} --> {node}" for basis in concept.builds_on]
+    for number, neighbour in enumerate(terrain.neighbours, 1):
+        lines.append(f'n{number}("{_node_label(neighbour.name)}") -.- topic')
+    lines += [f"classDef {standing} {style},stroke-width:2px" for standing, style in _NODE_STYLES.items()]
+    key = "An arrow leads from a concept to one whose account uses it. A dotted line leads to a neighbouring field."
+    return "## Diagram\n\n```mermaid\nflowchart LR\n" + "".join(f"    {line}\n" for line in lines) + f"```\n\n{key}"
+
+
+def _node_label(text: str) -> str:
+    return flat(re.sub(r"[^\w\s,.'’+/-]", " ", text))
+
+
+def _inquiry_link(inquiry: Inquiry) -> str:
+    where = f"[[{PurePath(inquiry.path).stem}]]" if inquiry.path else f"`drp show {inquiry.run_id}`"
+    return f"- Loop {inquiry.loop}: {escaped(inquiry.question)} {'' if inquiry.answered else 'Still open: '}{where}"

@@ -39,7 +39,7 @@ Node = Block | Quotation | Listing | Rows
 
 
 def nested(blocks: Sequence[Block], quoted: int = 0) -> list[Node]:
-    """`quoted` counts the quotations that are open around the blocks."""
+    """Return the blocks as a tree. `quoted` counts the quotations that are open around them."""
     nodes: list[Node] = []
     for first, *rest in _groups(blocks, quoted):
         if first.quoted > quoted:
@@ -48,10 +48,8 @@ def nested(blocks: Sequence[Block], quoted: int = 0) -> list[Node]:
             else:
                 nodes.append(Quotation("", [], nested([first, *rest], quoted + 1)))
         elif first.marker:
-            item, is_numbered = (
-                Item(first.marker, nested([first.replace(marker=""), *rest], quoted)),
-                first.marker != "-",
-            )
+            item = Item(first.marker, nested([first.replace(marker=""), *rest], quoted))
+            is_numbered = first.marker != "-"
             if nodes and isinstance(nodes[-1], Listing) and nodes[-1].is_numbered == is_numbered:
                 nodes[-1].items.append(item)
             else:
@@ -66,6 +64,7 @@ def nested(blocks: Sequence[Block], quoted: int = 0) -> list[Node]:
 
 
 def _groups(blocks: Sequence[Block], quoted: int) -> Iterator[list[Block]]:
+    """Yield the blocks in groups that each make one node or one list item."""
     start = 0
     while start < len(blocks):
         group = [blocks[start], *takewhile(_belongs_with(blocks[start], quoted), blocks[start + 1 :])]
@@ -88,4 +87,5 @@ def legible(tex: str) -> str:
 
 
 def reading_of(runs: Sequence[TextRun]) -> str:
+    """Return the runs as plain text, with their formulas made legible."""
     return "".join(legible(run.text) if run.style == "maths" else run.text for run in runs)

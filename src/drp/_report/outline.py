@@ -8,14 +8,16 @@ from drp._records import Claim, Confidence, NearSource, Quote, Report, Source, S
 
 @dataclass(frozen=True)
 class Statement:
+    """A claim in running text."""
+
     claim: Claim
     lead_in: str  # what it is about, where neither it nor the statement before it says so
-    notes: list[int]  # for an inference, those of the claims that it rests on
+    footnotes: list[int]  # for an inference, those of the claims that it rests on
     labels: list[str]  # its source class, unless the next statement has the same; and any reason for doubt
 
     @property
     def is_inferred(self) -> bool:
-        """Whether its basis is printed after it. That of a recommendation is in a footnote."""
+        """Return whether its basis is printed after it. That of a recommendation is in a footnote."""
         return self.claim.source_class == "INFERRED" and self.claim.kind != "recommendation"
 
 
@@ -52,19 +54,25 @@ class Bullets:
 
 @dataclass(frozen=True)
 class Grid:
+    """A table."""
+
     columns: list[str]
     rows: list[list[Paragraph]]
 
 
 @dataclass(frozen=True)
 class Dispute:
+    """A conflict between sources."""
+
     heading: str
-    note: str
+    remark: str
     sides: list[Statement | Excerpt]  # those that are not printed above
 
 
 @dataclass(frozen=True)
 class Span:
+    """A stretch of a reference that is set in a citation style."""
+
     text: str
     is_italic: bool = False
 
@@ -85,6 +93,8 @@ class Bibliography:
 
 @dataclass(frozen=True)
 class Nearest:
+    """Sources that came close to the question, and are no answer."""
+
     lead: str
     places: list[tuple[Source, Quote]]  # a quote gives only the heading
 
@@ -120,8 +130,18 @@ class Footnote:
 
 @dataclass(frozen=True)
 class Outline:
+    """A report as laid out, ready for any format."""
+
     report: Report
     title: str
     byline: str
     parts: list[Part]
-    notes: list[Footnote]
+    footnotes: list[Footnote]
+
+    @property
+    def main_parts(self) -> list[Part]:
+        return [part for part in self.parts if part.kind != "appendix"]
+
+    @property
+    def appendices(self) -> list[Part]:
+        return [part for part in self.parts if part.kind == "appendix"]

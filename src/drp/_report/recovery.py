@@ -1,4 +1,4 @@
-"""drp 0.1 stored a run's result and Markdown, but not the record that they were made from. This puts it together."""
+"""Rebuilds the `Report` of a run of drp 0.1, which stored only its result and its Markdown."""
 
 import datetime
 import re
@@ -11,15 +11,17 @@ _CORRECTION = re.compile(r"^- A statement in (?:section (\d+)|the inferences) wa
 
 
 def recover_report(result: Result, request: Request, checked: Sequence[Draft]) -> Report:
-    """`checked` holds the drafts that the run's journal has, one of which gave the report its paragraphs."""
+    """Return the report. `checked` holds the drafts in the run's journal, one of which gave it its paragraphs."""
     topic, date, depth, question = next(_HEAD.finditer(result.report)).groups()
     briefs = re.findall(r"^\*\*Keep in mind:\*\* (.*)\.$", result.report, re.MULTILINE)
     caveats = [Caveat(kind="limit", text=text) for text in result.caveats]
+    if caveats:
+        caveats[0] = caveats[0].replace(brief=_unescape("".join(briefs)))
     counts = dict(re.findall(r"^\| (.+?) \| \d \| (.*?)(?:\. UNRESOLVED DEFICIENCY)? \|$", result.report, re.MULTILINE))
     return Report(
         run_id=result.run_id,
-        question=_plain(question),
-        topic=_plain(topic),
+        question=_unescape(question),
+        topic=_unescape(topic),
         date=datetime.date.fromisoformat(date),
         nexus=[request.nexus] if request.nexus else [],
         verdict=result.verdict or "CONVERGED_WITH_GAPS",
@@ -28,26 +30,32 @@ def recover_report(result: Result, request: Request, checked: Sequence[Draft]) -
         sub_queries=result.sub_queries,
         draft=_draft(result, checked),
         sources=result.sources,
-        caveats=[*(first.replace(brief=_plain("".join(briefs))) for first in caveats[:1]), *caveats[1:]],
+        caveats=caveats,
         open_questions=result.open_questions,
-        evaluation={n: Score(score=score, counts=_plain(counts.get(n, ""))) for n, score in result.evaluation.items()},
+        evaluation={
+            n: Score(score=score, counts=_unescape(counts.get(n, ""))) for n, score in result.evaluation.items()
+        },
     )
 
 
 def _draft(result: Result, checked: Sequence[Draft]) -> Draft:
+    """Return the journalled draft that shares most claims with the result, fitted to the result."""
     said = {(claim.id, claim.original or claim.text) for claim in result.claims}
     draft = max(checked, key=lambda d: len(said & {(c.id, c.text) for c in d.claims}), default=Draft())
     gone = [claim for claim in draft.claims if (claim.id, claim.text) not in said]
     draft = draft.without({claim.id: Correction.of(claim, "", "") for claim in gone})
     sections = {section.sub_query: section for section in draft.sections}
+    placed = {claim.id for claim in draft.claims}
     # Those of a fact check, or of a draft that was checked without a model and so not journalled.
-    unplaced = [claim for claim in result.claims if claim.id not in {each.id for each in draft.claims}]
+    unplaced = [claim for claim in result.claims if claim.id not in placed]
     for sub in result.sub_queries:
         section = sections.get(sub.id, Section(sub_query=sub.id))
         more = [claim.id for claim in unplaced if claim.sub_query == sub.id]
-        sections[sub.id] = section.replace(paragraphs=[*section.paragraphs, *([more] if more else [])])
+        sections[sub.id] = section.replace(paragraphs=[*section.paragraphs, more]) if more else section
     return draft.replace(
-        **{name: getattr(result, name) for name in ("claims", "summary", "conflicts")},
+        claims=result.claims,
+        summary=result.summary,
+        conflicts=result.conflicts,
         sections=list(sections.values()),
         synthesis=[*draft.synthesis, *(claim.id for claim in unplaced if claim.sub_query is None)],
         corrections=_corrections(result),
@@ -55,13 +63,13 @@ def _draft(result: Result, checked: Sequence[Draft]) -> Draft:
 
 
 def _corrections(result: Result) -> list[Correction]:
-    lines = (match.groups() for match in map(_CORRECTION.match, result.report.splitlines()) if match)
-    return [
-        Correction(sub_query=section and result.sub_queries[int(section) - 1].id, action=action, reason=_plain(reason))
-        for section, action, reason, times in lines
-        for _ in range(int(times or 1))
-    ]
+    corrections = []
+    for match in filter(None, map(_CORRECTION.match, result.report.splitlines())):
+        section, action, reason, times = match.groups()
+        sub_query = result.sub_queries[int(section) - 1].id if section else None
+        corrections += [Correction(sub_query=sub_query, action=action, reason=_unescape(reason))] * int(times or 1)
+    return corrections
 
 
-def _plain(markdown: str) -> str:
+def _unescape(markdown: str) -> str:
     return re.sub(r"\\(.)|(&lt;)|\u2060", lambda match: match[1] or ("<" if match[2] else ""), markdown)

@@ -11,6 +11,7 @@ from drp._text.language import ENGLISH
 from drp._text.words import capitalised
 
 _LIST_WORD = re.compile("(?<=”) (?:or|and) (?=“)")
+# Finds what may be fixed words: a heading, the end of the byline, a bold lead, or else a whole line.
 _FIXED_LINE = re.compile(
     r"^(## |\d{4}-\d\d-\d\d · (?:.* · )?|\*\*(?=[^*\[]+\*\* )|)(.{1,400}?)(\*\* .*|)$", re.MULTILINE
 )
@@ -26,7 +27,7 @@ def _pattern(template: str) -> re.Pattern[str]:
     return re.compile("(.+?)".join(map(re.escape, template.split("{}"))))
 
 
-def translated(text: str, language: str) -> str:
+def _translate(text: str, language: str) -> str:
     """Return a fixed text in the language, or as it is if the catalogue lacks it."""
     for english, versions in _catalogue().items():
         found = _pattern(english).fullmatch(text) or _pattern(english).fullmatch(capitalised(text))
@@ -38,24 +39,24 @@ def translated(text: str, language: str) -> str:
 def in_language(outline: Outline, language: str) -> Outline:
     if language == ENGLISH:
         return outline
-    byline = " · ".join(translated(part, language) for part in outline.byline.split(" · "))
+    byline = " · ".join(_translate(part, language) for part in outline.byline.split(" · "))
     return replace(outline, byline=byline, parts=[_part(part, language) for part in outline.parts])
 
 
 def _part(part: Part, language: str) -> Part:
     if part.kind == "appendix":  # the record of the run, which is for whoever looks into drp itself
         return part
-    return Part(part.kind, translated(part.title, language), [_block(block, language) for block in part.blocks])
+    return Part(part.kind, _translate(part.title, language), [_block(block, language) for block in part.blocks])
 
 
 def _block(block: Block, language: str) -> Block:
     match block:
         case Paragraph():
-            return replace(block, text=translated(block.text, language), lead=translated(block.lead, language))
+            return replace(block, text=_translate(block.text, language), lead=_translate(block.lead, language))
         case Nearest():
-            return replace(block, lead=translated(block.lead, language))
+            return replace(block, lead=_translate(block.lead, language))
         case Bullets():
-            return Bullets([translated(item, language) for item in block.items])
+            return Bullets([_translate(item, language) for item in block.items])
     return block
 
 
@@ -67,6 +68,7 @@ def in_english(markdown: str) -> str:
 def _english(text: str) -> str:
     for english, versions in _catalogue().items():
         for version in versions.values():
-            if text[:1] == version[:1] and (found := _pattern(version).fullmatch(text)):
+            found = _pattern(version).fullmatch(text) if text[:1] == version[:1] else None
+            if found:
                 return english.format(*found.groups())
     return text

@@ -29,13 +29,14 @@ def to_bibtex(sources: Sequence[Source]) -> str:
 
 
 def _entry(item: Item) -> str:
-    kind, home = _TYPES.get(item["type"], ("misc", "howpublished"))
+    kind, container_field = _TYPES.get(item["type"], ("misc", "howpublished"))
     date: list[int] = item["issued"]["date-parts"][0] if "issued" in item else []
     year, month, *_ = [*date, 0, 0]
     fields = {
         "author": " and ".join(map(_name, item.get("author", []))),
-        "title": _title(item.get("title", "")),
-        home: _escaped(item.get("container-title") or item.get("publisher") or item.get("genre", "")),
+        # In a second pair of braces, since nothing tells a name's capitals from those that a style may lower.
+        "title": f"{{{_escaped(item['title'])}}}" if "title" in item else "",
+        container_field: _escaped(item.get("container-title") or item.get("publisher") or item.get("genre", "")),
         "year": str(year or ""),
         "doi": _verbatim(item.get("DOI", "")),
         "url": _verbatim(item.get("URL", "")),
@@ -52,11 +53,6 @@ def _name(name: dict[str, str]) -> str:
         return f"{{{_escaped(name['literal'])}}}"
     parts = (_escaped(name[part]) for part in ("family", "suffix", "given") if part in name)
     return ", ".join(f"{{{part}}}" if re.search(r"(?i),|\band\b", part) else part for part in parts)
-
-
-def _title(title: str) -> str:
-    """In a second pair of braces, since nothing tells a name's capitals from those that a style may lower."""
-    return title and f"{{{_escaped(title)}}}"
 
 
 def _escaped(text: str) -> str:

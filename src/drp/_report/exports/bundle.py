@@ -32,8 +32,9 @@ def sha256(content: bytes) -> str:
 
 
 def members(result: Result, events: Sequence[Event], read: Callable[[str], Document]) -> dict[str, bytes]:
+    """Return a bundle's files by name. `read` gives a source by its digest."""
     names = {source.id: _file_name(source) for source in result.sources}
-    passages = {source.id: _quoted(result, source, read(source.digest)) for source in result.sources}
+    passages = {source.id: _quoted_sentences(result, source, read(source.digest)) for source in result.sources}
     contents = {
         "README.txt": files(__package__).joinpath("bundle.txt").read_bytes(),
         REPORT: result.report.encode(),
@@ -54,7 +55,7 @@ def members(result: Result, events: Sequence[Event], read: Callable[[str], Docum
 
 
 def zipped(contents: Mapping[str, bytes]) -> bytes:
-    """With no times in it, so that one run always gives the same bytes."""
+    """Return the files as a zip with no times in it, so that one run always gives the same bytes."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in contents.items():
@@ -69,11 +70,11 @@ def _file_name(source: Source) -> str:
     return f"sources/{title or 'source'}-{source.id}.txt"
 
 
-def _quoted(result: Result, source: Source, document: Document) -> list[Sentence]:
+def _quoted_sentences(result: Result, source: Source, document: Document) -> list[Sentence]:
     quotes = [quote for claim in result.claims for quote in claim.citations if quote.source == source.id]
     lead_ins = {claim.context for claim in result.claims if claim.excerpt}
-    return [
-        s
-        for s in document.sentences
-        if s.text in lead_ins or any(q.start <= s.start and s.end <= q.end for q in quotes)
-    ]
+
+    def is_quoted(sentence: Sentence) -> bool:
+        return any(quote.start <= sentence.start and sentence.end <= quote.end for quote in quotes)
+
+    return [sentence for sentence in document.sentences if sentence.text in lead_ins or is_quoted(sentence)]

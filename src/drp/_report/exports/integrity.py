@@ -1,4 +1,4 @@
-"""Whether a bundle's files are those of its manifest, and agree with each other. Hashes alone can be made anew."""
+"""Checks that a bundle's files match its manifest and, since hashes can be made anew, agree with each other."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -21,7 +21,7 @@ from drp._verify.checking.cited_text import spelling
 
 
 class Contents:
-    """`documents` holds each source by its id, with its quoted sentences only. `faults` says what is wrong."""
+    """A bundle's result and sources (by id, with their quoted sentences only), and the faults found in them."""
 
     def __init__(self, manifest: Manifest, files: Mapping[str, bytes]) -> None:
         self._manifest, self._files = manifest, files
@@ -61,37 +61,42 @@ class Contents:
         for claim in self.result.claims:
             yield from self._faults_of(claim)
         for name, document in self.documents.items():
-            for sentence in (s for s in document.sentences if not self._is_read_from(s, document.text)):
-                yield f"{PASSAGES} gives {_cited(sentence.text)}, which {self._manifest.sources[name]} does not say."
+            file = self._manifest.sources[name]
+            for sentence in document.sentences:
+                if not self._is_read_from(sentence, document.text):
+                    yield f"{PASSAGES} gives {_in_quotes(sentence.text)}, which {file} does not say."
 
     def _faults_of(self, claim: Claim) -> Iterator[str]:
         is_excerpted = self._is_excerpted(claim)
         # From a line's start or the markup before a statement, up to its footnote or label: a part of one will not do.
         statement = rf"(?m)(?:^|[\]*|.-] ){re.escape(with_code(claim.text))}(?:\[\^| \[)"
         if not (is_excerpted or re.search(statement, self.report)):
-            yield f"The claim {_cited(claim.text)} of {RESULT} is not in the report."
+            yield f"The claim {_in_quotes(claim.text)} of {RESULT} is not in the report."
         if not claim.citations and claim.source_class != "INFERRED":
-            yield f"The claim {_cited(claim.text)} has lost its quotes."
+            yield f"The claim {_in_quotes(claim.text)} has lost its quotes."
         for quote in claim.citations:
-            if not self._stands(quote):
+            if not self._is_in_source(quote):
                 name = self._manifest.sources.get(quote.source, "any source")
-                yield f"The quote {_cited(quote.text)} does not stand at {quote.start}–{quote.end} in {name}."
+                yield f"The quote {_in_quotes(quote.text)} does not stand at {quote.start}–{quote.end} in {name}."
             elif not is_excerpted and f"“{escaped(quote.text)}”" not in self.report:
-                yield f"The quote {_cited(quote.text)} is not in the report's footnotes."
+                yield f"The quote {_in_quotes(quote.text)} is not in the report's footnotes."
 
     def _is_excerpted(self, claim: Claim) -> bool:
+        """Return whether the report prints the claim as its excerpt."""
         if not claim.excerpt or claim.text != text_of(claim.excerpt):
             return False
         lines = quoted(set_excerpt(claim.excerpt))
         return f"\n{lines}\n" in self.report or f"\n{quoted(lines)}\n" in self.report  # the second, in a conflict
 
-    def _stands(self, quote: Quote) -> bool:
+    def _is_in_source(self, quote: Quote) -> bool:
         document = self.documents.get(quote.source)
-        sentences = [s for s in document.between(quote.start, quote.end) if s.text] if document else []
-        return bool(document and sentences and document.quote(quote.source, sentences) == quote)
+        if not document:
+            return False
+        sentences = [sentence for sentence in document.between(quote.start, quote.end) if sentence.text]
+        return bool(sentences) and document.quote(quote.source, sentences) == quote
 
     def _is_read_from(self, sentence: Sentence, text: str) -> bool:
-        """Whether the clean words, which the checker goes by, are those that a person sees in the source's file."""
+        """Return whether the clean words, which the checker goes by, are those that a person sees in the source."""
         written, read = text[sentence.start : sentence.end], spelling(sentence.text).split()
         if sentence.runs and spelling(reading_of(sentence.runs)).split() != read:
             return False
@@ -99,9 +104,9 @@ class Contents:
             return True
         if sentence.form == "row":  # it is read with its columns' names, which stand above it
             above, cells = set(spelling(text[: sentence.start]).split()), spelling(written).split()
-            if _is_within(cells, read) and above.issuperset(set(read) - set(cells)):
+            if _is_subsequence(cells, read) and above.issuperset(set(read) - set(cells)):
                 return True
-        if sentence.form == "list" and _unjoined(read) == _unjoined(spelling(written).split()):
+        if sentence.form == "list" and _without_and(read) == _without_and(spelling(written).split()):
             return True
         return (sentence.start, sentence.end, sentence.text) in self._as_markdown(text)
 
@@ -113,14 +118,14 @@ def _markdown_sentences(text: str) -> set[tuple[int, int, str]]:
         return set()
 
 
-def _is_within(some: list[str], others: list[str]) -> bool:
+def _is_subsequence(words: list[str], others: list[str]) -> bool:
     rest = iter(others)
-    return all(word in rest for word in some)
+    return all(word in rest for word in words)
 
 
-def _unjoined(words: list[str]) -> list[str]:
+def _without_and(words: list[str]) -> list[str]:
     return [word for word in words if word != "and"]
 
 
-def _cited(text: str) -> str:
+def _in_quotes(text: str) -> str:
     return f"“{shortened(flat(text), 70)}”"

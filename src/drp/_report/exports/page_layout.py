@@ -1,4 +1,4 @@
-"""A report as lines of type, which PDF, DOCX and the terminal set."""
+"""A report as styled lines, tables and insets, from which the PDF, the Word file and the terminal are set."""
 
 import re
 import unicodedata
@@ -42,7 +42,7 @@ class StyledRun:
     look: Look = "plain"
     url: str = ""
     is_code: bool = False
-    note: int = 0  # the footnote whose mark it is
+    footnote: int = 0  # the number of the footnote that it marks
     is_repeat: bool = False  # of a mark whose footnote stands earlier
 
 
@@ -79,24 +79,27 @@ Element = StyledLine | StyledTable | Inset
 
 
 class PageLayout:
+    """An outline as a list of elements, and its footnotes by number."""
+
     def __init__(self, outline: Outline) -> None:
-        self.title, self.language = printable(outline.title), language_in(outline.report.question)
-        self.notes = {note.number: _line("body", _note(note)) for note in outline.notes}
+        self.title = printable(outline.title)
+        self.language = language_in(outline.report.question)
+        self.footnotes = {footnote.number: _line("body", _footnote(footnote)) for footnote in outline.footnotes}
         self._marked: set[int] = set()
         self.blocks: list[Element] = [
             _line("title", [StyledRun(outline.title)]),
             _line("byline", [StyledRun(outline.byline)]),
-            *self._parts([part for part in outline.parts if part.kind != "appendix"], "heading"),
+            *self._parts(outline.main_parts, "heading"),
         ]
-        if folded := [part for part in outline.parts if part.kind == "appendix"]:
-            self.blocks.append(
-                Inset("fold", [_line("heading", [StyledRun(FOLD_TITLE)]), *self._parts(folded, "subheading")])
-            )
+        if outline.appendices:
+            heading = _line("heading", [StyledRun(FOLD_TITLE)])
+            self.blocks.append(Inset("fold", [heading, *self._parts(outline.appendices, "subheading")]))
 
     def _parts(self, parts: list[Part], heading: Kind) -> Iterator[Element]:
         for part in parts:
             yield _line(heading, [StyledRun(part.title)])
-            yield from (line for block in part.blocks for line in self._block(block))
+            for block in part.blocks:
+                yield from self._block(block)
 
     def _block(self, block: Block) -> Iterator[Element]:
         match block:
@@ -105,17 +108,18 @@ class PageLayout:
             case Excerpt():
                 yield from _excerpt(block)
             case Nearest():
-                names = ([StyledRun(label_of(*place), url=web_address(*place))] for place in block.places)
-                yield _line("body", [StyledRun(f"{block.lead} ", "bold"), *_joined(names, StyledRun(", "))])
+                names = [StyledRun(label_of(*place), url=web_address(*place)) for place in block.places]
+                yield _line("body", [StyledRun(f"{block.lead} ", "bold"), *_with_commas(names)])
             case Bullets():
                 yield from (_bullet([StyledRun(item)]) for item in block.items)
             case Grid():
-                head = [_line("cell", [StyledRun(name, "bold")]) for name in block.columns]
-                yield StyledTable(
-                    [head, *([_line("cell", self._paragraph(cell)) for cell in row] for row in block.rows)]
-                )
+                rows = [[_line("cell", [StyledRun(name, "bold")]) for name in block.columns]]
+                for row in block.rows:
+                    rows.append([_line("cell", self._paragraph(cell)) for cell in row])
+                yield StyledTable(rows)
             case Dispute():
-                lines: list[Element] = [_line("body", [StyledRun(f"{block.heading}. ", "bold"), StyledRun(block.note)])]
+                opening = [StyledRun(f"{block.heading}. ", "bold"), StyledRun(block.remark)]
+                lines: list[Element] = [_line("body", opening)]
                 for side in block.sides:
                     lines += _excerpt(side) if isinstance(side, Excerpt) else [_bullet(self._statement(side))]
                 yield Inset("dispute", lines)
@@ -130,8 +134,8 @@ class PageLayout:
     def _statement(self, statement: Statement) -> list[StyledRun]:
         claim = statement.claim
         text = [StyledRun(f"{statement.lead_in}: " if statement.lead_in else "", "italic"), StyledRun(claim.text)]
-        marks = [[StyledRun(str(n), "raised", note=n, is_repeat=n in self._marked)] for n in statement.notes]
-        self._marked.update(statement.notes)
+        marks = [[StyledRun(str(n), "raised", footnote=n, is_repeat=n in self._marked)] for n in statement.footnotes]
+        self._marked.update(statement.footnotes)
         raised = _joined(marks, StyledRun(",", "raised"))
         labels = [StyledRun("".join(f"\u00a0[{label}]" for label in statement.labels), "label")]
         if statement.is_inferred:
@@ -140,7 +144,8 @@ class PageLayout:
 
 
 def _excerpt(excerpt: Excerpt) -> list[Element]:
-    place, lead_in = (excerpt.source, excerpt.quote), excerpt.claims[0].context
+    place = excerpt.source, excerpt.quote
+    lead_in = excerpt.claims[0].context
     details = filter(None, [excerpt.date, " ".join(f"[{label}]" for label in excerpt.labels)])
     name = [StyledRun(label_of(*place), "bold", web_address(*place)), StyledRun(" · ".join(["", *details]), "label")]
     blocks: list[Element] = [_line("body", [StyledRun(lead_in, "italic"), StyledRun(" …")])] if lead_in else []
@@ -187,57 +192,62 @@ def _line(kind: Kind, pieces: Iterable[StyledRun]) -> StyledLine:
 
 
 def _joined(parts: Iterable[list[StyledRun]], joint: StyledRun) -> Iterator[StyledRun]:
+    """Yield the parts that are not empty, with `joint` between them."""
     for number, part in enumerate(part for part in parts if any(piece.text for piece in part)):
         yield from [joint, *part] if number else part
 
 
-def _note(note: Footnote) -> list[StyledRun]:
-    source = note.source
-    title = StyledRun(label_of(source, note.quote), url=web_address(source, note.quote))
-    where = _joined([[title], *_whereabouts(source), [StyledRun(remark(source))]], StyledRun(", "))
-    confidence = StyledRun(f" ({note.confidence} confidence)", "label")
-    basis = [StyledRun(f" Basis: {note.basis}.")] if note.basis else []
-    return [StyledRun(f"“{note.quote.text}”"), StyledRun(" — "), *where, confidence, *basis]
+def _with_commas(pieces: list[StyledRun]) -> list[StyledRun]:
+    return list(_joined([[piece] for piece in pieces], StyledRun(", ")))
+
+
+def _footnote(footnote: Footnote) -> list[StyledRun]:
+    source, quote = footnote.source, footnote.quote
+    title = StyledRun(label_of(source, quote), url=web_address(source, quote))
+    where = _with_commas([title, *_place_in_vault(source), StyledRun(remark(source))])
+    confidence = StyledRun(f" ({footnote.confidence} confidence)", "label")
+    basis = StyledRun(f" Basis: {footnote.basis}." if footnote.basis else "")
+    return [StyledRun(f"“{quote.text}”"), StyledRun(" — "), *where, confidence, basis]
 
 
 def _entry(entry: BibliographyEntry) -> list[StyledRun]:
     source = entry.source
     if entry.styled:
-        spans = (StyledRun(span.text, "italic" if span.is_italic else "plain") for span in entry.styled)
-        pieces = [piece for span in spans for piece in _with_links(span)]
+        pieces: list[StyledRun] = []
+        for span in entry.styled:
+            pieces += _with_links(span.text, "italic" if span.is_italic else "plain")
     else:
-        address = [StyledRun(url := web_address(source), url=url)]
-        facts = ([StyledRun(fact)] for fact in entry.facts)
-        pieces = [
-            *_joined([[StyledRun(source.title, "italic")], *facts, *_whereabouts(source), address], StyledRun(", "))
-        ]
+        url = web_address(source)
+        facts = [*map(StyledRun, entry.facts), *_place_in_vault(source), StyledRun(url, url=url)]
+        pieces = _with_commas([StyledRun(source.title, "italic"), *facts])
     return [*pieces, StyledRun(f" ({entry.remark})" if entry.remark else "")]
 
 
-def _whereabouts(source: Source) -> list[list[StyledRun]]:
-    """No link leads into a vault from someone else's machine, so a note is given by its path."""
+def _place_in_vault(source: Source) -> list[StyledRun]:
+    """Return a note's path and citekey, since no link leads into a vault from someone else's machine."""
     if source.source_class != "VAULT":
         return []
-    return [[StyledRun(source.location)], [StyledRun(source.citekey and f"@{source.citekey}")]]
+    return [StyledRun(source.location), StyledRun(f"@{source.citekey}" if source.citekey else "")]
 
 
-def _with_links(piece: StyledRun) -> Iterator[StyledRun]:
-    for number, text in enumerate(BETWEEN_ADDRESSES.split(piece.text)):
-        yield StyledRun(text, url=text) if number % 2 else StyledRun(text, piece.look)
+def _with_links(text: str, look: Look) -> Iterator[StyledRun]:
+    for number, part in enumerate(BETWEEN_ADDRESSES.split(text)):
+        yield StyledRun(part, url=part) if number % 2 else StyledRun(part, look)
 
 
 def printable(text: str) -> str:
+    """Return the text on one line, without characters that cannot be printed or that change its direction."""
     return _UNPRINTABLE.sub("", re.sub(r"[\t-\r\x85\u2028\u2029]+", " ", text))
 
 
 def is_rtl(text: str) -> bool:
-    """Whether most of its letters run from right to left."""
+    """Return whether most of the letters run from right to left."""
     kinds = [] if text.isascii() else list(map(unicodedata.bidirectional, text))
     return kinds.count("R") + kinds.count("AL") > kinds.count("L")
 
 
 def language_in(text: str) -> str:
-    """As a language tag. Of a language that drp does not know, the script has to tell."""
+    """Return the text's language tag. Of a language that drp does not know, the script has to tell."""
     if (language := language_of(text)) != "other":
         return language
     scripts = (unicodedata.name(character, "").partition(" ")[0] for character in text)

@@ -10,7 +10,7 @@ from importlib.resources import files
 from typing import Any
 
 from drp._errors import DrpError, require_extra
-from drp._report.exports.page_layout import Element, Inset, PageLayout, StyledRun, StyledTable, is_rtl, language_in
+from drp._report.exports.page_layout import Element, Inset, PageLayout, StyledLine, StyledTable, is_rtl, language_in
 from drp._report.outline import Outline
 from drp._text.words import counted, shortened
 
@@ -21,25 +21,26 @@ def to_pdf(outline: Outline, warn: Callable[[str], None]) -> bytes:
     require_extra("pdf", "A PDF", "typst")
     import typst
 
-    data, date = _data(PageLayout(outline)), outline.report.date
+    data = _data(PageLayout(outline))
+    date = outline.report.date
     try:
         # Only under a standard does Typst tell of characters that no font has.
-        return _compiled(data, date, ["ua-1"])
+        return _compile(data, date, ["ua-1"])
     except typst.TypstError as error:
-        warn(_shortfall(error.diagnostic, error.message))
+        warn(_warning(error.diagnostic, error.message))
     try:
-        return _compiled(data, date, [])
+        return _compile(data, date, [])
     except typst.TypstError as error:
         raise DrpError(f"Typst could not set this report: {error.message}. Try docx or html.") from error
 
 
-def _compiled(data: dict[str, Any], date: datetime.date, standards: list[Any]) -> bytes:
+def _compile(data: dict[str, Any], date: datetime.date, standards: list[Any]) -> bytes:
     import typst
 
-    with tempfile.TemporaryDirectory() as nothing:  # all that Typst may read
+    with tempfile.TemporaryDirectory() as empty_folder:  # all that Typst may read
         return typst.compile(  # type: ignore[type-var]
             files(__package__).joinpath("report.typ").read_bytes(),
-            root=nothing,
+            root=empty_folder,
             font_paths=_fonts(),
             sys_inputs={"report": json.dumps(data)},
             pdf_standards=standards,
@@ -54,11 +55,12 @@ def _fonts() -> Any:
     return typst.Fonts()
 
 
-def _shortfall(diagnostic: str, message: str) -> str:
+def _warning(diagnostic: str, message: str) -> str:
     unshown = re.sub(r"\\u\{(\w+)\}", lambda code: chr(int(code[1], 16)), "".join(_UNSHOWN.findall(diagnostic)))
-    if not (missing := [character for character in dict.fromkeys(unshown) if not character.isspace()]):
+    missing = [character for character in dict.fromkeys(unshown) if not character.isspace()]
+    if not missing:
         return f"The PDF does not meet the accessibility standard ({message})."
-    examples = ", ".join(f"{character * character.isprintable()} U+{ord(character):04X}" for character in missing[:3])
+    examples = ", ".join(f"{sign if sign.isprintable() else ''} U+{ord(sign):04X}" for sign in missing[:3])
     return (
         f"No font on this machine has {counted(len(missing), 'character')} of the report, such as {examples}, so the "
         "PDF shows boxes there. Install a font for that script, such as Noto, or export as docx or html."
@@ -70,7 +72,7 @@ def _data(page_layout: PageLayout) -> dict[str, Any]:
         "title": page_layout.title,
         "footer": shortened(page_layout.title, 90),
         "language": page_layout.language,
-        "notes": {n: [_piece(piece, False) for piece in line.pieces] for n, line in page_layout.notes.items()},
+        "footnotes": {n: _pieces(line, is_amid_rtl=False) for n, line in page_layout.footnotes.items()},
         "blocks": list(map(_block, page_layout.blocks)),
     }
 
@@ -81,10 +83,13 @@ def _block(block: Element) -> dict[str, Any]:
     if isinstance(block, Inset):
         blocks = list(map(_block, block.blocks))
         return {"kind": block.kind, "marker": block.marker, "blocks": blocks, "is_rtl": block.is_rtl}
-    return {"kind": block.kind, "is_rtl": block.is_rtl, "pieces": [_piece(p, block.is_rtl) for p in block.pieces]}
+    return {"kind": block.kind, "is_rtl": block.is_rtl, "pieces": _pieces(block, block.is_rtl)}
 
 
-def _piece(piece: StyledRun, is_amid_rtl: bool) -> dict[str, Any]:
-    has_direction = piece.look != "label" and any(map(str.isalpha, piece.text))
-    direction = is_rtl(piece.text) if has_direction else is_amid_rtl
-    return vars(piece) | {"is_rtl": direction, "language": language_in(piece.text)}
+def _pieces(line: StyledLine, is_amid_rtl: bool) -> list[dict[str, Any]]:
+    pieces = []
+    for piece in line.pieces:
+        has_direction = piece.look != "label" and any(map(str.isalpha, piece.text))
+        direction = is_rtl(piece.text) if has_direction else is_amid_rtl
+        pieces.append(vars(piece) | {"is_rtl": direction, "language": language_in(piece.text)})
+    return pieces

@@ -13,7 +13,7 @@ _SHORTEST = 6  # a shorter key or folder would match ordinary words
 
 
 class Redactor:
-    """`private` holds keys, and folders, whose names may have spaces in them."""
+    """Blanks out paths, credentials in URLs, and `private`: keys, and folders whose names may hold spaces."""
 
     def __init__(self, private: Iterable[str]) -> None:
         known = sorted((text for text in private if len(text) >= _SHORTEST), key=len, reverse=True)
@@ -23,15 +23,14 @@ class Redactor:
         return [event.replace(message=self._text(event.message), data=self._data(event.data)) for event in events]
 
     def result(self, result: Result) -> Result:
-        """Statements and quotes stay as they are. A caveat may repeat the message of a failure."""
+        """Return the result redacted. Statements and quotes stay; a caveat may repeat the message of a failure."""
         report = result.report
         for caveat in result.caveats:
             report = report.replace(escaped(caveat), escaped(self._text(caveat)))
         diagnostics = {name: Diagnostics(**self._data(d.model_dump())) for name, d in result.diagnostics.items()}
-        if terrain := result.terrain:
-            result = result.replace(
-                terrain=terrain.replace(inquiries=[each.replace(path=None) for each in terrain.inquiries])
-            )
+        if result.terrain:
+            inquiries = [inquiry.replace(path=None) for inquiry in result.terrain.inquiries]
+            result = result.replace(terrain=result.terrain.replace(inquiries=inquiries))
         return result.replace(path=None, report=report, caveats=self._data(result.caveats), diagnostics=diagnostics)
 
     def _data(self, value: Any) -> Any:

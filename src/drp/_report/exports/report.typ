@@ -2,7 +2,7 @@
 #let report = json(bytes(sys.inputs.report))
 #let (accent, muted, rule) = (rgb("1f3f66"), luma(95), 0.5pt + luma(190))
 
-// Han characters are drawn differently in each language. Typst falls back on any other font of the machine.
+// Han characters are drawn differently in element language. Typst falls back on any other font of the machine.
 #let han = (
   ja: ("Noto Serif CJK JP", "Hiragino Mincho ProN", "Yu Mincho"),
   ko: ("Noto Serif CJK KR", "AppleMyungjo", "Batang"),
@@ -40,16 +40,16 @@
 }
 
 #let mark(piece) = {
-  let note = report.notes.at(piece.text)
-  let name = label("note-" + piece.text)
+  let body = report.footnotes.at(piece.text)
+  let name = label("footnote-" + piece.text)
   if piece.is_repeat { footnote(name) }
-  else [#footnote(h(0.3em) + note.map(words).join(if note.any(each => each.is_rtl) { "\u{200e}" }))#name]
+  else [#footnote(h(0.3em) + body.map(words).join(if body.any(part => part.is_rtl) { "\u{200e}" }))#name]
 }
 
 // A direction mark between pieces keeps two neighbours that run against the line from changing places.
 #let pieces(line) = {
   let joint = if line.is_rtl { "\u{200f}" } else if line.pieces.any(piece => piece.is_rtl) { "\u{200e}" }
-  line.pieces.map(piece => if piece.note > 0 { mark(piece) } else { words(piece) }).join(joint)
+  line.pieces.map(piece => if piece.footnote > 0 { mark(piece) } else { words(piece) }).join(joint)
 }
 
 #let set-line(line) = {
@@ -81,22 +81,22 @@
   )
 }
 
-#let set-block(each) = {
-  if each.kind == "table" { return set-table(each.rows, each.has_header) }
-  if "pieces" in each { return set-line(each) }
-  set text(dir: direction(each))
-  let body = each.blocks.map(set-block).join()
-  let side = if each.is_rtl { "right" } else { "left" }
-  if each.kind == "item" {
-    block(width: 100%, spacing: 0.7em, list(marker: each.marker, body))
-  } else if each.kind == "dispute" {
+#let set-block(element) = {
+  if element.kind == "table" { return set-table(element.rows, element.has_header) }
+  if "pieces" in element { return set-line(element) }
+  set text(dir: direction(element))
+  let body = element.blocks.map(set-block).join()
+  let side = if element.is_rtl { "right" } else { "left" }
+  if element.kind == "item" {
+    block(width: 100%, spacing: 0.7em, list(marker: element.marker, body))
+  } else if element.kind == "dispute" {
     block(width: 100%, inset: 10pt, fill: rgb("fdf5e6"), stroke: (left: 2pt + rgb("c77700")), body)
-  } else if each.kind == "fold" {
+  } else if element.kind == "fold" {
     set text(size: 8.5pt, fill: muted)
     show heading: set text(size: 9pt, fill: muted)
     block(width: 100%, above: 2.5em, inset: (top: 1em), stroke: (top: rule), body)
   } else {
-    let bar = 1.5pt + if each.kind == "excerpt" { accent } else { luma(190) }
+    let bar = 1.5pt + if element.kind == "excerpt" { accent } else { luma(190) }
     block(width: 100%, inset: ((side): 10pt, y: 3pt), stroke: ((side): bar), body)
   }
 }

@@ -30,19 +30,22 @@ _NUMBER = re.compile(r"^(\[\d+\]|\(\d+\)|\d+\.(?!\d))\s*")
 
 
 def styled(outline: Outline, style: str) -> Outline:
-    """`style` is a style's name, or the path of a .csl file."""
-    groups = [block for part in outline.parts for block in part.blocks if isinstance(block, Bibliography)]
-    references = _references(
-        [[entry.source for entry in group.entries] for group in groups], style, outline.report.date
-    )
+    """Return the outline with its bibliography in a style, given by its name or by the path of a .csl file."""
+    groups = []
+    for part in outline.parts:
+        for block in part.blocks:
+            if isinstance(block, Bibliography):
+                groups.append([entry.source for entry in block.entries])
+    references = _references(groups, style, outline.report.date)
 
-    def restyled(block: Block) -> Block:
+    def restyle(block: Block) -> Block:
         if not isinstance(block, Bibliography):
             return block
-        entries = {entry.source.id: entry for entry in block.entries}
-        return replace(block, entries=[replace(entries[n], styled=s) for n, s in references.items() if n in entries])
+        by_id = {entry.source.id: entry for entry in block.entries}
+        entries = [replace(by_id[name], styled=spans) for name, spans in references.items() if name in by_id]
+        return replace(block, entries=entries)
 
-    return replace(outline, parts=[replace(part, blocks=list(map(restyled, part.blocks))) for part in outline.parts])
+    return replace(outline, parts=[replace(part, blocks=list(map(restyle, part.blocks))) for part in outline.parts])
 
 
 def _references(groups: list[list[Source]], style: str, read: datetime.date) -> dict[str, list[Span]]:
@@ -50,14 +53,15 @@ def _references(groups: list[list[Source]], style: str, read: datetime.date) -> 
     definition = _definition(style)
     try:
         with warnings.catch_warnings(action="ignore"):  # of fields that citeproc-py has no use for
-            return {name: list(_spans(html)) for name, html in _rendered(groups, definition, read)}
+            return {name: list(_spans(html)) for name, html in _render(groups, definition, read)}
     except Exception as error:  # citeproc-py has no errors of its own, and does not know all of CSL
         raise UsageError(
             f"The style {style} cannot be used ({type(error).__name__}: {error}). Choose another, such as apa."
         ) from error
 
 
-def _rendered(groups: list[list[Source]], definition: bytes, read: datetime.date) -> Iterator[tuple[str, str]]:
+def _render(groups: list[list[Source]], definition: bytes, read: datetime.date) -> Iterator[tuple[str, str]]:
+    """Yield each source's id and its reference in HTML, in the style's order within each group."""
     from citeproc import Citation, CitationItem, CitationStylesBibliography, CitationStylesStyle
     from citeproc.source.json import CiteProcJSON
 
@@ -66,7 +70,7 @@ def _rendered(groups: list[list[Source]], definition: bytes, read: datetime.date
         raise ValueError("it defines no bibliography")
     places = {source.id: number for number, group in enumerate(groups) for source in group}
     sources = [source for group in groups for source in group]
-    data = {s.id: _prepared(item, s, read) for item, s in zip(items(sources), sources, strict=True)}
+    data = {s.id: _for_citeproc(item, s, read) for item, s in zip(items(sources), sources, strict=True)}
     bibliography: Any = CitationStylesBibliography(style, CiteProcJSON(data.values()))
     bibliography.register(Citation(list(map(CitationItem, places))))
     bibliography.sort()
@@ -77,15 +81,17 @@ def _rendered(groups: list[list[Source]], definition: bytes, read: datetime.date
         yield item.key, html if "author" in data[item.key] else _with_one_title(html, data[item.key].get("title", ""))
 
 
-def _prepared(item: Item, source: Source, read: datetime.date) -> Item:
-    """citeproc-py writes HTML, but does not escape what it is given."""
-    accessed = {"accessed": {"date-parts": [[read.year, read.month, read.day]]}} if item["type"] == "webpage" else {}
-    inert: Item = json.loads(json.dumps(item, ensure_ascii=False).translate(str.maketrans(_MARKUP, _STAND_INS)))
-    return inert | {"id": source.id} | (accessed if source.source_class == "WEB" else {})
+def _for_citeproc(item: Item, source: Source, read: datetime.date) -> Item:
+    """Return the item with stand-ins for markup, since citeproc-py writes HTML but escapes nothing."""
+    text = json.dumps(item, ensure_ascii=False).translate(str.maketrans(_MARKUP, _STAND_INS))
+    inert: Item = json.loads(text) | {"id": source.id}
+    if item["type"] == "webpage" and source.source_class == "WEB":
+        inert["accessed"] = {"date-parts": [[read.year, read.month, read.day]]}
+    return inert
 
 
 def _with_one_title(html: str, title: str) -> str:
-    """citeproc-py repeats a title that a style has put in the place of the author."""
+    """Drop the repeat that citeproc-py makes of a title which a style has put in the author's place."""
     set_title = rf"(?:<i>|[“‘])?{re.escape(flat(title))}[.,]?(?:</i>|[”’])?[.,]?(?= |$)"
     return re.sub(rf"(?i)^({set_title}.*?) {set_title}", r"\1", html)
 

@@ -17,20 +17,24 @@ _AGAIN = "Ask its sender for a new copy."
 
 
 def is_bundle(path: Path) -> bool:
-    """Whether it is meant as one. A Word file is a zip too."""
+    """Return whether the file is meant as a bundle. A Word file is a zip too."""
     if path.suffix.lower() == ".docx":
         return False
     return path.suffix.lower() == ".zip" or (path.is_file() and zipfile.is_zipfile(path))
 
 
 def unpack(path: Path) -> tuple[Manifest, dict[str, bytes]]:
-    """Raises UsageError for what is not a bundle that this version can read."""
+    """Return the manifest and the files. Raises UsageError for what is not a bundle that this version can read."""
     try:
         with zipfile.ZipFile(path) as archive:
             members = [member for member in archive.infolist() if not member.filename.endswith("/")]
             if objection := _objection(members):
                 raise UsageError(f"{path} is refused: {objection}.")
-            contents = {member.filename: _read(archive, member) for member in members}
+            contents = {}
+            for member in members:
+                with archive.open(member) as file:
+                    # Without a size, a member that lies about its own would be unpacked whole.
+                    contents[member.filename] = file.read(member.file_size + 1)
     except UsageError:
         raise
     except OSError as error:
@@ -41,12 +45,14 @@ def unpack(path: Path) -> tuple[Manifest, dict[str, bytes]]:
 
 
 def _objection(members: list[zipfile.ZipInfo]) -> str:
+    """Return why the zip must not be unpacked, or "" if it may."""
     names = [member.filename for member in members]
     if MANIFEST not in names:
         return f"it has no {MANIFEST} at its top, so it is not a bundle. `drp export RUN --format bundle` makes one"
     if len(members) > _MOST_FILES or sum(member.file_size for member in members) > _MOST_BYTES:
         return f"it would unpack to more than {_MOST_BYTES // 10**6} MB or {_MOST_FILES:,} files"
-    if odd := [name for name in names if _ODD_NAME.search(name) or not name.isprintable()]:
+    odd = [name for name in names if _ODD_NAME.search(name) or not name.isprintable()]
+    if odd:
         return f"no bundle has a file named {odd[0][:100]!r}"
     if len(set(names)) < len(names):
         return "it holds two files of the same name"
@@ -54,11 +60,6 @@ def _objection(members: list[zipfile.ZipInfo]) -> str:
     if any(m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) or m.flag_bits & 1 for m in members):
         return "it is encrypted, or compressed in a way that no bundle is"
     return ""
-
-
-def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    with archive.open(member) as file:
-        return file.read(member.file_size + 1)  # without a size, one that lies would be unpacked whole
 
 
 def _manifest(path: Path, content: bytes) -> Manifest:

@@ -3,9 +3,12 @@
 import datetime
 import io
 import re
+from collections.abc import Sequence
+from itertools import cycle
 from typing import Any
 
 import docx
+from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.opc.packuri import PackURI
 from docx.parts.story import StoryPart
@@ -51,12 +54,14 @@ _TEXT_WIDTH = Mm(158)
 
 
 def to_docx(outline: Outline) -> bytes:
-    writer, buffer = _WordWriter(PageLayout(outline)), io.BytesIO()
-    about = writer.document.core_properties
-    about.title, about.language = shortened(writer.page_layout.title, 250), writer.page_layout.language
+    layout = PageLayout(outline)
+    document = _WordWriter(layout).document
+    about = document.core_properties
+    about.title, about.language = shortened(layout.title, 250), layout.language
     about.author = about.last_modified_by = about.comments = ""
     about.created = about.modified = datetime.datetime.combine(outline.report.date, datetime.time())
-    writer.document.save(buffer)
+    buffer = io.BytesIO()
+    document.save(buffer)
     return buffer.getvalue()
 
 
@@ -66,7 +71,7 @@ class _WordWriter:
         self.document: Any = docx.Document()
         apply_styles(self.document, page_layout.language)
         self._ids = {style.name: style.style_id for style in self.document.styles}  # python-docx's look-up is slow
-        self._notes = self._footnotes_part()
+        self._footnotes = self._footnotes_part()
         for block in page_layout.blocks:
             self._add(block, "Normal", 0)
         self._footer()
@@ -74,8 +79,10 @@ class _WordWriter:
     def _add(self, block: Element, body_style: str, indent: int, marker: str = "") -> None:
         if isinstance(block, Inset):
             indent += 0 if block.kind == "fold" else _INDENT
-            for number, inner in enumerate(block.blocks):
-                self._add(inner, _BOXED.get(block.kind, body_style), indent, "" if number else block.marker or marker)
+            marker = block.marker or marker
+            for inner in block.blocks:
+                self._add(inner, _BOXED.get(block.kind, body_style), indent, marker)
+                marker = ""
             return
         if isinstance(block, StyledTable):
             self._table(block, indent, "Small Print" if body_style == "Small Print" else "Table Text")
@@ -83,16 +90,17 @@ class _WordWriter:
         # A marker is typed, since Word would renumber an excerpt that begins at step 4.
         paragraph = self.document.add_paragraph(f"{marker}\t" if marker else "")
         style = body_style if block.kind == "body" else _STYLES[block.kind]
-        self._fill(
-            paragraph, block, "Small Heading" if (body_style, block.kind) == ("Small Print", "subheading") else style
-        )
+        if body_style == "Small Print" and block.kind == "subheading":
+            style = "Small Heading"
+        self._fill(paragraph, block, style)
         if indent:
             paragraph.paragraph_format.left_indent = indent
             paragraph.paragraph_format.first_line_indent = -_INDENT if marker else None
 
     def _footnotes_part(self) -> Any:
-        main, notes = self.document.part, element(f"<w:footnotes>{_SEPARATORS}</w:footnotes>")
-        part = StoryPart(PackURI("/word/footnotes.xml"), CONTENT_TYPE.WML_FOOTNOTES, notes, main.package)
+        main = self.document.part
+        root = element(f"<w:footnotes>{_SEPARATORS}</w:footnotes>")
+        part = StoryPart(PackURI("/word/footnotes.xml"), CONTENT_TYPE.WML_FOOTNOTES, root, main.package)
         main.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
         compatibility = self.document.settings.element.xpath("w:compat")[0]
         compatibility.addprevious(element('<w:footnotePr><w:footnote w:id="-1"/><w:footnote w:id="0"/></w:footnotePr>'))
@@ -100,8 +108,8 @@ class _WordWriter:
 
     def _footer(self) -> None:
         paragraph = self.document.sections[0].footer.paragraphs[0]
-        paragraph.alignment = 1
-        self._field(paragraph, "PAGE", StyledRun("1"))
+        paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
+        self._wrap(paragraph, '<w:fldSimple w:instr="PAGE"/>', StyledRun("1"))
 
     def _table(self, block: StyledTable, indent: int, style: str) -> None:
         rows = block.rows
@@ -112,8 +120,7 @@ class _WordWriter:
             table.rows[0]._tr.insert(0, element("<w:trPr><w:tblHeader/></w:trPr>"))
         else:
             table._tbl.tblPr.remove(table._tbl.xpath("w:tblPr/w:tblLook")[0])
-        lengths = ([sum(len(piece.text) for piece in line.pieces) for line in row] for row in rows)
-        shares = [min(max(column) + 5, 60) for column in zip(*lengths, strict=True)]
+        shares = [_column_share(cells) for cells in zip(*rows, strict=True)]
         for column, share in zip(table.columns, shares, strict=True):
             column.width = max(_TEXT_WIDTH - indent, _TEXT_WIDTH // 2) * share // sum(shares)
         for row, lines in zip(table.rows, rows, strict=True):
@@ -128,17 +135,14 @@ class _WordWriter:
             paragraph._p.pPr.append(element('<w:bidi w:val="1"/>'))
         for piece in line.pieces:
             if piece.is_repeat:
-                self._field(paragraph, rf"NOTEREF _Ref{piece.note} \f \h", piece)
-            elif piece.note:
-                self._footnote(paragraph, piece.note)
+                self._wrap(paragraph, rf'<w:fldSimple w:instr="NOTEREF _Ref{piece.footnote} \f \h"/>', piece)
+            elif piece.footnote:
+                self._footnote(paragraph, piece.footnote)
             elif piece.url:
                 name = paragraph.part.relate_to(piece.url, RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
                 self._wrap(paragraph, f'<w:hyperlink r:id="{name}"/>', piece)
             else:
                 self._runs(paragraph, piece, line.is_rtl)
-
-    def _field(self, paragraph: Any, instruction: str, piece: StyledRun) -> None:
-        self._wrap(paragraph, f'<w:fldSimple w:instr="{instruction}"/>', piece)
 
     def _wrap(self, paragraph: Any, xml: str, piece: StyledRun) -> None:
         wrapper = element(xml)
@@ -146,31 +150,41 @@ class _WordWriter:
         paragraph._p.append(wrapper)
 
     def _footnote(self, paragraph: Any, number: int) -> None:
-        """Bookmarked, so that later marks can follow its number when the text is edited."""
+        """Add a footnote and its mark. The mark is bookmarked, so that later ones follow its number after edits."""
         raised = f'<w:rPr><w:rStyle w:val="{self._ids[_LOOKS["raised"]]}"/></w:rPr>'
         paragraph._p.append(element(f'<w:bookmarkStart w:id="{number}" w:name="_Ref{number}"/>'))
         paragraph._p.append(element(f'<w:r>{raised}<w:footnoteReference w:id="{number}"/></w:r>'))
         paragraph._p.append(element(f'<w:bookmarkEnd w:id="{number}"/>'))
-        note = element(f'<w:footnote w:id="{number}"><w:p><w:r>{raised}<w:footnoteRef/></w:r></w:p></w:footnote>')
-        self._notes.element.append(note)
-        text = Paragraph(note[0], self._notes)
+        entry = element(f'<w:footnote w:id="{number}"><w:p><w:r>{raised}<w:footnoteRef/></w:r></w:p></w:footnote>')
+        self._footnotes.element.append(entry)
+        text = Paragraph(entry[0], self._footnotes)
         text.add_run(" ")
-        self._fill(text, self.page_layout.notes[number], "footnote text")
+        self._fill(text, self.page_layout.footnotes[number], "footnote text")
 
     def _runs(self, paragraph: Any, piece: StyledRun, is_amid_rtl: bool = False) -> list[Any]:
-        """Word takes a run's direction from its properties rather than its letters, so each has one direction."""
+        """Add a piece as runs of one direction each, since Word reads a run's direction from its properties."""
         leans_rtl = is_rtl(piece.text) if any(map(str.isalpha, piece.text)) else is_amid_rtl
         stretches = (_LATIN_STRETCH if leans_rtl else _RTL_STRETCH).split(piece.text)
-        return [self._run(paragraph, t, piece, leans_rtl != n % 2) for n, t in enumerate(stretches) if t]
+        directions = cycle([leans_rtl, not leans_rtl])
+        return [self._run(paragraph, t, piece, rtl) for t, rtl in zip(stretches, directions, strict=False) if t]
 
     def _run(self, paragraph: Any, text: str, piece: StyledRun, is_backwards: bool) -> Any:
         run = paragraph.add_run(text)
-        if style := "Hyperlink" if piece.url else _LOOKS.get(piece.look):
+        style = "Hyperlink" if piece.url else _LOOKS.get(piece.look)
+        if style:
             run._r.style = self._ids[style]
         if piece.is_code:
             run.font.name = MONOSPACE
         if is_backwards:
             run.font.rtl = True
-        if any(map(str.isalpha, text)) and (language := language_in(piece.text)) != self.page_layout.language:
-            run._r.get_or_add_rPr().append(language_element(language))
+        if any(map(str.isalpha, text)):
+            language = language_in(piece.text)
+            if language != self.page_layout.language:
+                run._r.get_or_add_rPr().append(language_element(language))
         return run._r
+
+
+def _column_share(cells: Sequence[StyledLine]) -> int:
+    """Return a column's longest text in characters, padded, and capped so that it leaves room for the others."""
+    longest = max(sum(len(piece.text) for piece in cell.pieces) for cell in cells)
+    return min(longest + 5, 60)

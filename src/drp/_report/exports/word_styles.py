@@ -13,6 +13,8 @@ _RULE = 'w:val="single" w:sz="4" w:color="BEBEBE"'
 _DISPUTED = '<w:pBdr><w:left w:val="single" w:sz="18" w:space="8" w:color="C77700"/></w:pBdr>'
 _DISPUTED += '<w:shd w:val="clear" w:fill="FDF5E6"/><w:ind w:left="200"/>'
 _BARRED = '<w:pBdr><w:left w:val="single" w:sz="12" w:space="8" w:color="BEBEBE"/></w:pBdr>'
+# The attribute in which Word expects a language, where that is not `val`.
+_LANGUAGE_SLOTS = dict.fromkeys(["zh", "ja", "ko"], "eastAsia") | dict.fromkeys(["ar", "he", "th", "hi"], "bidi")
 
 # Size, colour, and the space above and below, in points.
 _PARAGRAPHS = {
@@ -46,7 +48,7 @@ _FRAMES = {
 
 
 def element(xml: str) -> Any:
-    """From XML whose first tag has attributes or children, and lacks its namespaces."""
+    """Return the element for XML that lacks its namespaces. Its first tag needs attributes or children."""
     cut = min(xml.index(">"), f"{xml} ".index(" "))
     return parse_xml(f"{xml[:cut]} {nsdecls('w', 'r')}{xml[cut:]}")
 
@@ -65,8 +67,7 @@ def apply_styles(document: Any, language: str) -> None:
 
 
 def language_element(language: str) -> Any:
-    slot = "eastAsia" if language in ("zh", "ja", "ko") else "bidi" if language in ("ar", "he", "th", "hi") else "val"
-    tags = {"val": "en", slot: language}
+    tags = {"val": "en", _LANGUAGE_SLOTS.get(language, "val"): language}
     return element("<w:lang " + " ".join(f'w:{name}="{tag}"' for name, tag in tags.items()) + "/>")
 
 
@@ -80,7 +81,7 @@ def _paragraph_style(styles: Any, name: str, size: float, colour: str, above: in
     style.font.name, style.font.size = "Cambria", Pt(size)
     style.element.rPr.append(element(f'<w:szCs w:val="{int(size * 2)}"/>'))
     style.font.color.rgb = RGBColor.from_string(colour) if colour else None
-    style.font.bold = style.font.cs_bold = colour == _ACCENT or None
+    style.font.bold = style.font.cs_bold = True if colour == _ACCENT else None
     style.paragraph_format.space_before, style.paragraph_format.space_after = Pt(above), Pt(below)
 
 

@@ -1,4 +1,4 @@
-"""One small real search at each configured service, and what came back."""
+"""`drp doctor --live`: one small real search at each configured service, and what came back."""
 
 import platform
 import threading
@@ -14,7 +14,7 @@ from drp._errors import DrpError
 from drp._models import Models
 from drp._net import Client, Reply
 from drp._records import Query
-from drp._settings import Settings, load_settings
+from drp._settings import load_settings
 from drp._sources.context import FetchContext, FetchStore, reading_reply
 from drp._sources.pages import wayback
 from drp._sources.scholar import SERVICES
@@ -44,19 +44,17 @@ def probe_services() -> Iterator[Line]:
     """Yield a line on the versions, and one for each service. Language models and outside AIs are not asked."""
     yield "ok", "live", f"drp {version('drp')}, Python {platform.python_version()}, {platform.platform()}"
     try:
-        yield from _probe_all(load_settings())
+        settings = load_settings()
+        client = Client(settings, lambda *_: None, threading.Event())
+        with closing(client), opened_backends(settings) as backends:
+            context = FetchContext(settings, client, cast(FetchStore, _NoCache()), Models(settings, lambda *_: None))
+            for name, backend in backends.items():
+                yield _probe(name, client, partial(backend, Search(context, _QUERY)))
+            for name in settings.scholar:
+                yield _probe(name, client, partial(SERVICES[name], context, _QUERY))
+            yield _probe("wayback", client, lambda: filter(None, [wayback.available(client, _ARCHIVED_PAGE)]))
     except DrpError as error:
         yield "problem", "live", str(error)
-
-
-def _probe_all(settings: Settings) -> Iterator[Line]:
-    with closing(Client(settings, lambda *_: None, threading.Event())) as client, opened_backends(settings) as backends:
-        context = FetchContext(settings, client, cast(FetchStore, _NoCache()), Models(settings, lambda *_: None))
-        for name, backend in backends.items():
-            yield _probe(name, client, partial(backend, Search(context, _QUERY)))
-        for name in settings.scholar:
-            yield _probe(name, client, partial(SERVICES[name], context, _QUERY))
-        yield _probe("wayback", client, lambda: filter(None, [wayback.available(client, _ARCHIVED_PAGE)]))
 
 
 def _probe(name: str, client: Client, search: Callable[[], Iterable[Any]]) -> Line:
