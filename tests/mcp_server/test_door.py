@@ -249,7 +249,7 @@ def test_a_port_without_http_is_refused():
 def impatient(vault, monkeypatch):
     """A server in this process, where work can be held up and the limits shortened."""
     monkeypatch.setattr(calls, "LONGEST_WAIT", 0.3)
-    with door._opened(AllowedOptions.of(str(vault))) as server, connected(server) as agent:
+    with door._open_server(AllowedOptions.of(str(vault))) as server, connected(server) as agent:
         yield agent
 
 

@@ -1,4 +1,4 @@
-"""What all tools share: work that may outlast a call, and the form of a reply."""
+"""What all tools share: waiting within a call, work that outlasts it, and the form of a reply."""
 
 import threading
 import time
@@ -19,86 +19,7 @@ CEILING = 44  # seconds for any call; some clients give up after 60
 LONGEST_WAIT = 40  # which leaves the time to answer
 _POLL_SECONDS = 0.2
 _HEARTBEAT_SECONDS = 5
-
-
-class Waiting:
-    def __init__(self, context: Context, seconds: float) -> None:
-        self._context, self._began, self._seconds = context, time.monotonic(), min(seconds, LONGEST_WAIT)
-        self._told, self._told_at = "", 0.0
-
-    async def goes_on(self, activity: str) -> bool:
-        """Tells the client what is happening, and waits a moment. False once the time is up."""
-        waited = time.monotonic() - self._began
-        if waited >= self._seconds:
-            return False
-        if activity != self._told or waited - self._told_at > _HEARTBEAT_SECONDS:
-            self._told, self._told_at = activity, waited
-            await self._context.report_progress(round(waited, 1), None, activity)  # the number has to rise
-        await anyio.sleep(_POLL_SECONDS)
-        return True
-
-
-async def off_loop(work: Callable[[], T]) -> T:
-    return await anyio.to_thread.run_sync(work, abandon_on_cancel=True)
-
-
-T = TypeVar("T")
-
 _KEPT_SECONDS = 600  # for a caller to come back for what was finished without it
-
-
-class Job(Generic[T]):
-    def __init__(self, work: Callable[[Progress], Iterable[T]], stop: threading.Event) -> None:
-        self.results: list[T] = []
-        self.activity = "Starting"
-        self.error: Exception | None = None
-        self.ended: float | None = None
-        self._stop = stop
-        threading.Thread(target=self._do, args=(work,), name="drp-job").start()
-
-    def _do(self, work: Callable[[Progress], Iterable[T]]) -> None:
-        try:
-            for result in work(self._note):
-                self.results.append(result)
-        except Exception as error:  # noqa: BLE001  it is raised again for whoever collects the job
-            self.error = error
-        self.ended = time.monotonic()
-
-    def _note(self, label: str, done: int, total: int | None) -> None:
-        if self._stop.is_set():
-            raise CancelledError
-        self.activity = label + (f": {done / total:.0%}" if total else "")
-
-
-class Jobs:
-    """Used from the event loop alone."""
-
-    def __init__(self) -> None:
-        self._jobs: dict[Hashable, Job[Any]] = {}
-        self._stop = threading.Event()
-
-    def join(self, key: Hashable, work: Callable[[Progress], Iterable[T]]) -> Job[T]:
-        """The job under this key, which is started if there is none."""
-        oldest = time.monotonic() - _KEPT_SECONDS
-        self._jobs = {name: job for name, job in self._jobs.items() if job.ended is None or job.ended > oldest}
-        if key not in self._jobs:
-            self._jobs[key] = Job(work, self._stop)
-        return self._jobs[key]
-
-    def collect(self, key: Hashable, job: Job[T]) -> list[T]:
-        """Its results so far. A job that has ended is forgotten, so that the next call sees the notes afresh."""
-        if job.ended is not None and self._jobs.get(key) is job:
-            del self._jobs[key]
-        if job.error:
-            raise job.error
-        return list(job.results)
-
-    def close(self) -> None:
-        self._stop.set()
-
-
-T = TypeVar("T")
-
 # Characters of a page's items. A reply holds them twice, as text and structured, and has to stay under 40,000.
 PAGE_SIZE = 15_000
 
@@ -106,14 +27,83 @@ Wait = Annotated[float, Field(ge=0, description=f"How long to wait, up to {LONGE
 Page = Annotated[int, Field(ge=1, description="Which page of a long reply.")]
 
 
-async def attend(
-    jobs: Jobs, context: Context, seconds: float, key: Hashable, work: Callable[[Progress], Iterable[T]]
-) -> tuple[list[T], str]:
-    """Return a job's results so far, and what it is doing."""
-    waiting, job = Waiting(context, seconds), jobs.join(key, work)
-    while job.ended is None and await waiting.goes_on(job.activity):
-        pass
-    return jobs.collect(key, job), job.activity
+class Waiter:
+    """Waits within one call: briefly, with word to the client, and without holding up other calls."""
+
+    def __init__(self, context: Context, seconds: float) -> None:
+        self._context = context
+        self._began = time.monotonic()
+        self._seconds = min(seconds, LONGEST_WAIT)
+        self._reported, self._reported_at = "", 0.0
+
+    async def pause(self, activity: str) -> bool:
+        """Tell the client what is happening, and wait a moment. Return False once the time is up."""
+        waited = time.monotonic() - self._began
+        if waited >= self._seconds:
+            return False
+        if activity != self._reported or waited - self._reported_at > _HEARTBEAT_SECONDS:
+            self._reported, self._reported_at = activity, waited
+            await self._context.report_progress(round(waited, 1), None, activity)  # the number has to rise
+        await anyio.sleep(_POLL_SECONDS)
+        return True
+
+
+class Job(Generic[T]):
+    """Work that may outlast a call, and so goes on in a thread."""
+
+    def __init__(self, work: Callable[[Progress], Iterable[T]], stop: threading.Event) -> None:
+        self.results: list[T] = []
+        self.activity = "Starting"
+        self.error: Exception | None = None
+        self.ended: float | None = None
+        self._stop = stop
+        threading.Thread(target=self._run, args=(work,), name="drp-job").start()
+
+    def _run(self, work: Callable[[Progress], Iterable[T]]) -> None:
+        try:
+            for result in work(self._report_progress):
+                self.results.append(result)
+        except Exception as error:  # noqa: BLE001  it is raised again for whoever collects the job
+            self.error = error
+        self.ended = time.monotonic()
+
+    def _report_progress(self, label: str, done: int, total: int | None) -> None:
+        if self._stop.is_set():
+            raise CancelledError
+        self.activity = f"{label}: {done / total:.0%}" if total else label
+
+
+class Jobs:
+    """The jobs of a server, each under a key by which the same call finds it again. Only the event loop uses this."""
+
+    def __init__(self) -> None:
+        self._jobs: dict[Hashable, Job[Any]] = {}
+        self._stop = threading.Event()
+
+    async def wait_for(
+        self, context: Context, seconds: float, key: Hashable, work: Callable[[Progress], Iterable[T]]
+    ) -> tuple[list[T], str]:
+        """Start the job under this key unless there is one, and wait. Return its results so far, and its activity."""
+        oldest = time.monotonic() - _KEPT_SECONDS
+        self._jobs = {name: job for name, job in self._jobs.items() if job.ended is None or job.ended > oldest}
+        if key not in self._jobs:
+            self._jobs[key] = Job(work, self._stop)
+        job = self._jobs[key]
+        waiter = Waiter(context, seconds)
+        while job.ended is None and await waiter.pause(job.activity):
+            pass
+        if job.ended is not None and self._jobs.get(key) is job:
+            del self._jobs[key]  # so that the next call sees the notes afresh
+        if job.error:
+            raise job.error
+        return list(job.results), job.activity
+
+    def close(self) -> None:
+        self._stop.set()
+
+
+async def in_thread(work: Callable[[], T]) -> T:
+    return await anyio.to_thread.run_sync(work, abandon_on_cancel=True)
 
 
 def paged(items: Sequence[T], page: int, size: Callable[[T], int]) -> tuple[list[T], str]:

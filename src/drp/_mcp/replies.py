@@ -126,16 +126,16 @@ class VerifyReply(Record):
 
 
 def run_reply(status: RunStatus, result: Result | None, detail: Detail = "summary") -> RunReply:
-    reply = RunReply(run_id=status.run_id, question=status.question, status=status.status, next=_next(status))
+    reply = RunReply(run_id=status.run_id, question=status.question, status=status.status, next=_next_step(status))
     if result:
-        return reply.replace(result=_findings(result, detail), next=_after(result, detail))
+        return reply.replace(result=_findings(result, detail), next=_next_step_after(result, detail))
     return reply.replace(
         plan=[PartReply(id=sub.id, text=sub.text, coverage=sub.coverage) for sub in status.sub_queries],
         **status.model_dump(include={"activity", "waiting_for", "questions", "warnings", "error"}),
     )
 
 
-def _next(status: RunStatus) -> str:
+def _next_step(status: RunStatus) -> str:
     if status.waiting_for == "answers":
         return (
             "Call continue_run with `answers`, one for each question; ask the user if you do not know. "
@@ -151,7 +151,7 @@ def _next(status: RunStatus) -> str:
     }.get(status.status, "The run has stopped and its work is kept. Call continue_run with only run_id to go on.")
 
 
-def _after(result: Result, detail: Detail) -> str:
+def _next_step_after(result: Result, detail: Detail) -> str:
     if result.verdict == "BLOCKED":
         return (
             "Sources failed, so a gap here does not mean that there is no evidence. Tell the user the caveats. "
@@ -170,7 +170,7 @@ def _findings(result: Result, detail: Detail) -> Findings:
     )
     if detail == "markdown":
         return findings.replace(markdown=result.report)
-    claims = result.claims if detail == "claims" else _essential(result)
+    claims = result.claims if detail == "claims" else _summary_claims(result)
     cited = {quote.source for claim in claims for quote in claim.citations}
     return findings.replace(
         summary=result.summary,
@@ -183,11 +183,14 @@ def _findings(result: Result, detail: Detail) -> Findings:
     )
 
 
-def _essential(result: Result) -> list[Claim]:
-    """The summary, both sides of each conflict, and whatever those rest on."""
+def _summary_claims(result: Result) -> list[Claim]:
+    """Return the summary, both sides of each conflict, and whatever those rest on."""
     claims = {claim.id: claim for claim in result.claims}
-    names = [*result.summary, *(name for conflict in result.conflicts for name in conflict.claims)]
-    names += [ground for name in names for ground in claims[name].basis]
+    names = list(result.summary)
+    for conflict in result.conflicts:
+        names += conflict.claims
+    for name in names.copy():
+        names += claims[name].basis
     return [claims[name] for name in dict.fromkeys(names)]
 
 

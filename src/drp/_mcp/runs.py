@@ -14,8 +14,8 @@ from drp._store import RunRow
 from drp._store.store import LAST
 from drp._text.words import shortened
 
-_SUGGESTED = 5
-_LISTED = 100
+_SUGGESTED = 5  # runs, where the one that was named is not found
+_LISTED = 100  # reports, as resources
 
 
 class Runs:
@@ -29,15 +29,15 @@ class Runs:
 
     def resume(self, run: str, answers: Sequence[str], approve: bool, plan: Sequence[str] | None) -> str:
         status = self._manager.status(self.find(run).run_id)
-        if (answers and status.waiting_for != "answers") or (
-            approve and plan is None and status.waiting_for != "plan_review"
-        ):
+        fault = ""
+        is_approval_unasked = approve and plan is None and status.waiting_for != "plan_review"
+        if is_approval_unasked or (answers and status.waiting_for != "answers"):
             lacks = "question to answer" if answers else "plan to approve"
-            raise UsageError(
-                f"Run {status.run_id} has no {lacks}: it is {status.status}. {self.reply(status.run_id).next}"
-            )
-        if plan is not None and not status.sub_queries:
-            raise UsageError(f"Run {status.run_id} has no plan to change yet. {self.reply(status.run_id).next}")
+            fault = f"has no {lacks}: it is {status.status}"
+        elif plan is not None and not status.sub_queries:
+            fault = "has no plan to change yet"
+        if fault:
+            raise UsageError(f"Run {status.run_id} {fault}. {self.reply(status.run_id).next}")
         has_reply = answers or approve or plan is not None
         if has_reply or status.status not in ("running", "waiting"):
             self._manager.resume(status.run_id, answers, approve, plan, replan=True)
@@ -48,8 +48,10 @@ class Runs:
 
     def reply(self, run_id: str, detail: Detail = "summary", page: int = 1) -> RunReply:
         status = self._manager.status(run_id)
-        reply = run_reply(status, result_of(self._store, status) if status.status == "finished" else None, detail)
-        if not (result := reply.result):
+        stored = result_of(self._store, status) if status.status == "finished" else None
+        reply = run_reply(status, stored, detail)
+        result = reply.result
+        if not result:
             return reply
         if detail == "markdown":
             lines, more = paged(result.markdown.splitlines(keepends=True), page, len)
@@ -64,7 +66,7 @@ class Runs:
         return self._newest([row for row in self._store.runs() if row.status == "finished"], _LISTED)
 
     def find(self, run: str | None) -> RunRow:
-        """Without a name, or for `last`, the newest."""
+        """Return the run with this id or part of one; without a name, or for `last`, the newest."""
         if run is None or run == LAST:
             found = self._newest([row for row in self._store.runs() if not row.is_part_of_map], 1)
         else:
@@ -73,14 +75,17 @@ class Runs:
             return found[0]
         recent = self._newest(self._store.runs(), _SUGGESTED)
         known = "; ".join(f"{row.run_id} ({row.status}: {shortened(row.question, 60)})" for row in recent)
-        problem = f"Several runs match {run!r}." if found else f"There is no run {run!r}." if run is not None else ""
         fix = f"The newest are: {known}." if known else "No research has been started yet. Call research."
-        raise UnknownRunError(f"{problem} {fix}".strip())
+        if run is None:
+            raise UnknownRunError(fix)
+        problem = f"Several runs match {run!r}." if found else f"There is no run {run!r}."
+        raise UnknownRunError(f"{problem} {fix}")
 
     def _newest(self, rows: list[RunRow], most: int) -> list[RunRow]:
         return list(islice(filter(self._is_visible, rows), most))
 
     def _is_visible(self, row: RunRow) -> bool:
-        """A report quotes its notes, so a run over notes that this server does not offer stays out of sight."""
-        request, allowed = self._store.request(row.run_id), self._manager.allowed
+        """Return whether the run read no notes but those that this server offers. A report quotes its notes."""
+        request = self._store.request(row.run_id)
+        allowed = self._manager.allowed
         return "vault" not in request.sources or ("vault" in allowed.sources and request.vault == str(allowed.vault))

@@ -1,4 +1,4 @@
-"""The tools and the reports on the SDK's server, and that on a transport."""
+"""The MCP server, which offers the tools and the reports over stdio or HTTP."""
 
 import difflib
 import inspect
@@ -21,7 +21,7 @@ from drp._jobs.agents import AgentRuns
 from drp._jobs.allowed import AllowedOptions
 from drp._jobs.background import kept_warm
 from drp._jobs.manager import RunManager
-from drp._mcp.calls import CEILING, off_loop
+from drp._mcp.calls import CEILING, in_thread
 from drp._mcp.replies import REPORT_URI
 from drp._mcp.tools import Tools
 from drp._mcp.writing import WritingTools, write_report
@@ -75,27 +75,29 @@ class Server(MCPServer[None]):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
-        """The one place where a call is held to the ceiling, and a failure is put into words."""
-        if problem := await self._misnamed(name, arguments):
+        """Call a tool, hold the call to the ceiling, and put a failure into words."""
+        if problem := await self._unknown_name(name, arguments):
             return _refusal(problem)
         try:
             with anyio.move_on_after(CEILING):
                 return await super().call_tool(name, arguments, context)
         except ToolError as error:
-            if problem := _explained(error.__cause__):
+            if problem := _describe_error(error.__cause__):
                 return _refusal(problem)
             raise
         return _refusal("drp is too busy to answer in time. Its work goes on: call get_status before you try again.")
 
-    async def _misnamed(self, name: str, arguments: dict[str, Any]) -> str:
-        """The SDK would drop an unknown argument without a word."""
+    async def _unknown_name(self, name: str, arguments: dict[str, Any]) -> str:
+        """Return a message if the tool or an argument is unknown. The SDK would drop the argument without a word."""
         tools = {tool.name: list(tool.input_schema["properties"]) for tool in await self.list_tools()}
         if name not in tools:
             return f"There is no tool {name!r}. The tools are: {', '.join(tools)}."
-        for given in sorted(arguments.keys() - tools[name]):
-            guess = "".join(f" Did you mean {near}?" for near in difflib.get_close_matches(given, tools[name], 1, 0.7))
-            return f"{name} has no argument {given!r}.{guess} It takes: {', '.join(tools[name])}."
-        return ""
+        unknown = sorted(arguments.keys() - tools[name])
+        if not unknown:
+            return ""
+        near = difflib.get_close_matches(unknown[0], tools[name], n=1, cutoff=0.7)
+        guess = f" Did you mean {near[0]}?" if near else ""
+        return f"{name} has no argument {unknown[0]!r}.{guess} It takes: {', '.join(tools[name])}."
 
     async def list_resources(self) -> list[Resource]:
         return [
@@ -106,45 +108,43 @@ class Server(MCPServer[None]):
                 description=f"Research report of {row.created.astimezone():%Y-%m-%d}, {row.standing}",
                 mime_type=_MARKDOWN,
             )
-            for row in await off_loop(self._runs.finished)
+            for row in await in_thread(self._runs.finished)
         ]
 
     async def _report(self, run_id: str) -> str:
         """A finished run's whole report, with a footnote and a quote for each statement."""
         try:
-            return await off_loop(lambda: self._runs.markdown(run_id))
+            return await in_thread(lambda: self._runs.markdown(run_id))
         except UsageError as error:
             raise ResourceNotFoundError(str(error)) from error
 
 
 def serve_stdio(allowed: AllowedOptions) -> None:
-    """Until the client closes its end. Runs that are going are then left interrupted."""
-    with _opened(allowed) as server:
+    """Serve until the client closes its end. Runs that are going are then left interrupted."""
+    with _open_server(allowed) as server:
         server.run()
 
 
 def serve_http(allowed: AllowedOptions, listener: socket.socket) -> None:
     # The guard checks Host and Origin. With no sessions, a client outlives a restart of the server.
     unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
-    with _opened(allowed) as server:
+    with _open_server(allowed) as server:
         app = server.streamable_http_app(streamable_http_path=PATH, stateless_http=True, transport_security=unchecked)
         serve(app, listener)
 
 
 @contextmanager
-def _opened(allowed: AllowedOptions) -> Iterator[Server]:
-    with (
-        RunManager(allowed, "mcp") as manager,
-        kept_warm(manager) as index,
-        closing((tools := Tools(manager, index)).jobs),
-    ):
-        yield Server(tools, WritingTools(AgentRuns(manager), tools.jobs), allowed)
+def _open_server(allowed: AllowedOptions) -> Iterator[Server]:
+    with RunManager(allowed, "mcp") as manager, kept_warm(manager) as index:
+        tools = Tools(manager, index)
+        with closing(tools.jobs):
+            yield Server(tools, WritingTools(AgentRuns(manager), tools.jobs), allowed)
 
 
-def _explained(cause: BaseException | None) -> str:
-    """Empty for a fault in drp, which the SDK logs."""
+def _describe_error(cause: BaseException | None) -> str:
+    """Return a message for the agent; none for a fault in drp, which the SDK logs."""
     if isinstance(cause, ValidationError):
-        problems = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in cause.errors()[:5]]
+        problems = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in cause.errors()[:5]]
         return f"{'; '.join(problems)}. Correct that and call again."
     if isinstance(cause, OSError):
         return f"{cause.filename or 'A file'} could not be used: {cause.strerror or cause}."

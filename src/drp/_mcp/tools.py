@@ -1,4 +1,4 @@
-"""The tools. Their docstrings and the descriptions of their arguments are what an agent reads."""
+"""The tools with which drp researches, searches and checks. An agent reads their docstrings and descriptions."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -14,7 +14,7 @@ from drp._api.verifying import notices_for_claims, verify
 from drp._errors import UsageError
 from drp._jobs.allowed import Ask
 from drp._jobs.manager import RunManager
-from drp._mcp.calls import LONGEST_WAIT, Jobs, Page, Wait, Waiting, answer, attend, call_again, off_loop
+from drp._mcp.calls import LONGEST_WAIT, Jobs, Page, Wait, Waiter, answer, call_again, in_thread
 from drp._mcp.replies import Checked, Detail, RunReply, SearchReply, VaultPassage, VerifyReply
 from drp._mcp.runs import Runs
 from drp._models.runtime import side_by_side
@@ -28,7 +28,8 @@ RunId = Annotated[str, Field(description="From the answer of research.")]
 
 class Tools:
     def __init__(self, manager: RunManager, index: OpenIndex) -> None:
-        self.runs, self.jobs, self._manager, self._index = Runs(manager), Jobs(), manager, index
+        self.runs, self.jobs = Runs(manager), Jobs()
+        self._manager, self._index = manager, index
 
     async def research(
         self,
@@ -103,9 +104,8 @@ class Tools:
         With only `run_id`, continues a run that was interrupted, cancelled or failed; no finished step is repeated.
         Answers as research does.
         """
-        return await self._follow(
-            context, wait_seconds, partial(self.runs.resume, run_id, answers or [], approve, plan)
-        )
+        resume = partial(self.runs.resume, run_id, answers or [], approve, plan)
+        return await self._follow(context, wait_seconds, resume)
 
     async def get_result(
         self,
@@ -138,12 +138,9 @@ class Tools:
         allowed = self._manager.allowed
         if allowed.vault and "vault" not in allowed.sources:
             raise UsageError("This server does not offer the vault. The user can add vault to its --sources.")
-        results, activity = await attend(
-            self.jobs,
-            context,
-            wait_seconds,
-            (query, limit),
-            lambda note: [search_vault(self._index, SearchRequest(query, limit=HITS), note)],
+        request = SearchRequest(query, limit=HITS)
+        results, activity = await self.jobs.wait_for(
+            context, wait_seconds, (query, limit), lambda progress: [search_vault(self._index, request, progress)]
         )
         if not results:
             return answer(SearchReply(done=False, next=call_again("search_vault", activity)))
@@ -168,32 +165,29 @@ class Tools:
         or unchecked, with the deciding quote. Supported means that a source says it, not that it is true.
         """
         key = tuple(claims), tuple(sources)
-        checked, activity = await attend(self.jobs, context, wait_seconds, key, partial(_checked, claims, sources))
+        work = partial(_check_claims, claims, sources)
+        checked, activity = await self.jobs.wait_for(context, wait_seconds, key, work)
         is_done = len(checked) == len(claims)
         advice = "Done. Reword or drop what is partial, unsupported or contradicted. Unchecked is no verdict."
-        return answer(
-            VerifyReply(
-                done=is_done,
-                next=advice if is_done else call_again("verify_claims", activity),
-                claims=checked,
-                notices=notices_for_claims(claims, sources),
-            )
-        )
+        if not is_done:
+            advice = call_again("verify_claims", activity)
+        notices = notices_for_claims(claims, sources)
+        return answer(VerifyReply(done=is_done, next=advice, claims=checked, notices=notices))
 
     async def _follow(
         self, context: Context, seconds: float, act: Callable[[], str], detail: Detail = "summary", page: int = 1
     ) -> CallToolResult:
-        """Does something to a run, then waits for as long as that run is going."""
-        waiting = Waiting(context, seconds)
-        run_id = await off_loop(act)
+        """Call `act`, which returns a run's id, and wait for as long as that run is going."""
+        waiter = Waiter(context, seconds)
+        run_id = await in_thread(act)
         while True:
-            reply = await off_loop(partial(self.runs.reply, run_id, detail, page))
+            reply = await in_thread(partial(self.runs.reply, run_id, detail, page))
             is_going = reply.status in ("queued", "running", "stopping")
-            if not (is_going and await waiting.goes_on(f"Run {run_id}: {reply.activity or reply.status}")):
+            if not (is_going and await waiter.pause(f"Run {run_id}: {reply.activity or reply.status}")):
                 return answer(reply)
 
 
-def _checked(claims: list[str], sources: list[str], progress: Progress) -> Iterator[Checked]:
+def _check_claims(claims: list[str], sources: list[str], progress: Progress) -> Iterator[Checked]:
     if any(len(source.split()) == 1 and "/" in source for source in sources):
         raise UsageError("One of `sources` is an address. Pass the source's text: this tool opens no page or file.")
     progress("Loading the checker, which is downloaded on first use", 0, None)

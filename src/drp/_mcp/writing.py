@@ -10,8 +10,8 @@ from pydantic import Field
 from drp._errors import SourceError, UsageError
 from drp._features.agent import AgentSession
 from drp._jobs.agents import AgentRuns
-from drp._mcp.calls import LONGEST_WAIT, Jobs, Page, Wait, answer, attend, call_again, json_size, paged
-from drp._records import Check, Claim, Draft, Finding, Outcome, Progress, Record
+from drp._mcp.calls import LONGEST_WAIT, Jobs, Page, Wait, answer, call_again, json_size, paged
+from drp._records import Check, Draft, Finding, Outcome, Progress, Record
 from drp._text.words import counted, shortened
 from drp._verify.drafts import RULES, passage_id, place_of, sentences_of, text_of_passage
 from drp._verify.gate import is_refused
@@ -20,6 +20,7 @@ RunId = Annotated[str | None, Field(description="From an earlier reply. By defau
 Markdown = Annotated[str, Field(min_length=1, max_length=100_000, description=f"The report.\n\n{RULES}")]
 
 _LONGEST_PASSAGE = 6000  # characters
+_MOST_NAMES = 25  # headings or links of a source, so that they leave room for its passages
 _METHOD = """\
 Research this question with drp's tools, and publish a checked report: {question}
 
@@ -83,7 +84,7 @@ class WritingTools:
         def work(progress: Progress) -> WritingReply:
             with self._runs.session(self._runs.opened(run_id, question, query), progress) as session:
                 found = session.search(query, where)[:limit]
-                passages = [_passage(session, each).replace(relevant=each.is_evidence) for each in found]
+                passages = [_passage(session, finding).replace(relevant=finding.is_evidence) for finding in found]
             shown, more = paged(passages, page, json_size)
             advice = "Search again in other words, or read a passage's source." if found else "Nothing was found."
             return WritingReply(done=True, next=advice + more, run_id=session.run.id, passages=shown)
@@ -107,12 +108,13 @@ class WritingTools:
                     opened = session.read(target)
                 except SourceError as error:
                     raise UsageError(f"{target} cannot be read: {error}. Use an id or a name from search.") from error
-                passages = [_passage(session, each, sentences) for each in opened.passages]
+                passages = [_passage(session, finding, sentences) for finding in opened.passages]
             shown, more = paged(passages, page, json_size)
-            lists = {"outline": opened.outline, "links": opened.links, "backlinks": opened.backlinks}
-            about = {name: [shortened(each, 60) for each in values[:25]] for name, values in lists.items() if page == 1}
             reply = WritingReply(done=True, next=f"Cite passages by id.{more}", run_id=session.run.id, passages=shown)
-            return reply.replace(**about)
+            if page > 1:
+                return reply
+            lists = {"outline": opened.outline, "links": opened.links, "backlinks": opened.backlinks}
+            return reply.replace(**{field: _abridge(names) for field, names in lists.items()})
 
         return await self._call(context, wait_seconds, ("read", target, sentences, run_id, page), work)
 
@@ -122,7 +124,7 @@ class WritingTools:
         """Check each sentence and table cell of your draft against the passages that it cites, as drp stored them."""
 
         def work(progress: Progress) -> WritingReply:
-            return self._checked(self._runs.opened(run_id, None), draft, page, progress)
+            return self._check(self._runs.opened(run_id, None), draft, page, progress)
 
         return await self._call(context, wait_seconds, ("check_draft", draft, run_id, page), work)
 
@@ -143,7 +145,7 @@ class WritingTools:
 
         def work(progress: Progress) -> WritingReply:
             name = self._runs.opened(run_id, question)
-            reply = self._checked(name, draft, 1, progress)
+            reply = self._check(name, draft, 1, progress)
             if reply.refused and not drop_failed:
                 return reply.replace(next=f"Not published. {reply.next} Or set drop_failed.")
             result = self._runs.publish(name, draft, persist, progress)
@@ -152,11 +154,14 @@ class WritingTools:
 
         return await self._call(context, wait_seconds, ("publish", draft, question, drop_failed, persist, run_id), work)
 
-    def _checked(self, run_id: str, markdown: str, page: int, progress: Progress) -> WritingReply:
+    def _check(self, run_id: str, markdown: str, page: int, progress: Progress) -> WritingReply:
         with self._runs.session(run_id, progress) as session:
             progress("Checking the draft", 0, None)
             draft = session.check(markdown)
-        refused = [_refused(claim) for claim in draft.claims if is_refused(claim)]
+        failed = filter(is_refused, draft.claims)
+        refused = [
+            Refused(text=shortened(claim.in_full, 600), check=claim.check, reason=claim.reason) for claim in failed
+        ]
         shown, more = paged(refused, page, json_size)
         advice = f"Reword, cite otherwise or cut {counted(len(refused), 'statement')}.{more}"
         return WritingReply(
@@ -165,13 +170,14 @@ class WritingTools:
             run_id=run_id,
             statements=len(draft.claims),
             refused=shown,
-            notes=_notes(draft),
+            notes=_remarks(draft),
         )
 
     async def _call(
         self, context: Context, seconds: float, key: tuple[object, ...], work: Callable[[Progress], WritingReply]
     ) -> CallToolResult:
-        replies, activity = await attend(self._jobs, context, seconds, key, lambda progress: [work(progress)])
+        """Do a tool's work as a job. `key` holds the tool's name and then its arguments."""
+        replies, activity = await self._jobs.wait_for(context, seconds, key, lambda progress: [work(progress)])
         return answer(replies[0] if replies else WritingReply(done=False, next=call_again(str(key[0]), activity)))
 
 
@@ -182,7 +188,7 @@ def write_report(question: str) -> str:
 
 def _passage(session: AgentSession, finding: Finding, is_numbered: bool = False) -> PassageReply:
     document = session.run.document(finding.source)
-    numbered = (f"{number}. {each.text}" for number, each in enumerate(sentences_of(finding, document), 1))
+    numbered = (f"{number}. {sentence.text}" for number, sentence in enumerate(sentences_of(finding, document), 1))
     text = "\n".join(numbered) if is_numbered else text_of_passage(finding, document)
     location = finding.source.location
     return PassageReply(
@@ -190,10 +196,11 @@ def _passage(session: AgentSession, finding: Finding, is_numbered: bool = False)
     )
 
 
-def _refused(claim: Claim) -> Refused:
-    return Refused(text=shortened(claim.in_full, 600), check=claim.check, reason=claim.reason)
+def _abridge(names: list[str]) -> list[str]:
+    return [shortened(name, 60) for name in names[:_MOST_NAMES]]
 
 
-def _notes(draft: Draft) -> list[str]:
+def _remarks(draft: Draft) -> list[str]:
     unchecked = [claim.reason for claim in draft.findings if claim.check == "unchecked"]
-    return list(dict.fromkeys([*(f"Left out: {each.reason}." for each in draft.corrections), *unchecked]))
+    left_out = [f"Left out: {correction.reason}." for correction in draft.corrections]
+    return list(dict.fromkeys(left_out + unchecked))

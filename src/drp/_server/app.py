@@ -31,18 +31,24 @@ def make_app(manager: RunManager) -> FastAPI:
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.manager, app.state.stopping = manager, threading.Event()
+    app.state.manager = manager
+    app.state.stopping = threading.Event()
     for routes in (runs, events, reports, vault):
         app.include_router(routes.router)
+    app.get("/docs", include_in_schema=False)(api_docs)
     app.mount("/static/report", StaticFiles(directory=html.STATIC))
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for kind in (DrpError, RequestValidationError, HTTPException, Exception):
-        app.add_exception_handler(kind, _explained)
+        app.add_exception_handler(kind, _error_response)
     return app
 
 
-def _explained(request: Request, error: Exception) -> Response:
-    status, detail = _problem(error)
+def api_docs(request: Request) -> Response:
+    return page("api.html", api=request.app.openapi())
+
+
+def _error_response(request: Request, error: Exception) -> Response:
+    status, detail = _status_and_detail(error)
     headers: Mapping[str, str] | None = getattr(error, "headers", None)
     if wants_page(request):
         run = None if isinstance(error, UnknownRunError) else request.path_params.get("run")
@@ -50,12 +56,12 @@ def _explained(request: Request, error: Exception) -> Response:
     return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status, headers)
 
 
-def _problem(error: Exception) -> tuple[int, str]:
+def _status_and_detail(error: Exception) -> tuple[int, str]:
     match error:
         case DrpError():
             return next(status for kind, status in _STATUSES.items() if isinstance(error, kind)), str(error)
         case RequestValidationError():
-            faults = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5]]
+            faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5]]
             return 422, f"The request is not valid ({'; '.join(faults)}). /docs describes the API, which takes JSON."
         case HTTPException():
             return error.status_code, f"{error.detail.rstrip('.')}. /docs lists what this server has."

@@ -39,18 +39,19 @@ def stream_events(
 
 
 async def _stream(manager: RunManager, run_id: str, seen: int, stopping: threading.Event) -> AsyncIterator[bytes]:
-    told = None
+    last_status = None
     for poll in count(1):
         # The status first, so that if the run has ended, its last event is among those read next.
         row = await run_in_threadpool(manager.store.find, run_id)
-        news = await run_in_threadpool(manager.store.events_after, run_id, seen)
-        parts = [format_sse_event(id=str(number), data_str=event.model_dump_json()) for number, event in news.items()]
+        events = await run_in_threadpool(manager.store.events_after, run_id, seen)
+        parts = [format_sse_event(id=str(n), data_str=event.model_dump_json()) for n, event in events.items()]
         status = {"status": row.status, "is_going": row.is_going, "activity": manager.activity(run_id)}
-        if status != told:
+        if status != last_status:
             parts.append(format_sse_event(event="status", data_str=json.dumps(status)))
         if parts or poll % _POLLS_PER_PING == 0:
             yield b"".join(parts) or KEEPALIVE_COMMENT
         if not row.is_going or stopping.is_set():
             return
-        seen, told = max(news, default=seen), status
+        seen = max(events, default=seen)
+        last_status = status
         await asyncio.sleep(_POLL_SECONDS)

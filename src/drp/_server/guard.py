@@ -29,7 +29,7 @@ def is_loopback(host: str) -> bool:
 
 
 class RequestGuard:
-    """Without a token, only the Host header tells a page of this machine from one whose name was pointed at it."""
+    """Middleware that refuses a request from another host or site, one that is too large, or one without the token."""
 
     def __init__(self, app: ASGIApp, token: str | None) -> None:
         self._app, self._token = app, token
@@ -41,34 +41,43 @@ class RequestGuard:
             await self._serve(Request(scope, receive), _with_headers(send))
 
     async def _serve(self, request: Request, send: Send) -> None:
-        answer = self._stranger(request)
-        body = None if answer else await _body(request)
+        if refusal := self._refuse_stranger(request):
+            await refusal(request.scope, request.receive, send)
+            return
+        body = await _read_body(request)
         if body is None:
-            answer = answer or _too_large(request)
-        elif self._token:
-            answer = await check_token(Request(request.scope, _replayed(body, request.receive)), self._token)
-        await (answer or self._app)(request.scope, _replayed(body or b"", request.receive), send)
+            await _too_large(request)(request.scope, request.receive, send)
+            return
+        answer = None
+        if self._token:
+            answer = await check_token(Request(request.scope, _replay(body, request.receive)), self._token)
+        await (answer or self._app)(request.scope, _replay(body, request.receive), send)
 
-    def _stranger(self, request: Request) -> Response | None:
+    def _refuse_stranger(self, request: Request) -> Response | None:
         host = request.headers.get("host", "")
-        if not (self._token or is_loopback(_name_in(host))):
+        # Without a token, only the Host header tells a page of this machine from one whose name was pointed at it.
+        if not (self._token or is_loopback(_host_name(host))):
             return _refusal(400, "The Host header names another machine. Use 127.0.0.1, or set DRP_SERVER_TOKEN.")
-        if _is_from_elsewhere(request.method, request.headers):
+        if _is_from_another_site(request.method, request.headers):
             return _refusal(403, "The request comes from a page of another site. Open drp's own address.")
         return None
 
 
-def _name_in(host: str) -> str:
+def _host_name(host: str) -> str:
+    """Return the name in a Host header, or "" if the header holds anything but a name and a port."""
     try:
         parts = urlsplit(f"//{host}")
     except ValueError:
         return ""
-    return parts.hostname or "" if parts.netloc == host and "@" not in host else ""
+    if parts.netloc != host or "@" in host:
+        return ""
+    return parts.hostname or ""
 
 
-def _is_from_elsewhere(method: str, headers: Headers) -> bool:
+def _is_from_another_site(method: str, headers: Headers) -> bool:
     if "origin" in headers:
-        return headers["origin"].lower() not in (f"{s}://{headers.get('host', '').lower()}" for s in ("http", "https"))
+        host = headers.get("host", "").lower()
+        return headers["origin"].lower() not in (f"http://{host}", f"https://{host}")
     is_link = method == "GET" and headers.get("sec-fetch-mode") == "navigate"
     return headers.get("sec-fetch-site") in ("cross-site", "same-site") and not is_link
 
@@ -82,8 +91,8 @@ def _too_large(request: Request) -> Response:
     return _refusal(413, for_browser(detail) if wants_page(request) else detail)
 
 
-async def _body(request: Request) -> bytes | None:
-    """None if it is too large, whatever its Content-Length says."""
+async def _read_body(request: Request) -> bytes | None:
+    """Return the body, or None if it is too large, whatever its Content-Length says."""
     body = bytearray()
     while True:
         message = await request.receive()
@@ -94,7 +103,8 @@ async def _body(request: Request) -> bytes | None:
             return bytes(body)
 
 
-def _replayed(body: bytes, receive: Receive) -> Receive:
+def _replay(body: bytes, receive: Receive) -> Receive:
+    """Return a `receive` that gives the body again, although it has been read."""
     unread: list[Message] = [{"type": "http.request", "body": body}]
 
     async def replay() -> Message:
@@ -104,6 +114,8 @@ def _replayed(body: bytes, receive: Receive) -> Receive:
 
 
 def _with_headers(send: Send) -> Send:
+    """Return a `send` that adds the security headers to a response."""
+
     async def sending(message: Message) -> None:
         if message["type"] == "http.response.start":
             headers = MutableHeaders(scope=message)

@@ -1,4 +1,4 @@
-"""One route serves both readers: a browser gets a page, and any other caller JSON."""
+"""What the routes share. Each serves both readers: a browser gets a page, and any other caller JSON."""
 
 import re
 from pathlib import Path
@@ -28,6 +28,7 @@ _REWORDINGS = {
 
 
 def for_browser(message: str) -> str:
+    """Reword the fix in a message for someone in a browser, who has no command line at hand."""
     for pattern, wording in _REWORDINGS.items():
         message = re.sub(pattern, wording, message)
     return message

@@ -1,4 +1,4 @@
-"""Starting runs, finding them, and answering them."""
+"""The routes that start runs, list them, show them in their threads, and answer them."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,57 +22,9 @@ from drp._settings import load_settings
 from drp._store import RunRow
 from drp._store.store import LAST
 
-
-@dataclass
-class ListedRun:
-    row: RunRow
-    parent: RunRow | None  # None also where it was deleted
-    parts: list[RunRow] = field(default_factory=list)
-
-
-@dataclass
-class ThreadEntry:
-    run: RunStatus
-    parent: RunRow | None
-    outline: Outline | None  # None until the run has finished
-    vault: Path | None
-
-
-def fold_maps(rows: list[RunRow], all_rows: list[RunRow]) -> list[ListedRun]:
-    """Return the rows with their origins. The parts of a map go under it, if it is among the rows."""
-    by_id = {row.run_id: row for row in all_rows}
-    listed = {row.run_id: ListedRun(row, by_id.get(row.parent or "")) for row in rows}
-    for row in reversed(rows):
-        if row.is_part_of_map and row.parent in listed:
-            listed[row.parent].parts.append(row)
-            del listed[row.run_id]
-    return list(listed.values())
-
-
-def thread_of(manager: RunManager, run: RunRow) -> list[ThreadEntry]:
-    """Return the first question of a run's thread and all its follow-ups, oldest first."""
-    by_id = {row.run_id: row for row in reversed(manager.store.runs())}
-    first = run
-    while first.kind == "ask" and first.parent in by_id:
-        first = by_id[first.parent]
-    members = [first.run_id]
-    for row in by_id.values():
-        if row.kind == "ask" and row.parent in members:
-            members.append(row.run_id)
-    return [_entry(manager, manager.status(run_id), by_id) for run_id in members]
-
-
-def _entry(manager: RunManager, run: RunStatus, by_id: dict[str, RunRow]) -> ThreadEntry:
-    outline = None
-    if run.status == "finished":
-        outline = lay_out(report_of(manager.store, result_of(manager.store, run)))
-    vault = manager.store.request(run.run_id).vault
-    return ThreadEntry(run, by_id.get(run.parent or ""), outline, Path(vault) if vault else None)
-
-
 router = APIRouter()
 
-_RECENT = 8
+_RECENT = 8  # runs on the home page
 _Text = Annotated[str, Field(max_length=4000)]
 
 
@@ -93,12 +45,26 @@ class Resumption(Record):
     replan: bool = Field(False, description="Take `plan` although the run is not waiting; its report is replaced.")
 
 
+@dataclass
+class ListedRun:
+    row: RunRow
+    parent: RunRow | None  # None also where it was deleted
+    parts: list[RunRow] = field(default_factory=list)
+
+
+@dataclass
+class ThreadEntry:
+    run: RunStatus
+    parent: RunRow | None
+    outline: Outline | None  # None until the run has finished
+    vault: Path | None
+
+
 @router.get("/", include_in_schema=False)
 def home(manager: Manager) -> Response:
     rows = manager.store.runs()
-    return page(
-        "home.html", choices=get_choices(manager), allowed=manager.allowed, listed=fold_maps(rows, rows)[:_RECENT]
-    )
+    recent = _fold_maps(rows, rows)[:_RECENT]
+    return page("home.html", choices=get_choices(manager), allowed=manager.allowed, listed=recent)
 
 
 @router.get("/choices")
@@ -135,7 +101,7 @@ def list_runs(
     found = manager.store.search(q)
     if not wants_page(request):
         return found[offset : offset + limit]
-    listed = fold_maps(found, manager.store.runs())
+    listed = _fold_maps(found, manager.store.runs())
     return page("runs.html", listed=listed[offset : offset + limit], q=q, total=len(listed), onward=offset + limit)
 
 
@@ -148,7 +114,7 @@ def get_run(run: str, request: Request, manager: Manager) -> RunStatus | Respons
     if run == LAST:  # or the page would become another run's when it is next loaded
         return RedirectResponse(f"/runs/{status.run_id}", 303)
     if status.status == "finished":
-        return page("finished.html", run=status, thread=thread_of(manager, status))
+        return page("finished.html", run=status, thread=_thread_of(manager, status))
     parents = manager.store.among([status.parent or ""])
     return page("progress.html", run=status, parents=parents, layers=LAYERS, most_sub_queries=MOST_SUB_QUERIES)
 
@@ -165,3 +131,33 @@ def resume_run(run: str, manager: Manager, reply: Resumption | None = None) -> R
 def cancel_run(run: str, manager: Manager) -> RunStatus:
     """Stop a run after its current step. Its work is kept."""
     return manager.cancel(run)
+
+
+def _fold_maps(rows: list[RunRow], all_rows: list[RunRow]) -> list[ListedRun]:
+    """Return the rows with their origins. The parts of a map go under it, if it is among the rows."""
+    by_id = {row.run_id: row for row in all_rows}
+    listed = {row.run_id: ListedRun(row, by_id.get(row.parent or "")) for row in rows}
+    for row in reversed(rows):
+        if row.is_part_of_map and row.parent in listed:
+            listed[row.parent].parts.append(row)
+            del listed[row.run_id]
+    return list(listed.values())
+
+
+def _thread_of(manager: RunManager, run: RunRow) -> list[ThreadEntry]:
+    """Return the first question of a run's thread and all its follow-ups, oldest first."""
+    by_id = {row.run_id: row for row in reversed(manager.store.runs())}
+    first = run
+    while first.kind == "ask" and first.parent in by_id:
+        first = by_id[first.parent]
+    members = [first.run_id]
+    for row in by_id.values():
+        if row.kind == "ask" and row.parent in members:
+            members.append(row.run_id)
+    entries = []
+    for member in map(manager.status, members):
+        is_finished = member.status == "finished"
+        outline = lay_out(report_of(manager.store, result_of(manager.store, member))) if is_finished else None
+        vault = manager.store.request(member.run_id).vault
+        entries.append(ThreadEntry(member, by_id.get(member.parent or ""), outline, Path(vault) if vault else None))
+    return entries

@@ -18,7 +18,7 @@ _SECONDS_TO_STOP = 1  # for requests under way; a stream of events would hold th
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Port 0 takes any that is free. Raises UsageError for an address that is taken, or that needs a token."""
+    """Return a socket on the port; 0 takes any. Raises UsageError for an address that is taken, or needs a token."""
     token = _token()
     if not (token or is_loopback(host)) or 0 < len(token) < _SHORTEST_TOKEN:
         raise UsageError(
@@ -37,12 +37,13 @@ def listen(host: str, port: int) -> socket.socket:
 
 def url_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
-    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def sign_in_hint(url: str, may_show_token: bool) -> str:
     """Return how to get past the sign-in page; nothing if there is no token."""
-    if not (token := _token()):
+    token = _token()
+    if not token:
         return ""
     if may_show_token:
         return f"This link signs you in: {url}/?token={quote(token, '')}"
@@ -50,7 +51,7 @@ def sign_in_hint(url: str, may_show_token: bool) -> str:
 
 
 def serve(app: ASGIApp, listener: socket.socket, on_stop: Callable[[], None] = lambda: None) -> None:
-    """Until the process is interrupted or told to end."""
+    """Serve the app until the process is interrupted or told to end."""
 
     class Server(uvicorn.Server):
         async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:

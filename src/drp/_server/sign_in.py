@@ -20,13 +20,13 @@ async def check_token(request: Request, token: str) -> Response | None:
     if route == ("POST", "/sign-in"):
         form = dict(parse_qsl((await request.body()).decode(errors="replace")))
         if _matches(token, form.get("token", "").strip()):
-            return _signed_in(request, token, form.get("next", "/"))
+            return _sign_in(request, token, form.get("next", "/"))
         return _sign_in_page(form.get("next", "/"), is_wrong=True)
     if route == ("POST", "/sign-out"):
-        return _signed_out(request)
+        return _sign_out(request)
     if request.method == "GET" and _matches(token, *_tokens_in_address(request)):
         # Out of the address bar, and so out of the history and of any link that is copied.
-        return _signed_in(request, token, request.scope["path"])
+        return _sign_in(request, token, request.scope["path"])
     if _matches(token, *_tokens_in_headers(request)):
         return None
     if wants_page(request):
@@ -40,7 +40,7 @@ def _matches(token: str, *candidates: str) -> bool:
 
 
 def _tokens_in_address(request: Request) -> list[str]:
-    """In a query a plus stands for a space, but in a token that was pasted there it stands for itself."""
+    """Return each token in the query, read both ways: a plus stands for a space, or for itself if pasted there."""
     query = request.scope["query_string"].decode(errors="replace")
     fields = parse_qsl(query) + parse_qsl(query.replace("+", "%2B"))
     return [value for name, value in fields if name == "token"]
@@ -54,26 +54,26 @@ def _tokens_in_headers(request: Request) -> list[str]:
 
 
 def _cookie_name(request: Request) -> str:
-    """A browser shares a host's cookies among all its ports, so two servers would overwrite each other's."""
+    """Return a name with the port in it, since a browser shares a host's cookies among all its ports."""
     port = request.headers.get("host", "").rpartition(":")[2]
     return f"{_COOKIE}_{port}" if port.isascii() and port.isdigit() else f"{_COOKIE}_default"
 
 
-def _signed_in(request: Request, token: str, path: str) -> Response:
-    onward = RedirectResponse("/" + path.lstrip("/\\"), 303)
-    onward.set_cookie(_cookie_name(request), quote(token), httponly=True, secure=request.scope["scheme"] == "https")
-    return onward
+def _sign_in(request: Request, token: str, path: str) -> Response:
+    redirect = RedirectResponse("/" + path.lstrip("/\\"), 303)
+    redirect.set_cookie(_cookie_name(request), quote(token), httponly=True, secure=request.scope["scheme"] == "https")
+    return redirect
 
 
-def _signed_out(request: Request) -> Response:
-    onward = RedirectResponse("/", 303)
-    onward.delete_cookie(_cookie_name(request))
-    onward.delete_cookie(_COOKIE)
-    return onward
+def _sign_out(request: Request) -> Response:
+    redirect = RedirectResponse("/", 303)
+    redirect.delete_cookie(_cookie_name(request))
+    redirect.delete_cookie(_COOKIE)
+    return redirect
 
 
 def _sign_in_page(path: str, is_wrong: bool) -> Response:
-    """The page holds its own styles, since without the token not even those can be fetched."""
+    """Return the form. It holds its own styles, since without the token not even those can be fetched."""
     style = "".join(file.read_text(encoding="utf-8") for file in _STYLES)
     reply = page("sign_in.html", 401, style=style, next=path, is_wrong=is_wrong)
     reply.headers["WWW-Authenticate"] = "Bearer"

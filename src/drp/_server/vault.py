@@ -1,19 +1,15 @@
-"""Searching the vault, as JSON, as a page, and while the user types."""
+"""The vault's routes: what is indexed, and search as JSON, as a page and while the user types."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Annotated
 
 from fastapi import APIRouter, FastAPI, Query, Request, Response
-from pydantic import ConfigDict, Field
 
 from drp._api.indexing import Indexed, indexed
 from drp._api.searching import SearchRequest, SearchResult, search_vault
-from drp._api.verifying import verify_pasted
 from drp._errors import UsageError
-from drp._features.audit import Audit
 from drp._jobs.background import kept_warm
-from drp._records import Record
 from drp._server.replies import Manager, page, wants_page
 from drp._text.marking import marked, snippet
 
@@ -25,6 +21,15 @@ async def _with_index(app: FastAPI) -> AsyncIterator[None]:
 
 
 router = APIRouter(lifespan=_with_index)
+
+
+@router.get("/vault", response_model=Indexed)
+def get_vault(request: Request, manager: Manager, q: str = "") -> Indexed | Response:
+    """The files that are indexed, and those that were skipped, with the reasons. `q` keeps the paths that hold it."""
+    if wants_page(request) and (not manager.allowed.vault or manager.allowed.is_vault_empty()):
+        return page("no_notes.html", allowed=manager.allowed)
+    index = indexed(manager.allowed.vault, manager.store).matching(q)
+    return page("vault.html", index=index, q=q, vault=manager.allowed.vault) if wants_page(request) else index
 
 
 @router.get("/search", response_model=list[SearchResult])
@@ -50,35 +55,3 @@ def search_notes(
     if wants_page(request):
         return page("search.html", q=q, like=like, found=found, marked=marked, snippet=snippet)
     return found.results
-
-
-class Pasted(Record):
-    model_config = ConfigDict(extra="forbid", defer_build=False)
-
-    report: str = Field(description="Markdown with links, wikilinks, footnotes or numbered references.")
-
-
-@router.get("/audit", include_in_schema=False)
-def audit_form(manager: Manager) -> Response:
-    return page("audit.html", allowed=manager.allowed, audit=None)
-
-
-@router.post("/audit", response_model=Audit)
-def audit_report(pasted: Pasted, request: Request, manager: Manager) -> Audit | Response:
-    """Check each statement of anyone's report against the source that it cites."""
-    audit = verify_pasted(pasted.report, manager.allowed.vault, offline=manager.allowed.is_vault_only)
-    return page("audit.html", allowed=manager.allowed, audit=audit) if wants_page(request) else audit
-
-
-@router.get("/vault", response_model=Indexed)
-def get_vault(request: Request, manager: Manager, q: str = "") -> Indexed | Response:
-    """The files that are indexed, and those that were skipped, with the reasons. `q` keeps the paths that hold it."""
-    if wants_page(request) and (not manager.allowed.vault or manager.allowed.is_vault_empty()):
-        return page("no_notes.html", allowed=manager.allowed)
-    index = indexed(manager.allowed.vault, manager.store).matching(q)
-    return page("vault.html", index=index, q=q, vault=manager.allowed.vault) if wants_page(request) else index
-
-
-@router.get("/docs", include_in_schema=False)
-def api_docs(request: Request) -> Response:
-    return page("api.html", api=request.app.openapi())
