@@ -141,6 +141,13 @@ def test_a_bad_settings_file_is_named(no_models, vault, home, content, message):
         assert "settings.toml" in done.stderr + done.stdout
 
 
+def test_doctor_aligns_its_columns(no_models, monkeypatch):
+    monkeypatch.setenv("DRP_MULTILINGUAL_EMBEDDER", "nobody/not-in-the-cache")
+    rows = [re.match(r"\S+ +(\S+) +", line) for line in drp_here("doctor").stdout.splitlines()]
+    assert {"conflict_model", "multilingual_embedder"} < {row[1] for row in rows}
+    assert len({row.end() for row in rows}) == 1
+
+
 def test_flags_beat_variables_which_beat_the_file(home, monkeypatch):
     home.mkdir()
     (home / "settings.toml").write_text("depth_cap = 1\nsubagent_cap = 1\nmax_words = 100\n[weights]\nraw = 0.1")

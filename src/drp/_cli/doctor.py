@@ -27,8 +27,9 @@ def doctor(
         from drp._cli.doctor_live import probe_services
 
         lines += probe_services()
+    width = max(len(subject) for _, subject, _ in lines)
     for level, subject, detail in lines:
-        print(f"{level:<8} {subject:<9} {detail}")
+        print(f"{level:<8} {subject:<{width}} {detail}")
     if any(level == "problem" for level, _, _ in lines):
         raise Exit(2)
 
@@ -111,8 +112,7 @@ def _check_local_models(models: "Models") -> Iterator[Line]:
 
     for role, name in models.names.items():
         if role in ON_DEMAND and not models.is_downloaded(role):
-            topic = "languages" if role == "multilingual_embedder" else role
-            yield "note", topic, f"{name} is not downloaded; the first run that needs it fetches it"
+            yield "note", role, f"{name} is not downloaded; the first run that needs it fetches it"
         elif not models.is_downloaded(role):
             yield "note", role, f"{name} is not downloaded yet; its first use or `drp index` fetches it"
         elif getattr(models, role):
