@@ -108,6 +108,20 @@ def test_a_line_of_authors_is_taken_apart(line, families):
     assert [name.family for name in authors_of(source(author=line))] == families
 
 
+@pytest.mark.parametrize(
+    ("details", "key"),
+    [
+        ({"title": "Beds 2026"}, "beds2026"),
+        ({"title": "beds2026"}, "beds2026"),
+        ({"title": "2026-03-01"}, "20260301"),
+        ({"title": "Beds 2025"}, "beds20252026"),
+        ({"title": "2026 beds", "author": "Ann Lee"}, "lee2026beds"),
+    ],
+)
+def test_a_key_has_its_year_once(details, key):
+    assert items([source(year=2026, **details)])[0]["id"] == key
+
+
 @given(st.text(), st.text(), st.text())
 def test_any_source_gives_one_balanced_entry_and_a_key_of_its_own(title, author, citekey):
     twins = [

@@ -109,13 +109,18 @@ def _keys(sources: Sequence[Source]) -> list[str]:
 
 
 def _made_up_key(source: Source) -> str:
+    """Return a key from the first author, the year and the title, with the year in it only once."""
     authors = authors_of(source)
     author = "".join(_ascii_words(authors[0].family)[:3]) if authors else ""
     title = [word for word in _ascii_words(source.title) if word not in STOP_WORDS]
     year = str(source.year or (source.date.year if source.date else ""))
     if author:
-        return author + year + "".join(title[:1])
-    return "".join(title[:3]) + year if title else f"source-{source.id[:6]}"
+        other_words = [word for word in title if word != year]
+        return author + year + "".join(other_words[:1])
+    if not title:
+        return f"source-{source.id[:6]}"
+    stem = "".join(title[:3])
+    return stem if year in stem else stem + year
 
 
 def _ascii_words(text: str) -> list[str]:
