@@ -164,6 +164,13 @@ def test_init_asks_for_a_contact_unless_the_notes_are_the_only_source(vault, hom
     assert load_settings().contact_email == "me@example.org"
 
 
+def test_init_says_how_much_each_next_step_downloads(vault, monkeypatch):
+    advice = drp_here("init", "--vault", vault).stdout
+    assert "drp index downloads about 490 MB" in advice and "a first report downloads 115 MB" in advice
+    monkeypatch.setattr(sys, "stdin", io.StringIO(f"{vault}\n\n\ny\nn\n"))
+    assert "It downloads two models (115 MB)" in drp_here("init").stderr
+
+
 def test_init_offers_the_models_and_prompts_can_be_copied(vault, home):
     done = drp("init", stdin=f"{vault}\n\nollama:small\n")
     assert "to Ollama on this machine" in done.stderr

@@ -23,7 +23,8 @@ _MODEL_CHOICES = """A language model writes better reports, and gets the questio
   openrouter:MODEL         to OpenRouter and the provider that it picks, with your key
   claude-code, gemini-cli, codex
                            to Anthropic, Google or OpenAI, through its tool and your login or key"""
-_INDEX_OFFER = "Index the vault now, to search by meaning? It downloads two models (116 MB), and can take minutes."
+# Of the default models, the embedder and the reranker are 115.3 MB together, and the conflict model is 377.5 MB.
+_INDEX_OFFER = "Index the vault now, to search by meaning? It downloads two models (115 MB), and can take minutes."
 
 
 def init(
@@ -69,6 +70,7 @@ def init(
         print('Next: drp search "some words", or drp run "your question"')
     else:
         print('Next: drp index, then drp run "your question"')
+        print("drp index downloads about 490 MB of models, once. Without it, a first report downloads 115 MB.")
 
 
 def ask_for_contact(current: str | None) -> dict[str, str]:
