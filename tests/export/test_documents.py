@@ -4,6 +4,7 @@ import sys
 import zipfile
 
 import docx
+import lxml.html
 import pypdfium2
 import pytest
 from excerpted import store_excerpts
@@ -140,6 +141,18 @@ def test_references_are_set_in_a_style(store, run):
     assert "Retrieved March 1, 2026, from <https://a.test/frost>" in apa and "&lt;b>*. (n.d.)" in apa
     assert r"- \[3\] Z. van der Berg" in ieee
     assert "<i>Energy &amp; Buildings</i>" in export(store, run, "html", "apa").content.decode().replace("em>", "i>")
+
+
+@pytest.mark.parametrize("style", [None, "apa"])
+def test_the_bibliography_gives_the_path_of_a_note(store, run, style):
+    html, word, pdf = (export(store, run, format, style).content for format in ("html", "docx", "pdf"))
+    bibliographies = [
+        lxml.html.fromstring(html).find_class("bibliography")[0].text_content(),
+        " ".join(p.text for p in docx.Document(io.BytesIO(word)).paragraphs if p.style.name == "Bibliography"),
+        " ".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(pdf)).split("Bibliography")[1],
+    ]
+    for text in bibliographies:
+        assert " Notes/Pumps.md" in text
 
 
 def test_what_cannot_be_exported_is_refused_with_the_fix(store, run, tmp_path, monkeypatch):

@@ -216,6 +216,8 @@ def _entry(entry: BibliographyEntry) -> list[StyledRun]:
         pieces: list[StyledRun] = []
         for span in entry.styled:
             pieces += _with_links(span.text, "italic" if span.is_italic else "plain")
+        if source.source_class == "VAULT":
+            pieces.append(StyledRun(f" {source.location}"))
     else:
         url = web_address(source)
         facts = [*map(StyledRun, entry.facts), *_place_in_vault(source), StyledRun(url, url=url)]
