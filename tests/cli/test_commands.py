@@ -11,6 +11,7 @@ from excerpted import store_excerpts
 from support import DRP, QUESTION, drp, drp_here
 
 from drp._cli import run_command
+from drp._cli.console import prepare_streams
 from drp._cli.display import Display
 from drp._records import Event
 from drp._settings import load_settings
@@ -75,6 +76,20 @@ def test_at_a_terminal_it_asks_and_shows_a_live_display(vault):
     assert screen.count(b"The plan:") == 2
     assert b"\x1b[" in screen
     assert "## Executive Summary" in report and b"1. Why does sourdough rise slowly?" in screen
+
+
+def test_search_at_a_terminal_has_colours_and_not_their_codes_as_text(vault, no_models, monkeypatch):
+    (vault / "Odd.md").write_text("# Odd \x1b]0;title\x07\n\nA zeppelin \x1b[2J is slow.")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    monkeypatch.setattr(sys, "stdout", screen := io.StringIO())
+    monkeypatch.setattr(sys, "stderr", screen)
+    screen.isatty, screen.reconfigure = lambda: True, lambda **_: None
+    prepare_streams()
+    with pytest.raises(SystemExit):
+        run_command(["search", "zeppelin", "--vault", str(vault)])
+    assert "\x1b[1;33mzeppelin\x1b[0m" in screen.getvalue()
+    assert "\x1b[2J" not in screen.getvalue() and "\x1b]0;" not in screen.getvalue()
 
 
 def test_a_terminal_gets_the_report_without_markup_or_apparatus(monkeypatch):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from drp._cli.console import WIDEST, print_json, say
+from drp._cli.console import WIDEST, print_json, say, styled_console
 from drp._cli.display import Display
 from drp._cli.options import Json, Vault
 
@@ -45,14 +45,14 @@ def search(
 
 
 def _print_results(found: "SearchResults") -> None:
-    from rich.console import Console
     from rich.style import Style
     from rich.text import Text
 
     from drp._report.exports.page_layout import printable
     from drp._text.marking import marked, snippet
 
-    console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+    console = styled_console(sys.stdout)
+    console.soft_wrap = True
     for number, result in enumerate(found.results, 1):
         page = f"p. {result.page}" if result.page else ""
         place = " › ".join(dict.fromkeys(filter(None, [result.title, result.heading, page])))
@@ -67,4 +67,5 @@ def _print_results(found: "SearchResults") -> None:
         for line in text.wrap(console, min(console.width, WIDEST) - 3):
             line.rstrip()
             console.print(Text("   ") + line)
-        console.print(Text.assemble("   ", (result.link, Style(dim=True, link=result.link))), end="\n\n")
+        link = printable(result.link)
+        console.print(Text.assemble("   ", (link, Style(dim=True, link=link))), end="\n\n")
