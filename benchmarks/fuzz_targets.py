@@ -21,10 +21,10 @@ from drp._decoding import decode
 from drp._documents import pdf, read_markdown
 from drp._documents.canvas import read_canvas
 from drp._documents.csv import read_csv
-from drp._documents.frontmatter import split_frontmatter
-from drp._documents.html import read_html
+from drp._documents.html.reader import read_html
+from drp._documents.markdown.frontmatter import split_frontmatter
 from drp._documents.office.number_formats import format_value
-from drp._documents.passages import excerpt_of, passages_of, trimmed
+from drp._documents.passages import excerpt_of, passages_of, trim_passage
 from drp._documents.pdf.extract import PdfSpan
 from drp._documents.pdf.pages import PdfPage
 from drp._documents.plain import read_plain
@@ -70,7 +70,7 @@ def excerpts(text: str) -> None:
     document = read_markdown(text)
     for passage in passages_of(document):
         whole = range(passage.first, passage.end)
-        short = trimmed(document, whole, whole[-1], 10)
+        short = trim_passage(document, whole, whole[-1], 10)
         assert whole.start <= short.start < short.stop == whole.stop, "a trimmed passage is out of range"
         for numbers in {whole, short}:
             sentences = document.sentences[numbers.start : numbers.stop]

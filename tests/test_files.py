@@ -17,7 +17,7 @@ from drp._features.audit import Library
 from drp._features.audit.auditing import read_report
 from drp._features.eval.golden import GoldenSet
 from drp._files import create_numbered, safe_stem
-from drp._jobs.questions import read_questions
+from drp._jobs.batch_lines import read_questions
 from drp._pipeline.saving import report_topic
 from drp._reasoners.llm.instructions import load_instructions
 from drp._settings import load_settings, save_settings

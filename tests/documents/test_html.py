@@ -4,7 +4,7 @@ import datetime
 
 import pytest
 
-from drp._documents.html import read_html
+from drp._documents.html.reader import read_html
 from drp._documents.passages import excerpt_of, text_of
 
 FILLER = "A colony can store far more honey than it needs for the winter, which is why people can keep bees at all."

@@ -5,9 +5,9 @@ import datetime
 import pytest
 
 from drp._documents import read_document, read_markdown
-from drp._documents.embeds import Embed, embedded, embeds_of
-from drp._documents.file_names import title_from
+from drp._documents.embeds import Embed, embedded_sentences, embeds_of
 from drp._documents.passages import excerpt_of, passages_of, text_of
+from drp._sources.vault.notes import title_from
 
 UUID = "64f1a2b3-0c4d-4e5f-8a6b-7c8d9e0f1a2b"
 
@@ -254,4 +254,4 @@ def test_an_embed_stands_for_a_section_or_a_block(part, words):
         "## Day: [[One]]\n\nOne.\n\n### Late\n\nTwo. ^b1\n\n> Three.\n>\n> Four.\n\n^b2\n\n"
         f"## Night\n\n- Five.\n  id:: {UUID}\n\t- Six.\n- Seven."
     )
-    assert " ".join(document.sentences[number].text for number in embedded(document, part)) == words
+    assert " ".join(document.sentences[number].text for number in embedded_sentences(document, part)) == words

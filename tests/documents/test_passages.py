@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from drp._documents import read_markdown
-from drp._documents.passages import excerpt_of, passages_of, text_of, trimmed
+from drp._documents.passages import excerpt_of, passages_of, text_of, trim_passage
 
 LONG = "The colony grows through the spring while the days lengthen. " * 12
 
@@ -43,7 +43,7 @@ def test_the_later_parts_of_a_long_table_keep_its_header_and_lead_in():
 
 def test_a_paragraph_is_trimmed_at_whole_sentences_and_keeps_what_a_pronoun_points_to():
     document = read_markdown("Hives hum. The queen left in May. She took half of the bees along. Rain fell.")
-    assert trimmed(document, range(4), 2, 3) == range(1, 3)
+    assert trim_passage(document, range(4), 2, 3) == range(1, 3)
 
 
 BLOCKS = ["## Head", "Bees hum.", LONG, LONG * 3, "Needs:", "- one\n  - two\n- three", "> said", "```\nx\n```", "---"]

@@ -8,7 +8,7 @@ import pytest
 from support import drp_here
 
 import drp
-from drp._api.open_index import OpenIndex
+from drp._api.indexing import OpenIndex
 from drp._api.searching import SearchRequest, search_vault
 from drp._text.marking import snippet
 

@@ -11,8 +11,8 @@ from drp._errors import CancelledError, SourceError, UsageError
 from drp._llm import transport
 from drp._llm.completion import Completion
 from drp._settings import Settings
+from drp._sources.ai.answers import as_document, statements_in
 from drp._sources.ai.pool import rank_providers
-from drp._sources.ai.wording import as_document, statements_in
 
 CLAUDE, GPT, GEMINI = "anthropic:claude-sonnet-4-5", "openai:gpt-5", "gemini:gemini-3.8-flash"
 PATHS = {

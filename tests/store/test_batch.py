@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from drp._cli import app
 from drp._errors import UsageError
-from drp._jobs.questions import read_questions
+from drp._jobs.batch_lines import read_questions
 from drp._store import Store
 
 COLD, COSTS = "Do heat pumps work in cold weather?", "What does a heat pump cost to run?"

@@ -7,8 +7,8 @@ from urllib.request import url2pathname
 
 from drp._errors import UnreadableError
 from drp._features.audit import Audit, AuditedStatement, Library, audit
-from drp._features.audit.library import Cited
 from drp._features.audit.marked_copy import check_destination, save_marked_copy
+from drp._features.audit.resolver import Cited
 from drp._models import Models
 from drp._records import Claim, Document, Progress, Sentence
 from drp._report.exports.bundle import MANIFEST, sha256

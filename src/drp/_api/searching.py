@@ -9,8 +9,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from drp._api.indexing import lazy_originals
-from drp._api.open_index import OpenIndex
+from drp._api.indexing import OpenIndex, lazy_originals
 from drp._api.scoping import folder_filters, tag_filters, time_window
 from drp._documents.passages import excerpt_of, text_of
 from drp._errors import UsageError

@@ -13,17 +13,29 @@ from drp._errors import EmptyVaultError, GoneError, SourceError, UsageError
 from drp._llm.budget import Budget
 from drp._models import Models
 from drp._pipeline.context import IndexStatus, Sources
-from drp._records import Caveat, Request, Source, SourceName
+from drp._records import Caveat, Document, Hits, Query, Request, Source, SourceName
+from drp._retrieval.ranker import rank
 from drp._retrieval.work import Work
 from drp._settings import Settings
 from drp._sources import Searchable
-from drp._sources.stored import StoredEvidence
 from drp._sources.vault import Index, Scope, Vault, check_vault
 from drp._sources.vault.access import Access
 from drp._sources.vault.unread import backlog_notice, unread_caveats
 from drp._store import EventLog, FetchCache, Journal, RunState, Store
 from drp._text.filters import without_filters
 from drp._threads import cores
+
+
+class StoredEvidence:
+    def __init__(self, works: Sequence[Work], models: Models) -> None:
+        self._works, self._models = {work.source.id: work for work in works}, models
+
+    def search(self, query: Query) -> Hits:
+        return rank(list(self._works.values()), query, self._models)
+
+    def read(self, source: Source) -> Document:
+        return self._works[source.id].document
+
 
 if TYPE_CHECKING:
     from drp._net.client import Announce

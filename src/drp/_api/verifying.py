@@ -13,14 +13,14 @@ from drp._api.language_models import checker_with
 from drp._api.sourcing import context_with_reader
 from drp._decoding import read_file, well_formed, without_remarks
 from drp._documents import read_text
-from drp._documents.inline import strip_inline
+from drp._documents.markdown.inline import strip_inline
 from drp._errors import SourceError, UnreadableError, UsageError
 from drp._features.audit import Audit, Library, audit
 from drp._features.audit.citations import MARKER
 from drp._features.audit.formats import CONVERTED, read_as_markdown
-from drp._features.audit.library import AT_ONCE, Fetch
 from drp._features.audit.marked_copy import check_destination, save_marked_copy
 from drp._features.audit.notices import without_addresses
+from drp._features.audit.resolver import AT_ONCE, Fetch
 from drp._models import Models
 from drp._models.runtime import side_by_side
 from drp._records import Document, Judgement, Progress, Source

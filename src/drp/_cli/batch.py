@@ -16,7 +16,7 @@ from drp._errors import UsageError, require_extra
 
 if TYPE_CHECKING:
     from drp._api.request import Options
-    from drp._jobs.outcomes import Outcome
+    from drp._jobs.batch_lines import Outcome
 
 # Escaped, since some readers of JSON Lines split lines at these too.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
@@ -34,7 +34,7 @@ def batch(
 ) -> None:
     """Research many questions, under one budget. Running it again finishes what is missing."""
     from drp._jobs.batch import Batch
-    from drp._jobs.questions import read_questions
+    from drp._jobs.batch_lines import read_questions
     from drp._store import Store
     from drp._text.words import counted
 

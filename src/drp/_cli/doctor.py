@@ -64,12 +64,12 @@ def _check_all(vault: str | None) -> Iterator[Line]:
 
 def _check_store() -> Iterator[Line]:
     from drp._store import Store
-    from drp._store.heartbeat import NO_WORKER, has_workers
+    from drp._store.shared_state import NO_WORKER
     from drp._text.words import counted
 
     with Store() as store:
         rows = store.runs()
-        lacks_workers = store.database.is_shared and not has_workers(store)
+        lacks_workers = store.database.is_shared and not store.shared_state.has_workers()
         yield "ok", "runs", f"{counted(len(rows), 'run')} in {store.database.name}"
     if lacks_workers:
         yield "note", "workers", NO_WORKER

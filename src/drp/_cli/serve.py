@@ -28,7 +28,7 @@ def serve(
     from drp._jobs.manager import RunManager
     from drp._server import serving
     from drp._server.app import make_app
-    from drp._store.heartbeat import NO_WORKER, has_workers
+    from drp._store.shared_state import NO_WORKER
 
     with (
         serving.listen(host, port) as listener,
@@ -41,7 +41,7 @@ def serve(
         say("drp is serving. Ctrl-C stops it; runs that are going continue when it is started again.")
         if hint := serving.sign_in_hint(url, may_show_token=sys.stderr.isatty()):  # never into a log
             say(hint)
-        if manager.store.database.is_shared and not has_workers(manager.store):
+        if manager.store.database.is_shared and not manager.store.shared_state.has_workers():
             say(NO_WORKER)
         if at_terminal() and not no_browser and _has_desktop():
             webbrowser.open(url)

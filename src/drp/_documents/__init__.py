@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable
 from importlib.util import find_spec
 
-from drp._documents.limits import decoded
+from drp._documents.limits import decode_file
 from drp._documents.plain import read_plain
 from drp._errors import UnreadableError
 from drp._records import Document
@@ -22,15 +22,15 @@ PARSER_VERSION = 8
 # The module and function for each format. A reader is imported only for its own files.
 _READERS = {
     ".pdf": "pdf:read_pdf",
-    ".docx": "docx:read_docx",
+    ".docx": "office.docx:read_docx",
     ".xlsx": "office.xlsx:read_xlsx",
     ".pptx": "office.pptx:read_pptx",
     ".epub": "epub:read_epub",
     ".md": "markdown.reader:read_markdown",
     ".markdown": "markdown.reader:read_markdown",
     ".txt": "plain:read_plain",
-    ".html": "html:read_html",
-    ".htm": "html:read_html",
+    ".html": "html.reader:read_html",
+    ".htm": "html.reader:read_html",
     ".canvas": "canvas:read_canvas",
     ".csv": "csv:read_csv",
     ".tsv": "csv:read_csv",
@@ -70,7 +70,7 @@ def read_document(content: bytes, suffix: str, with_ocr: bool = True) -> Documen
         read: Callable[..., Document] = pkgutil.resolve_name(f"{__name__}.{name}")
         if suffix == ".pdf":
             return read(content, with_ocr)
-        return read(content if suffix in _BINARY else decoded(content))
+        return read(content if suffix in _BINARY else decode_file(content))
     except (UnreadableError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in a Rust library is no Exception

@@ -43,7 +43,7 @@ def xml_parts(content: bytes) -> dict[str, bytes]:
     return {name: archive.read(name) if name.lower().endswith((".xml", ".rels")) else b"" for name in archive.names}
 
 
-def repacked(parts: dict[str, bytes]) -> io.BytesIO:
+def repack(parts: dict[str, bytes]) -> io.BytesIO:
     """Return an archive that is safe to hand to a library, which would trust the sizes that the original states."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:

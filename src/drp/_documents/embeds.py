@@ -24,7 +24,7 @@ def embeds_of(document: Document) -> Iterator[Embed]:
             yield Embed(note, part.rpartition("#")[2], headings)
 
 
-def embedded(document: Document, part: str) -> list[int]:
+def embedded_sentences(document: Document, part: str) -> list[int]:
     """Return the numbers of the sentences that an embed shows: a section with its subsections, or a block."""
     blocks = _embedded_blocks(document.blocks, part) if part else range(len(document.blocks))
     return [number for number, sentence in enumerate(document.sentences) if sentence.block in blocks]

@@ -9,10 +9,10 @@ import lxml.html
 
 from drp._documents.archive import Archive, parse_xml, refusing_damage
 from drp._documents.builders import SectionBuilder
-from drp._documents.frontmatter import parse_date
-from drp._documents.html import read_html
-from drp._documents.html_hidden import drop_hidden
-from drp._documents.limits import CHAPTERS, TAGS, decoded
+from drp._documents.html.hidden import drop_hidden
+from drp._documents.html.reader import read_html
+from drp._documents.limits import CHAPTERS, TAGS, decode_file
+from drp._documents.markdown.frontmatter import parse_date
 from drp._errors import UnreadableError
 from drp._records import Document, Metadata
 from drp._text.words import counted
@@ -53,7 +53,7 @@ def read_epub(content: bytes) -> Document:
 
 def _read_chapter(xhtml: bytes) -> Document:
     TAGS.check(xhtml.count(b"<"))
-    text = _EMPTY_ELEMENT.sub(lambda tag: f"<{tag[1]}{tag[2][:-1]}></{tag[1]}>", decoded(xhtml))
+    text = _EMPTY_ELEMENT.sub(lambda tag: f"<{tag[1]}{tag[2][:-1]}></{tag[1]}>", decode_file(xhtml))
     tree = lxml.html.document_fromstring(f"{text}<p>".encode(), lxml.html.HTMLParser(encoding="utf-8"))
     for element in tree.xpath("//body//*"):
         kind = f"{element.get('epub:type', '')} {element.get('role', '')}"

@@ -51,7 +51,7 @@ def without_embedded_files(text: str) -> str:
     return re.sub(_EMBEDDED, CUT, text)
 
 
-def decoded(content: bytes) -> str:
+def decode_file(content: bytes) -> str:
     """Return a file's text. It is cut and measured as bytes first: with one emoji, text takes four times the room."""
     content = re.sub(_EMBEDDED.encode(), b";base64," + b"A" * _SHORTEST_EMBEDDED, content)
     CHARACTERS.check(len(content) // 4)

@@ -144,7 +144,7 @@ def _cut(
         yield start, end
 
 
-def trimmed(document: Document, numbers: range, key: int, least_words: int) -> range:
+def trim_passage(document: Document, numbers: range, key: int, least_words: int) -> range:
     """Return the key sentence and enough around it to be understood. A list, table or code keeps its form."""
     first, end = key, key + 1
 

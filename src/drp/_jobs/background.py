@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from drp._api.open_index import OpenIndex
+from drp._api.indexing import OpenIndex
 from drp._errors import CancelledError, DrpError
 from drp._jobs.manager import RunManager
 from drp._models import Models

@@ -8,14 +8,13 @@ from contextlib import closing, suppress
 
 from drp._api.request import BUDGETS, Options
 from drp._errors import DrpError, StoreError
-from drp._jobs.outcomes import Outcome, is_settled, not_reached, outcome_of
-from drp._jobs.questions import QuestionLine
+from drp._jobs.batch_lines import Outcome, QuestionLine, is_settled, not_reached, outcome_of
 from drp._jobs.workers import Workers, workers_for
 from drp._llm.budget import Spent
 from drp._records import Request, digest
 from drp._store import RunRow, Store
 from drp._store.batch_budget import BatchBudget
-from drp._store.heartbeat import NO_WORKER, has_workers
+from drp._store.shared_state import NO_WORKER
 from drp._store.state import BatchPlace
 
 _AT_ONCE = 3
@@ -147,7 +146,9 @@ class Batch:
                 self._store.mark_if(run_id, "running", "cancelled")
 
     def _warn_if_no_workers(self) -> None:
-        lacks_workers = self._store.database.is_shared and bool(self._submitted) and not has_workers(self._store)
+        lacks_workers = (
+            self._store.database.is_shared and bool(self._submitted) and not self._store.shared_state.has_workers()
+        )
         if lacks_workers and not self._lacked_workers:
             self._say(NO_WORKER)
         self._lacked_workers = lacks_workers

@@ -11,7 +11,7 @@ from dbos import DBOSClient, EnqueueOptions
 from dbos._error import DBOSException
 
 from drp._store import Store
-from drp._store.heartbeat import NO_WORKER, has_workers
+from drp._store.shared_state import NO_WORKER
 
 APP, QUEUE, WORKFLOW = "drp", "runs", "drp.run"
 VERSION = "1"  # DBOS would hash the code, and an upgrade would strand what is queued
@@ -37,7 +37,7 @@ class QueueClient:
         return self._store.is_for_workers(run_id)
 
     def activity(self, run_id: str) -> str:
-        is_stranded = not has_workers(self._store) and self._store.find(run_id).status == "queued"
+        is_stranded = not self._store.shared_state.has_workers() and self._store.find(run_id).status == "queued"
         return NO_WORKER if is_stranded else ""
 
     def close(self) -> None:

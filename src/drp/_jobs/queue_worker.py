@@ -13,7 +13,6 @@ from drp._jobs.queue import APP, FAULTS, QUEUE, VERSION, WORKFLOW, QueueClient
 from drp._jobs.workers import work_on
 from drp._records import Event
 from drp._store import Store
-from drp._store.heartbeat import record_heartbeat
 
 _SWEEP_SECONDS = 1.5
 _POLL_SECONDS = 0.25
@@ -69,7 +68,7 @@ class QueueWorker:
         while not stop.is_set():
             try:
                 self._store.shared_state.regain(self._name)
-                record_heartbeat(self._store)
+                self._store.shared_state.record_heartbeat()
                 queue.sweep()
             except (DrpError, *FAULTS):
                 if not was_cut_off:

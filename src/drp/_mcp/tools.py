@@ -8,7 +8,7 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from drp._api.open_index import OpenIndex
+from drp._api.indexing import OpenIndex
 from drp._api.searching import SearchRequest, search_vault
 from drp._api.verifying import notices_for_claims, verify
 from drp._errors import UsageError

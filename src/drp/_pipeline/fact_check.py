@@ -11,8 +11,8 @@ from drp._text.words import counted, shortened
 from drp._verify.checking import Checker
 from drp._verify.checking.entailment import infer
 from drp._verify.gate import Gate
-from drp._verify.points import differing_figures, is_about_another_case
 from drp._verify.relevance import RELEVANT
+from drp._verify.same_case import differing_figures, is_about_another_case
 from drp._verify.same_point import FOR_COUNTER_EVIDENCE, is_same_point
 
 _KEY_FINDINGS = 5

@@ -8,8 +8,8 @@ from drp._pipeline.fact_check import with_counter_evidence
 from drp._pipeline.researcher import Researcher
 from drp._records import Caveat, Claim, Correction, Draft
 from drp._text.words import word_count
-from drp._verify.confidence import confidence_of
 from drp._verify.conflicts import by_figures, compare, weigh
+from drp._verify.independence import confidence_of
 
 
 def make_printable(

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
-from drp._documents.embeds import embedded
+from drp._documents.embeds import embedded_sentences
 from drp._models import Models
 from drp._records import Hits, Query
 from drp._retrieval.ranker import rank
@@ -50,7 +50,7 @@ def with_embedded(found: Hits, query: Query, embeds: Iterable[Embedded], models:
 
 def _embedded_runs(work: Work, part: str) -> tuple[range, ...]:
     """Return, for each passage that an embed shows any of, the run of its sentences that is shown."""
-    shown = set(embedded(work.document, part))
+    shown = set(embedded_sentences(work.document, part))
     runs = []
     for passage in work.passages:
         if numbers := shown.intersection(range(passage.first, passage.end)):

@@ -11,6 +11,9 @@ from drp._errors import HeldError
 from drp._store import tables
 from drp._store.database import Database
 
+NO_WORKER = "No worker is at work on this store, so queued runs wait. Start one with: drp worker"
+_HEARTBEAT = "workers-1"
+_ABSENT_SECONDS = 8  # several of a worker's sweeps
 _POLL_SECONDS = 0.05
 
 
@@ -62,3 +65,12 @@ class SharedState:
         """Take a lock again that went with a connection, for a holder that can bear the gap."""
         if self.has_lost(name) and not self._database.retake(name):
             raise HeldError("The connection to the run store was cut, and another process has taken over the work.")
+
+    def record_heartbeat(self) -> None:
+        """Show that a `drp worker` is at work."""
+        with self.note(_HEARTBEAT) as (entry, now):
+            entry["seen"] = now
+
+    def has_workers(self) -> bool:
+        entry, now = self.read(_HEARTBEAT)
+        return bool(now - entry.get("seen", 0) < _ABSENT_SECONDS)

@@ -11,7 +11,7 @@ from drp._text.sentences import sentence_spans
 from drp._text.words import shortened, term_set
 from drp._verify.checking.entailment import infer
 from drp._verify.independence import SourceClusters
-from drp._verify.points import differing_figures, have_same_figures, is_about_another_case
+from drp._verify.same_case import differing_figures, have_same_figures, is_about_another_case
 from drp._verify.same_point import FOR_CONFLICT, FOR_FIGURE_SENTENCES, is_same_point, term_overlap
 
 Pair = tuple[Claim, Claim]

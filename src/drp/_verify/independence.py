@@ -1,11 +1,11 @@
-"""Counts independent sources. Copies of one text, or the works of one author or outlet, count once."""
+"""Which sources are independent of each other, and how much confidence a claim gets from them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import combinations
 
 from drp._files import folded
-from drp._records import Source
+from drp._records import Claim, Confidence, Draft, Source
 from drp._text.urls import doi_in, host_of, is_within, site_of
 from drp._text.words import words
 
@@ -70,3 +70,19 @@ def _identifiers(source: Source, own_notes_are_one: bool) -> set[tuple[str, str]
         ("own", "notes" if source.own and own_notes_are_one else ""),
     }
     return {(kind, value) for kind, value in identifiers if value}
+
+
+_SOUND_WEIGHT = 0.8  # of provenance: above a forum, below an ordinary site
+
+
+def confidence_of(claim: Claim, draft: Draft, sources: Mapping[str, Source], clusters: SourceClusters) -> Confidence:
+    """Return HIGH when independent sources agree, MEDIUM for one sound source with context, else LOW."""
+    if claim.source_class not in ("VAULT", "WEB") or claim.check != "supported":
+        return "LOW"
+    is_disputed = any(conflict.is_firm and claim.id in conflict.claims for conflict in draft.conflicts)
+    if clusters.count(draft.backers(claim)) > 1:
+        return "MEDIUM" if is_disputed else "HIGH"
+    has_context = len(draft.findings_for(claim.sub_query or "")) > 1
+    source = sources[claim.citations[0].source]
+    is_sound = source.weight >= _SOUND_WEIGHT and not source.is_hearsay
+    return "MEDIUM" if is_sound and has_context and not is_disputed else "LOW"

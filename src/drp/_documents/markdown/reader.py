@@ -7,13 +7,13 @@ from itertools import accumulate
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from drp._documents.block_rules import admonition, display_maths, html_table
 from drp._documents.blocks import ParsedBlock, build_document, code_blocks, read_row, tidy
-from drp._documents.frontmatter import fact_blocks, fields_of, metadata_of, read_frontmatter
-from drp._documents.inline import InlineText, strip_inline, strip_lines
 from drp._documents.limits import LEVELS, LONGEST_NAME, MARKS, PARTS
 from drp._documents.lines import line_blocks, split_at_fields
+from drp._documents.markdown.block_rules import admonition, display_maths, html_table
+from drp._documents.markdown.frontmatter import fact_blocks, fields_of, metadata_of, read_frontmatter
 from drp._documents.markdown.hidden import BLANK, blank_excalidraw_markup, blank_hidden, strip_excalidraw_data
+from drp._documents.markdown.inline import InlineText, strip_inline, strip_lines
 from drp._documents.markdown.properties import Fields, is_hidden_field, logseq_fields, notion_fields
 from drp._documents.markdown.tables import read_table
 from drp._documents.plain import read_keeping_text

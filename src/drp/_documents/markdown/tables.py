@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from drp._documents.blocks import ParsedBlock, read_row
-from drp._documents.html_tables import HtmlCell, build_grid, texts_of
-from drp._documents.inline import InlineText, strip_inline
+from drp._documents.html.tables import HtmlCell, build_grid, texts_of
 from drp._documents.limits import PARTS
+from drp._documents.markdown.inline import InlineText, strip_inline
 from drp._records import Block
 
 _TAG = re.compile(r"<(?P<closes>/?)(?P<name>table|thead|tbody|tfoot|tr|td|th)(?P<attributes>\s[^<>]*+)?>", re.I)

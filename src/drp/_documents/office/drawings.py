@@ -11,7 +11,7 @@ from drp._documents.builders import DocumentBuilder
 from drp._documents.limits import CELLS
 from drp._documents.office.equations import to_tex
 from drp._documents.office.number_formats import format_value
-from drp._documents.office_text import OfficeRun, line_of, local_name, map_symbol_font, text_runs
+from drp._documents.office.runs import OfficeRun, line_of, local_name, map_symbol_font, text_runs
 from drp._records import Block
 
 _RELATIONS = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"

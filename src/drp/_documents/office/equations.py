@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import Any
 
-from drp._documents.office_text import local_name
+from drp._documents.office.runs import local_name
 
 _VALUE = "{http://schemas.openxmlformats.org/officeDocument/2006/math}val"
 _COMMANDS = """\\:backslash ≤:leq ≥:geq ≠:neq ≈:approx ×:times ⋅:cdot ÷:div ±:pm ∞:infty ∈:in ∪:cup ∩:cap ∂:partial

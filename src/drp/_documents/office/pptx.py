@@ -9,11 +9,11 @@ from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.shapes.graphfrm import GraphicFrame
 from pptx.shapes.group import GroupShape
 
-from drp._documents.archive import refusing_damage, repacked, xml_parts
+from drp._documents.archive import refusing_damage, repack, xml_parts
 from drp._documents.builders import DocumentBuilder
 from drp._documents.limits import GRID, PARTS, SLIDES
 from drp._documents.office.drawings import add_graphic, paragraph_runs, text_in
-from drp._documents.office_text import choose_alternatives, text_runs
+from drp._documents.office.runs import choose_alternatives, text_runs
 from drp._documents.tables import Cell, add_table
 from drp._records import Block, Document, Metadata
 
@@ -28,7 +28,7 @@ def read_pptx(content: bytes) -> Document:
     with refusing_damage("a PowerPoint file"):
         parts = xml_parts(content)
         PARTS.check(sum(xml.count(b"<a:p>") for name, xml in parts.items() if "/slides/" in name))
-        deck: Any = pptx.Presentation(repacked(parts))
+        deck: Any = pptx.Presentation(repack(parts))
         SLIDES.check(len(deck.slides))
         numbers = {slide.part: number for number, slide in enumerate(deck.slides, 1)}
         for part, number in numbers.items():

@@ -12,11 +12,11 @@ from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.cell.rich_text import CellRichText
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
-from drp._documents.archive import refusing_damage, repacked, xml_parts
+from drp._documents.archive import refusing_damage, repack, xml_parts
 from drp._documents.builders import DocumentBuilder
 from drp._documents.limits import CELLS, GRID, XML_TAGS
 from drp._documents.office.number_formats import format_value
-from drp._documents.office_text import OfficeRun, line_of, map_symbol_font
+from drp._documents.office.runs import OfficeRun, line_of, map_symbol_font
 from drp._documents.sheets import Sheet, add_sheet
 from drp._documents.tables import Cell
 from drp._records import Block, Document, Metadata
@@ -30,7 +30,7 @@ def read_xlsx(content: bytes) -> Document:
         warnings.filterwarnings("ignore", module="openpyxl")  # about what it would lose if it saved the file
         parts = xml_parts(content)
         CELLS.check(sum(len(_VALUE_END.findall(xml)) for name, xml in parts.items() if "worksheets/" in name))
-        book = openpyxl.load_workbook(repacked(parts), read_only=True, rich_text=True, keep_links=False)
+        book = openpyxl.load_workbook(repack(parts), read_only=True, rich_text=True, keep_links=False)
         builder, reader = DocumentBuilder(), _SheetReader(book)
         size = 0
         for sheet in book.worksheets:

@@ -43,7 +43,7 @@ def read_pdf(content: bytes, with_ocr: bool = True) -> Document:
 
 def document_from_pages(pages: list[PdfPage], info: dict[str, str], packets: Iterable[Packet] = ()) -> Document:
     """Return the document that positioned text makes."""
-    lines, margins, parts = arranged(pages)
+    lines, margins, parts = arrange_pages(pages)
     paragraphs = [part for part in parts if isinstance(part, PdfParagraph)]
     joiner = LineJoiner([line.text for paragraph in paragraphs for line in paragraph.lines])
     first = FirstPage(lines[0], margins[0], [paragraph for paragraph in paragraphs if paragraph.pages[0] is pages[0]])
@@ -51,7 +51,7 @@ def document_from_pages(pages: list[PdfPage], info: dict[str, str], packets: Ite
     return _build(parts, pages, joiner).document(metadata_of(info, packets, first, has_references, joiner))
 
 
-def arranged(pages: list[PdfPage]) -> tuple[list[list[PdfLine]], list[list[PdfLine]], list[Part]]:
+def arrange_pages(pages: list[PdfPage]) -> tuple[list[list[PdfLine]], list[list[PdfLine]], list[Part]]:
     """Return each page's lines and running lines, and the paragraphs and tables in the order of reading."""
     lines, tables, asides = zip(*map(_page_contents, pages), strict=True)
     LINES.check(sum(map(len, lines)))

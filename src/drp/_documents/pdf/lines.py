@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
 
+from drp._documents.maths import subscript, superscript
 from drp._documents.pdf.extract import CELL_GAP, RIGHT_TO_LEFT, WORD_GAP, PdfSpan
-from drp._documents.superscripts import subscript, superscript
 from drp._text.sentences import ends_sentence
 from drp._text.words import composed
 

@@ -13,10 +13,10 @@ from drp._errors import UnreadableError, UsageError
 from drp._features.audit.any_report import read_any_report
 from drp._features.audit.citations import Citation
 from drp._features.audit.excerpts import GAP, ExcerptFinder, QuotedBlock, QuotedExcerpt
-from drp._features.audit.library import SourceResolver
 from drp._features.audit.notices import notices_for, summary_of
 from drp._features.audit.own_report import is_own_report, read_own_report
 from drp._features.audit.parsed_report import ParsedReport, ParsedStatement, Skipped
+from drp._features.audit.resolver import SourceResolver
 from drp._models.runtime import side_by_side
 from drp._records import Check, Judgement, Progress, Record
 from drp._report.nesting import reading_of

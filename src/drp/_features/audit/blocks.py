@@ -8,9 +8,9 @@ from typing import Literal
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from drp._documents.block_rules import display_maths, html_table
-from drp._documents.frontmatter import split_frontmatter
 from drp._documents.limits import LEVELS, PARTS
+from drp._documents.markdown.block_rules import display_maths, html_table
+from drp._documents.markdown.frontmatter import split_frontmatter
 from drp._text.wikilinks import WIKILINK
 
 # Definitions stay in the tree as paragraphs, since two answers may define one label. Indented text is prose.

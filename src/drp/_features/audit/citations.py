@@ -13,7 +13,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from drp._documents import SUFFIXES
-from drp._documents.superscripts import subscript, superscript
+from drp._documents.maths import subscript, superscript
 from drp._text.wikilinks import INSIDE
 from drp._text.words import word_count
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from drp._decoding import read_bytes, well_formed
-from drp._documents.frontmatter import split_frontmatter
+from drp._documents.markdown.frontmatter import split_frontmatter
 from drp._errors import UnreadableError, UsageError
 from drp._features.audit.auditing import Audit, AuditedStatement
 from drp._features.audit.blocks import block_tokens

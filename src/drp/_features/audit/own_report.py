@@ -3,7 +3,7 @@
 import re
 from itertools import zip_longest
 
-from drp._documents.frontmatter import split_frontmatter
+from drp._documents.markdown.frontmatter import split_frontmatter
 from drp._features.audit.citations import Citation, citing_elements, parse_inline, plain_text, targets_in
 from drp._features.audit.excerpts import LABEL, split_excerpts
 from drp._features.audit.parsed_report import ParsedReport, ParsedStatement

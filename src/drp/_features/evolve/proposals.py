@@ -9,7 +9,7 @@ import tomlkit
 from drp._records import Record
 from drp._settings import Settings
 from drp._sources.ai.browser import name_of
-from drp._sources.ai.vendors import vendors
+from drp._sources.ai.configured import vendors
 from drp._sources.web.backends import chosen_backends
 
 FEWEST_RUNS = 3  # that make a pattern

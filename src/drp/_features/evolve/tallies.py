@@ -10,7 +10,7 @@ from drp._llm.completion import Completion
 from drp._records import digest
 from drp._settings import ScholarName
 from drp._sources.ai import STATEMENTS
-from drp._sources.ai.wording import ADDRESS, as_document, statements_in
+from drp._sources.ai.answers import ADDRESS, as_document, statements_in
 from drp._text.language import is_english
 from drp._text.urls import page_key
 

@@ -9,9 +9,8 @@ from drp._records.source import overlaps
 from drp._retrieval.work import Work
 from drp._text.words import term_set, word_count
 from drp._verify.checking import Checker
-from drp._verify.confidence import confidence_of
 from drp._verify.gate import Gate
-from drp._verify.independence import shingles
+from drp._verify.independence import confidence_of, shingles
 
 _REPEAT_SHARE = 0.5  # of a claim's shingles; where another claim has more, it says the same
 _MOST_CONFLICTS = 3

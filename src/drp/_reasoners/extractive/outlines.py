@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from drp._documents.inline import LINK_LABEL, LINK_TARGET
+from drp._documents.markdown.inline import LINK_LABEL, LINK_TARGET
 from drp._documents.passages import Boundary, boundary
 from drp._records import Document, Sentence
 from drp._retrieval.work import Work

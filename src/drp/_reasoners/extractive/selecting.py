@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from itertools import groupby
 
-from drp._documents.passages import Boundary, boundary, excerpt_of, text_of, trimmed
+from drp._documents.passages import Boundary, boundary, excerpt_of, text_of, trim_passage
 from drp._reasoners.extractive.gathering import mentions
 from drp._reasoners.extractive.outlines import is_pointer
 from drp._records import Claim, Document, Draft, Finding, Plan, Section, SubQuery
@@ -114,7 +114,7 @@ def _choose(findings: Iterator[Finding], max_words: int, read: Callable[[str], D
         if words and is_late and finding.source.id in sources and not finding.is_brief:
             continue  # only a new source is worth more reading
         if words and (finding.is_brief or is_late):
-            excerpt = replace(excerpt, numbers=trimmed(document, numbers, key, _BRIEF_WORDS), is_brief=True)
+            excerpt = replace(excerpt, numbers=trim_passage(document, numbers, key, _BRIEF_WORDS), is_brief=True)
         if words + excerpt.words > max_words:
             excerpt = replace(excerpt, numbers=range(key, key + 1))
         text = " ".join(document.sentences[n].text for n in excerpt.numbers)
@@ -241,5 +241,5 @@ def _trim_to(excerpt: _Excerpt, words: int) -> _Excerpt:
     sentences, keys = excerpt.document.sentences, excerpt.finding.key_sentences
     key = next((number for number in excerpt.numbers if sentences[number].start in keys), excerpt.numbers.start)
     # Trimming adds whole sentences until it has enough, so it is asked for half.
-    shorter = replace(excerpt, numbers=trimmed(excerpt.document, excerpt.numbers, key, words // 2))
+    shorter = replace(excerpt, numbers=trim_passage(excerpt.document, excerpt.numbers, key, words // 2))
     return shorter if shorter.words <= words else replace(excerpt, numbers=range(key, key + 1))

@@ -7,7 +7,7 @@ from functools import cache
 from pydantic import ValidationError
 
 from drp._documents import read_markdown
-from drp._documents.inline import strip_inline
+from drp._documents.markdown.inline import strip_inline
 from drp._documents.passages import text_of
 from drp._errors import UnreadableError
 from drp._records import Claim, Document, Quote, Result, Sentence

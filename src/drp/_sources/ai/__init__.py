@@ -11,8 +11,8 @@ from drp._models.runtime import side_by_side
 from drp._records import Document, Hits, Judgement, Query, Source, digest
 from drp._retrieval.ranker import rank
 from drp._retrieval.work import Work
+from drp._sources.ai.answers import as_document, leads_of, sites_of, statements_in
 from drp._sources.ai.pool import ProviderPool
-from drp._sources.ai.wording import as_document, leads_of, sites_of, statements_in
 from drp._sources.context import FetchContext
 from drp._sources.fetch_result import FetchResult
 from drp._sources.web import Web

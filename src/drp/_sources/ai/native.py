@@ -20,8 +20,8 @@ from drp._llm.spec import KEYS, Spec
 from drp._llm.transport import send
 from drp._net import NetError, Service
 from drp._settings import Settings
+from drp._sources.ai.answers import REDIRECT
 from drp._sources.ai.provider import FailedCompletion, ProviderRequest
-from drp._sources.ai.wording import REDIRECT
 
 _MOST_SEARCHES = 5  # for one answer; each is charged for
 _MOST_TURNS = 4

@@ -129,7 +129,7 @@ def _parse_reply(reply: Reply) -> tuple[Document, str]:
     text = _decode_reply(reply)
     if kind in ("text/plain", "text/markdown"):
         return document_from_text(text), ""
-    from drp._documents.html import read_html
+    from drp._documents.html.reader import read_html
 
     return read_html(text), text
 

@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 from drp._documents import read_text
-from drp._documents.html_hidden import INVISIBLE
+from drp._documents.html.hidden import INVISIBLE
 from drp._errors import SourceError, UnreadableError
 from drp._records import Document, Metadata
 from drp._text.words import word_count

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from drp._documents.frontmatter import parse_date
+from drp._documents.markdown.frontmatter import parse_date
 from drp._errors import SourceError
 from drp._net import Service
 from drp._records import Query

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from drp._documents.frontmatter import parse_date
+from drp._documents.markdown.frontmatter import parse_date
 from drp._net import Service
 from drp._records import Query
 from drp._sources.context import FetchContext, keywords

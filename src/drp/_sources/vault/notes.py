@@ -1,17 +1,29 @@
 """What a file contributes to the index: usually itself."""
 
+import re
 from collections.abc import Callable
 from enum import StrEnum
 from pathlib import PurePosixPath
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from drp._documents import PARSER_VERSION, read_document
-from drp._documents.file_names import title_from
 from drp._errors import UnreadableError
 from drp._records import Document, Metadata, Source, digest
 from drp._retrieval.work import Work
 from drp._text.calendar import day_of_path
 from drp._text.words import byline, flat
+
+_NOTION_ID = re.compile(r"(?<=\S) [0-9a-f]{32}(?:_all)?$")
+_RESERVED = re.compile(r"%(?:2[23AF]|3[ACEF]|5C|7C)")  # Logseq encodes these, which no file name may hold
+_NAMESPACE = re.compile(r"(?<=[^_])___(?=[^_])")
+
+
+def title_from(stem: str) -> str:
+    """Return the name without Notion's id, and with Logseq's `Garden___Beds` as `Garden/Beds`."""
+    title = _NAMESPACE.sub("/", _NOTION_ID.sub("", stem))
+    return flat(_RESERVED.sub(lambda code: unquote(code[0]), title))
+
 
 # Given a run's id, the sources that its report cites, as they were read.
 Originals = Callable[[str], list[tuple[Source, Document]]]

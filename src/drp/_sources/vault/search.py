@@ -15,10 +15,8 @@ from drp._models import Array
 from drp._records import Document, Filter, Hits, Period, Query, Selection, Source
 from drp._retrieval.corpus import Corpus
 from drp._retrieval.embedded import Embedded, is_asked_about, with_embedded
-from drp._retrieval.instant import instant_search
 from drp._retrieval.listing import listing, spread
-from drp._retrieval.related import related
-from drp._retrieval.rereading import search
+from drp._retrieval.vault_search import instant_search, related, search
 from drp._retrieval.work import Work, work_of
 from drp._sources.vault.filtering import NoteFilter
 from drp._sources.vault.index import Index

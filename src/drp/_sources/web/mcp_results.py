@@ -9,7 +9,7 @@ from typing import Any
 
 from mcp.types import CallToolResult, EmbeddedResource, ResourceLink, TextContent, TextResourceContents
 
-from drp._documents.frontmatter import parse_date
+from drp._documents.markdown.frontmatter import parse_date
 from drp._errors import SourceError
 from drp._records import digest
 from drp._sources.web.search import Lead, Search

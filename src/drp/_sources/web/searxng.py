@@ -3,7 +3,7 @@
 import html
 import re
 
-from drp._documents.frontmatter import parse_date
+from drp._documents.markdown.frontmatter import parse_date
 from drp._errors import SourceError
 from drp._net import Service
 from drp._sources.web.search import Lead, Search, is_wanted, language_for, span_of, with_sites

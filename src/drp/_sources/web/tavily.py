@@ -9,7 +9,7 @@ from dataclasses import replace
 from email.utils import parsedate
 from typing import Any
 
-from drp._documents.frontmatter import parse_date
+from drp._documents.markdown.frontmatter import parse_date
 from drp._errors import SourceError
 from drp._net import NetError, Service
 from drp._settings import Settings

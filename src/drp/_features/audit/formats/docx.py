@@ -9,11 +9,10 @@ import docx
 from docx.opc.constants import RELATIONSHIP_TYPE
 from lxml import etree
 
-from drp._documents.archive import parse_xml, refusing_damage, repacked, xml_parts
-from drp._documents.docx import prepared
-from drp._documents.docx_styles import Styles, W, block_for
-from drp._documents.docx_text import RunReader, standing
-from drp._documents.office_text import line_of, local_name
+from drp._documents.archive import parse_xml, refusing_damage, repack, xml_parts
+from drp._documents.office.docx import prepare_xml
+from drp._documents.office.docx_text import RunReader, Styles, W, block_for, nearest_descendants
+from drp._documents.office.runs import line_of, local_name
 from drp._features.audit.formats.markup import link_end, literal, table
 
 _RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
@@ -22,7 +21,7 @@ _HYPERLINK_FIELD = re.compile(r'HYPERLINK\s+"([^"]+)"')
 
 def convert(content: bytes) -> str:
     with refusing_damage("a Word file"):
-        document = docx.Document(repacked(xml_parts(content)))
+        document = docx.Document(repack(xml_parts(content)))
         writer = _DocxConverter(document)
         blocks = list(writer.blocks(_with_markup(document.element.body, document.part)))
         for relation in document.part.rels.values():
@@ -35,7 +34,7 @@ def convert(content: bytes) -> str:
 
 def _with_markup(root: Any, part: Any) -> Any:
     """Write links and the footnote markers into the text as Markdown."""
-    for text in prepared(root).iter(W + "t"):
+    for text in prepare_xml(root).iter(W + "t"):
         text.text = literal(text.text or "")
     for reference in list(root.iter(W + "footnoteReference", W + "endnoteReference")):
         reference.getparent().addnext(_run(_label(reference)))
@@ -85,16 +84,21 @@ class _DocxConverter:
         self._numbered = _numbered_lists(document.part)
 
     def blocks(self, story: Any) -> Iterator[str]:
-        for element in standing(story, "p", "tbl"):
+        for element in nearest_descendants(story, "p", "tbl"):
             if local_name(element) == "p":
                 yield self._paragraph(element)
             else:
-                yield table([list(map(self.one_line, standing(row, "tc"))) for row in standing(element, "tr")])
-            for box in standing(element, "txbxContent"):
+                yield table(
+                    [
+                        list(map(self.one_line, nearest_descendants(row, "tc")))
+                        for row in nearest_descendants(element, "tr")
+                    ]
+                )
+            for box in nearest_descendants(element, "txbxContent"):
                 yield from self.blocks(box)
 
     def one_line(self, story: Any) -> str:
-        return " ".join(map(self._words, standing(story, "p"))).strip()
+        return " ".join(map(self._words, nearest_descendants(story, "p"))).strip()
 
     def _words(self, paragraph: Any) -> str:
         return line_of(self._text.runs(paragraph, self._styles.of_paragraph(paragraph)))

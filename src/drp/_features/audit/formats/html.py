@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from drp._documents.html import parse_html
-from drp._documents.html_hidden import drop_hidden
-from drp._documents.limits import decoded
+from drp._documents.html.hidden import drop_hidden
+from drp._documents.html.reader import parse_html
+from drp._documents.limits import decode_file
 from drp._features.audit.citations import numbers_in
 from drp._features.audit.formats.markup import link_end, literal, table
 
@@ -16,7 +16,7 @@ _BLOCKS = frozenset(
 
 
 def convert(content: bytes) -> str:
-    return markdown_of(decoded(content))
+    return markdown_of(decode_file(content))
 
 
 def markdown_of(text: str) -> str:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from drp._documents.pdf import arranged
+from drp._documents.maths import superscript
+from drp._documents.pdf import arrange_pages
 from drp._documents.pdf.extract import PdfSpan
 from drp._documents.pdf.hyphens import LineJoiner
 from drp._documents.pdf.pages import PdfPage, read_pages
 from drp._documents.pdf.paragraphs import MARKER, PdfParagraph
 from drp._documents.pdf.scans import read_scans
-from drp._documents.superscripts import superscript
 from drp._errors import UnreadableError
 from drp._features.audit.citations import SUPERSCRIPT_DIGITS, numbers_in
 from drp._features.audit.formats.markup import link_end, literal, table
@@ -32,7 +32,7 @@ def convert(content: bytes) -> str:
     for page in pages:
         page.spans = _with_footnote_markers(page.spans)
         _mark_links(page, addresses)
-    _, _, parts = arranged(pages)
+    _, _, parts = arrange_pages(pages)
     joiner = LineJoiner([line.text for part in parts if isinstance(part, PdfParagraph) for line in part.lines])
     blocks: list[str] = []
     for part in parts:

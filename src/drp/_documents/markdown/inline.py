@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from drp._documents.blocks import MappedText
 from drp._documents.lines import break_in_cell, runs_on
-from drp._documents.superscripts import subscript, superscript
+from drp._documents.maths import subscript, superscript
 from drp._documents.tasks import DONE, OPEN
 from drp._text.sentences import ends_sentence
 from drp._text.wikilinks import INSIDE, WIKILINK

@@ -8,12 +8,12 @@ from lxml import etree
 
 from drp._decoding import well_formed
 from drp._documents.builders import DocumentBuilder
-from drp._documents.frontmatter import parse_date
-from drp._documents.html_hidden import INVISIBLE, drop_hidden
-from drp._documents.html_whole import is_all_content, read_whole
+from drp._documents.html.hidden import INVISIBLE, drop_hidden
+from drp._documents.html.whole import is_all_content, read_whole
 from drp._documents.limits import CHARACTERS, HTML_LEVELS, PARTS, TAGS, without_embedded_files
 from drp._documents.lines import LINE_BREAK, add_lines, as_one_line
-from drp._documents.superscripts import subscript, superscript
+from drp._documents.markdown.frontmatter import parse_date
+from drp._documents.maths import subscript, superscript
 from drp._documents.tasks import DONE, OPEN
 from drp._errors import UnreadableError
 from drp._records import Block, Document, Metadata

@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from drp._documents.builders import DocumentBuilder
-from drp._documents.frontmatter import parse_date
-from drp._documents.html_tables import HtmlCell, build_grid, texts_of
+from drp._documents.html.tables import HtmlCell, build_grid, texts_of
 from drp._documents.lines import LINE_BREAK, add_lines, as_one_line
+from drp._documents.markdown.frontmatter import parse_date
 from drp._documents.tasks import is_empty_task
 from drp._errors import UnreadableError
 from drp._records import Block, Document, Metadata, TextRun

@@ -10,8 +10,8 @@ import yaml
 
 from drp._decoding import well_formed
 from drp._documents.blocks import MappedText, ParsedBlock, tidy_metadata
-from drp._documents.inline import strip_inline
 from drp._documents.limits import MOST_NAMES
+from drp._documents.markdown.inline import strip_inline
 from drp._documents.markdown.properties import is_bookkeeping
 from drp._records import Block, Metadata
 from drp._text.calendar import day_in

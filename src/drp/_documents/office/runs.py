@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
-from drp._documents.maths import maths_text
-from drp._documents.superscripts import subscript, superscript
+from drp._documents.maths import maths_text, subscript, superscript
 from drp._records import TextRun
 from drp._text.words import on_one_line
 

@@ -5,12 +5,20 @@ from typing import Any
 import docx
 from docx.opc.constants import RELATIONSHIP_TYPE
 
-from drp._documents.archive import parse_xml, refusing_damage, repacked, xml_parts
+from drp._documents.archive import parse_xml, refusing_damage, repack, xml_parts
 from drp._documents.builders import DocumentBuilder
-from drp._documents.docx_styles import Styles, W, block_for, is_on, value_of
-from drp._documents.docx_text import RunReader, drop_prompts, standing
 from drp._documents.limits import GRID, PARTS
-from drp._documents.office_text import OfficeRun, choose_alternatives, line_of, local_name, text_runs
+from drp._documents.office.docx_text import (
+    RunReader,
+    Styles,
+    W,
+    block_for,
+    drop_prompts,
+    is_on,
+    nearest_descendants,
+    value_of,
+)
+from drp._documents.office.runs import OfficeRun, choose_alternatives, line_of, local_name, text_runs
 from drp._documents.tables import Cell, add_table
 from drp._records import Block, Document, Metadata
 
@@ -21,8 +29,8 @@ _FOOTNOTE_PARTS = (RELATIONSHIP_TYPE.FOOTNOTES, RELATIONSHIP_TYPE.ENDNOTES)
 def read_docx(content: bytes) -> Document:
     builder = DocumentBuilder()
     with refusing_damage("a Word file"):
-        document = docx.Document(repacked(xml_parts(content)))
-        body = prepared(document.element.body)
+        document = docx.Document(repack(xml_parts(content)))
+        body = prepare_xml(document.element.body)
         _DocxReader(document).add_content(builder, body)
         properties = document.core_properties
     has_import = body.find(f".//{W}altChunk") is not None
@@ -30,7 +38,7 @@ def read_docx(content: bytes) -> Document:
     return builder.document(Metadata(title=properties.title, author=properties.author, unread=unread))
 
 
-def prepared(root: Any) -> Any:
+def prepare_xml(root: Any) -> Any:
     """Check the size of a part's XML, and remove its duplicate forms and prompts in place. Return the root."""
     PARTS.check(sum(1 for _ in root.iter(W + "p")))
     choose_alternatives(root)
@@ -47,13 +55,13 @@ class _DocxReader:
         self._footnotes: dict[tuple[str, str], Any] = {}  # by the tag and id of a reference
         relations = self._part.rels.values()
         for part in {relation.target_part for relation in relations if relation.reltype in _FOOTNOTE_PARTS}:
-            for footnote in prepared(parse_xml(part.blob)):
+            for footnote in prepare_xml(parse_xml(part.blob)):
                 self._footnotes[f"{footnote.tag}Reference", footnote.get(W + "id")] = footnote
 
     def add_content(self, builder: DocumentBuilder, container: Any) -> None:
         """Add the body, a footnote or a text box. Footnotes and text boxes follow their paragraph, list or table."""
         runs: list[OfficeRun] = []
-        for element in standing(container, "p", "tbl"):
+        for element in nearest_descendants(container, "p", "tbl"):
             is_table = local_name(element) == "tbl"
             properties = {} if is_table else self._styles.of_paragraph(element)
             block = block_for(properties)
@@ -77,17 +85,17 @@ class _DocxReader:
             footnote = self._footnotes.pop((aside.tag, aside.get(W + "id")), None)
             if footnote is not None:
                 self.add_content(builder, footnote)
-            for box in standing(aside, "txbxContent"):
+            for box in nearest_descendants(aside, "txbxContent"):
                 self.add_content(builder, box)
-            for graphic in standing(aside, "graphicData"):
+            for graphic in nearest_descendants(aside, "graphicData"):
                 if graphic.get("uri", "").endswith(("/chart", "/diagram")):
                     from drp._documents.office.drawings import add_graphic  # imports openpyxl, which few documents need
 
                     add_graphic(builder, graphic, self._part)
 
     def _add_table(self, builder: DocumentBuilder, table: Any) -> None:
-        rows = [row for row in standing(table, "tr") if not value_of(row, "trPr", "del")]
-        cells = [list(standing(row, "tc")) for row in rows]
+        rows = [row for row in nearest_descendants(table, "tr") if not value_of(row, "trPr", "del")]
+        cells = [list(nearest_descendants(row, "tc")) for row in rows]
         if all(len(row_cells) == 1 for row_cells in cells):  # a frame around ordinary text
             for (cell,) in cells:
                 self.add_content(builder, cell)
@@ -115,7 +123,7 @@ class _DocxReader:
     def _cell_text(self, cell: Any) -> str:
         """Return a cell's text on one line. A table inside it is spelt out, each of its rows in brackets."""
         runs: list[OfficeRun] = []
-        for element in standing(cell, "p", "tbl"):
+        for element in nearest_descendants(cell, "p", "tbl"):
             if local_name(element) == "tbl":
                 nested = DocumentBuilder()
                 self._add_table(nested, element)

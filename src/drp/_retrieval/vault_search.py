@@ -1,16 +1,23 @@
-"""Searches a vault, and searches again for a pasted sentence, or with an acronym reworded if no answer is clear."""
+"""The ways to search a vault: by a query, by a query that is still being typed, and by a note."""
 
+import re
+from collections import Counter
 from difflib import SequenceMatcher
 from itertools import islice
 
 from drp._models import Models
+from drp._models.embedder import unit
 from drp._records import Hits, Query
 from drp._retrieval import ranker
 from drp._retrieval.acronyms import acronym_readings
 from drp._retrieval.corpus import Corpus
-from drp._retrieval.spelling import corrected
+from drp._retrieval.listing import spread
+from drp._retrieval.matching import Matcher, best_keys
+from drp._retrieval.spelling import corrected, corrections
+from drp._retrieval.weights import FIRST_STAGE, POOL
+from drp._retrieval.work import Work, work_of
 from drp._text.language import is_english, language_of
-from drp._text.words import flat, word_count
+from drp._text.words import flat, subject_terms, term_set, word_count, words
 from drp._verify.relevance import CLEAR_ANSWER
 
 _MOST_READINGS = 3  # each costs a search
@@ -73,3 +80,53 @@ def _differ_in_language(shared: str, rest: str, passage: str) -> bool:
     if not is_english(rest):
         return language_of(rest) not in (language_of(shared), language_of(passage))
     return not (is_english(shared) and is_english(passage))
+
+
+def instant_search(corpus: Corpus, query: Query, models: Models, limit: int) -> Hits:
+    """Return the best passages. The hits' `corrections` also say how the last word was completed."""
+    matcher, keywords = Matcher(corpus, query, models), corpus.keywords
+    text, prefix = _split(query.text)
+    if not (completions := keywords.completions(prefix)):
+        text, prefix = query.text, ""
+    has_unknown_word = any(term_set(word) and not keywords.frequency(word) for word in words(text))
+    embedder = models.embedder if has_unknown_word else None
+    read_as = corrections(text, keywords, embedder, matcher.text) if embedder else {}
+    scores = keywords.search_prefix(corrected(text, read_as), prefix, FIRST_STAGE)
+    if prefix:
+        read_as[prefix] = " ".join(completions)
+    return Hits(hits=matcher.hits(scores, matcher.admitted(best_keys(scores), limit)), corrections=read_as)
+
+
+def _split(typed: str) -> tuple[str, str]:
+    """Return the finished words and the last one. After other words, "the" is not the start of "theory"."""
+    prefix = re.split(r"[\W_]", typed)[-1]
+    text = typed.removesuffix(prefix)
+    return (typed, "") if subject_terms(text) and not term_set(prefix) else (text, prefix)
+
+
+_TYPICAL_WORDS = 12
+
+
+def related(corpus: Corpus, note: Work, query: Query, models: Models) -> Hits:
+    """Return the best passage of each other note, by cosine; by keyword where there is no embedder."""
+    matcher = Matcher(corpus, query, models)
+    own = [note.key(n) for n in range(len(note.passages))]
+    by_keyword = corpus.keywords.search(_typical_words(corpus, note), FIRST_STAGE + len(own))
+    scores = {key: score for key, score in by_keyword.items() if key not in own}
+    if own and models.embedder:
+        centre = unit(corpus.vectors(spread(own, POOL)).mean(axis=0))
+        nearest = corpus.nearest(centre, FIRST_STAGE + len(own))
+        keys = [key for key in dict.fromkeys([*nearest, *best_keys(scores, POOL)]) if key not in own]
+        scores = dict(zip(keys, (corpus.vectors(keys) @ centre).tolist(), strict=True)) if keys else {}
+    best: dict[str, str] = {}
+    for key in matcher.admitted(best_keys(scores)):
+        best.setdefault(work_of(key), key)
+    return Hits(hits=matcher.hits(scores, best.values()))
+
+
+def _typical_words(corpus: Corpus, note: Work) -> str:
+    """Return the note's title, and the words that are frequent in it and rare elsewhere."""
+    text = " ".join(passage.text for passage in note.passages)
+    counts = Counter(filter(term_set, words(text.lower())))
+    weights = {word: count * corpus.keywords.rarity(word) for word, count in counts.most_common(FIRST_STAGE)}
+    return " ".join([note.source.title, *best_keys(weights, _TYPICAL_WORDS)])

@@ -1,0 +1,1 @@
+"""Web pages, and notes saved as HTML. This file imports nothing: only `reader` needs trafilatura."""
