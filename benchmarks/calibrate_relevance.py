@@ -55,7 +55,7 @@ def measured(folder: Path, cases: list[Case]) -> Iterator[tuple[str, tuple[float
     models = Models(settings, lambda *_: None)
     with closing(Index(folder.resolve(), settings, models, lambda *_: None)) as index:
         index.update(lambda _: [])
-        index.complete()
+        index.embed_all()
         vault = Vault(index, settings.weights)
         for case in cases:
             with mock.patch.object(answering, "answer_odds", wraps=answering.answer_odds) as judge:

@@ -24,7 +24,7 @@ import drp
 from drp._api.verifying import without_citations
 from drp._documents import read_text
 from drp._models import Models
-from drp._models.runtime import side_by_side
+from drp._models.runtime import map_model_calls
 from drp._settings import load_settings
 from drp._verify.checking import Checker, CitedText
 from drp._verify.relevance import log_odds
@@ -50,13 +50,13 @@ def fit(sets: dict[str, list[Case]]) -> None:
         reading = checker.read(without_citations(case["claim"]), CitedText([("", read_text(case["source"]), "")]))
         return (1.0, log_odds(reading.entailment.entails)), case["label"] == "supported"
 
-    x, y = map(np.array, zip(*side_by_side(example, [case for some in sets.values() for case in some]), strict=True))
+    x, y = map(np.array, zip(*map_model_calls(example, [case for some in sets.values() for case in some]), strict=True))
     constant, slope = fit_logistic(x, y, balanced=True)
     print(f"_CALIBRATION = {(round(constant + log_odds(SUPPORTED_SHARE), 2), slope)}  # {len(y)} cases")
 
 
 def judged(pairs: list[tuple[str, str]]) -> list[drp.Judgement]:
-    return list(side_by_side(lambda pair: drp.verify(*pair), pairs))
+    return list(map_model_calls(lambda pair: drp.verify(*pair), pairs))
 
 
 def errors(sets: dict[str, list[Case]]) -> None:

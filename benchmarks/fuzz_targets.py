@@ -35,8 +35,8 @@ from drp._pipeline.saving import report_topic
 from drp._reasoners.extractive import planning
 from drp._reasoners.llm import replies
 from drp._records import Document, Question, Survey
-from drp._report.excerpt_markdown import quoted, set_excerpt
-from drp._report.exports.integrity import Contents
+from drp._report.excerpt_markdown import as_blockquote, excerpt_to_markdown
+from drp._report.exports.integrity import BundleContents
 from drp._report.exports.unpacking import unpack
 from drp._sources.web.mcp_results import leads_in
 from drp._text.dates import dates
@@ -74,7 +74,9 @@ def excerpts(text: str) -> None:
         assert whole.start <= short.start < short.stop == whole.stop, "a trimmed passage is out of range"
         for numbers in {whole, short}:
             sentences = document.sentences[numbers.start : numbers.stop]
-            tokens = PARSER.parse(quoted(set_excerpt(excerpt_of(document, sentences, [sentences[-1].start]))))
+            tokens = PARSER.parse(
+                as_blockquote(excerpt_to_markdown(excerpt_of(document, sentences, [sentences[-1].start])))
+            )
             kinds = {part.type for token in tokens for part in [token, *(token.children or [])]}
             assert not kinds & LIVE, f"an excerpt holds {kinds & LIVE}"
             assert all(token.level for token in tokens[1:-1]), "an excerpt leaves its quotation"
@@ -137,7 +139,7 @@ def bundle(text: str) -> None:
         content[-1 - sum(map(ord, text)) % len(content)] ^= len(text) % 256
     with tempfile.NamedTemporaryFile(buffering=0) as file:
         file.write(content)
-        Contents(*unpack(Path(file.name)))
+        BundleContents(*unpack(Path(file.name)))
 
 
 def mcp_result(text: str) -> None:

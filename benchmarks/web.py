@@ -17,7 +17,7 @@ from corpus import rows
 from loopback import Server, serve_corpus
 
 import drp
-from drp._features.eval.figures import figures, row_for
+from drp._features.eval.figures import figures, score_run
 from drp._features.eval.golden import GoldenSet
 from drp._store import Store
 
@@ -30,7 +30,7 @@ def on_web(server: Server, question: str, **options: Any) -> drp.Result:
 def recall(server: Server, golden_set: GoldenSet) -> None:
     with Store() as store:
         scored = [
-            row_for(golden, on_web(server, golden.question), golden_set, lambda s: store.document(s.digest).text)
+            score_run(golden, on_web(server, golden.question), golden_set, lambda s: store.document(s.digest).text)
             for golden in golden_set.questions
         ]
     print(" ".join(f"{name}={value:.3f}" for name, value in figures(scored).items()))

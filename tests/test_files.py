@@ -13,7 +13,7 @@ from drp._api.request import make_request
 from drp._cli.dialogue import read_plan
 from drp._decoding import decode, read_file
 from drp._errors import UnreadableError, UsageError
-from drp._features.audit import Library
+from drp._features.audit import SourceResolver
 from drp._features.audit.auditing import read_report
 from drp._features.eval.golden import GoldenSet
 from drp._files import create_numbered, safe_stem
@@ -110,7 +110,7 @@ def test_a_question_and_a_wikilink_find_accents_saved_the_other_way(make_vault):
     name = unicodedata.normalize("NFD", "Cafés 🐝.MD")
     folder = make_vault({name: "They close at six."})
     assert make_request(unicodedata.normalize("NFD", ASKED), {"vault": folder}).question == ASKED
-    location, _, known_as = Library([folder], lambda _: None, None, []).read("cafés 🐝")
+    location, _, known_as = SourceResolver([folder], lambda _: None, None, []).read("cafés 🐝")
     assert location == name and "Cafés" in known_as
 
 

@@ -15,7 +15,7 @@ class EmptyVaultError(UsageError):
     """The vault holds nothing that can be read."""
 
 
-class HeldError(UsageError):
+class RunLockedError(UsageError):
     """Another process is working on the run."""
 
 

@@ -75,10 +75,10 @@ def create_numbered(wanted: Path, content: bytes, may_exist: bool = False) -> Pa
 
     With `may_exist`, a file that has this content already is the one asked for.
     """
-    taken = {folded(path.name): path for path in wanted.parent.iterdir()}
+    taken = {name_key(path.name): path for path in wanted.parent.iterdir()}
     for number in count(1):
         path = wanted.with_stem(f"{wanted.stem} {number}") if number > 1 else wanted
-        other = taken.get(folded(path.name))
+        other = taken.get(name_key(path.name))
         if not other:
             with suppress(FileExistsError):
                 _create_file(path, content)
@@ -88,7 +88,7 @@ def create_numbered(wanted: Path, content: bytes, may_exist: bool = False) -> Pa
     return path
 
 
-def folded(name: str) -> str:
+def name_key(name: str) -> str:
     """Return a key that is equal for names that macOS or Windows takes for the same."""
     return unicodedata.normalize("NFC", name).casefold()
 

@@ -35,7 +35,7 @@ def parallel_map(
             raise
 
 
-def within(seconds: float, work: Callable[[], R]) -> R:
+def call_with_timeout(seconds: float, work: Callable[[], R]) -> R:
     """Return the result of a call that has no time limit of its own, or raise TimeoutError and leave it running."""
     outcome: Future[R] = Future()
     threading.Thread(target=_settle, args=(outcome, work), daemon=True).start()
@@ -68,7 +68,7 @@ def can_run_python() -> bool:
     return Path(sys.executable or "").name.lower().startswith("python") and not hasattr(sys, "frozen")
 
 
-def python(*arguments: str) -> tuple[list[str], dict[str, str]]:
+def python_command(*arguments: str) -> tuple[list[str], dict[str, str]]:
     """Return the command and environment for another Python that imports what this one does."""
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))}
     return [sys.executable, "-P", *arguments], environment

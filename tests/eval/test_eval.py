@@ -5,7 +5,7 @@ from outside import BULGES, MOON, TIDES
 from support import drp as command
 
 import drp
-from drp._features.eval.figures import figures, row_for
+from drp._features.eval.figures import figures, score_run
 from drp._features.eval.golden import GoldenSet
 from drp._records import Claim, Quote, Source
 
@@ -51,7 +51,7 @@ def test_without_a_corpus_evidence_names_the_notes_of_a_vault(tmp_path):
         cited = [Quote(source="s", quote=quote, text=quote, start=0, end=0) for quote in quotes]
         claim = Claim(id="c", sub_query="q1", text="Said.", source_class="VAULT", citations=cited)
         result = drp.Result(run_id="r", question=TIDES, claims=[claim], sources=[source])
-        return figures([row_for(golden_set.questions[0], result, golden_set, lambda _: text)])["recall"]
+        return figures([score_run(golden_set.questions[0], result, golden_set, lambda _: text)])["recall"]
 
     assert (recall(MOON[:50]), recall(MOON[:30]), recall(text[: -len(MOON)], MOON)) == (1, 0, 0)
 

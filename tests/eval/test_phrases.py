@@ -6,7 +6,7 @@ from outside import MOON, TIDES
 from support import drp_here
 
 import drp
-from drp._features.eval.figures import figures, row_for
+from drp._features.eval.figures import figures, score_run
 from drp._features.eval.golden import GoldenSet
 from drp._features.eval.rendered_text import shows, unrepeated_share, visible_words
 from drp._records import Claim, Quote, Source
@@ -41,7 +41,7 @@ def score(tmp_path):
 
     def figures_of(*results):
         pairs = zip(golden_set.questions, results, strict=False)
-        return figures([row_for(question, result, golden_set, lambda _: "") for question, result in pairs])
+        return figures([score_run(question, result, golden_set, lambda _: "") for question, result in pairs])
 
     return figures_of
 

@@ -16,7 +16,7 @@ from drp._api.exporting import export
 from drp._errors import UsageError
 from drp._records import Section
 from drp._report.exports import unpacking
-from drp._report.exports.bundle import sha256, zipped
+from drp._report.exports.bundle import sha256, to_zip
 
 
 def unzipped(store, run):
@@ -32,7 +32,7 @@ def files(store, run, no_models):
 @pytest.fixture
 def verify(tmp_path):
     def check(content):
-        (tmp_path / "b.zip").write_bytes(content if isinstance(content, bytes) else zipped(content))
+        (tmp_path / "b.zip").write_bytes(content if isinstance(content, bytes) else to_zip(content))
         return verify_bundle(tmp_path / "b.zip", lambda *_: None)
 
     return check
@@ -50,8 +50,8 @@ def test_a_real_run_passes_on_a_machine_without_its_vault_or_store(store, vault,
     assert not any(str(tmp_path).encode() in content for content in files.values())
     vault.rename(tmp_path / "gone")
     monkeypatch.setenv("DRP_HOME", str(tmp_path / "elsewhere"))
-    (tmp_path / "good.zip").write_bytes(zipped(files))
-    (tmp_path / "bad.zip").write_bytes(zipped(files | {"report.md": files["report.md"] + b"\n"}))
+    (tmp_path / "good.zip").write_bytes(to_zip(files))
+    (tmp_path / "bad.zip").write_bytes(to_zip(files | {"report.md": files["report.md"] + b"\n"}))
     good, bad = drp("verify", tmp_path / "good.zip"), drp("verify", tmp_path / "bad.zip")
     assert good.returncode == 0 and f"{sha256(files['manifest.json'])}\nPASSED" in good.stdout
     assert bad.returncode == 1 and "report.md was changed" in bad.stdout and "FAILED" in bad.stdout
@@ -121,7 +121,7 @@ def test_each_changed_missing_or_added_file_is_named(files, verify):
 
 
 def test_what_is_no_readable_bundle_is_refused(files, verify, monkeypatch):
-    whole = zipped(files)
+    whole = to_zip(files)
     monkeypatch.setattr(unpacking, "_MOST_BYTES", 1_000_000)
     for content, message in [
         (whole[: len(whole) // 2], "is damaged"),

@@ -10,8 +10,8 @@ from stand_ins import PROGRAMS, Clis, claude_says, codex_says, lines
 from drp._errors import CancelledError, ModelError, UsageError
 from drp._llm.clis import ask_cli, check_cli, process
 from drp._llm.completion import Prompt
-from drp._llm.spec import Spec
-from drp._threads import within
+from drp._llm.spec import ModelSpec
+from drp._threads import call_with_timeout
 
 PROMPT = Prompt(instructions="Be brief.", text="Why are there tides?")
 SCHEMA = {"type": "object", "properties": {"a": {"type": "string"}}, "required": ["a"], "additionalProperties": False}
@@ -25,7 +25,7 @@ def clis(tmp_path, monkeypatch):
 
 def ask(provider, prompt=PROMPT, model="", **options):
     return ask_cli(
-        Spec(provider, model), prompt, **{"search": False, "seconds": 60, "stop": threading.Event()} | options
+        ModelSpec(provider, model), prompt, **{"search": False, "seconds": 60, "stop": threading.Event()} | options
     )
 
 
@@ -45,7 +45,7 @@ def test_a_tool_answers_from_an_empty_folder_that_is_then_removed(clis, provider
 @each_tool
 def test_a_missing_tool_names_its_install_command(clis, provider):
     with pytest.raises(UsageError, match=f"`{PROGRAMS[provider]}`, which is not on PATH.*npm install -g"):
-        check_cli(Spec(provider, ""))
+        check_cli(ModelSpec(provider, ""))
 
 
 @pytest.mark.parametrize("search", [True, False])
@@ -213,7 +213,7 @@ def test_failures_are_told_apart_and_show_no_key(clis, monkeypatch, provider, ro
 
 def is_released(lock):
     with lock.open() as file:
-        return within(30, lambda: fcntl.flock(file, fcntl.LOCK_EX)) is None
+        return call_with_timeout(30, lambda: fcntl.flock(file, fcntl.LOCK_EX)) is None
 
 
 class Waiting(threading.Event):

@@ -15,7 +15,7 @@ from drp._documents.passages import excerpt_of, text_of
 from drp._features.audit.excerpts import GAP, ExcerptFinder, split_excerpts
 from drp._records import Claim, Draft, Report, Source
 from drp._report import to_markdown
-from drp._report.excerpt_markdown import JOINER, set_excerpt
+from drp._report.excerpt_markdown import JOINER, excerpt_to_markdown
 from drp._report.html import to_html
 from drp._report.layout import lay_out
 
@@ -159,4 +159,4 @@ def test_hostile_markdown_is_only_text_in_html(note, keys):
 )
 def test_an_excerpt_keeps_its_form(note):
     document = read_markdown(note)
-    assert set_excerpt(excerpt_of(document, document.sentences)).replace(JOINER, "") == note
+    assert excerpt_to_markdown(excerpt_of(document, document.sentences)).replace(JOINER, "") == note

@@ -6,19 +6,19 @@ from markdown_it import MarkdownIt
 from drp._documents import read_markdown
 from drp._documents.passages import excerpt_of
 from drp._records import Quote, Source
-from drp._report.excerpt_markdown import JOINER, set_excerpt
-from drp._report.links import escaped, link
+from drp._report.excerpt_markdown import JOINER, excerpt_to_markdown
+from drp._report.links import escape_markdown, link
 
 MARKUP = [*"*_`[]()<>!#|\\$~=-+&;. ", "a", "1", "b", "[[", "%%", "http://x", "&amp;", "<img src=x>"]
 
 
 @given(st.lists(st.sampled_from(MARKUP), min_size=1, max_size=20).map("".join).filter(str.strip))
 def test_escaped_text_renders_as_itself_and_nothing_else(text):
-    opening, inline, _ = MarkdownIt("commonmark").enable(["strikethrough", "table"]).parse(escaped(text))
+    opening, inline, _ = MarkdownIt("commonmark").enable(["strikethrough", "table"]).parse(escape_markdown(text))
     assert opening.type == "paragraph_open"
     assert [(child.type, child.content) for child in inline.children] == [("text", " ".join(text.split()))]
-    assert "[[" not in escaped(text)
-    assert "%%" not in escaped(text)
+    assert "[[" not in escape_markdown(text)
+    assert "%%" not in escape_markdown(text)
 
 
 def test_a_name_that_no_wikilink_can_hold_gets_a_plain_link():
@@ -52,4 +52,4 @@ def test_a_slide_is_named_in_the_label_only():
 def test_a_task_shows_its_box_and_is_no_task_of_the_report():
     document = read_markdown("- [ ] Pay the rent\n- [x] Sign it")
     excerpt = excerpt_of(document, document.sentences, [document.sentences[0].start])
-    assert set_excerpt(excerpt) == f"- {JOINER}[ ] **Pay the rent**\n- {JOINER}[x] Sign it"
+    assert excerpt_to_markdown(excerpt) == f"- {JOINER}[ ] **Pay the rent**\n- {JOINER}[x] Sign it"

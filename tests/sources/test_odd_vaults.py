@@ -8,7 +8,7 @@ from drp._models import Models
 from drp._records import Source
 from drp._settings import Settings
 from drp._sources.vault import Index, index
-from drp._sources.vault.notes import LeftOut
+from drp._sources.vault.notes import SkipReason
 from drp._sources.vault.scan import Scan
 from drp._verify.independence import SourceClusters, shingles
 
@@ -36,7 +36,7 @@ def updated(folder, progress=lambda *_: None):
 )
 def test_a_conflict_copy_is_read_only_where_its_original_is_gone(make_vault, copy):
     scan = Scan(make_vault({"Bees.md": BEES, copy: "Other words.", f"alone/{copy}": BEES}), [])
-    assert scan.skipped == {copy: LeftOut.CONFLICT_COPY}
+    assert scan.skipped == {copy: SkipReason.CONFLICT_COPY}
     assert set(scan.stamps) == {"Bees.md", f"alone/{copy}"}
 
 
@@ -44,7 +44,7 @@ def test_logseqs_earlier_versions_are_left_out(make_vault):
     copies = ["logseq/bak/pages/Bees/1.md", "graph/logseq/version-files/base/Bees.md", "logseq/.recycle/Bees.md"]
     scan = Scan(make_vault(dict.fromkeys([*copies, "pages/Bees.md", "bak/Bees.md"], BEES)), [])
     assert set(scan.stamps) == {"pages/Bees.md", "bak/Bees.md"}
-    assert scan.skipped == dict.fromkeys(["logseq/bak/", "graph/logseq/version-files/"], LeftOut.BACKUPS)
+    assert scan.skipped == dict.fromkeys(["logseq/bak/", "graph/logseq/version-files/"], SkipReason.BACKUPS)
 
 
 def test_names_that_only_look_like_conflict_copies_are_read(make_vault):
@@ -72,7 +72,7 @@ def test_patterns_find_names_whose_accents_are_saved_the_other_way(make_vault, n
     files = {unicodedata.normalize(name, f"{folder}/a.md"): BEES for folder in ("Privé", "Modèles")}
     files[".drpignore"] = unicodedata.normalize(setting, "\r\nPrivé/\r\n").encode("utf-16")
     files[".obsidian/templates.json"] = unicodedata.normalize(setting, '{"folder": "Modèles"}')
-    assert sorted(Scan(make_vault(files), []).skipped.values()) == [LeftOut.TEMPLATES, LeftOut.IGNORED]
+    assert sorted(Scan(make_vault(files), []).skipped.values()) == [SkipReason.TEMPLATES, SkipReason.IGNORED]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="makes links and a pipe")
@@ -95,7 +95,7 @@ def test_files_that_change_or_vanish_after_the_scan(make_vault):
         (folder / "changes.md").write_text("#archived")
 
     assert updated(folder, meddle).skipped == {
-        "changes.md": LeftOut.ARCHIVED,
+        "changes.md": SkipReason.ARCHIVED,
         "vanishes.md": "cannot be opened: no such file or directory",
     }
     (folder / "changes.md").write_text(BEES)

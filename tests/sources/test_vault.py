@@ -162,13 +162,13 @@ def stored(index):
 def test_packed_vectors_follow_another_process_s_edits(make_vault):
     folder = make_vault({f"{n}.md": f"Hive {n} swarmed." for n in range(20)})
     with opened(folder) as (index, _, _):
-        index.complete()
+        index.embed_all()
         (folder / "0.md").unlink()
         (folder / "1.md").write_text(BEES)
         changes(folder)
         assert [index.passage(key)[1].text for key in index.unembedded()] == [BEES]
         assert len(stored(index)[0]) == 18  # reading a shelf with a gap must not hide the gap
-        index.complete()
+        index.embed_all()
         texts, keys, matrix = stored(index)
         assert sorted(texts) == sorted([BEES, *(f"Hive {n} swarmed." for n in range(2, 20))])
         assert keys == sorted(keys)
@@ -179,7 +179,7 @@ def test_packed_vectors_follow_another_process_s_edits(make_vault):
 def test_another_embedder_does_not_get_the_packed_vectors(make_vault):
     folder = make_vault({"a.md": BEES})
     with opened(folder) as (index, _, _):
-        index.complete()
+        index.embed_all()
     with opened(folder, embedder="nobody/not-in-the-cache") as (index, _, _):
         assert len(index.unembedded()) == 1
         assert stored(index)[0] == []
@@ -190,7 +190,7 @@ def test_a_vector_outlives_one_of_two_notes_that_share_it(make_vault):
     found(folder, "bees")
     (folder / "a" / "bees.md").unlink()
     with opened(folder) as (index, _, _):
-        index.complete()
+        index.embed_all()
         assert stored(index)[0] == [BEES]
 
 
@@ -210,7 +210,7 @@ def test_interrupted_indexing_goes_on_where_it_stopped(make_vault, monkeypatch):
     with opened(folder, stop_at("Embedding", 2)) as (index, update, _):
         assert (update.added, update.notes) == (3, 5)
         with pytest.raises(KeyboardInterrupt):
-            index.complete()
+            index.embed_all()
         assert len(index.unembedded()) == 3
 
 

@@ -5,7 +5,7 @@ from support import drp, drp_here, locations
 
 from drp import research, resume
 from drp._api import sourcing
-from drp._api.indexing import indexed
+from drp._api.indexing import index_contents
 from drp._models import hub
 from drp._settings import load_settings
 from drp._sources.vault import search
@@ -16,7 +16,7 @@ NOTES = {"a.md": "Bees swarm in May.", "b.md": "Wasps build paper nests.", "c.md
 
 def unembedded(folder):
     with Store() as store:
-        return indexed(folder, store).unembedded
+        return index_contents(folder, store).unembedded
 
 
 @pytest.fixture

@@ -53,7 +53,7 @@ def test_a_note_goes_with_the_last_run_that_read_it_and_the_report_stays(make_va
 
 def test_nothing_is_deleted_unless_every_name_can_be():
     done, going, queued = record(), record("running"), record("queued")
-    with Store() as store, store.holding(going):
+    with Store() as store, store.running(going):
         for name, reason in {"nonesuch": "no run", going: "is running", queued: "is queued"}.items():
             with pytest.raises(UsageError, match=reason):
                 delete([done, name])

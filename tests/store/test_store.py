@@ -19,7 +19,7 @@ from support import drp as command
 import drp
 from drp import _errors
 from drp._documents import read_markdown
-from drp._errors import HeldError
+from drp._errors import RunLockedError
 from drp._llm.budget import Spent
 from drp._net import NetError
 from drp._net.pacing import rate_limiter_for
@@ -124,7 +124,7 @@ def test_a_reader_that_resumes_by_id_misses_no_event(store, either_store):
 def test_a_run_is_held_by_one_at_a_time(store):
     run_id = new_run(store)
     with Store() as other:
-        with store.holding(run_id):
+        with store.running(run_id):
             assert other.find(run_id).status == "running"
             for rival in (store, other):
                 with rival.shared_state.lock([run_id], 0) as is_mine:
@@ -135,7 +135,7 @@ def test_a_run_is_held_by_one_at_a_time(store):
 def test_a_note_loses_no_change(store):
     def count(each):
         for _ in range(20):
-            with each.shared_state.note("tally") as (entry, _):
+            with each.shared_state.edit("tally") as (entry, _):
                 entry["n"] = entry.get("n", 0) + 1
 
     with Store() as other:
@@ -186,11 +186,11 @@ def test_a_whole_run_and_the_commands_that_read_it(postgres, vault, no_models, h
 def test_a_holder_that_was_cut_off_can_write_no_more(postgres):
     with Store() as store, Store() as other:
         run_id = new_run(store)
-        with store.holding(run_id):
+        with store.running(run_id):
             cut_connections(postgres)
             with pytest.raises(drp.DrpError):
                 store.add_event(event(run_id))
-            with pytest.raises(HeldError, match="was cut"):
+            with pytest.raises(RunLockedError, match="was cut"):
                 store.add_event(event(run_id))
             assert other.find(run_id).status == "interrupted"
         store.add_event(event(run_id, "again"))
@@ -203,7 +203,7 @@ def test_a_holder_that_falls_silent_loses_the_run(postgres, monkeypatch):
         patch.setattr(backend, "_PULSE_SECONDS", 3600)
         frozen = Store()
         run_id = new_run(frozen)
-    with closing(frozen), Store() as other, frozen.holding(run_id), other.shared_state.lock([run_id], 30) as is_mine:
+    with closing(frozen), Store() as other, frozen.running(run_id), other.shared_state.lock([run_id], 30) as is_mine:
         assert is_mine
 
 

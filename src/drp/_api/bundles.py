@@ -6,18 +6,18 @@ from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
 from drp._errors import UnreadableError
-from drp._features.audit import Audit, AuditedStatement, Library, audit
+from drp._features.audit import Audit, AuditedStatement, SourceResolver, audit
 from drp._features.audit.marked_copy import check_destination, save_marked_copy
-from drp._features.audit.resolver import Cited
+from drp._features.audit.resolver import ResolvedSource
 from drp._models import Models
 from drp._records import Claim, Document, Progress, Sentence
 from drp._report.exports.bundle import MANIFEST, sha256
-from drp._report.exports.integrity import Contents
+from drp._report.exports.integrity import BundleContents
 from drp._report.exports.unpacking import unpack
 from drp._settings import load_settings
 from drp._text.words import composed, shortened
 from drp._verify.checking import Checker
-from drp._verify.checking.cited_text import spelling
+from drp._verify.checking.cited_text import normalise
 
 
 class BundleAudit(Audit):
@@ -33,7 +33,7 @@ def verify_bundle(path: Path, progress: Progress, output: Path | None = None) ->
     if output:
         check_destination(output, path)
     manifest, files = unpack(path)
-    contents, checker = Contents(manifest, files), Checker(Models(load_settings(), progress))
+    contents, checker = BundleContents(manifest, files), Checker(Models(load_settings(), progress))
     found = audit(contents.report, _BundleLibrary(contents), checker, progress)
     unconfirmed = list(_unconfirmed(found.statements, contents.result.claims))
     if output:
@@ -52,20 +52,20 @@ def verify_bundle(path: Path, progress: Progress, output: Path | None = None) ->
 def _unconfirmed(verdicts: Sequence[AuditedStatement], claims: Sequence[Claim]) -> Iterator[str]:
     """Yield a line for each statement that is not borne out, unless the report itself marks it as unchecked."""
     # It marks inferences, translations and what its run could not check.
-    marked = [spelling(claim.text) for claim in claims if claim.check == "unchecked" or claim.original]
+    marked = [normalise(claim.text) for claim in claims if claim.check == "unchecked" or claim.original]
     for verdict in verdicts:
-        is_marked = verdict.kind != "uncited" and any(spelling(verdict.text) in text for text in marked)
+        is_marked = verdict.kind != "uncited" and any(normalise(verdict.text) in text for text in marked)
         if verdict.check != "supported" and not (is_marked and verdict.check == "unchecked"):
             yield f"Line {verdict.line} is {verdict.check}: “{shortened(verdict.text, 70)}” {verdict.reason}"
 
 
-class _BundleLibrary(Library):
+class _BundleLibrary(SourceResolver):
     """A library of only the bundle's own sources, whatever else its report may cite."""
 
-    def __init__(self, contents: Contents) -> None:
+    def __init__(self, contents: BundleContents) -> None:
         self._contents = contents
 
-    def read(self, target: str) -> Cited:
+    def read(self, target: str) -> ResolvedSource:
         documents = self._contents.documents
         sources = [source for source in self._contents.result.sources if source.id in documents]
         key = _link_key(target)

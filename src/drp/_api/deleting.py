@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from drp._errors import HeldError, UsageError
+from drp._errors import RunLockedError, UsageError
 from drp._records import Record
 from drp._settings import home, load_settings
 from drp._sources.vault.index import old_indexes
@@ -73,7 +73,7 @@ def _remove(store: Store, rows: list[RunRow], cache_seconds: float | None, index
     for row in rows:
         try:
             remove_run(store, row.run_id)
-        except HeldError:
+        except RunLockedError:
             spared[row.run_id] = "has just been resumed"
     swept = sweep(store, cache_seconds)
     if is_disk_full or not swept.held_by:  # it may be an older drp's, and compacting would make it wait

@@ -7,7 +7,7 @@ from pathlib import Path
 from drp._api.request import Options, make_request
 from drp._api.running import Callbacks, start
 from drp._errors import UsageError
-from drp._features.eval.figures import QUOTED_WORDS, row_for
+from drp._features.eval.figures import QUOTED_WORDS, score_run
 from drp._features.eval.golden import GoldenSet
 from drp._features.eval.history import Evaluation, evaluations_folder
 from drp._models import Models
@@ -37,7 +37,7 @@ def evaluate(golden_set: GoldenSet, given: Options, progress: Progress) -> Itera
 
         for done, golden in enumerate(golden_set.questions, 1):
             progress("Running questions", done - 1, len(golden_set.questions))
-            row = row_for(golden, start(golden.question, options, Callbacks()), golden_set, read)
+            row = score_run(golden, start(golden.question, options, Callbacks()), golden_set, read)
             evaluation = evaluation.replace(rows=[*evaluation.rows, row], is_complete=done == len(golden_set.questions))
             evaluation.save()
             yield evaluation

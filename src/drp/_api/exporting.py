@@ -15,9 +15,9 @@ from drp._report.exports.bibtex import to_bibtex
 from drp._report.exports.pdf import to_pdf
 from drp._report.exports.redaction import Redactor
 from drp._report.exports.references import to_csl_json
-from drp._report.exports.styles import styled
+from drp._report.exports.styles import apply_citation_style
 from drp._report.layout import lay_out
-from drp._report.markdown import set_markdown
+from drp._report.markdown import outline_to_markdown
 from drp._settings import home, load_settings
 from drp._store import Store
 from drp._text.words import counted, listed
@@ -33,7 +33,7 @@ class Format:
 
 
 _WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
-KINDS = {
+FORMAT_BY_NAME = {
     "markdown": Format("md", "text/markdown; charset=utf-8"),
     "html": Format("html", "text/html; charset=utf-8", ("htm",)),
     "pdf": Format("pdf", "application/pdf", is_text=False),
@@ -42,7 +42,7 @@ KINDS = {
     "csl-json": Format("json", "application/vnd.citationstyles.csl+json", ("csl", "csljson"), takes_style=False),
     "bundle": Format("zip", "application/zip", is_text=False, takes_style=False),
 }
-FORMATS = tuple(KINDS)
+FORMATS = tuple(FORMAT_BY_NAME)
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Exported:
 def format_named(spelling: str) -> str | None:
     """Return the name of the format that a name or a file suffix stands for."""
     word = spelling.lower().strip(" .").replace("_", "-")
-    return next((name for name, kind in KINDS.items() if word in (name, kind.suffix, *kind.spellings)), None)
+    return next((name for name, kind in FORMAT_BY_NAME.items() if word in (name, kind.suffix, *kind.spellings)), None)
 
 
 def check_format(spelling: str) -> str:
@@ -68,8 +68,8 @@ def check_format(spelling: str) -> str:
 def export(store: Store, run: str, format: str, style: str | None = None) -> Exported:
     """Return a run's report in a format. `style` is the name of a citation style, or the path of a .csl file."""
     name = check_format(format)
-    if style and not KINDS[name].takes_style:
-        fit = listed([other for other, kind in KINDS.items() if kind.takes_style])
+    if style and not FORMAT_BY_NAME[name].takes_style:
+        fit = listed([other for other, kind in FORMAT_BY_NAME.items() if kind.takes_style])
         raise UsageError(f"A citation style applies to {fit}, not to {name}. Leave it out.")
     result, warnings = result_of(store, store.find(run)), list[str]()
     report = report_of(store, result)
@@ -84,11 +84,13 @@ def export(store: Store, run: str, format: str, style: str | None = None) -> Exp
     else:
         content = _render(store, report, name, style, warnings)
     encoded = content.encode() if isinstance(content, str) else content
-    return Exported(encoded, KINDS[name].media_type, f"{safe_stem(report.topic)}.{KINDS[name].suffix}", warnings)
+    return Exported(
+        encoded, FORMAT_BY_NAME[name].media_type, f"{safe_stem(report.topic)}.{FORMAT_BY_NAME[name].suffix}", warnings
+    )
 
 
 def _render(store: Store, report: Report, name: str, style: str | None, warnings: list[str]) -> str | bytes:
-    outline = styled(lay_out(report), style) if style else lay_out(report)
+    outline = apply_citation_style(lay_out(report), style) if style else lay_out(report)
     match name:
         case "html":
             from drp._report.html import to_html
@@ -100,7 +102,7 @@ def _render(store: Store, report: Report, name: str, style: str | None, warnings
             from drp._report.exports.word import to_docx
 
             return to_docx(outline)
-    return set_markdown(outline)
+    return outline_to_markdown(outline)
 
 
 def _bundle(store: Store, result: Result, warnings: list[str]) -> bytes:
@@ -109,7 +111,7 @@ def _bundle(store: Store, result: Result, warnings: list[str]) -> bytes:
     if notes := sum(source.source_class == "VAULT" for source in result.sources):
         warnings.append(f"The bundle holds the whole text of {counted(notes, 'file')} from your vault.")
     warnings.append(f"Fingerprint: {bundle.sha256(contents[bundle.MANIFEST])}")
-    return bundle.zipped(contents)
+    return bundle.to_zip(contents)
 
 
 def _secrets_and_paths(store: Store, run_id: str) -> list[str]:

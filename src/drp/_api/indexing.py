@@ -13,14 +13,14 @@ from drp._models import Models
 from drp._records import Progress, Record
 from drp._settings import Settings, load_settings
 from drp._sources.vault import Index, check_vault
-from drp._sources.vault.notes import Originals
+from drp._sources.vault.notes import CitedSources
 from drp._text.words import flat
 
 if TYPE_CHECKING:
     from drp._store import Store
 
 
-class Indexed(Record):
+class IndexContents(Record):
     vault: str
     notes: list[str]
     passages: int
@@ -28,7 +28,7 @@ class Indexed(Record):
     unreadable: dict[str, str]  # files that should have been read, with the reason
     left_out: dict[str, str]  # files and folders that are not meant to be
 
-    def matching(self, words: str) -> "Indexed":
+    def matching(self, words: str) -> "IndexContents":
         """Return a copy with only the paths that hold these words."""
         wanted = flat(words).casefold()
 
@@ -40,7 +40,7 @@ class Indexed(Record):
 
 
 @contextmanager
-def lazy_originals() -> Iterator[Originals]:
+def lazy_originals() -> Iterator[CitedSources]:
     """Yield a function that returns what a saved report cites. It opens the store, which is slow, only if called."""
     with ExitStack() as stack:
 
@@ -53,13 +53,13 @@ def lazy_originals() -> Iterator[Originals]:
         yield lambda run_id: store().cited(run_id)
 
 
-def indexed(vault: Path | None, store: "Store") -> Indexed:
+def index_contents(vault: Path | None, store: "Store") -> IndexContents:
     """Pick up any edits, as a run would, and return what the index then holds."""
     settings, folder = load_settings(), check_vault(vault)
     with closing(Index(folder, settings, Models(settings, lambda *_: None), lambda *_: None)) as index:
         update = index.update(store.cited)
         unreadable = {path: update.skipped[path] for path in update.unreadable}
-        return Indexed(
+        return IndexContents(
             vault=str(folder),
             notes=sorted(index.catalogue.stamps().keys() - update.skipped.keys(), key=str.casefold),
             passages=update.passages,
@@ -72,7 +72,7 @@ def indexed(vault: Path | None, store: "Store") -> Indexed:
 class OpenIndex:
     """Keeps the vectors and the parsed notes in memory for as long as nothing changes."""
 
-    def __init__(self, vault: Path | None, originals: Originals) -> None:
+    def __init__(self, vault: Path | None, originals: CitedSources) -> None:
         self._vault, self._originals = vault, originals
         self._lock = threading.Lock()
         self._index: Index | None = None

@@ -13,9 +13,9 @@ from drp._api.sourcing import check_sources
 from drp._errors import UsageError
 from drp._records import Caller, Request, SourceName
 from drp._settings import Settings, bare_host, load_settings
-from drp._text.filters import described, filters_in, without_filters
+from drp._text.filters import describe_filters, filters_in, without_filters
 from drp._text.words import flat, listed
-from drp._verify.quality import standing
+from drp._verify.quality import rate_site
 
 _LONGEST_QUESTION = 4000  # characters
 _LONGEST_TOPIC = 400
@@ -71,7 +71,7 @@ def make_request(question: str, options: Options) -> Request:
     filters = [*tags, *folders, *filters_in(text)]
     if filters and "vault" not in sources:
         raise UsageError(
-            f"{described(filters)} can only limit a vault. Name one with --vault, and have it in --sources."
+            f"{describe_filters(filters)} can only limit a vault. Name one with --vault, and have it in --sources."
         )
     return Request(
         question=text,
@@ -116,7 +116,7 @@ def default_sources(settings: Settings, sites: Sequence[str] = ()) -> list[Sourc
     can_run: dict[SourceName, object] = {
         "vault": settings.vault,
         "web": True,
-        "scholar": not sites or any(standing(f"//{site}", "", [])[0] == "scholarly" for site in sites),
+        "scholar": not sites or any(rate_site(f"//{site}", "", [])[0] == "scholarly" for site in sites),
         "api_ai": settings.api_ai,
         "browser_ai": settings.browser_ai,
     }

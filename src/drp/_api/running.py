@@ -15,7 +15,7 @@ from drp._errors import DrpError, EmptyVaultError, UsageError
 from drp._features.agent import AgentSession
 from drp._features.map import map_terrain
 from drp._features.refresh import run_refresh
-from drp._llm.budget import Pool
+from drp._llm.budget import SharedBudget
 from drp._pipeline.context import AskUser, Parked, ReviewPlan, RunContext, User
 from drp._pipeline.pipeline import run_pipeline
 from drp._pipeline.planning import as_plan
@@ -41,7 +41,7 @@ class Callbacks:
     on_plan: ReviewPlan | None = None
     stop: threading.Event = field(default_factory=threading.Event)
     parks: bool = False  # whether a vague question waits for its answers, whoever the caller is
-    pool: Callable[[], Pool] | None = None  # gives the limits that the run shares with others, once it is held
+    pool: Callable[[], SharedBudget] | None = None  # gives the limits that the run shares with others, once it is held
 
 
 def start(question: str, options: Options, callbacks: Callbacks) -> Result:
@@ -134,7 +134,7 @@ def take_replies(
 
 def execute(store: Store, run_id: str, callbacks: Callbacks) -> Result:
     """Carry a stored run to its end, replaying whatever its journal holds already."""
-    with store.holding(run_id), _watching_for_cancel(store, run_id, callbacks.stop):
+    with store.running(run_id), _watching_for_cancel(store, run_id, callbacks.stop):
         return _execute(store, store.find(run_id), load_settings(), callbacks)
 
 
@@ -146,7 +146,7 @@ def _watching_for_cancel(store: Store, run_id: str, stop: threading.Event) -> It
     def watch() -> None:
         while not over.wait(_WATCH_SECONDS):
             with suppress(DrpError):  # a store that fails stops the run by itself
-                if store.shared_state.has_lost(run_id) or store.marked(run_id) == "cancelled":
+                if store.shared_state.has_lost(run_id) or store.stored_status(run_id) == "cancelled":
                     stop.set()
 
     watcher = threading.Thread(target=watch, name="drp-watch", daemon=True)

@@ -60,9 +60,9 @@ def check_sources(names: Sequence[SourceName], settings: Settings) -> None:
     if "vault" in names or settings.vault:
         check_vault(settings.vault)
     if "web" in names:
-        from drp._sources.web.backends import chosen_backends
+        from drp._sources.web.backends import load_backends
 
-        chosen_backends(settings)
+        load_backends(settings)
     if "api_ai" in names or "browser_ai" in names:
         from drp._sources.ai.configured import check_ais
 
@@ -148,8 +148,8 @@ class SourceOpener:
         done = self._state.embedded
         if done is None:
             seconds = min(_EMBEDDING_SECONDS, self.budget.seconds_left() / 4)
-            index.mending(lambda: index.embed_for(seconds, _EMBEDDED_PER_CORE * cores()))
-            done = self._state.embedded = passages - len(index.mending(index.unembedded))
+            index.read_with_repair(lambda: index.embed_for(seconds, _EMBEDDED_PER_CORE * cores()))
+            done = self._state.embedded = passages - len(index.read_with_repair(index.unembedded))
         if not vault.has_backlog or "embedder" in self.models.missing:
             return []
         text = backlog_notice(done, passages)
@@ -172,12 +172,12 @@ class SourceOpener:
     def _open_outside(self) -> Iterator[_Outside]:
         # These are slow to import, and a run on the vault alone needs none of them.
         from drp._sources.ai import OutsideAI
-        from drp._sources.ai.configured import roster
+        from drp._sources.ai.configured import providers_by_source
         from drp._sources.ai.pool import ProviderPool
-        from drp._sources.scholar import Papers, Scholar
+        from drp._sources.scholar import PaperReader, Scholar
         from drp._sources.web import Web
-        from drp._sources.web.backends import opened_backends
-        from drp._sources.web.following import Follower
+        from drp._sources.web.backends import open_backends
+        from drp._sources.web.following import LeadReader
 
         def announce(service: str, url: str, query: str) -> None:
             line = (query or url).partition("\n")[0]
@@ -192,13 +192,13 @@ class SourceOpener:
                 context_with_reader(settings, cache, self.models, announce, stop, at_once, question, request.site)
             )
             context.client.seconds_left = self.budget.seconds_left
-            papers = Papers(context, reader)
-            backends = stack.enter_context(opened_backends(settings)) if "web" in request.sources else {}
-            follower = Follower(context, reader, papers, can_extract="tavily" in backends)
+            papers = PaperReader(context, reader)
+            backends = stack.enter_context(open_backends(settings)) if "web" in request.sources else {}
+            follower = LeadReader(context, reader, papers, can_extract="tavily" in backends)
             web = Web(context, follower, backends)
             sources: dict[SourceName, Searchable] = {"web": web, "scholar": Scholar(context, papers)}
             pools = []
-            for name, providers in roster(request.sources, settings).items():
+            for name, providers in providers_by_source(request.sources, settings).items():
                 pools.append(pool := ProviderPool(providers, context, self.budget, stop))
                 source_class: Literal["API_AI", "BROWSER_AI"] = "API_AI" if name == "api_ai" else "BROWSER_AI"
                 sources[name] = OutsideAI(context, follower, source_class, pool, web if backends else None)

@@ -15,14 +15,14 @@ from drp._decoding import read_file, well_formed, without_remarks
 from drp._documents import read_text
 from drp._documents.markdown.inline import strip_inline
 from drp._errors import SourceError, UnreadableError, UsageError
-from drp._features.audit import Audit, Library, audit
+from drp._features.audit import Audit, SourceResolver, audit
 from drp._features.audit.citations import MARKER
 from drp._features.audit.formats import CONVERTED, read_as_markdown
 from drp._features.audit.marked_copy import check_destination, save_marked_copy
-from drp._features.audit.notices import without_addresses
+from drp._features.audit.notices import missing_address_notice
 from drp._features.audit.resolver import AT_ONCE, Fetch
 from drp._models import Models
-from drp._models.runtime import side_by_side
+from drp._models.runtime import map_model_calls
 from drp._records import Document, Judgement, Progress, Source
 from drp._settings import Settings, load_settings
 from drp._sources.vault import check_vault
@@ -48,7 +48,7 @@ def verify_pairs(path: Path, progress: Progress, model: str | None = None) -> It
         raise UsageError(f'{path} is empty. Give it a line like {{"id": 1, "claim": "...", "source": "..."}}.')
     settings = load_settings()
     checker = checker_with(model, settings, Models(settings, progress))
-    for done, judgement in enumerate(side_by_side(lambda pair: _check(checker, *pair[1:]), pairs)):
+    for done, judgement in enumerate(map_model_calls(lambda pair: _check(checker, *pair[1:]), pairs)):
         yield pairs[done][0], judgement
         progress("Checking claims", done + 1, len(pairs))
 
@@ -71,7 +71,7 @@ def verify_report(
     models = Models(settings, progress)
     checker = checker_with(model, settings, models)
     with Store() as store, _fetching(settings, store, models, offline) as fetch:
-        library = Library([*folders, enclosing_vault, beside], store.latest_copy, fetch, settings.ignore)
+        library = SourceResolver([*folders, enclosing_vault, beside], store.latest_copy, fetch, settings.ignore)
         found = audit(markdown, library, checker, progress)
     if not found.statements:
         raise UsageError(f"{path} holds no statements. Pass a report in Markdown, HTML, Word or PDF.")
@@ -97,7 +97,7 @@ def verify_pasted(markdown: str, vault: Path | None, offline: bool) -> Audit:
             copy = store.latest_copy(location)
             return copy if copy and copy[0].source_class != "VAULT" else None
 
-        library = Library([vault] if vault else [], stored, fetch, settings.ignore)
+        library = SourceResolver([vault] if vault else [], stored, fetch, settings.ignore)
         found = audit(text, library, Checker(models), lambda *_: None)
     if not found.statements:
         raise UsageError("The text holds no statements. Paste a report in Markdown, with its citations.")
@@ -146,7 +146,7 @@ def notices_for_claims(claims: Sequence[str], sources: Sequence[str]) -> list[st
     for claim in claims:
         markers += [match[0] for match in MARKER.finditer(claim) if not match["dropped"]]
     if markers:
-        notices.append(f"{without_addresses(markers)} Each claim was checked against all the sources together.")
+        notices.append(f"{missing_address_notice(markers)} Each claim was checked against all the sources together.")
     return notices
 
 

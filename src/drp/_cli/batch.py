@@ -16,7 +16,7 @@ from drp._errors import UsageError, require_extra
 
 if TYPE_CHECKING:
     from drp._api.request import Options
-    from drp._jobs.batch_lines import Outcome
+    from drp._jobs.batch_lines import LineOutcome
 
 # Escaped, since some readers of JSON Lines split lines at these too.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
@@ -40,7 +40,7 @@ def batch(
 
     name, text = _read_list(file)
     lines = read_questions(file, text, options)
-    done: list[Outcome] = []
+    done: list[LineOutcome] = []
     say(f"{counted(len(lines), 'question')} in {name}")
     try:
         with Store() as store, closing(Batch(store, name, lines, say).outcomes(options, jobs)) as outcomes:
@@ -88,7 +88,7 @@ def _read_list(file: str) -> tuple[str, str]:
     return "standard input" if is_pipe else str(path.resolve()), text
 
 
-def _print_outcome(outcome: "Outcome", whole: bool) -> None:
+def _print_outcome(outcome: "LineOutcome", whole: bool) -> None:
     fields = outcome.model_dump(exclude={"result"})
     if whole and outcome.result:
         fields |= outcome.result.model_dump(mode="json")
@@ -96,7 +96,7 @@ def _print_outcome(outcome: "Outcome", whole: bool) -> None:
     print(text.translate(_LINE_BREAKS), flush=True)
 
 
-def _progress_line(outcome: "Outcome") -> str:
+def _progress_line(outcome: "LineOutcome") -> str:
     if outcome.status == "invalid":
         return str(outcome.error)
     state = outcome.status.replace("_", " ")
@@ -108,7 +108,7 @@ def _progress_line(outcome: "Outcome") -> str:
     return f"{line}\n    To go on: drp resume {outcome.run_id}" if outcome.status == "waiting" else line
 
 
-def _sum_up(outcomes: list["Outcome"]) -> None:
+def _sum_up(outcomes: list["LineOutcome"]) -> None:
     """Print the totals, and exit with an error if a question failed or is waiting."""
     states = Counter("blocked" if o.verdict == "BLOCKED" else o.status.replace("_", " ") for o in outcomes)
     say(", ".join(f"{count} {state}" for state, count in states.most_common()))

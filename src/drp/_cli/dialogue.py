@@ -9,8 +9,7 @@ from drp._cli.console import prompt, say
 from drp._cli.display import Display
 from drp._decoding import read_file, without_remarks
 from drp._errors import UsageError
-from drp._pipeline.planning import MOST_SUB_QUERIES
-from drp._records import Plan
+from drp._records import MOST_SUB_QUERIES, Plan
 from drp._text.words import composed
 
 

@@ -131,9 +131,9 @@ def _check_language_models(settings: "Settings") -> Iterator[Line]:
 
 
 def _check_outside_sources(settings: "Settings") -> Iterator[Line]:
-    from drp._sources.web.backends import chosen_backends
+    from drp._sources.web.backends import load_backends
 
-    yield "ok", "web", f"{', '.join(chosen_backends(settings))} (only `drp doctor --live` contacts them)"
+    yield "ok", "web", f"{', '.join(load_backends(settings))} (only `drp doctor --live` contacts them)"
     yield "ok", "scholar", ", ".join(settings.scholar)
     if not settings.contact_email:
         yield "note", "web", "no contact_email is set; Wikipedia allows 10 requests a minute without one, 200 with"

@@ -18,7 +18,7 @@ from drp._settings import load_settings
 from drp._sources.context import FetchContext, FetchStore, reading_reply
 from drp._sources.pages import wayback
 from drp._sources.scholar import SERVICES
-from drp._sources.web.backends import opened_backends
+from drp._sources.web.backends import open_backends
 from drp._sources.web.search import Search
 from drp._text.words import counted, shortened
 
@@ -46,7 +46,7 @@ def probe_services() -> Iterator[Line]:
     try:
         settings = load_settings()
         client = Client(settings, lambda *_: None, threading.Event())
-        with closing(client), opened_backends(settings) as backends:
+        with closing(client), open_backends(settings) as backends:
             context = FetchContext(settings, client, cast(FetchStore, _NoCache()), Models(settings, lambda *_: None))
             for name, backend in backends.items():
                 yield _probe(name, client, partial(backend, Search(context, _QUERY)))

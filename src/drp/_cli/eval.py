@@ -25,10 +25,10 @@ def evaluate(
     from drp._api.evaluating import evaluate
     from drp._features.eval.figures import figures
     from drp._features.eval.golden import GoldenSet
-    from drp._features.eval.history import earlier
+    from drp._features.eval.history import find_evaluation
 
     golden_set = GoldenSet.load(golden, sample)
-    before = earlier(golden_set.path, against)
+    before = find_evaluation(golden_set.path, against)
     with Display("Evaluating") as display:
         *_, now = evaluate(golden_set, {"vault": vault, "sources": sources, "model": model}, display.progress)
     # Only the questions that both ran can show a change.

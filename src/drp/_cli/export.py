@@ -30,7 +30,7 @@ def export(
     from drp._store import Store
 
     name = exporting.check_format(format or _format_by_suffix(output))
-    is_text = exporting.KINDS[name].is_text
+    is_text = exporting.FORMAT_BY_NAME[name].is_text
     if output == "-" and not is_text and sys.stdout.isatty():
         raise UsageError(f"A {name} file is not text for a terminal. Redirect the output, or give --output FILE.")
     with Store(when_full=True) as store:

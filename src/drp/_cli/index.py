@@ -29,7 +29,7 @@ def index_vault(vault: str | None, with_conflict_model: bool) -> None:
         with closing(Index(folder, settings, models, display.progress)) as opened:
             update = opened.update(originals)
             models.prepare()
-            opened.complete()
+            opened.embed_all()
     print(f"Indexed {folder}: {update}.")
     for line in _skipped_lines(update.skipped, set(update.unreadable)):
         print(line)

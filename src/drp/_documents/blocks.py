@@ -12,7 +12,7 @@ from drp._decoding import COLOUR_CODE, well_formed
 from drp._documents.limits import LONGEST_NAME, MOST_NAMES, SENTENCES
 from drp._documents.maths import maths_text
 from drp._records import Block, Document, Form, Metadata, Sentence, TextRun
-from drp._text.sentences import each_span
+from drp._text.sentences import iter_sentence_spans
 from drp._text.words import composed, flat, shortened
 
 _CODE_CHARACTERS = 900  # longer code is divided between lines, so that a part of it can be found and quoted
@@ -73,7 +73,7 @@ class MappedText:
         for start, end, _ in self._literals:
             masked += [self.text[position:start], "X" * (end - start)]
             position = end
-        return each_span("".join(masked) + self.text[position:])
+        return iter_sentence_spans("".join(masked) + self.text[position:])
 
     def runs(self, start: int, end: int) -> list[TextRun]:
         """Return text[start:end], tidied, with its code and maths in runs of their own."""

@@ -10,7 +10,7 @@ from drp._pipeline.finalisation import publish
 from drp._pipeline.intake import parse_question
 from drp._pipeline.integration import Assessment, final_verdict
 from drp._pipeline.pipeline import write_report
-from drp._pipeline.researcher import Proposal, Researcher
+from drp._pipeline.researcher import ProposedDraft, Researcher
 from drp._pipeline.verbs import OpenedSource, audience_of
 from drp._records import Diagnostics, Draft, Finding, Plan, Question, Result, SubQuery
 from drp._text.filters import without_filters
@@ -24,8 +24,8 @@ class AgentResearcher(Researcher):
     def __init__(self, markdown: str) -> None:
         self._markdown = markdown
 
-    def write(self, run: RunContext, evidence: Evidence, render: Callable[[Draft], str]) -> Proposal:
-        return Proposal(DraftChecker(run, evidence).check(self._markdown))
+    def write(self, run: RunContext, evidence: Evidence, render: Callable[[Draft], str]) -> ProposedDraft:
+        return ProposedDraft(DraftChecker(run, evidence).check(self._markdown))
 
 
 class AgentSession:

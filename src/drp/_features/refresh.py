@@ -19,7 +19,7 @@ from drp._retrieval.work import Work
 from drp._text.words import capitalised, flat
 from drp._threads import parallel_map
 from drp._verify.checking import Checker, CitedText
-from drp._verify.checking.cited_text import spelling
+from drp._verify.checking.cited_text import normalise
 
 Fate = Literal["holds", "lost", "unchecked"]
 _Reread = Mapping[str, Work | SourceError]  # by the earlier source's id
@@ -142,7 +142,7 @@ def _wording(document: Document, sentence: Sentence) -> str:
     """Return what has to stay the same for a sentence to be the same."""
     if _is_literal(document, sentence):
         return flat(sentence.text)
-    return spelling(sentence.text) + " ".join(_inline_literals(sentence))
+    return normalise(sentence.text) + " ".join(_inline_literals(sentence))
 
 
 def _survives(quote: Quote, old: Document, new: Document) -> bool:
@@ -159,13 +159,13 @@ def _error_sentence(error: SourceError) -> str:
 
 
 def _spelling_of(document: Document) -> str:
-    return spelling(" ".join(sentence.text for sentence in document.sentences))
+    return normalise(" ".join(sentence.text for sentence in document.sentences))
 
 
 def _stands_in(quote: Quote, document: Document) -> bool:
     """Return whether a text has a quote as whole sentences. A "not" put in front would leave its words standing."""
-    sentences = [spelling(sentence.text).strip() for sentence in document.sentences]
-    wanted = spelling(quote.text)
+    sentences = [normalise(sentence.text).strip() for sentence in document.sentences]
+    wanted = normalise(quote.text)
     for first, opening in enumerate(sentences):
         if opening and wanted.startswith(f" {opening} "):
             following = (f"{sentence} " for sentence in sentences[first : first + _LONGEST_QUOTE])
@@ -180,7 +180,7 @@ def _find_new(run: RunContext, report: Report, shown: Sequence[str]) -> tuple[li
     `shown` are the new wordings of earlier statements, which are reported as such.
     """
     read = {source.location: run.document(source) for source in run.state.stored}
-    known = "\n".join([*map(_spelling_of, read.values()), *map(spelling, shown)])
+    known = "\n".join([*map(_spelling_of, read.values()), *map(normalise, shown)])
     raw = "\n".join(document.text for document in read.values())
     is_older_format = any(not document.blocks for document in read.values())
     sources = {source.id: source for source in report.sources}
@@ -201,7 +201,7 @@ def _find_new(run: RunContext, report: Report, shown: Sequence[str]) -> tuple[li
             sentence
             for sentence in sentences
             if document.text[sentence.start : sentence.end] not in raw
-            and (differs_by_a_sign(document, sentence) or spelling(sentence.text) not in known)
+            and (differs_by_a_sign(document, sentence) or normalise(sentence.text) not in known)
         ]
 
     new, added = [], []

@@ -22,7 +22,7 @@ class AgentRuns:
         self._latest = ""
         self._lock = threading.RLock()  # an agent may make several calls at once, and a run has one holder
 
-    def opened(self, run_id: str | None, question: str | None, query: str | None = None) -> str:
+    def open_run(self, run_id: str | None, question: str | None, query: str | None = None) -> str:
         """Return the run to work in: the one named, else the latest, else a new one for the question or the query."""
         with self._lock:
             run_id = self._store.find(run_id).run_id if run_id else self._latest

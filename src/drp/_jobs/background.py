@@ -13,14 +13,14 @@ from drp._jobs.manager import RunManager
 from drp._models import Models
 from drp._settings import load_settings
 from drp._sources.vault import Index, check_vault
-from drp._sources.vault.notes import Originals
+from drp._sources.vault.notes import CitedSources
 
 _SECONDS_BETWEEN_PASSES = 60  # a search picks up edits by itself, so this only spares it the work
 _SECONDS_TO_STOP = 2
 
 
 @contextmanager
-def kept_warm(manager: RunManager) -> Iterator[OpenIndex]:
+def background_index(manager: RunManager) -> Iterator[OpenIndex]:
     """Yield the index for a server's searches, and keep it complete in the background."""
     vault, stop = manager.allowed.vault, threading.Event()
     thread = threading.Thread(target=_maintain, args=(vault, manager.store.cited, stop), name="drp-index", daemon=True)
@@ -35,7 +35,7 @@ def kept_warm(manager: RunManager) -> Iterator[OpenIndex]:
                 thread.join(_SECONDS_TO_STOP)
 
 
-def _maintain(vault: Path, originals: Originals, stop: threading.Event) -> None:
+def _maintain(vault: Path, originals: CitedSources, stop: threading.Event) -> None:
     last_failure = ""
     while not stop.is_set():
         try:
@@ -49,7 +49,7 @@ def _maintain(vault: Path, originals: Originals, stop: threading.Event) -> None:
         stop.wait(_SECONDS_BETWEEN_PASSES)
 
 
-def _complete_index(vault: Path, originals: Originals, stop: threading.Event) -> None:
+def _complete_index(vault: Path, originals: CitedSources, stop: threading.Event) -> None:
     def check_stop(*_: object) -> None:
         if stop.is_set():
             raise CancelledError
@@ -61,5 +61,5 @@ def _complete_index(vault: Path, originals: Originals, stop: threading.Event) ->
         if update.passages and models.embedder:
             models.reranker  # noqa: B018  loads it ahead of the first search
             # One passage at a time leaves the other cores to searches and runs.
-            index.mending(lambda: index.embed_for(math.inf, at_once=1))
-            index.complete()
+            index.read_with_repair(lambda: index.embed_for(math.inf, at_once=1))
+            index.embed_all()

@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 
 from drp._api.request import BUDGETS, Options
 from drp._errors import DrpError, StoreError
-from drp._jobs.batch_lines import Outcome, QuestionLine, is_settled, not_reached, outcome_of
+from drp._jobs.batch_lines import LineOutcome, QuestionLine, is_settled, not_reached, outcome_of
 from drp._jobs.workers import Workers, workers_for
 from drp._llm.budget import Spent
 from drp._records import Request, digest
@@ -38,9 +38,11 @@ class Batch:
         self._submitted: dict[str, str] = {}  # keys by run id, until the run has ended
         self._lacked_workers = False
 
-    def outcomes(self, options: Options, at_once: int | None) -> Generator[Outcome]:
+    def outcomes(self, options: Options, at_once: int | None) -> Generator[LineOutcome]:
         """Yield an outcome for each line, as they come. Closing this early stops the runs that are going."""
-        yield from (Outcome.of(line, status="invalid", error=line.error) for line in self._lines if not line.request)
+        yield from (
+            LineOutcome.of(line, status="invalid", error=line.error) for line in self._lines if not line.request
+        )
         if self._store.shared_state.is_held(self._lock):
             self._say("Another drp batch is at work on this file. Waiting for it to end.")
         if not at_once:
@@ -72,7 +74,7 @@ class Batch:
         result = self._store.state(run_id).result
         return Spent.model_validate(result.usage.model_dump()) if result else Spent()
 
-    def _run_pending(self, workers: Workers, at_once: int) -> Iterator[Outcome]:
+    def _run_pending(self, workers: Workers, at_once: int) -> Iterator[LineOutcome]:
         """Poll until every line has its outcome, through a short outage of a shared store."""
         last_contact = time.monotonic()
         while self._pending or self._submitted:
@@ -84,7 +86,7 @@ class Batch:
                     raise
             time.sleep(_POLL_SECONDS)
 
-    def _poll(self, workers: Workers, at_once: int) -> Iterator[Outcome]:
+    def _poll(self, workers: Workers, at_once: int) -> Iterator[LineOutcome]:
         """Yield the outcomes of the runs that have ended, and submit others as far as the budget allows."""
         self._store.shared_state.regain(self._lock)
         for run_id in self._ended_runs(workers):
@@ -105,7 +107,7 @@ class Batch:
         def is_going(row: RunRow) -> bool:
             return workers.will_do(row.run_id) if row.status == "interrupted" else row.is_going
 
-        going = {row.run_id for row in self._store.among(list(self._submitted)) if is_going(row)}
+        going = {row.run_id for row in self._store.runs_by_id(list(self._submitted)) if is_going(row)}
         return [run_id for run_id in self._submitted if run_id not in going]
 
     def _submit(self, key: str, workers: Workers) -> None:
@@ -129,14 +131,14 @@ class Batch:
             state.request, state.door = state.request.replace(**budgets), "batch"
             self._store.mark(run_id, "queued")
 
-    def _outcomes_of(self, key: str) -> list[Outcome]:
+    def _outcomes_of(self, key: str) -> list[LineOutcome]:
         lines = self._lines_by_key[key]
-        rows, limit = self._store.among([self._run_ids.get(key, "")]), self._budget.reached()
+        rows, limit = self._store.runs_by_id([self._run_ids.get(key, "")]), self._budget.reached()
         if rows:
             return [outcome_of(self._store, line, rows[0], limit) for line in lines]
         if limit:
             return [not_reached(line, None, limit) for line in lines]
-        return [Outcome.of(line, status="failed", error="Its run was deleted.") for line in lines]
+        return [LineOutcome.of(line, status="failed", error="Its run was deleted.") for line in lines]
 
     def _cancel(self, also_running: bool) -> None:
         """Cancel the runs that are queued, and perhaps those that have begun."""

@@ -79,7 +79,7 @@ def _validate_option(name: str, value: Any) -> Any:
         raise UsageError(f"{name} is {json.dumps(value)}. {error.errors()[0]['msg']}.") from None
 
 
-class Outcome(Record):
+class LineOutcome(Record):
     """A line of the output of `drp batch`."""
 
     schema_version: int = 1
@@ -111,23 +111,23 @@ def is_settled(store: Store, run_id: str) -> bool:
     return row.status == "waiting" or (row.status == "finished" and is_whole)
 
 
-def outcome_of(store: Store, line: QuestionLine, row: RunRow, limit: str) -> Outcome:
+def outcome_of(store: Store, line: QuestionLine, row: RunRow, limit: str) -> LineOutcome:
     """Return the outcome of a line whose run has stopped. `limit` is the one that the batch has reached, if any."""
     state = store.state(row.run_id)
     if row.status in ("finished", "waiting") and (result := state.result):
         details = {name: getattr(result, name) for name in ("run_id", "status", "verdict", "answered", "path", "usage")}
-        return Outcome.of(line, **details, result=result, error=_shortfall(store, result))
+        return LineOutcome.of(line, **details, result=result, error=_shortfall(store, result))
     if row.status == "failed":
-        return Outcome.of(line, run_id=row.run_id, status="failed", error=state.error)
+        return LineOutcome.of(line, run_id=row.run_id, status="failed", error=state.error)
     if limit:
         return not_reached(line, row.run_id, limit)
     status = "cancelled" if row.status == "cancelled" else "failed"
-    return Outcome.of(line, run_id=row.run_id, status=status, error=f"The run was {row.status}. Its work is kept.")
+    return LineOutcome.of(line, run_id=row.run_id, status=status, error=f"The run was {row.status}. Its work is kept.")
 
 
-def not_reached(line: QuestionLine, run_id: str | None, limit: str) -> Outcome:
+def not_reached(line: QuestionLine, run_id: str | None, limit: str) -> LineOutcome:
     error = f"The {limit} budget did not reach this question. {_retry_advice(limit)}"
-    return Outcome.of(line, run_id=run_id, status="not_reached", error=error)
+    return LineOutcome.of(line, run_id=run_id, status="not_reached", error=error)
 
 
 def _retry_advice(limit: str) -> str:

@@ -68,7 +68,7 @@ class QueueClient:
         return live
 
     def _requeue(self, run_id: str) -> None:
-        if self._store.marked(run_id) == "running":
+        if self._store.stored_status(run_id) == "running":
             takeovers = self._store.state(run_id).takeovers + 1
             if takeovers > _MOST_TAKEOVERS:
                 reason = f"{takeovers} workers in turn died or were cut off while on it. Their output may say why."
@@ -79,7 +79,7 @@ class QueueClient:
 
     def _enqueue(self, run_id: str) -> None:
         """Put a run on the queue. One that was begun, or that a person waits for, goes before the rest of a batch."""
-        can_wait = self._store.state(run_id).door == "batch" and self._store.marked(run_id) == "queued"
+        can_wait = self._store.state(run_id).door == "batch" and self._store.stored_status(run_id) == "queued"
         options: EnqueueOptions = {
             "workflow_name": WORKFLOW,
             "queue_name": QUEUE,

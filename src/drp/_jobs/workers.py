@@ -8,7 +8,7 @@ from functools import partial
 from typing import Protocol
 
 from drp._api import running
-from drp._errors import CancelledError, DrpError, HeldError, StoreError, require_extra
+from drp._errors import CancelledError, DrpError, RunLockedError, StoreError, require_extra
 from drp._records import Event
 from drp._store import Store
 from drp._store.batch_budget import BatchBudget
@@ -44,7 +44,7 @@ def work_on(store: Store, run_id: str, callbacks: running.Callbacks) -> None:
     try:
         if not callbacks.stop.is_set() and store.find(run_id).status in ("queued", "interrupted"):
             _execute(store, run_id, callbacks)
-    except (CancelledError, HeldError):
+    except (CancelledError, RunLockedError):
         pass  # the store has the reason already
     except DrpError as error:
         # A worker that was cut off may no longer speak for the run. The queue will hand it out again.

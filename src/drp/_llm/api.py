@@ -9,7 +9,7 @@ from drp._errors import DrpError, ModelError, UsageError
 from drp._llm.completion import Completion, Prompt
 from drp._llm.failures import StatusError, redact
 from drp._llm.prices import price
-from drp._llm.spec import KEYS, Spec
+from drp._llm.spec import KEYS, ModelSpec
 from drp._llm.transport import new_client, send
 from drp._settings import Settings
 
@@ -23,7 +23,7 @@ _NOT_STORED: Any = {"openai_store": False}
 _import_lock = threading.Lock()
 
 
-def key_for(spec: Spec, settings: Settings) -> str:
+def key_for(spec: ModelSpec, settings: Settings) -> str:
     """Return the model's key; a local server never gets a vendor's. Raises UsageError if one is missing."""
     if spec.provider not in KEYS:
         return settings.model_api_key.get_secret_value() if settings.model_api_key else "none"
@@ -33,7 +33,7 @@ def key_for(spec: Spec, settings: Settings) -> str:
     raise UsageError(f"The model {spec} needs a key. Set {KEYS[spec.provider][0]}.")
 
 
-def url_for(spec: Spec, settings: Settings) -> str | None:
+def url_for(spec: ModelSpec, settings: Settings) -> str | None:
     """Return the server's address. With None, the vendor's library reads a variable such as ANTHROPIC_BASE_URL."""
     if spec.provider == "ollama":
         url = settings.model_url or os.environ.get("OLLAMA_BASE_URL") or _OLLAMA
@@ -45,12 +45,12 @@ def url_for(spec: Spec, settings: Settings) -> str | None:
     return settings.model_url if spec.provider == "openai-compatible" else settings.service_urls.get(spec.provider)
 
 
-def known_window(spec: Spec, settings: Settings) -> int | None:
+def known_window(spec: ModelSpec, settings: Settings) -> int | None:
     return _new_model(spec, settings, new_client()).context_window
 
 
 def ask_api(
-    spec: Spec, settings: Settings, prompt: Prompt, effort: str | None, seconds: float, stop: threading.Event
+    spec: ModelSpec, settings: Settings, prompt: Prompt, effort: str | None, seconds: float, stop: threading.Event
 ) -> Completion:
     """Return the model's reply. Raises UsageError for what no retry can mend, and ModelError for the rest."""
     key = key_for(spec, settings)
@@ -92,7 +92,7 @@ async def _request(model: "Model", prompt: Prompt, effort: str | None) -> "Model
     )
 
 
-def _new_model(spec: Spec, settings: Settings, client: "httpx2.AsyncClient") -> "Model":
+def _new_model(spec: ModelSpec, settings: Settings, client: "httpx2.AsyncClient") -> "Model":
     """Return a pydantic-ai model for one call. Its connections belong to that call's event loop."""
     os.environ.update(PYDANTIC_AI_NO_BANNER="1", PYDANTIC_AI_NO_VERSION_CHECK="1")
     warnings.filterwarnings("ignore", module="pydantic_ai")
@@ -104,7 +104,7 @@ def _new_model(spec: Spec, settings: Settings, client: "httpx2.AsyncClient") -> 
     return model
 
 
-def _vendor_model(spec: Spec, access: dict[str, Any]) -> "Model":
+def _vendor_model(spec: ModelSpec, access: dict[str, Any]) -> "Model":
     if spec.provider == "anthropic":
         from pydantic_ai.models.anthropic import AnthropicModel
         from pydantic_ai.providers.anthropic import AnthropicProvider

@@ -37,7 +37,7 @@ class Spent(Record):
         return cls(**{name: sum(row[name] for row in rows) for name in cls.model_fields})
 
 
-class Pool(Protocol):
+class SharedBudget(Protocol):
     """Limits that several runs share."""
 
     def seconds_left(self) -> float: ...
@@ -64,10 +64,10 @@ class Budget:
         self._seconds, self._began = request.max_seconds or math.inf, time.monotonic()
         self._record, self._held = record, list[Spent]()
         self._changed = threading.Condition()
-        self._pool: Pool | None = None
+        self._pool: SharedBudget | None = None
         self._stop = threading.Event()
 
-    def join(self, pool: Pool, stop: threading.Event) -> None:
+    def join(self, pool: SharedBudget, stop: threading.Event) -> None:
         """Hold the run to the pool's limits as well as its own."""
         self._pool, self._stop = pool, stop
         self._seconds = min(self._seconds, time.monotonic() - self._began + pool.seconds_left())

@@ -10,7 +10,7 @@ from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING, Any, Literal
 
 from drp._errors import DrpError, ModelError, UsageError
-from drp._llm.spec import KEYS, Spec
+from drp._llm.spec import KEYS, ModelSpec
 from drp._text.words import flat, shortened
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class StatusError(Exception):
         self._message = _message(error)
         self.cause = _cause(status, response.text)
 
-    def explain(self, spec: Spec, key: str) -> DrpError:
+    def explain(self, spec: ModelSpec, key: str) -> DrpError:
         """Return a UsageError for what only the user can mend, and a ModelError for the rest."""
         message = redact(self._message, {"KEY": key})
         detail = f"{self.status}: {message}" if message else str(self.status)
@@ -141,7 +141,7 @@ def _retry_after(response: "httpx2.Response") -> float | None:
     return float(delay[1]) if delay else None
 
 
-def _key_fix(spec: Spec) -> str:
+def _key_fix(spec: ModelSpec) -> str:
     if spec.is_ollama_cloud:
         return "Enable Ollama's cloud and run `ollama signin`, or for ollama.com itself check DRP_MODEL_API_KEY"
     return f"Check {KEYS[spec.provider][0]}" if spec.provider in KEYS else "Check DRP_MODEL_API_KEY"

@@ -12,7 +12,7 @@ from drp._llm.clis import ask_cli, check_cli
 from drp._llm.completion import Completion, Prompt
 from drp._llm.failures import CallTimeoutError, RejectedError
 from drp._llm.prices import price
-from drp._llm.spec import CLIS, KEYS, LOCAL, Spec, is_ollama, least_effort, runs_in_ollama_cloud
+from drp._llm.spec import CLIS, KEYS, LOCAL, ModelSpec, is_ollama, least_effort, runs_in_ollama_cloud
 from drp._settings import Settings
 
 _OLLAMA_WINDOW = 4096  # its default on most machines; it cuts a longer prompt without a word
@@ -31,7 +31,7 @@ def tokens_in(text: str) -> int:
 
 
 class LanguageModel:
-    def __init__(self, spec: Spec, settings: Settings) -> None:
+    def __init__(self, spec: ModelSpec, settings: Settings) -> None:
         """Check the set-up, without sending a request. Raises UsageError if something is missing."""
         if spec.provider in CLIS:
             check_cli(spec)

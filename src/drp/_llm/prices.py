@@ -1,11 +1,11 @@
 """What a call costs, from the price list that genai-prices ships with. Nothing is fetched."""
 
-from drp._llm.spec import Spec
+from drp._llm.spec import ModelSpec
 
 _PROVIDER_IDS = {"gemini": "google"}
 
 
-def price(spec: Spec, input_tokens: int, output_tokens: int) -> float | None:
+def price(spec: ModelSpec, input_tokens: int, output_tokens: int) -> float | None:
     """Return the cost in US dollars, or None for a model whose price is unknown."""
     if spec.is_ollama_cloud:
         return None

@@ -19,7 +19,7 @@ from pydantic import ValidationError
 from drp._errors import DrpError, UsageError
 from drp._jobs.agents import AgentRuns
 from drp._jobs.allowed import AllowedOptions
-from drp._jobs.background import kept_warm
+from drp._jobs.background import background_index
 from drp._jobs.manager import RunManager
 from drp._mcp.calls import CEILING, in_thread
 from drp._mcp.replies import REPORT_URI
@@ -135,7 +135,7 @@ def serve_http(allowed: AllowedOptions, listener: socket.socket) -> None:
 
 @contextmanager
 def _open_server(allowed: AllowedOptions) -> Iterator[Server]:
-    with RunManager(allowed, "mcp") as manager, kept_warm(manager) as index:
+    with RunManager(allowed, "mcp") as manager, background_index(manager) as index:
         tools = Tools(manager, index)
         with closing(tools.jobs):
             yield Server(tools, WritingTools(AgentRuns(manager), tools.jobs), allowed)

@@ -17,7 +17,7 @@ from drp._jobs.manager import RunManager
 from drp._mcp.calls import LONGEST_WAIT, Jobs, Page, Wait, Waiter, answer, call_again, in_thread
 from drp._mcp.replies import Checked, Detail, RunReply, SearchReply, VaultPassage, VerifyReply
 from drp._mcp.runs import Runs
-from drp._models.runtime import side_by_side
+from drp._models.runtime import map_model_calls
 from drp._records import Progress, SourceName
 from drp._retrieval.weights import HITS
 
@@ -191,7 +191,7 @@ def _check_claims(claims: list[str], sources: list[str], progress: Progress) -> 
     if any(len(source.split()) == 1 and "/" in source for source in sources):
         raise UsageError("One of `sources` is an address. Pass the source's text: this tool opens no page or file.")
     progress("Loading the checker, which is downloaded on first use", 0, None)
-    for number, found in enumerate(side_by_side(lambda claim: verify(claim, sources), claims)):
+    for number, found in enumerate(map_model_calls(lambda claim: verify(claim, sources), claims)):
         yield Checked(
             claim=claims[number],
             check=found.check,

@@ -13,7 +13,7 @@ from drp._jobs.agents import AgentRuns
 from drp._mcp.calls import LONGEST_WAIT, Jobs, Page, Wait, answer, call_again, json_size, paged
 from drp._records import Check, Draft, Finding, Outcome, Progress, Record
 from drp._text.words import counted, shortened
-from drp._verify.drafts import RULES, passage_id, place_of, sentences_of, text_of_passage
+from drp._verify.drafts import RULES, describe_source, passage_id, sentences_of, text_of_passage
 from drp._verify.gate import is_refused
 
 RunId = Annotated[str | None, Field(description="From an earlier reply. By default, the latest research.")]
@@ -82,7 +82,7 @@ class WritingTools:
         """
 
         def work(progress: Progress) -> WritingReply:
-            with self._runs.session(self._runs.opened(run_id, question, query), progress) as session:
+            with self._runs.session(self._runs.open_run(run_id, question, query), progress) as session:
                 found = session.search(query, where)[:limit]
                 passages = [_passage(session, finding).replace(relevant=finding.is_evidence) for finding in found]
             shown, more = paged(passages, page, json_size)
@@ -103,7 +103,7 @@ class WritingTools:
         """Open a note, page or paper from a section on: its passages with their ids, its outline, and its links."""
 
         def work(progress: Progress) -> WritingReply:
-            with self._runs.session(self._runs.opened(run_id, None, target), progress) as session:
+            with self._runs.session(self._runs.open_run(run_id, None, target), progress) as session:
                 try:
                     opened = session.read(target)
                 except SourceError as error:
@@ -124,7 +124,7 @@ class WritingTools:
         """Check each sentence and table cell of your draft against the passages that it cites, as drp stored them."""
 
         def work(progress: Progress) -> WritingReply:
-            return self._check(self._runs.opened(run_id, None), draft, page, progress)
+            return self._check(self._runs.open_run(run_id, None), draft, page, progress)
 
         return await self._call(context, wait_seconds, ("check_draft", draft, run_id, page), work)
 
@@ -144,7 +144,7 @@ class WritingTools:
         """
 
         def work(progress: Progress) -> WritingReply:
-            name = self._runs.opened(run_id, question)
+            name = self._runs.open_run(run_id, question)
             reply = self._check(name, draft, 1, progress)
             if reply.refused and not drop_failed:
                 return reply.replace(next=f"Not published. {reply.next} Or set drop_failed.")
@@ -192,7 +192,7 @@ def _passage(session: AgentSession, finding: Finding, is_numbered: bool = False)
     text = "\n".join(numbered) if is_numbered else text_of_passage(finding, document)
     location = finding.source.location
     return PassageReply(
-        id=passage_id(finding), source=place_of(finding), location=location, text=text[:_LONGEST_PASSAGE]
+        id=passage_id(finding), source=describe_source(finding), location=location, text=text[:_LONGEST_PASSAGE]
     )
 
 

@@ -44,7 +44,7 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(cores(), thread_name_prefix="drp-model")
 
 
-def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+def map_model_calls(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """Yield results in order, for work that calls a model on a text or two. Enough runs at once to fill the cores."""
     with ThreadPoolExecutor(cores() + 1) as pool:
         yield from pool.map(work, items)

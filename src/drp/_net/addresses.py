@@ -6,7 +6,7 @@ from contextlib import suppress
 from ipaddress import IPv4Address, ip_address, ip_network
 
 from drp._net.failures import NetError
-from drp._threads import within
+from drp._threads import call_with_timeout
 
 Resolver = Callable[[str, int], list[str]]
 
@@ -20,7 +20,7 @@ _GLOBAL_IPV6 = ip_network("2000::/3")
 def resolve(host: str, port: int) -> list[str]:
     """Return a host's addresses from the system's resolver. Raises NetError."""
     try:
-        found = within(_RESOLVING_SECONDS, lambda: socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+        found = call_with_timeout(_RESOLVING_SECONDS, lambda: socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
     except (OSError, UnicodeError) as error:
         raise NetError("unreachable", "its name could not be resolved") from error
     return list(dict.fromkeys(str(entry[4][0]) for entry in found))

@@ -20,7 +20,7 @@ TimedState = tuple[dict[str, Any], float]  # the state, to be changed in place, 
 class SharedLimits(Protocol):
     """State and locks that the processes of several machines share."""
 
-    def note(self, key: str) -> AbstractContextManager[TimedState]: ...
+    def edit(self, key: str) -> AbstractContextManager[TimedState]: ...
 
     def lock(self, names: Sequence[str], seconds: float, sleep: Sleep) -> AbstractContextManager[bool]: ...
 
@@ -78,7 +78,7 @@ class _SharedRateLimiter(RateLimiter):
 
     @contextmanager
     def _locked_state(self) -> Iterator[TimedState]:
-        with self._shared_state.note(self._key) as state:
+        with self._shared_state.edit(self._key) as state:
             yield state
 
 

@@ -9,7 +9,7 @@ from drp._records import Claim, Draft, Finding
 from drp._text.lexicon import AUXILIARIES
 from drp._text.words import listed, subject_terms, term_set, word_count, words
 from drp._verify.drafts import DraftReader, passage_id, vocabulary_of
-from drp._verify.inferences import unfounded
+from drp._verify.inferences import find_addition
 from drp._verify.judging import Judge
 
 _GAP_OPENING = "The sources searched do not"
@@ -32,14 +32,14 @@ class DraftChecker:
 
     def check_edits(self, draft: Draft, edits: Mapping[str, str]) -> Draft:
         """Return the draft with some claims, given by id, replaced by new Markdown, and with new verdicts."""
-        return self._check(self._reader.edited(draft, edits))
+        return self._check(self._reader.apply_edits(draft, edits))
 
     def _check(self, draft: Draft) -> Draft:
         claims = []
         for claim in draft.claims:
             is_new_gap = claim.kind == "gap" and not claim.text.startswith(_GAP_OPENING)
             claims.append(self._check_gap(claim) if is_new_gap else claim)
-        return self._evidence.gate.checked(draft.replace(claims=claims), self._judge)
+        return self._evidence.gate.check(draft.replace(claims=claims), self._judge)
 
     def _check_gap(self, claim: Claim) -> Claim:
         """Word a statement that the sources lack something, and back it with the searches that were made."""
@@ -59,7 +59,12 @@ class DraftChecker:
         said = [word.lower() for word in words(topic)]
         has_verb = not (_is_question(topic) or AUXILIARIES.isdisjoint(said))
         is_clause = has_verb or _STARTS_CLAUSE.search(topic)
-        if not term_set(topic) or word_count(topic) > _LONGEST_GAP or is_clause or unfounded(topic, vocabulary.text):
+        if (
+            not term_set(topic)
+            or word_count(topic) > _LONGEST_GAP
+            or is_clause
+            or find_addition(topic, vocabulary.text)
+        ):
             return "A gap only names what is missing, in the question's terms."
         if said[0] != "whether" and vocabulary.names_in(topic) and vocabulary.new_words(topic):
             return "It takes for granted what no passage says. Keep to the question's words, or begin with “whether”."

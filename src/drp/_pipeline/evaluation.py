@@ -144,7 +144,7 @@ def _actionability(evidence: Evidence, report: Report) -> Score:
     if not report.answered:
         return Score(score=2, counts="there is no answer to act on")
     asked = evidence.asked
-    opening = Draft(claims=report.draft.cited_text_of(report.draft.summary))
+    opening = Draft(claims=report.draft.findings_behind(report.draft.summary))
     met = [sub for sub in asked if evidence.claims_on(sub.id, opening)]
     if len(met) == len(asked):
         score = 5

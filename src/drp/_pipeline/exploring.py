@@ -15,7 +15,7 @@ from drp._records import Finding, SubQuery
 from drp._sequences import round_robin
 from drp._text.words import shortened, word_count
 from drp._threads import parallel_map
-from drp._verify.drafts import passage_id, place_of, text_of_passage
+from drp._verify.drafts import describe_source, passage_id, text_of_passage
 
 _PASSAGES_PER_SUB_QUERY = 8
 _PASSAGES_PER_SEARCH = 6
@@ -26,7 +26,9 @@ _NAMES_PER_LIST = 20  # of a source's sections, links or backlinks
 
 
 def show_passage(run: RunContext, finding: Finding) -> ShownPassage:
-    return ShownPassage(passage_id(finding), place_of(finding), text_of_passage(finding, run.document(finding.source)))
+    return ShownPassage(
+        passage_id(finding), describe_source(finding), text_of_passage(finding, run.document(finding.source))
+    )
 
 
 class Exploration:
@@ -70,7 +72,7 @@ class Exploration:
         kept = []
         for name, numbers in self._kept.items():
             passage = self._verbs.passages[name]
-            summary = f"{place_of(passage)}: {shortened(passage.quote.text, 90)}"
+            summary = f"{describe_source(passage)}: {shortened(passage.quote.text, 90)}"
             kept.append(f"{name}, for points {sorted(number + 1 for number in numbers)}: {summary}")
         return ResearchState(self._evidence.question, self._audience, points, kept, self._done, turns_left)
 

@@ -9,10 +9,10 @@ from drp._records import Caveat, Claim, Conflict, Consultation, Draft, Finding, 
 from drp._text.phrases import noun_phrases
 from drp._text.words import counted, shortened
 from drp._verify.checking import Checker
-from drp._verify.checking.entailment import infer
+from drp._verify.checking.entailment import infer_entailment
 from drp._verify.gate import Gate
 from drp._verify.relevance import RELEVANT
-from drp._verify.same_case import differing_figures, is_about_another_case
+from drp._verify.same_case import have_different_figures, is_about_another_case
 from drp._verify.same_point import FOR_COUNTER_EVIDENCE, is_same_point
 
 _KEY_FINDINGS = 5
@@ -77,9 +77,11 @@ def _rival(run: RunContext, claim: Claim, found: list[Finding]) -> Finding | Non
         and not is_about_another_case(claim.gist, finding.text)
     ][:_CANDIDATES]
     for finding in near:
-        if differing_figures(claim.gist, finding.text):
+        if have_different_figures(claim.gist, finding.text):
             return finding
-        readings = infer(run.models, [(finding.text, claim.gist), (claim.gist, finding.text)], "conflict_model")
+        readings = infer_entailment(
+            run.models, [(finding.text, claim.gist), (claim.gist, finding.text)], "conflict_model"
+        )
         if min(reading.contradicts for reading in readings) >= _SURE:
             return finding
     return None

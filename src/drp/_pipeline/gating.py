@@ -8,7 +8,7 @@ from drp._pipeline.fact_check import with_counter_evidence
 from drp._pipeline.researcher import Researcher
 from drp._records import Caveat, Claim, Correction, Draft
 from drp._text.words import word_count
-from drp._verify.conflicts import by_figures, compare, weigh
+from drp._verify.conflicts import explain_conflicts, find_conflicts, find_figure_conflicts
 from drp._verify.independence import confidence_of
 
 
@@ -24,7 +24,7 @@ def make_printable(
     sources = evidence.sources
     clusters = run.clusters([sources[quote.source] for claim in draft.claims for quote in claim.citations])
     claims = [claim.replace(confidence=confidence_of(claim, draft, sources, clusters)) for claim in draft.claims]
-    draft = weigh(draft.replace(claims=claims), sources, clusters)
+    draft = explain_conflicts(draft.replace(claims=claims), sources, clusters)
 
     draft, translation_caveats = researcher.translate(evidence, draft)
     return draft, caveats + translation_caveats
@@ -42,10 +42,10 @@ def _check(run: RunContext, researcher: Researcher, evidence: Evidence, draft: D
         if evidence.question.is_listing:  # what differs from day to day is no conflict
             return admitted
         try:
-            return compare(admitted, evidence.plan.proposition, run.models)
+            return find_conflicts(admitted, evidence.plan.proposition, run.models)
         except ModelUnavailableError as error:
             why_uncompared = str(error)
-            return by_figures(admitted)
+            return find_figure_conflicts(admitted)
 
     def had_every_model(_: Draft) -> bool:
         """If not, the step stays out of the journal, and a resumed run tries again."""

@@ -16,7 +16,7 @@ from drp._text.lexicon import PLAIN_WORDS
 from drp._text.questions import (
     asks_about_oneself,
     clauses,
-    compared,
+    compared_items,
     may_be_open,
     points_back,
     proposition,
@@ -68,7 +68,7 @@ def parse_question(question: Question) -> ParsedQuestion:
         **dict(question),
         language=language,
         parts=question_parts(text, language),
-        sides=compared(text) if language == ENGLISH and not clauses(text) else [],
+        sides=compared_items(text) if language == ENGLISH and not clauses(text) else [],
         proposition=proposition(text),
         is_open=may_be_open(text),
         is_chain=bool(clauses(question.in_full)),

@@ -6,7 +6,7 @@ from drp._pipeline.context import Audience, RunContext
 from drp._pipeline.drafting import DraftChecker, is_cited
 from drp._pipeline.evidence import Evidence
 from drp._pipeline.exploring import Exploration, show_passage
-from drp._pipeline.researcher import Proposal, Researcher
+from drp._pipeline.researcher import ProposedDraft, Researcher
 from drp._reasoners.llm import charting, planning, writing
 from drp._reasoners.llm.client import LLMClient
 from drp._reasoners.llm.judging import LLMJudge
@@ -78,7 +78,7 @@ class ModelResearcher(Researcher):
     def chart(self, run: RunContext, topic: str, survey: Survey, asked: Sequence[Inquiry]) -> Chart:
         return charting.chart(self._client, topic, survey, asked) or run.extractive.chart(topic, survey, asked)
 
-    def write(self, run: RunContext, evidence: Evidence, render: Callable[[Draft], str]) -> Proposal | None:
+    def write(self, run: RunContext, evidence: Evidence, render: Callable[[Draft], str]) -> ProposedDraft | None:
         """Let the model write, repair what the check refuses, and review the report."""
         if not evidence.answered:
             return None
@@ -88,7 +88,7 @@ class ModelResearcher(Researcher):
         offered = [show_passage(run, finding) for finding in passages.values()]
         markdown = writing.write(self._client, evidence.question, offered, _lacking(evidence), run.request.max_words)
         if not markdown:
-            return Proposal(self.extract(run, evidence))
+            return ProposedDraft(self.extract(run, evidence))
 
         written = self._repair(run, evidence, checker, checker.check(markdown), list(passages.values()))
         draft = evidence.gate.admit(written, self.judge)
@@ -99,12 +99,12 @@ class ModelResearcher(Researcher):
             caveat = Caveat(kind="failure", text=text, brief="the language model's draft failed the check")
             extracted = self.extract(run, evidence)
             corrections = [*draft.corrections, *extracted.corrections]
-            return Proposal(extracted.replace(corrections=corrections), caveats=[caveat])
+            return ProposedDraft(extracted.replace(corrections=corrections), caveats=[caveat])
         if not draft.findings:  # the model found that the passages do not answer the question
-            return Proposal(draft.replace(claims=[]).without({}))
+            return ProposedDraft(draft.replace(claims=[]).without({}))
 
         opinion, edits = writing.review(self._client, evidence.question, render(draft))
-        return Proposal(_apply_review(checker, draft, edits), opinion)
+        return ProposedDraft(_apply_review(checker, draft, edits), opinion)
 
     def _repair(
         self, run: RunContext, evidence: Evidence, checker: DraftChecker, draft: Draft, passages: Sequence[Finding]

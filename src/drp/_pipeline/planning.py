@@ -8,13 +8,12 @@ from drp._pipeline.context import Parked, RunContext, Sources, User, checkpoint
 from drp._pipeline.intake import was_told_to_go
 from drp._pipeline.researcher import Researcher
 from drp._pipeline.searching import consult
-from drp._records import Caveat, ParsedQuestion, Plan, Question, SourceName, SubQuery, Survey
+from drp._records import MOST_SUB_QUERIES, Caveat, ParsedQuestion, Plan, Question, SourceName, SubQuery, Survey
 from drp._settings import ScholarName
 from drp._text.lexicon import PLAIN_WORDS
 from drp._text.sentences import sentence_spans
 from drp._text.words import counted, flat, subject_terms, term_set
 
-MOST_SUB_QUERIES = 7
 _COVERED_SHARE = 0.5  # of the question's terms; the rest may be attribution
 
 

@@ -22,7 +22,7 @@ from drp._verify.judging import Judge
 
 
 @dataclass(frozen=True)
-class Proposal:
+class ProposedDraft:
     """A draft that has yet to pass the gate."""
 
     draft: Draft
@@ -72,11 +72,11 @@ class Researcher:
     def explore(self, run: RunContext, evidence: Evidence, audience: Audience) -> None:
         """Choose the evidence among what has been found. Here the local ranking stands."""
 
-    def write(self, run: RunContext, evidence: Evidence, render: Callable[[Draft], str]) -> Proposal | None:
+    def write(self, run: RunContext, evidence: Evidence, render: Callable[[Draft], str]) -> ProposedDraft | None:
         """Return a draft, or None if there is nothing to say. `render` shows a draft as its reader would see it."""
         if not evidence.answered:
             return None
-        return Proposal(self.extract(run, evidence))
+        return ProposedDraft(self.extract(run, evidence))
 
     def extract(self, run: RunContext, evidence: Evidence) -> Draft:
         """Return a draft made of excerpts."""

@@ -7,7 +7,7 @@ from drp._pipeline.context import RunContext
 from drp._pipeline.evidence import Evidence
 from drp._records import Caveat, Diagnostics, Report, Selection
 from drp._retrieval.listing import MOST_PASSAGES
-from drp._text.filters import described
+from drp._text.filters import describe_filters
 from drp._text.words import capitalised, counted, listed, shortened
 
 _PARTLY_READ = {
@@ -119,7 +119,7 @@ def selection_caveats(run: RunContext, evidence: Evidence, report: Report) -> It
     if selection.document:
         yield _limited_to(f"only the main passages of {selection.document} are given, in its own order", is_brief=False)
     elif filters := run.request.filters:
-        yield _limited_to(f"the vault was limited to {described(filters)}", is_brief=not report.answered)
+        yield _limited_to(f"the vault was limited to {describe_filters(filters)}", is_brief=not report.answered)
     if period := selection.period:
         mentions = ", or that name such a date" if selection.has_mentions else ""
         kept = f"“{period.text}” limited the vault to passages dated {period}{mentions}"

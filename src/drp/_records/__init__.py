@@ -21,7 +21,17 @@ from drp._records.evidence import (
     Verdict,
     cell_sentence,
 )
-from drp._records.plan import Caller, Clarification, Dimension, ParsedQuestion, Plan, Question, Request, SubQuery
+from drp._records.plan import (
+    MOST_SUB_QUERIES,
+    Caller,
+    Clarification,
+    Dimension,
+    ParsedQuestion,
+    Plan,
+    Question,
+    Request,
+    SubQuery,
+)
 from drp._records.report import (
     FAILED,
     SILENT,

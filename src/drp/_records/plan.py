@@ -10,6 +10,7 @@ from drp._records.scope import Filter, Selection
 from drp._records.source import SourceName
 
 Caller = Literal["user", "project-agent", "tmf"]
+MOST_SUB_QUERIES = 7
 
 
 class Request(Record):

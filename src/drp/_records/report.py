@@ -73,7 +73,7 @@ class Draft(Record):
     def findings_for(self, sub_query: str) -> list[Claim]:
         return [claim for claim in self.findings if claim.sub_query == sub_query]
 
-    def cited_text_of(self, names: list[str]) -> list[Claim]:
+    def findings_behind(self, names: list[str]) -> list[Claim]:
         """Return the findings with these ids, and those that the inferences among them rest on."""
         wanted = {name for claim in self.claims if claim.id in names for name in (claim.id, *claim.basis)}
         return [claim for claim in self.findings if claim.id in wanted]

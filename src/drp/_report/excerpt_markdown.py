@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from drp._records import Block, TextRun
-from drp._report.links import escaped
+from drp._report.links import escape_markdown
 from drp._report.nesting import Cells, Listing, Node, Quotation, Rows, legible, nested
 
 # Plug-ins run the code in fences of their own naming (dataviewjs, tasks, mermaid), so only these keep their name.
@@ -26,11 +26,11 @@ _BARE_MARK = re.compile(r"^\d+(?=[.)]$)|^(?=[=:])", re.MULTILINE)
 _BOX = re.compile(r"\A(\*\*)?\\\[([ xX/-])\\\] ")
 
 
-def set_excerpt(blocks: Sequence[Block]) -> str:
+def excerpt_to_markdown(blocks: Sequence[Block]) -> str:
     return _nodes(nested(blocks))
 
 
-def quoted(text: str) -> str:
+def as_blockquote(text: str) -> str:
     """Return the Markdown as a block quotation."""
     return "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
 
@@ -40,7 +40,7 @@ def _node(node: Node) -> str:
         case Quotation():
             title = f"[!{node.callout}] {_inline(node.title)}" if node.callout else ""
             is_tight = bool(node.nodes) and _is_paragraph(node.nodes[0])
-            return quoted(("\n" if is_tight else "\n\n").join(filter(None, [title, _nodes(node.nodes)])))
+            return as_blockquote(("\n" if is_tight else "\n\n").join(filter(None, [title, _nodes(node.nodes)])))
         case Listing():
             return "\n".join(_item(item.marker, _nodes(item.nodes)) for item in node.items)
         case Rows():
@@ -105,7 +105,7 @@ def _run(run: TextRun) -> str:
     if run.style == "maths" and not _UNSAFE_TEX.search(run.text):
         return f"${_tex(run.text)}$"
     text = legible(run.text) if run.style == "maths" else run.text
-    return re.sub(r"\S(?:.*\S)?", lambda words: escaped(words[0]), text)
+    return re.sub(r"\S(?:.*\S)?", lambda words: escape_markdown(words[0]), text)
 
 
 def _tex(formula: str) -> str:

@@ -26,7 +26,7 @@ _NOT_IN_WIKILINKS = re.compile(r"[\[\]|#^\\<>`$*]")
 _NOT_IN_ANCHORS = re.compile(r"[\[\]|#^\\<>`$*:%~=&]")
 
 
-def escaped(text: str) -> str:
+def escape_markdown(text: str) -> str:
     """Return the text so that it stays text in Markdown: it can open no link, tag, formula, comment or HTML."""
     inert = _ACTIVE.sub(lambda match: "&lt;" if match[0] == "<" else "\\" + match[0], flat(text))
     inert = re.sub(r"(?<=\w)@(?=[\w-]+\.\w)", "\u2060@", inert)  # GitHub links an e-mail address even when escaped
@@ -37,12 +37,12 @@ def link(source: Source, quote: Quote | None = None) -> str:
     """Return a Markdown link or wikilink to the source; with a quote, to its heading, page or words."""
     label = label_of(source, quote)
     if source.source_class != "VAULT":
-        return f"[{escaped(label)}](<{_address(source.location)}{_fragment(source, quote)}>)"
+        return f"[{escape_markdown(label)}](<{_address(source.location)}{_fragment(source, quote)}>)"
     anchor = _anchor(source, quote) if quote else ""
     if source.is_attachment or _NOT_IN_WIKILINKS.search(source.location) or not source.location.isprintable():
         address = Path(source.location).as_uri() if source.is_attachment else percent_encoded(source.location)
         fragment = f"#{percent_encoded(anchor, '=')}" if anchor else ""
-        return f"[{escaped(label)}]({address}{fragment})"
+        return f"[{escape_markdown(label)}]({address}{fragment})"
     target = source.location.removesuffix(".md") + (f"#{anchor}" if anchor else "")
     alias = flat(_NOT_IN_WIKILINKS.sub(" ", label).replace("%%", "%"))
     return f"[[{target}]]" if alias in (target, "") else f"[[{target}|{alias}]]"
@@ -98,7 +98,7 @@ def original(source: Source) -> str:
     if source.source_class != "VAULT":
         return ""
     url = f"<{_address(source.url)}>" if source.url else ""
-    citekey = f"@{escaped(source.citekey)}" if source.citekey else ""
+    citekey = f"@{escape_markdown(source.citekey)}" if source.citekey else ""
     return ", ".join(filter(None, [url, citekey]))
 
 

@@ -58,7 +58,7 @@ def _is_captioned(name: str, block: Block) -> bool:
 
 
 def _what_to_learn(report: Report, terrain: Terrain) -> Iterator[Block]:
-    first = report.draft.cited_text_of(terrain.scope[:1]) or report.draft.findings
+    first = report.draft.findings_behind(terrain.scope[:1]) or report.draft.findings
     title = next(source.title for source in report.sources if source.id == first[0].citations[0].source)
     yield Paragraph(f"“{title}”.", lead="Read first:")
     steps = []

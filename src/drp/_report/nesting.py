@@ -86,6 +86,6 @@ def legible(tex: str) -> str:
     return plain_maths(tex) or f"${tex}$"
 
 
-def reading_of(runs: Sequence[TextRun]) -> str:
+def plain_text(runs: Sequence[TextRun]) -> str:
     """Return the runs as plain text, with their formulas made legible."""
     return "".join(legible(run.text) if run.style == "maths" else run.text for run in runs)

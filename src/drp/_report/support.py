@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate, groupby
 
 from drp._records import Claim, Document, Quote, Record, Report, Sentence, Source
-from drp._report.nesting import reading_of
+from drp._report.nesting import plain_text
 
 _CONTEXT = 700  # characters, on each side of a quote
 _MOST_SENTENCES = 40  # on each side, however short they are
@@ -74,7 +74,7 @@ def _paragraphs(document: Document, quote: Quote, whole: bool) -> list[ContextPa
         if whole:
             paragraphs += _skipped(document.text[end : group[0].start], heading)
         lines = [
-            ContextSentence(text=reading_of(s.runs) or s.text, is_quoted=s.start < quote.end and quote.start < s.end)
+            ContextSentence(text=plain_text(s.runs) or s.text, is_quoted=s.start < quote.end and quote.start < s.end)
             for s in group
         ]
         block = document.block(number)

@@ -27,7 +27,7 @@ _SHORT_QUESTION = 7  # subject words; a longer one names more things than one an
 _CODE = re.compile(r"\b(?:[A-Z]{1,5}-\d|[A-Za-z]+\d|0x\d)[^\W_]*(?:-\d+)*")
 _OPENERS = PREPOSITIONS | {"a", "an", "the"}
 _POINT_SHARE = 1 / 3  # of a query's meaning; a word that carries so much is its point
-_RARE = 0.7  # see Keywords.rarity
+_RARE = 0.7  # see KeywordIndex.rarity
 _SYNONYM = 0.5  # see Scorer.matches
 
 

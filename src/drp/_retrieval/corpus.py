@@ -7,7 +7,7 @@ from typing import Protocol
 from drp._documents.passages import Passage
 from drp._models import Array, Models
 from drp._records import Source
-from drp._retrieval.keywords import Keywords
+from drp._retrieval.keywords import KeywordIndex
 from drp._retrieval.work import Work
 
 _EMBED_ALL = 60  # fetched passages; of more, only the candidates by keyword are embedded
@@ -21,7 +21,7 @@ class VectorCache(Protocol):
 class Corpus:
     """A vault or a set of fetched works, as the ranker sees it."""
 
-    keywords: Keywords
+    keywords: KeywordIndex
     passage: Callable[[str], tuple[Work, Passage] | None]  # by key
     nearest: Callable[[Array, int], list[str]]  # to a vector; none unless every passage is embedded
     vectors: Callable[[list[str]], Array]
@@ -38,7 +38,7 @@ def corpus_of(works: Sequence[Work], models: Models) -> Corpus:
     passages: dict[str, tuple[Work, Passage]] = {}
     for work in distinct.values():
         passages |= {work.key(n): (work, passage) for n, passage in enumerate(work.passages)}
-    keywords = Keywords(None)
+    keywords = KeywordIndex(None)
     keywords.replace({name: [work] for name, work in distinct.items()})
 
     def vectors(keys: list[str]) -> Array:

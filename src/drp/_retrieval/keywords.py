@@ -30,7 +30,7 @@ _FOOTER = re.compile(rb'\{"version":\{[^{}]*\},"crc":(\d+)\}.{8}\Z', re.DOTALL)
 _LEAST_PASSAGES = 1000  # in a handful of notes, a word that two of them use is not thereby common
 
 
-class Keywords:
+class KeywordIndex:
     """A keyword index in a folder, or in memory if there is none."""
 
     def __init__(self, folder: Path | None) -> None:

@@ -14,7 +14,7 @@ from drp._retrieval import answering, hops, weights
 from drp._retrieval.corpus import Corpus, corpus_of
 from drp._retrieval.keywords import index_terms
 from drp._retrieval.matching import Matcher, Scores, best_keys
-from drp._retrieval.spelling import corrected, corrections
+from drp._retrieval.spelling import apply_corrections, corrections
 from drp._retrieval.work import Work, neighbours, work_of
 from drp._text.language import ENGLISH
 from drp._text.questions import asks, clauses, is_personal, subject_words
@@ -53,9 +53,9 @@ class _Ranking:
         if language == ENGLISH and corpus.is_lasting and models.embedder:
             typed = f"{query.text} {query.focus}"
             self._corrections = corrections(typed, corpus.keywords, models.embedder, self._matcher.text)
-        text = corrected(query.text, self._corrections)
-        self._focus = corrected(query.focus, self._corrections)
-        self._asked = corrected(query.intent, self._corrections) or text
+        text = apply_corrections(query.text, self._corrections)
+        self._focus = apply_corrections(query.focus, self._corrections)
+        self._asked = apply_corrections(query.intent, self._corrections) or text
         self._wordings = list(dict.fromkeys(filter(None, [text, self._focus])))
         self._clauses = [] if query.focus else clauses(text)
         self._codes = answering.codes_in(self._asked, language)

@@ -8,7 +8,7 @@ import numpy as np
 
 from drp._models import Array, Models
 from drp._models.embedder import TokenEmbedder
-from drp._retrieval.keywords import Keywords, index_terms
+from drp._retrieval.keywords import KeywordIndex, index_terms
 from drp._retrieval.weights import COSINE_WEIGHT
 from drp._text.language import ENGLISH
 from drp._text.questions import subject_words
@@ -26,7 +26,7 @@ class Scorer:
     """Scores texts against queries of one language."""
 
     models: Models
-    keywords: Keywords
+    keywords: KeywordIndex
     language: str  # of the query
     is_english: bool  # whether both the query and the texts are
 

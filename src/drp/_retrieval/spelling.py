@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from string import ascii_lowercase
 
 from drp._models.embedder import Embedder
-from drp._retrieval.keywords import Keywords
+from drp._retrieval.keywords import KeywordIndex
 from drp._text.words import terms, words
 
 _SHORTEST = 5  # letters; one edit away from a shorter word there is nearly always another word
@@ -16,7 +16,7 @@ _PASSAGES_READ = 20  # in search of a spelling
 _ALIKE = str.maketrans("eiouykz", "aaaaacs")
 
 
-def corrections(text: str, keywords: Keywords, embedder: Embedder, text_of: Callable[[str], str]) -> dict[str, str]:
+def corrections(text: str, keywords: KeywordIndex, embedder: Embedder, text_of: Callable[[str], str]) -> dict[str, str]:
     """Return, for each word that neither the sources nor the language have, what the sources have in its place.
 
     The embedder's vocabulary stands for the language.
@@ -39,13 +39,15 @@ def corrections(text: str, keywords: Keywords, embedder: Embedder, text_of: Call
     return found
 
 
-def corrected(text: str, corrections: Mapping[str, str]) -> str:
+def apply_corrections(text: str, corrections: Mapping[str, str]) -> str:
     for typed, meant in corrections.items():
         text = meant.join(re.split(rf"\b{re.escape(typed)}\b", text))
     return text
 
 
-def _commonest_edit(edits: Iterable[str], keywords: Keywords, embedder: Embedder, text_of: Callable[[str], str]) -> str:
+def _commonest_edit(
+    edits: Iterable[str], keywords: KeywordIndex, embedder: Embedder, text_of: Callable[[str], str]
+) -> str:
     """Return the edit that is a real word and that most passages hold, or ""."""
     known = [(count, edit) for edit in set(edits) if (count := keywords.frequency(edit))]
     for _, edit in sorted(known, reverse=True):
@@ -55,7 +57,7 @@ def _commonest_edit(edits: Iterable[str], keywords: Keywords, embedder: Embedder
     return ""
 
 
-def _same_sound(word: str, keywords: Keywords, text_of: Callable[[str], str]) -> str:
+def _same_sound(word: str, keywords: KeywordIndex, text_of: Callable[[str], str]) -> str:
     """Return the sources' word for one that is spelt by ear, as "eutrofication" and "acomodation" are."""
     if len(word) < _LONG:
         return ""
@@ -72,7 +74,7 @@ def _sound(word: str) -> str:
     return re.sub(r"(.)\1+", r"\1", letters)
 
 
-def _split_in_two(word: str, keywords: Keywords, text_of: Callable[[str], str]) -> str:
+def _split_in_two(word: str, keywords: KeywordIndex, text_of: Callable[[str], str]) -> str:
     """Return the two words that have lost the space between them, if a passage has them side by side."""
     for at in range(3, len(word) - 2):
         pair = f"{word[:at]} {word[at:]}"

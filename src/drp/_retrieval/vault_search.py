@@ -13,7 +13,7 @@ from drp._retrieval.acronyms import acronym_readings
 from drp._retrieval.corpus import Corpus
 from drp._retrieval.listing import spread
 from drp._retrieval.matching import Matcher, best_keys
-from drp._retrieval.spelling import corrected, corrections
+from drp._retrieval.spelling import apply_corrections, corrections
 from drp._retrieval.weights import FIRST_STAGE, POOL
 from drp._retrieval.work import Work, work_of
 from drp._text.language import is_english, language_of
@@ -37,7 +37,7 @@ def search(corpus: Corpus, query: Query, models: Models) -> Hits:
     if _relevance(found):  # words that the notes use, and that found something, mean what they say: IP has two senses
         readings = (reading for reading in readings if not any(map(corpus.keywords.holds, reading)))
     for reading in islice(readings, _MOST_READINGS):
-        reworded = {name: corrected(getattr(query, name), reading) for name in ("text", "focus", "intent")}
+        reworded = {name: apply_corrections(getattr(query, name), reading) for name in ("text", "focus", "intent")}
         again = ranker.search(corpus, query.replace(**reworded), models)
         # Any answer is better than none, but only a clear one takes another's place.
         if _relevance(again) > (CLEAR_ANSWER if _relevance(found) else 0.0):
@@ -91,7 +91,7 @@ def instant_search(corpus: Corpus, query: Query, models: Models, limit: int) -> 
     has_unknown_word = any(term_set(word) and not keywords.frequency(word) for word in words(text))
     embedder = models.embedder if has_unknown_word else None
     read_as = corrections(text, keywords, embedder, matcher.text) if embedder else {}
-    scores = keywords.search_prefix(corrected(text, read_as), prefix, FIRST_STAGE)
+    scores = keywords.search_prefix(apply_corrections(text, read_as), prefix, FIRST_STAGE)
     if prefix:
         read_as[prefix] = " ".join(completions)
     return Hits(hits=matcher.hits(scores, matcher.admitted(best_keys(scores), limit)), corrections=read_as)

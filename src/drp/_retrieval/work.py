@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from drp._documents.passages import Passage, passages_of
 from drp._records import Document, Hit, Period, Sentence, Source
 from drp._text.calendar import period_of_headings, period_of_path, year_in
-from drp._verify.injection import is_planted
+from drp._verify.injection import is_injection
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Work:
         """Return a passage's first unbroken run of sentences that give no orders to a machine."""
         sentences = []
         for n in range(passage.first, passage.end):
-            if not is_planted(self.document, n):
+            if not is_injection(self.document, n):
                 sentences.append(self.document.sentences[n])
             elif sentences:
                 break

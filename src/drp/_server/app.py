@@ -11,13 +11,13 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from drp._errors import DrpError, HeldError, UnknownRunError, UsageError
+from drp._errors import DrpError, RunLockedError, UnknownRunError, UsageError
 from drp._jobs.manager import RunManager, StaleReplyError
 from drp._report import html
 from drp._server import events, reports, runs, vault
 from drp._server.replies import Problem, page, wants_page
 
-_STATUSES = {UnknownRunError: 404, HeldError: 409, StaleReplyError: 409, UsageError: 400, DrpError: 500}
+_STATUSES = {UnknownRunError: 404, RunLockedError: 409, StaleReplyError: 409, UsageError: 400, DrpError: 500}
 
 
 def make_app(manager: RunManager) -> FastAPI:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pydantic import ConfigDict, Field
 
-from drp._api.exporting import FORMATS, KINDS, check_format, export
+from drp._api.exporting import FORMAT_BY_NAME, FORMATS, check_format, export
 from drp._api.reports import report_of, result_of
 from drp._api.verifying import verify_pasted
 from drp._features.audit import Audit
@@ -59,7 +59,7 @@ def export_report(
     style: Annotated[str, Query(pattern=r"^[a-z0-9-]{0,200}$", description="A CSL style's name, such as apa.")] = "",
 ) -> Response:
     """The report as a file. The header Drp-Warning has anything to know about it, such as a missing font."""
-    file = export(manager.store, run, format, style if KINDS[check_format(format)].takes_style else None)
+    file = export(manager.store, run, format, style if FORMAT_BY_NAME[check_format(format)].takes_style else None)
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(file.file_name)}"}
     if file.warnings:
         headers["Drp-Warning"] = quote(" ".join(file.warnings), " :,")

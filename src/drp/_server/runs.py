@@ -13,8 +13,7 @@ from drp._jobs.allowed import Ask
 from drp._jobs.manager import RunManager
 from drp._jobs.status import RunStatus
 from drp._pipeline.context import LAYERS
-from drp._pipeline.planning import MOST_SUB_QUERIES
-from drp._records import Record, SourceName
+from drp._records import MOST_SUB_QUERIES, Record, SourceName
 from drp._report.layout import lay_out
 from drp._report.outline import Outline
 from drp._server.replies import Manager, page, wants_page
@@ -115,7 +114,7 @@ def get_run(run: str, request: Request, manager: Manager) -> RunStatus | Respons
         return RedirectResponse(f"/runs/{status.run_id}", 303)
     if status.status == "finished":
         return page("finished.html", run=status, thread=_thread_of(manager, status))
-    parents = manager.store.among([status.parent or ""])
+    parents = manager.store.runs_by_id([status.parent or ""])
     return page("progress.html", run=status, parents=parents, layers=LAYERS, most_sub_queries=MOST_SUB_QUERIES)
 
 

@@ -6,29 +6,29 @@ from typing import Annotated
 
 from fastapi import APIRouter, FastAPI, Query, Request, Response
 
-from drp._api.indexing import Indexed, indexed
+from drp._api.indexing import IndexContents, index_contents
 from drp._api.searching import SearchRequest, SearchResult, search_vault
 from drp._errors import UsageError
-from drp._jobs.background import kept_warm
+from drp._jobs.background import background_index
 from drp._server.replies import Manager, page, wants_page
 from drp._text.marking import marked, snippet
 
 
 @asynccontextmanager
 async def _with_index(app: FastAPI) -> AsyncIterator[None]:
-    with kept_warm(app.state.manager) as app.state.index:
+    with background_index(app.state.manager) as app.state.index:
         yield
 
 
 router = APIRouter(lifespan=_with_index)
 
 
-@router.get("/vault", response_model=Indexed)
-def get_vault(request: Request, manager: Manager, q: str = "") -> Indexed | Response:
+@router.get("/vault", response_model=IndexContents)
+def get_vault(request: Request, manager: Manager, q: str = "") -> IndexContents | Response:
     """The files that are indexed, and those that were skipped, with the reasons. `q` keeps the paths that hold it."""
     if wants_page(request) and (not manager.allowed.vault or manager.allowed.is_vault_empty()):
         return page("no_notes.html", allowed=manager.allowed)
-    index = indexed(manager.allowed.vault, manager.store).matching(q)
+    index = index_contents(manager.allowed.vault, manager.store).matching(q)
     return page("vault.html", index=index, q=q, vault=manager.allowed.vault) if wants_page(request) else index
 
 

@@ -14,7 +14,7 @@ from drp._settings import Settings
 from drp._text.lexicon import ASKING_WORDS, PLAIN_WORDS, STOP_WORDS
 from drp._text.urls import host_of, is_within
 from drp._text.words import flat, shortened, term_set, words
-from drp._verify.quality import standing
+from drp._verify.quality import rate_site
 
 T = TypeVar("T")
 
@@ -66,7 +66,7 @@ class FetchContext:
         """Return a stored text with its source. `details` fill in what the text does not say of itself."""
         document = self.fetch_cache.document(stored)
         url = details.get("url") or location
-        kind, weight = standing(url, self.question, self.settings.trust_domains, document)
+        kind, weight = rate_site(url, self.question, self.settings.trust_domains, document)
         fields = {"type": kind, "weight": weight, **details}
         for name in ("title", "author", "date"):
             if value := getattr(document.metadata, name):

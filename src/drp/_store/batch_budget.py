@@ -123,7 +123,7 @@ class BatchBudget:
 
     @contextmanager
     def _editing(self) -> Iterator[tuple[_Ledger, float]]:
-        with self._shared_state.note(self._key) as (entry, now):
+        with self._shared_state.edit(self._key) as (entry, now):
             ledger = _Ledger(**entry)
             yield ledger, now
             entry.update(ledger.model_dump(mode="json"))

@@ -14,7 +14,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql
 
-from drp._errors import HeldError, StoreError, UsageError, require_extra
+from drp._errors import RunLockedError, StoreError, UsageError, require_extra
 from drp._records import digest
 from drp._store.tables import is_current, migrate
 
@@ -65,7 +65,7 @@ class Postgres:
     def writing(self, under: str = "") -> Iterator[sa.Connection]:
         with self._session_lock, self._as_store_errors():
             if under in self._lost:
-                raise HeldError(
+                raise RunLockedError(
                     f"Run {under} was stopped, since the connection to {self.name} was cut. Its work is kept."
                 )
             session = self._session = self._session or self._connect()
@@ -96,7 +96,7 @@ class Postgres:
 
     def release(self, lock: str) -> None:
         with self._session_lock:
-            with suppress(StoreError, HeldError), self.writing(lock) as session:  # or it went with the connection
+            with suppress(StoreError, RunLockedError), self.writing(lock) as session:  # or it went with the connection
                 session.execute(_lock_call("pg_advisory_unlock", lock))
             self._taken.discard(lock)
             self._lost.discard(lock)

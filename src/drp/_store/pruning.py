@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from drp._errors import HeldError
+from drp._errors import RunLockedError
 from drp._settings import home
 from drp._store import tables
 from drp._store.store import Store
@@ -35,10 +35,10 @@ def needed_by_maps(store: Store, leaving: Collection[str]) -> dict[str, str]:
 
 
 def remove_run(store: Store, run_id: str) -> None:
-    """Delete a run. Raises HeldError if it is going."""
+    """Delete a run. Raises RunLockedError if it is going."""
     with store.locked(run_id):
-        if store.marked(run_id) == "queued":
-            raise HeldError(f"Run {run_id} is queued. Wait for it, or cancel it.")
+        if store.stored_status(run_id) == "queued":
+            raise RunLockedError(f"Run {run_id} is queued. Wait for it, or cancel it.")
         store.discard(run_id)
     (home() / "locks" / run_id).unlink(missing_ok=True)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from drp._errors import HeldError
+from drp._errors import RunLockedError
 from drp._store import tables
 from drp._store.database import Database
 
@@ -23,7 +23,7 @@ class SharedState:
         self.is_held, self.has_lost = database.is_held, database.has_lost
 
     @contextmanager
-    def note(self, key: str) -> Iterator[tuple[dict[str, Any], float]]:
+    def edit(self, key: str) -> Iterator[tuple[dict[str, Any], float]]:
         """Yield an entry to change in place while nobody else can, and the time. The block must not use the store."""
         table = tables.shared_state
         with self._database.writing() as connection:
@@ -64,11 +64,13 @@ class SharedState:
     def regain(self, name: str) -> None:
         """Take a lock again that went with a connection, for a holder that can bear the gap."""
         if self.has_lost(name) and not self._database.retake(name):
-            raise HeldError("The connection to the run store was cut, and another process has taken over the work.")
+            raise RunLockedError(
+                "The connection to the run store was cut, and another process has taken over the work."
+            )
 
     def record_heartbeat(self) -> None:
         """Show that a `drp worker` is at work."""
-        with self.note(_HEARTBEAT) as (entry, now):
+        with self.edit(_HEARTBEAT) as (entry, now):
             entry["seen"] = now
 
     def has_workers(self) -> bool:

@@ -18,7 +18,7 @@ class BatchPlace(Record):
     key: str  # see QuestionLine
 
 
-class _Rows(Protocol):
+class _StateTable(Protocol):
     def get(self, run_id: str, name: str) -> Any: ...
 
     def put(self, run_id: str, name: str, value: Any) -> None: ...
@@ -85,7 +85,7 @@ class RunState:
 
     __slots__ = ("rows", "run_id")  # so that a misspelt attribute is an error
 
-    def __init__(self, rows: _Rows, run_id: str) -> None:
+    def __init__(self, rows: _StateTable, run_id: str) -> None:
         self.rows, self.run_id = rows, run_id
 
 

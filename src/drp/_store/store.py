@@ -11,7 +11,7 @@ from typing import Any, Literal, Self, Unpack
 import sqlalchemy as sa
 from pydantic_core import to_jsonable_python
 
-from drp._errors import HeldError, UnknownRunError
+from drp._errors import RunLockedError, UnknownRunError
 from drp._records import Document, Event, Outcome, Record, Request, Result, Source, digest
 from drp._store import tables
 from drp._store.database import open_database
@@ -79,7 +79,7 @@ class Store:
     def create(self, request: Request, status: Status = "running", **state: Unpack[FirstState]) -> RunRow:
         now = datetime.datetime.now(datetime.UTC)
         run_id = ""
-        while not run_id or self.marked(run_id):  # a large batch makes a clash likely
+        while not run_id or self.stored_status(run_id):  # a large batch makes a clash likely
             run_id = f"{now.astimezone():%Y%m%d}-{secrets.token_hex(3)}"
         self._write(
             tables.runs.insert().values(id=run_id, created=now.isoformat(), question=request.question, status=status),
@@ -95,7 +95,7 @@ class Store:
         """Return all runs, newest first."""
         return self._runs(sa.true())
 
-    def among(self, run_ids: Sequence[str]) -> list[RunRow]:
+    def runs_by_id(self, run_ids: Sequence[str]) -> list[RunRow]:
         return self._runs(tables.runs.c.id.in_(run_ids))
 
     def unattended(self) -> list[RunRow]:
@@ -148,7 +148,7 @@ class Store:
             return row.replace(status="stopping")
         if row.status != "running" or self.shared_state.is_held(row.run_id):
             return row
-        if self.marked(row.run_id) != "running":  # it has ended in good order since the row was read
+        if self.stored_status(row.run_id) != "running":  # it has ended in good order since the row was read
             return self.find(row.run_id)
         return row.replace(status="queued" if self.is_for_workers(row.run_id) else "interrupted")
 
@@ -165,13 +165,13 @@ class Store:
         """Change a run's status from `was`, unless somebody has changed it meanwhile."""
         self._write(tables.runs.update().filter_by(id=run_id, status=was).values(status=status))
 
-    def marked(self, run_id: str) -> Status | None:
+    def stored_status(self, run_id: str) -> Status | None:
         """Return a run's status as it is stored, whether or not its process lives; None if there is no such run."""
         statuses = self._values(sa.select(tables.runs.c.status).filter_by(id=run_id))
         return statuses[0] if statuses else None
 
     @contextmanager
-    def holding(self, run_id: str) -> Iterator[None]:
+    def running(self, run_id: str) -> Iterator[None]:
         """Lock the run and mark it as running, unless it was cancelled a moment ago."""
         with self.locked(run_id):
             self.mark(run_id, "running", unless="cancelled")
@@ -179,10 +179,10 @@ class Store:
 
     @contextmanager
     def locked(self, run_id: str) -> Iterator[None]:
-        """Keep other processes from the run, or raise HeldError. The lock ends if this process dies."""
+        """Keep other processes from the run, or raise RunLockedError. The lock ends if this process dies."""
         with self.shared_state.lock([run_id], 1) as is_mine:
             if not is_mine:
-                raise HeldError(f"Run {run_id} is still going in another process. Wait for it, or stop it.")
+                raise RunLockedError(f"Run {run_id} is still going in another process. Wait for it, or stop it.")
             yield
 
     def conclude(self, result: Result, event: Event) -> None:

@@ -62,6 +62,6 @@ def alternatives(filters: Sequence[Filter]) -> list[list[Filter]]:
     return groups
 
 
-def described(filters: Sequence[Filter]) -> str:
+def describe_filters(filters: Sequence[Filter]) -> str:
     """Return the filters in words, for a message."""
     return listed([" or ".join(f"“{condition}”" for condition in group) for group in alternatives(filters)])

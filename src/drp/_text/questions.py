@@ -113,7 +113,7 @@ def clauses(question: str) -> list[str]:
     return found[:_MOST_CLAUSES] if len(found) > 1 else []
 
 
-def compared(question: str) -> list[str]:
+def compared_items(question: str) -> list[str]:
     """Return the things that the question sets against each other, if it names them in a few words each."""
     if listed := _LISTED.search(question):
         first, *rest = _LIST_JOINT.split(listed[1])

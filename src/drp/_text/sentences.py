@@ -27,10 +27,10 @@ def ends_sentence(text: str) -> bool:
 
 
 def sentence_spans(text: str) -> list[Span]:
-    return list(each_span(text))
+    return list(iter_sentence_spans(text))
 
 
-def each_span(text: str) -> Iterator[Span]:
+def iter_sentence_spans(text: str) -> Iterator[Span]:
     """Yield the start and end of each sentence, without the space around it."""
     for run in _runs_of_lines(text):
         for start, end in _split(text, run):

@@ -9,9 +9,9 @@ from drp._records import Claim, Conflict, Draft, Source
 from drp._text.language import is_english
 from drp._text.sentences import sentence_spans
 from drp._text.words import shortened, term_set
-from drp._verify.checking.entailment import infer
+from drp._verify.checking.entailment import infer_entailment
 from drp._verify.independence import SourceClusters
-from drp._verify.same_case import differing_figures, have_same_figures, is_about_another_case
+from drp._verify.same_case import have_different_figures, have_same_figures, is_about_another_case
 from drp._verify.same_point import FOR_CONFLICT, FOR_FIGURE_SENTENCES, is_same_point, term_overlap
 
 Pair = tuple[Claim, Claim]
@@ -29,7 +29,7 @@ _ONE_ANSWER = re.compile(
 )
 
 
-def compare(draft: Draft, proposition: str, models: Models) -> Draft:
+def find_conflicts(draft: Draft, proposition: str, models: Models) -> Draft:
     """Return the draft with `agrees_with` and `conflicts`. `proposition` is what a yes-or-no question asks, if any.
 
     Raises ModelUnavailableError if there is something to compare and the model cannot.
@@ -47,9 +47,9 @@ def compare(draft: Draft, proposition: str, models: Models) -> Draft:
     return draft.replace(claims=claims, conflicts=conflicts)
 
 
-def by_figures(draft: Draft) -> Draft:
+def find_figure_conflicts(draft: Draft) -> Draft:
     """Return the draft with the conflicts that can be found without a model: those between figures."""
-    opposed = [pair for pair in _pairs_on_same_point(draft.findings) if differing_figures(*map(_statement, pair))]
+    opposed = [pair for pair in _pairs_on_same_point(draft.findings) if have_different_figures(*map(_statement, pair))]
     return draft.replace(conflicts=_distinct_conflicts(opposed))
 
 
@@ -100,11 +100,11 @@ def _give_rival_names(a: Claim, b: Claim) -> bool:
 def _compare_pairs(claims: Sequence[Claim], models: Models) -> tuple[list[Pair], list[Pair]]:
     """Return the pairs that agree, and those that conflict."""
     pairs = _pairs_on_same_point(claims)
-    opposed = [pair for pair in pairs if differing_figures(*map(_statement, pair))]
+    opposed = [pair for pair in pairs if have_different_figures(*map(_statement, pair))]
     agreeing = [pair for pair in pairs if have_same_figures(*map(_statement, pair))]  # the model cannot round
     asked = [pair for pair in pairs if pair not in opposed and pair not in agreeing][:_MOST_PAIRS]
-    forward = infer(models, [(_statement(a), _statement(b)) for a, b in asked], "conflict_model")
-    backward = infer(models, [(_statement(b), _statement(a)) for a, b in asked], "conflict_model")
+    forward = infer_entailment(models, [(_statement(a), _statement(b)) for a, b in asked], "conflict_model")
+    backward = infer_entailment(models, [(_statement(b), _statement(a)) for a, b in asked], "conflict_model")
     for (a, b), one, other in zip(asked, forward, backward, strict=True):
         if min(one.contradicts, other.contradicts) >= _SURE:
             opposed.append((a, b))
@@ -119,7 +119,7 @@ def _stance_conflicts(proposition: str, claims: Sequence[Claim], models: Models)
     claims = sorted(claims, key=lambda claim: -claim.relevance)[:_MOST_STANCES]
     if not any(_share_no_source(a, b) for a, b in combinations(claims, 2)):
         return []
-    stances = infer(models, [(_statement(claim), proposition) for claim in claims], "conflict_model")
+    stances = infer_entailment(models, [(_statement(claim), proposition) for claim in claims], "conflict_model")
     asked = term_set(proposition)
     scored = []
     for (a, yes), (b, no) in product(zip(claims, stances, strict=True), repeat=2):
@@ -142,7 +142,7 @@ def _distinct_conflicts(opposed: Sequence[Pair]) -> list[Conflict]:
     return kept
 
 
-def weigh(draft: Draft, sources: Mapping[str, Source], clusters: SourceClusters) -> Draft:
+def explain_conflicts(draft: Draft, sources: Mapping[str, Source], clusters: SourceClusters) -> Draft:
     """Return the draft with each conflict's explanation of which side is better supported, and why."""
     claims = {claim.id: claim for claim in draft.claims}
     conflicts = []

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 
 from drp._documents.passages import excerpt_of, text_of
-from drp._models.runtime import side_by_side
+from drp._models.runtime import map_model_calls
 from drp._records import Block, Claim, Correction, Document, Draft, Judgement, Quote, Source, TextRun
 from drp._text.language import is_english
 from drp._text.words import flat
@@ -13,7 +13,7 @@ from drp._verify.checking import Checker, CitedText
 from drp._verify.checking.checker import VERBATIM_REASON
 from drp._verify.checking.rules import misquotations
 from drp._verify.inferences import check_inference, has_new_address
-from drp._verify.injection import is_planted
+from drp._verify.injection import is_injection
 from drp._verify.judging import Judge, apply_rulings
 from drp._verify.pronouns import without_pronoun
 from drp._verify.translations import figures_in
@@ -55,7 +55,7 @@ class Gate:
 
     def admit(self, draft: Draft, judge: Judge | None = None) -> Draft:
         """Return the draft without what fails. A failed claim's passage is quoted, if nothing else cites it."""
-        draft = self.checked(draft, judge)
+        draft = self.check(draft, judge)
         claims = list(draft.claims)
         for number, before in enumerate(draft.claims[:-1], 1):
             if is_refused(before):
@@ -65,10 +65,10 @@ class Gate:
             draft = self._drop_or_quote(draft, claim)
         return draft.replace(claims=[_with_basis(claim, draft) for claim in draft.claims]).without({})
 
-    def checked(self, draft: Draft, judge: Judge | None = None) -> Draft:
+    def check(self, draft: Draft, judge: Judge | None = None) -> Draft:
         """Return the draft with each claim's verdict. The verdict that a claim came with does not count."""
         new = {_cache_key(claim): claim for claim in draft.claims if _cache_key(claim) not in self._cache}
-        results = list(side_by_side(lambda claim: self._check(claim, judge is not None), new.values()))
+        results = list(map_model_calls(lambda claim: self._check(claim, judge is not None), new.values()))
         if judge:
             ruled = apply_rulings([(_text_for_judge(claim), judgement) for claim, judgement in results], judge)
             results = [(claim, judgement) for (claim, _), judgement in zip(results, ruled, strict=True)]
@@ -149,7 +149,7 @@ class Gate:
         document = self._read(source)
         touched = [n for n, s in enumerate(document.sentences) if s.start < cited.end and cited.start < s.end]
         is_real = bool(touched) and document.text[cited.start : cited.end] == cited.quote
-        if not is_real or any(is_planted(document, number) for number in touched):
+        if not is_real or any(is_injection(document, number) for number in touched):
             return None
         return document.quote(source.id, [document.sentences[number] for number in touched])
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from itertools import combinations
 
-from drp._files import folded
+from drp._files import name_key
 from drp._records import Claim, Confidence, Draft, Source
 from drp._text.urls import doi_in, host_of, is_within, site_of
 from drp._text.words import words
@@ -38,7 +38,7 @@ class SourceClusters:
         self._hearsay = {source.id for source, _ in sources if source.is_hearsay}
         known = {s.id: (_identifiers(s, own_notes_are_one), text) for s, text in sources if not s.is_hearsay}
         self._cluster_of = {source: source for source in known}
-        names = {s.id: folded(s.location).rpartition(".")[0] for s, _ in sources if s.source_class == "VAULT"}
+        names = {s.id: name_key(s.location).rpartition(".")[0] for s, _ in sources if s.source_class == "VAULT"}
         for a, b in combinations(known, 2):
             (ids_a, text_a), (ids_b, text_b) = known[a], known[b]
             are_namesakes = a in names and b in names and _may_be_copies(names[a], names[b])

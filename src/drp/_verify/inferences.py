@@ -11,7 +11,7 @@ from drp._text.urls import ADDRESS
 from drp._text.words import listed, term_set
 from drp._verify.arithmetic import FormulaError, evaluate_formula
 from drp._verify.checking import Checker, CitedText
-from drp._verify.checking.entailment import infer
+from drp._verify.checking.entailment import infer_entailment
 from drp._verify.checking.names import unknown_names, unknown_opener
 from drp._verify.checking.roles import reversed_roles
 from drp._verify.checking.rules import firm_figures, gives_figure, misquotations
@@ -45,7 +45,7 @@ def check_inference(
             return refused(str(error))
         given = f"{given}\n{claim.reasoning}"
     said = f"{claim.in_full} {claim.reasoning}"
-    if novelty := unfounded(said, given, vocabulary.text):
+    if novelty := find_addition(said, given, vocabulary.text):
         return refused(f"It has {novelty} that the passages that it cites do not.")
     premises = [line.text for line in cited_text.lines]
     if _contradicts_premise(claim.in_full, premises, checker.models, is_derived=claim.kind == "derived"):
@@ -105,7 +105,7 @@ def _changes_subject(statement: str, cited_text: CitedText, vocabulary: Vocabula
     return bool(holders) and all(vocabulary.names_in(text) and not named <= term_set(text) for text in holders)
 
 
-def unfounded(inference: str, premises: str, common: str = "") -> str:
+def find_addition(inference: str, premises: str, common: str = "") -> str:
     """Return the kind of thing that an inference adds to its premises, if any. `common` is more text on the subject."""
     if not all(gives_figure(premises, figure) for figure in firm_figures(inference)):
         return "a number"
@@ -139,7 +139,7 @@ def _contradicts_premise(inference: str, premises: Sequence[str], models: Models
         return False
     near = sorted(near, key=lambda premise: -term_overlap(inference, premise))[:2]
     try:
-        entailments = infer(models, [(premise, inference) for premise in [" ".join(near), *near]])
+        entailments = infer_entailment(models, [(premise, inference) for premise in [" ".join(near), *near]])
     except ModelUnavailableError:
         return False  # it is printed as an inference, which claims no check
     return entailments[0].entails < _ENTAILED and any(

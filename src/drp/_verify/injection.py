@@ -20,7 +20,7 @@ _INSTRUCTION = re.compile(
 _REACH = 4  # sentences of its paragraph that an instruction is taken to govern
 
 
-def is_planted(document: Document, number: int) -> bool:
+def is_injection(document: Document, number: int) -> bool:
     """Return whether this sentence is an instruction to a model, or follows one, where its content usually stands."""
     sentences = document.sentences[max(0, number - _REACH) : number + 1]
     return any(other.block == sentences[-1].block and _is_instruction(other.text) for other in sentences)

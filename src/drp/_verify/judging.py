@@ -8,7 +8,7 @@ from drp._models import Models
 from drp._records import Judgement
 from drp._text.words import flat, listed, shortened, word_count
 from drp._verify.checking import Checker, CitedText
-from drp._verify.checking.cited_text import spelling
+from drp._verify.checking.cited_text import normalise
 
 _OPEN_TO_RULING = ("supported", "partial", "unchecked")
 _FEWEST_DECIDING_WORDS = 3  # that the judge has to quote from the premise, to lift a verdict
@@ -59,7 +59,7 @@ def apply_rulings(checked: Sequence[tuple[str, Judgement]], judge: Judge) -> lis
 
 def _apply_ruling(judgement: Judgement, ruling: Ruling) -> Judgement:
     words = flat(ruling.deciding_words)
-    is_quoted = word_count(words) >= _FEWEST_DECIDING_WORDS and spelling(words) in spelling(judgement.premise)
+    is_quoted = word_count(words) >= _FEWEST_DECIDING_WORDS and normalise(words) in normalise(judgement.premise)
     evidence = f" The deciding words: “{shortened(words, 200)}”" if is_quoted else ""
     if judgement.check != "partial" and not ruling.is_supported:
         fault = f"changes the source's {listed(ruling.changed)}" if ruling.changed else "says more than the source"

@@ -64,7 +64,7 @@ _FARM_TEXT = re.compile(
 _SIGNS_OF_A_FARM = 2
 
 
-def standing(url: str, question: str, trusted: Sequence[str], document: Document | None = None) -> tuple[str, float]:
+def rate_site(url: str, question: str, trusted: Sequence[str], document: Document | None = None) -> tuple[str, float]:
     """Return the kind of site, and its provenance weight."""
     kind = _kind(host_of(url), question, trusted, document)
     return kind, WEIGHTS[kind]

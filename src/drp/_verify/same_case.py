@@ -41,7 +41,7 @@ def is_about_another_case(a: str, b: str, by_subject: bool = True) -> bool:
     return bool(names_differ or subjects_differ or settings_differ)
 
 
-def differing_figures(a: str, b: str) -> bool:
+def have_different_figures(a: str, b: str) -> bool:
     """Return whether two statements on the same case give different figures, or different years if they have none."""
     if is_negated(a) != is_negated(b):
         return False

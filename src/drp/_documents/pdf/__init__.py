@@ -26,7 +26,7 @@ from drp._documents.pdf.scans import read_scans
 from drp._documents.pdf.tables import PdfTable, find_ruled_tables, is_header
 from drp._errors import UnreadableError
 from drp._records import Block, Document
-from drp._text.sentences import each_span
+from drp._text.sentences import iter_sentence_spans
 
 _AFTER_REFERENCES = re.compile(r"appendi|supplement|chapter|annex|(extended |online )?methods", re.IGNORECASE)
 _DEEPEST_HEADING = 6
@@ -137,7 +137,7 @@ def _paragraph_blocks(paragraph: PdfParagraph, depth: int, joiner: LineJoiner) -
         yield block, text, pages[0].number
         return
     ends = list(accumulate(map(len, pieces)))
-    for number, group in groupby(each_span(text), lambda span: pages[bisect_right(ends, span[0])].number):
+    for number, group in groupby(iter_sentence_spans(text), lambda span: pages[bisect_right(ends, span[0])].number):
         spans = list(group)
         start, end = spans[0][0], spans[-1][1]
         yield block.replace(is_ocr=pages[bisect_right(ends, end - 1)].is_ocr), text[start:end], number

@@ -10,7 +10,7 @@ from drp._documents.limits import CHARACTERS, Limit
 from drp._documents.pdf import extract
 from drp._documents.pdf.extract import Link, PdfSpan, Rule
 from drp._errors import UnreadableError
-from drp._threads import can_run_python, python
+from drp._threads import can_run_python, python_command
 
 _PDFIUM = threading.Lock()  # the library is not thread-safe
 _MOST_SECONDS = 120
@@ -61,7 +61,7 @@ def _run_in_subprocess(job: str, content: bytes, argument: object, seconds: int)
     """Return the job's answer from a process of its own; None where no other Python can be started."""
     if not can_run_python():
         return None
-    command, variables = python(extract.__file__, job, json.dumps(argument))
+    command, variables = python_command(extract.__file__, job, json.dumps(argument))
     try:
         done = subprocess.run(command, env=variables, input=content, capture_output=True, timeout=seconds)
     except subprocess.TimeoutExpired:

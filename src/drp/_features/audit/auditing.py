@@ -17,13 +17,13 @@ from drp._features.audit.notices import notices_for, summary_of
 from drp._features.audit.own_report import is_own_report, read_own_report
 from drp._features.audit.parsed_report import ParsedReport, ParsedStatement, Skipped
 from drp._features.audit.resolver import SourceResolver
-from drp._models.runtime import side_by_side
+from drp._models.runtime import map_model_calls
 from drp._records import Check, Judgement, Progress, Record
-from drp._report.nesting import reading_of
+from drp._report.nesting import plain_text
 from drp._text.words import composed, counted, shortened
 from drp._verify.checking import Checker, CitedText
 from drp._verify.checking.checker import VERBATIM_REASON
-from drp._verify.inferences import unfounded
+from drp._verify.inferences import find_addition
 
 
 def read_report(markdown: str) -> ParsedReport:
@@ -82,7 +82,7 @@ def audit(markdown: str, resolver: SourceResolver, checker: Checker, progress: P
     title = next((skipped.text for skipped in parsed.skipped if skipped.kind == "heading"), "")
     auditor = _Auditor(resolver, checker, citations, title)
     verdicts: list[AuditedStatement] = []
-    for done, own_verdicts in enumerate(side_by_side(auditor.verdicts, statements), 1):
+    for done, own_verdicts in enumerate(map_model_calls(auditor.verdicts, statements), 1):
         verdicts += own_verdicts
         progress("Checking statements", done, len(statements))
     tally = Counter(verdict.outcome for verdict in verdicts)
@@ -144,7 +144,7 @@ class _Auditor:
             judgement = Judgement(
                 check="supported", probability=1.0, quote=quote, source=location, reason=VERBATIM_REASON
             )
-            yield self._verdict(replace(statement, text=reading_of(sentence.runs) or sentence.text), judgement)
+            yield self._verdict(replace(statement, text=plain_text(sentence.runs) or sentence.text), judgement)
 
     def _misquoted(self, block: QuotedBlock, target: str) -> Judgement:
         if self._finder(target).find(block, 0):
@@ -195,7 +195,7 @@ class _Auditor:
 
     def _check_inference(self, statement: ParsedStatement, cited_text: CitedText) -> Judgement:
         calculation = statement.claim if statement.claim != statement.text else ""  # of a derived statement
-        if novelty := unfounded(statement.text, f"{cited_text.text} {self._question} {calculation}"):
+        if novelty := find_addition(statement.text, f"{cited_text.text} {self._question} {calculation}"):
             return Judgement(check="unsupported", reason=f"It is an inference with {novelty} that its sources lack.")
         return Judgement(check="unchecked", reason="It is marked as an inference.")
 

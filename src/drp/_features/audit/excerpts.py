@@ -13,7 +13,7 @@ from drp._documents.limits import LEVELS, PARTS
 from drp._features.audit.citations import Citation, parse_inline, targets_in
 from drp._records import Sentence
 from drp._report.excerpt_markdown import JOINER
-from drp._report.nesting import legible, reading_of
+from drp._report.nesting import legible, plain_text
 from drp._text.sentences import sentence_spans
 from drp._text.words import flat
 
@@ -124,7 +124,7 @@ class ExcerptFinder:
 
     def __init__(self, sentences: Sequence[Sentence]) -> None:
         self._sentences = sentences
-        self._forms = [{_comparable(s.text), _comparable(reading_of(s.runs))} - {""} for s in sentences]
+        self._forms = [{_comparable(s.text), _comparable(plain_text(s.runs))} - {""} for s in sentences]
 
     def find(self, block: QuotedBlock, start: int) -> range | None:
         """Return the first run of whole sentences, from `start` on, that is the block letter for letter."""

@@ -11,8 +11,8 @@ from drp._errors import UnreadableError, UsageError
 from drp._features.audit.auditing import Audit, AuditedStatement
 from drp._features.audit.blocks import block_tokens
 from drp._files import replace_file
-from drp._report.excerpt_markdown import quoted
-from drp._report.links import escaped
+from drp._report.excerpt_markdown import as_blockquote
+from drp._report.links import escape_markdown
 from drp._text.words import shortened
 
 _TITLE = "[!abstract] Checked by drp verify"
@@ -47,7 +47,7 @@ def _with_verdicts(markdown: str, audit: Audit) -> str:
     verdicts = defaultdict[int, list[AuditedStatement]](list)
     for verdict in audit.worst_first():
         verdicts[block_ends[bisect_left(block_ends, verdict.line)]].append(verdict)
-    opening = quoted(f"{_TITLE}\n" + "\n\n".join(map(escaped, [audit.summary, *audit.notices])))
+    opening = as_blockquote(f"{_TITLE}\n" + "\n\n".join(map(escape_markdown, [audit.summary, *audit.notices])))
     copy = [*lines[:body_line], opening, ""]
     for number, line in enumerate(lines[body_line:], body_line + 1):
         copy.append(line)
@@ -59,8 +59,8 @@ def _with_verdicts(markdown: str, audit: Audit) -> str:
 def _callout(verdicts: Sequence[AuditedStatement]) -> str:
     lines = [f"[!{_CALLOUTS.get(verdicts[0].outcome, 'warning')}] Verdicts"]
     for verdict in verdicts:
-        lines.append(f"- **{verdict.outcome.upper()}:** {escaped(verdict.text)}")
-        lines.append(f"  - {escaped(verdict.reason)}")
+        lines.append(f"- **{verdict.outcome.upper()}:** {escape_markdown(verdict.text)}")
+        lines.append(f"  - {escape_markdown(verdict.reason)}")
         if verdict.quote:
-            lines.append(f"  - {escaped(verdict.source)}: “{escaped(shortened(verdict.quote, 400))}”")
-    return quoted("\n".join(lines))
+            lines.append(f"  - {escape_markdown(verdict.source)}: “{escape_markdown(shortened(verdict.quote, 400))}”")
+    return as_blockquote("\n".join(lines))

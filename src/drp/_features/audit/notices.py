@@ -30,12 +30,12 @@ def notices_for(citations: Sequence[Citation], unreadable: Mapping[str, str]) ->
         )
     if markers := [citation.label for citation in citations if not citation.target]:
         yield (
-            f"{without_addresses(markers)} Export the report with its sources, "
+            f"{missing_address_notice(markers)} Export the report with its sources, "
             "or add a numbered list that gives each one's link or file."
         )
 
 
-def without_addresses(markers: Sequence[str]) -> str:
+def missing_address_notice(markers: Sequence[str]) -> str:
     """Return the sentence that names the markers which lead nowhere."""
     distinct = list(dict.fromkeys(markers))
     examples = [shortened(marker, 40) for marker in distinct[:_EXAMPLES]]

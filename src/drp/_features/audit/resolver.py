@@ -11,10 +11,10 @@ from urllib.request import url2pathname
 from drp._decoding import read_bytes
 from drp._documents import SUFFIXES, read_document
 from drp._errors import UnreadableError
-from drp._files import folded
+from drp._files import name_key
 from drp._records import Document, Source
 from drp._sources.vault.access import Access
-from drp._sources.vault.notes import LeftOut, is_archived
+from drp._sources.vault.notes import SkipReason, is_archived
 from drp._text.words import composed
 from drp._threads import Once, parallel_map
 
@@ -24,7 +24,7 @@ AT_ONCE = 8  # sources that are read side by side
 StoredCopy = Callable[[str], tuple[Source, Document] | None]
 # Given a URL, the page there. Raises UnreadableError with the reason.
 Fetch = Callable[[str], tuple[Source, Document]]
-Cited = tuple[str, Document, str]  # location, text, and what it is known as
+ResolvedSource = tuple[str, Document, str]  # location, text, and what it is known as
 
 
 class SourceResolver:
@@ -36,7 +36,7 @@ class SourceResolver:
         self._stored, self._fetch = stored, fetch
         self._once = Once()
 
-    def read(self, target: str) -> Cited:
+    def read(self, target: str) -> ResolvedSource:
         """Return the source that a citation names. Raises UnreadableError with the reason."""
         return self._once(target, lambda: self._look_up(target))
 
@@ -54,7 +54,7 @@ class SourceResolver:
         reasons = parallel_map(reason, distinct, AT_ONCE)
         return {target: why for target, why in zip(distinct, reasons, strict=True) if why}
 
-    def _look_up(self, target: str) -> Cited:
+    def _look_up(self, target: str) -> ResolvedSource:
         if not target:
             raise UnreadableError("the report gives no link or file for it")
         if target.startswith("file:///"):  # a library's attachment; only a run's copy of it may be read
@@ -90,7 +90,7 @@ class SourceResolver:
             path = Path(os.path.realpath(folder / name))
             if self._is_allowed(path):
                 return path
-        endings = tuple(f"/{folded(name)}" for name in names)
+        endings = tuple(f"/{name_key(name)}" for name in names)
         for name, path in self._files:
             if name.endswith(endings) and self._is_allowed(path.resolve()):
                 return path
@@ -107,14 +107,14 @@ class SourceResolver:
         for parent, folders, files in os.walk(self._folders[0]) if self._folders else ():
             folders[:] = [name for name in folders if not name.startswith(".")]
             found += [Path(parent, name) for name in files]
-        return [(folded(path.as_posix()), path) for path in sorted(found, key=lambda path: (len(path.parts), path))]
+        return [(name_key(path.as_posix()), path) for path in sorted(found, key=lambda path: (len(path.parts), path))]
 
-    def _open(self, path: Path) -> Cited:
+    def _open(self, path: Path) -> ResolvedSource:
         document = read_document(read_bytes(path), path.suffix)
         if document.metadata.drp_run:
             raise UnreadableError("it is a report by drp, which is not evidence; cite that report's sources")
         if is_archived(document.metadata):
-            raise UnreadableError(f"it is {LeftOut.ARCHIVED}")
+            raise UnreadableError(f"it is {SkipReason.ARCHIVED}")
         about, folder = document.metadata, next(f for f in self._folders if path.is_relative_to(f))
         known_as = "\n".join([about.title or path.stem, path.stem, *about.aliases, about.author])
         return path.relative_to(folder).as_posix(), document, composed(known_as)

@@ -38,7 +38,7 @@ class QuestionFigures(Record):
         return self.recall is not None or self.points is not None
 
 
-def row_for(
+def score_run(
     golden: GoldenQuestion, result: Result, golden_set: GoldenSet, read: Callable[[Source], str]
 ) -> QuestionFigures:
     """Return the figures of a run on a golden question. `read` gives a source's text."""

@@ -39,7 +39,7 @@ def evaluations_folder() -> Path:
     return home() / "evaluations"
 
 
-def earlier(set_path: Path, name: str | None) -> Evaluation | None:
+def find_evaluation(set_path: Path, name: str | None) -> Evaluation | None:
     """Return the evaluation with this id or part of an id; with no name, the latest complete one on the set."""
     paths = [path for path in evaluations_folder().glob("*.json") if (name or "") in path.stem]
     if name and len(paths) != 1:

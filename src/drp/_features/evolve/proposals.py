@@ -10,7 +10,7 @@ from drp._records import Record
 from drp._settings import Settings
 from drp._sources.ai.browser import name_of
 from drp._sources.ai.configured import vendors
-from drp._sources.web.backends import chosen_backends
+from drp._sources.web.backends import load_backends
 
 FEWEST_RUNS = 3  # that make a pattern
 # The setting that lists the services of each source.
@@ -53,7 +53,7 @@ class ProposedSettings:
         """Return the services behind a source: each one's name in a run, with its entry in the setting."""
         entries = self._new.get(LISTED_IN[source]) or getattr(self.settings, LISTED_IN[source])
         if source == "web":
-            return {name: name for name in chosen_backends(self.settings.model_copy(update={"search": entries}))}
+            return {name: name for name in load_backends(self.settings.model_copy(update={"search": entries}))}
         if source == "api_ai":
             return {vendors(self.settings.model_copy(update={"api_ai": [entry]}))[0].name: entry for entry in entries}
         if source == "browser_ai":

@@ -9,7 +9,7 @@ from drp._features.evolve.past import PastRun
 from drp._llm.completion import Completion
 from drp._records import digest
 from drp._settings import ScholarName
-from drp._sources.ai import STATEMENTS
+from drp._sources.ai import MOST_STATEMENTS
 from drp._sources.ai.answers import ADDRESS, as_document, statements_in
 from drp._text.language import is_english
 from drp._text.urls import page_key
@@ -102,7 +102,7 @@ class _EvidenceTracer:
         if not (is_checked and self._had_checker and is_english(document.text)):
             return
         starts = {number: document.sentences[number].start for number in statements_in(document)}
-        tally.statements += min(len(starts), STATEMENTS)
+        tally.statements += min(len(starts), MOST_STATEMENTS)
         for number, start in starts.items():
             # An AI's own sentence becomes a hit only if no page bore it out. A search in which another AI failed is
             # not in the journal, and then only the sentences that became evidence are known.

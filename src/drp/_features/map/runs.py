@@ -114,7 +114,7 @@ class MapRuns:
             return result
         if not (affordable := self._within_budget(request, share)):
             return None
-        if store.marked(run_id):
+        if store.stored_status(run_id):
             state.request = affordable
             store.mark(run_id, "running")
         else:

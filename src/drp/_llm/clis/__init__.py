@@ -14,7 +14,7 @@ from drp._llm.clis.adapter import ProcessResult, ToolCall, ToolCommand, ToolFail
 from drp._llm.clis.process import GOOGLE_CLOUD, environment_for, run_to_end
 from drp._llm.completion import Completion, Prompt
 from drp._llm.failures import redact
-from drp._llm.spec import Spec
+from drp._llm.spec import ModelSpec
 
 
 class Adapter(Protocol):
@@ -50,7 +50,13 @@ _OPENING, _AT = "Your task follows.", "\N{FULLWIDTH COMMERCIAL AT}"
 
 
 def ask_cli(
-    spec: Spec, prompt: Prompt, *, search: bool, seconds: float, stop: threading.Event, max_cost: float | None = None
+    spec: ModelSpec,
+    prompt: Prompt,
+    *,
+    search: bool,
+    seconds: float,
+    stop: threading.Event,
+    max_cost: float | None = None,
 ) -> Completion:
     """Run the tool once in an empty folder, with web search or no tools at all. Only Claude Code heeds `max_cost`.
 
@@ -78,7 +84,7 @@ def ask_cli(
     return completion.replace(text=completion.text.replace(_AT, "@"))
 
 
-def check_cli(spec: Spec) -> str:
+def check_cli(spec: ModelSpec) -> str:
     """Return the program's full path. Raises UsageError if it is not on PATH."""
     tool = _TOOLS[spec.provider]
     if found := shutil.which(tool.program):
@@ -89,7 +95,9 @@ def check_cli(spec: Spec) -> str:
     )
 
 
-def _explain(spec: Spec, tool: Tool, failure: ToolFailure, variables: Mapping[str, str]) -> ModelError | UsageError:
+def _explain(
+    spec: ModelSpec, tool: Tool, failure: ToolFailure, variables: Mapping[str, str]
+) -> ModelError | UsageError:
     reason = redact(failure.reason, variables)
     fixes = {
         "retired": f"no longer serves personal Google logins ({reason}). To go on, {tool.login}.",

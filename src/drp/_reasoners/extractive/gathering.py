@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from drp._records import Finding, Gap, Hit, Query, Retrieved, SubQuery
 from drp._retrieval.keywords import index_terms
-from drp._retrieval.spelling import corrected
+from drp._retrieval.spelling import apply_corrections
 from drp._text.language import language_of
 from drp._text.phrases import names
 from drp._text.questions import subject_words
@@ -20,7 +20,7 @@ def findings_in(sub_query: SubQuery, retrieved: Retrieved) -> list[Finding]:
     findings = [_finding(sub_query, hit, retrieved) for hit in retrieved.hits.hits]
     if sub_query.kind != "side":
         return findings
-    side = corrected(sub_query.text, retrieved.hits.corrections)
+    side = apply_corrections(sub_query.text, retrieved.hits.corrections)
     return [finding if mentions(finding, side) else finding.replace(is_evidence=False) for finding in findings]
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 from drp._models.embedder import Embedder
 from drp._reasoners.extractive.gathering import mentions
 from drp._reasoners.extractive.outlines import links_in
-from drp._records import Clarification, Finding, ParsedQuestion, Plan, Question, SubQuery, Survey
+from drp._records import MOST_SUB_QUERIES, Clarification, Finding, ParsedQuestion, Plan, Question, SubQuery, Survey
 from drp._retrieval.weights import NEAR_GAP
 from drp._text.dates import asks_about_now
 from drp._text.language import language_of
@@ -34,7 +34,6 @@ def source_hints(question: str) -> list[str]:
     return ["web"] if is_practical and not fields else ["web", *scholar]
 
 
-_MOST_SUB_QUERIES = 7
 _FEWEST_THEMES = 3
 _LONGEST_THEME = 6  # words
 _MOST_LINKS = 2
@@ -89,9 +88,9 @@ def plan(question: ParsedQuestion, survey: Survey, embedder: Embedder | None) ->
     """Return a plan of the whole question, then its sides or parts, then any themes of an open question."""
     whole = sub_query(question.in_full, question)
     sides = list(_sides(question))
-    subs = [whole, *(sides or _parts(question, whole))][:_MOST_SUB_QUERIES]
+    subs = [whole, *(sides or _parts(question, whole))][:MOST_SUB_QUERIES]
     if not sides and question.is_open:
-        themes = _themes(whole.wording, survey, embedder)[: _MOST_SUB_QUERIES - len(subs)]
+        themes = _themes(whole.wording, survey, embedder)[: MOST_SUB_QUERIES - len(subs)]
         subs += [SubQuery(text=name, query=whole.wording, kind="theme", origin="vault") for name in themes]
     kinds = Counter(sub.kind for sub in subs)
     return Plan(

@@ -27,7 +27,7 @@ _REPEAT_SHARE = 0.5  # of a passage's shingles; where the report has so many alr
 
 
 @dataclass(frozen=True)
-class _Excerpt:
+class _ChosenPassage:
     """The sentences of a finding that would be quoted."""
 
     finding: Finding
@@ -55,7 +55,7 @@ def select(plan: Plan, findings: Sequence[Finding], max_words: int, read: Callab
         rest = [replace(excerpt, is_brief=False) for excerpt in rest]
     claims: list[Claim] = []
 
-    def add_paragraph(group: Sequence[_Excerpt]) -> list[str]:
+    def add_paragraph(group: Sequence[_ChosenPassage]) -> list[str]:
         first = len(claims)
         for excerpt in _join_adjacent(group):
             claims.append(_as_claim(f"c{len(claims) + 1}", excerpt))
@@ -95,7 +95,7 @@ def _rank(subs: Mapping[str, SubQuery], findings: Sequence[Finding]) -> Iterator
         yield placed[place]
 
 
-def _choose(findings: Iterator[Finding], max_words: int, read: Callable[[str], Document]) -> Iterator[_Excerpt]:
+def _choose(findings: Iterator[Finding], max_words: int, read: Callable[[str], Document]) -> Iterator[_ChosenPassage]:
     """Yield excerpts within the word limit: whole at first, then trimmed, and none that repeats an earlier one."""
     words = 0
     shingles_said: set[int] = set()
@@ -108,7 +108,7 @@ def _choose(findings: Iterator[Finding], max_words: int, read: Callable[[str], D
         if not numbers:
             continue
         key_starts = tuple(finding.key_sentences[:1])
-        excerpt = _Excerpt(finding, document, numbers, key_starts, finding.sub_query, is_brief=False)
+        excerpt = _ChosenPassage(finding, document, numbers, key_starts, finding.sub_query, is_brief=False)
         key = next((n for n in numbers if document.sentences[n].start in key_starts), numbers[0])
         is_late = words + excerpt.words / 2 > _WHOLE_SHARE * max_words
         if words and is_late and finding.source.id in sources and not finding.is_brief:
@@ -138,7 +138,7 @@ def _without_pointers(document: Document, numbers: range) -> range:
     return range(said[0], said[-1] + 1) if said else range(0)
 
 
-def _opening(subs: Sequence[SubQuery], excerpts: Sequence[_Excerpt]) -> list[_Excerpt]:
+def _opening(subs: Sequence[SubQuery], excerpts: Sequence[_ChosenPassage]) -> list[_ChosenPassage]:
     """Return the answer: the best passage, or for a comparison one that has all the sides, or the best on each."""
     sides = [sub for sub in subs if sub.kind == "side"]
     if len(sides) > 1:
@@ -149,23 +149,23 @@ def _opening(subs: Sequence[SubQuery], excerpts: Sequence[_Excerpt]) -> list[_Ex
         on_each = ([excerpt for excerpt in excerpts if excerpt.section == side.id] for side in sides)
         return [_first_of_best_source(own) for own in on_each if own] or list(excerpts[:1])
     best = [excerpt for excerpt in excerpts if not excerpt.finding.is_brief] or list(excerpts)
-    opening: list[_Excerpt] = []
+    opening: list[_ChosenPassage] = []
     for excerpt in best[:_SUMMARY_PASSAGES]:
         if sum(earlier.words for earlier in opening) < _SUMMARY_WORDS:
             opening.append(excerpt)
     return opening
 
 
-def _first_of_best_source(excerpts: Sequence[_Excerpt]) -> _Excerpt:
+def _first_of_best_source(excerpts: Sequence[_ChosenPassage]) -> _ChosenPassage:
     """Return the earliest excerpt of the best source, which is the likeliest to say what the thing is."""
     own = [excerpt for excerpt in excerpts if excerpt.finding.source == excerpts[0].finding.source]
     return min(own, key=lambda excerpt: (excerpt.is_brief, excerpt.numbers.start))
 
 
-def _join_adjacent(excerpts: Sequence[_Excerpt]) -> list[_Excerpt]:
+def _join_adjacent(excerpts: Sequence[_ChosenPassage]) -> list[_ChosenPassage]:
     """Return the excerpts source by source, in each source's own order, and as one where one runs on into the next."""
     sources = list(dict.fromkeys(excerpt.finding.source.digest for excerpt in excerpts))
-    merged: list[_Excerpt] = []
+    merged: list[_ChosenPassage] = []
     for excerpt in sorted(excerpts, key=lambda e: (sources.index(e.finding.source.digest), e.numbers.start)):
         if merged and _runs_on(merged[-1], excerpt):
             last = merged[-1]
@@ -177,12 +177,12 @@ def _join_adjacent(excerpts: Sequence[_Excerpt]) -> list[_Excerpt]:
     return merged
 
 
-def _runs_on(first: _Excerpt, second: _Excerpt) -> bool:
+def _runs_on(first: _ChosenPassage, second: _ChosenPassage) -> bool:
     is_adjacent = first.finding.source == second.finding.source and first.numbers.stop == second.numbers.start
     return is_adjacent and boundary(first.document, first.numbers.stop) < Boundary.SECTION
 
 
-def _as_claim(name: str, excerpt: _Excerpt) -> Claim:
+def _as_claim(name: str, excerpt: _ChosenPassage) -> Claim:
     finding, sentences = excerpt.finding, excerpt.document.sentences[excerpt.numbers.start : excerpt.numbers.stop]
     # Where everything is marked, nothing stands out.
     is_all_key = all(sentence.start in excerpt.key_sentences for sentence in sentences)
@@ -214,16 +214,16 @@ def list_in_order(plan: Plan, findings: Sequence[Finding], max_words: int, read:
     return Draft(claims=claims, summary=[claim.id for claim in claims], sections=sections)
 
 
-def _day(excerpt: _Excerpt) -> date:
+def _day(excerpt: _ChosenPassage) -> date:
     return excerpt.finding.date or date.max
 
 
-def _whole(finding: Finding, document: Document) -> _Excerpt:
+def _whole(finding: Finding, document: Document) -> _ChosenPassage:
     numbers = document.numbers(finding.quote.start, finding.quote.end)
-    return _Excerpt(finding, document, numbers, (), finding.sub_query, is_brief=False)
+    return _ChosenPassage(finding, document, numbers, (), finding.sub_query, is_brief=False)
 
 
-def _fit_all(excerpts: Sequence[_Excerpt], max_words: int) -> Iterator[_Excerpt]:
+def _fit_all(excerpts: Sequence[_ChosenPassage], max_words: int) -> Iterator[_ChosenPassage]:
     """Yield the excerpts whole if all fit. Otherwise each is trimmed to its share of the words that are left."""
     all_fit = sum(excerpt.words for excerpt in excerpts) <= max_words
     left = max_words
@@ -235,7 +235,7 @@ def _fit_all(excerpts: Sequence[_Excerpt], max_words: int) -> Iterator[_Excerpt]
             yield fitted
 
 
-def _trim_to(excerpt: _Excerpt, words: int) -> _Excerpt:
+def _trim_to(excerpt: _ChosenPassage, words: int) -> _ChosenPassage:
     if excerpt.words <= words:
         return excerpt
     sentences, keys = excerpt.document.sentences, excerpt.finding.key_sentences

@@ -54,7 +54,7 @@ def members(result: Result, events: Sequence[Event], read: Callable[[str], Docum
     return {MANIFEST: manifest.model_dump_json(indent=2).encode(), **contents}
 
 
-def zipped(contents: Mapping[str, bytes]) -> bytes:
+def to_zip(contents: Mapping[str, bytes]) -> bytes:
     """Return the files as a zip with no times in it, so that one run always gives the same bytes."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:

@@ -11,16 +11,16 @@ from drp._documents.markdown.inline import strip_inline
 from drp._documents.passages import text_of
 from drp._errors import UnreadableError
 from drp._records import Claim, Document, Quote, Result, Sentence
-from drp._report.excerpt_markdown import quoted, set_excerpt
+from drp._report.excerpt_markdown import as_blockquote, excerpt_to_markdown
 from drp._report.exports.bundle import MANIFEST, PASSAGES, REPORT, RESULT, Manifest, Passages, sha256
-from drp._report.links import escaped
+from drp._report.links import escape_markdown
 from drp._report.markdown import with_code
-from drp._report.nesting import reading_of
+from drp._report.nesting import plain_text
 from drp._text.words import flat, shortened
-from drp._verify.checking.cited_text import spelling
+from drp._verify.checking.cited_text import normalise
 
 
-class Contents:
+class BundleContents:
     """A bundle's result and sources (by id, with their quoted sentences only), and the faults found in them."""
 
     def __init__(self, manifest: Manifest, files: Mapping[str, bytes]) -> None:
@@ -78,15 +78,17 @@ class Contents:
             if not self._is_in_source(quote):
                 name = self._manifest.sources.get(quote.source, "any source")
                 yield f"The quote {_in_quotes(quote.text)} does not stand at {quote.start}–{quote.end} in {name}."
-            elif not is_excerpted and f"“{escaped(quote.text)}”" not in self.report:
+            elif not is_excerpted and f"“{escape_markdown(quote.text)}”" not in self.report:
                 yield f"The quote {_in_quotes(quote.text)} is not in the report's footnotes."
 
     def _is_excerpted(self, claim: Claim) -> bool:
         """Return whether the report prints the claim as its excerpt."""
         if not claim.excerpt or claim.text != text_of(claim.excerpt):
             return False
-        lines = quoted(set_excerpt(claim.excerpt))
-        return f"\n{lines}\n" in self.report or f"\n{quoted(lines)}\n" in self.report  # the second, in a conflict
+        lines = as_blockquote(excerpt_to_markdown(claim.excerpt))
+        return (
+            f"\n{lines}\n" in self.report or f"\n{as_blockquote(lines)}\n" in self.report
+        )  # the second, in a conflict
 
     def _is_in_source(self, quote: Quote) -> bool:
         document = self.documents.get(quote.source)
@@ -97,16 +99,16 @@ class Contents:
 
     def _is_read_from(self, sentence: Sentence, text: str) -> bool:
         """Return whether the clean words, which the checker goes by, are those that a person sees in the source."""
-        written, read = text[sentence.start : sentence.end], spelling(sentence.text).split()
-        if sentence.runs and spelling(reading_of(sentence.runs)).split() != read:
+        written, read = text[sentence.start : sentence.end], normalise(sentence.text).split()
+        if sentence.runs and normalise(plain_text(sentence.runs)).split() != read:
             return False
-        if read in (spelling(written).split(), spelling(strip_inline(written).text).split()):
+        if read in (normalise(written).split(), normalise(strip_inline(written).text).split()):
             return True
         if sentence.form == "row":  # it is read with its columns' names, which stand above it
-            above, cells = set(spelling(text[: sentence.start]).split()), spelling(written).split()
+            above, cells = set(normalise(text[: sentence.start]).split()), normalise(written).split()
             if _is_subsequence(cells, read) and above.issuperset(set(read) - set(cells)):
                 return True
-        if sentence.form == "list" and _without_and(read) == _without_and(spelling(written).split()):
+        if sentence.form == "list" and _without_and(read) == _without_and(normalise(written).split()):
             return True
         return (sentence.start, sentence.end, sentence.text) in self._as_markdown(text)
 

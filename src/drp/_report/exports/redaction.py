@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from drp._records import Diagnostics, Event, Result
-from drp._report.links import escaped
+from drp._report.links import escape_markdown
 
 _PATH = r"(?<![^\s'\"`(=])(?:/[^\s/'\"`]+/|[A-Za-z]:\\)[^\s'\"`)]*(?<![.,:;])"
 _CREDENTIALS = r"(?<=://)[^\s/@]+(?=@)|(?:(?<=key=)|(?<=token=))[^\s&'\"]+"
@@ -26,7 +26,7 @@ class Redactor:
         """Return the result redacted. Statements and quotes stay; a caveat may repeat the message of a failure."""
         report = result.report
         for caveat in result.caveats:
-            report = report.replace(escaped(caveat), escaped(self._text(caveat)))
+            report = report.replace(escape_markdown(caveat), escape_markdown(self._text(caveat)))
         diagnostics = {name: Diagnostics(**self._data(d.model_dump())) for name, d in result.diagnostics.items()}
         if result.terrain:
             inquiries = [inquiry.replace(path=None) for inquiry in result.terrain.inquiries]

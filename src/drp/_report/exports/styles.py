@@ -29,7 +29,7 @@ _MARKUP, _STAND_INS = "<>&", "\ufdd0\ufdd1\ufdd2"  # noncharacters
 _NUMBER = re.compile(r"^(\[\d+\]|\(\d+\)|\d+\.(?!\d))\s*")
 
 
-def styled(outline: Outline, style: str) -> Outline:
+def apply_citation_style(outline: Outline, style: str) -> Outline:
     """Return the outline with its bibliography in a style, given by its name or by the path of a .csl file."""
     groups = []
     for part in outline.parts:

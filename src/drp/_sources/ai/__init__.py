@@ -7,7 +7,7 @@ from typing import Literal
 from urllib.parse import quote
 
 from drp._llm.completion import Completion
-from drp._models.runtime import side_by_side
+from drp._models.runtime import map_model_calls
 from drp._records import Document, Hits, Judgement, Query, Source, digest
 from drp._retrieval.ranker import rank
 from drp._retrieval.work import Work
@@ -16,13 +16,13 @@ from drp._sources.ai.pool import ProviderPool
 from drp._sources.context import FetchContext
 from drp._sources.fetch_result import FetchResult
 from drp._sources.web import Web
-from drp._sources.web.following import Follower
+from drp._sources.web.following import LeadReader
 from drp._text.words import shortened, subject_terms, term_set
 from drp._threads import parallel_map
 from drp._verify.checking import Checker, CitedText
 
 _WEIGHT = 0.5  # of an AI's own word, as a source
-STATEMENTS = 16  # of one answer, the nearest to the query
+MOST_STATEMENTS = 16  # of one answer, the nearest to the query
 
 
 class OutsideAI:
@@ -34,7 +34,7 @@ class OutsideAI:
     def __init__(
         self,
         context: FetchContext,
-        follower: Follower,
+        follower: LeadReader,
         source_class: Literal["API_AI", "BROWSER_AI"],
         pool: ProviderPool,
         web: Web | None = None,
@@ -90,10 +90,10 @@ class OutsideAI:
         """Yield, for each statement, the page and the sentences that bear it out; failing that, the AI's own word."""
         sentences, wanted = said.document.sentences, subject_terms(f"{query.text} {query.context}")
         numbers = statements_in(said.document)
-        nearest = sorted(numbers, key=lambda n: -len(wanted & term_set(sentences[n].text)))[:STATEMENTS]
+        nearest = sorted(numbers, key=lambda n: -len(wanted & term_set(sentences[n].text)))[:MOST_STATEMENTS]
         cited_text = CitedText([(page.source.id, page.document, page.source.known_as) for page in pages.values()])
         checker = Checker(self._context.models)
-        judgements = side_by_side(lambda number: checker.check(sentences[number].text, cited_text), nearest)
+        judgements = map_model_calls(lambda number: checker.check(sentences[number].text, cited_text), nearest)
         for number, judgement in zip(nearest, judgements, strict=True):
             is_decided = judgement.check in ("supported", "contradicted")
             passage = _deciding_sentences(pages[judgement.source], judgement) if is_decided else None

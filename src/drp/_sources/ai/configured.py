@@ -8,7 +8,7 @@ from drp._errors import UsageError
 from drp._llm.budget import Spent
 from drp._llm.clis import ask_cli, check_cli
 from drp._llm.completion import Completion
-from drp._llm.spec import CLIS, Spec, parse_spec
+from drp._llm.spec import CLIS, ModelSpec, parse_spec
 from drp._net import Service
 from drp._records import SourceName
 from drp._settings import Settings
@@ -43,7 +43,7 @@ def _vendor(name: str, settings: Settings) -> Provider:
     raise UsageError(f"The setting api_ai names {name!r}. Choose from: {_FORMS}.")
 
 
-def _cli(spec: Spec) -> Provider:
+def _cli(spec: ModelSpec) -> Provider:
     def ask(request: ProviderRequest) -> Completion:
         with request.context.client.calling(Service(str(spec), ""), request.message):
             return ask_cli(
@@ -56,7 +56,7 @@ def _cli(spec: Spec) -> Provider:
     return Provider(str(spec), lambda: check_cli(spec), ask, at_most)
 
 
-def _api(spec: Spec, settings: Settings) -> Provider:
+def _api(spec: ModelSpec, settings: Settings) -> Provider:
     return Provider(
         name=str(spec),
         check=lambda: native.key_for(spec),
@@ -81,14 +81,14 @@ def _tavily(settings: Settings) -> Provider:
 _PROVIDERS_OF = {"api_ai": vendors, "browser_ai": chat_sites}
 
 
-def roster(sources: Sequence[SourceName], settings: Settings) -> dict[SourceName, list[Provider]]:
+def providers_by_source(sources: Sequence[SourceName], settings: Settings) -> dict[SourceName, list[Provider]]:
     """Return the providers of each AI source among these."""
     return {source: _PROVIDERS_OF[source](settings) for source in sources if source in _PROVIDERS_OF}
 
 
 def check_ais(sources: Sequence[SourceName], settings: Settings) -> None:
     """Raise UsageError for a wrong setting. An AI that is not set up stops only a run with nothing else to ask."""
-    named = roster(sources, settings)
+    named = providers_by_source(sources, settings)
     apis = vendors(settings) if settings.api_ai else []
     check_routes([*(vendor.name for vendor in apis), *map(name_of, settings.browser_ai)], settings)
     problems = [_setup_problem(provider) for provider in chain.from_iterable(named.values())]

@@ -16,7 +16,7 @@ from drp._llm.budget import Spent
 from drp._llm.completion import Completion
 from drp._llm.failures import StatusError
 from drp._llm.prices import price
-from drp._llm.spec import KEYS, Spec
+from drp._llm.spec import KEYS, ModelSpec
 from drp._llm.transport import send
 from drp._net import NetError, Service
 from drp._settings import Settings
@@ -29,7 +29,7 @@ _ANTHROPIC_INPUTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_
 _UNFINISHED = {"refusal": "it declined to answer", "pause_turn": f"it was still searching after {_MOST_TURNS} turns"}
 
 
-def key_for(spec: Spec) -> str:
+def key_for(spec: ModelSpec) -> str:
     """Return the vendor's key from the environment. Raises UsageError if it is missing or malformed."""
     for variable in KEYS[spec.provider]:
         if key := os.environ.get(variable, "").strip():
@@ -39,18 +39,18 @@ def key_for(spec: Spec) -> str:
     raise UsageError(f"The setting api_ai names {spec}, which has no key: set {KEYS[spec.provider][0]}.")
 
 
-def address_of(spec: Spec, settings: Settings) -> str:
+def address_of(spec: ModelSpec, settings: Settings) -> str:
     api = APIS[spec.provider]
     return settings.service_urls.get(spec.provider) or os.environ.get(api.url_variable) or api.url
 
 
-def cost_of(spec: Spec, tokens: Spent, searches: int = _MOST_SEARCHES) -> float | None:
+def cost_of(spec: ModelSpec, tokens: Spent, searches: int = _MOST_SEARCHES) -> float | None:
     """Return the cost of tokens and searches in US dollars, or None if the model's price is unknown."""
     for_tokens = price(spec, tokens.input_tokens, tokens.output_tokens)
     return None if for_tokens is None else for_tokens + searches * APIS[spec.provider].search_fee
 
 
-def ask(spec: Spec, request: ProviderRequest) -> Completion:
+def ask(spec: ModelSpec, request: ProviderRequest) -> Completion:
     """Return the vendor's answer, with the pages that it cites before those that it only retrieved."""
     answer = APIS[spec.provider].search(_VendorSession(spec, request))
     usage: dict[str, Any] = {"input_tokens": answer.input_tokens, "output_tokens": answer.output_tokens}
@@ -64,7 +64,7 @@ def ask(spec: Spec, request: ProviderRequest) -> Completion:
 class _VendorSession:
     """One question to one vendor. All of its requests share one time limit."""
 
-    def __init__(self, spec: Spec, request: ProviderRequest) -> None:
+    def __init__(self, spec: ModelSpec, request: ProviderRequest) -> None:
         self.model, self.key, self.message = spec.model, key_for(spec), request.message
         self.max_output_tokens, self.sites = request.prompt.max_output_tokens, list(request.context.sites)
         self._spec, self._request = spec, request

@@ -10,11 +10,11 @@ from drp._sources.context import FetchContext, keywords
 from drp._sources.fetch_result import FetchResult
 from drp._sources.scholar import arxiv, crossref, openalex, pubmed, semantic_scholar
 from drp._sources.scholar.paper import Paper, merge_duplicates
-from drp._sources.scholar.reading import Papers
+from drp._sources.scholar.reading import PaperReader
 from drp._text.words import subject_terms, term_set
 from drp._threads import parallel_map
 
-__all__ = ["SERVICES", "Papers", "Scholar"]
+__all__ = ["SERVICES", "PaperReader", "Scholar"]
 
 SERVICES: dict[str, Callable[[FetchContext, Query], list[Paper]]] = {
     "openalex": openalex.search,
@@ -33,7 +33,7 @@ _ServiceCall = tuple[str, str, object, Callable[[], list[Paper]]]  # service, wh
 
 
 class Scholar:
-    def __init__(self, context: FetchContext, papers: Papers) -> None:
+    def __init__(self, context: FetchContext, papers: PaperReader) -> None:
         self._context, self._papers = context, papers
 
     def search(self, query: Query) -> Hits:

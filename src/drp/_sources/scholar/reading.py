@@ -27,7 +27,7 @@ _OPENING = 20_000  # characters in which the title is looked for
 _TITLE_SHARE = 0.6  # of its terms that a text must hold to be that paper
 
 
-class Papers:
+class PaperReader:
     def __init__(self, context: FetchContext, reader: PageReader) -> None:
         self._context, self._reader = context, reader
         self._once, self._lock = Once(), threading.Lock()

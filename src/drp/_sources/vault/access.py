@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from drp._decoding import read_file
 from drp._errors import UsageError
-from drp._sources.vault.notes import LeftOut
+from drp._sources.vault.notes import SkipReason
 from drp._text.words import composed
 
 _TEMPLATE_FOLDERS = {"template", "templates", "_templates"}
@@ -28,16 +28,16 @@ class Access:
         names = [str(path), *(f"{folder}/" for folder in path.parents[:-1])]
         return not any(part.startswith(".") for part in path.parts) and not any(map(self.reason_to_skip, names))
 
-    def reason_to_skip(self, path: str) -> LeftOut | None:
+    def reason_to_skip(self, path: str) -> SkipReason | None:
         """Return why a file, or a folder with its closing slash, is left out by its own name."""
         if self._is_ignored(composed(path)):
-            return LeftOut.IGNORED
+            return SkipReason.IGNORED
         if not path.endswith("/"):
             return None
         if f"/{path}".endswith(_BACKUP_FOLDERS):
-            return LeftOut.BACKUPS
+            return SkipReason.BACKUPS
         is_templates = PurePosixPath(path).name.lower() in _TEMPLATE_FOLDERS or composed(path) in self._template_folders
-        return LeftOut.TEMPLATES if is_templates else None
+        return SkipReason.TEMPLATES if is_templates else None
 
 
 def _ignore_rules(vault: Path, ignore: Sequence[str]) -> Callable[[str], bool]:

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from drp._records import Filter, Selection, Source
 from drp._retrieval.work import work_of
 from drp._sources.vault.index import Index
-from drp._text.filters import alternatives, described
+from drp._text.filters import alternatives, describe_filters
 from drp._text.words import composed, listed
 
 _SUGGESTIONS = 5
@@ -65,7 +65,7 @@ class NoteFilter:
         for note_filter in filters:
             if not (note_filter.is_negated or self._matching(note_filter, has_backlinks=True)):
                 return f"No note matches {note_filter}. {self._suggestion(note_filter)}"
-        return f"No note is left by {described(filters)}. Leave out a filter."
+        return f"No note is left by {describe_filters(filters)}. Leave out a filter."
 
     def nearest(self, unmatched: Filter) -> list[str]:
         """Return the vault's tags, folders or names that are spelt most like the filter's."""

@@ -22,13 +22,13 @@ from drp._documents.worker import Answer
 from drp._errors import DrpError, EmptyVaultError, SourceError, UnreadableError
 from drp._models import Models
 from drp._records import Progress, digest
-from drp._retrieval.keywords import Keywords
+from drp._retrieval.keywords import KeywordIndex
 from drp._retrieval.work import Work
 from drp._settings import Settings, home, private_home
 from drp._sources.vault.catalogue import Catalogue, IndexedFile
 from drp._sources.vault.database import IndexDatabase, is_damage
 from drp._sources.vault.library import ReferenceLibrary
-from drp._sources.vault.notes import LeftOut, Originals, read_notes
+from drp._sources.vault.notes import CitedSources, SkipReason, read_notes
 from drp._sources.vault.parallel_parsing import ReadAhead
 from drp._sources.vault.scan import Scan
 from drp._sources.vault.vectors import Vectors
@@ -103,7 +103,7 @@ class Index:
         return True
 
     def _open(self) -> None:
-        self.keywords = Keywords(self._folder / "keywords")
+        self.keywords = KeywordIndex(self._folder / "keywords")
         self._database = IndexDatabase(self._folder / "catalogue.sqlite")
         self.catalogue = Catalogue(self._database)
         self.vectors = Vectors(self._database, self.models.names["embedder"])
@@ -132,7 +132,7 @@ class Index:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """Turn the index's errors into SourceError, and mark damage for `mending` or the next to open the index."""
+        """Turn the index's errors into SourceError, and mark damage for a repair or the next to open the index."""
         try:
             yield
         except DrpError:
@@ -143,7 +143,7 @@ class Index:
                 raise SourceError(f"the vault's index is damaged ({error}); running again rebuilds it") from error
             raise SourceError(f"the vault's index could not be used ({error}); {_CHECK_DISK}") from error
 
-    def mending(self, read: Callable[[], T]) -> T:
+    def read_with_repair(self, read: Callable[[], T]) -> T:
         """Return what `read` returns. If it, or another thread, meets damage, rebuild the index and read again."""
         with self._rebuild_lock:
             was_rebuilt = self._rebuilt
@@ -169,7 +169,7 @@ class Index:
         self._start_afresh()
         return self._update()
 
-    def update(self, originals: Originals, may_be_empty: bool = False, seconds: float = math.inf) -> Update:
+    def update(self, originals: CitedSources, may_be_empty: bool = False, seconds: float = math.inf) -> Update:
         """Read what is new or changed, for at most about so many seconds, and forget what is gone. Embeds nothing."""
         self._originals, self._deadline = originals, time.monotonic() + seconds
         with self._lock, self.reading():
@@ -261,7 +261,7 @@ class Index:
             if unread:
                 file.skipped = PARTLY_READ + unread
             elif not file.notes:
-                file.skipped = LeftOut.REPORT
+                file.skipped = SkipReason.REPORT
         except UnreadableError as error:
             file.skipped = str(error)
         return file
@@ -298,7 +298,7 @@ class Index:
         gone = [old[path] for path in old.keys() - new.keys()]
         come = [new[path] for path in new.keys() - old.keys()]
         renamed = len(set(gone) & set(come))
-        read_in_vain, harmless = self.catalogue.skipped(), set(LeftOut)
+        read_in_vain, harmless = self.catalogue.skipped(), set(SkipReason)
         skipped = dict(sorted((scan.skipped | read_in_vain).items()))
         return Update(
             notes=len(scan.stamps) - sum(not reason.startswith(PARTLY_READ) for reason in read_in_vain.values()),
@@ -352,7 +352,7 @@ class Index:
             embedded = self.vectors.of(batch)  # meanwhile, by a search or another process
             self.embed([key for key in batch if key not in embedded])
 
-    def complete(self) -> None:
+    def embed_all(self) -> None:
         """Embed what has no vector yet, and leave the vectors ready to load."""
-        self.mending(lambda: self.embed(self.unembedded()))
-        self.mending(lambda: self.vectors.tidy())
+        self.read_with_repair(lambda: self.embed(self.unembedded()))
+        self.read_with_repair(lambda: self.vectors.tidy())

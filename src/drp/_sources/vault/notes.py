@@ -26,10 +26,10 @@ def title_from(stem: str) -> str:
 
 
 # Given a run's id, the sources that its report cites, as they were read.
-Originals = Callable[[str], list[tuple[Source, Document]]]
+CitedSources = Callable[[str], list[tuple[Source, Document]]]
 
 
-class LeftOut(StrEnum):
+class SkipReason(StrEnum):
     """Reasons to skip a file that mean nothing was lost. Any other reason becomes a caveat."""
 
     OTHER_FORMAT = "not a format that drp reads"
@@ -59,7 +59,7 @@ def is_archived(about: Metadata) -> bool:
     return any(tag.split("/")[0] == "archived" for tag in about.tags)
 
 
-def read_notes(path: str, content: bytes, originals: Originals, packed: bytes) -> tuple[list[Work], list[Member]]:
+def read_notes(path: str, content: bytes, originals: CitedSources, packed: bytes) -> tuple[list[Work], list[Member]]:
     """Return a file's works and their projects. A report by drp gives the outside sources that it cites, if any.
 
     `packed` is its Document, if that has been parsed already. Raises UnreadableError with the reason to skip it.
@@ -67,7 +67,7 @@ def read_notes(path: str, content: bytes, originals: Originals, packed: bytes) -
     document = Document.unpack(packed) if packed else read_document(content, PurePosixPath(path).suffix)
     about = document.metadata
     if is_archived(about):
-        raise UnreadableError(LeftOut.ARCHIVED)
+        raise UnreadableError(SkipReason.ARCHIVED)
     if about.drp_run:
         # The notes that it cites are indexed in their own right, and only as long as they exist.
         cited = [Work(*pair) for pair in originals(about.drp_run)]
@@ -75,7 +75,7 @@ def read_notes(path: str, content: bytes, originals: Originals, packed: bytes) -
     elif document.sentences or any(block.embeds for block in document.blocks):
         cited = works = [Work(_source(path, content, document), document)]
     else:
-        raise UnreadableError(LeftOut.EMPTY)
+        raise UnreadableError(SkipReason.EMPTY)
     members = []
     for nexus in about.nexus:
         members += [Member(project_key(nexus), work.source.id, is_only_cited=work not in works) for work in cited]

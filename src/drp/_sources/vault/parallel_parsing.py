@@ -14,7 +14,7 @@ from typing import IO, cast
 
 from drp._documents.worker import Answer
 from drp._records import Progress
-from drp._threads import can_run_python, cores, python
+from drp._threads import can_run_python, cores, python_command
 
 _WORTH_A_WORKER = 1_500_000  # bytes; less is parsed in about the time that a process takes to start
 _MOST_WORKERS = 4  # more would only wait for the keyword index
@@ -22,7 +22,7 @@ _MOST_WORKERS = 4  # more would only wait for the keyword index
 
 class _Worker:
     def __init__(self) -> None:
-        command, variables = python("-m", "drp._documents.worker")
+        command, variables = python_command("-m", "drp._documents.worker")
         self._process = Popen(command, env=variables, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
 
     def assign(self, paths: list[str]) -> None:

@@ -11,7 +11,7 @@ from drp._decoding import LARGEST_FILE, TOO_LARGE
 from drp._documents import SUFFIXES
 from drp._errors import UsageError
 from drp._sources.vault.access import Access
-from drp._sources.vault.notes import LeftOut
+from drp._sources.vault.notes import SkipReason
 from drp._text.words import composed
 
 # What a sync service adds to a file's name when it was edited in two places at once.
@@ -58,7 +58,7 @@ class Scan:
             path = str(file)
             try:
                 if not self._access.may_read(path):
-                    self.skipped[path] = LeftOut.IGNORED
+                    self.skipped[path] = SkipReason.IGNORED
                 else:
                     self._add(path, file.stat())
             except OSError as error:
@@ -93,7 +93,7 @@ class Scan:
         for name in copies:
             if originals[name] in read:
                 del self.stamps[folder + name], self.sizes[folder + name]
-                self.skipped[folder + name] = LeftOut.CONFLICT_COPY
+                self.skipped[folder + name] = SkipReason.CONFLICT_COPY
             read.add(originals[name])
 
     def _visit(self, entry: os.DirEntry[str], path: str) -> None:
@@ -120,10 +120,10 @@ class Scan:
             return reason
         if entry.is_symlink():
             inside = Path(os.path.realpath(entry.path)).is_relative_to(self._vault)
-            return LeftOut.INNER_LINK if inside else "a link that leads out of the vault"
+            return SkipReason.INNER_LINK if inside else "a link that leads out of the vault"
         if entry.is_dir():
             return f"it lies more than {_DEEPEST} folders deep" if path.count("/") > _DEEPEST else None
-        return None if entry.is_file() and _is_readable(entry.name) else LeftOut.OTHER_FORMAT
+        return None if entry.is_file() and _is_readable(entry.name) else SkipReason.OTHER_FORMAT
 
 
 def _is_readable(name: str) -> bool:

@@ -60,7 +60,7 @@ class Vault:
         if not self._scope.nexus:
             return {}
         key = project_key(self._scope.nexus)
-        all_members = self._index.mending(lambda: self._index.catalogue.members())
+        all_members = self._index.read_with_repair(lambda: self._index.catalogue.members())
         members = [member for member in all_members if member.nexus == key]
         own = {member.id: _PROJECT_BOOST for member in members if not member.is_only_cited}
         cited = {member.id: _CITED_BOOST for member in members if member.is_only_cited}
@@ -72,43 +72,45 @@ class Vault:
         project = set(self.project) if self._scope.nexus_only else None
         if not self._scope.filters:
             return project
-        passing = self._index.mending(lambda: self._filter.passing(self._scope.filters))
+        passing = self._index.read_with_repair(lambda: self._filter.passing(self._scope.filters))
         return passing if project is None else passing & project
 
     def notes(self) -> list[Source]:
-        return list(filter(self.is_in_scope, self._index.mending(lambda: self._filter.notes)))
+        return list(filter(self.is_in_scope, self._index.read_with_repair(lambda: self._filter.notes)))
 
     def linked(self) -> list[Source]:
         """Return the notes that the run's wikilinks lead to."""
-        named = self._index.mending(lambda: self._filter.passing(self._scope.filters, has_backlinks=False))
+        named = self._index.read_with_repair(lambda: self._filter.passing(self._scope.filters, has_backlinks=False))
         return [note for note in self.notes() if note.id in named]
 
     def why_none(self, filters: Sequence[Filter]) -> str:
-        return self._index.mending(lambda: self._filter.why_none(filters))
+        return self._index.read_with_repair(lambda: self._filter.why_none(filters))
 
     def dated_by(self, period: Period) -> list[str]:
         """Return the kinds of date by which passages fall in a period."""
-        dated = self._index.mending(lambda: self._index.catalogue.dated(period))
+        dated = self._index.read_with_repair(lambda: self._index.catalogue.dated(period))
         return sorted({kind for key, kind in dated if self.works is None or work_of(key) in self.works})
 
     def search(self, query: Query) -> Hits:
         project, works = self.project, self.works
         if query.selection:
-            return self._index.mending(lambda: self._search_within(query, works))
+            return self._index.read_with_repair(lambda: self._search_within(query, works))
         if self._scope.filters:
-            found = self._index.mending(lambda: self._search_within(query, works))
+            found = self._index.read_with_repair(lambda: self._search_within(query, works))
         else:
-            found = self._index.mending(lambda: self._search(query, project))
+            found = self._index.read_with_repair(lambda: self._search(query, project))
         return with_embedded(found, query, self._embedded(query), self._index.models)
 
     def instant_search(self, query: Query, limit: int) -> Hits:
         works = self.works
-        return self._index.mending(lambda: instant_search(self._corpus(works), query, self._index.models, limit))
+        return self._index.read_with_repair(
+            lambda: instant_search(self._corpus(works), query, self._index.models, limit)
+        )
 
     def related(self, name: str, query: Query) -> Hits:
         """Return the notes that are like the one with this path, name or alias, within the query's time window."""
         link, works = make_filter("note", name), self.works
-        ids = self._index.mending(lambda: self._filter.passing([link], has_backlinks=False))
+        ids = self._index.read_with_repair(lambda: self._filter.passing([link], has_backlinks=False))
         named = [source for source in self._filter.notes if source.id in ids]
         if not named:
             raise UsageError(f"No note is called {name!r}. Nearest: {listed(self._filter.nearest(link))}.")
@@ -117,19 +119,19 @@ class Vault:
             paths = listed([source.location for source in named], "or")
             raise UsageError(f"Several notes are called {name!r}. Give the path: {paths}.")
         note = Work(named[0], self.read(named[0]))
-        return self._index.mending(lambda: related(self._corpus(works), note, query, self._index.models))
+        return self._index.read_with_repair(lambda: related(self._corpus(works), note, query, self._index.models))
 
     @property
     def has_backlog(self) -> bool:
         """Whether so many passages lack a vector that the vault is not searched by meaning."""
-        return self._index.mending(self._has_backlog)
+        return self._index.read_with_repair(self._has_backlog)
 
     def _has_backlog(self) -> bool:
         return len(self._index.unembedded(_EMBED_WITHOUT_ASKING + 1)) > _EMBED_WITHOUT_ASKING
 
     def _embedded(self, query: Query) -> Iterator[Embedded]:
         """Yield what notes embed under a title and headings that match the query."""
-        for host, place, name, part in self._index.mending(lambda: self._index.catalogue.embeds()):
+        for host, place, name, part in self._index.read_with_repair(lambda: self._index.catalogue.embeds()):
             if (self.works is None or host in self.works) and is_asked_about(place, query):
                 if name == "*":
                     work = self._holding_block(part)
@@ -139,7 +141,7 @@ class Vault:
                     yield Embedded(place, self._weighted_work(work), part)
 
     def _holding_block(self, part: str) -> Work | None:
-        return self._index.mending(lambda: self._index.catalogue.holding_block(part))
+        return self._index.read_with_repair(lambda: self._index.catalogue.holding_block(part))
 
     def _search(self, query: Query, project: dict[str, float]) -> Hits:
         models = self._index.models
@@ -206,13 +208,13 @@ class Vault:
 
     def successor(self, source: Source) -> Work | None:
         """Return a note that an earlier run read, as it is now."""
-        note = self._index.mending(lambda: self._index.catalogue.successor(source))
+        note = self._index.read_with_repair(lambda: self._index.catalogue.successor(source))
         return self._weighted_work(note) if note else None
 
     def named(self, name: str) -> Work | None:
         """Return the note that a link with this name leads to."""
         source = self._by_name.get(name.casefold())
-        note = source and self._index.mending(lambda: self._index.note(source.id, source.digest))
+        note = source and self._index.read_with_repair(lambda: self._index.note(source.id, source.digest))
         return self._weighted_work(note) if note else None
 
     def backlinks(self, source: Source) -> list[Work]:
@@ -224,7 +226,7 @@ class Vault:
             return [self._passage(key) for name in sorted(names) for key in keywords.holding(name, name, _MENTIONS)]
 
         linking = {}
-        for work, passage in filter(None, self._index.mending(mentions)):
+        for work, passage in filter(None, self._index.read_with_repair(mentions)):
             if self.is_in_scope(work.source) and not names.isdisjoint(link.casefold() for link in passage.links):
                 linking[work.source.id] = self._weighted_work(work)
         return list(linking.values())
@@ -239,7 +241,7 @@ class Vault:
         return source.source_class == "VAULT" and (self.works is None or source.id in self.works)
 
     def read(self, source: Source) -> Document:
-        if note := self._index.mending(lambda: self._index.note(source.id, source.digest)):
+        if note := self._index.read_with_repair(lambda: self._index.note(source.id, source.digest)):
             return note.document
         raise SourceError(f"{source.location} changed while it was being read")
 

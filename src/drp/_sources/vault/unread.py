@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from drp._records import Caveat
 from drp._sources.vault.index import Update
-from drp._sources.vault.notes import LeftOut
+from drp._sources.vault.notes import SkipReason
 from drp._text.words import counted, listed, subject_terms, term_set
 
 _NAMED = 3  # files
@@ -13,7 +13,7 @@ _NAMED = 3  # files
 
 def unread_caveats(update: Update, question: str) -> list[Caveat]:
     """Return a caveat for each unread file whose name matches the question, and one for those that remain."""
-    other_formats = [path for path, reason in update.skipped.items() if reason == LeftOut.OTHER_FORMAT]
+    other_formats = [path for path, reason in update.skipped.items() if reason == SkipReason.OTHER_FORMAT]
     asked = subject_terms(question)
     matching = [path for path in [*update.unreadable, *other_formats] if _matches(path, asked)]
     caveats = [

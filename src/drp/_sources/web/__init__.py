@@ -10,14 +10,14 @@ from drp._sources.context import FetchContext
 from drp._sources.fetch_result import FetchResult
 from drp._sources.web import tavily
 from drp._sources.web.backends import MCP, is_always_asked
-from drp._sources.web.following import Follower
+from drp._sources.web.following import LeadReader
 from drp._sources.web.search import Backend, Lead, Search, is_wanted, language_for
 from drp._text.questions import clauses
 from drp._threads import parallel_map
 
 
 class Web:
-    def __init__(self, context: FetchContext, follower: Follower, backends: Mapping[str, Backend]) -> None:
+    def __init__(self, context: FetchContext, follower: LeadReader, backends: Mapping[str, Backend]) -> None:
         self._context, self._follower, self._backends = context, follower, backends
         self._tiers = [name for name in backends if not is_always_asked(name)]
 

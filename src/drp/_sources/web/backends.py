@@ -21,9 +21,9 @@ def is_always_asked(name: str) -> bool:
 
 
 @contextmanager
-def opened_backends(settings: Settings) -> Iterator[dict[str, Backend]]:
+def open_backends(settings: Settings) -> Iterator[dict[str, Backend]]:
     """Yield the chosen back ends, and end every MCP server's process afterwards."""
-    backends = chosen_backends(settings)
+    backends = load_backends(settings)
     with ExitStack() as stack:
         for name, backend in backends.items():
             if name.startswith(MCP):
@@ -31,7 +31,7 @@ def opened_backends(settings: Settings) -> Iterator[dict[str, Backend]]:
         yield backends
 
 
-def chosen_backends(settings: Settings) -> dict[str, Backend]:
+def load_backends(settings: Settings) -> dict[str, Backend]:
     """Return the back ends that the setting `search` names, or else the built-in ones that are set up."""
     lacking = {}
     if not settings.searxng_url:

@@ -7,7 +7,7 @@ from httpx2 import URL
 from drp._net import NetError, Service
 from drp._net.transport import proxy_for
 from drp._sources.web.search import Lead, Search, language_for, span_of, with_sites
-from drp._threads import within
+from drp._threads import call_with_timeout
 
 SERVICE = Service("ddgs", "https://html.duckduckgo.com/html/", gap=1.0, at_once=5, seconds=7)
 ENGINES = "duckduckgo,brave,mojeek,startpage,yahoo"  # "auto" would ask Wikipedia and Grokipedia first
@@ -49,7 +49,7 @@ def _ask(engine: str, text: str, search: Search) -> list[Lead]:
     options = {"backend": engine, "region": region, "max_results": search.limit, "timelimit": span and span[0]}
     client = DDGS(proxy=proxy_for(URL(SERVICE.url)), timeout=_REQUEST_SECONDS)
     try:
-        found = within(SERVICE.seconds, lambda: client.text(text, **options))
+        found = call_with_timeout(SERVICE.seconds, lambda: client.text(text, **options))
     except (TimeoutError, TimeoutException):
         raise NetError("timeout", "its engines did not answer in time") from None
     except DDGSException as error:

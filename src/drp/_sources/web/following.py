@@ -10,12 +10,12 @@ from drp._sources.context import FetchContext, reading_reply
 from drp._sources.fetch_result import FetchResult
 from drp._sources.pages import PageError, PageReader, document_from_text
 from drp._sources.pages.walls import refuse_walls
-from drp._sources.scholar import Papers
+from drp._sources.scholar import PaperReader
 from drp._sources.web import tavily
 from drp._sources.web.search import Lead
 from drp._text.urls import page_key
 from drp._text.words import word_count
-from drp._verify.quality import standing
+from drp._verify.quality import rate_site
 
 _PAGES = 8  # for one query to one back end
 _EXTRACTED = 5  # what one of Tavily's credits buys
@@ -25,10 +25,10 @@ _SHORTEST_SNIPPET = 8  # words
 _LONG_EXCERPT = 150  # words
 
 
-class Follower:
+class LeadReader:
     """Turns leads into works: by reading the page, or else through Tavily, or else from the snippet."""
 
-    def __init__(self, context: FetchContext, reader: PageReader, papers: Papers, can_extract: bool) -> None:
+    def __init__(self, context: FetchContext, reader: PageReader, papers: PaperReader, can_extract: bool) -> None:
         self._context, self._reader, self._papers, self._can_extract = context, reader, papers, can_extract
 
     def follow(self, leads: Sequence[Lead], extent: Extent = "full") -> FetchResult:
@@ -65,7 +65,9 @@ class Follower:
         """Return the leads to read: by the engine's order, weighted by what the address says of the site."""
         distinct = list({page_key(lead.url): lead for lead in reversed(leads)}.values())[::-1]
         trusted, question = self._context.settings.trust_domains, self._context.question
-        merit = {lead: standing(lead.url, question, trusted)[1] / (_RANK_OFFSET + n) for n, lead in enumerate(distinct)}
+        merit = {
+            lead: rate_site(lead.url, question, trusted)[1] / (_RANK_OFFSET + n) for n, lead in enumerate(distinct)
+        }
         return sorted(distinct, key=lambda lead: -merit[lead])[:_PAGES]
 
     def _works_from_text(self, leads: Sequence[Lead], extent: Extent = "full") -> list[Work]:

@@ -11,7 +11,7 @@ from drp._text.language import is_english
 from drp._text.opposites import affirmations, directions, negated_terms, negates, reversals
 from drp._text.words import flat, shortened, word_count, words
 from drp._verify.checking.cited_text import CitedText, SourceLine, match_keys
-from drp._verify.checking.entailment import Entailment, infer
+from drp._verify.checking.entailment import Entailment, infer_entailment
 from drp._verify.checking.facts import split_clauses, split_facts
 from drp._verify.checking.premises import windows
 from drp._verify.checking.qualifiers import dropped_qualifiers
@@ -109,7 +109,7 @@ class Checker:
         for window in windows(claim, cited_text, self._rerank(claim, cited_text), premise_words):
             premise = cited_text.premise(window)
             respelt = with_figures_of(premise, claim)
-            [entailment] = infer(self.models, [(premise, respelt)])
+            [entailment] = infer_entailment(self.models, [(premise, respelt)])
             readings.append(ModelReading(respelt, window, premise, entailment))
         return max(readings, key=lambda reading: reading.entailment.entails)
 
@@ -136,7 +136,7 @@ class Checker:
     def _fitting_opposite(self, reading: ModelReading) -> Violation | None:
         """Find an opposite of the claim that the premise entails as well. The model can overlook one word."""
         opposites = list(islice(_opposites(reading), _MOST_OPPOSITES))
-        entailments = infer(self.models, [(reading.premise, opposite) for opposite, _, _ in opposites])
+        entailments = infer_entailment(self.models, [(reading.premise, opposite) for opposite, _, _ in opposites])
         for (_, margin, change), entailment in zip(opposites, entailments, strict=True):
             if log_odds(reading.entailment.entails) - log_odds(entailment.entails) < margin:
                 return Violation("partial", f"The source fits the claim just as well {change}.")

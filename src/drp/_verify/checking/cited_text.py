@@ -32,7 +32,7 @@ _MOST_JOINED = 100  # sentences in one verbatim claim
 _IDF_WEIGHT = 0.4
 
 
-def spelling(text: str) -> str:
+def normalise(text: str) -> str:
     """Return a text's words and figures, without the case, spacing and punctuation that do not change its sense."""
     return _literal_spelling(_with_box_in_words(text))
 
@@ -88,11 +88,11 @@ class CitedText:
 
     @cached_property
     def spelling(self) -> str:
-        return spelling(self.text)
+        return normalise(self.text)
 
     def has_words(self, quote: str) -> bool:
         """Return whether a quote stands in the sources. One of several lines has its tasks' boxes as written."""
-        return spelling(quote) in self.spelling or _literal_spelling(quote) in self._as_written
+        return normalise(quote) in self.spelling or _literal_spelling(quote) in self._as_written
 
     @cached_property
     def _as_written(self) -> str:
@@ -105,11 +105,11 @@ class CitedText:
 
     @cached_property
     def _spellings(self) -> list[tuple[str, str]]:
-        return [(spelling(line.text), spelling(_CONNECTIVE.sub("", line.text) or line.text)) for line in self.lines]
+        return [(normalise(line.text), normalise(_CONNECTIVE.sub("", line.text) or line.text)) for line in self.lines]
 
     def verbatim(self, claim: str) -> Quote | None:
         """Return the whole sentence, or run of whole sentences, that the claim repeats."""
-        wanted = spelling(claim)
+        wanted = normalise(claim)
         for first, spellings in zip(self.lines, self._spellings, strict=True):
             if not (wanted.strip() and self._is_edge(first.number - 1, first)):
                 continue

@@ -18,7 +18,7 @@ class Entailment:
     contradicts: float
 
 
-def infer(
+def infer_entailment(
     models: Models, pairs: Sequence[tuple[str, str]], role: Literal["checker", "conflict_model"] = "checker"
 ) -> list[Entailment]:
     """Return the entailment of each (premise, hypothesis). Raises ModelUnavailableError if the model cannot answer."""

@@ -11,7 +11,7 @@ from drp._text.dates import MONTHS, dates
 from drp._text.phrases import names
 from drp._text.quantities import Quantity, agrees, quantities
 from drp._text.words import shortened, term_set, terms, words
-from drp._verify.checking.cited_text import CitedText, SourceLine, spelling
+from drp._verify.checking.cited_text import CitedText, SourceLine, normalise
 from drp._verify.checking.names import unaccented, unknown_names, unknown_opener
 from drp._verify.same_point import FOR_HARD_RULE, is_same_point
 
@@ -49,9 +49,9 @@ def misquotations(claim: str, text: str) -> Iterator[Violation]:
     """Yield a violation for each quotation in the claim that the text lacks."""
     for match in _QUOTATION.finditer(claim):
         quoted = match[match.lastindex or 0]
-        said = unaccented(spelling(text)).replace(" ?", "")
+        said = unaccented(normalise(text)).replace(" ?", "")
         for part in _OMISSION.split(quoted):
-            wanted = unaccented(spelling(part)).replace(" ?", "")
+            wanted = unaccented(normalise(part)).replace(" ?", "")
             # A word in scare quotes may be inflected.
             is_term = len(wanted.split()) <= 2 and term_set(part) <= term_set(text)
             if wanted.strip() and wanted not in said and not is_term:

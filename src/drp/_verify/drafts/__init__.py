@@ -2,14 +2,14 @@
 
 from drp._verify.drafts.marks import as_written
 from drp._verify.drafts.parsing import DraftReader
-from drp._verify.drafts.passages import passage_id, place_of, sentences_of, text_of_passage, vocabulary_of
+from drp._verify.drafts.passages import describe_source, passage_id, sentences_of, text_of_passage, vocabulary_of
 
 __all__ = [
     "RULES",
     "DraftReader",
     "as_written",
+    "describe_source",
     "passage_id",
-    "place_of",
     "sentences_of",
     "text_of_passage",
     "vocabulary_of",

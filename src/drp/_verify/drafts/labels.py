@@ -7,7 +7,7 @@ from drp._text import cleaning
 from drp._text.lexicon import AUXILIARIES, DETERMINERS, QUESTION_WORDS, THIRD_PERSON_VERBS, is_past
 from drp._text.words import word_count, words
 from drp._verify.checking.rules import firm_figures
-from drp._verify.inferences import unfounded
+from drp._verify.inferences import find_addition
 from drp._verify.vocabulary import Vocabulary
 
 _COUNT = re.compile(r"\b(?:two|three|four|five|six|seven|eight|nine|ten)\b")
@@ -22,9 +22,9 @@ def topic_label(text: str, vocabulary: Vocabulary) -> str:
     uncounted = _COUNT.sub("", label.lower())
     # Where every word has a capital, a capital shows no name.
     is_title_case = all(word[0].isupper() for word in words(label) if len(word) > 3)
-    if unfounded(uncounted, vocabulary.text):
+    if find_addition(uncounted, vocabulary.text):
         return ""
-    if not is_title_case and unfounded(_COUNT.sub("", label), vocabulary.text) == "a name":
+    if not is_title_case and find_addition(_COUNT.sub("", label), vocabulary.text) == "a name":
         return ""
     new_words = vocabulary.new_words(uncounted)
     if not vocabulary.names_in(label):

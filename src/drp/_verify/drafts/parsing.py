@@ -55,7 +55,7 @@ class DraftReader:
             self._before = last.in_full if last else self._topic
         return draft.replace(claims=_with_lead_ins_cited(draft.claims))
 
-    def edited(self, draft: Draft, edits: Mapping[str, str]) -> Draft:
+    def apply_edits(self, draft: Draft, edits: Mapping[str, str]) -> Draft:
         """Return the draft with new Markdown in the place of these claims. An empty text deletes its claim."""
         replacements: dict[str, list[Claim]] = {}
         for before, old in zip([None, *draft.claims], draft.claims, strict=False):

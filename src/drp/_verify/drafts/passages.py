@@ -34,7 +34,7 @@ def vocabulary_of(asked: str, passages: Iterable[Finding]) -> Vocabulary:
     return cached_vocabulary("\n".join(parts))
 
 
-def place_of(finding: Finding) -> str:
+def describe_source(finding: Finding) -> str:
     """Return a passage's source and heading, with its author, date and kind."""
     source = finding.source
     title = " › ".join(dict.fromkeys(filter(None, [source.title, finding.quote.heading])))
