@@ -3,17 +3,18 @@
 import json
 import os
 import sys
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any, Literal, TextIO
 
 from drp._text.controls import CONTROL, without_controls
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from drp._records import Result
 
 WIDEST = 100  # columns; longer lines are hard to read
 WAITING, NO_SOURCE, INTERRUPTED = 3, 4, 130  # exit statuses
+
+DoctorLine = tuple[Literal["ok", "note", "problem"], str, str]  # the level, the subject and the detail
 
 
 class _CleanedStream:
@@ -77,41 +78,3 @@ def usage_line(calls: int, input_tokens: int, output_tokens: int, cost: float, u
     elif unpriced_calls:
         price = f"at least {price}"
     return f"{counted(calls, 'model call')}, {input_tokens:,} tokens in, {output_tokens:,} out, {price}"
-
-
-def print_result(result: "Result", as_json: bool) -> None:
-    """Print a run's report or what the run waits for, and then its usage, outcome and file."""
-    if as_json:
-        print_json(result)
-    elif result.outcome and sys.stdout.isatty():
-        from drp._cli.terminal_report import print_report
-
-        print_report(result)
-    elif result.status == "finished":
-        print(result.report, end="")
-    else:
-        _print_waiting(result)
-    sys.stdout.flush()
-    used = result.usage
-    if used.model_calls:
-        say(usage_line(used.model_calls, used.input_tokens, used.output_tokens, used.cost, used.unpriced_calls))
-    if result.outcome:
-        say(f"The question is {result.outcome}.")
-    if result.status == "finished" and result.path:
-        say(f"Saved: {result.path}")
-    elif result.status == "finished":
-        say(f"Not saved to a file. To read it again: drp show {result.run_id}")
-
-
-def _print_waiting(result: "Result") -> None:
-    if result.plan:
-        print(f"Run {result.run_id} is waiting for a review of its plan:")
-        items = [sub.text for sub in result.plan.sub_queries]
-        flags = "--approve   (or --plan FILE, a sub-query a line)"
-    else:
-        print(f"Run {result.run_id} is waiting for answers:")
-        items = result.questions
-        flags = '--answer "..."   (or --answer "just go")'
-    for number, item in enumerate(items, 1):
-        print(f"  {number}. {item}")
-    print(f"To continue: drp resume {result.run_id} {flags}")

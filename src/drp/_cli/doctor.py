@@ -3,18 +3,17 @@
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
+from drp._cli.console import DoctorLine
 from drp._cli.options import Vault
 from drp._errors import DrpError
 
 if TYPE_CHECKING:
     from drp._models import Models
     from drp._settings import Settings
-
-Line = tuple[Literal["ok", "note", "problem"], str, str]  # the level, the subject and the detail
 
 
 def doctor(
@@ -34,7 +33,7 @@ def doctor(
         raise Exit(2)
 
 
-def _check_all(vault: str | None) -> Iterator[Line]:
+def _check_all(vault: str | None) -> Iterator[DoctorLine]:
     """Yield the lines of every check. One that fails is a problem, and does not stop the others."""
     from drp._models import Models
     from drp._settings import Settings, load_settings, misspelt_variables, settings_file
@@ -62,7 +61,7 @@ def _check_all(vault: str | None) -> Iterator[Line]:
             yield "problem", subject, str(error)
 
 
-def _check_store() -> Iterator[Line]:
+def _check_store() -> Iterator[DoctorLine]:
     from drp._store import Store
     from drp._store.shared_state import NO_WORKER
     from drp._text.words import counted
@@ -78,7 +77,7 @@ def _check_store() -> Iterator[Line]:
         yield "note", "runs", f"{len(unfinished)} unfinished; the latest continues with `drp resume {unfinished[0]}`"
 
 
-def _check_vault(settings: "Settings", models: "Models") -> Iterator[Line]:
+def _check_vault(settings: "Settings", models: "Models") -> Iterator[DoctorLine]:
     from drp._files import is_read_only
     from drp._sources.vault import Index, check_vault
     from drp._text.words import counted
@@ -107,7 +106,7 @@ def _check_vault(settings: "Settings", models: "Models") -> Iterator[Line]:
         yield "ok", "reports", f"saved in {folder}"
 
 
-def _check_local_models(models: "Models") -> Iterator[Line]:
+def _check_local_models(models: "Models") -> Iterator[DoctorLine]:
     from drp._models.models import ON_DEMAND
 
     for role, name in models.names.items():
@@ -121,7 +120,7 @@ def _check_local_models(models: "Models") -> Iterator[Line]:
             yield "problem", role, models.missing[role]
 
 
-def _check_language_models(settings: "Settings") -> Iterator[Line]:
+def _check_language_models(settings: "Settings") -> Iterator[DoctorLine]:
     from drp._api.language_models import check_models, models_named
 
     named = models_named(settings)
@@ -130,7 +129,7 @@ def _check_language_models(settings: "Settings") -> Iterator[Line]:
     yield "ok", "model", f"{roles} (none was contacted)" if named else "extractive; no language model is used"
 
 
-def _check_outside_sources(settings: "Settings") -> Iterator[Line]:
+def _check_outside_sources(settings: "Settings") -> Iterator[DoctorLine]:
     from drp._sources.web.backends import load_backends
 
     yield "ok", "web", f"{', '.join(load_backends(settings))} (only `drp doctor --live` contacts them)"

@@ -9,7 +9,7 @@ from functools import partial
 from importlib.metadata import version
 from typing import Any, TypeVar, cast
 
-from drp._cli.doctor import Line
+from drp._cli.console import DoctorLine
 from drp._errors import DrpError
 from drp._models import Models
 from drp._net import Client, Reply
@@ -40,7 +40,7 @@ class _NoCache:
         return amount <= budget
 
 
-def probe_services() -> Iterator[Line]:
+def probe_services() -> Iterator[DoctorLine]:
     """Yield a line on the versions, and one for each service. Language models and outside AIs are not asked."""
     yield "ok", "live", f"drp {version('drp')}, Python {platform.python_version()}, {platform.platform()}"
     try:
@@ -57,7 +57,7 @@ def probe_services() -> Iterator[Line]:
         yield "problem", "live", str(error)
 
 
-def _probe(name: str, client: Client, search: Callable[[], Iterable[Any]]) -> Line:
+def _probe(name: str, client: Client, search: Callable[[], Iterable[Any]]) -> DoctorLine:
     replies: list[Reply] = []
     client.on_reply = replies.append
     began = time.monotonic()

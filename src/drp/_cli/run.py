@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from drp._cli.console import INTERRUPTED, NO_SOURCE, WAITING, at_terminal, print_result, say
+from drp._cli.console import INTERRUPTED, NO_SOURCE, WAITING, at_terminal, say
 from drp._cli.display import Display
 from drp._cli.options import Json, MaxCost, MaxSeconds, MaxTokens, RunId, with_run_flags
+from drp._cli.results import print_result
 
 if TYPE_CHECKING:
     from drp._api.request import Options

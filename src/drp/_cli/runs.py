@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Context, Option, Typer
 
-from drp._cli.console import print_json, print_result, say
+from drp._cli.console import print_json, say
 from drp._cli.options import Json, RunId
+from drp._cli.results import print_result
 from drp._errors import UsageError
 
 if TYPE_CHECKING:

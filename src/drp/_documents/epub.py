@@ -12,9 +12,9 @@ from drp._documents.builders import SectionBuilder
 from drp._documents.html.hidden import drop_hidden
 from drp._documents.html.reader import read_html
 from drp._documents.limits import CHAPTERS, TAGS, decode_file
-from drp._documents.markdown.frontmatter import parse_date
 from drp._errors import UnreadableError
 from drp._records import Document, Metadata
+from drp._text.calendar import parse_date
 from drp._text.words import counted
 
 # HTML takes <title/> or <a id="x"/> for an opening tag that holds the rest of the file.

@@ -41,7 +41,7 @@ _INSTRUCTIONS = (
 _FLAGS = re.compile(r"--(since|until|site)\b")
 
 
-class Server(MCPServer[None]):
+class DrpMcpServer(MCPServer[None]):
     def __init__(self, tools: Tools, writing: WritingTools, allowed: AllowedOptions) -> None:
         super().__init__("drp", instructions=_INSTRUCTIONS, version=version("drp"), log_level="WARNING")
         self._runs = tools.runs
@@ -134,11 +134,11 @@ def serve_http(allowed: AllowedOptions, listener: socket.socket) -> None:
 
 
 @contextmanager
-def _open_server(allowed: AllowedOptions) -> Iterator[Server]:
+def _open_server(allowed: AllowedOptions) -> Iterator[DrpMcpServer]:
     with RunManager(allowed, "mcp") as manager, background_index(manager) as index:
         tools = Tools(manager, index)
         with closing(tools.jobs):
-            yield Server(tools, WritingTools(AgentRuns(manager), tools.jobs), allowed)
+            yield DrpMcpServer(tools, WritingTools(AgentRuns(manager), tools.jobs), allowed)
 
 
 def _describe_error(cause: BaseException | None) -> str:

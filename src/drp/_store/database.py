@@ -34,7 +34,7 @@ class Database(Protocol):
     def transaction(self) -> AbstractContextManager[sa.Connection]: ...
 
     def writing(self, under: str = "") -> AbstractContextManager[sa.Connection]:
-        """Open a transaction to write in. Raises RunLockedError if this process had the lock `under`, and has lost it."""
+        """Open a transaction to write in. Raises RunLockedError if this process has lost the lock `under`."""
 
     def now(self, connection: sa.Connection) -> float:
         """Return the Unix time, by a clock that all who use the database agree on."""

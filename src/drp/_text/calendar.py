@@ -147,3 +147,11 @@ def _numeric_day(one: int, other: int, year: int, mark: str) -> datetime.date:
     if one > 12 or one == other or mark == ".":
         return datetime.date(year, other, one)
     raise ValueError("the day and month could be either way round")
+
+
+def parse_date(text: str) -> datetime.date | None:
+    """Return the date in any spelling that has only one reading. 01/02/2024 has two, so it gives None."""
+    if match := re.match(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?(?![\d/])", text):
+        with suppress(ValueError):
+            return datetime.date(*(int(part or 1) for part in match.groups()))
+    return day_in(text)

@@ -12,11 +12,11 @@ from drp._documents.html.hidden import INVISIBLE, drop_hidden
 from drp._documents.html.whole import is_all_content, read_whole
 from drp._documents.limits import CHARACTERS, HTML_LEVELS, PARTS, TAGS, without_embedded_files
 from drp._documents.lines import LINE_BREAK, add_lines, as_one_line
-from drp._documents.markdown.frontmatter import parse_date
 from drp._documents.maths import subscript, superscript
 from drp._documents.tasks import DONE, OPEN
 from drp._errors import UnreadableError
 from drp._records import Block, Document, Metadata
+from drp._text.calendar import parse_date
 from drp._text.urls import doi_in
 from drp._text.words import flat, on_one_line
 

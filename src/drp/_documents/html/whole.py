@@ -6,10 +6,10 @@ from typing import Any
 from drp._documents.builders import DocumentBuilder
 from drp._documents.html.tables import HtmlCell, build_grid, texts_of
 from drp._documents.lines import LINE_BREAK, add_lines, as_one_line
-from drp._documents.markdown.frontmatter import parse_date
 from drp._documents.tasks import is_empty_task
 from drp._errors import UnreadableError
 from drp._records import Block, Document, Metadata, TextRun
+from drp._text.calendar import parse_date
 
 _IS_APP_EXPORT = "boolean(//en-note | //meta[@name='exporter-version'] | //article/div[@class='page-body'])"
 _HAS_MENUS = "boolean(//nav | //footer | //script | //form | //iframe | //main | //article | //*[@role='navigation'])"

@@ -1,7 +1,5 @@
 """YAML frontmatter. However broken it is, it costs a note its metadata at most."""
 
-import contextlib
-import datetime
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -14,7 +12,7 @@ from drp._documents.limits import MOST_NAMES
 from drp._documents.markdown.inline import strip_inline
 from drp._documents.markdown.properties import is_bookkeeping
 from drp._records import Block, Metadata
-from drp._text.calendar import day_in
+from drp._text.calendar import parse_date
 from drp._text.sentences import ends_sentence
 from drp._text.wikilinks import with_labels
 from drp._text.words import flat, word_count
@@ -177,11 +175,3 @@ def _strings(value: Any) -> list[str]:
 def _is_filled(text: str) -> bool:
     """Return whether a value is neither empty nor a template's placeholder."""
     return text.strip() not in ("", "null", "~") and "{{" not in text and "<%" not in text
-
-
-def parse_date(text: str) -> datetime.date | None:
-    """Return the date in any spelling that has only one reading. 01/02/2024 has two, so it gives None."""
-    if match := re.match(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?(?![\d/])", text):
-        with contextlib.suppress(ValueError):
-            return datetime.date(*(int(part or 1) for part in match.groups()))
-    return day_in(text)

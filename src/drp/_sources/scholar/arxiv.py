@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from drp._documents.markdown.frontmatter import parse_date
 from drp._errors import SourceError
 from drp._net import Service
 from drp._records import Query
 from drp._sources.context import FetchContext, search_by_keywords
 from drp._sources.scholar.paper import LIMIT, Paper
 from drp._sources.xml import parse_xml, text_at
+from drp._text.calendar import parse_date
 from drp._text.urls import doi_in
 
 SERVICE = Service("arxiv", "https://export.arxiv.org/api/query", gap=3.0, at_once=1)

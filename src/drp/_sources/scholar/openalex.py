@@ -3,11 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
-from drp._documents.markdown.frontmatter import parse_date
 from drp._net import Service
 from drp._records import Query
 from drp._sources.context import FetchContext, keywords
 from drp._sources.scholar.paper import LIMIT, Paper, strip_tags
+from drp._text.calendar import parse_date
 from drp._text.urls import doi_in
 
 SERVICE = Service("openalex", "https://api.openalex.org", gap=0.1)

@@ -4,12 +4,12 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
-from drp._documents.markdown.frontmatter import parse_date
 from drp._net import NetError, Service
 from drp._records import Query
 from drp._sources.context import FetchContext, keywords
 from drp._sources.pages.pmc import article_url
 from drp._sources.scholar.paper import LIMIT, Paper, strip_tags
+from drp._text.calendar import parse_date
 from drp._text.urls import ARXIV_PREFIX
 
 SERVICE = Service("semanticscholar", "https://api.semanticscholar.org/graph/v1", gap=1.0, at_once=1)

@@ -9,10 +9,10 @@ from typing import Any
 
 from mcp.types import CallToolResult, EmbeddedResource, ResourceLink, TextContent, TextResourceContents
 
-from drp._documents.markdown.frontmatter import parse_date
 from drp._errors import SourceError
 from drp._records import digest
 from drp._sources.web.search import Lead, Search
+from drp._text.calendar import parse_date
 from drp._text.urls import host_of
 from drp._text.words import flat, shortened, word_count
 

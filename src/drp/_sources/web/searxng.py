@@ -3,10 +3,10 @@
 import html
 import re
 
-from drp._documents.markdown.frontmatter import parse_date
 from drp._errors import SourceError
 from drp._net import Service
 from drp._sources.web.search import Lead, Search, is_wanted, language_for, span_of, with_sites
+from drp._text.calendar import parse_date
 
 _MOST_PAGES = 3
 # A word that begins so is a command to SearXNG, and "!!" redirects to another site.

@@ -9,12 +9,12 @@ from dataclasses import replace
 from email.utils import parsedate
 from typing import Any
 
-from drp._documents.markdown.frontmatter import parse_date
 from drp._errors import SourceError
 from drp._net import NetError, Service
 from drp._settings import Settings
 from drp._sources.context import FetchContext
 from drp._sources.web.search import Lead, Search
+from drp._text.calendar import parse_date
 
 ACCOUNT = "tavily_credits"
 SERVICE = Service(
