@@ -22,9 +22,10 @@ def parallel_map(
 ) -> list[R]:
     """Return the results in the items' order, from `at_once` threads or one for each item.
 
-    A failure sets `stop`, by which the other threads can end early.
+    A failure or Ctrl-C sets `stop`, by which the threads can end early. So with `stop`, even a lone item gets a
+    thread: the caller then sees Ctrl-C at once, whatever the work is waiting for.
     """
-    if len(items) < 2:
+    if not items or (len(items) == 1 and not stop):
         return list(map(work, items))
     with ThreadPoolExecutor(at_once or len(items)) as pool:
         try:

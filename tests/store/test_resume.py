@@ -1,13 +1,16 @@
 import signal
 import subprocess
+import threading
 from collections import Counter
 from functools import partial
 from pathlib import Path
 
 import pytest
+from outside import EMPTY_SCHOLAR, TIDES
 from support import DRP, QUESTION, events_of
 
 import drp
+from drp._api.running import Callbacks, start
 from drp._store import Store
 
 
@@ -57,6 +60,30 @@ def test_a_real_signal(vault, how):
         assert process.returncode == 130
         assert rest.endswith(f"drp resume {only_run().run_id}\n")
     assert_resumes_without_repeating(vault)
+
+
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="Windows cannot signal one thread")
+def test_ctrl_c_stops_the_searches_of_a_lone_sub_query(outside):
+    outside.routes |= EMPTY_SCHOLAR
+    searches = []
+
+    def interrupt(event):
+        if event.kind == "search":
+            searches.append(event)
+            if len(searches) == 2:  # both sources have their threads by now
+                signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+                callbacks.stop.wait(2)
+
+    callbacks = Callbacks(interrupt)
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell ignores it in background jobs
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            start(TIDES, {"sources": "web,scholar"}, callbacks)
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    run_id = only_run().run_id
+    assert len(events_of(run_id, "plan")[0].data["sub_queries"]) == 1
+    assert "search" not in [event.data["step"] for event in events_of(run_id, "step")]
 
 
 def test_a_crash_between_saving_the_report_and_recording_it_leaves_one_file(vault, monkeypatch):
