@@ -290,6 +290,13 @@ def test_a_fact_check_finds_the_other_side_within_the_depth_cap(outside, make_va
     assert max(event.data["depth"] for event in events_of(result.run_id, "verdict")) <= 1
 
 
+def test_the_last_review_sees_that_a_step_fell_back(model, vault):
+    model.script["clarify"] = "No JSON."
+    result = drp.research(QUESTION, vault=vault)
+    assert FELL_BACK in model.prompts("review")[0]
+    assert sum("could not be used to clarify" in caveat for caveat in result.caveats) == 1
+
+
 def test_a_prompt_of_an_earlier_release_is_named_and_stops_nothing(model, vault, home):
     (home / "prompts").mkdir(parents=True)
     (home / "prompts" / "write.md").write_text("Reply with sections.")

@@ -1,6 +1,7 @@
 """Layer 6: the researcher drafts from the evidence alone, and the draft passes the gate."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 
 from drp._pipeline.caveats import all_caveats
 from drp._pipeline.context import RunContext
@@ -25,7 +26,7 @@ def synthesise(
     report = _empty_report(run, evidence, assessment)
     report = report.replace(caveats=[*run.sources.index.caveats, *caveats, *assessment.caveats])
 
-    proposal = researcher.write(run, evidence, render=lambda draft: _findings_as_read(run, evidence, report, draft))
+    proposal = researcher.write(run, evidence, render=partial(_findings_as_read, run, researcher, evidence, report))
     if proposal:
         draft, gate_caveats = make_printable(run, researcher, evidence, proposal.draft)
         report = report.replace(opinion=proposal.opinion, caveats=[*report.caveats, *proposal.caveats, *gate_caveats])
@@ -34,8 +35,7 @@ def synthesise(
 
     if report.verdict == "CONVERGED" and not draft.findings:
         report = report.replace(verdict="CONVERGED_WITH_GAPS")
-    report = report.replace(caveats=[*report.caveats, *_model_failures(researcher.failures)])
-    return with_draft(evidence, report, draft)
+    return with_draft(evidence, _with_model_failures(report, researcher), draft)
 
 
 def with_draft(evidence: Evidence, report: Report, draft: Draft) -> Report:
@@ -82,23 +82,26 @@ def _searched(run: RunContext) -> Iterator[str]:
             yield name
 
 
-def _findings_as_read(run: RunContext, evidence: Evidence, report: Report, draft: Draft) -> str:
+def _findings_as_read(run: RunContext, researcher: Researcher, evidence: Evidence, report: Report, draft: Draft) -> str:
     """Return the report's Markdown from its first section up to its caveats, under English headings."""
-    report = with_draft(evidence, report, draft)
+    report = with_draft(evidence, _with_model_failures(report, researcher), draft)
     markdown = to_markdown(report.replace(caveats=all_caveats(run, evidence, report), language="en"))
     return markdown[markdown.index("\n## ") :].partition("\n## Caveats")[0]
 
 
-def _model_failures(failures: Sequence[tuple[str, str]]) -> Iterator[Caveat]:
+def _with_model_failures(report: Report, researcher: Researcher) -> Report:
+    """Return the report with a caveat for each reason that has kept a step from its language model so far."""
     steps_by_reason: dict[str, set[str]] = {}
-    for step, reason in failures:
+    for step, reason in researcher.failures:
         steps_by_reason.setdefault(reason, set()).add(step.replace("_", " "))
+    caveats = list(report.caveats)
     for reason, steps in sorted(steps_by_reason.items()):
         text = (
             f"The language model could not be used to {listed(sorted(steps), 'or')} ({reason}), "
             "so there drp fell back on the extractive reasoner and the local checker."
         )
-        yield Caveat(kind="failure", text=text, brief="some steps fell back to the extractive reasoner")
+        caveats.append(Caveat(kind="failure", text=text, brief="some steps fell back to the extractive reasoner"))
+    return report.replace(caveats=caveats)
 
 
 def _nearest(evidence: Evidence, cited: Collection[str]) -> list[NearSource]:
