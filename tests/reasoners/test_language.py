@@ -302,3 +302,13 @@ def test_a_prompt_of_an_earlier_release_is_named_and_stops_nothing(model, vault,
     (home / "prompts" / "write.md").write_text("Reply with sections.")
     result = drp.research(QUESTION, vault=vault)
     assert result.answered and "drp prompts draft" in events_of(result.run_id, "warning")[0].message
+    assert [event.kind for event in events_of(result.run_id)[:2]] == ["warning", "index"]
+
+
+def test_a_bad_prompt_is_refused_before_the_vault_is_read(model, vault, home):
+    (home / "prompts").mkdir(parents=True)
+    (home / "prompts" / "plan.md").touch()
+    events = []
+    with pytest.raises(drp.UsageError, match="is empty"):
+        drp.research(QUESTION, vault=vault, on_event=events.append)
+    assert events == []

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from drp._api.language_models import check_models
+from drp._api.language_models import check_models, check_prompts
 from drp._api.sourcing import SourceOpener
 from drp._llm.budget import Budget, Spent
 from drp._models import Models
@@ -19,7 +19,9 @@ def open_context(store: Store, row: RunRow, settings: Settings, log: EventLog) -
     """Yield a stored run's context, with its sources open."""
     state = store.state(row.run_id)
     request = state.request
-    check_models(request.models, settings, request.max_cost)
+    if request.models:  # before the vault is read, which can take minutes
+        check_models(request.models, settings, request.max_cost)
+        check_prompts(log)
     journal = Journal(store, log)
     budget = _budget(request, log)
     models = Models(settings, log.progress)

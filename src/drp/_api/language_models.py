@@ -12,6 +12,7 @@ from drp._pipeline.context import RunContext
 from drp._pipeline.researcher import Researcher
 from drp._records import Request
 from drp._settings import Settings
+from drp._store import EventLog
 from drp._verify.checking import Checker
 from drp._verify.judging import JudgedChecker
 
@@ -40,6 +41,15 @@ def check_models(models: Mapping[str, str], settings: Settings, max_cost: float 
             model.check_price()
 
 
+def check_prompts(log: EventLog) -> None:
+    """Raise UsageError for a prompt of the user's that cannot be used, and warn of each that is retired."""
+    from drp._reasoners.llm.instructions import RETIRED, load_instructions, unused_overrides
+
+    load_instructions()
+    for path in unused_overrides():
+        log.emit("warning", f"{path} is no longer used. `drp prompts {RETIRED[path.stem]}` copies its successor.")
+
+
 def researcher_for(run: RunContext, settings: Settings) -> Researcher:
     """Return a researcher with the run's language models, or the keyless one if it names none."""
     if not run.request.models:
@@ -47,7 +57,6 @@ def researcher_for(run: RunContext, settings: Settings) -> Researcher:
     from drp._llm.model import LanguageModel
     from drp._pipeline.model_researcher import ModelResearcher
     from drp._reasoners.llm.client import LLMClient
-    from drp._reasoners.llm.instructions import RETIRED, unused_overrides
 
     def step(about: str, inputs: object, call: Callable[[], Completion]) -> Completion:
         return run.journal.step("model", about, inputs, Completion, call)
@@ -57,8 +66,6 @@ def researcher_for(run: RunContext, settings: Settings) -> Researcher:
 
     by_name = {name: LanguageModel(parse_spec(name), settings) for name in set(run.request.models.values())}
     by_role = {role: by_name[name] for role, name in run.request.models.items()}
-    for path in unused_overrides():
-        warn(f"{path} is no longer used. `drp prompts {RETIRED[path.stem]}` copies its successor.")
     return ModelResearcher(LLMClient(by_role, run.budget, step, run.log.stop, warn))
 
 
