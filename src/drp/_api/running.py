@@ -41,7 +41,7 @@ class Callbacks:
     on_plan: ReviewPlan | None = None
     stop: threading.Event = field(default_factory=threading.Event)
     parks: bool = False  # whether a vague question waits for its answers, whoever the caller is
-    pool: Callable[[], SharedBudget] | None = None  # gives the limits that the run shares with others, once it is held
+    pool: Callable[[], SharedBudget] | None = None  # gives a batch's shared budget; called once the run is locked
 
 
 def start(question: str, options: Options, callbacks: Callbacks) -> Result:
@@ -49,6 +49,7 @@ def start(question: str, options: Options, callbacks: Callbacks) -> Result:
 
 
 def begin(request: Request, callbacks: Callbacks) -> Result:
+    """Store a new run, and execute it."""
     with Store() as store:
         run_id = store.create(request).run_id
         try:
@@ -69,8 +70,9 @@ def resume(
     """Go on with a run that has stopped. A plan that is handed in needs no further approval."""
     with Store() as store:
         row = store.find(run)
-        done = take_replies(store, row, answers, approve or plan is not None, plan, budgets)
-        return done or execute(store, row.run_id, callbacks)
+        if result := take_replies(store, row, answers, approve or plan is not None, plan, budgets):
+            return result
+        return execute(store, row.run_id, callbacks)
 
 
 def move_vault(run: str, vault: Path) -> None:
@@ -115,8 +117,8 @@ def take_replies(
         check_models(request.models, settings, new_budgets.get("max_cost"))
 
     # A run with a language model is always replayed, since its prompts may have been edited.
-    has_changed = edited or new_budgets or request.models
-    if last and last.status == "finished" and last.verdict != "BLOCKED" and not has_changed:
+    needs_replay = edited or new_budgets or request.models
+    if last and last.status == "finished" and last.verdict != "BLOCKED" and not needs_replay:
         return last
     with store.locked(row.run_id):
         if edited:
@@ -173,8 +175,9 @@ def _execute(store: Store, row: RunRow, settings: Settings, callbacks: Callbacks
         except Parked as parked:
             waiting = Result(run_id=run.id, question=row.question, status="waiting", waiting_for=parked.waiting_for)
             result = waiting.replace(**parked.details)
-    of_map_runs = result.usage.replace(seconds=0)
-    result = result.replace(usage=Usage.total([_usage(run, time.monotonic() - began), of_map_runs]))
+    own_usage = _usage(run, time.monotonic() - began)
+    map_usage = result.usage.replace(seconds=0)  # a map brings that of its runs, whose time is already in its own
+    result = result.replace(usage=Usage.total([own_usage, map_usage]))
     run.state.limits_reached = sorted(run.budget.reached)
     ending = f"Run {run.id} is {result.status}"
     log.emit(result.status, ending, partial(store.conclude, result), verdict=result.verdict, path=result.path)

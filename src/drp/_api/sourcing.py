@@ -25,8 +25,22 @@ from drp._store import EventLog, FetchCache, Journal, RunState, Store
 from drp._text.filters import without_filters
 from drp._threads import cores
 
+if TYPE_CHECKING:
+    from drp._net.client import Announce
+    from drp._sources.ai.pool import ProviderPool
+    from drp._sources.context import FetchContext
+    from drp._sources.pages import PageReader
+
+_LEAST_READING_SECONDS = 1  # however short the time limit, since a run with no notes finds nothing
+_READING_SHARE, _EMBEDDING_SHARE = 0.5, 0.25  # of the time that is left; the rest is for searching
+_EMBEDDING_SECONDS = 2  # at most, since keyword search covers the passages that have no vector yet
+_EMBEDDED_PER_CORE = 4  # passages at once
+_PAGES_PER_WORKER = 4  # fetched at once for each worker after the first; a cap of one means one page at a time
+
 
 class StoredEvidence:
+    """What an earlier run read, as a source that its follow-up can search."""
+
     def __init__(self, works: Sequence[Work], models: Models) -> None:
         self._works, self._models = {work.source.id: work for work in works}, models
 
@@ -37,19 +51,8 @@ class StoredEvidence:
         return self._works[source.id].document
 
 
-if TYPE_CHECKING:
-    from drp._net.client import Announce
-    from drp._sources.ai.pool import ProviderPool
-    from drp._sources.context import FetchContext
-    from drp._sources.pages import PageReader
-
-_LEAST_READING_SECONDS = 1  # however short the time limit, since a run with no notes finds nothing
-_EMBEDDING_SECONDS, _EMBEDDED_PER_CORE = 2, 4
-_PAGES_PER_WORKER = 4  # fetched at once for each worker after the first; a cap of one means one page at a time
-
-
 @dataclass(frozen=True)
-class _Outside:
+class _OutsideSources:
     by_name: dict[SourceName, Searchable] = field(default_factory=dict)
     reader: "PageReader | None" = None
     pools: Sequence["ProviderPool"] = ()
@@ -92,9 +95,9 @@ class SourceOpener:
 
     @contextmanager
     def open(self) -> Iterator[Sources]:
-        request, vault, index_status = self.request, None, IndexStatus()
+        request = self.request
         by_name: dict[SourceName, Searchable] = {}
-        outside = _Outside()
+        vault, index_status, outside = None, IndexStatus(), _OutsideSources()
         with ExitStack() as stack:
             if "vault" in request.sources:
                 vault, index_status = stack.enter_context(self._open_vault())
@@ -114,6 +117,7 @@ class SourceOpener:
 
     @contextmanager
     def _open_vault(self) -> Iterator[tuple[Vault, IndexStatus]]:
+        """Bring the index up to date, and yield the vault. Raises EmptyVaultError if no note is in scope."""
         request = self.request
         if request.vault and not Path(request.vault).is_dir():
             fix = f"drp resume {self.log.run_id} --vault FOLDER"
@@ -141,15 +145,16 @@ class SourceOpener:
         """Return the time for reading new notes. A filter or a refresh would take an unread note for a missing one."""
         if self.request.filters or self.request.nexus_only or self._reads_afresh:
             return math.inf
-        return max(_LEAST_READING_SECONDS, self.budget.seconds_left() / 2)
+        return max(_LEAST_READING_SECONDS, _READING_SHARE * self.budget.seconds_left())
 
     def _embed_some(self, index: Index, vault: Vault, passages: int) -> list[Caveat]:
         """Spend a bounded time on embedding, once for a run. Return a caveat if some passages are left."""
         done = self._state.embedded
         if done is None:
-            seconds = min(_EMBEDDING_SECONDS, self.budget.seconds_left() / 4)
+            seconds = min(_EMBEDDING_SECONDS, _EMBEDDING_SHARE * self.budget.seconds_left())
             index.read_with_repair(lambda: index.embed_for(seconds, _EMBEDDED_PER_CORE * cores()))
-            done = self._state.embedded = passages - len(index.read_with_repair(index.unembedded))
+            done = passages - len(index.read_with_repair(index.unembedded))
+            self._state.embedded = done
         if not vault.has_backlog or "embedder" in self.models.missing:
             return []
         text = backlog_notice(done, passages)
@@ -169,7 +174,7 @@ class SourceOpener:
         return StoredEvidence(works, self.models)
 
     @contextmanager
-    def _open_outside(self) -> Iterator[_Outside]:
+    def _open_outside(self) -> Iterator[_OutsideSources]:
         # These are slow to import, and a run on the vault alone needs none of them.
         from drp._sources.ai import OutsideAI
         from drp._sources.ai.configured import providers_by_source
@@ -194,15 +199,17 @@ class SourceOpener:
             context.client.seconds_left = self.budget.seconds_left
             papers = PaperReader(context, reader)
             backends = stack.enter_context(open_backends(settings)) if "web" in request.sources else {}
-            follower = LeadReader(context, reader, papers, can_extract="tavily" in backends)
-            web = Web(context, follower, backends)
+            lead_reader = LeadReader(context, reader, papers, can_extract="tavily" in backends)
+            web = Web(context, lead_reader, backends)
             sources: dict[SourceName, Searchable] = {"web": web, "scholar": Scholar(context, papers)}
             pools = []
             for name, providers in providers_by_source(request.sources, settings).items():
-                pools.append(pool := ProviderPool(providers, context, self.budget, stop))
+                pool = ProviderPool(providers, context, self.budget, stop)
+                pools.append(pool)
                 source_class: Literal["API_AI", "BROWSER_AI"] = "API_AI" if name == "api_ai" else "BROWSER_AI"
-                sources[name] = OutsideAI(context, follower, source_class, pool, web if backends else None)
-            yield _Outside({name: sources[name] for name in sources if name in request.sources}, reader, pools)
+                sources[name] = OutsideAI(context, lead_reader, source_class, pool, web if backends else None)
+            wanted = {name: source for name, source in sources.items() if name in request.sources}
+            yield _OutsideSources(wanted, reader, pools)
 
 
 def _may_read(access: Access | None, source: Source) -> bool:
@@ -235,6 +242,7 @@ def context_with_reader(
     question: str = "",
     sites: Sequence[str] = (),
 ) -> Iterator[tuple["FetchContext", "PageReader"]]:
+    """Yield what the outside sources fetch with, and a reader that has up to `at_once` pages under way."""
     from drp._net import Client
     from drp._sources.context import FetchContext
     from drp._sources.pages import PageReader

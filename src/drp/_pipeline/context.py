@@ -131,6 +131,8 @@ class SearchTally:
 
 @dataclass(frozen=True)
 class RunContext:
+    """The request, and the sources, models, budget and store with which one run answers it."""
+
     id: str
     date: datetime.date
     request: Request

@@ -21,6 +21,8 @@ _QUERIES_NAMED = 3
 
 
 class DraftChecker:
+    """Reads a writer's Markdown into claims, backs its statements of gaps with searches, and asks the gate."""
+
     def __init__(self, run: RunContext, evidence: Evidence, judge: Judge | None = None) -> None:
         self._log, self._evidence, self._judge = run.log, evidence, judge
         passages, question = evidence.verbs.passages, evidence.question.in_full

@@ -88,7 +88,7 @@ def _vault_first(run: RunContext, evidence: Evidence, report: Report) -> Score:
             break
         early.add(search["sub_query"])
     early &= evidence.sub_queries.keys()
-    found = [finding for sub in evidence.sub_queries for finding in evidence.relevant(sub)]
+    found = evidence.all_relevant()
     had_evidence = report.answered and any(finding.source.source_class == "VAULT" for finding in found)
     cited = sum(claim.source_class == "VAULT" for claim in report.draft.claims)
     score = 5

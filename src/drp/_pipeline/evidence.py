@@ -19,6 +19,7 @@ from drp._records import (
     ParsedQuestion,
     Plan,
     Query,
+    Quote,
     Source,
     SubQuery,
 )
@@ -32,14 +33,19 @@ from drp._verify.relevance import CLEAR_ANSWER
 
 EVIDENCE_BUDGET = 4  # times the words that the report may have
 _LEAST_WORDS = 1000  # a short report still needs a choice of evidence
-_NAMED_SHARE = 0.35  # of the question's terms
+_NAMED_SHARE = 0.35  # of the question's terms, which a language model's evidence has to hold
 
 
 def _covers(finding: Finding, dimension: Dimension) -> bool:
+    """Return whether a finding covers a dimension: by a language model's word if it gave one, or else by the cues."""
     if finding.covers is not None:
         return dimension.name in finding.covers
     text = f"{finding.source.title}. {finding.quote.heading}. {finding.quote.text}"
     return not dimension.cues or uses_cue(text, dimension.cues)
+
+
+def _overlaps(first: Quote, second: Quote) -> bool:
+    return first.source == second.source and first.start < second.end and second.start < first.end
 
 
 class Evidence:
@@ -51,20 +57,20 @@ class Evidence:
         self.sub_queries = {sub.id: sub for sub in plan.sub_queries}
         self.first_sub_query = plan.sub_queries[0].id
         self.asked = [sub for sub in plan.sub_queries if sub.origin == "question"]  # rather than themes of the vault
-        self.follow_ups = dict.fromkeys(self.sub_queries, 0)  # rounds
+        self.follow_ups = dict.fromkeys(self.sub_queries, 0)  # how many rounds each has had
         self.tried: dict[tuple[str, Audience], list[Query]] = defaultdict(list)  # by sub-query and audience
         self.retracted: dict[str, Source] = {}  # by DOI, or else by title
         self.explored: set[Audience] = set()  # where a language model has chosen the evidence
         self.verbs = Verbs(run, question, self.first_sub_query)
         self.corrections: dict[str, str] = {}  # misspelt words of the question, and how they were read
-        self._unknown: dict[str, list[str] | None] = dict.fromkeys(self.sub_queries)
+        self._unknown_terms: dict[str, list[str] | None] = dict.fromkeys(self.sub_queries)
         self._run, self._given_words = run, given_words
         self._found: dict[str, dict[tuple[str, int], Finding]] = {sub: {} for sub in self.sub_queries}
 
     def add(self, sub_query: str, found: Consultation) -> int:
         """Merge the findings of a search, and return how many are both new and relevant."""
         before = len(self.relevant(sub_query))
-        self._unknown[sub_query] = unknown_to_all([self._unknown[sub_query], found.unknown_terms])
+        self._unknown_terms[sub_query] = unknown_to_all([self._unknown_terms[sub_query], found.unknown_terms])
         self.corrections |= found.corrections
         self.add_retracted(found.retracted)
         for finding in found.findings:
@@ -93,8 +99,8 @@ class Evidence:
 
     def leads(self, sub_query: str) -> list[Finding]:
         """Return every finding, the weak ones too, best first."""
-        standing = [finding for finding in self._found[sub_query].values() if not self.is_retracted(finding.source)]
-        return sorted(standing, key=lambda finding: (-finding.rank, finding.place))
+        leads = [finding for finding in self._found[sub_query].values() if not self.is_retracted(finding.source)]
+        return sorted(leads, key=lambda finding: (-finding.rank, finding.place))
 
     def is_retracted(self, source: Source) -> bool:
         """Return whether any service has reported it retracted. Another, or a clipping in the vault, may not know."""
@@ -103,7 +109,11 @@ class Evidence:
     def relevant(self, sub_query: str) -> list[Finding]:
         """Return the findings that answer the sub-query or add to its answer, best first."""
         relevant = [finding for finding in self.leads(sub_query) if finding.is_evidence]
-        return [finding for finding in relevant if finding.source.extent != "snippet"] or relevant  # a last resort
+        without_snippets = [finding for finding in relevant if finding.source.extent != "snippet"]
+        return without_snippets or relevant  # a search engine's snippet is a last resort
+
+    def all_relevant(self) -> list[Finding]:
+        return [finding for sub in self.sub_queries for finding in self.relevant(sub)]
 
     def for_writer(self, max_words: int) -> list[Finding]:
         """Return the best findings of each sub-query in turn, as many as a writer can use."""
@@ -121,15 +131,14 @@ class Evidence:
         own = [finding.quote for finding in self.relevant(sub_query)]
 
         def quotes_own(claim: Claim) -> bool:
-            pairs = product(claim.citations, own)
-            return any(a.source == b.source and a.start < b.end and b.start < a.end for a, b in pairs)
+            return any(_overlaps(cited, quote) for cited, quote in product(claim.citations, own))
 
         return [claim for claim in draft.findings if claim.sub_query == sub_query or quotes_own(claim)]
 
     def unknown_terms(self, sub_query: str) -> list[str]:
         """Return those of the user's words in a sub-query that no source holds."""
         typed = self.question.in_full.casefold()
-        return [term for term in self._unknown[sub_query] or [] if term.casefold() in typed]
+        return [term for term in self._unknown_terms[sub_query] or [] if term.casefold() in typed]
 
     @property
     def sources(self) -> dict[str, Source]:
@@ -140,15 +149,17 @@ class Evidence:
     def _all_leads(self) -> list[Finding]:
         return [finding for sub in self.sub_queries for finding in self.leads(sub)]
 
-    def came_from_outside(self, source: str) -> bool:
+    def came_from_outside(self, source_id: str) -> bool:
+        """Return whether an outside search found the source, so that its words are not the vault's alone."""
         found = (finding for findings in self._found.values() for finding in findings.values())
-        return any(finding.source.id == source and finding.origin != "vault" for finding in found)
+        return any(finding.source.id == source_id and finding.origin != "vault" for finding in found)
 
     @property
     def answered(self) -> bool:
         """Whether the question has evidence: as a whole, for a thing that it compares, or beyond doubt for a part."""
-        chosen = [finding for sub in self.asked for finding in self.relevant(sub.id) if finding.covers is not None]
-        if chosen and not self._speak_of_question(chosen):
+        found = [finding for sub in self.asked for finding in self.relevant(sub.id)]
+        chosen_by_model = [finding for finding in found if finding.covers is not None]
+        if chosen_by_model and not self._is_on_subject(chosen_by_model):
             return False
         has_whole = any(sub.kind == "question" for sub in self.plan.sub_queries)
         for sub in self.asked:
@@ -157,14 +168,14 @@ class Evidence:
                 return True
         return False
 
-    def _speak_of_question(self, findings: list[Finding]) -> bool:
+    def _is_on_subject(self, findings: list[Finding]) -> bool:
         """Return whether a model's choice of evidence names the question's subject. Its sub-queries may drift."""
         question = self.question.in_full
         if not (is_english(question) and any(is_english(finding.text) for finding in findings)):
             return True  # two languages share no words
-        leads = [finding for sub in self.sub_queries for finding in self.relevant(sub)]
-        named = term_set(" ".join(f"{f.source.known_as} {f.quote.heading} {f.quote.text}" for f in leads))
-        return len(subject_terms(question) & named) >= _NAMED_SHARE * len(subject_terms(question))
+        texts = [f"{found.source.known_as} {found.quote.heading} {found.quote.text}" for found in self.all_relevant()]
+        asked, named = subject_terms(question), term_set(" ".join(texts))
+        return len(asked & named) >= _NAMED_SHARE * len(asked)
 
     def gap_map(self) -> list[Gap]:
         """Return how far each sub-query is covered."""
@@ -172,9 +183,12 @@ class Evidence:
         return [self._gap(sub, self.relevant(sub.id) if answered else []) for sub in self.plan.sub_queries]
 
     def _gap(self, sub: SubQuery, findings: list[Finding]) -> Gap:
-        missing = [d.name for d in sub.dimensions if not any(_covers(finding, d) for finding in findings)]
+        missing = []
+        for dimension in sub.dimensions:
+            if not any(_covers(finding, dimension) for finding in findings):
+                missing.append(dimension.name)
         sources = [finding.source for finding in findings]
-        clusters = self._run.clusters(sources).count(source.id for source in sources)
+        independent = self._run.clusters(sources).count(source.id for source in sources)
         is_theme = sub.origin == "vault"
         is_clear = is_theme or any(finding.relevance >= CLEAR_ANSWER for finding in findings)
         # On a question about the world, the user's own notes are not enough while other sources can be asked.
@@ -183,13 +197,13 @@ class Evidence:
         coverage: Coverage = "COMPLETE"
         if not findings:
             coverage = "UNCOVERED"
-        elif missing or clusters < sub.sources_needed or needs_outside_source or not is_clear:
+        elif missing or independent < sub.sources_needed or needs_outside_source or not is_clear:
             coverage = "PARTIAL"
         return Gap(
             sub_query=sub.id,
             coverage=coverage,
             missing=missing,
-            independent_sources=clusters,
+            independent_sources=independent,
             follow_ups=self.follow_ups[sub.id],
         )
 
@@ -197,6 +211,7 @@ class Evidence:
         """Store and announce the gap map, with the findings behind it, and return it."""
         gaps = self._run.state.gap_map = self.gap_map()
         self._run.state.evidence = self._all_leads()
-        line = ", ".join(f"{gap.sub_query} {gap.coverage}" for gap in gaps)
-        self._run.log.emit("coverage", f"Coverage: {line}", coverage={g.sub_query: g.coverage for g in gaps})
+        coverage = {gap.sub_query: gap.coverage for gap in gaps}
+        line = ", ".join(f"{sub_query} {level}" for sub_query, level in coverage.items())
+        self._run.log.emit("coverage", f"Coverage: {line}", coverage=coverage)
         return gaps

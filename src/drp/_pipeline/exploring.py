@@ -32,6 +32,8 @@ def show_passage(run: RunContext, finding: Finding) -> ShownPassage:
 
 
 class Exploration:
+    """One loop, over the vault or over the outside sources."""
+
     def __init__(self, run: RunContext, client: LLMClient, evidence: Evidence, audience: Audience) -> None:
         self._run, self._client, self._evidence, self._audience = run, client, evidence, audience
         self._verbs = evidence.verbs

@@ -12,7 +12,7 @@ from drp._records import Consultation, Finding, Gap, Query, Retrieved, SubQuery
 from drp._retrieval.ranker import rank
 from drp._retrieval.work import Work
 
-_PAPERS_FOLLOWED = 2
+_PAPERS_FOLLOWED = 2  # the best leads whose references and citers a follow-up also searches
 
 
 @dataclass(frozen=True)
@@ -25,9 +25,9 @@ class Round:
 
 @dataclass(frozen=True)
 class Recheck:
-    """Has even the covered sub-queries searched, and the time since an earlier search on its own as well.
+    """A refresh's order to search even the covered sub-queries, and each once more for what is dated `since` or later.
 
-    Search engines favour what has had time to rise, and would hide the news.
+    Search engines favour older pages, and would hide the news in a single search.
     """
 
     since: datetime.date
@@ -37,7 +37,7 @@ class Recheck:
 class _GapResult:
     gap: Gap
     consultations: list[Consultation]
-    failed: bool  # whether the sources that the gap needs did
+    failed: bool  # whether the sources that the gap needs all failed
 
 
 def search_outside(
@@ -48,7 +48,8 @@ def search_outside(
 
     def search(gap: Gap) -> _GapResult:
         sub = evidence.sub_queries[gap.sub_query]
-        if not (names := [name for name in run.sources.outside if name in sub.source_hints]):
+        names = [name for name in run.sources.outside if name in sub.source_hints]
+        if not names:
             return _GapResult(gap, [], failed=False)
         found = [consult(run, question, sub, names)]
         if recheck and recheck.since < run.date and sub.origin == "question" and not question.until:
@@ -66,12 +67,13 @@ def search_outside(
 def follow_up(run: RunContext, evidence: Evidence, gaps: Sequence[Gap]) -> Round:
     """Try one new query for each open sub-query, in the vault and outside."""
     # A gap is what the vault has already failed to fill, so where there are other sources, it needs those.
-    needed = "vault" if run.sources.is_vault_only else "outside"
+    needed: Audience = "vault" if run.sources.is_vault_only else "outside"
 
     def search(gap: Gap) -> _GapResult:
         found = _search_again(run, evidence, gap)
-        evidence.follow_ups[gap.sub_query] += 1 if found else 0
-        return _GapResult(gap, list(found.values()), failed=any(found[to].failed for to in found if to == needed))
+        if found:
+            evidence.follow_ups[gap.sub_query] += 1
+        return _GapResult(gap, list(found.values()), failed=needed in found and found[needed].failed)
 
     return _add_results(run, evidence, in_parallel(run, search, _open_gaps(evidence, gaps)))
 

@@ -15,6 +15,7 @@ from drp._verify.independence import confidence_of
 def make_printable(
     run: RunContext, researcher: Researcher, evidence: Evidence, draft: Draft
 ) -> tuple[Draft, list[Caveat]]:
+    """Return the draft as the report will print it, with the caveats that arose on the way."""
     draft, caveats = _check(run, researcher, evidence, draft)
     if run.request.fact_check:
         draft, fact_check_caveats = with_counter_evidence(run, evidence, draft)

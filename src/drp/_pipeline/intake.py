@@ -4,6 +4,7 @@ import datetime
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from drp._pipeline.context import Parked, RunContext, User
 from drp._pipeline.researcher import Researcher
@@ -42,7 +43,8 @@ _ABOUT_WRITINGS = re.compile(r"\b(?:publish|writ|wrote|papers?|notes?|articles?|
 def take_in(run: RunContext, researcher: Researcher, user: User) -> ParsedQuestion:
     """Return the question as it will be researched: with its time window, its part of the vault, and any answers."""
     asked = without_filters(run.request.question) if run.request.filters else run.request.question
-    question = Question(text=_JUST_GO.sub("", asked).rstrip(" ,;-–—") or run.request.question)
+    asked = _JUST_GO.sub("", asked).rstrip(" ,;-–—")
+    question = Question(text=asked or run.request.question)
     question = _with_window(question, run.request, run.date)
     if earlier := run.state.follows:
         question = _as_follow_up(question, earlier, researcher.always_reads_earlier_question)
@@ -131,8 +133,8 @@ def _with_answers(question: Question, doubts: list[Clarification], replies: Sequ
     answers = [flat(_JUST_GO.sub("", reply)) for reply in replies]
     answers = ["" if _NO_ANSWER.fullmatch(answer) else answer for answer in answers]
     # One answer to several questions is taken to speak to them all.
-    answer_to = dict(enumerate(answers * len(doubts) if len(answers) == 1 else answers))
-    assumed = [doubt.assumption for number, doubt in enumerate(doubts) if not answer_to.get(number)]
+    per_doubt = answers * len(doubts) if len(answers) == 1 else answers
+    assumed = [doubt.assumption for doubt, answer in zip_longest(doubts, per_doubt) if doubt and not answer]
     return question.replace(
         clarity="VAGUE",
         status="COMPLETED" if any(answers) else "SKIPPED",

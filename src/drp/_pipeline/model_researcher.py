@@ -36,6 +36,11 @@ _REPAIR_ROUNDS = 2
 _CANDIDATES = 2  # other passages that are offered for a refused sentence
 _SAME_SENTENCE = 0.8  # overlap of terms, since a review seldom copies a sentence exactly
 _TOO_SHORT_TO_TELL = 6  # words of a question, for its language
+_DRAFT_FAILED = Caveat(
+    kind="failure",
+    text="Nothing that the language model wrote passed the check, so the extractive reasoner wrote the report.",
+    brief="the language model's draft failed the check",
+)
 
 
 class ModelResearcher(Researcher):
@@ -93,13 +98,9 @@ class ModelResearcher(Researcher):
         written = self._repair(run, evidence, checker, checker.check(markdown), list(passages.values()))
         draft = evidence.gate.admit(written, self.judge)
         if written.findings and not draft.findings:
-            text = (
-                "Nothing that the language model wrote passed the check, so the extractive reasoner wrote the report."
-            )
-            caveat = Caveat(kind="failure", text=text, brief="the language model's draft failed the check")
             extracted = self.extract(run, evidence)
             corrections = [*draft.corrections, *extracted.corrections]
-            return ProposedDraft(extracted.replace(corrections=corrections), caveats=[caveat])
+            return ProposedDraft(extracted.replace(corrections=corrections), caveats=[_DRAFT_FAILED])
         if not draft.findings:  # the model found that the passages do not answer the question
             return ProposedDraft(draft.replace(claims=[]).without({}))
 
@@ -167,7 +168,8 @@ def _describe_refusal(
     if claim.subject:
         around = f"A table's cell, in the row {claim.subject} and the column {claim.column}."
     else:
-        around = " ".join(each.text for each in draft.claims if each.paragraph == claim.paragraph and not each.subject)
+        paragraph = [other for other in draft.claims if other.paragraph == claim.paragraph and not other.subject]
+        around = " ".join(other.text for other in paragraph)
     read_as = "" if claim.in_full == claim.text else f" It was checked as “{claim.in_full}”"
     return RefusedSentence(
         sentence=as_written(claim),
@@ -187,9 +189,10 @@ def _apply_review(checker: DraftChecker, draft: Draft, edits: Sequence[tuple[str
     replacements = {}
     for sentence, replacement in edits:
         written = [claim for claim in draft.claims if not claim.excerpt]
-        likeness = {claim.id: overlap(term_set(claim.text), term_set(sentence)) for claim in written}
-        if likeness and max(likeness.values()) >= _SAME_SENTENCE:
-            replacements[max(likeness, key=likeness.__getitem__)] = replacement
+        overlaps = {claim.id: overlap(term_set(claim.text), term_set(sentence)) for claim in written}
+        closest = max(overlaps, key=lambda claim_id: overlaps[claim_id], default=None)
+        if closest is not None and overlaps[closest] >= _SAME_SENTENCE:
+            replacements[closest] = replacement
     checker.check_edits(draft, replacements)  # together first, so that the judge rules on them in one call
     for claim_id, replacement in replacements.items():
         edited = checker.check_edits(draft, {claim_id: replacement})

@@ -170,7 +170,9 @@ def _review(run: RunContext, user: User, question: Question, plan: Plan) -> Plan
         reply = user.review_plan(plan) if user.review_plan else False
         if reply is False:
             raise Parked("plan_review", plan=plan)
-        edited = plan if reply is True or reply is None or reply == plan else _adopt(run, question, as_plan(reply))
+        edited = plan
+        if reply is not True and reply is not None and reply != plan:
+            edited = _adopt(run, question, as_plan(reply))
         if edited.sub_queries == plan.sub_queries:
             run.state.approved = True
         else:

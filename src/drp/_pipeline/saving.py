@@ -46,7 +46,7 @@ def _save(run: RunContext, folder: Path, name: str, content: bytes) -> str:
 
 def report_topic(question: str) -> str:
     """Return the question's own words in their order, cut to a length that suits a file name."""
-    words = "".join(c if unicodedata.category(c)[0] in "LMN" or c in "-'’+" else " " for c in question).split()
+    words = "".join(character if _is_in_word(character) else " " for character in question).split()
     if _is_too_long(words):
         words = words[:_MOST_WORDS]
         while len(words) > 1 and (_is_too_long(words) or words[-1].lower() in STOP_WORDS):
@@ -55,6 +55,10 @@ def report_topic(question: str) -> str:
         return "A question"
     topic = " ".join(words).encode()[:_LONGEST_BYTES].decode(errors="ignore")
     return topic[:1].upper() + topic[1:] if words[0].islower() else topic
+
+
+def _is_in_word(character: str) -> bool:
+    return unicodedata.category(character)[0] in "LMN" or character in "-'’+"  # letters, marks and numbers
 
 
 def _is_too_long(words: list[str]) -> bool:

@@ -29,7 +29,7 @@ def consult(
     """
     is_local = places[0] in LOCAL_PLACES
     assert is_local or sub_query.origin != "vault"
-    query = query or _as_it_stands(sub_query, question)
+    query = query or _query_for(sub_query, question)
     query = query.replace(context=question.in_full, since=question.since, until=question.until)
     if is_local:
         query = query.replace(selection=question.selection)
@@ -48,16 +48,20 @@ def consult(
 
     findings = run.extractive_step("condense", query.text, [question, sub_query, query, hits], list[Finding], condense)
     # What an earlier run stored may have come from the vault, and so counts as the vault's.
-    origins = {hit.source.id: "vault" if is_local else place for place in found for hit in found[place].hits}
+    origins: dict[str, Place] = {}
+    for place, answer in found.items():
+        origins |= {hit.source.id: "vault" if is_local else place for hit in answer.hits}
     findings = [finding.replace(origin=origins[finding.source.id]) for finding in findings]
-    if titles := list(dict.fromkeys(finding.source.title for finding in findings if finding.is_evidence)):
+    titles = list(dict.fromkeys(finding.source.title for finding in findings if finding.is_evidence))
+    if titles:
         run.log.emit("found", f"Evidence in {counted(len(titles), 'source')}", sub_query=sub_query.id, sources=titles)
     return Consultation(
         findings=findings, unknown_terms=hits.unknown_terms, corrections=hits.corrections, retracted=hits.retracted
     )
 
 
-def _as_it_stands(sub: SubQuery, question: Question) -> Query:
+def _query_for(sub: SubQuery, question: Question) -> Query:
+    """Return a sub-query's own query. A part, side or theme is searched together with the whole question."""
     if sub.kind == "question":
         return Query(text=sub.wording)
     focus = sub.text if sub.query else question.in_full
@@ -79,7 +83,9 @@ def _merge(answers: list[Hits]) -> Hits:
 def unknown_to_all(searches: Iterable[list[str] | None]) -> list[str] | None:
     """Return the terms that every search lacked. One that had nothing to search has no say."""
     lists = [terms for terms in searches if terms is not None]
-    return [term for term in lists[0] if all(term in terms for terms in lists)] if lists else None
+    if not lists:
+        return None
+    return [term for term in lists[0] if all(term in terms for terms in lists)]
 
 
 def _search(run: RunContext, place: Place, sub_query: SubQuery, query: Query) -> Hits | None:
@@ -91,8 +97,9 @@ def _search(run: RunContext, place: Place, sub_query: SubQuery, query: Query) ->
         if place not in LOCAL_PLACES or place in tally.diagnostics:
             run.budget.check_time()
         hits = source.search(query)
-        missing = list(run.models.missing.items())
-        if lacking := {str(role): why for role, why in missing if role not in ("checker", "conflict_model")}:
+        missing = list(run.models.missing.items())  # a copy, since another search may add to it
+        lacking = {str(role): why for role, why in missing if role not in ("checker", "conflict_model")}
+        if lacking:
             run.state.searched_without = lacking  # a resumed run replays the search, and has to know
         run.store.keep_documents([hit.source for hit in hits.hits], source.read)
         return hits

@@ -13,7 +13,8 @@ from drp._records import Consultation, Finding, Query, Question, Source, SubQuer
 from drp._retrieval.work import Work
 from drp._verify.drafts import passage_id
 
-_MOST_LINKS = 40
+_MOST_LINKS = 40  # an index note can link to the whole vault
+_SENTENCE_ID = re.compile(r"p\w{6}\.\d+")  # a passage's id, and the number of a sentence in it
 
 
 def audience_of(finding: Finding) -> Audience:
@@ -49,8 +50,8 @@ class Verbs:
         return list(self._run.sources.for_further_queries.get("outside", []))
 
     def search(self, text: str, audience: Audience) -> Consultation:
-        run, sub = self._run, SubQuery(id=self._sub_query, text=text)
-        found = consult(run, self._question, sub, self.places(audience), Query(text=text))
+        sub = SubQuery(id=self._sub_query, text=text)
+        found = consult(self._run, self._question, sub, self.places(audience), Query(text=text))
         self.add(found.findings)
         return found
 
@@ -59,27 +60,34 @@ class Verbs:
 
         Raises SourceError with the reason.
         """
-        name, _, heading = target.strip().strip("[]").partition("|")[0].partition("#")
-        passage = self.passages.get(name.partition(".")[0] if re.fullmatch(r"p\w{6}\.\d+", name) else name)
-        if passage and audience_of(passage) == audience:
-            source, heading = passage.source, heading or passage.quote.heading
-        else:
-            source = self._fetch(name, audience)
+        source, heading = self._resolve(target, audience)
         if not self._run.sources.may_read(source):
             raise SourceError("there is no such passage or note")
         work = Work(source, self._run.document(source))
-        origin = "vault" if audience == "vault" else "web"
-        findings = [self._finding(work, each).replace(origin=origin) for each in work.passages if work.quotable(each)]
+        findings = [self._finding(work, passage, audience) for passage in work.passages if work.quotable(passage)]
         self.add(findings)
+
         headings = [finding.quote.heading for finding in findings]
         first = next((number for number, found in enumerate(headings) if found.casefold() == heading.casefold()), 0)
-        passages, outline = [*findings[first:], *findings[:first]], list(dict.fromkeys(filter(None, headings)))
+        passages = findings[first:] + findings[:first]
+        outline = list(dict.fromkeys(filter(None, headings)))
         if audience == "outside":
             return OpenedSource(source, passages, outline)
         links = list(dict.fromkeys(link for passage in work.passages for link in passage.links))
         return OpenedSource(source, passages, outline, links[:_MOST_LINKS], self._backlinks(source))
 
+    def _resolve(self, target: str, audience: Audience) -> tuple[Source, str]:
+        """Return the source that a target names, and the heading to start from."""
+        link = target.strip().strip("[]").partition("|")[0]  # it may come as [[note#heading|alias]]
+        name, _, heading = link.partition("#")
+        passage = self.passages.get(name.partition(".")[0] if _SENTENCE_ID.fullmatch(name) else name)
+        if passage and audience_of(passage) == audience:
+            return passage.source, heading or passage.quote.heading
+        return self._fetch(name, audience), heading
+
     def _fetch(self, name: str, audience: Audience) -> Source:
+        """Read and store a note or page, as a step of the journal."""
+
         def fetch() -> Source:
             work = self._note(name) if audience == "vault" else self._page(name)
             self._run.store.keep_documents([work.source], lambda _: work.document)
@@ -96,11 +104,12 @@ class Verbs:
 
     def _page(self, url: str) -> Work:
         """Fetch a page that the question or an outside source names. Any other address could carry the vault out."""
-        outside = {each.source.digest: each.source for each in self.passages.values() if each.origin != "vault"}
-        known = [self._question.in_full, *(f"{s.location} {self._run.document(s).text}" for s in outside.values())]
         if not url.startswith(("http://", "https://")):
             raise SourceError("there is no such passage")
-        if not (self._run.request.share_vault or any(url in text for text in known)):
+        outside = {found.source.digest: found.source for found in self.passages.values() if found.origin != "vault"}
+        public_texts = [self._question.in_full]
+        public_texts += [f"{source.location} {self._run.document(source).text}" for source in outside.values()]
+        if not (self._run.request.share_vault or any(url in text for text in public_texts)):
             raise SourceError("only an address that the question or an outside source gives can be opened")
         self._run.budget.check_time()
         return self._run.sources.reread(Source(id="", source_class="WEB", location=url, title="", digest=""))
@@ -115,7 +124,8 @@ class Verbs:
 
         return self._run.journal.step("read", f"links to {source.title}", [source.id, source.digest], list[str], titles)
 
-    def _finding(self, work: Work, passage: Passage) -> Finding:
+    def _finding(self, work: Work, passage: Passage, audience: Audience) -> Finding:
+        """Return a passage that was opened, and so has no rank."""
         quote = work.document.quote(work.source.id, work.quotable(passage))
         return Finding(
             sub_query=self._sub_query,
@@ -126,4 +136,5 @@ class Verbs:
             is_evidence=False,
             context=passage.lead_in,
             date=work.day(passage),
+            origin="vault" if audience == "vault" else "web",
         )
