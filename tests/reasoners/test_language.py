@@ -11,7 +11,7 @@ from loopback import HANG, Response
 from outside import BULGES, EMPTY_SCHOLAR, MOON, TIDES
 from scripted import PARTS, completion, copy_quotes, drafted, id_of, keep_all, plan, quotes
 from stand_ins import Clis
-from support import DRP, QUESTION, events_of, findings
+from support import DRP, QUESTION, Pages, events_of, findings
 
 import drp
 from drp._llm.model import tokens_in
@@ -288,6 +288,13 @@ def test_a_fact_check_finds_the_other_side_within_the_depth_cap(outside, make_va
     assert "built in 1902" in result.report
     assert "and found for 1" in result.report
     assert max(event.data["depth"] for event in events_of(result.run_id, "verdict")) <= 1
+
+
+def test_a_failed_source_is_named_before_a_step_that_fell_back(model, vault, monkeypatch):
+    model.script["clarify"] = "No JSON."
+    Pages({}, failing=True).join(monkeypatch)
+    shown = drp.research(QUESTION, vault=vault).report.partition("## Caveats")[0]
+    assert "the source web failed" in shown and FELL_BACK not in shown
 
 
 def test_the_last_review_sees_that_a_step_fell_back(model, vault):

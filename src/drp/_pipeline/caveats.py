@@ -13,6 +13,7 @@ from drp._text.words import capitalised, counted, listed, shortened
 from drp._verify.independence import publisher
 from drp._verify.relevance import CLEAR_ANSWER
 
+FELL_BACK = "some steps fell back to the extractive reasoner"
 _ORDER = ["failure", "gap", "conflict", "checkpoint", "limit", "thin", "scope", "bias", "assumption", "inference"]
 _SKEWED = 0.6  # share of statements
 _ENOUGH_TO_SKEW = 4  # statements
@@ -37,7 +38,8 @@ def all_caveats(run: RunContext, evidence: Evidence, report: Report) -> list[Cav
         *_assumptions(evidence),
         *_marks(report.draft.claims),
     ]
-    return sorted(found, key=lambda caveat: _ORDER.index(caveat.kind))
+    # The summary shows only the first caveat, and a source that failed matters more than a step that fell back.
+    return sorted(found, key=lambda caveat: (_ORDER.index(caveat.kind), caveat.brief == FELL_BACK))
 
 
 def _assumptions(evidence: Evidence) -> Iterator[Caveat]:

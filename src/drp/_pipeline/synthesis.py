@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 
-from drp._pipeline.caveats import all_caveats
+from drp._pipeline.caveats import FELL_BACK, all_caveats
 from drp._pipeline.context import RunContext
 from drp._pipeline.evidence import Evidence
 from drp._pipeline.gating import make_printable
@@ -100,7 +100,7 @@ def _with_model_failures(report: Report, researcher: Researcher) -> Report:
             f"The language model could not be used to {listed(sorted(steps), 'or')} ({reason}), "
             "so there drp fell back on the extractive reasoner and the local checker."
         )
-        caveats.append(Caveat(kind="failure", text=text, brief="some steps fell back to the extractive reasoner"))
+        caveats.append(Caveat(kind="failure", text=text, brief=FELL_BACK))
     return report.replace(caveats=caveats)
 
 
