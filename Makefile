@@ -27,7 +27,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 # Fetches Chromium and PostgreSQL into .tools, with no root, unless they are installed.
-programs: .venv/installed-dev
+programs: .venv/installed-dev .tools/ocr/installed
 	@$(BIN)/python tests/programs.py
 
 # Downloads the models by using each once, since the tests may open no outside socket.
@@ -54,7 +54,12 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet -c constraints.txt -e .
 	@touch $@
 
-# Installs drp with every extra and the test tools, at the pinned versions.
+# Installs drp with the test tools and every extra but `ocr`, at the pinned versions.
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev]'
 	@touch .venv/installed $@
+
+# Installs the `ocr` extra for the one test that needs it. In .venv it would change how every scanned page is read.
+.tools/ocr/installed: constraints.txt | .venv/installed-dev
+	$(BIN)/pip install --quiet --upgrade -c constraints.txt --target .tools/ocr rapidocr
+	@touch $@

@@ -1,5 +1,8 @@
 """Scanned pages, with and without OCR."""
 
+import sys
+from pathlib import Path
+
 import pytest
 from pdfs import pdf_of, read, scan, text, wrapped
 
@@ -57,7 +60,8 @@ def test_a_text_layer_that_a_scanner_added_is_marked_as_ocr(without_ocr):
     assert (document.text, document.blocks[0].is_ocr, document.metadata.unread) == (CLAUSE, True, "")
 
 
-def test_ocr_reads_a_scanned_page_and_marks_its_text():
+def test_ocr_reads_a_scanned_page_and_marks_its_text(monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path, str(Path(__file__).parents[2] / ".tools" / "ocr")])
     assert has_ocr(), "run `make test`, which installs the ocr extra first"
     document = read(COVER, SCAN)
     found = [(s.page, s.text, document.blocks[s.block].is_ocr) for s in document.sentences]
