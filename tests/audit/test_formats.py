@@ -84,3 +84,10 @@ def test_the_marked_copy_replaces_only_an_earlier_copy(make_vault):
         done = drp_here("verify", report, "-o", path)
         assert done.returncode == 2 and message in done.stderr
     assert report.read_text().startswith(claim)
+
+
+@pytest.mark.parametrize("kind", ["html", "docx", "pdf"])
+def test_an_export_of_drps_own_points_to_what_can_be_audited(vault, tmp_path, kind):
+    drp_here("run", "What is a refrigerant?", "--vault", vault, "--no-persist")
+    drp_here("export", "last", "--format", kind, "-o", tmp_path / f"r.{kind}")
+    assert "Audit the report's Markdown file" in drp_here("verify", tmp_path / f"r.{kind}", "--offline").stdout

@@ -24,6 +24,7 @@ from drp._features.audit.resolver import AT_ONCE, Fetch
 from drp._models import Models
 from drp._models.runtime import map_model_calls
 from drp._records import Document, Judgement, Progress, Source
+from drp._report.outline import FOLD_TITLE
 from drp._settings import Settings, load_settings
 from drp._sources.vault import check_vault
 from drp._store import FetchCache, Store
@@ -76,8 +77,10 @@ def verify_report(
     if not found.statements:
         raise UsageError(f"{path} holds no statements. Pass a report in Markdown, HTML, Word or PDF.")
     if path.suffix.lower() in CONVERTED:
-        notice = "Line numbers count the report's text as drp read it, not its pages."
-        found = found.replace(notices=[*found.notices, notice])
+        notices = [*found.notices, "Line numbers count the report's text as drp read it, not its pages."]
+        if FOLD_TITLE in markdown:
+            notices.append("drp's exports do not link to notes. Audit the report's Markdown file, or its bundle.")
+        found = found.replace(notices=notices)
     if output:
         save_marked_copy(output, markdown, found)
     return found
