@@ -49,7 +49,7 @@ def _check(run: RunContext, researcher: Researcher, evidence: Evidence, draft: D
             return find_figure_conflicts(admitted)
 
     def had_every_model(_: Draft) -> bool:
-        """If not, the step stays out of the journal, and a resumed run tries again."""
+        """Return whether no model failed. If one did, a resumed run has to check again."""
         return not (checker.failure or why_uncompared) and len(researcher.failures) == failures_before
 
     names = run.models.names

@@ -105,7 +105,7 @@ def _search(run: RunContext, place: Place, sub_query: SubQuery, query: Query) ->
         return hits
 
     def is_complete(hits: Hits) -> bool:
-        """If some service or note was missing, the answer stays out of the journal, and a resumed run asks again."""
+        """Return whether no service or note was missing. If one was, a resumed run has to ask again."""
         return not hits.failures and not (place == "vault" and run.sources.index.has_unread_notes)
 
     run.log.emit("search", f"Searching {place}: {query.text}", source=place, query=query.text, sub_query=sub_query.id)

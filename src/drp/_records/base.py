@@ -18,7 +18,7 @@ class Record(BaseModel):
         return self.model_copy(update=changes)
 
     def but(self, **changes: Any) -> Self:
-        """The name under which the public records first offered `replace`."""
+        """Do the same as `replace`. The public records were released with this name."""
         return self.replace(**changes)
 
 
