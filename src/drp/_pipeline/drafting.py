@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from drp._pipeline.context import RunContext
 from drp._pipeline.evidence import Evidence
 from drp._records import Claim, Draft, Finding
+from drp._records.source import starts_within
 from drp._text.lexicon import AUXILIARIES
 from drp._text.words import listed, subject_terms, term_set, word_count, words
 from drp._verify.drafts import DraftReader, passage_id, vocabulary_of
@@ -92,8 +93,7 @@ class DraftChecker:
 
 
 def is_cited(passage: Finding, claim: Claim) -> bool:
-    own = passage.quote
-    return any(quote.source == own.source and own.start <= quote.start < own.end for quote in claim.citations)
+    return any(starts_within(quote, passage.quote) for quote in claim.citations)
 
 
 def _is_question(topic: str) -> bool:

@@ -19,10 +19,10 @@ from drp._records import (
     ParsedQuestion,
     Plan,
     Query,
-    Quote,
     Source,
     SubQuery,
 )
+from drp._records.source import overlaps
 from drp._sequences import round_robin
 from drp._text.language import is_english
 from drp._text.urls import doi_in
@@ -42,10 +42,6 @@ def _covers(finding: Finding, dimension: Dimension) -> bool:
         return dimension.name in finding.covers
     text = f"{finding.source.title}. {finding.quote.heading}. {finding.quote.text}"
     return not dimension.cues or uses_cue(text, dimension.cues)
-
-
-def _overlaps(first: Quote, second: Quote) -> bool:
-    return first.source == second.source and first.start < second.end and second.start < first.end
 
 
 class Evidence:
@@ -131,7 +127,7 @@ class Evidence:
         own = [finding.quote for finding in self.relevant(sub_query)]
 
         def quotes_own(claim: Claim) -> bool:
-            return any(_overlaps(cited, quote) for cited, quote in product(claim.citations, own))
+            return any(overlaps(cited, quote) for cited, quote in product(claim.citations, own))
 
         return [claim for claim in draft.findings if claim.sub_query == sub_query or quotes_own(claim)]
 

@@ -6,6 +6,7 @@ from drp._pipeline.context import RunContext
 from drp._pipeline.evidence import Evidence
 from drp._pipeline.searching import consult, in_parallel
 from drp._records import Caveat, Claim, Conflict, Consultation, Draft, Finding, Query, Quote, SubQuery
+from drp._records.source import starts_within
 from drp._text.phrases import noun_phrases
 from drp._text.words import counted, shortened
 from drp._verify.checking import Checker
@@ -128,7 +129,7 @@ def _with_conflict(run: RunContext, evidence: Evidence, draft: Draft, claim: Cla
 
 def _quotes(claim: Claim, quote: Quote) -> bool:
     """Return whether the quote begins within one of the claim's citations."""
-    return any(cited.source == quote.source and cited.start <= quote.start < cited.end for cited in claim.citations)
+    return any(starts_within(quote, cited) for cited in claim.citations)
 
 
 def _with_claim(draft: Draft, claim: Claim) -> Draft:

@@ -27,9 +27,10 @@ from drp._records import (
     Survey,
 )
 from drp._text.language import is_english
-from drp._text.words import counted, overlap, term_set, word_count
+from drp._text.words import counted, term_set, word_count
 from drp._verify.drafts import as_written, passage_id
 from drp._verify.gate import is_refused
+from drp._verify.same_point import term_overlap
 from drp._verify.translations import is_faithful
 
 _REPAIR_ROUNDS = 2
@@ -189,7 +190,7 @@ def _apply_review(checker: DraftChecker, draft: Draft, edits: Sequence[tuple[str
     replacements = {}
     for sentence, replacement in edits:
         written = [claim for claim in draft.claims if not claim.excerpt]
-        overlaps = {claim.id: overlap(term_set(claim.text), term_set(sentence)) for claim in written}
+        overlaps = {claim.id: term_overlap(claim.text, sentence) for claim in written}
         closest = max(overlaps, key=lambda claim_id: overlaps[claim_id], default=None)
         if closest is not None and overlaps[closest] >= _SAME_SENTENCE:
             replacements[closest] = replacement

@@ -195,6 +195,10 @@ def overlaps(a: Quote, b: Quote) -> bool:
     return a.source == b.source and a.start < b.end and b.start < a.end
 
 
+def starts_within(inner: Quote, outer: Quote) -> bool:
+    return inner.source == outer.source and outer.start <= inner.start < outer.end
+
+
 class Query(Record):
     text: str
     context: str = ""  # the whole question, for an outside AI
