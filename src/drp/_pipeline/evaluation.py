@@ -18,12 +18,15 @@ _SCORE_BY_SHARE = ((1.0, 5), (0.95, 4), (0.9, 3), (0.7, 2), (0.0, 1))  # the lea
 
 def evaluate(run: RunContext, evidence: Evidence, report: Report) -> Report:
     """Return the report with its scores, after one repair for each that is under 3."""
-    for name, score in _scores(run, evidence, report).items():
+    scores, repaired = _scores(run, evidence, report), report
+    for name, score in scores.items():
         if score.is_deficient:
             run.log.emit("repair", f"{name} scored {score.score}; trying a repair", criterion=name)
             if repair := _REPAIRS.get(name):
-                report = with_draft(evidence, report, repair(evidence, report.draft))
-    return report.replace(evaluation=_scores(run, evidence, report))
+                repaired = with_draft(evidence, repaired, repair(evidence, repaired.draft))
+    if repaired is not report:
+        scores = _scores(run, evidence, repaired)
+    return repaired.replace(evaluation=scores)
 
 
 def _scores(run: RunContext, evidence: Evidence, report: Report) -> dict[str, Score]:
