@@ -1,7 +1,7 @@
 """Everything that a reader should know before trusting the report, the weightiest first."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from drp._llm.budget import LIMIT_FLAGS
 from drp._pipeline.context import RunContext
@@ -13,19 +13,21 @@ from drp._text.words import capitalised, counted, listed, shortened
 from drp._verify.independence import publisher
 from drp._verify.relevance import CLEAR_ANSWER
 
-FELL_BACK = "some steps fell back to the extractive reasoner"
 _ORDER = ["failure", "gap", "conflict", "checkpoint", "limit", "thin", "scope", "bias", "assumption", "inference"]
 _SKEWED = 0.6  # share of statements
 _ENOUGH_TO_SKEW = 4  # statements
 _OLD_YEARS = 3  # after which the newest source counts as old
 
 
-def all_caveats(run: RunContext, evidence: Evidence, report: Report) -> list[Caveat]:
+def all_caveats(
+    run: RunContext, evidence: Evidence, report: Report, model_failures: Sequence[tuple[str, str]] = ()
+) -> list[Caveat]:
     """Return the caveats that the layers gave the report, with those that follow from its content and the run."""
     found = [
         *report.caveats,
         *source_caveats(run, evidence, report),
         *_missing_models(run),
+        *_fallbacks(model_failures),
         *budget_caveats(run),
         *_gaps(run, evidence, report),
         *_conflicts(report),
@@ -38,8 +40,7 @@ def all_caveats(run: RunContext, evidence: Evidence, report: Report) -> list[Cav
         *_assumptions(evidence),
         *_marks(report.draft.claims),
     ]
-    # The summary shows only the first caveat, and a source that failed matters more than a step that fell back.
-    return sorted(found, key=lambda caveat: (_ORDER.index(caveat.kind), caveat.brief == FELL_BACK))
+    return sorted(found, key=lambda caveat: _ORDER.index(caveat.kind))
 
 
 def _assumptions(evidence: Evidence) -> Iterator[Caveat]:
@@ -80,6 +81,19 @@ def _missing_models(run: RunContext) -> Iterator[Caveat]:
             f"may have been missed: {missing['multilingual_embedder']}."
         )
         yield Caveat(kind="failure", text=text, brief=brief)
+
+
+def _fallbacks(model_failures: Sequence[tuple[str, str]]) -> Iterator[Caveat]:
+    """Yield a caveat for each reason that kept a step from its language model."""
+    steps_by_reason: dict[str, set[str]] = {}
+    for step, reason in model_failures:
+        steps_by_reason.setdefault(reason, set()).add(step.replace("_", " "))
+    for reason, steps in sorted(steps_by_reason.items()):
+        text = (
+            f"The language model could not be used to {listed(sorted(steps), 'or')} ({reason}), "
+            "so there drp fell back on the extractive reasoner and the local checker."
+        )
+        yield Caveat(kind="failure", text=text, brief="some steps fell back to the extractive reasoner")
 
 
 def budget_caveats(run: RunContext) -> Iterator[Caveat]:

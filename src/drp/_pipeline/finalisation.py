@@ -4,13 +4,14 @@ from drp._pipeline.caveats import all_caveats
 from drp._pipeline.context import RunContext, checkpoint
 from drp._pipeline.evaluation import drop_untraceable, lead_with_answer, opens_with_answer
 from drp._pipeline.evidence import Evidence
+from drp._pipeline.researcher import Researcher
 from drp._pipeline.saving import save_report
 from drp._pipeline.synthesis import with_draft
 from drp._records import Caveat, Diagnostics, Draft, Report, Result
 from drp._report import to_markdown
 
 
-def finalise(run: RunContext, evidence: Evidence, report: Report) -> Report:
+def finalise(run: RunContext, researcher: Researcher, evidence: Evidence, report: Report) -> Report:
     """Return the report as it will be printed, with all its caveats."""
 
     def faults(draft: Draft) -> list[str]:
@@ -27,7 +28,7 @@ def finalise(run: RunContext, evidence: Evidence, report: Report) -> Report:
         text = "On a second reading, the language model judged that the report does not answer the question as asked."
         caveats.append(Caveat(kind="checkpoint", text=text, brief="this may not answer the question as asked"))
     report = with_draft(evidence, report.replace(caveats=[*report.caveats, *caveats]), draft)
-    return report.replace(caveats=all_caveats(run, evidence, report))
+    return report.replace(caveats=all_caveats(run, evidence, report, researcher.failures))
 
 
 def publish(run: RunContext, evidence: Evidence, report: Report, is_worth_saving: bool = True) -> Result:

@@ -58,4 +58,4 @@ def write_report(
     report = evaluation.evaluate(run, evidence, report)
 
     run.enter(8)
-    return finalisation.finalise(run, evidence, report)
+    return finalisation.finalise(run, researcher, evidence, report)

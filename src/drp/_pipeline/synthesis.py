@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 
-from drp._pipeline.caveats import FELL_BACK, all_caveats
+from drp._pipeline.caveats import all_caveats
 from drp._pipeline.context import RunContext
 from drp._pipeline.evidence import Evidence
 from drp._pipeline.gating import make_printable
@@ -13,7 +13,7 @@ from drp._pipeline.saving import report_topic
 from drp._records import Caveat, Draft, NearSource, Report, Section, SubQueryOutcome
 from drp._report import to_markdown
 from drp._retrieval.weights import SAME_WORK_GAP
-from drp._text.words import counted, listed
+from drp._text.words import counted
 
 _NEAREST = 3
 _SOURCE_NAMES = {"web": "the web", "scholar": "papers", "api_ai": "outside AIs", "browser_ai": "chat sites"}
@@ -35,7 +35,7 @@ def synthesise(
 
     if report.verdict == "CONVERGED" and not draft.findings:
         report = report.replace(verdict="CONVERGED_WITH_GAPS")
-    return with_draft(evidence, _with_model_failures(report, researcher), draft)
+    return with_draft(evidence, report, draft)
 
 
 def with_draft(evidence: Evidence, report: Report, draft: Draft) -> Report:
@@ -84,24 +84,10 @@ def _searched(run: RunContext) -> Iterator[str]:
 
 def _findings_as_read(run: RunContext, researcher: Researcher, evidence: Evidence, report: Report, draft: Draft) -> str:
     """Return the report's Markdown from its first section up to its caveats, under English headings."""
-    report = with_draft(evidence, _with_model_failures(report, researcher), draft)
-    markdown = to_markdown(report.replace(caveats=all_caveats(run, evidence, report), language="en"))
+    report = with_draft(evidence, report, draft)
+    caveats = all_caveats(run, evidence, report, researcher.failures)
+    markdown = to_markdown(report.replace(caveats=caveats, language="en"))
     return markdown[markdown.index("\n## ") :].partition("\n## Caveats")[0]
-
-
-def _with_model_failures(report: Report, researcher: Researcher) -> Report:
-    """Return the report with a caveat for each reason that has kept a step from its language model so far."""
-    steps_by_reason: dict[str, set[str]] = {}
-    for step, reason in researcher.failures:
-        steps_by_reason.setdefault(reason, set()).add(step.replace("_", " "))
-    caveats = list(report.caveats)
-    for reason, steps in sorted(steps_by_reason.items()):
-        text = (
-            f"The language model could not be used to {listed(sorted(steps), 'or')} ({reason}), "
-            "so there drp fell back on the extractive reasoner and the local checker."
-        )
-        caveats.append(Caveat(kind="failure", text=text, brief=FELL_BACK))
-    return report.replace(caveats=caveats)
 
 
 def _nearest(evidence: Evidence, cited: Collection[str]) -> list[NearSource]:
