@@ -112,13 +112,13 @@ class Rulings(ModelReply):
     rulings: list[CaseRuling] = []
 
 
-class Translation(ModelReply):
+class Wording(ModelReply):
     number: int = 0
     text: str = ""
 
 
-class Translations(ModelReply):
-    sentences: list[Translation] = []
+class Wordings(ModelReply):
+    sentences: list[Wording] = []
 
 
 class Edit(ModelReply):

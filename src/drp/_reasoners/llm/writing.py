@@ -8,7 +8,7 @@ from typing import Literal
 from drp._llm.model import tokens_in
 from drp._reasoners.llm.client import LLMClient, Task, UnusableError, fitting, with_blocks
 from drp._reasoners.llm.planning import question_block
-from drp._reasoners.llm.replies import ReportReview, Researching, Translations, Writing
+from drp._reasoners.llm.replies import ReportReview, Researching, Wordings, Writing
 from drp._records import Opinion, Question
 from drp._text import cleaning
 from drp._text.words import flat, shortened, term_set, word_count
@@ -132,10 +132,10 @@ def write(
 def repair(llm_client: LLMClient, refusals: Sequence[RefusedSentence]) -> dict[int, str]:
     """Return the model's new wordings, each by its refusal's place in the list."""
 
-    def use(reply: Translations) -> dict[int, str]:
+    def use(reply: Wordings) -> dict[int, str]:
         return {new.number - 1: flat(new.text) for new in reply.sentences if 1 <= new.number <= len(refusals)}
 
-    return llm_client.ask(_REPAIR, _repair_material(refusals), Translations, use) or {}
+    return llm_client.ask(_REPAIR, _repair_material(refusals), Wordings, use) or {}
 
 
 def _repair_material(refusals: Sequence[RefusedSentence]) -> Callable[[int], str]:
@@ -166,12 +166,12 @@ def review(llm_client: LLMClient, question: Question, report: str) -> tuple[Opin
 def translate(llm_client: LLMClient, texts: Sequence[str], language: str) -> dict[int, str]:
     """Return the translations, each by its text's place in the list."""
 
-    def use(reply: Translations) -> dict[int, str]:
+    def use(reply: Wordings) -> dict[int, str]:
         cleaned = [(sentence.number - 1, cleaning.prose(sentence.text)) for sentence in reply.sentences]
         return {place: text for place, text in cleaned if text}
 
     blocks = [f"{number}. {cleaning.inert(text)}" for number, text in enumerate(texts, 1)]
-    return llm_client.ask(_TRANSLATE, with_blocks(f"Into: {language}", blocks), Translations, use) or {}
+    return llm_client.ask(_TRANSLATE, with_blocks(f"Into: {language}", blocks), Wordings, use) or {}
 
 
 def _block(passage: ShownPassage) -> str:
