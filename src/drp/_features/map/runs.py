@@ -9,33 +9,6 @@ from drp._records import Diagnostics, Finding, Inquiry, Plan, Query, Request, Re
 from drp._retrieval.work import Work
 from drp._sequences import round_robin
 
-
-def _linked_notes(run: RunContext, findings: Sequence[Finding]) -> list[Work]:
-    """Return the notes up to two links away from the findings, and those that link back; the nearest first."""
-    vault = run.sources.vault
-    if not (vault and findings):
-        return []
-    notes: dict[str, Work] = {}
-
-    def add(works: Iterable[Work | None]) -> None:
-        for work in works:
-            if len(notes) == _MOST_NOTES:
-                return
-            if work:
-                notes.setdefault(work.source.id, work)
-
-    found = [Work(finding.source, run.document(finding.source)) for finding in findings]
-    if main := vault.named(run.request.question) or outlines.main_work(run.request.question, found):
-        add([main, *map(vault.named, outlines.links_of(main)), *vault.backlinks(main.source)])
-    for work, finding in zip(found, findings, strict=True):
-        sentences = work.document.between(finding.quote.start, finding.quote.end)
-        add(map(vault.named, outlines.links_in(work.document, sentences)))
-    for work in list(notes.values()):
-        add(map(vault.named, outlines.links_in(work.document, outlines.opening(work))))
-    window = Query(text="", since=run.request.since, until=run.request.until)
-    return [work for work in notes.values() if window.admits(work.source.date)]
-
-
 _MOST_NOTES = 150  # an index note can link to the whole vault
 
 
@@ -146,3 +119,29 @@ class MapRuns:
         self._run.log.emit(
             "inquired", f"Run {self.inquiries[-1].run_id}: {outcome}", sub_queries=questions, coverage=coverage
         )
+
+
+def _linked_notes(run: RunContext, findings: Sequence[Finding]) -> list[Work]:
+    """Return the notes up to two links away from the findings, and those that link back; the nearest first."""
+    vault = run.sources.vault
+    if not (vault and findings):
+        return []
+    notes: dict[str, Work] = {}
+
+    def add(works: Iterable[Work | None]) -> None:
+        for work in works:
+            if len(notes) == _MOST_NOTES:
+                return
+            if work:
+                notes.setdefault(work.source.id, work)
+
+    found = [Work(finding.source, run.document(finding.source)) for finding in findings]
+    if main := vault.named(run.request.question) or outlines.main_work(run.request.question, found):
+        add([main, *map(vault.named, outlines.links_of(main)), *vault.backlinks(main.source)])
+    for work, finding in zip(found, findings, strict=True):
+        sentences = work.document.between(finding.quote.start, finding.quote.end)
+        add(map(vault.named, outlines.links_in(work.document, sentences)))
+    for work in list(notes.values()):
+        add(map(vault.named, outlines.links_in(work.document, outlines.opening(work))))
+    window = Query(text="", since=run.request.since, until=run.request.until)
+    return [work for work in notes.values() if window.admits(work.source.date)]

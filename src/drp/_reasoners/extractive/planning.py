@@ -17,23 +17,6 @@ from drp._text.phrases import names
 from drp._text.questions import asks, leans_on_context, points_back, subject_words, without_frame
 from drp._text.words import capitalised, counted, term_set, uses_cue, word_count
 
-
-def source_hints(question: str) -> list[str]:
-    """Return the sources that suit a question, best first. Papers suit why and how, more than news or how-to."""
-    fields = []
-    if uses_cue(question, _MEDICINE) or _MEDICAL_ENDING.search(question.lower()):
-        fields.append("pubmed")
-    if uses_cue(question, _ARXIV_FIELDS):
-        fields.append("arxiv")
-    scholar = ["scholar", *fields, "openalex", "semanticscholar"]
-    if not fields:
-        scholar.append("crossref")
-    if uses_cue(question, _RESEARCH):
-        return [*scholar, "web"]
-    is_practical = bool(_PRACTICAL.match(question)) or asks_about_now(question)
-    return ["web"] if is_practical and not fields else ["web", *scholar]
-
-
 _FEWEST_THEMES = 3
 _LONGEST_THEME = 6  # words
 _MOST_LINKS = 2
@@ -98,6 +81,22 @@ def plan(question: ParsedQuestion, survey: Survey, embedder: Embedder | None) ->
         proposition=question.proposition,
         reasons=[f"{counted(count, 'sub-query', 'sub-queries')} {_REASONS[kind]}" for kind, count in kinds.items()],
     )
+
+
+def source_hints(question: str) -> list[str]:
+    """Return the sources that suit a question, best first. Papers suit why and how, more than news or how-to."""
+    fields = []
+    if uses_cue(question, _MEDICINE) or _MEDICAL_ENDING.search(question.lower()):
+        fields.append("pubmed")
+    if uses_cue(question, _ARXIV_FIELDS):
+        fields.append("arxiv")
+    scholar = ["scholar", *fields, "openalex", "semanticscholar"]
+    if not fields:
+        scholar.append("crossref")
+    if uses_cue(question, _RESEARCH):
+        return [*scholar, "web"]
+    is_practical = bool(_PRACTICAL.match(question)) or asks_about_now(question)
+    return ["web"] if is_practical and not fields else ["web", *scholar]
 
 
 def sub_query(text: str, question: Question) -> SubQuery:
