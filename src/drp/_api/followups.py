@@ -59,9 +59,8 @@ def _request(store: Store, earlier: Result, question: str, given: Options) -> Re
     filters = _filters(store, earlier.run_id)
     if "vault" in request.sources and (is_same_question or not request.filters):
         request = request.replace(filters=filters)
-    if (
-        any(condition.names_note for condition in filters) and "sources" not in given
-    ):  # the earlier question names that note
+    names_note = any(condition.names_note for condition in filters)
+    if names_note and "sources" not in given:
         request = request.replace(sources=["vault"])
     if _is_from_vault(before):
         if request.sources != ["vault"] and not request.share_vault:
