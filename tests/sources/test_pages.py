@@ -131,6 +131,13 @@ def test_a_stray_byte_does_not_garble_a_page_in_utf_8(outside):
     assert "Приливы" in outside.search()[1][url].text
 
 
+@pytest.mark.parametrize("encoding", ["windows-1252", "utf-16"])
+def test_a_page_that_wrongly_declares_utf_8_is_not_garbled(outside, encoding):
+    body = page("Tides", f"{MOON} The café’s owner in Zürich says so.").encode(encoding)
+    url = outside.add("a.test/a", Response(body, headers={"Content-Type": "text/html; charset=utf-8"}))
+    assert "The café’s owner in Zürich" in outside.search()[1][url].text
+
+
 @pytest.mark.parametrize(
     "dead",
     [Response(status=404), page("404", "Nothing."), Response(status=301, headers={"Location": "/"})],

@@ -138,11 +138,21 @@ def _decode_reply(reply: Reply) -> str:
     declared = _CHARSET.search(f"{reply.headers.get('content-type', '')} {reply.content[:2048].decode('latin-1')}")
     with suppress(LookupError, UnicodeError):
         encoding = codecs.lookup(declared[1]).name if declared else "ascii"
-        # Pages that claim Latin-1 are mostly Windows-1252 or UTF-8, which `decode` tells apart.
-        if encoding not in ("iso8859-1", "ascii"):
+        if encoding == "utf-8":
             # UTF-8 pages often hold a character that was cut in half, as in a shortened description.
-            return reply.content.decode(encoding, "replace" if encoding == "utf-8" else "strict")
+            text = reply.content.decode(encoding, "replace")
+            if not _is_garbled(text):  # many servers declare UTF-8 whatever they send
+                return text
+        # Pages that claim Latin-1 are mostly Windows-1252 or UTF-8, which `decode` tells apart.
+        elif encoding not in ("iso8859-1", "ascii"):
+            return reply.content.decode(encoding)
     return decode(reply.content)
+
+
+def _is_garbled(text: str) -> bool:
+    """Return whether a text holds a NUL, or most of its characters beyond ASCII could not be decoded."""
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    return "\0" in text or 2 * text.count("\ufffd") > beyond_ascii
 
 
 def _is_front_page(url: str) -> bool:
