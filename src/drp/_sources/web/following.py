@@ -18,7 +18,6 @@ from drp._text.words import word_count
 from drp._verify.quality import rate_site
 
 _PAGES = 8  # for one query to one back end
-_EXTRACTED = 5  # what one of Tavily's credits buys
 _RANK_OFFSET = 5  # as in reciprocal rank fusion: the larger, the less the engine's order counts
 _SNIPPET_WEIGHT = 0.6
 _SHORTEST_SNIPPET = 8  # words
@@ -45,7 +44,7 @@ class LeadReader:
                 fetched.unread[lead.url] = str(error)
                 if error.state == "closed":
                     closed.append(lead)
-        pages += self._extract(closed[:_EXTRACTED], fetched)
+        pages += self._extract(closed[: tavily.PAGES_PER_CREDIT], fetched)
         for lead in closed:
             if lead.url in fetched.unread:
                 fetched.works += self._snippet_works(lead)

@@ -27,7 +27,7 @@ SERVICE = Service(
 POLL_SECONDS = 3
 _BUDGET, _BUDGET_WITH_RESEARCH = 30, 250
 _LONGEST_QUERY = 399  # characters; it wants fewer than 400
-_PAGES_PER_CREDIT = 5  # of extraction
+PAGES_PER_CREDIT = 5  # of extraction
 _CRAWLED_PAGES, _CRAWL_CREDITS = 20, 8  # a guided map costs 2 for ten pages, and extraction 1 for five
 _RESEARCH_CREDITS = 110  # the most that its smaller model can cost; the reply does not say what it did
 
@@ -64,7 +64,7 @@ def search(search: Search) -> list[Lead]:
 
 def extract(context: FetchContext, urls: Sequence[str]) -> list[Lead]:
     body = {"urls": list(urls), "format": "markdown"}
-    credits = math.ceil(len(urls) / _PAGES_PER_CREDIT)
+    credits = math.ceil(len(urls) / PAGES_PER_CREDIT)
     return _pages(_post(context, "/extract", body, credits, " ".join(urls), seconds=30))
 
 
