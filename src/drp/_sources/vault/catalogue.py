@@ -9,7 +9,7 @@ from drp._records import Document, Period, Source, digest
 from drp._retrieval.work import Work
 from drp._sources.vault.database import IndexDatabase
 from drp._sources.vault.notes import Member
-from drp._sources.vault.vectors import discard_passages, invalidate_shards
+from drp._sources.vault.vectors import discard_passages, unpack_shelves
 from drp._text.calendar import days, periods_mentioned
 
 
@@ -112,7 +112,7 @@ def _insert(connection: sqlite3.Connection, path: str, file: IndexedFile) -> Non
         connection.execute("INSERT INTO notes VALUES (?, ?, ?, ?, ?)", row)
         rows = [(path, note.key(n), digest(note.in_context(p))) for n, p in enumerate(note.passages)]
         connection.executemany("INSERT INTO passages VALUES (?, ?, ?)", rows)
-        invalidate_shards(connection, [key for _, key, _ in rows])
+        unpack_shelves(connection, [key for _, key, _ in rows])
         if source.source_class == "VAULT":
             tags = [(path, source.id, tag) for tag in note.document.metadata.tags]
             connection.executemany("INSERT INTO tags VALUES (?, ?, ?)", tags)

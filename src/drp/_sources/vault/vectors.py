@@ -24,14 +24,14 @@ LEFT JOIN vectors v ON v.model = ? AND v.text = p.text
 """
 
 
-def invalidate_shards(connection: sqlite3.Connection, keys: Iterable[str]) -> None:
+def unpack_shelves(connection: sqlite3.Connection, keys: Iterable[str]) -> None:
     names = {(key[:_NAME_LENGTH],) for key in keys}
     connection.executemany("INSERT OR REPLACE INTO shelves (name) VALUES (?)", names)
 
 
 def discard_passages(connection: sqlite3.Connection, passages: Sequence[tuple[str, str]]) -> None:
     """Mark passages, given as keys and text digests, as gone. Their vectors stay until `tidy`: text may have moved."""
-    invalidate_shards(connection, (key for key, _ in passages))
+    unpack_shelves(connection, (key for key, _ in passages))
     connection.executemany("INSERT OR IGNORE INTO discarded VALUES (?)", [(text,) for _, text in passages])
 
 
