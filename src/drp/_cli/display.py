@@ -140,9 +140,10 @@ class Display:
             rows.add_row(Text(coverage, _COLOURS[coverage]), wording)
         elapsed = time.monotonic() - self._began
         heading = Text.assemble((self._layer, "bold"), (f"  {elapsed:.0f} s  {self._usage}", "dim"))
-        if not self._task:
+        task = self._task  # read once, since the panel is drawn in another thread than the one that clears it
+        if not task:
             return Group(heading, rows)
-        label, done, total = self._task
+        label, done, total = task
         caption = Text(f"{without_controls(label)}  {_amount(done, total)}{self._time_left(done, total)}")
         return Group(heading, rows, caption, ProgressBar(total, done, width=40))
 
