@@ -86,9 +86,8 @@ class BundleContents:
         if not claim.excerpt or claim.text != text_of(claim.excerpt):
             return False
         lines = as_blockquote(excerpt_to_markdown(claim.excerpt))
-        return (
-            f"\n{lines}\n" in self.report or f"\n{as_blockquote(lines)}\n" in self.report
-        )  # the second, in a conflict
+        in_conflict = as_blockquote(lines)
+        return f"\n{lines}\n" in self.report or f"\n{in_conflict}\n" in self.report
 
     def _is_in_source(self, quote: Quote) -> bool:
         document = self.documents.get(quote.source)

@@ -2,7 +2,7 @@
 #let report = json(bytes(sys.inputs.report))
 #let (accent, muted, rule) = (rgb("1f3f66"), luma(95), 0.5pt + luma(190))
 
-// Han characters are drawn differently in element language. Typst falls back on any other font of the machine.
+// Han characters are drawn differently in each language. Typst falls back on any other font of the machine.
 #let han = (
   ja: ("Noto Serif CJK JP", "Hiragino Mincho ProN", "Yu Mincho"),
   ko: ("Noto Serif CJK KR", "AppleMyungjo", "Batang"),
