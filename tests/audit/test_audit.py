@@ -260,3 +260,13 @@ def test_a_unit_of_one_letter_before_a_citation_ends_its_sentence(ending):
     markdown = f"The kitchen takes {ending} Grants cover half of it.[2]\n\n[1] https://a.example\n[2] https://b.example"
     first, second = read_report(markdown).statements
     assert (len(first.citations), second.text) == (1, "Grants cover half of it.")
+
+
+def test_the_opening_of_a_blocked_report_is_not_a_statement():
+    opening = (
+        "This question could not be answered, because the sources that it needs failed. "
+        "That says nothing about whether evidence exists."
+    )
+    parsed = read_report(f"# Why?\n\n2026-01-02 · not answered\n\n{opening}\n")
+    assert parsed.statements == []
+    assert (parsed.skipped[-1].text, parsed.skipped[-1].kind) == (opening, "drp")

@@ -36,7 +36,7 @@ _BOILERPLATE = re.compile(
     r"|^> \[!WARNING\]\n> \*\*.*|^#+ .*|^\|.*\n\| ---.*"
     rf"|^\*\*(?:Also close|Nearest, but no answer):\*\* (?:(?:{WIKILINK}|\[.*?\]\((?:<.*?>|\S*)\))(?:, )?)*"
     rf"|^The sources consulted do not answer{_SENTENCE}(?: None of them mentions{_SENTENCE})?"
-    rf"|^This question could not be answered{_SENTENCE}(?: That says nothing labels whether evidence exists\.)?"
+    rf"|^This question could not be answered{_SENTENCE}(?: That says nothing about whether evidence exists\.)?"
     rf"|^The report of \S+ \(run {_SENTENCE}{_SENTENCE}|^\*\*Keep in mind:{_SENTENCE}|^\*\*(?:New|Takeaway):\*\*$"
     r"|^(?:\*\*Takeaway:\*\* The sources differ on this|Nothing was found on this"
     r"|\*\*(?:Inside|Beyond its edge|Also near):|\*\*.*\*\* (?:No report explains it|Answered above, by note)"
