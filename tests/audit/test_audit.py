@@ -254,7 +254,17 @@ def test_any_text_gives_statements_on_its_own_lines(frontmatter, body):
 
 
 @pytest.mark.parametrize(
-    "ending", ["700 W.[1]", "700W. [1]", "21 °C.[1]", "230 V.[^1]", "5 A.[[Kitchen]]", "700 W [1]."]
+    "ending",
+    [
+        "700 W.[1]",
+        "700W. [1]",
+        "21 °C.[1]",
+        "230 V.[^1]",
+        "5 A.[[Kitchen]]",
+        "700 W [1].",
+        "700 W. ([a.example](https://a.example))",
+        "700 W (see [1]).",
+    ],
 )
 def test_a_unit_of_one_letter_before_a_citation_ends_its_sentence(ending):
     markdown = f"The kitchen takes {ending} Grants cover half of it.[2]\n\n[1] https://a.example\n[2] https://b.example"

@@ -193,6 +193,7 @@ class _BlockText:
         closing = re.match(r"(?:, (?:pp?\. ?)?[\d–-]+)?\s*[)\]]", after)
         if opening and closing:
             self._add_parenthetical(group, len(opening[0]))
+            self._end_sentence_at_unit(after[closing.end() :])
             return closing.end() + self._repeated_stop(after[closing.end() :])
         opens_sentence = not before.strip() or ends_sentence(before.rstrip())
         attribution = _ATTRIBUTION.match(after)
@@ -210,12 +211,17 @@ class _BlockText:
         split = next(at for at, node in enumerate(group) if node is elements[count])
         self._add_narrative(group[:split])
         self._add_parenthetical(group[split:], len(label[0]) if label else 0)
-        stop = "." if after.startswith(".") and not before.endswith(".") else ""
-        if _ENDS_IN_UNIT.search(before.rstrip() + stop) and after.removeprefix(stop).lstrip()[:1].isupper():
-            self.sentence_starts.append(len(self.characters) + len(stop))
+        self._end_sentence_at_unit(after)
         if after[:1].isalnum() and before[-1:].isascii():
             self._add(" ")
         return self._repeated_stop(after)
+
+    def _end_sentence_at_unit(self, after: str) -> None:
+        """End the sentence at "700 W.[1]". Without its citation, it has the shape of "In 1905 A. Einstein"."""
+        before = "".join(self.characters[-8:])
+        stop = "." if after.startswith(".") and not before.endswith(".") else ""
+        if _ENDS_IN_UNIT.search(before + stop) and after.removeprefix(stop).lstrip()[:1].isupper():
+            self.sentence_starts.append(len(self.characters) + len(stop))
 
     def _repeated_stop(self, after: str) -> int:
         """Return 1 if the text after a citation repeats the full stop before it, else 0."""
