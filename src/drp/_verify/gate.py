@@ -7,6 +7,7 @@ from functools import cached_property
 from drp._documents.passages import excerpt_of, text_of
 from drp._models.runtime import map_model_calls
 from drp._records import Block, Claim, Correction, Document, Draft, Judgement, Quote, Source, TextRun
+from drp._records.source import overlaps
 from drp._text.language import is_english
 from drp._text.words import flat
 from drp._verify.checking import Checker, CitedText
@@ -207,7 +208,7 @@ def _with_basis(claim: Claim, draft: Draft) -> Claim:
 
 def _cites(claim: Claim, quote: Quote) -> bool:
     """Return whether the claim cites any part of the quote."""
-    return any(q.source == quote.source and q.start < quote.end and quote.start < q.end for q in claim.citations)
+    return any(overlaps(cited, quote) for cited in claim.citations)
 
 
 def _without_key_marks(block: Block) -> Block:
