@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
+from drp._documents.maths import maths_text
 from drp._records import Block, TextRun
 from drp._report.links import escape_markdown
-from drp._report.nesting import Cells, Listing, Node, Quotation, Rows, legible, nested
+from drp._report.nesting import Cells, Listing, Node, Quotation, Rows, nested
 
 # Plug-ins run the code in fences of their own naming (dataviewjs, tasks, mermaid), so only these keep their name.
 _HIGHLIGHTED = frozenset(
@@ -78,7 +79,7 @@ def _row(cells: Cells) -> str:
 
 def _without_bars(run: TextRun) -> TextRun:
     if run.style == "maths" and "|" in run.text:
-        return run.replace(text=legible(run.text), style="plain")
+        return run.replace(text=maths_text(run.text), style="plain")
     return run.replace(text=run.text.replace("|", "\\|")) if run.style == "code" else run
 
 
@@ -104,7 +105,7 @@ def _run(run: TextRun) -> str:
         return f"{ticks} {code} {ticks}" if "`" in code else f"{ticks}{code}{ticks}"
     if run.style == "maths" and not _UNSAFE_TEX.search(run.text):
         return f"${_tex(run.text)}$"
-    text = legible(run.text) if run.style == "maths" else run.text
+    text = maths_text(run.text) if run.style == "maths" else run.text
     return re.sub(r"\S(?:.*\S)?", lambda words: escape_markdown(words[0]), text)
 
 

@@ -10,10 +10,11 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from drp._documents.maths import maths_text
 from drp._records import Document, Report, Source
 from drp._report.layout import CLASS_NAMES, bibliography_entry
 from drp._report.links import label_of, open_address, web_address
-from drp._report.nesting import legible, nested
+from drp._report.nesting import nested
 from drp._report.outline import FOLD_TITLE, Outline
 from drp._report.support import support_for
 from drp._text.language import language_of
@@ -33,7 +34,7 @@ def templates(*more_folders: Path) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    helpers: list[Callable[..., object]] = [counted, label_of, language_of, legible, nested, shortened]
+    helpers: list[Callable[..., object]] = [counted, label_of, language_of, maths_text, nested, shortened]
     helpers += [bibliography_entry, open_address, web_address, _kind, _note_at, _tallies]
     environment.globals |= {helper.__name__.lstrip("_"): helper for helper in helpers}
     environment.globals |= {"CLASS_NAMES": CLASS_NAMES, "FOLD_TITLE": FOLD_TITLE}

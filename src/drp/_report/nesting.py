@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from drp._documents.maths import plain_maths
+from drp._documents.maths import maths_text
 from drp._records import Block, TextRun
 
 Cells = list[list[TextRun]]
@@ -81,11 +81,6 @@ def _belongs_with(first: Block, quoted: int) -> Callable[[Block], bool]:
     return lambda block: is_table and block.kind == "row" and block.quoted == quoted and not block.marker
 
 
-def legible(tex: str) -> str:
-    """Return a formula for a format that cannot set TeX: in Unicode where that is faithful, or else as written."""
-    return plain_maths(tex) or f"${tex}$"
-
-
 def plain_text(runs: Sequence[TextRun]) -> str:
     """Return the runs as plain text, with their formulas made legible."""
-    return "".join(legible(run.text) if run.style == "maths" else run.text for run in runs)
+    return "".join(maths_text(run.text) if run.style == "maths" else run.text for run in runs)

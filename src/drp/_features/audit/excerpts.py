@@ -10,10 +10,11 @@ from markdown_it.token import Token
 
 from drp._documents.blocks import read_row, tidy
 from drp._documents.limits import LEVELS, PARTS
+from drp._documents.maths import maths_text
 from drp._features.audit.citations import Citation, parse_inline, targets_in
 from drp._records import Sentence
 from drp._report.excerpt_markdown import JOINER
-from drp._report.nesting import legible, plain_text
+from drp._report.nesting import plain_text
 from drp._text.sentences import sentence_spans
 from drp._text.words import flat
 
@@ -111,7 +112,7 @@ def _blocks(markdown: str, first_line: int) -> Iterator[QuotedBlock]:
 def _plain(markdown: str) -> str:
     def without_markup(match: re.Match[str]) -> str:
         if match["maths"]:
-            return legible(match["maths"])
+            return maths_text(match["maths"])
         if match["code"]:
             return match["code"].strip()
         return "<" if match["less"] else match["escaped"] or ""

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from drp._documents.maths import maths_text
 from drp._records import Source, TextRun
 from drp._report.links import BETWEEN_ADDRESSES, label_of, remark, web_address
-from drp._report.nesting import Listing, Node, Quotation, Rows, legible, nested
+from drp._report.nesting import Listing, Node, Quotation, Rows, nested
 from drp._report.outline import (
     FOLD_TITLE,
     Bibliography,
@@ -169,14 +170,14 @@ def _nodes(nodes: list[Node]) -> Iterator[Element]:
         elif node.kind == "code":
             yield _line("code", [StyledRun(node.text.expandtabs(4), is_code=True)])
         elif node.kind == "maths":
-            yield _line("maths", [StyledRun(legible(flat(node.text)), "italic")])
+            yield _line("maths", [StyledRun(maths_text(flat(node.text)), "italic")])
         else:
             yield _line("body", _runs(node.runs))
 
 
 def _runs(runs: list[TextRun], look: Look = "plain") -> Iterator[StyledRun]:
     for run in runs:
-        text = legible(run.text) if run.style == "maths" else run.text
+        text = maths_text(run.text) if run.style == "maths" else run.text
         yield StyledRun(text, "bold" if run.is_key else look, is_code=run.style == "code")
 
 
