@@ -34,7 +34,7 @@ def verify_bundle(path: Path, progress: Progress, output: Path | None = None) ->
         check_destination(output, path)
     manifest, files = unpack(path)
     contents, checker = BundleContents(manifest, files), Checker(Models(load_settings(), progress))
-    found = audit(contents.report, _BundleLibrary(contents), checker, progress)
+    found = audit(contents.report, _BundleResolver(contents), checker, progress)
     unconfirmed = list(_unconfirmed(found.statements, contents.result.claims))
     if output:
         faults = [f"The bundle was tampered with or damaged: {fault}" for fault in contents.faults]
@@ -59,8 +59,8 @@ def _unconfirmed(verdicts: Sequence[AuditedStatement], claims: Sequence[Claim]) 
             yield f"Line {verdict.line} is {verdict.check}: “{shortened(verdict.text, 70)}” {verdict.reason}"
 
 
-class _BundleLibrary(SourceResolver):
-    """A library of only the bundle's own sources, whatever else its report may cite."""
+class _BundleResolver(SourceResolver):
+    """Resolves citations to the bundle's own sources only, whatever else its report may cite."""
 
     def __init__(self, contents: BundleContents) -> None:
         self._contents = contents

@@ -103,7 +103,7 @@ def visible_text(nodes: Iterable[InlineNode]) -> str:
     return "".join(node if isinstance(node, str) else node.words for node in nodes)
 
 
-def plain_text(source: str) -> str:
+def without_markdown(source: str) -> str:
     """Return a block's words with its Markdown taken off, and any marker left in."""
     return visible_text(_markdown_nodes(source))
 

@@ -4,7 +4,7 @@ import re
 from itertools import zip_longest
 
 from drp._documents.markdown.frontmatter import split_frontmatter
-from drp._features.audit.citations import Citation, citing_elements, parse_inline, plain_text, targets_in
+from drp._features.audit.citations import Citation, citing_elements, parse_inline, targets_in, without_markdown
 from drp._features.audit.excerpts import LABEL, split_excerpts
 from drp._features.audit.parsed_report import ParsedReport, ParsedStatement
 from drp._records import cell_sentence
@@ -131,7 +131,7 @@ def _footnote(label: str, text: str) -> Citation:
 
 
 def _plain(markdown: str) -> str:
-    return flat(plain_text(_MARKER.sub("", markdown)))
+    return flat(without_markdown(_MARKER.sub("", markdown)))
 
 
 def _line_ends(text: str) -> str:
