@@ -123,6 +123,13 @@ def test_the_examples_print_what_the_page_shows(page, guide_set_up, monkeypatch,
             for example in re.split(r"^\$ ", text, flags=re.MULTILINE)[1:]:
                 command, _, shown = example.partition("\n")
                 assert_shows(output_of(command, monkeypatch), shown)
+    if page.name == "guide.md":
+        assert list(Path("notes/Research").glob("Reference — *.md"))
+
+
+def test_the_guide_goes_from_set_up_to_an_audit():
+    guide = (ROOT / "docs" / "guide.md").read_text(encoding="utf-8")
+    assert re.findall(r"^\$ drp (\w+)", guide, re.MULTILINE) == ["init", "index", "run", "ask", "search", "verify"]
 
 
 def test_the_lines_of_a_models_report_are_from_the_example():
