@@ -58,6 +58,13 @@ def test_a_weak_sign_keeps_a_text_from_the_checker_but_costs_no_download(text):
 
 
 @pytest.mark.parametrize(
+    "text", ["\ufee3\ufeae\ufea3\ufe92\ufe8e \ufe91\ufedc\ufee2", "\ufb2a\ufb4b\ufb31 \ufb3c\ufb35"]
+)
+def test_arabic_and_hebrew_in_presentation_forms_are_not_english(text):
+    assert not is_english(text)
+
+
+@pytest.mark.parametrize(
     ("language", "asked", "text"),
     [
         ("de", "Welche Häuser?", "Das Dach des Hauses"),

@@ -135,8 +135,10 @@ _GERMAN_ARTICLE = re.compile(
 )
 _HAN_OR_KANA = re.compile(f"[{UNSPACED}]")
 _KANA = re.compile("[\u3041-\u30fa]")
-_OTHER_SCRIPT = re.compile("[\u0370-\u1cff\uac00-\ud7af]")
-_TELLING_CHARACTER = re.compile(f"[¿¡\u0370-\u1cff\uac00-\ud7af{UNSPACED}]")
+# Greek to the Indic scripts, Hangul, and the presentation forms in which PDFs give Hebrew and Arabic.
+_OTHER_LETTERS = "\u0370-\u1cff\uac00-\ud7af\ufb1d-\ufdff\ufe70-\ufefc"
+_OTHER_SCRIPT = re.compile(f"[{_OTHER_LETTERS}]")
+_TELLING_CHARACTER = re.compile(f"[¿¡{_OTHER_LETTERS}{UNSPACED}]")
 _CYRILLIC = re.compile("[а-я]")
 _LATIN = re.compile("[A-Za-z]")
 _DOUBTFUL_SHARE = 0.3  # of a text's letters; with more in another script, the English models cannot read it
