@@ -17,7 +17,7 @@ _SCRIPT = re.compile(r"([_^])(?:\{([^{}]+)\}|(\w))")
 _SCRIPTS = {"^": ("0123456789+-nik", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱᵏ"), "_": ("0123456789+-ijknt", "₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₙₜ")}
 
 
-def plain_maths(tex: str) -> str:
+def _in_unicode(tex: str) -> str:
     """Return the formula in Unicode, or nothing where that would garble it."""
     text = _STYLED.sub(r"\1", tex)
     text = _FRACTION.sub(lambda m: f"{m[1] or m[2]}/{m[3] or m[4]}", text)
@@ -28,7 +28,7 @@ def plain_maths(tex: str) -> str:
 
 def maths_text(tex: str) -> str:
     """Return the formula in Unicode, or else as TeX between dollar signs."""
-    return plain_maths(tex) or f"${tex}$"
+    return _in_unicode(tex) or f"${tex}$"
 
 
 def _symbol(command: re.Match[str]) -> str:
