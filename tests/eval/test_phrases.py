@@ -6,6 +6,7 @@ from outside import MOON, TIDES
 from support import drp_here
 
 import drp
+from drp._api.evaluating import evaluate
 from drp._features.eval.figures import figures, score_run
 from drp._features.eval.golden import GoldenSet
 from drp._features.eval.rendered_text import shows, unrepeated_share, visible_words
@@ -138,3 +139,11 @@ def test_the_example_questions_quote_the_example_vault(example_vault):
         for phrase in question.must:
             assert phrase.text in (example_vault / phrase.note).read_text(encoding="utf-8")
             assert phrase.note in question.relevant
+
+
+def test_a_vault_given_by_flag_is_embedded_before_the_first_question(tmp_path, make_vault):
+    golden_set = GoldenSet.load(write_questions(tmp_path / "sky.jsonl", ANSWERABLE))
+    vault = make_vault({"Sky/Moon.md": f"{MOON} Tides are spring and neap."})
+    steps = []
+    list(evaluate(golden_set, {"vault": vault}, lambda label, *_: steps.append(label)))
+    assert "Embedding passages" in steps[: steps.index("Running questions")]

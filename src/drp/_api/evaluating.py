@@ -26,10 +26,10 @@ def evaluate(golden_set: GoldenSet, given: Options, progress: Progress) -> Itera
     described = {"sources": ",".join(request.sources), **(request.models or {"model": "extractive"})}
     evaluation = Evaluation.begin(golden_set.path, described)
     with Store() as store:
-        if settings.vault and "vault" in request.sources:
-            with closing(Index(settings.vault.resolve(), settings, Models(settings, progress), progress)) as index:
+        if request.vault and "vault" in request.sources:
+            with closing(Index(Path(request.vault), settings, Models(settings, progress), progress)) as index:
                 index.update(store.cited)
-                index.embed(index.unembedded())
+                index.embed_all()
 
         def read(source: Source) -> str:
             entry = golden_set.corpus.get(source.location)
