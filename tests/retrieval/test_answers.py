@@ -87,3 +87,19 @@ def test_a_name_or_a_wikilink_leads_to_the_note_that_answers(make_vault, author)
     assert {"The Salt Ledger.md", "Odile Varnay.md"} <= locations(result)
     assert "Bread.md" not in locations(result)
     assert len(result.sub_queries) == 1
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "How do I descale the Brewmaster without voiding its warranty?",
+        "Why descale the Brewmaster with citric acid so regularly?",
+        "citric acid vs vinegar to descale the Brewmaster",
+    ],
+)
+def test_an_explanation_does_not_quote_a_note_that_only_shares_a_name(make_vault, question):
+    notes = {
+        "Brewmaster.md": "Descale the Brewmaster monthly with citric acid, or scale blocks it. Tip from Odile Varnay.",
+        "Choir.md": "Odile Varnay sings alto on Thursdays.",
+    }
+    assert locations(ask(make_vault(notes), question)) == {"Brewmaster.md"}

@@ -10,7 +10,7 @@ from drp._retrieval.weights import CLAUSE_POOL, HOP_GAP, POOL, READ_ON
 from drp._retrieval.work import work_of
 from drp._text.language import ENGLISH
 from drp._text.phrases import names
-from drp._text.questions import subject_words
+from drp._text.questions import asks_for_explanation, subject_words
 from drp._text.words import term_set
 
 _MOST_COVERED = 0.85  # share of a question's words; a best work that holds more needs no hop
@@ -36,7 +36,9 @@ def by_hop(matcher: Matcher, question: str, direct: Scores) -> Scores:
     """Return the passages that the best ones lead to, for a question like "Where was the author of Dune born?"."""
     anchors = best_keys(direct, 2)
     work, _ = matcher.passage(anchors[0])
-    if matcher.language != ENGLISH or not names(question):
+    # A hop's passages are quoted whatever their own score, since the one with the missing fact hardly matches the
+    # question. An explanation has no such fact, and would only gain passages that happen to share a name.
+    if matcher.language != ENGLISH or not names(question) or asks_for_explanation(question):
         return {}
     whole_text = f"{work.source.known_as} {work.document.text}"
     if matcher.scorer(anchors[0]).shares(question, [whole_text])[0] > _MOST_COVERED:

@@ -26,6 +26,7 @@ _ASKS_FOR_MANY = re.compile(r"\b(?:options|ways|arguments|approaches)\b|^what ca
 _ASKS_WIDELY = re.compile(
     r"^(?:why|should|what (?:should|makes|has)|how (?:should|is|are|has|have|can)|when (?:is|should))\b", re.I
 )
+_ASKS_HOW_OR_WHY = re.compile(r"\b(?:why|how(?! (?:many|much|long|old|far|often)\b))\b", re.IGNORECASE)
 _ASKS_FOR_SELF = re.compile(r"\b(?:i|my|me)\b", re.IGNORECASE)
 _ABOUT_ONESELF = re.compile(
     r"\b(?:my|our) (?:own )?(?:notes?|vault|journal|diary|project|plans?)\b|\b(?:did|have|was|were) (?:I|we)\b", re.I
@@ -162,6 +163,11 @@ def is_personal(question: str) -> bool:
 def asks_about_oneself(question: str) -> bool:
     """Return whether it asks for the asker's own notes or past, which no outside source can know."""
     return bool(_ABOUT_ONESELF.search(question))
+
+
+def asks_for_explanation(question: str) -> bool:
+    """Return whether it asks how, why, or how things compare, rather than for one fact."""
+    return bool(_ASKS_HOW_OR_WHY.search(question) or compared_items(question))
 
 
 def may_be_open(question: str) -> bool:
