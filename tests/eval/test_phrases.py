@@ -143,7 +143,8 @@ def test_the_example_questions_quote_the_example_vault(example_vault):
 
 def test_a_vault_given_by_flag_is_embedded_before_the_first_question(tmp_path, make_vault):
     golden_set = GoldenSet.load(write_questions(tmp_path / "sky.jsonl", ANSWERABLE))
-    vault = make_vault({"Sky/Moon.md": f"{MOON} Tides are spring and neap."})
+    others = {f"{n}.md": f"Shelf {n} holds jam." for n in range(70)}  # enough for the embedding to report its progress
+    vault = make_vault({"Sky/Moon.md": f"{MOON} Tides are spring and neap.", **others})
     steps = []
     list(evaluate(golden_set, {"vault": vault}, lambda label, *_: steps.append(label)))
     assert "Embedding passages" in steps[: steps.index("Running questions")]
