@@ -77,7 +77,7 @@ def test_nothing_from_ddgs_is_not_taken_for_no_evidence(outside, ddg):
 
 @pytest.mark.parametrize("error", ["timed out", "connection refused"])
 def test_one_failing_engine_costs_neither_the_results_in_hand_nor_the_other_engines(outside, monkeypatch, error):
-    from ddgs import DDGS
+    from ddgs.ddgs import DDGS  # until its first use, ddgs.DDGS is a proxy that a patch does not pass through
     from ddgs.exceptions import DDGSException, TimeoutException
 
     url = outside.serve("a.test/a", page("Tides", MOON))
