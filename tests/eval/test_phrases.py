@@ -9,7 +9,7 @@ import drp
 from drp._api.evaluating import evaluate
 from drp._features.eval.figures import figures, score_run
 from drp._features.eval.golden import GoldenSet
-from drp._features.eval.rendered_text import shows, unrepeated_share, visible_words
+from drp._features.eval.rendered_text import count_shown, shows, unrepeated_share, visible_words
 from drp._records import Claim, Quote, Source
 
 ANSWERABLE = {
@@ -148,3 +148,10 @@ def test_a_vault_given_by_flag_is_embedded_before_the_first_question(tmp_path, m
     steps = []
     list(evaluate(golden_set, {"vault": vault}, lambda label, *_: steps.append(label)))
     assert "Embedding passages" in steps[: steps.index("Running questions")]
+
+
+def test_code_that_holds_a_fence_of_its_own_is_counted_as_shown():
+    text = "Write this:\n```query\nsort: title\n```"
+    report = "> Write this:\n>\n> ````markdown\n> ```query\n> sort: title\n> ```\n> ````\n"
+    assert count_shown(report, [text]) == 1
+    assert count_shown(report.replace("title", "date"), [text]) == 0

@@ -43,7 +43,7 @@ def count_shown(markdown: str, texts: Sequence[str]) -> int:
     """Return how many of the texts stand in a report, whatever markup lies within them."""
     as_written = letters(markdown)
     words = visible_words(_FENCE_LANGUAGE.sub("", markdown))
-    return sum(letters(text) in as_written or shows(words, text) for text in texts)
+    return sum(letters(text) in as_written or shows(words, _FENCE_LANGUAGE.sub("", text)) for text in texts)
 
 
 def unrepeated_share(words: Sequence[str]) -> float:
