@@ -264,9 +264,12 @@ def test_any_text_gives_statements_on_its_own_lines(frontmatter, body):
         "700 W [1].",
         "700 W. ([a.example](https://a.example))",
         "700 W (see [1]).",
+        "vitamin D.[1]",
+        "plan B [1].",
+        "type A. ([a.example](https://a.example))",
     ],
 )
-def test_a_unit_of_one_letter_before_a_citation_ends_its_sentence(ending):
+def test_a_single_capital_before_a_citation_ends_its_sentence(ending):
     markdown = f"The kitchen takes {ending} Grants cover half of it.[2]\n\n[1] https://a.example\n[2] https://b.example"
     first, second = read_report(markdown).statements
     assert (len(first.citations), second.text) == (1, "Grants cover half of it.")

@@ -48,7 +48,7 @@ _BARE_NUMBER = re.compile(
 )
 _BARE_OR_SPACED = re.compile(rf"{_BARE_NUMBER.pattern}|(?<=[a-z)]{{3}} )(?<!ed )\d{{1,3}}(?=[.,;:](?!\S))")
 _BARE_IN_CELL = re.compile(rf"{_BARE_NUMBER.pattern}|(?<=[^\s,] )\d{{1,3}}\Z")
-_ENDS_IN_UNIT = re.compile(r"\d\s?°?[A-Z]\.\Z")  # the splitter takes the "W." of "700 W." for an initial
+_ENDS_IN_LETTER = re.compile(r"[\d\s°][A-Z]\.\Z")  # which the splitter takes for an initial
 _WHOLE_FIGURE = re.compile(r"(?:\b(?:1\d|20)\d\d|\d[.,]\d+)\.\Z")  # which no further decimal can follow
 
 
@@ -193,7 +193,7 @@ class _BlockText:
         closing = re.match(r"(?:, (?:pp?\. ?)?[\d–-]+)?\s*[)\]]", after)
         if opening and closing:
             self._add_parenthetical(group, len(opening[0]))
-            self._end_sentence_at_unit(after[closing.end() :])
+            self._end_sentence_at_letter(after[closing.end() :])
             return closing.end() + self._repeated_stop(after[closing.end() :])
         opens_sentence = not before.strip() or ends_sentence(before.rstrip())
         attribution = _ATTRIBUTION.match(after)
@@ -211,16 +211,16 @@ class _BlockText:
         split = next(at for at, node in enumerate(group) if node is elements[count])
         self._add_narrative(group[:split])
         self._add_parenthetical(group[split:], len(label[0]) if label else 0)
-        self._end_sentence_at_unit(after)
+        self._end_sentence_at_letter(after)
         if after[:1].isalnum() and before[-1:].isascii():
             self._add(" ")
         return self._repeated_stop(after)
 
-    def _end_sentence_at_unit(self, after: str) -> None:
-        """End the sentence at "700 W.[1]". Without its citation, it has the shape of "In 1905 A. Einstein"."""
+    def _end_sentence_at_letter(self, after: str) -> None:
+        """End the sentence at "700 W.[1]" or "vitamin D.[1]". No citation stands between an initial and its name."""
         before = "".join(self.characters[-8:])
         stop = "." if after.startswith(".") and not before.endswith(".") else ""
-        if _ENDS_IN_UNIT.search(before + stop) and after.removeprefix(stop).lstrip()[:1].isupper():
+        if _ENDS_IN_LETTER.search(before + stop) and after.removeprefix(stop).lstrip()[:1].isupper():
             self.sentence_starts.append(len(self.characters) + len(stop))
 
     def _repeated_stop(self, after: str) -> int:
