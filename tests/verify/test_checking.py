@@ -202,6 +202,13 @@ STEPS = "To descale the kettle:\n\n1. Add vinegar.\n2. Boil it.\n3. Leave it ove
             "Basic Raft elects a leader first.",
             "Raft no longer elects a leader.",
         ),
+        (
+            "The boiler shows F22 when the water pressure is too low.",
+            "Error F22 appears on the boiler when the water pressure is too low.",
+            "Error G22 appears on the boiler when the water pressure is too low.",
+        ),
+        ("The Audi A4 has five seats.", "Five people can sit in the Audi A4.", "The Volvo A4 has five seats."),
+        ("Eggs contain B12.", "Vitamin B12 is found in eggs.", "Vitamin B6 is found in eggs."),
     ],
 )
 def test_a_subtle_error_is_told_from_a_faithful_rewording(source, faithful, subtle):

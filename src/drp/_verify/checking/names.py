@@ -21,6 +21,7 @@ _SAME_NAMES = [
     *map(wordset, ["ireland irish", "greece greek", "denmark danish", "poland polish", "finland finnish"]),
     *map(wordset, ["norway norwegian", "ussr soviet", "thailand thai", "scotland scottish scots"]),
 ]
+_CODE = re.compile(r"\b[A-Z]+-?\d+\b")  # such as F22 or E-4012
 _ADJECTIVE_ENDINGS = ("ing", "ed", "al", "ic", "ard", "ain")
 _PLACE_ENDINGS = re.compile(r"(?:ian|ean|ese|ish|an|ia|en|ey|[aeiny])?s?$")
 
@@ -50,7 +51,10 @@ def unknown_names(claim: str, text: str) -> Iterator[str]:
     known = {_root(word) for word in _parts(text)} | _initials(text)
     acronyms = set(_parts(" ".join(re.findall(r"\b(?:[A-Z]\.?){2,}", text))))
     units = _parts(" ".join(quantity.text for quantity in quantities(claim)))
+    codes = set(filter(_CODE.fullmatch, names(text)))
     for name in names(_ABBREVIATION.sub("", claim)):
+        if codes.intersection(_CODE.findall(name)):  # "Error F22", where the source has only "F22"
+            continue
         is_opening = claim.startswith(name)  # its first word has a capital whatever it is, as in "Basic Raft"
         name = re.sub(r"-[a-z]{3,}\b", "", name)  # "HIV-positive"
         parts = [part for part in _parts(name) if part not in _NOT_NAMES and (part not in STOP_WORDS or part == "us")]
