@@ -60,6 +60,8 @@ def served(room, shared_server, monkeypatch):
     monkeypatch.setenv("DRP_HOME", str(room.home))
     yield shared_server
     room.may_write.set()
+    for report in room.vault.glob("Reference*"):  # the next test shares this vault
+        report.unlink()
 
 
 @pytest.fixture(scope="module")  # while Playwright is up, no other event loop can run in this thread
