@@ -1,5 +1,7 @@
 import datetime
+import random
 import re
+import textwrap
 
 import pytest
 from hypothesis import given, settings
@@ -142,3 +144,25 @@ def test_any_text_gives_ordered_spans_that_hold_their_words(markdown):
 def test_escapes_in_frontmatter_give_text_that_can_be_stored(escaped, title):
     document = read_markdown(f'---\ntitle: "{escaped}"\ntags: ["{escaped}"]\n---\nBees swarm.')
     assert document.metadata.title == title and document.packed()
+
+
+@pytest.mark.parametrize("prefix", ["", "> "])
+@pytest.mark.parametrize("width", [72, 80, 100])
+def test_a_hard_wrapped_paragraph_has_the_same_sentences_wherever_its_links_fall(width, prefix):
+    opening = "The keeper wrote down each of the rules that the club had agreed on at its long meeting in late spring."
+    pieces = ["never", "feed", "swarm", "Carniolan", "40", "**Buckfast**", "`Hive~No~2`", "[[hives/Warre|Warre~Hive]]"]
+    pieces.append("[Oxalic~Acid](https://bees.example/treatments/in-winter/against-the-varroa-mite)")
+    for seed in range(30):
+        words = random.Random(seed).choices(pieces, k=25)
+        paragraph = f"{opening} Members {' '.join(words)} today."
+        lines = textwrap.wrap(paragraph, width, break_long_words=False, break_on_hyphens=False)
+        wrapped = "\n".join(prefix + line for line in lines)
+        assert texts(wrapped.replace("~", " ")) == texts(paragraph.replace("~", " "))
+
+
+def test_short_lines_stay_apart_before_a_long_link_and_after_wrapped_prose():
+    link = "[Feeding in winter](https://bees.example/guides/feeding/fondant-and-syrup-in-the-cold-months)"
+    assert texts(f"Hive two is queenless\n{link}") == ["Hive two is queenless", "Feeding in winter"]
+    prose = "The colony by the hedge came through the winter much better than we had\n"
+    prose += "feared, and is already building up again in the second brood box. #bees"
+    assert texts(f"{prose}\nOrder frames\nCall Ines")[1:] == ["Order frames", "Call Ines"]

@@ -18,7 +18,7 @@ __all__ = ["OCR_ADVICE", "PARSER_VERSION", "SUFFIXES", "has_ocr", "read_document
 
 # Raise it whenever a file would be read or cut differently. It is part of a note's digest, of the index's name and of
 # the keys of the journal's steps, so nothing that an earlier version stored is taken for this one's.
-PARSER_VERSION = 9
+PARSER_VERSION = 10
 # The module and function for each format. A reader is imported only for its own files.
 _READERS = {
     ".pdf": "pdf:read_pdf",

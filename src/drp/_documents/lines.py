@@ -1,4 +1,4 @@
-"""Finds the lines within a paragraph that have to stay apart: fields, and the lines between HTML's `<br>` tags."""
+"""Tells the lines of a paragraph that only wrap from those that stay apart, such as fields and HTML's `<br>` lines."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,13 +7,14 @@ from itertools import pairwise
 from drp._documents.builders import DocumentBuilder
 from drp._documents.tasks import is_empty_task
 from drp._records import Block
-from drp._text.sentences import ends_sentence
+from drp._text.sentences import WRAP_WIDTHS, ends_sentence
 from drp._text.words import on_one_line
 
 # Dataview's and Logseq's "key:: value", and the dates that Logseq writes under a task.
 FIELD = re.compile(r"\s*+[*_]*+(?P<key>\w[\w ./-]{0,60}?)[*_]*+(?:::(?=\s|$)|(?<=SCHEDULED):|(?<=DEADLINE):)")
 LABEL = re.compile(r"\s*+[*_]*+(?P<key>[^\W\d_][^\s:*]{0,30}+(?: [^\s:*]{1,30}+){0,3})[*_]*+:[*_]*+(?= +\S)")
 _WRAPPED = 60  # characters; mail programs and editors break no shorter line in the middle of a sentence
+_FIRST_WORD = re.compile(r"(?:\[[^\[\]]*+\]|`[^`]*+`|\S)*+")  # an editor keeps a link or code on one line
 
 LINE_BREAK = "\u2424"  # stands for a <br>. It is printable, since trafilatura removes what is not.
 
@@ -41,6 +42,29 @@ def runs_on(line: str, following: str) -> bool:
     """Return whether a break only wraps a sentence."""
     line = line.strip()
     return len(line) >= _WRAPPED and not ends_sentence(line) and following.lstrip()[:1].islower()
+
+
+def unwrap(markdown: str) -> str:
+    """Return a hard-wrapped paragraph with a space for each break before a word that did not fit on its line.
+
+    It takes the lines as written, since a line with a link is much shorter once its markup is gone.
+    """
+    lines = markdown.split("\n")
+    pairs = [(line.rstrip(), following.lstrip()) for line, following in pairwise(lines)]
+    widths = [len(line) for line, following in pairs if len(line) in WRAP_WIDTHS and runs_on(line, following)]
+    if not widths:
+        return markdown
+    width = min(widths)  # the longest line may be one link that could not be broken
+    breaks = [" " if _is_wrap(line, following, width) else "\n" for line, following in pairs]
+    return "".join(line + line_break for line, line_break in zip(lines, [*breaks, ""], strict=True))
+
+
+def _is_wrap(line: str, following: str, width: int) -> bool:
+    # A closing tag, and the backslash that forces a break, are known by the end of their line.
+    if line.endswith("\\") or line.rpartition(" ")[2].startswith("#"):
+        return False
+    word = _FIRST_WORD.match(following)
+    return word is not None and len(f"{line} {word[0]}") > width
 
 
 def line_blocks(place: Block, lines: Sequence[str]) -> Iterator[Block]:

@@ -16,7 +16,7 @@ _ORDINAL = re.compile(r"\b(?:[aiz]m|vom|zu[mr]|beim|de[mnrs]|die|das|ab|seit|jed
 _BRACKETS = str.maketrans(dict.fromkeys("\"“”‘’'()[]«»", " "))
 _WIDE_SPACE = re.compile(r"[^\S\0-\x7f]")  # the splitter panics at one of these before a full stop
 _RUNS_ON = DETERMINERS | PREPOSITIONS | CONJUNCTIONS
-_WRAP_WIDTHS = range(45, 131)  # characters; editors wrap text at a width in this range
+WRAP_WIDTHS = range(45, 131)  # characters; editors wrap text at a width in this range
 _FULL_LINE = 0.7  # of the longest line; a shorter one was ended on purpose
 _LONG = 450  # characters; past this a "sentence" is usually several inside one quotation
 _CHUNK = 5000  # the splitter slows down sharply on longer input
@@ -43,7 +43,7 @@ def _runs_of_lines(text: str) -> Iterator[Span]:
     """Yield the spans of lines that belong together. A break is soft in wrapped text, and hard after a sub-heading."""
     lines = text.split("\n")
     longest = max(len(line.strip()) for line in lines)
-    is_wrapped = longest in _WRAP_WIDTHS
+    is_wrapped = longest in WRAP_WIDTHS
     start = position = 0
     for line, following in pairwise(lines):
         position += len(line) + 1

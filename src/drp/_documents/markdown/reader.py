@@ -9,7 +9,7 @@ from markdown_it.token import Token
 
 from drp._documents.blocks import ParsedBlock, build_document, code_blocks, read_row, tidy
 from drp._documents.limits import LEVELS, LONGEST_NAME, MARKS, PARTS
-from drp._documents.lines import line_blocks, split_at_fields
+from drp._documents.lines import line_blocks, split_at_fields, unwrap
 from drp._documents.markdown.block_rules import admonition, display_maths, html_table
 from drp._documents.markdown.frontmatter import fact_blocks, fields_of, metadata_of, read_frontmatter
 from drp._documents.markdown.hidden import BLANK, blank_excalidraw_markup, blank_hidden, strip_excalidraw_data
@@ -211,7 +211,7 @@ class _MarkdownReader:
         for piece, offset in split_at_fields(raw):
             if not is_hidden_field(piece, has_page_fields):
                 box = checkbox_for(piece) if place.marker and offset == 0 else ""
-                lines += strip_lines(piece, start + offset, box)
+                lines += strip_lines(unwrap(piece), start + offset, box)
         with_words = [line for line in lines if _has_words(line)]
         if logseq_id := _LOGSEQ_ID.search(raw):
             if with_words:
